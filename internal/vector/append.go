@@ -1,0 +1,179 @@
+package vector
+
+import (
+	"github.com/flint/flint/internal/decimal"
+	"github.com/flint/flint/internal/memory"
+)
+
+// Grow adds n rows, as Reset would make them, to a writable flat vector, and returns the position of the first.
+func (v *Vector) Grow(n int) int {
+	at := v.extend(n)
+	if v.layout >= Views {
+		clear(v.data[at*v.layout.Width():])
+	}
+	if v.layout == Fields {
+		for _, child := range v.Children {
+			child.Grow(n)
+		}
+	}
+	return at
+}
+
+// Reserve makes room in a writable flat vector for n more rows, so that appending them moves nothing.
+func (v *Vector) Reserve(n int) {
+	v.own.data = memory.Resize(v.own.arena, v.own.data, (v.length+n)*v.layout.Width())[:len(v.data)]
+	v.data = v.own.data
+}
+
+// extend adds n uninitialised rows that are not NULL, leaving the children alone.
+func (v *Vector) extend(n int) int {
+	at := v.length
+	if v.Nulls != nil {
+		v.own.nulls = memory.Extend(v.own.arena, v.WritableNulls(), at+n)
+		v.Nulls = v.own.nulls
+	}
+	v.length += n
+	v.own.data = memory.Resize(v.own.arena, v.own.data, v.length*v.layout.Width())
+	v.data = v.own.data
+	return at
+}
+
+// AppendValue adds one row of a fixed-width type.
+func AppendValue[T Element](v *Vector, value T) {
+	at := v.extend(1)
+	Values[T](v)[at] = value
+}
+
+// AppendBytes adds a copy of one string or binary value.
+func (v *Vector) AppendBytes(value []byte) { v.SetBytes(v.extend(1), value) }
+
+// AppendString is AppendBytes for a string.
+func (v *Vector) AppendString(value string) { v.SetString(v.extend(1), value) }
+
+// AppendNulls adds n NULL rows.
+func (v *Vector) AppendNulls(n int) {
+	at := v.Grow(n)
+	fill(v.WritableNulls()[at:], true)
+}
+
+// AppendRow adds a copy of one row of src.
+func (v *Vector) AppendRow(src *Vector, row int) { v.Append(src, []int32{int32(row)}) }
+
+// AppendRange adds copies of the rows of src from from up to to.
+func (v *Vector) AppendRange(src *Vector, from, to int) {
+	if src.Encoding != Flat {
+		var window Vector
+		window.layout = Bool // the window of a vector that is not flat has no children of its own
+		window.Slice(src, from, to)
+		v.Append(&window, Sequence(to-from))
+		return
+	}
+	at, width := v.extend(to-from), v.layout.Width()
+	copy(v.data[at*width:], src.data[from*width:to*width])
+	if src.Nulls != nil {
+		copy(v.WritableNulls()[at:], src.Nulls[from:to])
+	}
+	if v.layout == Fields {
+		for i, child := range v.Children {
+			child.AppendRange(src.Children[i], from, to)
+		}
+	}
+	v.adopt(src, at, v.length)
+}
+
+// Append adds copies of the given rows of src, which may have any encoding and must not be v.
+func (v *Vector) Append(src *Vector, rows []int32) {
+	switch src.Encoding {
+	case Constant:
+		v.appendStored(src, Zeros(len(rows)))
+	case Coded:
+		var positions [256]int32
+		for len(rows) > 0 {
+			n := min(len(rows), len(positions))
+			gather(positions[:], src.Codes(), rows[:n])
+			v.appendStored(src.Dictionary.Values, positions[:n])
+			rows = rows[n:]
+		}
+	default:
+		v.appendStored(src, rows)
+	}
+}
+
+func (v *Vector) appendStored(src *Vector, rows []int32) {
+	at := v.extend(len(rows))
+	if src.Encoding == Narrow {
+		widen(Values[decimal.Int128](v)[at:], Values[int64](src), rows)
+	} else {
+		gatherValues(v, at, src, rows)
+	}
+	if src.Nulls != nil {
+		gather(v.WritableNulls()[at:], src.Nulls, rows)
+	}
+	if v.layout == Fields {
+		for i, child := range v.Children {
+			child.appendStored(src.Children[i], rows)
+		}
+	}
+	v.adopt(src, at, v.length)
+}
+
+// adopt copies what the views or spans of some rows of v still point to in src.
+func (v *Vector) adopt(src *Vector, from, to int) {
+	switch v.layout {
+	case Views:
+		views := Values[View](v)[from:to]
+		for i := range views {
+			if views[i].Len > MaxInline {
+				views[i] = v.store(views[i].Bytes(src.Buffers))
+			}
+		}
+	case Spans:
+		spans := Values[Span](v)[from:to]
+		for i, span := range spans {
+			spans[i].Offset = int32(v.Children[0].length)
+			for c, child := range v.Children {
+				child.AppendRange(src.Children[c], int(span.Offset), int(span.Offset+span.Len))
+			}
+		}
+	}
+}
+
+// Scatter overwrites the given rows of a writable flat vector with copies of the rows of src, which is flat or
+// constant, in order.
+func (v *Vector) Scatter(src *Vector, rows []int32) { v.scatter(src, src.Mask(), rows) }
+
+func (v *Vector) scatter(src *Vector, mask int, rows []int32) {
+	switch v.layout.Width() {
+	case 1:
+		scatter(Values[uint8](v), Values[uint8](src), mask, rows)
+	case 2:
+		scatter(Values[uint16](v), Values[uint16](src), mask, rows)
+	case 4:
+		scatter(Values[uint32](v), Values[uint32](src), mask, rows)
+	case 8:
+		scatter(Values[uint64](v), Values[uint64](src), mask, rows)
+	case 16:
+		scatter(Values[[2]uint64](v), Values[[2]uint64](src), mask, rows)
+	}
+	if src.Nulls != nil {
+		scatter(v.WritableNulls(), src.Nulls, mask, rows)
+	} else if v.Nulls != nil {
+		scatter(v.WritableNulls(), []bool{false}, 0, rows)
+	}
+	switch v.layout {
+	case Views, Spans:
+		for _, row := range rows {
+			v.adopt(src, int(row), int(row)+1)
+		}
+	case Fields:
+		for i, child := range v.Children {
+			child.scatter(src.Children[i], mask, rows)
+		}
+	}
+}
+
+func scatter[T Element](dst, src []T, mask int, rows []int32) {
+	for i, row := range rows {
+		dst[row] = src[i&mask]
+	}
+}

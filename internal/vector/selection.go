@@ -1,0 +1,67 @@
+package vector
+
+const tableLen = 1 << 14
+
+// These never change, so every caller can share them.
+var (
+	zeros    [tableLen]int32
+	sequence = count(tableLen)
+)
+
+func count(n int) []int32 {
+	rows := make([]int32, n)
+	for i := range rows {
+		rows[i] = int32(i)
+	}
+	return rows
+}
+
+// Sequence returns the rows 0 to n-1. The caller must not change them.
+func Sequence(n int) []int32 {
+	if n > tableLen {
+		return count(n)
+	}
+	return sequence[:n:n]
+}
+
+// Zeros returns n zeros. The caller must not change them.
+func Zeros(n int) []int32 {
+	if n > tableLen {
+		return make([]int32, n)
+	}
+	return zeros[:n:n]
+}
+
+// Sized returns scratch with length n and arbitrary contents, reallocated if it is too small.
+func Sized[T any](scratch []T, n int) []T {
+	if cap(scratch) < n {
+		return make([]T, n, max(n, 2*cap(scratch)))
+	}
+	return scratch[:n]
+}
+
+// OneIf returns 1 or 0. It compiles to no branch, so a selection loop can write each row and then advance by it.
+func OneIf(condition bool) int {
+	if condition {
+		return 1
+	}
+	return 0
+}
+
+// Difference writes to out the rows that are not in removed, and returns them. Both lists ascend, removed is a subset
+// of rows, and out may be rows itself.
+func Difference(out, rows, removed []int32) []int32 {
+	out = Sized(out, len(rows))
+	kept, next := 0, 0
+	for i, row := range rows {
+		if next == len(removed) {
+			kept += copy(out[kept:], rows[i:])
+			break
+		}
+		hit := OneIf(removed[next] == row)
+		out[kept] = row
+		kept += 1 - hit
+		next += hit
+	}
+	return out[:kept]
+}

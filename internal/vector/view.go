@@ -1,0 +1,129 @@
+package vector
+
+import (
+	"bytes"
+	"encoding/binary"
+	"unsafe"
+
+	"github.com/flint/flint/internal/memory"
+)
+
+// MaxInline is the length of the longest string that is stored in its view.
+const MaxInline = 12
+
+// View is a string as Arrow lays it out. One of up to MaxInline bytes follows Len, padded with zeros, so two short
+// strings are equal exactly if their views are. A longer one has its first four bytes there, and lies in a buffer.
+type View struct {
+	Len    uint32
+	Prefix uint32
+	Buffer uint32
+	Offset uint32
+}
+
+// MakeView returns the view of a value that, if it is long, lies at the offset in the given buffer.
+func MakeView(value []byte, buffer, offset int) View {
+	if len(value) > MaxInline {
+		return View{uint32(len(value)), binary.NativeEndian.Uint32(value), uint32(buffer), uint32(offset)}
+	}
+	view := View{Len: uint32(len(value))}
+	copy(view.inline()[:], value)
+	return view
+}
+
+func (w *View) inline() *[MaxInline]byte { return (*[MaxInline]byte)(unsafe.Pointer(&w.Prefix)) }
+
+// Bytes returns the string. A short one points into the view itself.
+func (w *View) Bytes(buffers [][]byte) []byte {
+	if w.Len <= MaxInline {
+		return w.inline()[:w.Len:w.Len]
+	}
+	end := int(w.Offset) + int(w.Len)
+	return buffers[w.Buffer][w.Offset:end:end]
+}
+
+// EqualViews reports whether two strings are equal, without following views that differ in length or prefix.
+func EqualViews(a *View, aBuffers [][]byte, b *View, bBuffers [][]byte) bool {
+	if a.Len != b.Len || a.Prefix != b.Prefix {
+		return false
+	}
+	if a.Len <= MaxInline {
+		return a.Buffer == b.Buffer && a.Offset == b.Offset
+	}
+	return bytes.Equal(a.Bytes(aBuffers), b.Bytes(bBuffers))
+}
+
+// Bytes returns a row of a string or binary vector in any encoding. The caller must not change or keep it.
+func (v *Vector) Bytes(row int) []byte {
+	v, row = v.Locate(row)
+	return Values[View](v)[row].Bytes(v.Buffers)
+}
+
+// SetBytes copies value into a row of a writable flat vector.
+func (v *Vector) SetBytes(row int, value []byte) { Values[View](v)[row] = v.store(value) }
+
+// SetString is SetBytes for a string.
+func (v *Vector) SetString(row int, value string) {
+	v.SetBytes(row, unsafe.Slice(unsafe.StringData(value), len(value)))
+}
+
+// ShareBuffers lets the views of v, which was just reset, point into the buffers of src.
+func (v *Vector) ShareBuffers(src *Vector) {
+	v.Buffers = src.Buffers[:len(src.Buffers):len(src.Buffers)]
+}
+
+// AddBuffer lets views point into a buffer that stays its caller's, and returns its number.
+func (v *Vector) AddBuffer(buffer []byte) int {
+	v.Buffers = append(v.Buffers, buffer)
+	v.own.strings.list = v.Buffers
+	return len(v.Buffers) - 1
+}
+
+func (v *Vector) store(value []byte) View {
+	if len(value) <= MaxInline {
+		return MakeView(value, 0, 0)
+	}
+	heap := &v.own.strings
+	if len(value) > len(heap.current)-heap.used {
+		heap.buffer = v.AddBuffer(heap.advance(v.own.arena, len(value)))
+	}
+	view := MakeView(value, heap.buffer, heap.used)
+	heap.used += copy(heap.current[heap.used:], value)
+	heap.written += len(value)
+	return view
+}
+
+const (
+	firstChunk   = 256
+	largestChunk = 256 << 10
+)
+
+// stringHeap hands out room for long strings from chunks that never move, and reuses them after a reset.
+type stringHeap struct {
+	chunks       [][]byte
+	started      int // how many chunks are in use
+	current      []byte
+	buffer, used int // the number of current among the vector's buffers, and how much of it is taken
+	written      int
+	list         [][]byte // backs the vector's Buffers
+}
+
+func (h *stringHeap) reset() [][]byte {
+	h.started, h.current, h.used, h.written = 0, nil, 0, 0
+	return h.list[:0]
+}
+
+// advance moves to a chunk with room for size bytes.
+func (h *stringHeap) advance(arena *memory.Arena, size int) []byte {
+	if h.started == len(h.chunks) {
+		h.chunks = append(h.chunks, nil)
+	}
+	chunk := &h.chunks[h.started]
+	if len(*chunk) < size {
+		memory.Free(arena, *chunk)
+		*chunk = arena.Bytes(max(size, min(largestChunk, max(firstChunk, 4*len(h.current)))))
+		*chunk = (*chunk)[:cap(*chunk)]
+	}
+	h.started++
+	h.current, h.used = *chunk, 0
+	return h.current
+}

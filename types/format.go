@@ -1,0 +1,35 @@
+package types
+
+import "fmt"
+
+var kindNames = [...]string{
+	KindNull: "void", KindBoolean: "boolean", KindTinyInt: "tinyint", KindSmallInt: "smallint", KindInt: "int",
+	KindBigInt: "bigint", KindFloat: "float", KindDouble: "double", KindString: "string", KindBinary: "binary",
+	KindDate: "date", KindTimestamp: "timestamp", KindTimestampNTZ: "timestamp_ntz", KindCalendarInterval: "interval",
+}
+
+var unitNames = [...]string{Year: "year", Month: "month", Day: "day", Hour: "hour", Minute: "minute", Second: "second"}
+
+// String returns the unit's name in lower case.
+func (u Unit) String() string { return unitNames[u] }
+
+// String returns the type as Spark's typeof writes it: decimal(5,2), array<int>, interval day to second.
+func (t Type) String() string {
+	switch t.kind {
+	case KindDecimal:
+		return fmt.Sprintf("decimal(%d,%d)", t.Precision(), t.Scale())
+	case KindYearMonthInterval, KindDayTimeInterval:
+		first, last := t.Units()
+		if first == last {
+			return "interval " + first.String()
+		}
+		return "interval " + first.String() + " to " + last.String()
+	case KindArray:
+		return "array<" + t.Element().String() + ">"
+	case KindMap:
+		return "map<" + t.Key().String() + "," + t.Element().String() + ">"
+	case KindStruct:
+		return t.Fields().String()
+	}
+	return kindNames[t.kind]
+}
