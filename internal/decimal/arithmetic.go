@@ -1,0 +1,80 @@
+package decimal
+
+// Rounding says what becomes of the digits that are dropped.
+type Rounding uint8
+
+// The ways to round. HalfUp goes away from zero on a tie, and Down always goes towards zero.
+const (
+	HalfUp Rounding = iota
+	HalfEven
+	Down
+	Floor
+	Ceiling
+)
+
+// Rescale returns a * 10^digits, rounded if digits is negative. Like the other functions here, it also reports whether
+// the result has at most 38 digits.
+func Rescale(a Int128, digits int, rounding Rounding) (Int128, bool) {
+	switch {
+	case digits < 0:
+		return magnitude(a).scaleDown(-digits, rounding, a.Hi < 0).signed(a.Hi < 0)
+	case digits > maxPrecision:
+		return a, a.IsZero()
+	}
+	return a.Mul(powers[digits]), a.Fits(maxPrecision - digits)
+}
+
+// Sum returns (a * 10^aUp + b * 10^bUp) / 10^scaleDown, rounded half up. No exponent is above 38.
+func Sum(a Int128, aUp int, b Int128, bUp, scaleDown int) (Int128, bool) {
+	x, _ := magnitude(a).scaleUp(aUp)
+	y, _ := magnitude(b).scaleUp(bUp)
+	negative := a.Hi < 0
+	switch {
+	case negative == (b.Hi < 0):
+		x = x.add(y)
+	case x.less(y):
+		x, _ = y.sub(x)
+		negative = !negative
+	default:
+		x, _ = x.sub(y)
+	}
+	return x.scaleDown(scaleDown, HalfUp, negative).signed(negative)
+}
+
+// Multiply returns a * b / 10^scaleDown, rounded half up.
+func Multiply(a, b Int128, scaleDown int) (Int128, bool) {
+	x, y, negative := magnitude(a), magnitude(b), a.Hi^b.Hi < 0
+	low, _ := x.mulWord(y[0])
+	high, _ := x.mulWord(y[1])
+	return low.add(wide{0, high[0], high[1], high[2]}).scaleDown(scaleDown, HalfUp, negative).signed(negative)
+}
+
+// Divide returns a * 10^scaleUp / b, rounded half up. b must not be zero.
+func Divide(a, b Int128, scaleUp int) (Int128, bool) {
+	x, ok := magnitude(a).scaleUp(scaleUp)
+	if !ok {
+		return Int128{}, false
+	}
+	y, negative := magnitude(b), a.Hi^b.Hi < 0
+	quotient, rest := x.divide(y)
+	if scaleUp < 0 {
+		quotient = quotient.scaleDown(-scaleUp, HalfUp, negative)
+	} else if !rest.add(rest).less(y) {
+		quotient = quotient.add(wide{1})
+	}
+	return quotient.signed(negative)
+}
+
+// QuoRem divides a * 10^aUp by b * 10^bUp towards zero, and reports whether the quotient fits. One exponent is 0 and
+// neither is above 38. b must not be zero.
+func QuoRem(a Int128, aUp int, b Int128, bUp int) (quotient, remainder Int128, ok bool) {
+	x, _ := magnitude(a).scaleUp(aUp)
+	y, _ := magnitude(b).scaleUp(bUp)
+	var whole wide
+	if !x.less(y) {
+		whole, x = x.divide(y)
+	}
+	remainder, _ = x.signed(a.Hi < 0)
+	quotient, ok = whole.signed(a.Hi^b.Hi < 0)
+	return quotient, remainder, ok
+}
