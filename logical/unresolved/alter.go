@@ -1,0 +1,81 @@
+package unresolved
+
+import "github.com/flint/flint/types"
+
+// Alter is ALTER TABLE, or with View, ALTER VIEW.
+type Alter struct {
+	Name   []string
+	View   bool
+	Change Change
+}
+
+// Change is a pointer to one of the things that an Alter can do.
+type Change interface{ isChange() }
+
+// RenameTable is RENAME TO.
+type RenameTable struct{ To []string }
+
+// AddColumns is ADD COLUMNS.
+type AddColumns struct{ Columns []ColumnDefinition }
+
+// DropColumns is DROP COLUMNS.
+type DropColumns struct {
+	Columns  []string
+	IfExists bool
+}
+
+// RenameColumn is RENAME COLUMN.
+type RenameColumn struct{ From, To string }
+
+// AlterColumn is ALTER COLUMN, with a new COMMENT or TYPE.
+type AlterColumn struct {
+	Column  string
+	Comment *string
+	Type    *types.Type
+}
+
+// SetProperties is SET TBLPROPERTIES.
+type SetProperties struct{ Properties Options }
+
+// UnsetProperties is UNSET TBLPROPERTIES.
+type UnsetProperties struct {
+	Keys     []string
+	IfExists bool
+}
+
+// SetLocation is SET LOCATION.
+type SetLocation struct{ Location string }
+
+// AddPartitions is ADD PARTITION.
+type AddPartitions struct {
+	Partitions  [][]PartitionValue
+	IfNotExists bool
+}
+
+// DropPartitions is DROP PARTITION.
+type DropPartitions struct {
+	Partitions [][]PartitionValue
+	IfExists   bool
+}
+
+// RecoverPartitions is RECOVER PARTITIONS.
+type RecoverPartitions struct{}
+
+// ReplaceQuery is ALTER VIEW ... AS. Text is the query as it was written.
+type ReplaceQuery struct {
+	Plan Plan
+	Text string
+}
+
+func (*RenameTable) isChange()       {}
+func (*AddColumns) isChange()        {}
+func (*DropColumns) isChange()       {}
+func (*RenameColumn) isChange()      {}
+func (*AlterColumn) isChange()       {}
+func (*SetProperties) isChange()     {}
+func (*UnsetProperties) isChange()   {}
+func (*SetLocation) isChange()       {}
+func (*AddPartitions) isChange()     {}
+func (*DropPartitions) isChange()    {}
+func (*RecoverPartitions) isChange() {}
+func (*ReplaceQuery) isChange()      {}

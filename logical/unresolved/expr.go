@@ -1,0 +1,246 @@
+package unresolved
+
+import (
+	"github.com/flint/flint/internal/builtin"
+	"github.com/flint/flint/internal/vector"
+	"github.com/flint/flint/types"
+)
+
+// Expr is a pointer to one of the expression nodes of this package.
+type Expr interface{ isExpr() }
+
+// Name is a column, a lambda's parameter or a struct's field, with any qualifiers: a, t.a, t.a.b.
+type Name struct {
+	Parts []string
+	// Origin, if set, is the plan node among the inputs whose column is meant. It tells the sides of a self join apart.
+	Origin Plan
+}
+
+// Star is all the columns of the input, of one table or of one struct, but for those in Except.
+type Star struct {
+	Qualifier []string
+	Except    [][]string
+	// Origin is as in Name.
+	Origin Plan
+}
+
+// Ordinal is a position in the select list, from 1, as a key of GROUP BY or ORDER BY.
+type Ordinal struct{ Position int }
+
+// Literal is a constant of one row.
+type Literal struct{ Value *vector.Vector }
+
+// TypedLiteral is a constant such as DATE '2024-02-29', whose value may depend on the session's time zone.
+type TypedLiteral struct {
+	Type types.Type
+	Text string
+}
+
+// Parameter is :name or, if it has no name, the ? at a position, counted from 0 through the statement.
+type Parameter struct {
+	Name     string
+	Position int
+}
+
+// Alias names an item of a select list. Only a generator takes several names.
+type Alias struct {
+	Input Expr
+	Names []string
+}
+
+// Binary applies one of + - * / % div & | ^ || << >> >>> = <> < <= > >= <=>.
+type Binary struct {
+	Op          string
+	Left, Right Expr
+}
+
+// Unary applies one of - + ~.
+type Unary struct {
+	Op    string
+	Input Expr
+}
+
+// And joins two or more conditions.
+type And struct{ Terms []Expr }
+
+// Or joins two or more conditions.
+type Or struct{ Terms []Expr }
+
+// Not negates a condition. NOT IN, NOT LIKE and NOT BETWEEN are written with it too.
+type Not struct{ Input Expr }
+
+// IsNull is IS NULL, or with Negated, IS NOT NULL.
+type IsNull struct {
+	Input   Expr
+	Negated bool
+}
+
+// Between is Input BETWEEN Low AND High.
+type Between struct{ Input, Low, High Expr }
+
+// In is Input IN (List).
+type In struct {
+	Input Expr
+	List  []Expr
+}
+
+// Like matches text with a pattern. Op is like, ilike or rlike.
+type Like struct {
+	Op             string
+	Input, Pattern Expr
+	// Escape is one character, or empty for the default.
+	Escape string
+}
+
+// LikeAny is Input [NOT] LIKE ANY (Patterns), or with All, LIKE ALL. Op is like or ilike.
+type LikeAny struct {
+	Op           string
+	All, Negated bool
+	Input        Expr
+	Patterns     []Expr
+}
+
+// Case is CASE [Input] WHEN Conditions[i] THEN Results[i] [ELSE Else] END.
+type Case struct {
+	Input               Expr
+	Conditions, Results []Expr
+	Else                Expr
+}
+
+// Cast is CAST, or with Try, TRY_CAST.
+type Cast struct {
+	Input Expr
+	To    types.Type
+	Try   bool
+}
+
+// Field is Input.Name, where Input is not a plain name.
+type Field struct {
+	Input Expr
+	Name  string
+}
+
+// Index is Input[Key], on an array, a map or a struct.
+type Index struct{ Input, Key Expr }
+
+// Row is a struct written as (a, b AS c) or STRUCT(a, b AS c). Items may be Alias and Star.
+type Row struct {
+	Items []Expr
+	// Keyword tells that it was written with STRUCT.
+	Keyword bool
+}
+
+// Nulls is what a call says of NULL inputs.
+type Nulls uint8
+
+// The treatments of NULL.
+const (
+	DefaultNulls Nulls = iota
+	IgnoreNulls
+	RespectNulls
+)
+
+// Call applies a function of any kind. count(*) has one argument, a Star.
+type Call struct {
+	Name string
+	// Function, if set, is called in place of whatever the name means.
+	Function    *builtin.Function
+	Args        []Expr
+	Distinct    bool
+	WithinGroup []SortKey
+	Filter      Expr
+	Nulls       Nulls
+	Over        *Window
+}
+
+// NamedArg is an argument written as Name => Value.
+type NamedArg struct {
+	Name  string
+	Value Expr
+}
+
+// Lambda is (Params) -> Body, an argument of a higher-order function.
+type Lambda struct {
+	Params []string
+	Body   Expr
+}
+
+// Subquery is a query that gives one value.
+type Subquery struct{ Plan Plan }
+
+// Exists is EXISTS (Plan).
+type Exists struct{ Plan Plan }
+
+// InSubquery is Input IN (Plan). For several columns, Input is a Row.
+type InSubquery struct {
+	Input Expr
+	Plan  Plan
+}
+
+// SortKey is one term of an ordering.
+type SortKey struct {
+	Expr                   Expr
+	Descending, NullsFirst bool
+}
+
+// Window is an OVER clause. If it has a Name, it stands for the window of that name in the WINDOW clause.
+type Window struct {
+	Name        string
+	PartitionBy []Expr
+	OrderBy     []SortKey
+	// Frame is nil for the default.
+	Frame *Frame
+}
+
+// Frame is ROWS, or RANGE, BETWEEN Start AND End.
+type Frame struct {
+	Range      bool
+	Start, End Bound
+}
+
+// BoundKind is where one end of a frame lies.
+type BoundKind uint8
+
+// The kinds of bound, in order.
+const (
+	UnboundedPreceding BoundKind = iota
+	Preceding
+	CurrentRow
+	Following
+	UnboundedFollowing
+)
+
+// Bound is one end of a frame. Preceding and Following have an Offset.
+type Bound struct {
+	Kind   BoundKind
+	Offset Expr
+}
+
+func (*Name) isExpr()         {}
+func (*Star) isExpr()         {}
+func (*Ordinal) isExpr()      {}
+func (*Literal) isExpr()      {}
+func (*TypedLiteral) isExpr() {}
+func (*Parameter) isExpr()    {}
+func (*Alias) isExpr()        {}
+func (*Binary) isExpr()       {}
+func (*Unary) isExpr()        {}
+func (*And) isExpr()          {}
+func (*Or) isExpr()           {}
+func (*Not) isExpr()          {}
+func (*IsNull) isExpr()       {}
+func (*Between) isExpr()      {}
+func (*In) isExpr()           {}
+func (*Like) isExpr()         {}
+func (*LikeAny) isExpr()      {}
+func (*Case) isExpr()         {}
+func (*Cast) isExpr()         {}
+func (*Field) isExpr()        {}
+func (*Index) isExpr()        {}
+func (*Row) isExpr()          {}
+func (*Call) isExpr()         {}
+func (*NamedArg) isExpr()     {}
+func (*Lambda) isExpr()       {}
+func (*Subquery) isExpr()     {}
+func (*Exists) isExpr()       {}
+func (*InSubquery) isExpr()   {}

@@ -1,0 +1,300 @@
+package unresolved
+
+import (
+	"github.com/flint/flint/catalog"
+	"github.com/flint/flint/types"
+)
+
+// Plan is a pointer to one of the relational nodes of this package.
+type Plan interface{ isPlan() }
+
+// Table reads the CTE, view or table with a name. Two parts such as parquet.`path` may also name files.
+type Table struct{ Name []string }
+
+// Source reads a source that is already open.
+type Source struct{ Source catalog.Source }
+
+// Files reads files, folders or globs.
+type Files struct {
+	// Format is in lower case. It is empty for FROM 'path', where the files themselves tell.
+	Format  string
+	Paths   []string
+	Options Options
+	// Schema is nil if it is to be found from the files.
+	Schema types.Schema
+}
+
+// Options are the settings of a file format or a table. The keys of OPTIONS are in lower case.
+type Options map[string]string
+
+// Values is an inline table, whose columns are col1, col2, ... unless the items of the first row have aliases.
+type Values struct{ Rows [][]Expr }
+
+// TableFunction is a call in a FROM clause: range, a generator or a SQL function.
+type TableFunction struct{ Call *Call }
+
+// As gives a relation a name, which hides those inside it, and perhaps names its columns. Name may be empty.
+type As struct {
+	Name    string
+	Columns []string
+	Input   Plan
+}
+
+// Select is one SELECT, without its ORDER BY and LIMIT. It aggregates if it has a GroupBy or a Having, or if an item
+// calls an aggregate function.
+type Select struct {
+	Distinct bool
+	Items    []Expr
+	// From is nil if there is no FROM clause.
+	From    Plan
+	Where   Expr
+	GroupBy *GroupBy
+	Having  Expr
+	Windows []NamedWindow
+	Qualify Expr
+	// Pipe is the operator of the pipe syntax that this stands for, if any.
+	Pipe Pipe
+}
+
+// Pipe is an operator of the pipe syntax that computes columns.
+type Pipe uint8
+
+const (
+	// NoPipe is an ordinary SELECT.
+	NoPipe Pipe = iota
+	// PipeSelect is |> SELECT, which takes no aggregates.
+	PipeSelect
+	// PipeExtend is |> EXTEND, whose first item is a Star. It takes no aggregates, and keeps tables' names in reach.
+	PipeExtend
+	// PipeAggregate is |> AGGREGATE. Its keys, which may have aliases, come out before its items, and an Ordinal among
+	// them counts the columns of the input.
+	PipeAggregate
+)
+
+// NamedWindow is an entry of a WINDOW clause.
+type NamedWindow struct {
+	Name   string
+	Window *Window
+}
+
+// GroupBy is a GROUP BY clause: the product of its elements. GROUP BY ALL is one key, the name "all".
+type GroupBy struct{ Elements []Grouping }
+
+// GroupingKind is the way that a Grouping combines its parts.
+type GroupingKind uint8
+
+// The kinds of grouping. Plain has Keys, and the others have Parts.
+const (
+	Plain GroupingKind = iota
+	Rollup
+	Cube
+	Sets
+)
+
+// Grouping is some keys, which may have aliases, or a ROLLUP, CUBE or GROUPING SETS of further groupings.
+type Grouping struct {
+	Kind  GroupingKind
+	Keys  []Expr
+	Parts []Grouping
+}
+
+// Filter keeps the rows for which Condition is true.
+type Filter struct {
+	Condition Expr
+	Input     Plan
+}
+
+// JoinType says which rows a join gives.
+type JoinType uint8
+
+// The types of join. A cross join is Inner with no condition.
+const (
+	Inner JoinType = iota
+	LeftOuter
+	RightOuter
+	FullOuter
+	LeftSemi
+	LeftAnti
+)
+
+// Join matches two relations by at most one of On, Using and Natural.
+type Join struct {
+	Type    JoinType
+	On      Expr
+	Using   []string
+	Natural bool
+	// Lateral lets Right refer to the columns of Left.
+	Lateral     bool
+	Left, Right Plan
+}
+
+// LateralView joins each row with the rows that a generator gives for it. Name and Columns may be empty.
+type LateralView struct {
+	Call    *Call
+	Outer   bool
+	Name    string
+	Columns []string
+	Input   Plan
+}
+
+// SetOperator is the way that a SetOperation combines rows.
+type SetOperator uint8
+
+// The set operators.
+const (
+	Union SetOperator = iota
+	Intersect
+	Except
+)
+
+// SetOperation is UNION, INTERSECT or EXCEPT.
+type SetOperation struct {
+	Op  SetOperator
+	All bool
+	// ByName matches columns by name, not by position. With AllowMissing, one that a side lacks is NULL there.
+	ByName, AllowMissing bool
+	Left, Right          Plan
+}
+
+// Sort orders all rows, or with Local, those of each partition. Over a Select, its keys also see what the select list
+// sees. ORDER BY ALL is one key, the name "all".
+type Sort struct {
+	Keys  []SortKey
+	Local bool
+	Input Plan
+}
+
+// Limit skips Offset rows and keeps Count. Either may be nil.
+type Limit struct {
+	Count, Offset Expr
+	Input         Plan
+}
+
+// Distribute is DISTRIBUTE BY.
+type Distribute struct {
+	Keys  []Expr
+	Input Plan
+}
+
+// Hint applies a hint such as BROADCAST(t), REPARTITION(8, a) or COALESCE(1) to its input. A join hint with no
+// arguments is for the whole input. A DataFrame's Repartition and Coalesce are hints too.
+type Hint struct {
+	Name  string
+	Args  []Expr
+	Input Plan
+}
+
+// Sample keeps each row with the chance Fraction.
+type Sample struct {
+	Fraction float64
+	// Seed is nil for a different sample each time.
+	Seed  *int64
+	Input Plan
+}
+
+// With names queries for its Body, and each for those after it; with Recursive, also for itself.
+type With struct {
+	Recursive bool
+	CTEs      []CTE
+	Body      Plan
+}
+
+// CTE is one query of a With.
+type CTE struct {
+	Name    string
+	Columns []string
+	// MaxLevels is MAX RECURSION LEVEL, or 0.
+	MaxLevels int
+	Plan      Plan
+}
+
+// Pivot gives a column for each of Values and each of Aggregates, which may both have aliases. A value is a Row if
+// there are several Columns.
+type Pivot struct {
+	Aggregates, Columns, Values []Expr
+	// GroupBy is nil to group by all the columns that the pivot does not mention.
+	GroupBy *GroupBy
+	Input   Plan
+}
+
+// Unpivot gives a row for each of Groups, with its name in NameColumn and its columns in ValueColumns.
+type Unpivot struct {
+	// Keep is nil to keep all the columns that are in no group.
+	Keep []Expr
+	// Groups is nil for one group per column that is not kept.
+	Groups       []UnpivotGroup
+	NameColumn   string
+	ValueColumns []string
+	IncludeNulls bool
+	Input        Plan
+}
+
+// UnpivotGroup is the columns that become one row. With no Name, it is named after them.
+type UnpivotGroup struct {
+	Columns []Expr
+	Name    string
+}
+
+// WithColumns replaces the columns with the given names by Exprs, and appends those that the input lacks.
+type WithColumns struct {
+	Names []string
+	Exprs []Expr
+	// MustExist, as for |> SET, makes a name that the input lacks an error.
+	MustExist bool
+	Input     Plan
+}
+
+// Rename calls the columns named From[i] To[i]. A name that the input lacks is ignored.
+type Rename struct {
+	From, To []string
+	Input    Plan
+}
+
+// Drop leaves columns out. A name that the input lacks is ignored.
+type Drop struct {
+	Columns []*Name
+	Input   Plan
+}
+
+// DropDuplicates keeps one row for each value of Columns, or if there are none, of all columns.
+type DropDuplicates struct {
+	Columns []string
+	Input   Plan
+}
+
+// Bind gives values to the parameters inside Input, so that a query with parameters can be part of a larger plan.
+type Bind struct {
+	Parameters Parameters
+	Input      Plan
+}
+
+// Parameters holds the values of ? by position, and of :name by name.
+type Parameters struct {
+	Positional []Expr
+	Named      map[string]Expr
+}
+
+func (*Table) isPlan()          {}
+func (*Source) isPlan()         {}
+func (*Files) isPlan()          {}
+func (*Values) isPlan()         {}
+func (*TableFunction) isPlan()  {}
+func (*As) isPlan()             {}
+func (*Select) isPlan()         {}
+func (*Filter) isPlan()         {}
+func (*Join) isPlan()           {}
+func (*LateralView) isPlan()    {}
+func (*SetOperation) isPlan()   {}
+func (*Sort) isPlan()           {}
+func (*Limit) isPlan()          {}
+func (*Distribute) isPlan()     {}
+func (*Hint) isPlan()           {}
+func (*Sample) isPlan()         {}
+func (*With) isPlan()           {}
+func (*Pivot) isPlan()          {}
+func (*Unpivot) isPlan()        {}
+func (*WithColumns) isPlan()    {}
+func (*Rename) isPlan()         {}
+func (*Drop) isPlan()           {}
+func (*DropDuplicates) isPlan() {}
+func (*Bind) isPlan()           {}
