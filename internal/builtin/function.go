@@ -100,6 +100,10 @@ type Arg struct {
 	Type types.Type
 	// Constant is the value, as a constant of one row, if it is the same for every row and can be computed.
 	Constant *vector.Vector
+	// Literal is set if the argument is written as a literal. Beside a decimal, such an integer counts its digits.
+	Literal bool
+	// Name is the name of the column, field or alias that the argument is, if it is one.
+	Name string
 	// Arity is the number of parameters of a lambda, and 0 for any other argument.
 	Arity int
 	// Lambda is set for Compile if the argument is one. The kernel gets nil in its place.

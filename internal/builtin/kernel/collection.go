@@ -1,0 +1,61 @@
+package kernel
+
+import (
+	"github.com/flint/flint/internal/builtin"
+	"github.com/flint/flint/internal/vector"
+)
+
+// Range returns the positions, among the children of v, of the elements of an array or the entries of a map.
+func Range(v *vector.Vector, row int) (from, to int) {
+	span := vector.Values[vector.Span](v)[row&v.Mask()]
+	return int(span.Offset), int(span.Offset + span.Len)
+}
+
+// Compact gives each row of out that is not NULL a span as long as its span in v, end to end, and appends the
+// positions that these spans stand for among the children of v.
+func Compact(positions []int32, v, out *vector.Vector) []int32 {
+	spans := vector.Values[vector.Span](out)
+	for row := range spans {
+		if out.Nulls != nil && out.Nulls[row] {
+			continue
+		}
+		from, to := Range(v, row)
+		spans[row] = vector.Span{Offset: int32(len(positions)), Len: int32(to - from)}
+		for at := from; at < to; at++ {
+			positions = append(positions, int32(at))
+		}
+	}
+	return positions
+}
+
+// Builder is a body that appends the elements of one array to out.Children[0], or the entries of one map to both.
+type Builder func(args []*vector.Vector, row int, out *vector.Vector) error
+
+// Build gives each row of out that is not NULL the span of what body appends for it.
+func Build(args []*vector.Vector, out *vector.Vector, body Builder) error {
+	spans, elements := vector.Values[vector.Span](out), out.Children[0]
+	return Each(out, func(row int) error {
+		from := elements.Len()
+		err := body(args, row, out)
+		if err == nil {
+			spans[row] = vector.Span{Offset: int32(from), Len: int32(elements.Len() - from)}
+		}
+		return err
+	})
+}
+
+// Collections is Strict for a result that is an array or a map.
+func Collections(body Builder) builtin.Kernel {
+	return func(args []*vector.Vector, n int, out *vector.Vector) error {
+		Begin(args, n, out)
+		return Build(args, out, body)
+	}
+}
+
+// CollectionRows is Collections, except that the body also sees the rows with NULL arguments.
+func CollectionRows(body Builder) builtin.Kernel {
+	return func(args []*vector.Vector, n int, out *vector.Vector) error {
+		out.Reset(n)
+		return Build(args, out, body)
+	}
+}

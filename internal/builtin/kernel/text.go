@@ -1,0 +1,64 @@
+package kernel
+
+import (
+	"github.com/flint/flint/internal/builtin"
+	"github.com/flint/flint/internal/vector"
+)
+
+// buffer is the room in which the rows of one batch are built, one after the other.
+type buffer []byte
+
+// keep holds on to the room that a body has grown.
+func (b *buffer) keep(result []byte, err error) ([]byte, error) {
+	if err == nil {
+		*b = result[:0]
+	}
+	return result, err
+}
+
+// Text1 is Strict1 for a body that appends its result to dst, which is empty.
+func Text1[A Value](body func(dst []byte, a A) ([]byte, error)) builtin.Kernel {
+	return func(args []*vector.Vector, n int, out *vector.Vector) error {
+		var dst buffer
+		return Strict1(func(a A) ([]byte, error) { return dst.keep(body(dst, a)) })(args, n, out)
+	}
+}
+
+// Text2 is Text1 for two arguments.
+func Text2[A, B Value](body func(dst []byte, a A, b B) ([]byte, error)) builtin.Kernel {
+	return func(args []*vector.Vector, n int, out *vector.Vector) error {
+		var dst buffer
+		return Strict2(func(a A, b B) ([]byte, error) { return dst.keep(body(dst, a, b)) })(args, n, out)
+	}
+}
+
+// Text3 is Text1 for three arguments.
+func Text3[A, B, C Value](body func(dst []byte, a A, b B, c C) ([]byte, error)) builtin.Kernel {
+	return func(args []*vector.Vector, n int, out *vector.Vector) error {
+		var dst buffer
+		return Strict3(func(a A, b B, c C) ([]byte, error) { return dst.keep(body(dst, a, b, c)) })(args, n, out)
+	}
+}
+
+// Appender is a body that reads a row of the arguments for itself, and appends its result to dst, which is empty.
+type Appender func(dst []byte, args []*vector.Vector, row int) ([]byte, error)
+
+// Text is Text1 for any number of arguments.
+func Text(body Appender) builtin.Kernel { return appending(Strict[[]byte], body) }
+
+// TextRows is Text, except that the body also sees the rows with NULL arguments.
+func TextRows(body Appender) builtin.Kernel { return appending(Rows[[]byte], body) }
+
+func appending(adapt func(func([]*vector.Vector, int) ([]byte, error)) builtin.Kernel, body Appender) builtin.Kernel {
+	return func(args []*vector.Vector, n int, out *vector.Vector) error {
+		var dst buffer
+		return adapt(func(args []*vector.Vector, row int) ([]byte, error) {
+			return dst.keep(body(dst, args, row))
+		})(args, n, out)
+	}
+}
+
+// Append1 is Text1 for a body that always has a result.
+func Append1[A Value](body func(dst []byte, a A) []byte) builtin.Kernel {
+	return Text1(func(dst []byte, a A) ([]byte, error) { return body(dst, a), nil })
+}
