@@ -33,7 +33,8 @@ type Values struct{ Rows [][]Expr }
 // TableFunction is a call in a FROM clause: range, a generator or a SQL function.
 type TableFunction struct{ Call *Call }
 
-// As gives a relation a name, which hides those inside it, and perhaps names its columns. Name may be empty.
+// As gives a relation a name, which hides those inside it, and perhaps names its columns. With no Name, the names
+// inside it stay in reach.
 type As struct {
 	Name    string
 	Columns []string
@@ -64,7 +65,7 @@ const (
 	NoPipe Pipe = iota
 	// PipeSelect is |> SELECT, which takes no aggregates.
 	PipeSelect
-	// PipeExtend is |> EXTEND, whose first item is a Star. It takes no aggregates, and keeps tables' names in reach.
+	// PipeExtend is |> EXTEND and |> DROP, which start with a Star. It takes no aggregates, and t.a stays in reach.
 	PipeExtend
 	// PipeAggregate is |> AGGREGATE. Its keys, which may have aliases, come out before its items, and an Ordinal among
 	// them counts the columns of the input.
@@ -83,7 +84,7 @@ type GroupBy struct{ Elements []Grouping }
 // GroupingKind is the way that a Grouping combines its parts.
 type GroupingKind uint8
 
-// The kinds of grouping. Plain has Keys, and the others have Parts.
+// The kinds of grouping. All but Plain have Parts.
 const (
 	Plain GroupingKind = iota
 	Rollup
@@ -92,6 +93,7 @@ const (
 )
 
 // Grouping is some keys, which may have aliases, or a ROLLUP, CUBE or GROUPING SETS of further groupings.
+// Sets may also have Keys, which declare all of its keys and their order.
 type Grouping struct {
 	Kind  GroupingKind
 	Keys  []Expr

@@ -1,0 +1,80 @@
+package sql
+
+import "github.com/flint/flint/logical/unresolved"
+
+func (p *parser) alter() unresolved.Statement {
+	if p.acceptDatabase() {
+		p.unsupported("ALTER DATABASE")
+	}
+	alter := &unresolved.Alter{View: p.accept("VIEW")}
+	if !alter.View {
+		p.expect("TABLE")
+	}
+	alter.Name = p.qualifiedName()
+	switch {
+	case p.accept("RENAME", "TO"):
+		alter.Change = &unresolved.RenameTable{To: p.qualifiedName()}
+	case p.accept("SET", "TBLPROPERTIES"):
+		alter.Change = &unresolved.SetProperties{Properties: p.properties()}
+	case p.accept("UNSET", "TBLPROPERTIES"):
+		alter.Change = &unresolved.UnsetProperties{IfExists: p.ifExists(), Keys: parenthesizedList(p, p.optionKey)}
+	case alter.View:
+		p.accept("AS")
+		plan, text := p.queryAndText()
+		alter.Change = &unresolved.ReplaceQuery{Plan: plan, Text: text}
+	default:
+		alter.Change = p.tableChange()
+	}
+	return alter
+}
+
+func (p *parser) tableChange() unresolved.Change {
+	switch {
+	case p.accept("ADD", "COLUMNS"), p.accept("ADD", "COLUMN"):
+		return &unresolved.AddColumns{Columns: perhapsParenthesizedList(p, p.columnDefinition)}
+	case p.accept("DROP", "COLUMNS"), p.accept("DROP", "COLUMN"):
+		return &unresolved.DropColumns{IfExists: p.ifExists(), Columns: perhapsParenthesizedList(p, p.plainName)}
+	case p.accept("RENAME", "COLUMN"):
+		from := p.plainName()
+		p.expect("TO")
+		return &unresolved.RenameColumn{From: from, To: p.plainName()}
+	case p.acceptOneOf("ALTER", "CHANGE"):
+		return p.alterColumn()
+	case p.accept("SET", "LOCATION"):
+		return &unresolved.SetLocation{Location: p.string()}
+	case p.accept("RECOVER", "PARTITIONS"):
+		return &unresolved.RecoverPartitions{}
+	case p.accept("ADD"):
+		add := &unresolved.AddPartitions{IfNotExists: p.ifNotExists()}
+		for more := true; more; more = p.is("PARTITION") {
+			add.Partitions = append(add.Partitions, p.partition())
+		}
+		return add
+	case p.accept("DROP"):
+		defer p.accept("PURGE")
+		return &unresolved.DropPartitions{IfExists: p.ifExists(), Partitions: list(p, p.partition)}
+	}
+	p.fail("a change, such as ADD COLUMNS or RENAME TO")
+	return nil
+}
+
+func (p *parser) alterColumn() unresolved.Change {
+	p.accept("COLUMN")
+	change := &unresolved.AlterColumn{Column: p.plainName()}
+	switch {
+	case p.accept("COMMENT"):
+		change.Comment = new(p.string())
+	case p.accept("TYPE"):
+		change.Type = new(p.dataType())
+	default:
+		p.fail("COMMENT or TYPE")
+	}
+	return change
+}
+
+func perhapsParenthesizedList[T any](p *parser, item func() T) []T {
+	if p.is("(") {
+		return parenthesizedList(p, item)
+	}
+	return list(p, item)
+}

@@ -1,0 +1,69 @@
+package sql
+
+import (
+	"github.com/flint/flint/logical/unresolved"
+	"github.com/flint/flint/types"
+)
+
+// Parse reads one statement, which may end with semicolons.
+func Parse(text string) (unresolved.Statement, error) {
+	return parseAll(text, func(p *parser) unresolved.Statement {
+		if p.atEnd() {
+			p.failWith(emptyStatement, "there is no statement")
+		}
+		statement := p.statement()
+		for p.is(";") {
+			p.advance()
+		}
+		return statement
+	})
+}
+
+// ParseExpr reads an item of a select list: an expression, which may have an alias.
+func ParseExpr(text string) (unresolved.Expr, error) { return parseAll(text, (*parser).namedExpr) }
+
+// ParseName reads a name of one or more parts, such as shop.`order lines`.
+func ParseName(text string) ([]string, error) { return parseAll(text, (*parser).qualifiedName) }
+
+// ParseType reads a type, such as ARRAY<DECIMAL(5, 2)>.
+func ParseType(text string) (types.Type, error) { return parseAll(text, (*parser).dataType) }
+
+// ParseSchema reads a list of columns, such as "id INT, name STRING", or a STRUCT type.
+func ParseSchema(text string) (types.Schema, error) {
+	return parseAll(text, func(p *parser) types.Schema {
+		if p.is("STRUCT", "<") {
+			return p.dataType().Fields()
+		}
+		return list(p, p.field)
+	})
+}
+
+// Cut splits text at the first semicolon that is outside quotes and comments. If there is none, statement is all of it.
+func Cut(text string) (statement, rest string, found bool) {
+	l := lexer{text: text}
+	for t := l.next(); t.kind != endOfInput; t = l.next() {
+		if t.key == ";" {
+			return text[:t.start], text[t.end:], true
+		}
+	}
+	return text, "", false
+}
+
+// IsBlank reports whether text holds nothing but white space and whole comments.
+func IsBlank(text string) bool {
+	l := lexer{text: text}
+	return l.next().kind == endOfInput
+}
+
+func parseAll[T any](text string, rule func(*parser) T) (T, error) {
+	p := newParser(text)
+	result := rule(p)
+	if p.peek(0).kind != endOfInput {
+		p.fail("the end of the statement")
+	}
+	if p.err != nil {
+		var none T
+		return none, p.err
+	}
+	return result, nil
+}

@@ -1,0 +1,77 @@
+package sql
+
+import (
+	"strings"
+
+	"github.com/flint/flint/logical/unresolved"
+)
+
+func (p *parser) insert(query func() unresolved.Plan) unresolved.Statement {
+	p.expect("INSERT")
+	insert := &unresolved.Insert{Overwrite: p.accept("OVERWRITE")}
+	if !insert.Overwrite {
+		p.expect("INTO")
+	} else if p.accept("DIRECTORY") || p.accept("LOCAL", "DIRECTORY") {
+		return p.insertDirectory(query)
+	}
+	p.accept("TABLE")
+	insert.Table, insert.Partition, insert.IfNotExists = p.qualifiedName(), p.optionalPartition(), p.ifNotExists()
+	if p.is("(") && !p.opensQuery[p.at] {
+		insert.Columns = p.names()
+	} else {
+		insert.ByName = p.accept("BY", "NAME")
+	}
+	if p.is("REPLACE", "WHERE") {
+		p.unsupported("INSERT ... REPLACE WHERE")
+	}
+	insert.Query = query()
+	return insert
+}
+
+func (p *parser) insertDirectory(query func() unresolved.Plan) unresolved.Statement {
+	insert := &unresolved.InsertDirectory{}
+	first := p.peek(0)
+	if first.kind == stringLiteral {
+		insert.Path = p.string()
+	}
+	if !p.accept("STORED", "AS") {
+		p.expect("USING")
+	}
+	insert.Format = p.format()
+	for {
+		if p.accept("OPTIONS") {
+			insert.Options = p.options()
+		} else if p.accept("PARTITIONED", "BY") {
+			insert.PartitionBy = p.names()
+		} else {
+			break
+		}
+	}
+	path := takeOption(insert.Options, "path")
+	if (path == "") == (insert.Path == "") {
+		p.failAt(first, invalidSyntax, "give the directory once: after DIRECTORY, or as the option path")
+	}
+	insert.Path += path
+	insert.Query = query()
+	return insert
+}
+
+func (p *parser) copyTo() unresolved.Statement {
+	statement := &unresolved.CopyTo{}
+	if p.is("(") {
+		statement.Query = parenthesized(p, p.query)
+	} else {
+		statement.Query = &unresolved.Table{Name: p.qualifiedName()}
+	}
+	p.expect("TO")
+	if statement.Path = p.string(); p.accept("USING") {
+		statement.Format = p.format()
+	}
+	if p.acceptOneOf("OPTIONS", "WITH") || p.is("(") {
+		statement.Options = p.options()
+	}
+	if format := takeOption(statement.Options, "format"); format != "" {
+		statement.Format = strings.ToLower(format)
+	}
+	return statement
+}
