@@ -1,0 +1,98 @@
+package eval
+
+import (
+	"github.com/flint/flint/internal/builtin"
+	"github.com/flint/flint/internal/builtin/cast"
+	"github.com/flint/flint/internal/vector"
+	"github.com/flint/flint/logical"
+)
+
+// application runs a kernel: a function's or a cast's.
+type application struct {
+	kernel      builtin.Kernel
+	operands    []operand // a lambda's has no node
+	takesNarrow bool
+	args        []*vector.Vector
+	out         *vector.Vector
+	// in and rows are those of the call in progress, for its lambdas.
+	in   *vector.Batch
+	rows []int32
+}
+
+func (c *compiler) call(n *logical.Call) node {
+	a := &application{
+		operands: make([]operand, len(n.Args)), args: make([]*vector.Vector, len(n.Args)),
+		takesNarrow: n.Function.TakesNarrow, out: c.scratch(n.Result),
+	}
+	call := &builtin.Call{Env: c.Env, Function: n.Function, Args: Describe(c.Env, n.Args), Result: n.Result, Task: c.Task}
+	for i, arg := range n.Args {
+		if lambda, ok := arg.(*logical.Lambda); ok {
+			call.Args[i].Lambda = c.lambda(lambda, a)
+		} else {
+			a.operands[i] = c.flat(arg)
+		}
+	}
+	kernel, err := n.Function.Compile(call)
+	c.fail(err)
+	a.kernel = kernel
+	return a
+}
+
+func (c *compiler) cast(n *logical.Cast) node {
+	mode := cast.Default
+	if n.Try {
+		mode = cast.Try
+	} else if n.Store {
+		mode = cast.Store
+	}
+	kernel, err := cast.Compile(c.Env, n.Input.Type(), n.To, mode)
+	c.fail(err)
+	return &application{
+		kernel: kernel, operands: []operand{c.flat(n.Input)}, args: make([]*vector.Vector, 1), takesNarrow: true,
+		out: c.scratch(n.To),
+	}
+}
+
+func (a *application) values(in *vector.Batch, rows []int32) (_ *vector.Vector, err error) {
+	for i, o := range a.operands {
+		if o.node != nil {
+			if a.args[i], err = o.plain(in, rows, a.takesNarrow); err != nil {
+				return nil, err
+			}
+		}
+	}
+	a.in, a.rows = in, rows
+	return a.out, a.kernel(a.args, len(rows), a.out)
+}
+
+// lambda compiles the body over a batch of its own: the parameters, then the outer columns that it reads.
+func (c *compiler) lambda(n *logical.Lambda, caller *application) builtin.Lambda {
+	columns := append([]logical.Column(nil), n.Params...)
+	var captured []int
+	logical.EachReference(n, func(column logical.Column) {
+		if logical.IndexOf(columns, column.ID) < 0 {
+			columns, captured = append(columns, column), append(captured, c.position(column))
+		}
+	})
+	inner := newCompiler(c.Context, columns)
+	body := inner.flat(n.Body)
+	c.fail(inner.err)
+	batch := vector.NewBatch(c.Arena, logical.TypesOf(columns))
+	var outerRows []int32
+	return func(params []*vector.Vector, rows []int32) (*vector.Vector, error) {
+		if len(rows) == 0 {
+			body.scratch.Reset(0)
+			return body.scratch, nil
+		}
+		batch.Len = len(rows)
+		copy(batch.Columns, params[:len(n.Params)])
+		outerRows = vector.Sized(outerRows, len(rows))
+		for i, row := range rows {
+			outerRows[i] = caller.rows[row]
+		}
+		for i, position := range captured {
+			batch.Columns[len(n.Params)+i].Gather(caller.in.Columns[position], outerRows)
+		}
+		return body.flat(batch, vector.Sequence(batch.Len))
+	}
+}

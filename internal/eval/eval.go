@@ -1,0 +1,106 @@
+package eval
+
+import (
+	"github.com/flint/flint/internal/builtin"
+	"github.com/flint/flint/internal/memory"
+	"github.com/flint/flint/internal/vector"
+	"github.com/flint/flint/logical"
+)
+
+// Context is where expressions will run. Task and Arena may be nil.
+type Context struct {
+	Env   *builtin.Env
+	Task  *builtin.Task
+	Arena *memory.Arena
+}
+
+// A node computes some rows of a batch, as a vector that has only those. The rows ascend, and there is at least one.
+type node interface {
+	values(in *vector.Batch, rows []int32) (*vector.Vector, error)
+}
+
+// A selector returns those of the rows for which a condition is true, as a loan.
+type selector interface {
+	selectTrue(in *vector.Batch, rows []int32) ([]int32, error)
+}
+
+// Projection computes several expressions over the same rows.
+type Projection struct {
+	nodes []node
+	out   vector.Batch
+}
+
+// Projection compiles expressions over batches that have the given columns.
+func (c Context) Projection(exprs []logical.Expr, input []logical.Column) (*Projection, error) {
+	compiler := newCompiler(c, input)
+	p := &Projection{nodes: compiler.nodes(exprs), out: vector.Batch{Columns: make([]*vector.Vector, len(exprs))}}
+	return p, compiler.err
+}
+
+// Eval returns a column for each expression, in any encoding. The batch must have rows.
+func (p *Projection) Eval(in *vector.Batch) (*vector.Batch, error) {
+	rows := vector.Sequence(in.Len)
+	for i, n := range p.nodes {
+		column, err := n.values(in, rows)
+		if err != nil {
+			return nil, err
+		}
+		p.out.Columns[i] = column
+	}
+	p.out.Len = in.Len
+	return &p.out, nil
+}
+
+// Predicate finds the rows for which a condition is true.
+type Predicate struct{ root selector }
+
+// Predicate compiles a condition over batches that have the given columns.
+func (c Context) Predicate(condition logical.Expr, input []logical.Column) (*Predicate, error) {
+	compiler := newCompiler(c, input)
+	return &Predicate{compiler.selector(condition)}, compiler.err
+}
+
+// Select returns the rows that pass, ascending, which the caller must not change. The batch must have rows.
+func (p *Predicate) Select(in *vector.Batch) ([]int32, error) {
+	return p.root.selectTrue(in, vector.Sequence(in.Len))
+}
+
+// IsFoldable reports whether e has the same value for every row, and can be computed with no plan.
+func IsFoldable(e logical.Expr) bool {
+	return logical.References(e).Len() == 0 && logical.IsDeterministic(e) && !logical.HasSubquery(e)
+}
+
+// Constant computes an expression that reads no column, as a constant of one row that the caller owns.
+func Constant(env *builtin.Env, e logical.Expr) (*vector.Vector, error) {
+	if literal, ok := e.(*logical.Literal); ok {
+		return literal.Value, nil
+	}
+	compiler := newCompiler(Context{Env: env}, nil)
+	root := compiler.node(e)
+	if compiler.err != nil {
+		return nil, compiler.err
+	}
+	value, err := root.values(&vector.Batch{Len: 1}, vector.Sequence(1))
+	if err != nil {
+		return nil, err
+	}
+	constant := vector.New(e.Type())
+	constant.AppendRow(value, 0)
+	constant.Encoding = vector.Constant
+	return constant, nil
+}
+
+// Describe returns what a function may know of its arguments before it sees a row.
+func Describe(env *builtin.Env, args []logical.Expr) []builtin.Arg {
+	described := make([]builtin.Arg, len(args))
+	for i, arg := range args {
+		described[i].Type = arg.Type()
+		if lambda, ok := arg.(*logical.Lambda); ok {
+			described[i].Arity = len(lambda.Params)
+		} else if IsFoldable(arg) {
+			// One that fails is no constant: it raises its error when a row reaches it.
+			described[i].Constant, _ = Constant(env, arg)
+		}
+	}
+	return described
+}

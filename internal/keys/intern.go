@@ -1,0 +1,157 @@
+package keys
+
+import (
+	"github.com/flint/flint/internal/memory"
+	"github.com/flint/flint/internal/vector"
+	"github.com/flint/flint/types"
+)
+
+// interner numbers the distinct values of a column that does not fit a word. Number 0 is NULL.
+type interner struct {
+	arena  *memory.Arena
+	values *vector.Vector
+	// A slot holds the high half of a hash, and a number; 0 is free.
+	slots []uint64
+}
+
+const firstSlots = 256
+
+func newInterner(arena *memory.Arena, t types.Type) *interner {
+	in := &interner{arena: arena, values: vector.NewIn(arena, t)}
+	in.reset()
+	return in
+}
+
+func (in *interner) reset() {
+	in.values.Reset(0)
+	in.values.AppendNulls(1)
+	in.slots = memory.Extend(in.arena, in.slots[:0], firstSlots)
+}
+
+// number returns the number of a row of a flat vector. One that is new is added, or else is Absent.
+func (in *interner) number(v *vector.Vector, row int, hash uint64, add bool) int32 {
+	if v.Nulls != nil && v.Nulls[row] {
+		return 0
+	}
+	tag, mask := hash>>32, uint64(len(in.slots)-1)
+	at := tag & mask
+	for ; in.slots[at] != 0; at = (at + 1) & mask {
+		if slot := in.slots[at]; slot>>32 == tag && in.holds(int(uint32(slot)), v, row) {
+			return int32(uint32(slot))
+		}
+	}
+	if !add {
+		return Absent
+	}
+	number := in.values.Len()
+	if v.Layout() == vector.Views {
+		in.values.AppendBytes(v.Bytes(row))
+	} else {
+		in.values.AppendRow(v, row)
+	}
+	in.slots[at] = tag<<32 | uint64(number)
+	if 2*number > len(in.slots) {
+		in.slots = grownSlots(in.arena, in.slots)
+	}
+	return int32(number)
+}
+
+func (in *interner) holds(number int, v *vector.Vector, row int) bool {
+	if v.Layout() == vector.Views {
+		return vector.EqualViews(&vector.Values[vector.View](in.values)[number], in.values.Buffers,
+			&vector.Values[vector.View](v)[row], v.Buffers)
+	}
+	return vector.Compare(in.values, number, v, row) == 0
+}
+
+// grownSlots moves slots, which are placed by their high halves, to a larger table.
+func grownSlots(arena *memory.Arena, old []uint64) []uint64 {
+	slots := memory.Zeroed[uint64](arena, 4*len(old))
+	mask := uint64(len(slots) - 1)
+	for _, slot := range old {
+		if slot != 0 {
+			at := slot >> 32 & mask
+			for slots[at] != 0 {
+				at = (at + 1) & mask
+			}
+			slots[at] = slot
+		}
+	}
+	memory.Free(arena, old)
+	return slots
+}
+
+// internScratch is one goroutine's means of interning a column.
+type internScratch struct {
+	arena  *memory.Arena
+	flat   *vector.Vector
+	hashes []uint64
+	// known holds, for each entry of the dictionary, its number plus knownBias; 0 is not looked up yet.
+	known      []int32
+	dictionary uint64
+	seen       int
+	cached     bool
+	pending    []int32
+	numbers    []int64
+}
+
+const knownBias = 2
+
+// intern writes the number of each row of v to lane.
+func (s *internScratch) intern(in *interner, v *vector.Vector, lane []int64, add bool) {
+	if v.Encoding != vector.Coded || !s.worthCaching(v) {
+		s.internFlat(in, v.Flat(s.flat), lane, add)
+		return
+	}
+	codes, known := v.Codes(), s.known
+	lane = lane[:len(codes)]
+	var signs int32
+	for i, code := range codes {
+		number := known[code]
+		signs |= number - 1
+		lane[i] = int64(number - knownBias)
+	}
+	if signs < 0 {
+		s.learn(in, v, add)
+		for i, code := range codes {
+			lane[i] = int64(known[code] - knownBias)
+		}
+	}
+}
+
+// worthCaching holds back the cache of a large dictionary until enough of its rows have come to pay for it.
+func (s *internScratch) worthCaching(v *vector.Vector) bool {
+	if s.dictionary != v.Dictionary.ID {
+		s.dictionary, s.seen, s.cached = v.Dictionary.ID, 0, false
+	}
+	s.seen += v.Len()
+	if entries := v.Dictionary.Values.Len(); !s.cached && entries <= 64*s.seen {
+		s.known, s.cached = memory.Extend(s.arena, s.known[:0], entries), true
+	}
+	return s.cached
+}
+
+// learn looks up the entries that v uses for the first time.
+func (s *internScratch) learn(in *interner, v *vector.Vector, add bool) {
+	s.pending = s.pending[:0]
+	for _, code := range v.Codes() {
+		if s.known[code] == 0 {
+			s.known[code] = knownBias
+			s.pending = append(s.pending, code)
+		}
+	}
+	s.flat.Gather(v.Dictionary.Values, s.pending)
+	s.numbers = vector.Sized(s.numbers, len(s.pending))
+	s.internFlat(in, s.flat, s.numbers, add)
+	for i, code := range s.pending {
+		s.known[code] = int32(s.numbers[i]) + knownBias
+	}
+}
+
+func (s *internScratch) internFlat(in *interner, v *vector.Vector, lane []int64, add bool) {
+	s.hashes = memory.Extend(s.arena, s.hashes[:0], v.Len())
+	vector.Hash(v, s.hashes)
+	for row, hash := range s.hashes {
+		lane[row] = int64(in.number(v, row, hash, add))
+	}
+}
