@@ -61,6 +61,8 @@ func Format(e Expr) string {
 		return Format(n.Input) + "." + t.Fields()[n.Index].Name
 	case *Lambda:
 		return "(" + FormatList(Refs(n.Params), ", ") + ") -> " + Format(n.Body)
+	case *Tentative:
+		return "tentative(" + Format(n.Condition) + ")"
 	case *Subquery:
 		return formatSubquery(n)
 	}

@@ -22,6 +22,17 @@ func (n *Values) Fields(v Visitor) Plan {
 	return Rebuilt(v, n, c)
 }
 
+// Count returns the number of rows.
+func (n *Range) Count() uint64 {
+	switch {
+	case n.Step > 0 && n.End > n.Start:
+		return (uint64(n.End-n.Start)-1)/uint64(n.Step) + 1
+	case n.Step < 0 && n.End < n.Start:
+		return (uint64(n.Start-n.End)-1)/uint64(-n.Step) + 1
+	}
+	return 0
+}
+
 // Output implements Plan.
 func (n *Range) Output() []Column { return []Column{n.Column} }
 

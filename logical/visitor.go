@@ -97,6 +97,11 @@ func (v *Visitor) WindowCalls(calls *[]WindowCall) {
 	})
 }
 
+// VisitEach visits the fields of each item of a list. It is for nodes of other packages.
+func VisitEach[T any](v *Visitor, list *[]T, visit func(*Visitor, *T)) {
+	visitEach(v, list, func(w Visitor, item T) (T, bool) { visit(&w, &item); return item, w.changed })
+}
+
 func visitEach[T any](v *Visitor, list *[]T, visit func(Visitor, T) (T, bool)) {
 	fresh, copied := *v, false
 	fresh.changed = false

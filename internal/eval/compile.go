@@ -104,6 +104,9 @@ func (c *compiler) operator(e logical.Expr) node {
 		return c.coalesce(n)
 	case *logical.GetField:
 		return c.field(n)
+	case *logical.Tentative:
+		defer c.branch()()
+		return &tentative{condition: c.node(n.Condition), always: c.node(logical.True)}
 	}
 	c.fail(types.UnsupportedFeature.Errorf("%s cannot be computed in this place", logical.Format(e)))
 	return nil

@@ -208,3 +208,13 @@ func (n *nullTest) values(in *vector.Batch, rows []int32) (*vector.Vector, error
 	}
 	return n.out, nil
 }
+
+// tentative passes a whole batch if its condition fails on any row.
+type tentative struct{ condition, always node }
+
+func (t *tentative) values(in *vector.Batch, rows []int32) (*vector.Vector, error) {
+	if v, err := t.condition.values(in, rows); err == nil {
+		return v, nil
+	}
+	return t.always.values(in, rows)
+}

@@ -1,0 +1,3 @@
+// Package metrics holds what is measured and decided while a query runs. It is part of the engine's inside, and may
+// change.
+package metrics

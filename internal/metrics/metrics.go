@@ -1,0 +1,78 @@
+package metrics
+
+import (
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+)
+
+// Operator is the counters of one operator, summed over its tasks. It is safe for concurrent use.
+type Operator struct {
+	// Rows is the number that it gave.
+	Rows atomic.Int64
+	// Nanos is the time that it took, its inputs in the same stage included. It is measured only on request.
+	Nanos atomic.Int64
+	// PeakBytes is the sum of its tasks' peaks.
+	PeakBytes atomic.Int64
+	// SpilledBytes is what it wrote to temporary files.
+	SpilledBytes atomic.Int64
+
+	mu         sync.Mutex
+	partitions []time.Duration
+	notes      []string
+}
+
+// AddPartition records how long one partition took.
+func (o *Operator) AddPartition(took time.Duration) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	o.partitions = append(o.partitions, took)
+}
+
+// PartitionTimes returns the median and the longest of the recorded times.
+func (o *Operator) PartitionTimes() (median, slowest time.Duration) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if len(o.partitions) == 0 {
+		return 0, 0
+	}
+	slices.Sort(o.partitions)
+	return o.partitions[(len(o.partitions)-1)/2], o.partitions[len(o.partitions)-1]
+}
+
+// Note records a remark for people, unless it already has.
+func (o *Operator) Note(text string) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if !slices.Contains(o.notes, text) {
+		o.notes = append(o.notes, text)
+	}
+}
+
+// Notes returns the remarks.
+func (o *Operator) Notes() []string {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	return slices.Clone(o.notes)
+}
+
+// Decision is one choice that adaptive execution considered.
+type Decision struct {
+	// Rule names the change in plain words: "sort-merge to broadcast".
+	Rule  string
+	Taken bool
+	// Reason gives the numbers that the rule saw.
+	Reason string
+}
+
+// Progress counts the work of a running query. It is safe for concurrent use.
+type Progress struct {
+	// Stages counts those that have started.
+	Stages atomic.Int64
+	// Partitions counts those of the stages that have started, and PartitionsDone those that have been read to the end.
+	Partitions, PartitionsDone atomic.Int64
+	// RowsScanned counts the rows of sources, before any filter.
+	RowsScanned  atomic.Int64
+	SpilledBytes atomic.Int64
+}

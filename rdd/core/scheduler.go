@@ -1,0 +1,102 @@
+package core
+
+import (
+	"context"
+	"sync"
+	"sync/atomic"
+)
+
+// Scheduler runs jobs on a fixed number of cores. It is safe for concurrent use, and keeps no goroutine between jobs.
+type Scheduler struct {
+	// cores holds a token for each task that is running. Those that wait for one are served in turn.
+	cores chan struct{}
+}
+
+// NewScheduler returns a scheduler that runs at most the given number of tasks at once.
+func NewScheduler(cores int) *Scheduler { return &Scheduler{cores: make(chan struct{}, cores)} }
+
+// Cores returns the most tasks that run at once.
+func (s *Scheduler) Cores() int { return cap(s.cores) }
+
+// Run computes every partition of an RDD into sinks, after the shuffles that it needs. It returns the first error,
+// once all tasks have ended.
+func (s *Scheduler) Run(ctx context.Context, rdd RDD, newSink func(*Task) (Sink, error)) error {
+	parents := parentShuffles(rdd)
+	err := parallel(ctx, len(parents), func(ctx context.Context, i int) error { return s.Materialize(ctx, parents[i]) })
+	if err != nil {
+		return err
+	}
+	var claimed atomic.Int64
+	partitions := rdd.Partitions()
+	return parallel(ctx, min(s.Cores(), partitions), func(ctx context.Context, _ int) error {
+		task := &Task{Context: ctx, scheduler: s}
+		err := Protect(func() error { return runTask(task, partitions, &claimed, newSink) })
+		if failure := task.complete(); err == nil {
+			err = failure
+		}
+		return err
+	})
+}
+
+func runTask(task *Task, partitions int, claimed *atomic.Int64, newSink func(*Task) (Sink, error)) (err error) {
+	var sink Sink
+	for {
+		if err := task.takeCore(); err != nil {
+			return err
+		}
+		partition := int(claimed.Add(1) - 1)
+		if partition >= partitions {
+			break
+		}
+		if task.Partition = partition; sink == nil {
+			if sink, err = newSink(task); err != nil {
+				return err
+			}
+		}
+		if err := sink.Consume(partition); err != nil {
+			return err
+		}
+		task.releaseCore()
+	}
+	if sink == nil {
+		return nil
+	}
+	return sink.Finish()
+}
+
+// parentShuffles returns the shuffles at which the stage of an RDD begins, other than those that have run.
+func parentShuffles(rdd RDD) []*Shuffle {
+	var shuffles []*Shuffle
+	visited := map[RDD]bool{rdd: true}
+	for pending := []RDD{rdd}; len(pending) > 0; pending = pending[1:] {
+		for _, dependency := range pending[0].Dependencies() {
+			if dependency.Shuffle != nil && !dependency.Shuffle.done.Load() {
+				shuffles = append(shuffles, dependency.Shuffle)
+			} else if parent := dependency.Narrow; parent != nil && !visited[parent] {
+				visited[parent], pending = true, append(pending, parent)
+			}
+		}
+	}
+	return shuffles
+}
+
+// parallel calls f for 0 to n-1 at once. The first error cancels the others, and is returned when all have ended.
+func parallel(ctx context.Context, n int, f func(context.Context, int) error) error {
+	if n == 0 {
+		return context.Cause(ctx)
+	}
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	call := func(i int) {
+		if err := Protect(func() error { return f(ctx, i) }); err != nil {
+			cancel(err)
+		}
+	}
+	var running sync.WaitGroup
+	for i := 1; i < n; i++ {
+		running.Go(func() { call(i) })
+	}
+	call(0)
+	running.Wait()
+	return context.Cause(ctx)
+}
