@@ -1,5 +1,7 @@
 package decimal
 
+import "math/bits"
+
 // Rounding says what becomes of the digits that are dropped.
 type Rounding uint8
 
@@ -26,6 +28,10 @@ func Rescale(a Int128, digits int, rounding Rounding) (Int128, bool) {
 
 // Sum returns (a * 10^aUp + b * 10^bUp) / 10^scaleDown, rounded half up. No exponent is above 38.
 func Sum(a Int128, aUp int, b Int128, bUp, scaleDown int) (Int128, bool) {
+	if aUp|bUp|scaleDown == 0 {
+		sum := a.Add(b) // if this wraps around, it still has 39 digits
+		return sum, sum.Fits(maxPrecision)
+	}
 	x, _ := magnitude(a).scaleUp(aUp)
 	y, _ := magnitude(b).scaleUp(bUp)
 	negative := a.Hi < 0
@@ -43,6 +49,9 @@ func Sum(a Int128, aUp int, b Int128, bUp, scaleDown int) (Int128, bool) {
 
 // Multiply returns a * b / 10^scaleDown, rounded half up.
 func Multiply(a, b Int128, scaleDown int) (Int128, bool) {
+	if scaleDown == 0 && a.FitsInt64() && b.FitsInt64() {
+		return Product(int64(a.Lo), int64(b.Lo)), true // 2^126 has 38 digits
+	}
 	x, y, negative := magnitude(a), magnitude(b), a.Hi^b.Hi < 0
 	low, _ := x.mulWord(y[0])
 	high, _ := x.mulWord(y[1])
@@ -51,6 +60,16 @@ func Multiply(a, b Int128, scaleDown int) (Int128, bool) {
 
 // Divide returns a * 10^scaleUp / b, rounded half up. b must not be zero.
 func Divide(a, b Int128, scaleUp int) (Int128, bool) {
+	if x, y := a.Abs(), b.Abs(); x.Hi|y.Hi == 0 && scaleUp >= 0 && scaleUp <= wordDigits {
+		if hi, lo := bits.Mul64(x.Lo, powers[scaleUp].Lo); hi < y.Lo {
+			quotient, rest := bits.Div64(hi, lo, y.Lo)
+			result := Int128{Lo: quotient}
+			if rest >= y.Lo-rest {
+				result = result.Add(Int128{Lo: 1})
+			}
+			return result.negatedIf(a.Hi^b.Hi < 0), true
+		}
+	}
 	x, ok := magnitude(a).scaleUp(scaleUp)
 	if !ok {
 		return Int128{}, false

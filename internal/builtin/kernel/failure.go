@@ -53,3 +53,26 @@ func settle(err error, out *vector.Vector, row int) error {
 	out.SetNull(row)
 	return nil
 }
+
+// MaxLength is the most bytes in a string that a function builds, and MaxElements the most elements in an array.
+const (
+	MaxLength   = 1 << 28
+	MaxElements = 1 << 26
+)
+
+// CheckLength refuses to build a string of more than MaxLength bytes.
+func CheckLength(length int64) error {
+	if length > MaxLength {
+		return types.ErrorClass("EXCEED_LIMIT_LENGTH").Errorf("a string of %d bytes is over the limit of %d", length, MaxLength)
+	}
+	return nil
+}
+
+// CheckElements refuses to build an array of more than MaxElements elements.
+func CheckElements(count int64) error {
+	if count > MaxElements {
+		return types.ErrorClass("COLLECTION_SIZE_LIMIT_EXCEEDED").Errorf(
+			"an array of %d elements is over the limit of %d", count, MaxElements)
+	}
+	return nil
+}

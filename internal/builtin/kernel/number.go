@@ -2,6 +2,7 @@ package kernel
 
 import (
 	"github.com/flint/flint/internal/builtin"
+	"github.com/flint/flint/internal/calendar"
 	"github.com/flint/flint/internal/decimal"
 	"github.com/flint/flint/internal/vector"
 	"github.com/flint/flint/types"
@@ -103,4 +104,15 @@ func Magnitude(values []int64, nulls []bool) uint64 {
 		}
 	}
 	return uint64(bits) + 1
+}
+
+// Step returns a row of any kind of interval as what is added to a date or timestamp.
+func Step(v *vector.Vector, row int) calendar.Interval {
+	switch v.Layout() {
+	case vector.Int32:
+		return calendar.Interval{Months: int32(v.Integer(row))}
+	case vector.Int64:
+		return calendar.DayTime(v.Integer(row))
+	}
+	return calendar.Interval(vector.Values[vector.Interval](v)[row&v.Mask()])
 }

@@ -1,0 +1,8 @@
+package all
+
+// Each family registers its functions when it is imported.
+import (
+	_ "github.com/flint/flint/internal/builtin/aggregate"
+	_ "github.com/flint/flint/internal/builtin/arithmetic"
+	_ "github.com/flint/flint/internal/builtin/numeric"
+)
