@@ -5,4 +5,6 @@ import (
 	_ "github.com/flint/flint/internal/builtin/aggregate"
 	_ "github.com/flint/flint/internal/builtin/arithmetic"
 	_ "github.com/flint/flint/internal/builtin/numeric"
+	_ "github.com/flint/flint/internal/builtin/pattern"
+	_ "github.com/flint/flint/internal/builtin/text"
 )

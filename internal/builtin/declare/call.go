@@ -2,6 +2,7 @@ package declare
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/flint/flint/internal/builtin"
@@ -74,4 +75,25 @@ func Unordered(call *builtin.Call, t types.Type) error {
 func WrongCount(call *builtin.Call) error {
 	return types.ErrorClass("WRONG_NUM_ARGS.WITHOUT_SUGGESTION").Errorf("%s does not take %d arguments; it is called as %s",
 		call.Function.Name, len(call.Args), strings.ReplaceAll(call.Function.Sig, "\n", " or "))
+}
+
+// TextOrBinary makes all params BINARY if they all are, and otherwise STRING, and returns that type.
+func TextOrBinary(params []types.Type) types.Type {
+	t := types.Binary
+	if len(params) == 0 || slices.ContainsFunc(params, func(t types.Type) bool { return t != types.Binary }) {
+		t = types.String
+	}
+	for i := range params {
+		params[i] = t
+	}
+	return t
+}
+
+// Over returns an example that aggregates rows, whose columns are called x and, if there are two, y.
+func Over(call, rows, result string) string {
+	columns := "x"
+	if strings.HasPrefix(rows, "(") {
+		columns = "x, y"
+	}
+	return "SELECT " + call + " FROM VALUES " + rows + " AS t(" + columns + ") => " + result + "\n"
 }

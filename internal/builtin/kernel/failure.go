@@ -76,3 +76,8 @@ func CheckElements(count int64) error {
 	}
 	return nil
 }
+
+// IndexOfZero returns the error for a position of 0 where they count from 1.
+func IndexOfZero() error {
+	return types.ErrorClass("INVALID_INDEX_OF_ZERO").Errorf("the first position is 1, and the last -1; there is no position 0")
+}

@@ -1,6 +1,8 @@
 package kernel
 
 import (
+	"unsafe"
+
 	"github.com/flint/flint/internal/builtin"
 	"github.com/flint/flint/internal/vector"
 )
@@ -61,4 +63,54 @@ func appending(adapt func(func([]*vector.Vector, int) ([]byte, error)) builtin.K
 // Append1 is Text1 for a body that always has a result.
 func Append1[A Value](body func(dst []byte, a A) []byte) builtin.Kernel {
 	return Text1(func(dst []byte, a A) ([]byte, error) { return body(dst, a), nil })
+}
+
+// Part is Strict for a result that is a part of the first argument, whose storage it shares. The body is handed that
+// argument, and returns a slice of it.
+func Part(body func(text []byte, args []*vector.Vector, row int) ([]byte, error)) builtin.Kernel {
+	return func(args []*vector.Vector, n int, out *vector.Vector) error {
+		Begin(args, n, out)
+		out.ShareBuffers(args[0])
+		views, mask, results := vector.Values[vector.View](args[0]), args[0].Mask(), vector.Values[vector.View](out)
+		return Each(out, func(row int) error {
+			view := &views[row&mask]
+			text := view.Bytes(args[0].Buffers)
+			part, err := body(text, args, row)
+			if err == nil {
+				results[row] = vector.MakeView(part, int(view.Buffer), int(view.Offset)+offsetIn(text, part))
+			}
+			return err
+		})
+	}
+}
+
+func offsetIn(whole, part []byte) int {
+	return int(uintptr(unsafe.Pointer(unsafe.SliceData(part))) - uintptr(unsafe.Pointer(unsafe.SliceData(whole))))
+}
+
+// Cached returns a function, for one goroutine, that compiles a pattern or format only the first time that it sees it.
+func Cached[T any](compile func(text string) (T, error)) func(text []byte) (T, error) {
+	const capacity = 64
+	known := map[string]T{}
+	var last T
+	var lastText string
+	return func(text []byte) (T, error) {
+		if len(known) > 0 && lastText == string(text) {
+			return last, nil
+		}
+		key := string(text)
+		compiled, ok := known[key]
+		if !ok {
+			var err error
+			if compiled, err = compile(key); err != nil {
+				return compiled, err
+			}
+			if len(known) == capacity {
+				clear(known)
+			}
+			known[key] = compiled
+		}
+		last, lastText = compiled, key
+		return compiled, nil
+	}
 }

@@ -1,0 +1,86 @@
+package kernel
+
+import (
+	"encoding/binary"
+
+	"golang.org/x/text/cases"
+	"golang.org/x/text/language"
+
+	"github.com/flint/flint/internal/vector"
+)
+
+// IsASCII reports whether each byte of text is a character.
+func IsASCII(text []byte) bool {
+	var all uint64
+	for ; len(text) >= 8; text = text[8:] {
+		all |= binary.LittleEndian.Uint64(text)
+	}
+	for _, c := range text {
+		all |= uint64(c)
+	}
+	return all&0x8080808080808080 == 0
+}
+
+// CharSize returns the bytes in the first character of a text that is not empty. Like Spark, it looks only at the
+// first byte.
+func CharSize(text []byte) int {
+	switch c := text[0]; {
+	case c < 0xC2 || c > 0xF4:
+		return 1
+	case c < 0xE0:
+		return min(2, len(text))
+	case c < 0xF0:
+		return min(3, len(text))
+	}
+	return min(4, len(text))
+}
+
+// CharCount returns the number of characters in text.
+func CharCount(text []byte) int {
+	if IsASCII(text) {
+		return len(text)
+	}
+	count := 0
+	for ; len(text) > 0; text = text[CharSize(text):] {
+		count++
+	}
+	return count
+}
+
+// CharOffset returns the bytes that the first count characters take, or all of them if there are fewer.
+func CharOffset(text []byte, count int) int {
+	if count = min(max(count, 0), len(text)); IsASCII(text[:count]) {
+		return count
+	}
+	at := 0
+	for ; count > 0 && at < len(text); count-- {
+		at += CharSize(text[at:])
+	}
+	return at
+}
+
+// AppendUpper appends text in upper case.
+func AppendUpper(dst, text []byte) []byte {
+	if !IsASCII(text) {
+		return append(dst, cases.Upper(language.Und).Bytes(text)...)
+	}
+	return appendFlipped(dst, text, 'a')
+}
+
+// AppendLower appends text in lower case.
+func AppendLower(dst, text []byte) []byte {
+	if !IsASCII(text) {
+		return append(dst, cases.Lower(language.Und).Bytes(text)...)
+	}
+	return appendFlipped(dst, text, 'A')
+}
+
+// appendFlipped changes the case of the 26 letters from first on.
+func appendFlipped(dst, text []byte, first byte) []byte {
+	dst = append(dst, text...)
+	added := dst[len(dst)-len(text):]
+	for i, c := range added {
+		added[i] = c ^ byte(vector.OneIf(c-first < 26))<<5
+	}
+	return dst
+}
