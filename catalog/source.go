@@ -100,3 +100,13 @@ type ColumnStatistics struct {
 	// Min and Max are constants of the column's type.
 	Min, Max *vector.Vector
 }
+
+// MetadataColumn is the name of the struct that tells which file a row came from. A star does not include it.
+const MetadataColumn = "_metadata"
+
+// FileSource is a source that can tell which file each row came from.
+type FileSource interface {
+	Source
+	// WithMetadata returns the source with MetadataColumn after its other columns, or nil if it has one of that name.
+	WithMetadata() Source
+}

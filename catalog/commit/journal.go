@@ -1,0 +1,126 @@
+package commit
+
+import (
+	"encoding/json"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/flint/flint/types"
+)
+
+const (
+	journalName    = "_flint_commit"
+	journalVersion = 1
+)
+
+// ErrVersion is raised for something that a later release of Flint stored.
+const ErrVersion types.ErrorClass = "UNSUPPORTED_FORMAT_VERSION"
+
+// Step is called before each step that changes the disk, and an error from it fails that step. Only tests set it.
+var Step = func(string) error { return nil }
+
+// Move takes a file from the stage into the folder. Both paths are relative to the folder.
+type Move struct {
+	From string `json:"from"`
+	To   string `json:"to"`
+}
+
+// Change is what a commit does. Its paths are relative to the folder.
+type Change struct {
+	// Add may replace files.
+	Add []Move `json:"add,omitempty"`
+	// Remove lists files, and after them folders, which are removed only if that leaves them empty.
+	Remove []string `json:"remove,omitempty"`
+}
+
+type journal struct {
+	Version int `json:"version"`
+	Change
+}
+
+func (c Change) mapPaths(convert func(string) string) Change {
+	var converted Change
+	for _, move := range c.Add {
+		converted.Add = append(converted.Add, Move{convert(move.From), convert(move.To)})
+	}
+	for _, path := range c.Remove {
+		converted.Remove = append(converted.Remove, convert(path))
+	}
+	return converted
+}
+
+// finishJournal completes the commit of a locked folder, if there is one.
+func finishJournal(folder string) error {
+	path := filepath.Join(folder, journalName)
+	data, err := os.ReadFile(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	var j journal
+	if err := json.Unmarshal(data, &j); err != nil {
+		return ErrWrite.Errorf("the journal %s is damaged: %w", path, err)
+	} else if j.Version != journalVersion {
+		return ErrVersion.Errorf("%s has version %d, and this release reads version %d", path, j.Version, journalVersion)
+	}
+	// A journal may come with a folder from anywhere, so the root keeps its paths inside.
+	root, err := os.OpenRoot(folder)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = root.Close() }()
+	if err := apply(root, j.mapPaths(filepath.FromSlash)); err != nil {
+		return err
+	}
+	if err := step("end", func() error { return os.Remove(path) }); err != nil {
+		return err
+	}
+	removeAbandonedStages(folder)
+	return step("sync end", func() error { return SyncFolder(folder) })
+}
+
+func step(name string, do func() error) error {
+	if err := Step(name); err != nil {
+		return err
+	}
+	return do()
+}
+
+// apply can be repeated from the start after it was cut off anywhere.
+func apply(root *os.Root, change Change) error {
+	changed, added := map[string]bool{}, map[string]bool{}
+	for _, move := range change.Add {
+		added[move.To] = true
+		for parent := filepath.Dir(move.To); !changed[parent]; parent = filepath.Dir(parent) {
+			changed[parent] = true
+		}
+		if _, err := root.Lstat(move.From); errors.Is(err, fs.ErrNotExist) {
+			continue
+		}
+		if err := root.MkdirAll(filepath.Dir(move.To), 0o777); err != nil {
+			return err
+		}
+		if err := step("move", func() error { return root.Rename(move.From, move.To) }); err != nil {
+			return err
+		}
+	}
+	for _, path := range slices.DeleteFunc(change.Remove, func(path string) bool { return added[path] }) {
+		changed[filepath.Dir(path)] = true
+		err := step("remove", func() error { return root.Remove(path) })
+		if info, statErr := root.Lstat(path); err != nil && statErr == nil && !info.IsDir() {
+			return err
+		}
+	}
+	return step("sync", func() error {
+		for path := range changed {
+			if err := SyncFolder(filepath.Join(root.Name(), path)); err != nil && !errors.Is(err, fs.ErrNotExist) {
+				return err
+			}
+		}
+		return nil
+	})
+}

@@ -1,0 +1,213 @@
+package commit
+
+import (
+	"context"
+	"crypto/rand"
+	"encoding/json"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"sync/atomic"
+	"unicode/utf8"
+
+	"github.com/flint/flint/types"
+)
+
+const stagePrefix = "_flint_stage_"
+
+// ErrWrite is raised when the file system refuses a write.
+const ErrWrite types.ErrorClass = "TASK_WRITE_FAILED"
+
+// WriteError gives an error a class if it has none. Nil and a cancellation stay as they are.
+func WriteError(err error) error {
+	_, named := errors.AsType[*types.Error](err)
+	if err == nil || named || errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded) {
+		return err
+	}
+	return ErrWrite.Errorf("%w", err)
+}
+
+// Stage holds the files of one write until they are committed. Its lock tells others that its writer is alive.
+type Stage struct {
+	// ID is unique, so it suits the names of new files.
+	ID           string
+	folder, name string
+	made         []string // the folders that did not exist, outermost first
+	lock         *os.File
+	files        atomic.Int64
+	pending      bool // the journal is in place, so the stage's files belong to it
+}
+
+// Begin makes the folder if need be, and a stage in it. The caller must call Close.
+func Begin(ctx context.Context, folder string) (*Stage, error) {
+	s := &Stage{ID: strings.ToLower(rand.Text()[:20]), folder: folder}
+	s.name = stagePrefix + s.ID
+	for attempt := 0; ; attempt++ {
+		err := s.begin(ctx)
+		if err == nil {
+			return s, nil
+		} else if !errors.Is(err, fs.ErrNotExist) || attempt == 3 { // another writer may take back a folder it made
+			s.Close()
+			return nil, WriteError(err)
+		}
+	}
+}
+
+func (s *Stage) begin(ctx context.Context) (err error) {
+	if s.made, err = MakeFolder(s.folder); err != nil {
+		return err
+	}
+	release, err := Lock(ctx, s.folder)
+	if err != nil {
+		return err
+	}
+	defer release()
+	removeAbandonedStages(s.folder)
+	if err := step("stage", func() error { return os.Mkdir(s.Path(s.name), 0o777) }); err != nil {
+		return err
+	}
+	s.lock, err = tryLock(s.Path(s.name), true)
+	return err
+}
+
+// MakeFolder durably makes a folder and its parents, and returns those that did not exist, outermost first.
+func MakeFolder(folder string) (made []string, err error) {
+	if info, err := os.Stat(folder); err == nil && !info.IsDir() {
+		return nil, ErrWrite.Errorf("%s is a file, where a folder is needed", folder)
+	} else if !errors.Is(err, fs.ErrNotExist) || folder == filepath.Dir(folder) {
+		return nil, err
+	}
+	if made, err = MakeFolder(filepath.Dir(folder)); err != nil {
+		return made, err
+	}
+	if err := os.Mkdir(folder, 0o777); err == nil {
+		made = append(made, folder)
+	} else if !errors.Is(err, fs.ErrExist) {
+		return made, err
+	}
+	return made, SyncFolder(filepath.Dir(folder))
+}
+
+// removeAbandonedStages is for a locked folder that has no journal. What it cannot remove is hidden, and does no harm.
+func removeAbandonedStages(folder string) {
+	entries, _ := os.ReadDir(folder)
+	for _, entry := range entries {
+		if path := filepath.Join(folder, entry.Name()); IsStage(entry.Name()) {
+			if lock, err := tryLock(path, true); err == nil {
+				_ = os.RemoveAll(path)
+				_ = lock.Close()
+			}
+		}
+	}
+}
+
+// IsStage reports whether a name in a folder is that of a stage.
+func IsStage(name string) bool { return strings.HasPrefix(name, stagePrefix) }
+
+// Path returns the whole path of something that is named relative to the folder.
+func (s *Stage) Path(relative string) string { return filepath.Join(s.folder, relative) }
+
+// NewName returns an unused path in the stage, relative to the folder. It has no extension that a glob could match.
+// It is safe for concurrent use.
+func (s *Stage) NewName() string { return filepath.Join(s.name, strconv.FormatInt(s.files.Add(1), 10)) }
+
+// WriteFile puts a small file in the stage, durably, and returns its name there.
+func (s *Stage) WriteFile(data []byte) (string, error) {
+	name := s.NewName()
+	return name, step("write", func() error {
+		file, err := os.Create(s.Path(name))
+		if err != nil {
+			return err
+		}
+		_, err = file.Write(data)
+		return errors.Join(err, file.Sync(), file.Close())
+	})
+}
+
+// Commit locks the folder, asks decide what to change, and does that. The files to add must have been synced.
+func (s *Stage) Commit(ctx context.Context, decide func() (Change, error)) error {
+	release, err := Lock(ctx, s.folder)
+	if err != nil {
+		return WriteError(err)
+	}
+	defer release()
+	if _, err := os.Stat(s.Path(s.name)); err != nil {
+		return ErrWrite.Errorf("%s was moved or dropped during the write, so nothing was written", s.folder)
+	}
+	change, err := decide()
+	if err == nil {
+		err = s.placeJournal(ctx, change)
+	}
+	if err != nil {
+		return WriteError(err)
+	}
+	s.pending, s.made = true, nil
+	if err = step("sync journal", func() error { return SyncFolder(s.folder) }); err == nil {
+		err = finishJournal(s.folder)
+	}
+	if err != nil {
+		return ErrWrite.Errorf("the write to %s is committed, and will be completed when it is next used: %w", s.folder, err)
+	}
+	s.pending = false
+	return nil
+}
+
+func (s *Stage) placeJournal(ctx context.Context, change Change) error {
+	if err := s.checkTargets(change); err != nil {
+		return err
+	}
+	data, err := json.Marshal(journal{journalVersion, change.mapPaths(filepath.ToSlash)})
+	if err != nil {
+		return err
+	}
+	name, err := s.WriteFile(data)
+	if err != nil {
+		return err
+	}
+	if err := errors.Join(SyncFolder(s.Path(s.name)), ctx.Err()); err != nil {
+		return err
+	}
+	return step("journal", func() error { return os.Rename(s.Path(name), s.Path(journalName)) })
+}
+
+// checkTargets refuses what could never be completed, such as a name that is too long, while that is still harmless.
+func (s *Stage) checkTargets(change Change) error {
+	root, err := os.OpenRoot(s.folder)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = root.Close() }()
+	for _, move := range change.Add {
+		if !utf8.ValidString(move.To) {
+			return ErrWrite.Errorf("%q cannot be the name of a file", move.To)
+		}
+		for name := range strings.SplitSeq(move.To, string(filepath.Separator)) {
+			if len(name) > 255 {
+				return ErrWrite.Errorf("%.40s... is too long to be the name of a folder", name)
+			}
+		}
+		if info, err := root.Lstat(move.To); err == nil && info.IsDir() {
+			return ErrWrite.Errorf("%s is a folder", s.Path(move.To))
+		} else if err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return err
+		}
+	}
+	return nil
+}
+
+// Close removes the stage, with whatever was not committed, and the folders that were made in vain.
+func (s *Stage) Close() {
+	if !s.pending {
+		_ = os.RemoveAll(s.Path(s.name)) // the next writer removes what is left
+	}
+	if s.lock != nil {
+		_ = s.lock.Close()
+	}
+	for _, folder := range slices.Backward(s.made) {
+		_ = os.Remove(folder) // it fails, as it should, if another writer has started there
+	}
+}

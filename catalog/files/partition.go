@@ -1,0 +1,174 @@
+package files
+
+import (
+	"fmt"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/flint/flint/internal/builtin"
+	"github.com/flint/flint/internal/builtin/cast"
+	"github.com/flint/flint/internal/calendar"
+	"github.com/flint/flint/internal/vector"
+	"github.com/flint/flint/types"
+)
+
+// nullPartition stands for NULL, and for the empty string, in a folder's name.
+const nullPartition = "__HIVE_DEFAULT_PARTITION__"
+
+// PartitionValue is what the name of one folder says. An empty Text is NULL.
+type PartitionValue struct{ Column, Text string }
+
+// Folder returns the folder's name, which never leads out of its parent.
+func (p PartitionValue) Folder() string {
+	if p.Text == "" {
+		return escape(p.Column) + "=" + nullPartition
+	}
+	return escape(p.Column) + "=" + escape(p.Text)
+}
+
+// ParsePartition returns what the name=value folders of a relative path say.
+func ParsePartition(path string) []PartitionValue {
+	var values []PartitionValue
+	for name := range strings.SplitSeq(path, string(filepath.Separator)) {
+		if column, text, ok := strings.Cut(name, "="); ok && column != "" {
+			if text == nullPartition {
+				text = ""
+			}
+			values = append(values, PartitionValue{unescape(column), unescape(text)})
+		}
+	}
+	return values
+}
+
+// escape follows Hive, and adds the characters that Windows refuses.
+func escape(text string) string {
+	var escaped strings.Builder
+	for _, c := range []byte(text) {
+		if c < ' ' || strings.IndexByte("\"#%'*/:=?\\\x7F{[]^<>|", c) >= 0 {
+			fmt.Fprintf(&escaped, "%%%02X", c)
+		} else {
+			escaped.WriteByte(c)
+		}
+	}
+	return escaped.String()
+}
+
+var escapeSequence = regexp.MustCompile(`%[0-9a-fA-F]{2}`)
+
+// unescape, unlike a URL's, leaves a stray percent sign as it is.
+func unescape(text string) string {
+	return escapeSequence.ReplaceAllStringFunc(text, func(sequence string) string {
+		c, _ := strconv.ParseUint(sequence[1:], 16, 8)
+		return string([]byte{byte(c)})
+	})
+}
+
+// InferPartitions returns the partition columns of the files. With keepZeros, a number such as 007 stays text.
+func InferPartitions(all []File, keepZeros bool) (types.Schema, error) {
+	if len(all) == 0 {
+		return nil, nil
+	}
+	var schema types.Schema
+	for _, value := range all[0].Partition {
+		schema = append(schema, types.Field{Name: value.Column})
+	}
+	for at, file := range all {
+		if at > 0 && slices.Equal(file.Partition, all[at-1].Partition) {
+			continue
+		} else if err := checkPartition(file, schema); err != nil {
+			return nil, err
+		}
+		for i, value := range file.Partition {
+			schema[i].Type = widerPartitionType(schema[i].Type, partitionType(value.Text, keepZeros))
+		}
+	}
+	for i := range schema {
+		if schema[i].Type == types.Null {
+			schema[i].Type = types.String
+		}
+	}
+	return schema, nil
+}
+
+func checkPartition(file File, columns types.Schema) error {
+	if slices.EqualFunc(file.Partition, columns, func(v PartitionValue, f types.Field) bool {
+		return strings.EqualFold(v.Column, f.Name)
+	}) {
+		return nil
+	}
+	return types.ErrorClass("CONFLICTING_PARTITION_COLUMN_NAMES").Errorf("the folders above %s do not name the "+
+		"partition columns %v; read it apart from the others, or set recursiveFileLookup", file.Path, Names(columns))
+}
+
+var (
+	wholeNumber = regexp.MustCompile(`^[-+]?\d+$`)
+	fraction    = regexp.MustCompile(`^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$`)
+	padded      = regexp.MustCompile(`^0\d+$`)
+	dateOrTime  = regexp.MustCompile(`^\d{4}-\d\d-\d\d( ([01]\d|2[0-3]):[0-5]\d:[0-5]\d(\.\d{1,6})?)?$`)
+)
+
+func partitionType(text string, keepZeros bool) types.Type {
+	switch {
+	case text == "":
+		return types.Null
+	case keepZeros && padded.MatchString(text):
+	case wholeNumber.MatchString(text):
+		if value, ok := cast.ParseInteger([]byte(text)); ok && value == int64(int32(value)) {
+			return types.Int
+		} else if ok {
+			return types.BigInt
+		} else if digits := len(strings.TrimLeft(text, "+-0")); digits <= types.MaxPrecision {
+			return types.Decimal(digits, 0)
+		}
+	case fraction.MatchString(text):
+		return types.Double
+	case dateOrTime.MatchString(text):
+		if _, ok := calendar.ParseDate([]byte(text)); ok && strings.Contains(text, " ") {
+			return types.Timestamp
+		} else if ok {
+			return types.Date
+		}
+	}
+	return types.String
+}
+
+// widerPartitionType falls back to text wherever a number would lose digits.
+func widerPartitionType(a, b types.Type) types.Type {
+	if a.Kind() > b.Kind() || a.Kind() == b.Kind() && a.Precision() > b.Precision() {
+		a, b = b, a
+	}
+	switch {
+	case a.Kind() == b.Kind(), a == types.Null, a == types.Int && b.IsNumeric(), a == types.Date && b == types.Timestamp:
+		return b
+	case a == types.BigInt && b.Kind() == types.KindDecimal:
+		return types.Decimal(max(20, b.Precision()), 0)
+	}
+	return types.String
+}
+
+// PartitionBatch returns a row for each of the partitions, which have the given columns.
+func PartitionBatch(env *builtin.Env, partitions [][]PartitionValue, columns types.Schema) (*vector.Batch, error) {
+	batch := &vector.Batch{Len: len(partitions)}
+	for i, column := range columns {
+		texts, values := vector.New(types.String), vector.New(column.Type)
+		for _, partition := range partitions {
+			if partition[i].Text == "" {
+				texts.AppendNulls(1)
+			} else {
+				texts.AppendString(partition[i].Text)
+			}
+		}
+		convert, err := cast.Compile(env, types.String, column.Type, cast.Store)
+		if err == nil && batch.Len > 0 {
+			err = convert([]*vector.Vector{texts}, batch.Len, values)
+		}
+		if err != nil {
+			return nil, ReadError("a folder for the partition column "+column.Name, err)
+		}
+		batch.Columns = append(batch.Columns, values.Flat(vector.New(column.Type)))
+	}
+	return batch, nil
+}

@@ -1,0 +1,96 @@
+package files
+
+import (
+	"context"
+	"net/url"
+	"path/filepath"
+
+	"github.com/flint/flint/catalog"
+	"github.com/flint/flint/internal/memory"
+	"github.com/flint/flint/internal/vector"
+	"github.com/flint/flint/types"
+)
+
+var metadataType = types.Struct(
+	types.Field{Name: "file_path", Type: types.String},
+	types.Field{Name: "file_name", Type: types.String},
+	types.Field{Name: "file_size", Type: types.BigInt},
+	types.Field{Name: "file_modification_time", Type: types.Timestamp},
+)
+
+// reader adds, to the columns of a format's reader, those that have one value in a file.
+type reader struct {
+	catalog.Reader
+	source  *Source
+	columns []readerColumn
+	rows    int
+}
+
+type readerColumn struct {
+	// inner is the position in the format's scan, and partition that among the partition columns; or -1.
+	inner, partition int
+	value, out       *vector.Vector
+}
+
+// NewReader returns a reader of the source's splits.
+func (s *Source) NewReader(scan *catalog.Scan, arena *memory.Arena) (catalog.Reader, error) {
+	r := &reader{Reader: s.Format.NewReader(s.innerScan(scan), arena), source: s}
+	inner := 0
+	for _, field := range scan.Columns {
+		column := readerColumn{inner: -1, partition: s.Partitions.Index(field.Name)}
+		if column.partition >= 0 || s.isMetadata(field.Name) {
+			column.value, column.out = vector.New(field.Type), vector.New(field.Type)
+		} else {
+			column.inner = inner
+			inner++
+		}
+		r.columns = append(r.columns, column)
+	}
+	return r, nil
+}
+
+func (r *reader) Open(ctx context.Context, s catalog.Split) error {
+	split := s.(fileSplit)
+	for _, column := range r.columns {
+		if column.partition >= 0 {
+			column.value.Repeat(r.source.values.Columns[column.partition], int(r.source.partitionOf[split.file]), 1)
+		} else if column.inner < 0 {
+			describe(column.value, r.source.Files[split.file])
+		}
+	}
+	return r.Reader.Open(ctx, split.Split)
+}
+
+// describe makes out one row of metadata, with whichever fields its type has.
+func describe(out *vector.Vector, file File) {
+	out.Reset(1)
+	for i, field := range out.Type.Fields() {
+		switch child := out.Children[i]; field.Name {
+		case "file_path":
+			path, _ := filepath.Abs(file.Path)
+			child.SetString(0, (&url.URL{Scheme: "file", Path: filepath.ToSlash(path), OmitHost: true}).String())
+		case "file_name":
+			child.SetString(0, (&url.URL{Path: filepath.Base(file.Path)}).EscapedPath())
+		case "file_size":
+			vector.Values[int64](child)[0] = file.Size
+		case "file_modification_time":
+			vector.Values[int64](child)[0] = file.Modified.UnixMilli() * 1000
+		}
+	}
+}
+
+func (r *reader) Next() (_ int, err error) {
+	r.rows, err = r.Reader.Next()
+	return r.rows, err
+}
+
+func (r *reader) Column(position int, rows []int32, coded bool) (*vector.Vector, error) {
+	column, n := &r.columns[position], r.rows
+	if column.inner >= 0 {
+		return r.Reader.Column(column.inner, rows, coded)
+	} else if rows != nil {
+		n = len(rows)
+	}
+	column.out.Repeat(column.value, 0, n)
+	return column.out, nil
+}

@@ -1,0 +1,200 @@
+package files
+
+import (
+	"context"
+	"fmt"
+	"hash/maphash"
+	"slices"
+	"sync"
+
+	"github.com/flint/flint/catalog"
+	"github.com/flint/flint/internal/builtin"
+	"github.com/flint/flint/internal/memory"
+	"github.com/flint/flint/internal/vector"
+	"github.com/flint/flint/types"
+)
+
+// Format reads the inside of files. The scans that it is given have no partition columns.
+type Format interface {
+	// Statistics estimates for the files, of which there is at least one.
+	Statistics(all []File, schema types.Schema) catalog.Statistics
+	// Splits cuts a file into units of work. It is called for several files at once.
+	Splits(ctx context.Context, file File, scan *catalog.Scan) ([]catalog.Split, error)
+	NewReader(scan *catalog.Scan, arena *memory.Arena) catalog.Reader
+}
+
+// Spec is what a Source is made of.
+type Spec struct {
+	// Name is for EXPLAIN. Settings holds, as text, all that decides the rows besides the files and the schema.
+	Name, Settings string
+	// Paths are those that the Files were listed from.
+	Paths  []string
+	Files  []File
+	Format Format
+	// Data is the columns inside the files. A partition column of the same name takes the place of one.
+	Data, Partitions types.Schema
+}
+
+// Source is a catalog.Source over files.
+type Source struct {
+	Spec
+	schema types.Schema
+	// values has a row for each run of files in one partition, and partitionOf gives each file's.
+	values      *vector.Batch
+	partitionOf []int32
+	hasMetadata bool
+	identity    string
+	statistics  func() catalog.Statistics
+}
+
+var identitySeed = maphash.MakeSeed()
+
+// NewSource returns the source, after checking that every file lies in folders that suit the partition columns.
+func NewSource(env *builtin.Env, spec Spec) (_ *Source, err error) {
+	s := &Source{Spec: spec, schema: slices.Clone(spec.Data), partitionOf: make([]int32, len(spec.Files))}
+	for _, column := range spec.Partitions {
+		if at := s.schema.Index(column.Name); at >= 0 {
+			s.schema[at] = column
+		} else {
+			s.schema = append(s.schema, column)
+		}
+	}
+	var partitions [][]PartitionValue
+	var hash maphash.Hash
+	hash.SetSeed(identitySeed)
+	for i, file := range spec.Files {
+		if i == 0 || !slices.Equal(file.Partition, spec.Files[i-1].Partition) {
+			if err := checkPartition(file, spec.Partitions); err != nil {
+				return nil, err
+			}
+			partitions = append(partitions, file.Partition)
+		}
+		s.partitionOf[i] = int32(len(partitions) - 1)
+		_, _ = fmt.Fprintln(&hash, file.Path, file.Size, file.Modified.UnixNano())
+	}
+	s.identity = fmt.Sprintf("%s %s %s %x", spec.Name, spec.Settings, s.schema, hash.Sum64())
+	s.statistics = sync.OnceValue(s.estimate)
+	s.values, err = PartitionBatch(env, partitions, spec.Partitions)
+	return s, err
+}
+
+// Name returns the format and the paths.
+func (s *Source) Name() string { return s.Spec.Name }
+
+// Identity covers the files, with their sizes and times, and how they are read.
+func (s *Source) Identity() string { return s.identity }
+
+// Schema returns the columns of the files, then those of the folders.
+func (s *Source) Schema() types.Schema { return s.schema }
+
+// PartitionColumns returns the columns that the folders give.
+func (s *Source) PartitionColumns() []string { return Names(s.Partitions) }
+
+// Statistics returns the format's estimates, and the exact range of each partition column.
+func (s *Source) Statistics() catalog.Statistics { return s.statistics() }
+
+// WithMetadata returns the source with a last column that describes each row's file.
+func (s *Source) WithMetadata() catalog.Source {
+	if s.schema.Index(catalog.MetadataColumn) >= 0 {
+		return nil
+	}
+	with := *s
+	with.schema = append(slices.Clip(s.schema), types.Field{Name: catalog.MetadataColumn, Type: metadataType})
+	with.hasMetadata, with.statistics = true, sync.OnceValue(with.estimate)
+	return &with
+}
+
+func (s *Source) estimate() catalog.Statistics {
+	if len(s.Files) == 0 {
+		return catalog.Statistics{}
+	}
+	data := s.Format.Statistics(s.Files, s.Data)
+	all := catalog.Statistics{Rows: data.Rows, Columns: make([]catalog.ColumnStatistics, len(s.schema))}
+	copy(all.Columns, data.Columns)
+	for i, values := range s.values.Columns {
+		var column catalog.ColumnStatistics
+		distinct := map[string]bool{}
+		for row := range values.Len() {
+			if values.IsNull(row) {
+				column.Nulls += data.Rows / float64(values.Len())
+				continue
+			}
+			distinct[string(vector.AppendKey(nil, values, row))] = true
+			if column.Min == nil || vector.Compare(values, row, column.Min, 0) < 0 {
+				column.Min = vector.ConstantAt(values, row)
+			}
+			if column.Max == nil || vector.Compare(values, row, column.Max, 0) > 0 {
+				column.Max = vector.ConstantAt(values, row)
+			}
+		}
+		column.Distinct = float64(len(distinct))
+		all.Columns[s.schema.Index(s.Partitions[i].Name)] = column
+	}
+	return all
+}
+
+// fileSplit is a format's split, with the position of its file.
+type fileSplit struct {
+	catalog.Split
+	file int
+}
+
+// Splits prunes partitions before it opens any file.
+func (s *Source) Splits(ctx context.Context, scan *catalog.Scan) ([]catalog.Split, error) {
+	wanted, err := s.wantedPartitions(scan)
+	if err != nil {
+		return nil, err
+	}
+	var kept []int
+	for i := range s.Files {
+		if wanted[s.partitionOf[i]] {
+			kept = append(kept, i)
+		}
+	}
+	inner := s.innerScan(scan)
+	perFile, err := Map(ctx, kept, func(file int) ([]catalog.Split, error) {
+		splits, err := s.Format.Splits(ctx, s.Files[file], inner)
+		for i, split := range splits {
+			splits[i] = fileSplit{split, file}
+		}
+		return splits, err
+	})
+	return slices.Concat(perFile...), err
+}
+
+func (s *Source) wantedPartitions(scan *catalog.Scan) (_ []bool, err error) {
+	rows := vector.Sequence(s.values.Len)
+	if scan.KeepPartitions != nil && len(s.Partitions) > 0 && len(rows) > 0 {
+		if rows, err = scan.KeepPartitions(s.values); err != nil {
+			return nil, err
+		}
+	}
+	wanted := make([]bool, s.values.Len)
+	for _, row := range rows {
+		wanted[row] = !slices.ContainsFunc(scan.Predicates, func(p catalog.Predicate) bool {
+			at := s.Partitions.Index(p.Column)
+			if at < 0 {
+				return false
+			}
+			values := s.values.Columns[at]
+			null := values.IsNull(int(row))
+			return !p.MayHold(catalog.Bounds{Min: values, Max: values, At: int(row), NoNulls: !null, NoValues: null})
+		})
+	}
+	return wanted, nil
+}
+
+func (s *Source) isMetadata(column string) bool {
+	return s.hasMetadata && column == catalog.MetadataColumn
+}
+
+// innerScan returns the part of a scan that concerns the inside of files.
+func (s *Source) innerScan(scan *catalog.Scan) *catalog.Scan {
+	outside := func(column string) bool { return s.Partitions.Index(column) >= 0 || s.isMetadata(column) }
+	return &catalog.Scan{
+		Columns: slices.DeleteFunc(slices.Clone(scan.Columns), func(f types.Field) bool { return outside(f.Name) }),
+		Predicates: slices.DeleteFunc(slices.Clone(scan.Predicates),
+			func(p catalog.Predicate) bool { return outside(p.Column) }),
+		BatchRows: scan.BatchRows,
+	}
+}

@@ -1,0 +1,142 @@
+package files
+
+import (
+	"context"
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"runtime"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/flint/flint/catalog/commit"
+	"github.com/flint/flint/types"
+)
+
+// The errors of finding and reading files.
+const (
+	ErrNotFound types.ErrorClass = "PATH_NOT_FOUND"
+	ErrRead     types.ErrorClass = "FAILED_READ_FILE.NO_HINT"
+	errGone     types.ErrorClass = "FAILED_READ_FILE.FILE_NOT_EXIST"
+)
+
+// Storage is a tree of files. It is safe for concurrent use.
+type Storage interface {
+	Stat(path string) (fs.FileInfo, error)
+	// ReadDir returns the entries of a folder, by name.
+	ReadDir(path string) ([]fs.DirEntry, error)
+	Open(path string) (Input, error)
+	// Hold keeps a folder between two commits until release is called.
+	Hold(ctx context.Context, folder string) (release func(), err error)
+}
+
+// Input is an open file.
+type Input interface {
+	io.ReaderAt
+	io.Closer
+	Stat() (fs.FileInfo, error)
+}
+
+// Local is the operating system's files.
+type Local struct{}
+
+// Stat follows links.
+func (Local) Stat(path string) (fs.FileInfo, error) { return os.Stat(path) }
+
+// ReadDir returns the entries of a folder, by name.
+func (Local) ReadDir(path string) ([]fs.DirEntry, error) { return os.ReadDir(path) }
+
+// Open opens a file for reading.
+func (Local) Open(path string) (Input, error) { return os.Open(path) }
+
+// Hold waits for a commit that is under way, and completes one that was cut off.
+func (Local) Hold(ctx context.Context, folder string) (func(), error) {
+	return commit.Hold(ctx, folder)
+}
+
+// File is a file as it was when it was listed.
+type File struct {
+	Path     string
+	Size     int64
+	Modified time.Time
+	Storage  Storage
+	// Partition holds the name=value folders that it lies in, outermost first.
+	Partition []PartitionValue
+}
+
+// Same reports whether the two are one file, unchanged.
+func (f File) Same(other File) bool {
+	return f.Path == other.Path && f.Size == other.Size && f.Modified.Equal(other.Modified) && f.Storage == other.Storage
+}
+
+// Open opens the file, unless it was removed or replaced since it was listed.
+func (f File) Open() (Input, error) {
+	input, err := f.Storage.Open(f.Path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, errGone.Errorf("%s was removed while the statement ran; run it again", f.Path)
+	} else if err != nil {
+		return nil, ReadError(f.Path, err)
+	}
+	info, err := input.Stat()
+	if err == nil && (info.Size() != f.Size || !info.ModTime().Equal(f.Modified)) {
+		err = errors.New("it changed while the statement ran; run it again")
+	}
+	if err != nil {
+		_ = input.Close()
+		return nil, ReadError(f.Path, err)
+	}
+	return input, nil
+}
+
+// ReadError says where an error was met, and gives it a class if it has none. Nil and a cancellation stay as they are.
+func ReadError(place string, err error) error {
+	if err == nil || errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded) {
+		return err
+	}
+	if named, ok := errors.AsType[*types.Error](err); ok {
+		return named.Class.Errorf("%s: %s", place, named.Message)
+	}
+	if inner, ok := err.(*fs.PathError); ok {
+		err = inner.Err
+	}
+	return ErrRead.Errorf("%s: %w", place, err)
+}
+
+// Map calls f for each item, on all cores. If some fail, it returns the error of the first of them.
+func Map[In, Out any](ctx context.Context, items []In, f func(In) (Out, error)) ([]Out, error) {
+	results, failures := make([]Out, len(items)), make([]error, len(items))
+	var next atomic.Int64
+	work := func() {
+		for i := next.Add(1) - 1; i < int64(len(items)); i = next.Add(1) - 1 {
+			if failures[i] = ctx.Err(); failures[i] == nil {
+				results[i], failures[i] = recovering(f, items[i])
+			}
+			if failures[i] != nil {
+				next.Store(int64(len(items)))
+			}
+		}
+	}
+	var others sync.WaitGroup
+	for range min(len(items), runtime.GOMAXPROCS(0)) - 1 {
+		others.Go(work)
+	}
+	work()
+	others.Wait()
+	for _, err := range failures {
+		if err != nil {
+			return nil, err
+		}
+	}
+	return results, nil
+}
+
+func recovering[In, Out any](f func(In) (Out, error), item In) (result Out, err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = types.InternalError.Errorf("%v", cause)
+		}
+	}()
+	return f(item)
+}

@@ -1,0 +1,91 @@
+package parquet
+
+import (
+	"bytes"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/andybalholm/brotli"
+	"github.com/klauspost/compress/gzip"
+	"github.com/klauspost/compress/s2"
+	"github.com/klauspost/compress/zstd"
+	"github.com/parquet-go/parquet-go/format"
+	"github.com/pierrec/lz4/v4"
+)
+
+var errPageSize = errors.New("a page is not of the size that its header gives")
+
+// decompressor keeps the state of the codecs that have some, from page to page.
+type decompressor struct {
+	zstd *zstd.Decoder
+	gzip gzip.Reader
+}
+
+// decompress fills out exactly. It may overwrite the padding beyond it.
+func (d *decompressor) decompress(codec format.CompressionCodec, out, in []byte) (err error) {
+	if len(out) == 0 {
+		return nil
+	}
+	size := 0
+	switch codec {
+	case format.Snappy:
+		if size, err = s2.DecodedLen(in); err == nil && size == len(out) {
+			_, err = s2.Decode(out, in)
+		}
+	case format.Zstd:
+		size, err = d.unzstd(out, in)
+	case format.Gzip:
+		if err = d.gzip.Reset(bytes.NewReader(in)); err == nil {
+			size, err = io.ReadFull(&d.gzip, out)
+		}
+	case format.Brotli:
+		size, err = io.ReadFull(brotli.NewReader(bytes.NewReader(in)), out)
+	case format.Lz4:
+		if size = unframeHadoopLZ4(out, in); size != len(out) {
+			size, err = lz4.UncompressBlock(in, out)
+		}
+	case format.Lz4Raw:
+		size, err = lz4.UncompressBlock(in, out)
+	default:
+		return fmt.Errorf("the codec %s is not supported", codec)
+	}
+	if err == nil && size != len(out) {
+		return errPageSize
+	}
+	return err
+}
+
+func (d *decompressor) unzstd(out, in []byte) (_ int, err error) {
+	if d.zstd == nil {
+		d.zstd, err = zstd.NewReader(nil, zstd.WithDecoderConcurrency(1), zstd.WithDecodeAllCapLimit(true))
+		if err != nil {
+			return 0, err
+		}
+	}
+	decoded, err := d.zstd.DecodeAll(in, out[:0])
+	if len(decoded) > 0 && &decoded[0] != &out[0] {
+		copy(out, decoded)
+	}
+	return len(decoded), err
+}
+
+// unframeHadoopLZ4 returns how much it decoded. The codec LZ4 means such frames to Hadoop, and a bare block to others.
+func unframeHadoopLZ4(out, in []byte) (size int) {
+	for len(in) >= 8 {
+		frameEnd := size + int(binary.BigEndian.Uint32(in))
+		for in = in[4:]; size < frameEnd; {
+			if len(in) < 4 || frameEnd > len(out) || int(binary.BigEndian.Uint32(in)) > len(in)-4 {
+				return 0
+			}
+			block := in[4:][:binary.BigEndian.Uint32(in)]
+			n, err := lz4.UncompressBlock(block, out[size:frameEnd])
+			if err != nil {
+				return 0
+			}
+			size, in = size+n, in[4+len(block):]
+		}
+	}
+	return size
+}

@@ -1,0 +1,9 @@
+// Package parquet reads and writes Parquet files. It is part of the engine's inside, and may change.
+//
+// Pages are decoded straight into vectors. A page that no run asks for is never read or decompressed, plain numbers
+// and long strings are lent from the decompressed page, and a dictionary stays a dictionary. Every other encoding is
+// turned into PLAIN when its page is loaded, so there are only those two paths to keep fast.
+//
+// To follow a read, start at format.go, then reader.go, flat.go and page.go; nested.go assembles arrays, maps and
+// structs. Damaged input gives an error, never a panic. To follow a write, start at writer.go.
+package parquet

@@ -1,0 +1,92 @@
+package parquet
+
+import (
+	"errors"
+	"io"
+	"math"
+
+	"github.com/flint/flint/internal/memory"
+)
+
+const (
+	// padding is the capacity that every page has beyond its end, so that decoders can load whole words.
+	padding = 96
+	// windowSize is the least that is read at once: enough for a page's header, and for all of a small chunk.
+	windowSize = 4 << 10
+)
+
+var errPastEnd = errors.New("a page lies beyond the end of the file")
+
+// input is an open file, with the scratch space that its columns share.
+type input struct {
+	file  io.ReaderAt
+	size  int64
+	arena *memory.Arena // the reader's own
+
+	window      []byte
+	windowStart int64
+	thrift      thriftDecoder
+	decompressor
+}
+
+func (in *input) reset(file io.ReaderAt, size int64) {
+	in.file, in.size, in.window = file, size, in.window[:0]
+}
+
+// release frees every buffer, those of the columns too.
+func (in *input) release() {
+	in.window = nil
+	in.arena.Release()
+}
+
+// room gives a buffer the size, with padding and arbitrary contents, if the budget allows.
+func (in *input) room(buffer *[]byte, size int) ([]byte, error) {
+	if size < 0 || size > math.MaxInt32 {
+		return nil, errPageSize
+	}
+	if cap(*buffer) < size+padding {
+		memory.Free(in.arena, *buffer)
+		*buffer = nil
+		if err := in.arena.Reserve(int64(size)); err != nil {
+			return nil, err
+		}
+		*buffer = in.arena.Bytes(size + padding)
+	}
+	*buffer = (*buffer)[:size]
+	return *buffer, nil
+}
+
+// read returns at least size bytes of the file, on loan until the next call.
+func (in *input) read(offset int64, size int) ([]byte, error) {
+	if offset < 0 || size < 0 || int64(size) > in.size-offset {
+		return nil, errPastEnd
+	}
+	if at := offset - in.windowStart; at >= 0 && at+int64(size) <= int64(len(in.window)) {
+		return in.window[at:], nil
+	}
+	window, err := in.room(&in.window, int(min(int64(max(size, windowSize)), in.size-offset)))
+	if err != nil {
+		return nil, err
+	}
+	in.windowStart = offset
+	if n, err := in.file.ReadAt(window, offset); n < len(window) {
+		in.window = in.window[:0]
+		return nil, err
+	}
+	return window, nil
+}
+
+// readThrift decodes a structure of unknown length, and returns the offset after it.
+func readThrift[T any](in *input, offset int64, into *T) (int64, error) {
+	const largest = 64 << 20
+	for size := int64(64); ; size *= 16 {
+		data, err := in.read(offset, int(min(size, in.size-offset)))
+		if err != nil {
+			return 0, err
+		}
+		used, err := decodeThrift(&in.thrift, data, into)
+		if err == nil || size >= min(in.size-offset, largest) {
+			return offset + int64(used), err
+		}
+	}
+}

@@ -1,0 +1,181 @@
+package parquet
+
+import (
+	"fmt"
+
+	"github.com/parquet-go/parquet-go/deprecated"
+	"github.com/parquet-go/parquet-go/format"
+
+	"github.com/flint/flint/internal/decimal"
+	"github.com/flint/flint/types"
+)
+
+// sortOrder says which of a leaf's stored bounds can be trusted.
+type sortOrder uint8
+
+const (
+	unordered   sortOrder = iota // none
+	typeOrder                    // those of a writer that declares that it follows the type's order
+	signedOrder                  // any: the type's order is the one that old writers used for everything
+)
+
+var plainWidths = map[format.Type]int{
+	format.Boolean: 1, format.Int32: 4, format.Int64: 8, format.Int96: 12, format.Float: 4, format.Double: 8,
+	format.ByteArray: 0, format.FixedLenByteArray: 0,
+}
+
+// logicalType returns an element's annotation, or what its older form stands for.
+func logicalType(e *element) format.LogicalTypeValue {
+	if e.LogicalType.Value != nil || !e.ConvertedType.Valid {
+		return e.LogicalType.Value
+	}
+	millis, micros := format.TimeUnit{Value: &format.MilliSeconds{}}, format.TimeUnit{Value: &format.MicroSeconds{}}
+	switch converted := e.ConvertedType.V; converted {
+	case deprecated.UTF8, deprecated.Enum, deprecated.Json:
+		return &format.StringType{}
+	case deprecated.Decimal:
+		return &format.DecimalType{Precision: e.Precision.V, Scale: e.Scale.V}
+	case deprecated.Date:
+		return &format.DateType{}
+	case deprecated.TimeMillis:
+		return &format.TimeType{Unit: millis}
+	case deprecated.TimeMicros:
+		return &format.TimeType{Unit: micros}
+	case deprecated.TimestampMillis:
+		return &format.TimestampType{IsAdjustedToUTC: true, Unit: millis}
+	case deprecated.TimestampMicros:
+		return &format.TimestampType{IsAdjustedToUTC: true, Unit: micros}
+	case deprecated.Uint8, deprecated.Uint16, deprecated.Uint32, deprecated.Uint64:
+		return &format.IntType{BitWidth: 8 << (converted - deprecated.Uint8)}
+	case deprecated.Int8, deprecated.Int16, deprecated.Int32, deprecated.Int64:
+		return &format.IntType{BitWidth: 8 << (converted - deprecated.Int8), IsSigned: true}
+	}
+	return nil
+}
+
+func unitsPerSecond(unit format.TimeUnit) int64 {
+	switch unit.Value.(type) {
+	case *format.MilliSeconds:
+		return 1e3
+	case *format.NanoSeconds:
+		return 1e9
+	}
+	return 1e6
+}
+
+func (n *node) readAs(t types.Type, convert converter, order sortOrder) {
+	n.typ, n.convert, n.order = t, convert, order
+}
+
+// interpret sets a leaf's SQL type. An annotation that is unknown, or does not suit the stored type, is ignored.
+func (n *node) interpret(e *element) error {
+	var known bool
+	if n.width, known = plainWidths[n.stored]; !known {
+		return fmt.Errorf("its type %d is unknown", n.stored)
+	}
+	if n.stored == format.FixedLenByteArray {
+		if n.width = int(e.TypeLength.V); n.width <= 0 {
+			return fmt.Errorf("its length is %d", n.width)
+		}
+	}
+	annotation := logicalType(e)
+	if annotation != nil {
+		n.annotation = fmt.Sprint(annotation)
+	}
+	if d, ok := annotation.(*format.DecimalType); ok {
+		return n.interpretDecimal(int(d.Precision), int(d.Scale))
+	}
+	switch n.stored {
+	case format.Boolean:
+		n.readAs(types.Boolean, booleans, signedOrder)
+	case format.Float:
+		n.readAs(types.Float, lend[float32], signedOrder)
+	case format.Double:
+		n.readAs(types.Double, lend[float64], signedOrder)
+	case format.Int96:
+		n.readAs(types.Timestamp, int96Timestamps, unordered)
+	case format.Int32:
+		n.interpretInt32(annotation)
+	case format.Int64:
+		n.interpretInt64(annotation)
+	case format.ByteArray:
+		n.readAs(types.Binary, byteArrays, typeOrder)
+		switch annotation.(type) {
+		case *format.StringType, *format.EnumType, *format.JsonType:
+			n.typ = types.String
+		case *format.GeometryType, *format.GeographyType:
+			n.order = unordered
+		}
+	default:
+		n.interpretFixed(annotation, e.is(deprecated.Interval))
+	}
+	return nil
+}
+
+func (n *node) interpretInt32(annotation format.LogicalTypeValue) {
+	n.readAs(types.Int, lend[int32], signedOrder)
+	switch a := annotation.(type) {
+	case *format.DateType:
+		n.typ = types.Date
+	case *format.TimeType:
+		n.readAs(types.String, timesOfDay[int32](unitsPerSecond(a.Unit)), unordered)
+	case *format.IntType:
+		switch {
+		case a.BitWidth == 8 && a.IsSigned:
+			n.readAs(types.TinyInt, resize[int32, int8], signedOrder)
+		case a.BitWidth == 8 || a.BitWidth == 16 && a.IsSigned:
+			n.readAs(types.SmallInt, resize[int32, int16], signedOrder)
+		case a.BitWidth == 32 && !a.IsSigned:
+			n.readAs(types.BigInt, resize[uint32, int64], typeOrder)
+		}
+	}
+}
+
+func (n *node) interpretInt64(annotation format.LogicalTypeValue) {
+	n.readAs(types.BigInt, lend[int64], signedOrder)
+	switch a := annotation.(type) {
+	case *format.TimestampType:
+		n.readAs(types.TimestampNTZ, timestamps(unitsPerSecond(a.Unit)), signedOrder)
+		if a.IsAdjustedToUTC {
+			n.typ = types.Timestamp
+		}
+	case *format.TimeType:
+		n.readAs(types.String, timesOfDay[int64](unitsPerSecond(a.Unit)), unordered)
+	case *format.IntType:
+		if !a.IsSigned {
+			n.readAs(types.Decimal(20, 0), unsignedLongs, typeOrder)
+		}
+	}
+}
+
+func (n *node) interpretFixed(annotation format.LogicalTypeValue, isInterval bool) {
+	n.readAs(types.Binary, fixedArrays(n.width), typeOrder)
+	_, isUUID := annotation.(*format.UUIDType)
+	_, isHalf := annotation.(*format.Float16Type)
+	switch {
+	case isUUID && n.width == 16:
+		n.readAs(types.String, uuids, unordered)
+	case isHalf && n.width == 2:
+		n.readAs(types.Float, halfFloats, typeOrder)
+	case isInterval && n.width == 12:
+		n.readAs(types.CalendarInterval, intervals, unordered)
+	}
+}
+
+func (n *node) interpretDecimal(precision, scale int) error {
+	if precision < 1 || precision > types.MaxPrecision || scale < 0 || scale > precision {
+		return fmt.Errorf("there is no decimal(%d,%d)", precision, scale)
+	}
+	t, short := types.Decimal(precision, scale), precision <= decimal.MaxNarrowPrecision
+	switch {
+	case n.stored == format.Int32 && short:
+		n.readAs(t, resize[int32, int64], signedOrder)
+	case n.stored == format.Int64 && short:
+		n.readAs(t, lend[int64], signedOrder)
+	case n.stored == format.ByteArray || n.stored == format.FixedLenByteArray:
+		n.readAs(t, bigEndianDecimals(n.width), typeOrder)
+	default:
+		return fmt.Errorf("%s cannot be stored as %s", t, n.stored)
+	}
+	return nil
+}
