@@ -121,6 +121,11 @@ func (r *boundedLists) ReadList() (thrift.List, error) {
 	return list, err
 }
 
+// Discard is how the library skips a string, if its reader has the method; without it, nothing would be skipped.
+func (r *boundedLists) Discard(n int) (int, error) {
+	return r.BytesReader.(interface{ Discard(int) (int, error) }).Discard(n)
+}
+
 // decodeThrift fills a structure from the start of data, and returns the bytes that it took.
 func decodeThrift[T any](d *thriftDecoder, data []byte, into *T) (int, error) {
 	if d.decoder == nil {
