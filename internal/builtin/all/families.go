@@ -4,6 +4,8 @@ package all
 import (
 	_ "github.com/flint/flint/internal/builtin/aggregate"
 	_ "github.com/flint/flint/internal/builtin/arithmetic"
+	_ "github.com/flint/flint/internal/builtin/collection"
+	_ "github.com/flint/flint/internal/builtin/datetime"
 	_ "github.com/flint/flint/internal/builtin/numeric"
 	_ "github.com/flint/flint/internal/builtin/pattern"
 	_ "github.com/flint/flint/internal/builtin/text"

@@ -1,0 +1,61 @@
+package datetime
+
+import (
+	"strings"
+
+	"github.com/flint/flint/internal/builtin"
+	"github.com/flint/flint/internal/builtin/declare"
+	"github.com/flint/flint/internal/builtin/kernel"
+	"github.com/flint/flint/internal/calendar"
+)
+
+func init() {
+	declare.Register(declare.Function{
+		Sig: "trunc(date DATE, unit STRING) DATE", Traits: declare.Safe,
+		Doc:      "Returns the first day of the year, quarter, month or week. Any other unit gives NULL.",
+		Examples: "trunc('2024-05-17', 'quarter') => 2024-04-01",
+		Compile: func(*builtin.Call) (builtin.Kernel, error) {
+			unitOf := kernel.Cached(truncationUnit)
+			return kernel.Strict2(func(date int32, name []byte) (int32, error) {
+				unit, _ := unitOf(name)
+				return truncateDate(date, unit), kernel.NullUnless(unit.Months > 0 || unit.Days > 1)
+			}), nil
+		},
+	}, declare.Function{
+		Sig: "date_trunc(unit STRING, t TIMESTAMP) TIMESTAMP", Traits: declare.Strict,
+		Doc:      "Returns the start of a unit, from YEAR down to MICROSECOND. Any other unit gives NULL.",
+		Examples: "date_trunc('hour', '2024-05-17 09:10:11') => 2024-05-17 09:00:00",
+		Compile: func(call *builtin.Call) (builtin.Kernel, error) {
+			unitOf, zone := kernel.Cached(truncationUnit), calendar.NewZone(call.Zone)
+			return kernel.Strict2(func(name []byte, t int64) (int64, error) {
+				switch unit, _ := unitOf(name); {
+				case unit == calendar.Interval{}:
+					return 0, kernel.ErrNull
+				case unit.Micros > 0:
+					wall := zone.Wall(t)
+					return zone.InstantNear(wall-calendar.FloorMod(wall, unit.Micros), t), nil
+				default:
+					return inRange(zone.Midnight(truncateDate(zone.Date(t), unit)))
+				}
+			}), nil
+		},
+	})
+}
+
+var truncationNames = synonyms("year yyyy yy", "quarter", "month mm mon", "week", "day dd", "hour", "minute", "second",
+	"millisecond", "microsecond")
+
+// truncationUnit returns an empty interval for a name that is no unit.
+func truncationUnit(name string) (calendar.Interval, error) {
+	return unitSteps[truncationNames[strings.ToLower(name)]], nil
+}
+
+func truncateDate(date int32, unit calendar.Interval) int32 {
+	if unit.Months > 0 {
+		year, month, _ := calendar.Civil(date)
+		return int32(calendar.Days(year, month-(month-1)%int(unit.Months), 1))
+	} else if unit.Days > 1 {
+		return date - int32(calendar.Weekday(date))
+	}
+	return date
+}
