@@ -1,0 +1,240 @@
+package physical
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/flint/flint/internal/conf"
+	"github.com/flint/flint/internal/memory"
+	"github.com/flint/flint/logical"
+)
+
+const (
+	maxDefaultBroadcast = 1 << 30
+	// preservedPenalty weighs against building the side whose rows come out last, from one task.
+	preservedPenalty = 1.5
+)
+
+// side is what the choice of a strategy knows of one input.
+type side struct {
+	isLeft bool
+	hint   logical.JoinHint
+	// bytes is the size, and weight the cost of building it.
+	bytes, weight float64
+	buildable     bool
+	// sizes is set if the input is a finished stage.
+	sizes  *Sizes
+	layout Layout
+}
+
+func (pl *Planner) sideOf(n *logical.Join, isLeft bool) side {
+	input, s := n.Right, side{isLeft: isLeft, hint: n.RightHint, buildable: true}
+	if isLeft {
+		input, s.hint = n.Left, n.LeftHint
+		s.buildable = n.Type != logical.LeftSingle && !n.NullAware
+	}
+	const bytesPerEntry = 16
+	s.bytes = pl.Estimates.Bytes(input)
+	s.weight = s.bytes + bytesPerEntry*pl.Estimates.Rows(input)
+	if (&Join{Join: *n, BuildLeft: isLeft}).EmitsBuildRows() {
+		s.weight *= preservedPenalty
+	}
+	if stage := StageOf(input); stage != nil {
+		s.sizes, s.layout = stage.Sizes, stage.Layout
+	}
+	return s
+}
+
+func (s side) String() string {
+	name, certainty := "right", "is estimated at"
+	if s.isLeft {
+		name = "left"
+	}
+	if s.sizes != nil {
+		certainty = "has"
+	}
+	return fmt.Sprintf("the %s side %s %s", name, certainty, memory.FormatBytes(int64(min(s.bytes, 1<<62))))
+}
+
+func (pl *Planner) join(n *logical.Join) logical.Plan {
+	j := &Join{Join: *n, JoinKeys: n.Keys()}
+	pl.choose(j, n)
+	j.Left, j.Right = pl.plan(n.Left), pl.plan(n.Right)
+	switch {
+	case !j.Strategy.IsBroadcast():
+		pl.coPartition(j)
+	case j.BuildLeft:
+		j.Left = pl.broadcast(j.Left)
+	default:
+		j.Right = pl.broadcast(j.Right)
+	}
+	return j
+}
+
+func (pl *Planner) broadcast(input logical.Plan) logical.Plan {
+	if StageOf(input) != nil {
+		return input
+	}
+	return pl.Exchange(Layout{Origin: ForBroadcast}, input)
+}
+
+// choose sets the strategy and the build side: by hints if there are any, and otherwise by size.
+func (pl *Planner) choose(j *Join, n *logical.Join) {
+	sides := []side{pl.sideOf(n, false), pl.sideOf(n, true)}
+	if sides[1].weight < sides[0].weight {
+		slices.Reverse(sides)
+	}
+	try := func(strategy Strategy, reason func(side) string) bool {
+		for _, s := range sides {
+			if why := reason(s); why != "" && s.buildable {
+				j.Strategy, j.BuildLeft, j.Reason = strategy, s.isLeft, why
+				return true
+			}
+		}
+		return false
+	}
+	hinted := func(hint logical.JoinHint) func(side) string {
+		return func(s side) string { return reasonIf(s.hint == hint, "a "+hint.String()+" hint asks for it") }
+	}
+	smaller := func(s side) string { return s.String() }
+	switch {
+	case n.NullAware && len(j.LeftKeys) > 0:
+		try(BroadcastHash, smaller)
+	case len(j.LeftKeys) == 0:
+		_ = try(NestedLoop, hinted(logical.BroadcastHint)) || try(NestedLoop, smaller)
+	case try(BroadcastHash, hinted(logical.BroadcastHint)), try(SortMerge, hinted(logical.MergeHint)),
+		try(ShuffledHash, hinted(logical.ShuffleHashHint)):
+	case n.Type == logical.Inner && try(NestedLoop, hinted(logical.NestedLoopHint)):
+		j.JoinKeys = logical.JoinKeys{Residual: n.Condition}
+	case try(BroadcastHash, pl.whyBroadcast), try(ShuffledHash, pl.whyHashedAtRunTime):
+	case try(ShuffledHash, func(s side) string { return pl.whyHashed(s, sides) }):
+	default:
+		try(SortMerge, func(s side) string {
+			return fmt.Sprintf("%s, against a broadcast threshold of %s", s, formatLimit(pl.broadcastThreshold(s)))
+		})
+	}
+	for _, s := range sides {
+		pl.warnIfIgnored(j, s)
+	}
+}
+
+func reasonIf(condition bool, reason string) string {
+	if condition {
+		return reason
+	}
+	return ""
+}
+
+func formatLimit(bytes int64) string {
+	if bytes < 0 {
+		return "none"
+	}
+	return memory.FormatBytes(bytes)
+}
+
+func (pl *Planner) warnIfIgnored(j *Join, s side) {
+	honoured := [...]bool{
+		logical.NoHint:          true,
+		logical.BroadcastHint:   j.Strategy.IsBroadcast() && j.BuildLeft == s.isLeft,
+		logical.MergeHint:       j.Strategy == SortMerge,
+		logical.ShuffleHashHint: j.Strategy == ShuffledHash && j.BuildLeft == s.isLeft,
+		logical.NestedLoopHint:  j.Strategy == NestedLoop,
+	}[s.hint]
+	if honoured {
+		return
+	}
+	why := "another hint wins"
+	switch {
+	case len(j.LeftKeys) == 0 && s.hint != logical.BroadcastHint:
+		why = "the join has no equality between its sides"
+	case !s.buildable || j.NullAware || s.hint == logical.NestedLoopHint && j.Type != logical.Inner:
+		why = "this " + j.Type.String() + " join cannot run that way"
+	}
+	pl.Warn(fmt.Sprintf("the %s hint is ignored: %s", s.hint, why))
+}
+
+func (pl *Planner) broadcastThreshold(s side) int64 {
+	threshold := conf.BroadcastThreshold.GetOr(pl.Env.Settings, min(pl.MemoryLimit/8, maxDefaultBroadcast))
+	if s.sizes != nil {
+		return conf.AdaptiveBroadcastThreshold.GetOr(pl.Env.Settings, threshold)
+	}
+	return threshold
+}
+
+func (pl *Planner) whyBroadcast(s side) string {
+	threshold := pl.broadcastThreshold(s)
+	if threshold < 0 || s.bytes > float64(threshold) {
+		return ""
+	}
+	if s.sizes != nil && s.layout.Placement == Hashed {
+		filled := len(slices.DeleteFunc(slices.Clone(s.sizes.PartitionRows), func(rows int64) bool { return rows == 0 }))
+		if ratio := float64(filled) / float64(s.layout.Partitions); ratio < conf.NonEmptyPartitionRatio.Get(pl.Env.Settings) {
+			return ""
+		}
+	}
+	return fmt.Sprintf("%s, within the broadcast threshold of %s", s, memory.FormatBytes(threshold))
+}
+
+func (pl *Planner) whyHashedAtRunTime(s side) string {
+	if s.sizes == nil || s.layout.Placement != Hashed {
+		return ""
+	}
+	threshold := conf.LocalHashThreshold.GetOr(pl.Env.Settings, pl.MemoryLimit/int64(4*pl.Cores))
+	largest := slices.Max(s.sizes.PartitionBytes)
+	return reasonIf(threshold > 0 && largest <= threshold, fmt.Sprintf(
+		"%s, and its largest partition %s, within the %s allowed for a hash table",
+		s, memory.FormatBytes(largest), memory.FormatBytes(threshold)))
+}
+
+func (pl *Planner) whyHashed(s side, sides []side) string {
+	settings := pl.Env.Settings
+	fits := s.bytes < float64(pl.broadcastThreshold(s))*float64(pl.shufflePartitions())
+	muchSmaller := s.bytes*conf.ShuffledHashJoinFactor.Get(settings) <= max(sides[0].bytes, sides[1].bytes)
+	return reasonIf(!conf.PreferSortMergeJoin.Get(settings) && fits && muchSmaller,
+		s.String()+", much less than the other")
+}
+
+// coPartition brings rows with equal keys to the same partition of both inputs, keeping any shuffle that serves.
+func (pl *Planner) coPartition(j *Join) {
+	left, right := pl.distributionOf(j.Left), pl.distributionOf(j.Right)
+	if left.placement != Single || right.placement != Single {
+		nullSafe := slices.Contains(j.NullSafe, true)
+		usable := func(d distribution, keys []logical.Expr) []int {
+			if d.nullsScatter && nullSafe {
+				return nil
+			}
+			return d.positionsIn(keys)
+		}
+		leftAt, rightAt := usable(left, j.LeftKeys), usable(right, j.RightKeys)
+		positions, partitions := leftAt, left.partitions
+		if len(rightAt) > len(leftAt) {
+			positions, partitions = rightAt, right.partitions
+		}
+		arrange := func(input logical.Plan, d distribution, at []int, keys []logical.Expr, preserved bool) logical.Plan {
+			if positions != nil {
+				if slices.Equal(at, positions) && d.partitions == partitions {
+					return input
+				}
+				keys = pick(keys, positions)
+			}
+			return pl.Exchange(Layout{
+				Placement: Hashed, Origin: ForJoin, Partitions: partitions * min(len(positions), 1), Keys: ascending(keys),
+				ScatterNulls: preserved && !nullSafe,
+			}, input)
+		}
+		j.Left = arrange(j.Left, left, leftAt, j.LeftKeys, j.Type.KeepsUnmatchedLeft())
+		j.Right = arrange(j.Right, right, rightAt, j.RightKeys, j.Type.KeepsUnmatchedRight())
+	}
+	if j.Strategy == SortMerge {
+		j.Left = &logical.Sort{Keys: ascending(j.LeftKeys), Local: true, Input: j.Left}
+		j.Right = &logical.Sort{Keys: ascending(j.RightKeys), Local: true, Input: j.Right}
+	}
+}
+
+func pick(exprs []logical.Expr, positions []int) []logical.Expr {
+	picked := make([]logical.Expr, len(positions))
+	for i, at := range positions {
+		picked[i] = exprs[at]
+	}
+	return picked
+}

@@ -1,0 +1,92 @@
+package physical
+
+import (
+	"slices"
+
+	"github.com/flint/flint/catalog"
+	"github.com/flint/flint/internal/vector"
+	"github.com/flint/flint/logical"
+	"github.com/flint/flint/optimizer"
+	"github.com/flint/flint/types"
+)
+
+// PartitionConditions returns the conditions that read only partition columns, and so can choose among folders.
+func (n *Scan) PartitionConditions() []logical.Expr {
+	return slices.DeleteFunc(slices.Clone(n.Conditions), func(e logical.Expr) bool { return !n.isOnPartitions(e) })
+}
+
+func (n *Scan) isOnPartitions(e logical.Expr) bool {
+	names := n.Source.PartitionColumns()
+	if len(names) == 0 {
+		return false
+	}
+	var columns logical.ColumnSet
+	for _, c := range n.Columns {
+		if slices.Contains(names, c.Name) {
+			columns.Add(c.ID)
+		}
+	}
+	return logical.References(e).SubsetOf(columns) && !logical.HasSubquery(e)
+}
+
+// Predicates returns what the source can be told of the other conditions.
+func (n *Scan) Predicates() []catalog.Predicate {
+	var predicates []catalog.Predicate
+	for _, condition := range n.Conditions {
+		if ref, predicate := predicateOf(condition); ref != nil && !n.isOnPartitions(condition) {
+			predicate.Column = n.Columns[logical.IndexOf(n.Columns, ref.Column.ID)].Name
+			predicates = append(predicates, predicate)
+		}
+	}
+	return predicates
+}
+
+var operators = [...]catalog.Operator{
+	logical.Equal: catalog.Equal, logical.NotEqual: catalog.NotEqual, logical.Less: catalog.Less,
+	logical.LessOrEqual: catalog.LessOrEqual, logical.Greater: catalog.Greater,
+	logical.GreaterOrEqual: catalog.GreaterOrEqual, logical.NullSafeEqual: catalog.Equal,
+}
+
+// predicateOf returns a nil column unless the condition compares one with constants.
+func predicateOf(condition logical.Expr) (*logical.Ref, catalog.Predicate) {
+	var column logical.Expr
+	var predicate catalog.Predicate
+	switch n := condition.(type) {
+	case *logical.Compare:
+		if values := constants(n.Right); values != nil {
+			column, predicate = n.Left, catalog.Predicate{Operator: operators[n.Op], Values: values}
+		}
+	case *logical.In:
+		if values := constants(n.List...); values != nil {
+			column, predicate = n.Value, catalog.Predicate{Operator: catalog.In, Values: values}
+		}
+	case *logical.IsNull:
+		column, predicate.Operator = n.Input, catalog.IsNull
+		if n.Negated {
+			predicate.Operator = catalog.IsNotNull
+		}
+	case *logical.Call:
+		if prefix := optimizer.RequiredPrefix(n); prefix != "" {
+			column, predicate = n.Args[0], catalog.Predicate{Operator: catalog.StartsWith, Values: vector.New(types.String)}
+			predicate.Values.AppendString(prefix)
+		}
+	}
+	ref, _ := column.(*logical.Ref)
+	if ref != nil && ref.Type().IsNested() {
+		return nil, predicate
+	}
+	return ref, predicate
+}
+
+// constants returns the values of the expressions, or nil unless all are literals that are not NULL.
+func constants(exprs ...logical.Expr) *vector.Vector {
+	values := vector.New(exprs[0].Type())
+	for _, e := range exprs {
+		literal, ok := e.(*logical.Literal)
+		if !ok || literal.Value.IsNull(0) {
+			return nil
+		}
+		values.AppendRow(literal.Value, 0)
+	}
+	return values
+}
