@@ -6,7 +6,9 @@ import (
 	_ "github.com/flint/flint/internal/builtin/arithmetic"
 	_ "github.com/flint/flint/internal/builtin/collection"
 	_ "github.com/flint/flint/internal/builtin/datetime"
+	_ "github.com/flint/flint/internal/builtin/digest"
 	_ "github.com/flint/flint/internal/builtin/numeric"
 	_ "github.com/flint/flint/internal/builtin/pattern"
+	_ "github.com/flint/flint/internal/builtin/statistics"
 	_ "github.com/flint/flint/internal/builtin/text"
 )

@@ -11,7 +11,7 @@ import (
 // SetInteger writes a row of a flat vector with any integer layout, dropping the bits that do not fit.
 func SetInteger(v *vector.Vector, row int, value int64) {
 	switch v.Layout() {
-	case vector.Int8:
+	case vector.Int8, vector.Bool:
 		vector.Values[int8](v)[row] = int8(value)
 	case vector.Int16:
 		vector.Values[int16](v)[row] = int16(value)

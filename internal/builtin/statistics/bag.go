@@ -1,0 +1,194 @@
+package statistics
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/flint/flint/internal/builtin"
+	"github.com/flint/flint/internal/builtin/declare"
+	"github.com/flint/flint/internal/builtin/kernel"
+	"github.com/flint/flint/internal/keys"
+	"github.com/flint/flint/internal/memory"
+	"github.com/flint/flint/internal/vector"
+	"github.com/flint/flint/types"
+)
+
+// bag is an accumulator that keeps rows, in the order in which they came. It skips those whose first column is NULL.
+type bag struct {
+	arena *memory.Arena
+	// columns are the positions of the arguments that are kept, and weight that of the one that counts a row, or 0.
+	columns []int
+	weight  int
+	// finish appends a group's result to out. It may reorder the entries.
+	finish func(b *bag, entries []int32, out *vector.Vector) error
+	// distinct is set if equal values of a group share an entry, whose number is their id in it.
+	distinct *keys.Table
+
+	// kept has a struct per entry: the columns, and then how many rows the entry stands for.
+	kept *vector.Vector
+	// last holds the last entry of each group, and previous the one before each entry; both plus 1, so that 0 is none.
+	last, previous []int32
+
+	batch, owners, picked *vector.Vector
+	rows, groups          []int32
+}
+
+// newBag keeps the arguments at the given positions.
+func newBag(call *builtin.Call, arena *memory.Arena, finish func(*bag, []int32, *vector.Vector) error, kept ...int) *bag {
+	b := &bag{arena: arena, finish: finish, columns: kept, owners: vector.New(types.Int)}
+	var columns []types.Type
+	for _, position := range b.columns {
+		columns = append(columns, call.Args[position].Type)
+	}
+	entry := structOf(append(columns, types.BigInt)...)
+	b.kept, b.batch, b.picked = vector.NewIn(arena, entry), vector.New(entry), vector.New(entry)
+	return b
+}
+
+// tallying makes equal values share an entry.
+func (b *bag) tallying() *bag {
+	b.distinct = keys.NewTable(b.arena, []types.Type{types.Int, b.values().Type})
+	return b
+}
+
+func (b *bag) values() *vector.Vector { return b.kept.Children[0] }
+
+func counts(entries *vector.Vector) []int64 {
+	return vector.Values[int64](entries.Children[len(entries.Children)-1])
+}
+
+func (b *bag) StateType() types.Type { return types.Array(b.kept.Type) }
+
+func (b *bag) Resize(groups int) {
+	if b.last = memory.Extend(b.arena, b.last, groups); groups == 0 {
+		b.kept.Reset(0)
+		if b.previous = b.previous[:0]; b.distinct != nil {
+			b.distinct.Reset()
+		}
+	}
+}
+
+func (b *bag) Update(groups []int32, args []*vector.Vector) error {
+	b.batch.Reset(len(groups))
+	for i, position := range b.columns {
+		b.batch.Children[i].Reference(args[position])
+	}
+	b.rows, b.groups = b.rows[:0], b.groups[:0]
+	weights := counts(b.batch)
+	for row, group := range groups {
+		if weights[row] = 1; b.batch.Children[0].IsNull(row) || b.weight > 0 && args[b.weight].IsNull(row) {
+			continue
+		} else if b.weight > 0 {
+			weights[row] = args[b.weight].Integer(row)
+		}
+		if weights[row] < 0 {
+			return types.ErrorClass("NEGATIVE_VALUES_IN_FREQUENCY_EXPRESSION").Errorf("a frequency cannot be %d", weights[row])
+		} else if weights[row] > 0 {
+			b.rows, b.groups = append(b.rows, int32(row)), append(b.groups, group)
+		}
+	}
+	b.add(b.batch)
+	return nil
+}
+
+func (b *bag) Merge(groups []int32, states *vector.Vector) error {
+	b.rows, b.groups = b.rows[:0], b.groups[:0]
+	for row, group := range groups {
+		for at, to := kernel.Range(states, row); at < to; at++ {
+			b.rows, b.groups = append(b.rows, int32(at)), append(b.groups, group)
+		}
+	}
+	b.add(states.Children[0])
+	return nil
+}
+
+// add adds the entries at b.rows to b.groups.
+func (b *bag) add(entries *vector.Vector) {
+	if len(b.rows) == 0 {
+		return
+	} else if b.distinct == nil {
+		b.link(entries, b.rows, b.groups)
+		return
+	}
+	b.picked.Gather(entries, b.rows)
+	vector.Borrow(b.owners, b.groups)
+	ids := b.distinct.Insert([]*vector.Vector{b.owners, b.picked.Children[0]}, len(b.rows))
+	known, added := b.kept.Len(), 0
+	for i, id := range ids {
+		if int(id) == known+added {
+			b.rows[added], b.groups[added] = b.rows[i], b.groups[i]
+			added++
+		}
+	}
+	b.link(entries, b.rows[:added], b.groups[:added])
+	totals := counts(b.kept)
+	clear(totals[known:])
+	for i, count := range counts(b.picked) {
+		totals[ids[i]] += count
+	}
+}
+
+func (b *bag) link(entries *vector.Vector, rows, groups []int32) {
+	first := b.kept.Len()
+	b.kept.Append(entries, rows)
+	b.previous = memory.Resize(b.arena, b.previous, b.kept.Len())
+	for i, group := range groups {
+		b.previous[first+i], b.last[group] = b.last[group], int32(first+i+1)
+	}
+}
+
+func (b *bag) State(from, to int, out *vector.Vector) error {
+	return b.each(from, to, out, func(b *bag, entries []int32, out *vector.Vector) error {
+		appendArray(out, b.kept, entries)
+		return nil
+	})
+}
+
+func (b *bag) Final(from, to int, out *vector.Vector) error { return b.each(from, to, out, b.finish) }
+
+func (b *bag) each(from, to int, out *vector.Vector, write func(*bag, []int32, *vector.Vector) error) error {
+	out.Reset(0)
+	for _, entry := range b.last[from:to] {
+		for b.rows = b.rows[:0]; entry != 0; entry = b.previous[entry-1] {
+			b.rows = append(b.rows, entry-1)
+		}
+		slices.Reverse(b.rows)
+		if err := write(b, b.rows, out); errors.Is(err, kernel.ErrNull) {
+			out.AppendNulls(1)
+		} else if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// beginArray appends an array whose elements are the next ones to be appended to the child of out.
+func beginArray(out *vector.Vector, size int) {
+	vector.AppendValue(out, vector.Span{Offset: int32(out.Children[0].Len()), Len: int32(size)})
+}
+
+func appendArray(out, elements *vector.Vector, rows []int32) {
+	beginArray(out, len(rows))
+	out.Children[0].Append(elements, rows)
+}
+
+// isTrue reports whether a call has the constant true at a position.
+func isTrue(call *builtin.Call, position int) bool {
+	value := declare.Constant(call, position, types.Boolean)
+	return value != nil && value.Bool(0)
+}
+
+// sortOrder compares rows of a column by the WITHIN GROUP key at a position.
+func sortOrder(call *builtin.Call, position int) func(v *vector.Vector, i, j int32) int {
+	descending, nullsFirst := isTrue(call, position+1), isTrue(call, position+2)
+	return func(v *vector.Vector, i, j int32) int {
+		order, flipped := vector.Compare(v, int(i), v, int(j)), descending
+		if v.IsNull(int(i)) || v.IsNull(int(j)) {
+			flipped = !nullsFirst
+		}
+		if flipped {
+			return -order
+		}
+		return order
+	}
+}
