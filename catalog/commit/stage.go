@@ -1,10 +1,12 @@
 package commit
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -12,6 +14,7 @@ import (
 	"strconv"
 	"strings"
 	"sync/atomic"
+	"time"
 	"unicode/utf8"
 
 	"github.com/flint/flint/types"
@@ -42,9 +45,14 @@ type Stage struct {
 	pending      bool // the journal is in place, so the stage's files belong to it
 }
 
+// newID starts with the time, so that a folder's files are listed in the order of their writes.
+func newID() string {
+	return fmt.Sprintf("%014x%s", time.Now().UnixMicro(), strings.ToLower(rand.Text()[:10]))
+}
+
 // Begin makes the folder if need be, and a stage in it. The caller must call Close.
 func Begin(ctx context.Context, folder string) (*Stage, error) {
-	s := &Stage{ID: strings.ToLower(rand.Text()[:20]), folder: folder}
+	s := &Stage{ID: newID(), folder: folder}
 	s.name = stagePrefix + s.ID
 	for attempt := 0; ; attempt++ {
 		err := s.begin(ctx)
@@ -96,7 +104,7 @@ func MakeFolder(folder string) (made []string, err error) {
 func removeAbandonedStages(folder string) {
 	entries, _ := os.ReadDir(folder)
 	for _, entry := range entries {
-		if path := filepath.Join(folder, entry.Name()); IsStage(entry.Name()) {
+		if path := filepath.Join(folder, entry.Name()); strings.HasPrefix(entry.Name(), stagePrefix) {
 			if lock, err := tryLock(path, true); err == nil {
 				_ = os.RemoveAll(path)
 				_ = lock.Close()
@@ -105,8 +113,8 @@ func removeAbandonedStages(folder string) {
 	}
 }
 
-// IsStage reports whether a name in a folder is that of a stage.
-func IsStage(name string) bool { return strings.HasPrefix(name, stagePrefix) }
+// IsReserved reports whether a name in a folder is one that Flint keeps for itself, as a stage's is.
+func IsReserved(name string) bool { return strings.HasPrefix(name, "_flint_") }
 
 // Path returns the whole path of something that is named relative to the folder.
 func (s *Stage) Path(relative string) string { return filepath.Join(s.folder, relative) }
@@ -140,9 +148,13 @@ func (s *Stage) Commit(ctx context.Context, decide func() (Change, error)) error
 	}
 	change, err := decide()
 	if err == nil {
-		err = s.placeJournal(ctx, change)
+		err = cmp.Or(s.checkTargets(change), ctx.Err())
 	}
 	if err != nil {
+		return WriteError(err)
+	} else if len(change.Add) == 1 && len(change.Remove) == 0 && filepath.Dir(change.Add[0].To) == "." {
+		return WriteError(s.moveOne(change.Add[0]))
+	} else if err := s.placeJournal(change); err != nil {
 		return WriteError(err)
 	}
 	s.pending, s.made = true, nil
@@ -156,10 +168,15 @@ func (s *Stage) Commit(ctx context.Context, decide func() (Change, error)) error
 	return nil
 }
 
-func (s *Stage) placeJournal(ctx context.Context, change Change) error {
-	if err := s.checkTargets(change); err != nil {
+// moveOne needs no journal, since one rename is atomic.
+func (s *Stage) moveOne(move Move) error {
+	if err := step("move", func() error { return os.Rename(s.Path(move.From), s.Path(move.To)) }); err != nil {
 		return err
 	}
+	return step("sync", func() error { return SyncFolder(s.folder) })
+}
+
+func (s *Stage) placeJournal(change Change) error {
 	data, err := json.Marshal(journal{journalVersion, change.mapPaths(filepath.ToSlash)})
 	if err != nil {
 		return err
@@ -168,7 +185,7 @@ func (s *Stage) placeJournal(ctx context.Context, change Change) error {
 	if err != nil {
 		return err
 	}
-	if err := errors.Join(SyncFolder(s.Path(s.name)), ctx.Err()); err != nil {
+	if err := SyncFolder(s.Path(s.name)); err != nil {
 		return err
 	}
 	return step("journal", func() error { return os.Rename(s.Path(name), s.Path(journalName)) })

@@ -93,10 +93,15 @@ func InferPartitions(all []File, keepZeros bool) (types.Schema, error) {
 	return schema, nil
 }
 
-func checkPartition(file File, columns types.Schema) error {
-	if slices.EqualFunc(file.Partition, columns, func(v PartitionValue, f types.Field) bool {
+// HasColumns reports whether some folders name just the given columns, in order.
+func HasColumns(partition []PartitionValue, columns types.Schema) bool {
+	return slices.EqualFunc(partition, columns, func(v PartitionValue, f types.Field) bool {
 		return strings.EqualFold(v.Column, f.Name)
-	}) {
+	})
+}
+
+func checkPartition(file File, columns types.Schema) error {
+	if HasColumns(file.Partition, columns) {
 		return nil
 	}
 	return types.ErrorClass("CONFLICTING_PARTITION_COLUMN_NAMES").Errorf("the folders above %s do not name the "+

@@ -124,3 +124,18 @@ func (t *JSONType) UnmarshalJSON(data []byte) error {
 	}
 	return nil
 }
+
+// ErrType is raised for a column whose type a format cannot hold.
+const ErrType types.ErrorClass = "UNSUPPORTED_DATA_TYPE_FOR_DATASOURCE"
+
+// CheckNames returns an error if two columns have one name.
+func CheckNames(names []string) error {
+	seen := map[string]bool{}
+	for _, name := range names {
+		if seen[strings.ToLower(name)] {
+			return types.ErrorClass("COLUMN_ALREADY_EXISTS").Errorf("there are two columns named %s", name)
+		}
+		seen[strings.ToLower(name)] = true
+	}
+	return nil
+}

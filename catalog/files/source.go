@@ -2,8 +2,9 @@ package files
 
 import (
 	"context"
+	"crypto/sha256"
+	"encoding/hex"
 	"fmt"
-	"hash/maphash"
 	"slices"
 	"sync"
 
@@ -47,7 +48,14 @@ type Source struct {
 	statistics  func() catalog.Statistics
 }
 
-var identitySeed = maphash.MakeSeed()
+// Fingerprint changes when any of the files does.
+func Fingerprint(all []File) string {
+	hash := sha256.New()
+	for _, file := range all {
+		_, _ = fmt.Fprintln(hash, file.Path, file.Size, file.Modified.UnixNano())
+	}
+	return hex.EncodeToString(hash.Sum(nil)[:16])
+}
 
 // NewSource returns the source, after checking that every file lies in folders that suit the partition columns.
 func NewSource(env *builtin.Env, spec Spec) (_ *Source, err error) {
@@ -60,8 +68,6 @@ func NewSource(env *builtin.Env, spec Spec) (_ *Source, err error) {
 		}
 	}
 	var partitions [][]PartitionValue
-	var hash maphash.Hash
-	hash.SetSeed(identitySeed)
 	for i, file := range spec.Files {
 		if i == 0 || !slices.Equal(file.Partition, spec.Files[i-1].Partition) {
 			if err := checkPartition(file, spec.Partitions); err != nil {
@@ -70,9 +76,8 @@ func NewSource(env *builtin.Env, spec Spec) (_ *Source, err error) {
 			partitions = append(partitions, file.Partition)
 		}
 		s.partitionOf[i] = int32(len(partitions) - 1)
-		_, _ = fmt.Fprintln(&hash, file.Path, file.Size, file.Modified.UnixNano())
 	}
-	s.identity = fmt.Sprintf("%s %s %s %x", spec.Name, spec.Settings, s.schema, hash.Sum64())
+	s.identity = fmt.Sprintf("%s %s %s %s", spec.Name, spec.Settings, s.schema, Fingerprint(spec.Files))
 	s.statistics = sync.OnceValue(s.estimate)
 	s.values, err = PartitionBatch(env, partitions, spec.Partitions)
 	return s, err

@@ -1,14 +1,20 @@
 package formats
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/flint/flint/catalog"
+	"github.com/flint/flint/catalog/csv"
 	"github.com/flint/flint/catalog/files"
+	"github.com/flint/flint/catalog/json"
 	"github.com/flint/flint/catalog/parquet"
+	"github.com/flint/flint/catalog/text"
 	"github.com/flint/flint/internal/builtin"
 	"github.com/flint/flint/internal/conf"
 	"github.com/flint/flint/types"
@@ -17,90 +23,154 @@ import (
 const (
 	errUnknownFormat types.ErrorClass = "DATA_SOURCE_NOT_FOUND"
 	errNoSchema      types.ErrorClass = "UNABLE_TO_INFER_SCHEMA"
+	// mostInferences bounds the cache of what was inferred from text.
+	mostInferences = 32
 )
 
 // Formats holds what a session remembers of files. It is safe for concurrent use.
 type Formats struct {
-	// Storage is where paths lead. It may be changed before the first use.
+	// Storage is where paths lead, and TempDir where pipes are copied to. They may be set before the first use.
 	Storage files.Storage
-	footers parquet.Footers
+	TempDir string
+
+	footers  parquet.Footers
+	mu       sync.Mutex
+	inferred map[string]*text.Format
+	spools   map[string]*spool
 }
 
 // New returns formats over the local files, with nothing cached.
-func New() *Formats { return &Formats{Storage: files.Local{}} }
+func New() *Formats {
+	return &Formats{Storage: files.Local{}, inferred: map[string]*text.Format{}, spools: map[string]*spool{}}
+}
 
 // Request names some files, and says how to read them.
 type Request struct {
 	// Format is parquet, csv or json. If it is empty, the files themselves tell it, and their dialect and types too.
 	Format string
-	// Paths are files, folders and globs.
+	// Paths are files, folders and globs, or - for standard input.
 	Paths   []string
 	Options map[string]string
 	// Schema is nil if it is to be found from the files.
 	Schema types.Schema
-	// Partitions names, for a table, the columns of Schema that its folders give. Otherwise the folders tell.
+	// Partitions names, for a table, the columns of Schema that its folders give. If it is nil, the folders tell.
 	Partitions []string
 	Settings   conf.Settings
 }
 
+// Check returns an error unless a name is that of a format.
+func Check(format string) error {
+	if format != "parquet" && format != "csv" && format != "json" {
+		return errUnknownFormat.Errorf("there is no format %q; Flint has parquet, csv and json", format)
+	}
+	return nil
+}
+
 // Open lists the files, and returns a snapshot of them, which is a *files.Source.
 func (f *Formats) Open(ctx context.Context, r Request) (catalog.Source, error) {
-	options := files.NewOptions(r.Options)
-	spec := files.Spec{Paths: r.Paths, Data: r.Schema, Settings: fmt.Sprint(r.Format, r.Options)}
-	var err error
-	if spec.Files, err = f.list(ctx, r, options); err != nil {
+	if r.Format == "" {
+		given := r.Options
+		r.Options = map[string]string{"detect": "true"}
+		maps.Copy(r.Options, given)
+	} else if err := Check(r.Format); err != nil {
 		return nil, err
 	}
-	if len(spec.Files) == 0 && r.Schema == nil {
-		return nil, errNoSchema.Errorf("%s holds no files to take columns from", strings.Join(r.Paths, ", "))
-	}
-	if spec.Partitions, err = partitionColumns(r, spec.Files); err != nil {
-		return nil, err
-	}
-	spec.Data = slices.DeleteFunc(slices.Clone(r.Schema), func(column types.Field) bool {
-		return spec.Partitions.Index(column.Name) >= 0
-	})
-	switch r.Format {
-	case "parquet", "":
-		format := parquet.NewFormat(&f.footers)
-		if spec.Format = format; r.Schema == nil {
-			spec.Data, err = format.Schema(ctx, spec.Files, options.Bool("mergeSchema", r.Format == ""))
-		}
-	default:
-		err = errUnknownFormat.Errorf("there is no format %q; Flint has parquet, csv and json", r.Format)
-	}
+	spec, err := f.describe(ctx, r)
 	if err != nil {
 		return nil, err
 	}
-	spec.Name = "parquet " + strings.Join(r.Paths, ", ")
 	source, err := files.NewSource(builtin.NewEnv(r.Settings), spec)
 	if err != nil {
 		return nil, err
 	}
-	return source, options.Err()
+	return source, nil
 }
 
-func (f *Formats) list(ctx context.Context, r Request, options *files.Options) ([]files.File, error) {
+func (f *Formats) describe(ctx context.Context, r Request) (spec files.Spec, err error) {
+	options, paths := files.NewOptions(r.Options), strings.Join(r.Paths, ", ")
+	detect := options.Bool("detect", false)
+	spec = files.Spec{Paths: r.Paths, Settings: fmt.Sprint(r.Options, conf.TimeZone.Get(r.Settings),
+		conf.SampleSize.Get(r.Settings), conf.TextSplitSize.Get(r.Settings), conf.CorruptRecordColumn.Get(r.Settings))}
+	if spec.Files, err = f.list(ctx, r.Paths, options); err != nil {
+		return spec, err
+	} else if len(spec.Files) == 0 && r.Schema == nil {
+		return spec, errNoSchema.Errorf("%s holds no files to take columns from", paths)
+	}
+	if r.Format == "" {
+		if r.Format, spec.Files, err = detectFormat(spec.Files); err != nil {
+			return spec, err
+		}
+	}
+	if spec.Partitions, err = partitionColumns(r, spec.Files, detect); err != nil {
+		return spec, err
+	}
+	spec.Name, spec.Data = r.Format+" "+paths, slices.DeleteFunc(slices.Clone(r.Schema), func(column types.Field) bool {
+		return spec.Partitions.Index(column.Name) >= 0
+	})
+	if r.Format != "parquet" {
+		err = f.openText(ctx, r, &spec, options)
+	} else if format := parquet.NewFormat(&f.footers); r.Schema == nil {
+		spec.Format = format
+		spec.Data, err = format.Schema(ctx, spec.Files, options.Bool("mergeSchema", detect || conf.MergeSchema.Get(r.Settings)))
+	} else {
+		spec.Format = format
+	}
+	if err == nil && detect && len(spec.Data) == 0 && r.Schema == nil {
+		err = errNoSchema.Errorf("%s is empty, so it has no columns", paths)
+	}
+	return spec, cmp.Or(err, options.Err(), files.CheckNames(files.Names(spec.Data)))
+}
+
+// openText reads text to infer its columns only once, for as long as the files stay as they are.
+func (f *Formats) openText(ctx context.Context, r Request, spec *files.Spec, options *files.Options) (err error) {
+	key := fmt.Sprint(r.Format, spec.Settings, r.Schema == nil, spec.Data, files.Fingerprint(spec.Files))
+	f.mu.Lock()
+	format := f.inferred[key]
+	f.mu.Unlock()
+	if format == nil {
+		open := csv.Open
+		if r.Format == "json" {
+			open = json.Open
+		}
+		if format, err = open(ctx, spec.Files, spec.Data, options, r.Settings); err != nil {
+			return err
+		}
+		f.mu.Lock()
+		if len(f.inferred) >= mostInferences {
+			clear(f.inferred)
+		}
+		f.inferred[key] = format
+		f.mu.Unlock()
+	}
+	spec.Format, spec.Data = format, format.Schema
+	if at := spec.Data.Index(format.Settings.CorruptColumn); at >= 0 && spec.Data[at].Type != types.String {
+		return types.ErrorClass("INVALID_CORRUPT_RECORD_TYPE").Errorf("the column %s has to be a string", spec.Data[at].Name)
+	}
+	return nil
+}
+
+func (f *Formats) list(ctx context.Context, paths []string, options *files.Options) ([]files.File, error) {
+	if len(paths) == 1 && f.isPipe(paths[0]) {
+		return f.spool(ctx, paths[0])
+	}
 	options.Refuse("modifiedBefore", "")
 	options.Refuse("modifiedAfter", "")
 	flatten := options.Bool("recursiveFileLookup", false)
-	listing := files.Listing{Storage: f.Storage, Recursive: flatten || r.Format == "",
+	listing := files.Listing{Storage: f.Storage, Recursive: flatten || options.Bool("detect", false),
 		Base: options.Text("basePath", ""), Pattern: options.Text("pathGlobFilter", "")}
-	all, err := listing.List(ctx, r.Paths)
-	if flatten {
-		for i := range all {
-			all[i].Partition = nil
-		}
+	all, err := listing.List(ctx, paths)
+	for i := 0; flatten && i < len(all); i++ {
+		all[i].Partition = nil
 	}
 	return all, err
 }
 
-func partitionColumns(r Request, all []files.File) (columns types.Schema, err error) {
+func partitionColumns(r Request, all []files.File, detect bool) (columns types.Schema, err error) {
 	for _, name := range r.Partitions {
 		columns = append(columns, types.Field{Name: name})
 	}
-	if columns == nil {
-		columns, err = files.InferPartitions(all, r.Format == "")
+	if r.Partitions == nil {
+		columns, err = files.InferPartitions(all, detect)
 	}
 	for i, column := range columns {
 		if at := r.Schema.Index(column.Name); at >= 0 {

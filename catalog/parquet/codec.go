@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 
 	"github.com/andybalholm/brotli"
 	"github.com/klauspost/compress/gzip"
@@ -88,4 +89,43 @@ func unframeHadoopLZ4(out, in []byte) (size int) {
 		}
 	}
 	return size
+}
+
+// compressor is the reverse of decompressor.
+type compressor struct {
+	zstd *zstd.Encoder
+	gzip *gzip.Writer
+	lz4  *lz4.Compressor
+}
+
+// compress returns the compressed page, in the buffer if that has the capacity.
+func (c *compressor) compress(codec format.CompressionCodec, buffer, page []byte) (_ []byte, err error) {
+	switch codec {
+	case format.Snappy:
+		return s2.EncodeSnappy(buffer[:cap(buffer)], page), nil
+	case format.Zstd:
+		if c.zstd == nil {
+			if c.zstd, err = zstd.NewWriter(nil, zstd.WithEncoderConcurrency(1), zstd.WithEncoderCRC(false)); err != nil {
+				return nil, err
+			}
+		}
+		return c.zstd.EncodeAll(page, buffer[:0]), nil
+	case format.Gzip:
+		if c.gzip == nil {
+			c.gzip = gzip.NewWriter(nil)
+		}
+		out := bytes.NewBuffer(buffer[:0])
+		c.gzip.Reset(out)
+		_, err = c.gzip.Write(page)
+		err = errors.Join(err, c.gzip.Close())
+		return out.Bytes(), err
+	case format.Lz4Raw:
+		if c.lz4 == nil {
+			c.lz4 = new(lz4.Compressor)
+		}
+		buffer = slices.Grow(buffer[:0], lz4.CompressBlockBound(len(page)))
+		size, err := c.lz4.CompressBlock(page, buffer[:cap(buffer)])
+		return buffer[:size], err
+	}
+	return append(buffer[:0], page...), nil
 }

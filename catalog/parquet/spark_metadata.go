@@ -11,6 +11,9 @@ import (
 // sparkSchemaKey holds the schema in Spark's JSON form. Only there can an interval be told from an integer.
 const sparkSchemaKey = "org.apache.spark.sql.parquet.row.metadata"
 
+// sparkVersionKey tells Spark which calendar old dates are in. Without it, Spark may refuse to guess.
+const sparkVersionKey = "org.apache.spark.version"
+
 func (f *footer) applySparkMetadata() {
 	text, _ := f.keyValue(sparkSchemaKey)
 	var declared files.JSONType

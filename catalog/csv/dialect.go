@@ -1,0 +1,43 @@
+package csv
+
+import (
+	"strings"
+
+	"github.com/flint/flint/catalog/files"
+)
+
+// dialect is how records and fields are marked.
+type dialect struct {
+	delimiter string
+	// Each of these is 0 if there is none. The escape is the quote itself where quotes are doubled.
+	quote, escape, comment byte
+	multiLine              bool
+	trimLeft, trimRight    bool
+}
+
+var delimiterEscapes = strings.NewReplacer(`\t`, "\t", `\b`, "\b", `\f`, "\f", `\"`, `"`, `\'`, "'", `\\`, `\`)
+
+// readDialect applies the options to some defaults.
+func readDialect(o *files.Options, d dialect) dialect {
+	d.delimiter = delimiterEscapes.Replace(o.Text("sep", o.Text("delimiter", d.delimiter)))
+	if d.delimiter == "" || strings.ContainsAny(d.delimiter, "\r\n") {
+		o.Fail("sep", "some characters other than line ends")
+		d.delimiter = ","
+	}
+	d.quote, d.escape = character(o, "quote", d.quote), character(o, "escape", d.escape)
+	d.comment, d.multiLine = character(o, "comment", 0), o.Bool("multiLine", d.multiLine)
+	d.trimLeft = o.Bool("ignoreLeadingWhiteSpace", d.trimLeft)
+	d.trimRight = o.Bool("ignoreTrailingWhiteSpace", d.trimRight)
+	if end := o.Text("lineSep", "\n"); end != "\n" && end != "\r" && end != "\r\n" {
+		o.Refuse("lineSep", "\n")
+	}
+	return d
+}
+
+func character(o *files.Options, name string, fallback byte) byte {
+	value := o.Text(name, string([]byte{fallback}))
+	if len(value) > 1 {
+		o.Fail(name, "one ASCII character")
+	}
+	return (value + "\x00")[0]
+}

@@ -1,0 +1,139 @@
+package csv
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+
+	"github.com/flint/flint/catalog/files"
+	"github.com/flint/flint/catalog/text"
+	"github.com/flint/flint/internal/conf"
+	"github.com/flint/flint/types"
+)
+
+// maxColumns is the most fields in a record, as it is by default in Spark.
+const maxColumns = 20480
+
+// format is the options of one read.
+type format struct {
+	text.Format
+	options                *files.Options
+	dialect                dialect
+	header                 bool
+	skipRows               int
+	totalsRow              string
+	nullValue, emptyValue  string
+	nan, infinity, negated string // the spellings of NaN, and of the two infinities
+	preferDate             bool
+	// byName is set if a file's fields are matched with the columns by name, and not by position.
+	byName bool
+
+	layouts sync.Map // from a *text.Document to its *layout
+}
+
+// layout is what the head of one file says.
+type layout struct {
+	dialect
+	// names has one for each field. They are those of the header, if there is one.
+	names []string
+	// headerLine is dropped wherever it occurs again, as it does where files were joined.
+	headerLine string
+}
+
+// Open returns the format that reads the files, with the given columns or else with those that it finds in them.
+func Open(ctx context.Context, all []files.File, schema types.Schema, o *files.Options, session conf.Settings) (*text.Format, error) {
+	f := &format{
+		Format:  text.Format{Settings: text.NewSettings("csv", o, session), Schema: schema},
+		options: o, dialect: readDialect(o, dialect{delimiter: ",", quote: '"', escape: '\\'}),
+		header: o.Bool("header", false), skipRows: o.Int("skipRows", 0), totalsRow: o.Choice("totalsRow", "", "skip", "keep"),
+		nullValue: o.Text("nullValue", ""), emptyValue: o.Text("emptyValue", ""), preferDate: o.Bool("preferDate", true),
+		nan: o.Text("nanValue", "NaN"), infinity: o.Text("positiveInf", "Inf"), negated: o.Text("negativeInf", "-Inf"),
+	}
+	f.Describe, f.byName = f.describe, f.Settings.Detect && schema == nil
+	o.Refuse("unescapedQuoteHandling", "STOP_AT_DELIMITER")
+	o.Refuse("charToEscapeQuoteEscaping", string([]byte{f.dialect.escape}))
+	o.Refuse("enforceSchema", "true")
+	infer := o.Bool("inferSchema", f.Settings.Detect)
+	if err := o.Err(); err != nil || schema != nil {
+		return &f.Format, cmp.Or(err, checkTypes(schema))
+	}
+	return &f.Format, f.findSchema(ctx, all, infer)
+}
+
+func checkTypes(schema types.Schema) error {
+	for _, field := range schema {
+		if field.Type.IsNested() || field.Type == types.CalendarInterval {
+			return files.ErrType.Errorf("CSV cannot hold the column %s, of type %s", field.Name, field.Type)
+		}
+	}
+	return nil
+}
+
+func (f *format) describe(doc *text.Document, head text.Head) (err error) {
+	chunk := &text.Chunk{Doc: doc, Data: head.Text, Last: head.Whole}
+	for range min(f.skipRows, len(head.Text)) {
+		chunk.At = nextLine(chunk.Data, chunk.At)
+	}
+	l := &layout{dialect: f.dialect}
+	if f.Settings.Detect {
+		err = f.detect(l, chunk)
+	} else {
+		err = f.readHeader(l, chunk)
+	}
+	if doc.Start = int64(chunk.At); l.multiLine && l.quote != 0 {
+		doc.Cut = l.cut
+	}
+	doc.NewParser = func(rows *text.Rows) text.Parser { return f.newParser(l, rows) }
+	f.layouts.Store(doc, l)
+	return err
+}
+
+func nextLine(data []byte, at int) int {
+	if at = text.LineEnd(data, at); at+1 < len(data) && data[at] == '\r' && data[at+1] == '\n' {
+		at++
+	}
+	return min(at+1, len(data))
+}
+
+// readHeader names the columns as Spark does.
+func (f *format) readHeader(l *layout, head *text.Chunk) error {
+	s := scanner{dialect: l.dialect}
+	start := s.skipBlank(head.Data, head.At)
+	if start == len(head.Data) {
+		return nil
+	}
+	end := s.record(head.Data, start)
+	if f.header {
+		if head.At = end; end == len(head.Data) && !head.Last {
+			return head.Errorf(text.ErrLimit, start, "the header is too long, or a quote in it is never closed")
+		}
+	}
+	counts := map[string]int{}
+	for _, field := range s.fields {
+		counts[strings.ToLower(string(field))]++
+	}
+	for i, field := range s.fields {
+		name := string(field)
+		if !f.header || name == "" || name == f.nullValue {
+			name = defaultName(i)
+		} else if counts[strings.ToLower(name)] > 1 {
+			name += strconv.Itoa(i)
+		}
+		l.names = append(l.names, name)
+	}
+	return nil
+}
+
+func defaultName(position int) string { return "_c" + strconv.Itoa(position) }
+
+func (f *format) layoutOf(doc *text.Document) *layout {
+	l, _ := f.layouts.Load(doc)
+	return l.(*layout)
+}
+
+func (l *layout) position(name string) int {
+	return slices.IndexFunc(l.names, func(own string) bool { return strings.EqualFold(own, name) })
+}

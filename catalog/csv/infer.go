@@ -1,0 +1,155 @@
+package csv
+
+import (
+	"bytes"
+	"context"
+	"strings"
+
+	"github.com/flint/flint/catalog/files"
+	"github.com/flint/flint/catalog/text"
+	"github.com/flint/flint/internal/calendar"
+	"github.com/flint/flint/internal/decimal"
+	"github.com/flint/flint/types"
+)
+
+func (f *format) findSchema(ctx context.Context, all []files.File, infer bool) error {
+	if f.Settings.Detect {
+		return f.detectSchema(ctx, all, infer)
+	}
+	for i := 0; i < len(all) && f.Schema == nil; i++ {
+		doc, err := f.Document(all[i])
+		if err != nil {
+			return err
+		}
+		for _, name := range f.layoutOf(doc).names {
+			f.Schema = append(f.Schema, types.Field{Name: name, Type: types.String})
+		}
+	}
+	if !infer {
+		return nil
+	}
+	parts, err := text.Survey(ctx, &f.Format, all, f.newInferrer)
+	for i := range f.Schema {
+		t := types.Null
+		for _, part := range parts {
+			t = text.WiderType(t, part.types[i])
+		}
+		if t != types.Null {
+			f.Schema[i].Type = t
+		}
+	}
+	return err
+}
+
+// inferrer finds types by Spark's rules.
+type inferrer struct {
+	records
+	types     []types.Type
+	date      func([]byte) (int32, bool)
+	timestamp func([]byte) (int64, bool)
+}
+
+func (f *format) newInferrer(doc *text.Document) *inferrer {
+	zone := calendar.NewZone(f.Settings.Zone)
+	r := &inferrer{records: f.newRecords(f.layoutOf(doc)), types: make([]types.Type, len(f.Schema)),
+		date: text.ISODate, timestamp: f.Settings.TimestampParser(types.Timestamp, zone)}
+	if f.Settings.DatePattern != nil {
+		r.date = f.Settings.DateParser(zone)
+	}
+	return r
+}
+
+func (r *inferrer) Parse(chunk *text.Chunk) error {
+	for r.next(chunk) {
+		for i, t := range r.types {
+			if value := r.value(i); len(value) > 0 && t != types.String {
+				r.types[i] = text.WiderType(t, r.typeOf(value, t))
+			}
+		}
+	}
+	return nil
+}
+
+// typeOf returns the first type that reads a value, trying none that comes before the column's type so far.
+func (r *inferrer) typeOf(value []byte, sofar types.Type) types.Type {
+	if sofar == types.Null || sofar.IsNumeric() {
+		if t, ok := r.numberType(value, sofar); ok {
+			return t
+		}
+	}
+	if _, ok := r.date(value); ok && r.format.preferDate {
+		return types.Date
+	} else if _, ok := r.timestamp(value); ok {
+		return types.Timestamp
+	} else if _, ok := text.ParseBool(value); ok {
+		return types.Boolean
+	}
+	return types.String
+}
+
+func (r *inferrer) numberType(value []byte, sofar types.Type) (types.Type, bool) {
+	if sofar != types.Double && bytes.IndexByte(value, '.') < 0 {
+		if number, ok := text.ParseInteger(value); ok && number == int64(int32(number)) {
+			return types.Int, true
+		} else if ok {
+			return types.BigInt, true
+		} else if digits, scale, err := decimal.ParseExact(value); err == nil && scale == 0 {
+			return types.Decimal(digits.Digits(), 0), true
+		}
+	}
+	_, ok := text.ParseDouble(value)
+	return types.Double, ok || r.format.standardFloat(value) != ""
+}
+
+// guesser finds types, and how their values are written.
+type guesser struct {
+	records
+	guesser *text.Guesser
+	guesses []text.Guess
+}
+
+func (g *guesser) Parse(chunk *text.Chunk) error {
+	for g.next(chunk) {
+		if !g.isWellFormed(len(g.guesses)) {
+			if g.format.Settings.Mode == text.FailFast {
+				return g.fault(chunk, len(g.guesses))
+			}
+			continue
+		}
+		for i := range g.guesses {
+			g.guesser.Add(&g.guesses[i], g.value(i))
+		}
+	}
+	return nil
+}
+
+// detectSchema matches the columns of the files by name.
+func (f *format) detectSchema(ctx context.Context, all []files.File, infer bool) error {
+	parts, err := text.Survey(ctx, &f.Format, all, func(doc *text.Document) *guesser {
+		l := f.layoutOf(doc)
+		return &guesser{f.newRecords(l), text.NewGuesser(f.Settings), make([]text.Guess, len(l.names))}
+	})
+	if err != nil {
+		return err
+	}
+	var guesses []text.Guess
+	positions, habits := map[string]int{}, text.Habits{Delimiter: parts[0].delimiter}
+	for _, part := range parts {
+		for i, name := range part.layout.names {
+			at, known := positions[strings.ToLower(name)]
+			if !known {
+				at, positions[strings.ToLower(name)] = len(guesses), len(guesses)
+				guesses, f.Schema = append(guesses, text.Guess{}), append(f.Schema, types.Field{Name: name, Type: types.String})
+			}
+			guesses[at].Merge(part.guesses[i])
+		}
+	}
+	for _, guess := range guesses {
+		habits.Learn(guess)
+	}
+	f.Spellings = map[string]text.Spelling{}
+	for i := 0; i < len(guesses) && infer; i++ {
+		f.Schema[i].Type, f.Spellings[f.Schema[i].Name] = guesses[i].Resolve(habits, f.Settings)
+	}
+	return nil
+}

@@ -1,0 +1,139 @@
+package csv
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+
+	"github.com/flint/flint/catalog/files"
+	"github.com/flint/flint/catalog/text"
+	"github.com/flint/flint/internal/calendar"
+	"github.com/flint/flint/internal/conf"
+	"github.com/flint/flint/internal/vector"
+	"github.com/flint/flint/types"
+)
+
+// writer is the options of one write.
+type writer struct {
+	dialect
+	output                *text.Output
+	schema                types.Schema
+	quoteAll              bool
+	nullValue, emptyValue string
+	lineEnd               string
+	// special marks the bytes that make a field need quotes.
+	special [256]bool
+}
+
+// NewEncoding returns the writer of CSV with these columns.
+func NewEncoding(schema types.Schema, o *files.Options, session conf.Settings) (files.Encoding, error) {
+	w := &writer{output: text.NewOutput(".csv", o, session), schema: schema, quoteAll: o.Bool("quoteAll", false),
+		nullValue: o.Text("nullValue", ""), emptyValue: o.Text("emptyValue", `""`), lineEnd: o.Text("lineSep", "\n")}
+	defaults := dialect{delimiter: ",", quote: '"', escape: '"'}
+	if !w.output.Portable {
+		if err := checkTypes(schema); err != nil {
+			return nil, err
+		}
+		defaults.escape, defaults.trimLeft, defaults.trimRight = '\\', true, true
+	}
+	w.dialect = readDialect(o, defaults)
+	o.Refuse("escapeQuotes", "true")
+	for _, c := range []byte{w.delimiter[0], w.quote, '\n', '\r'} {
+		w.special[c] = true
+	}
+	if o.Bool("header", w.output.Portable) {
+		var header []byte
+		for i, field := range schema {
+			header = w.appendField(w.appendDelimiter(header, i), []byte(field.Name))
+		}
+		w.output.Header = string(header) + w.lineEnd
+	}
+	w.output.NewRowWriter = w.newRowWriter
+	return w.output, o.Err()
+}
+
+func (w *writer) appendDelimiter(dst []byte, column int) []byte {
+	if column == 0 {
+		return dst
+	} else if len(w.delimiter) == 1 {
+		return append(dst, w.delimiter[0])
+	}
+	return append(dst, w.delimiter...)
+}
+
+func (w *writer) newRowWriter() func([]byte, *vector.Batch, int) []byte {
+	appenders := make([]text.Appender, len(w.schema))
+	for i, field := range w.schema {
+		appenders[i] = w.newAppender(field.Type)
+	}
+	null := w.nullValue
+	if w.quoteAll {
+		null = string(w.appendQuoted(nil, []byte(null)))
+	} else if w.output.Portable && len(w.schema) == 1 { // readers pass over an empty line
+		null = cmp.Or(null, `""`)
+	}
+	return func(dst []byte, rows *vector.Batch, row int) []byte {
+		for i, v := range rows.Columns {
+			if dst = w.appendDelimiter(dst, i); v.Nulls != nil && v.Nulls[row] {
+				dst = append(dst, null...)
+			} else {
+				dst = appenders[i](dst, v, row)
+			}
+		}
+		return append(dst, w.lineEnd...)
+	}
+}
+
+func (w *writer) newAppender(t types.Type) text.Appender {
+	bare := w.output.NewAppender(t)
+	switch {
+	case t == types.String:
+		return func(dst []byte, v *vector.Vector, row int) []byte {
+			return w.appendField(dst, vector.Values[vector.View](v)[row].Bytes(v.Buffers))
+		}
+	case t == types.Binary:
+		layout := map[bool]string{true: "%X", false: "[% X]"}[w.output.Portable]
+		bare = func(dst []byte, v *vector.Vector, row int) []byte { return fmt.Appendf(dst, layout, v.Bytes(row)) }
+	case t.IsNumeric() && !w.quoteAll && bytes.ContainsAny([]byte(w.delimiter[:1]), ",;|\t"):
+		return bare
+	}
+	var scratch []byte
+	return func(dst []byte, v *vector.Vector, row int) []byte {
+		scratch = bare(scratch[:0], v, row)
+		return w.appendField(dst, scratch)
+	}
+}
+
+func (w *writer) appendField(dst, value []byte) []byte {
+	for w.trimLeft && len(value) > 0 && value[0] <= ' ' {
+		value = value[1:]
+	}
+	for w.trimRight && len(value) > 0 && value[len(value)-1] <= ' ' {
+		value = value[:len(value)-1]
+	}
+	if len(value) == 0 {
+		return append(dst, w.emptyValue...)
+	}
+	// Readers may trim what is not quoted, or take it for a comment.
+	quoted := w.quoteAll || w.comment != 0 && value[0] == w.comment || w.output.Portable && len(calendar.Trim(value)) < len(value)
+	for _, c := range value {
+		if w.special[c] {
+			quoted = true
+			break
+		}
+	}
+	if quoted && w.quote != 0 {
+		return w.appendQuoted(dst, value)
+	}
+	return append(dst, value...)
+}
+
+func (w *writer) appendQuoted(dst, value []byte) []byte {
+	dst, from := append(dst, w.quote), 0
+	for i, c := range value {
+		if c == w.quote || c == w.escape {
+			dst, from = append(append(dst, value[from:i]...), cmp.Or(w.escape, w.quote)), i
+		}
+	}
+	return append(append(dst, value[from:]...), w.quote)
+}

@@ -1,0 +1,64 @@
+package json
+
+import (
+	"bytes"
+	"context"
+
+	"github.com/flint/flint/catalog/files"
+	"github.com/flint/flint/catalog/text"
+	"github.com/flint/flint/internal/conf"
+	"github.com/flint/flint/types"
+)
+
+// format is the options of one read.
+type format struct {
+	text.Format
+	multiLine, primitivesAsString, prefersDecimal, dropAllNull, inferTimestamp bool
+}
+
+// Open returns the format that reads the files, with the given columns or else with those that it finds in them.
+func Open(ctx context.Context, all []files.File, schema types.Schema, o *files.Options, session conf.Settings) (*text.Format, error) {
+	f := &format{
+		Format:    text.Format{Settings: text.NewSettings("json", o, session), Schema: schema},
+		multiLine: o.Bool("multiLine", false), primitivesAsString: o.Bool("primitivesAsString", false),
+		prefersDecimal: o.Bool("prefersDecimal", false), dropAllNull: o.Bool("dropFieldIfAllNull", false),
+		inferTimestamp: o.Bool("inferTimestamp", false),
+	}
+	f.Describe = f.describe
+	for _, name := range []string{"allowComments", "allowUnquotedFieldNames", "allowNumericLeadingZeros",
+		"allowBackslashEscapingAnyCharacter", "allowUnquotedControlChars"} {
+		o.Refuse(name, "false")
+	}
+	o.Refuse("allowSingleQuotes", "true")
+	o.Refuse("allowNonNumericNumbers", "true")
+	o.Refuse("lineSep", "\n")
+	if err := o.Err(); err != nil || schema != nil {
+		return &f.Format, err
+	}
+	return &f.Format, f.findSchema(ctx, all)
+}
+
+func (f *format) describe(doc *text.Document, head text.Head) error {
+	if f.multiLine || f.Settings.Detect && !hasObjectLines(head) {
+		doc.Cut, doc.Sequential = cutValues, true
+	}
+	doc.NewParser = func(rows *text.Rows) text.Parser { return f.newParser(doc, rows) }
+	if f.Settings.Detect {
+		return text.CheckPlainText(&text.Chunk{Doc: doc, Data: head.Text})
+	}
+	return nil
+}
+
+// hasObjectLines reports whether a file starts with two lines that each hold an object.
+func hasObjectLines(head text.Head) bool {
+	rest := head.Text
+	for range 2 {
+		rest = bytes.TrimSpace(rest)
+		end := text.LineEnd(rest, 0)
+		if !bytes.HasPrefix(rest, []byte("{")) || !bytes.HasSuffix(bytes.TrimSpace(rest[:end]), []byte("}")) {
+			return false
+		}
+		rest = rest[end:]
+	}
+	return true
+}

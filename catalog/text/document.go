@@ -1,0 +1,206 @@
+package text
+
+import (
+	"bufio"
+	"bytes"
+	"compress/bzip2"
+	"errors"
+	"io"
+	"math"
+	"path/filepath"
+	"strings"
+
+	"github.com/klauspost/compress/gzip"
+	"github.com/klauspost/compress/zstd"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/flint/flint/catalog/files"
+)
+
+// headSize is how much of a file is looked at to find its dialect.
+const headSize = 256 << 10
+
+// Document is a file as text. Its offsets count the bytes of that text, in UTF-8 and after any byte-order mark.
+type Document struct {
+	files.File
+	// Start and End enclose the records.
+	Start, End int64
+	// Cut returns the length of the whole records at the start of some text. If it is nil, every line is a record.
+	Cut func(text []byte) int
+	// Sequential is set if a record cannot be read without those before it.
+	Sequential bool
+	// NewParser returns a parser for one split.
+	NewParser func(rows *Rows) Parser
+
+	settings    *Settings
+	compression string
+	transcoded  bool
+	mark        int64 // the length of a UTF-8 byte-order mark
+	rows        float64
+}
+
+// Head is the start of a document.
+type Head struct {
+	// Text ends at the end of a line, if it has one.
+	Text []byte
+	// Whole is set if that is all of the document.
+	Whole bool
+}
+
+var signatures = map[string]string{"\x1f\x8b": "gzip", "\x28\xb5\x2f\xfd": "zstd", "BZh91AY&SY": "bzip2"}
+
+// Open finds how a file is stored, and reads its head.
+func Open(file files.File, settings *Settings) (*Document, Head, error) {
+	d := &Document{File: file, End: math.MaxInt64, settings: settings, transcoded: settings.Encoding != unicode.UTF8}
+	input, err := file.Open()
+	if err != nil {
+		return nil, Head{}, err
+	}
+	defer func() { _ = input.Close() }()
+	head := make([]byte, min(file.Size, headSize))
+	if n, err := input.ReadAt(head, 0); n < len(head) {
+		return nil, Head{}, files.ReadError(file.Path, err)
+	}
+	for signature, name := range signatures {
+		if bytes.HasPrefix(head, []byte(signature)) {
+			d.compression = name
+		}
+	}
+	if bytes.HasPrefix(head, []byte("\xff\xfe")) || bytes.HasPrefix(head, []byte("\xfe\xff")) {
+		d.transcoded = true
+	} else if bytes.HasPrefix(head, []byte("\xef\xbb\xbf")) {
+		d.mark, d.transcoded = 3, false
+	}
+	whole, size := len(head) < headSize, float64(file.Size)
+	if head = head[d.mark:]; !d.isSeekable() {
+		if head, size, err = d.decodeHead(input); err != nil {
+			return nil, Head{}, files.ReadError(file.Path, err)
+		}
+		whole = len(head) < headSize
+	}
+	if end := CutLines(head); !whole && end > 0 {
+		head = head[:end]
+	}
+	d.rows = float64(max(1, bytes.Count(head, []byte("\n")))) * max(1, size/float64(len(head)+1))
+	return d, Head{head, whole}, nil
+}
+
+// decodeHead also estimates the size of the whole text.
+func (d *Document) decodeHead(input files.Input) (_ []byte, size float64, _ error) {
+	r, done, err := d.reader(input, 0, headSize)
+	if err != nil {
+		return nil, 0, err
+	}
+	defer done()
+	head, err := io.ReadAll(r)
+	if size = float64(len(head)); len(head) == headSize {
+		size = max(size, 4*float64(d.Size))
+	}
+	return head, size, explainTruncation(err)
+}
+
+func explainTruncation(err error) error {
+	if errors.Is(err, io.ErrUnexpectedEOF) {
+		return errors.New("the compressed data is cut short")
+	}
+	return err
+}
+
+func (d *Document) isSeekable() bool { return d.compression == "" && !d.transcoded }
+
+// reader returns the text between two offsets, and a function to call after reading it.
+func (d *Document) reader(input files.Input, start, end int64) (r io.Reader, done func(), err error) {
+	if done = func() {}; d.isSeekable() {
+		return io.NewSectionReader(input, d.mark+start, min(end, d.Size-d.mark)-start), done, nil
+	}
+	r = bufio.NewReaderSize(io.NewSectionReader(input, 0, d.Size), int(min(d.Size, 128<<10)))
+	switch d.compression {
+	case "gzip":
+		r, err = gzip.NewReader(r)
+	case "bzip2":
+		r = bzip2.NewReader(r)
+	case "zstd":
+		var decoder *zstd.Decoder
+		decoder, err = zstd.NewReader(r, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(128<<20))
+		r, done = decoder, decoder.Close
+	}
+	if err != nil {
+		return nil, nil, explainTruncation(err)
+	}
+	var decoder transform.Transformer = transform.Nop // a stream checks UTF-8 itself, to say where it is not
+	if d.settings.Encoding != unicode.UTF8 {
+		decoder = d.settings.Encoding.NewDecoder()
+	}
+	r = transform.NewReader(r, unicode.BOMOverride(decoder))
+	if _, err := io.CopyN(io.Discard, r, start); err != nil {
+		done()
+		return nil, nil, explainTruncation(err)
+	}
+	return io.LimitReader(r, end-start), done, nil
+}
+
+// lineAt returns the number of the line that holds an offset. It reads up to there, so it is only for errors.
+func (d *Document) lineAt(offset int64) int {
+	input, err := d.File.Open()
+	if err != nil {
+		return 0
+	}
+	defer func() { _ = input.Close() }()
+	r, done, err := d.reader(input, 0, offset)
+	if err != nil {
+		return 0
+	}
+	defer done()
+	var lines lineCounter
+	_, _ = io.Copy(&lines, r)
+	return lines.ends + 1
+}
+
+// lineCounter counts line ends of any of the three kinds.
+type lineCounter struct {
+	ends    int
+	afterCR bool
+}
+
+func (c *lineCounter) Write(text []byte) (int, error) {
+	for _, b := range text {
+		if b == '\r' || b == '\n' && !c.afterCR {
+			c.ends++
+		}
+		c.afterCR = b == '\r'
+	}
+	return len(text), nil
+}
+
+// CutLines returns the length of the whole lines at the start of some text.
+func CutLines(text []byte) int { return bytes.LastIndexAny(text, "\r\n") + 1 }
+
+// LineEnd returns where the line that holds a position ends, before its terminator.
+func LineEnd(text []byte, at int) int {
+	// Looking through a window at a time keeps a file that has only one kind of terminator from taking quadratic time.
+	for ; at < len(text); at += 1024 {
+		window := text[at:min(len(text), at+1024)]
+		end := bytes.IndexByte(window, '\n')
+		if end >= 0 {
+			window = window[:end]
+		}
+		if early := bytes.IndexByte(window, '\r'); early >= 0 {
+			return at + early
+		} else if end >= 0 {
+			return at + end
+		}
+	}
+	return len(text)
+}
+
+// Extension returns the extension of a path in lower case, and the compression that a further one names.
+func Extension(path string) (extension, compression string) {
+	path = strings.ToLower(path)
+	for suffix, name := range map[string]string{".gz": "gzip", ".zst": "zstd", ".zstd": "zstd", ".bz2": "bzip2"} {
+		if bare, ok := strings.CutSuffix(path, suffix); ok {
+			return filepath.Ext(bare), name
+		}
+	}
+	return filepath.Ext(path), ""
+}

@@ -1,0 +1,52 @@
+package text
+
+import (
+	"bytes"
+
+	"github.com/flint/flint/types"
+)
+
+// WiderType returns the type that Spark infers for a column with values of two types, neither of them nested.
+func WiderType(a, b types.Type) types.Type {
+	if a.Kind() > b.Kind() {
+		a, b = b, a
+	}
+	switch {
+	case a == b, a == types.Null, a == types.Date && b == types.Timestamp:
+		return b
+	case !a.IsNumeric() || !b.IsNumeric():
+		return types.String
+	case b.Kind() != types.KindDecimal:
+		return b
+	case a == types.Double:
+		return a
+	case a == types.Int:
+		a = types.Decimal(10, 0)
+	case a == types.BigInt:
+		a = types.Decimal(20, 0)
+	}
+	whole, scale := max(a.Precision()-a.Scale(), b.Precision()-b.Scale()), max(a.Scale(), b.Scale())
+	if whole+scale > types.MaxPrecision {
+		return types.Double
+	}
+	return types.Decimal(whole+scale, scale)
+}
+
+// CheckPlainText names some things that are often taken for a text table.
+func CheckPlainText(head *Chunk) error {
+	start := bytes.TrimSpace(head.Data[head.At:])
+	for _, other := range [...]struct{ start, cause string }{
+		{"```", "the file starts with a Markdown code fence; remove it, and the one at the end"},
+		{"PK\x03\x04", "the file is a ZIP archive, such as an Excel workbook; save it as CSV"},
+		{"\xd0\xcf\x11\xe0", "the file is an Excel workbook; save it as CSV"},
+		{"PAR1\x15", "the file is Parquet; read it with parquet.`path`"},
+	} {
+		if bytes.HasPrefix(start, []byte(other.start)) {
+			return head.Errorf(ErrMalformed, head.At, "%s", other.cause)
+		}
+	}
+	if bytes.Count(start[:min(len(start), 64)], []byte{0}) > min(len(start), 64)/3 {
+		return head.Errorf(ErrMalformed, head.At, "the file is not UTF-8 text; %s", head.Doc.Advice("encoding 'UTF-16LE'"))
+	}
+	return nil
+}

@@ -1,0 +1,99 @@
+package text
+
+import (
+	"time"
+
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/htmlindex"
+	"golang.org/x/text/encoding/ianaindex"
+	"golang.org/x/text/encoding/unicode"
+
+	"github.com/flint/flint/catalog/files"
+	"github.com/flint/flint/internal/calendar"
+	"github.com/flint/flint/internal/conf"
+)
+
+// Mode says what becomes of a malformed record.
+type Mode string
+
+// The modes, as the option spells them.
+const (
+	Permissive    Mode = "permissive"
+	DropMalformed Mode = "dropmalformed"
+	FailFast      Mode = "failfast"
+)
+
+// Settings are the options that all text formats take.
+type Settings struct {
+	// Detect finds the dialect and the spelling of values from the files, rather than from Spark's defaults.
+	Detect   bool
+	Mode     Mode
+	Encoding encoding.Encoding
+	Zone     *time.Location
+	// CorruptColumn names the column that gets the text of a malformed record, if the schema has it.
+	CorruptColumn string
+	// The patterns are nil where no option gives one.
+	DatePattern, TimestampPattern, WallPattern *calendar.Pattern
+	// DecimalSeparator is 0 unless an option gives it.
+	DecimalSeparator byte
+
+	format                string
+	splitSize, sampleSize int64
+}
+
+// NewSettings reads the options for the format with a name.
+func NewSettings(format string, o *files.Options, session conf.Settings) *Settings {
+	s := &Settings{
+		Detect:        o.Bool("detect", false),
+		CorruptColumn: o.Text("columnNameOfCorruptRecord", conf.CorruptRecordColumn.Get(session)),
+		format:        format, splitSize: max(16, conf.TextSplitSize.Get(session)), sampleSize: -1,
+	}
+	s.readPatterns(o, calendar.CompileParser)
+	s.readLocale(o, session)
+	mode := Permissive
+	if s.Detect {
+		mode, s.sampleSize = FailFast, conf.SampleSize.Get(session)
+	}
+	s.Mode = Mode(o.Choice("mode", string(mode), string(Permissive), string(DropMalformed), string(FailFast)))
+	if separator := o.Choice("decimalSeparator", "", ".", ","); separator != "" {
+		s.DecimalSeparator = separator[0]
+	}
+	return s
+}
+
+func (s *Settings) readPatterns(o *files.Options, compile func(string) (*calendar.Pattern, error)) {
+	read := func(name string) *calendar.Pattern {
+		if !o.Has(name) {
+			return nil
+		}
+		pattern, err := compile(o.Text(name, ""))
+		if err != nil {
+			o.Fail(name, "a pattern such as yyyy-MM-dd: "+err.Error())
+		}
+		return pattern
+	}
+	s.DatePattern, s.TimestampPattern, s.WallPattern = read("dateFormat"), read("timestampFormat"), read("timestampNTZFormat")
+}
+
+func (s *Settings) readLocale(o *files.Options, session conf.Settings) {
+	s.Zone = conf.TimeZone.GetOr(session, time.Local)
+	if s.Encoding = findEncoding(o.Text("encoding", o.Text("charset", "UTF-8"))); s.Encoding == nil {
+		o.Fail("encoding", "the name of an encoding, such as UTF-8 or windows-1252")
+		s.Encoding = unicode.UTF8
+	}
+	if zone, err := calendar.LoadLocation(o.Text("timeZone", "UTC")); err != nil {
+		o.Fail("timeZone", "a time zone, such as Europe/Oslo")
+	} else if o.Has("timeZone") {
+		s.Zone = zone
+	}
+	o.Refuse("locale", "en-US")
+}
+
+// findEncoding asks the standard registry first, since to browsers ISO-8859-1 means windows-1252.
+func findEncoding(name string) encoding.Encoding {
+	found, _ := ianaindex.IANA.Encoding(name)
+	if found == nil {
+		found, _ = htmlindex.Get(name)
+	}
+	return found
+}

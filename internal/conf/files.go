@@ -1,0 +1,36 @@
+package conf
+
+import (
+	"errors"
+	"math"
+	"slices"
+	"strings"
+)
+
+// Keys for files and tables.
+var (
+	TextSplitSize = declare("spark.sql.files.maxPartitionBytes", "4MB",
+		"How much of a CSV or JSON file is one unit of parallel work.", ParseBytes)
+	SampleSize = declare("flint.files.sampleSize", "32MB",
+		"How much text FROM 'path' guesses types from; -1 is all of it.", ParseBytes)
+	CorruptRecordColumn = declare("spark.sql.columnNameOfCorruptRecord", "_corrupt_record",
+		"The column that gets the text of a malformed CSV or JSON record.", parseText)
+	MergeSchema = declare("spark.sql.parquet.mergeSchema", "false",
+		"Takes columns from every Parquet file, rather than from the first.", parseBool)
+	ParquetCodec = declare("spark.sql.parquet.compression.codec", "snappy",
+		"The compression of the Parquet that is written.", oneOf("snappy", "zstd", "gzip", "lz4_raw", "none", "uncompressed"))
+	MaxRecordsPerFile = declare("spark.sql.files.maxRecordsPerFile", "0",
+		"The most rows in a file that is written; 0 is any number.", between(math.MinInt32, math.MaxInt32))
+	PartitionOverwriteMode = declare("spark.sql.sources.partitionOverwriteMode", "static",
+		"With dynamic, INSERT OVERWRITE replaces only the partitions that get rows.", oneOf("static", "dynamic"))
+)
+
+// oneOf takes one of some words in any case, and gives it in lower case.
+func oneOf(words ...string) func(string) (string, error) {
+	return func(text string) (string, error) {
+		if text = strings.ToLower(text); !slices.Contains(words, text) {
+			return "", errors.New("it must be one of " + strings.Join(words, ", "))
+		}
+		return text, nil
+	}
+}
