@@ -137,7 +137,7 @@ func (s *Stage) WriteFile(data []byte) (string, error) {
 }
 
 // Commit locks the folder, asks decide what to change, and does that. The files to add must have been synced.
-func (s *Stage) Commit(ctx context.Context, decide func() (Change, error)) error {
+func (s *Stage) Commit(ctx context.Context, decide func(*Change) error) error {
 	release, err := Lock(ctx, s.folder)
 	if err != nil {
 		return WriteError(err)
@@ -146,8 +146,8 @@ func (s *Stage) Commit(ctx context.Context, decide func() (Change, error)) error
 	if _, err := os.Stat(s.Path(s.name)); err != nil {
 		return ErrWrite.Errorf("%s was moved or dropped during the write, so nothing was written", s.folder)
 	}
-	change, err := decide()
-	if err == nil {
+	var change Change
+	if err = decide(&change); err == nil {
 		err = cmp.Or(s.checkTargets(change), ctx.Err())
 	}
 	if err != nil {

@@ -48,6 +48,8 @@ type Result struct{ Rows, Files, Bytes int64 }
 type Job struct {
 	Spec
 	Stage *commit.Stage
+	// Result is set by Commit.
+	Result Result
 
 	mu      sync.Mutex
 	folders map[string]*folder
@@ -160,21 +162,21 @@ func (j *Job) add(to *folder, encoder files.Encoder, rows *vector.Batch, piece f
 
 // Commit completes the files, and moves them in. With the folder locked, amend gets the change that adds them, and
 // may add to it or refuse it.
-func (j *Job) Commit(ctx context.Context, amend func(*commit.Change) error) (result Result, err error) {
+func (j *Job) Commit(ctx context.Context, amend func(*commit.Change) error) error {
 	if err := j.finishAll(ctx); err != nil {
-		return result, err
+		return err
 	}
-	var change commit.Change
+	var moves []commit.Move
 	for _, path := range slices.Sorted(maps.Keys(j.folders)) {
 		for i, f := range j.folders[path].files {
 			name := cmp.Or(j.File, fmt.Sprintf("part-%s-%05d%s", j.Stage.ID, i, j.Encoding.Extension()))
-			change.Add = append(change.Add, commit.Move{From: f.staged, To: filepath.Join(path, name)})
-			result = Result{result.Rows + f.rows, result.Files + 1, result.Bytes + f.bytes}
+			moves = append(moves, commit.Move{From: f.staged, To: filepath.Join(path, name)})
+			j.Result = Result{j.Result.Rows + f.rows, j.Result.Files + 1, j.Result.Bytes + f.bytes}
 		}
 	}
-	return result, j.Stage.Commit(ctx, func() (commit.Change, error) {
-		err := amend(&change)
-		return change, err
+	return j.Stage.Commit(ctx, func(change *commit.Change) error {
+		change.Add = moves
+		return amend(change)
 	})
 }
 

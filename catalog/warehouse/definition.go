@@ -1,0 +1,160 @@
+package warehouse
+
+import (
+	"encoding/json"
+	"errors"
+	"io/fs"
+	"os"
+	"slices"
+	"strings"
+	"syscall"
+
+	"github.com/flint/flint/catalog/commit"
+	"github.com/flint/flint/catalog/files"
+	"github.com/flint/flint/types"
+)
+
+const (
+	formatVersion = 1
+	tableFile     = "_flint_table.json"
+	databaseFile  = "_flint_database.json"
+
+	errDamaged types.ErrorClass = "CORRUPTED_CATALOG_METADATA"
+)
+
+// Kind is what a name in a database stands for.
+type Kind string
+
+// The kinds. Only a managed table's data is deleted with it.
+const (
+	Managed  Kind = "managed"
+	External Kind = "external"
+	View     Kind = "view"
+)
+
+// Database is the definition of a database.
+type Database struct {
+	Version    int               `json:"version"`
+	Comment    string            `json:"comment,omitempty"`
+	Properties map[string]string `json:"properties,omitempty"`
+}
+
+// Table is the definition of a table or a view.
+type Table struct {
+	Name    Name `json:"-"`
+	Version int  `json:"version"`
+	Kind    Kind `json:"kind"`
+	// Columns ends with those that PartitionBy names, in that order.
+	Columns     []Column          `json:"columns"`
+	PartitionBy []string          `json:"partitionBy,omitempty"`
+	Comment     string            `json:"comment,omitempty"`
+	Properties  map[string]string `json:"properties,omitempty"`
+	Format      string            `json:"format,omitempty"`
+	Options     map[string]string `json:"options,omitempty"`
+	// Location is an external table's absolute path.
+	Location   string      `json:"location,omitempty"`
+	Query      *Query      `json:"query,omitempty"`
+	Statistics *Statistics `json:"statistics,omitempty"`
+}
+
+// Column is a column of a table or a view.
+type Column struct {
+	Name    string         `json:"name"`
+	Type    files.JSONType `json:"type"`
+	Comment string         `json:"comment,omitempty"`
+	// Default is a constant, in SQL.
+	Default string `json:"default,omitempty"`
+}
+
+// Query is what a view stands for.
+type Query struct {
+	Text string `json:"text"`
+	// Database is where the names in the text are looked for.
+	Database string `json:"database"`
+	// Columns has, for each of the view's columns, its name in the query's result.
+	Columns []string `json:"columns"`
+}
+
+// Statistics is what ANALYZE found.
+type Statistics struct {
+	// Files is the fingerprint of the table's files. The figures hold only for as long as it matches.
+	Files   string                      `json:"files"`
+	Bytes   int64                       `json:"bytes"`
+	Rows    int64                       `json:"rows"`
+	Columns map[string]ColumnStatistics `json:"columns,omitempty"`
+}
+
+// ColumnStatistics is what ANALYZE found of a column. Min and Max are empty if they are not known.
+type ColumnStatistics struct {
+	Distinct   int64  `json:"distinct"`
+	Nulls      int64  `json:"nulls"`
+	MeanLength int64  `json:"meanLength"`
+	MaxLength  int64  `json:"maxLength"`
+	Min        string `json:"min,omitempty"`
+	Max        string `json:"max,omitempty"`
+}
+
+// ColumnsOf returns columns with no more than names and types.
+func ColumnsOf(schema types.Schema) []Column {
+	columns := make([]Column, len(schema))
+	for i, field := range schema {
+		columns[i] = Column{Name: field.Name, Type: files.JSONType{Type: field.Type}}
+	}
+	return columns
+}
+
+// Schema returns the names and types of all columns.
+func (t *Table) Schema() types.Schema {
+	schema := make(types.Schema, len(t.Columns))
+	for i, column := range t.Columns {
+		schema[i] = types.Field{Name: column.Name, Type: column.Type.Type}
+	}
+	return schema
+}
+
+// Data returns the columns that are inside the files.
+func (t *Table) Data() types.Schema { return t.Schema()[:len(t.Columns)-len(t.PartitionBy)] }
+
+// Partitions returns the columns that name folders.
+func (t *Table) Partitions() types.Schema { return t.Schema()[len(t.Columns)-len(t.PartitionBy):] }
+
+// isSound reports whether a definition that was read has the shape that all others rely on.
+func (t *Table) isSound() bool {
+	if t.Kind == View {
+		return t.Query != nil && len(t.Query.Columns) == len(t.Columns) && t.PartitionBy == nil
+	}
+	return (t.Kind == Managed || t.Kind == External && t.Location != "") && len(t.PartitionBy) < len(t.Columns) &&
+		slices.EqualFunc(t.PartitionBy, files.Names(t.Partitions()), strings.EqualFold)
+}
+
+// load reads a definition, and reports whether there is one.
+func load[T Database | Table](path string, into *T) (bool, error) {
+	data, err := os.ReadFile(path)
+	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
+		return false, nil
+	} else if err != nil {
+		return false, files.ReadError(path, err)
+	}
+	var header struct{ Version int }
+	if err = json.Unmarshal(data, &header); err == nil && header.Version != formatVersion {
+		return false, commit.ErrVersion.Errorf("%s has version %d, and this release reads version %d",
+			path, header.Version, formatVersion)
+	} else if err == nil {
+		err = json.Unmarshal(data, into)
+	}
+	if err != nil {
+		return false, errDamaged.Errorf("%s is damaged: %w", path, err)
+	}
+	return true, nil
+}
+
+// store adds to a change the writing of a definition.
+func store[T Database | Table](stage *commit.Stage, change *commit.Change, name string, definition T) error {
+	data, err := json.MarshalIndent(definition, "", "  ")
+	if err != nil {
+		return err
+	}
+	staged, err := stage.WriteFile(append(data, '\n'))
+	change.Add = append(change.Add, commit.Move{From: staged, To: name})
+	return err
+}

@@ -1,0 +1,171 @@
+package warehouse
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/flint/flint/catalog/commit"
+	"github.com/flint/flint/catalog/files"
+	"github.com/flint/flint/types"
+)
+
+// DefaultDatabase always exists. Its tables lie directly in the warehouse.
+const DefaultDatabase = "default"
+
+// The errors of names.
+const (
+	ErrNoDatabase     types.ErrorClass = "SCHEMA_NOT_FOUND"
+	ErrDatabaseExists types.ErrorClass = "SCHEMA_ALREADY_EXISTS"
+	ErrNoTable        types.ErrorClass = "TABLE_OR_VIEW_NOT_FOUND"
+	ErrTableExists    types.ErrorClass = "TABLE_OR_VIEW_ALREADY_EXISTS"
+	errName           types.ErrorClass = "INVALID_SCHEMA_OR_RELATION_NAME"
+)
+
+// Warehouse is a folder of databases, which need not exist until something is stored. It is safe for concurrent use.
+type Warehouse struct{ Root string }
+
+// Name names a table or a view, in lower case.
+type Name struct{ Database, Table string }
+
+// String returns the name as messages give it.
+func (n Name) String() string { return "`" + n.Database + "`.`" + n.Table + "`" }
+
+var plainName = regexp.MustCompile(`^[a-z0-9_]{1,128}$`)
+
+// isValid is true only of a name that is one folder, inside its parent, on every system.
+func isValid(name string) bool {
+	return plainName.MatchString(name) && filepath.IsLocal(name) && !commit.IsReserved(name)
+}
+
+func checkName(name string) error {
+	if !isValid(name) {
+		return errName.Errorf("%q cannot name a table or a database; use up to 128 ASCII letters, digits and _, "+
+			"and do not start with _flint_", name)
+	}
+	return nil
+}
+
+// DatabaseFolder returns where a database's tables are.
+func (w Warehouse) DatabaseFolder(name string) string {
+	if name == DefaultDatabase {
+		return w.Root
+	}
+	return filepath.Join(w.Root, name+".db")
+}
+
+// Database returns a database, or ErrNoDatabase.
+func (w Warehouse) Database(name string) (d Database, err error) {
+	found := name == DefaultDatabase
+	if !found && isValid(name) {
+		found, err = load(filepath.Join(w.DatabaseFolder(name), databaseFile), &d)
+	}
+	if !found && err == nil {
+		err = ErrNoDatabase.Errorf("there is no database `%s`", name)
+	}
+	return d, err
+}
+
+// subfolders returns the names in a folder that could be those of tables or databases, without a suffix.
+func subfolders(folder, suffix string) (names []string, err error) {
+	entries, err := os.ReadDir(folder)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	for _, entry := range entries {
+		if name, ok := strings.CutSuffix(entry.Name(), suffix); ok && isValid(name) && !entry.Type().IsRegular() {
+			names = append(names, name)
+		}
+	}
+	return names, files.ReadError(folder, err)
+}
+
+// Databases returns the names of all databases, in order.
+func (w Warehouse) Databases() ([]string, error) {
+	names, err := subfolders(w.Root, ".db")
+	names = append(slices.DeleteFunc(names, func(name string) bool {
+		_, err := w.Database(name)
+		return errors.Is(err, ErrNoDatabase)
+	}), DefaultDatabase)
+	slices.Sort(names)
+	return slices.Compact(names), err
+}
+
+// CreateDatabase stores a new database.
+func (w Warehouse) CreateDatabase(ctx context.Context, name string, d Database) error {
+	isFree := func() error {
+		if _, err := w.Database(name); err == nil {
+			return ErrDatabaseExists.Errorf("the database `%s` already exists", name)
+		} else if !errors.Is(err, ErrNoDatabase) {
+			return err
+		}
+		return checkName(name)
+	}
+	if err := isFree(); err != nil {
+		return err
+	}
+	d.Version = formatVersion
+	return commit.Do(ctx, w.DatabaseFolder(name), func(stage *commit.Stage, change *commit.Change) error {
+		if err := isFree(); err != nil {
+			return err
+		}
+		return store(stage, change, databaseFile, d)
+	})
+}
+
+// DropDatabase removes a database: with cascade, after each of its tables and views, and otherwise only if it has none.
+func (w Warehouse) DropDatabase(ctx context.Context, name string, cascade bool) error {
+	if name == DefaultDatabase {
+		return types.ErrorClass("UNSUPPORTED_FEATURE.DROP_DATABASE").Errorf("the default database cannot be dropped")
+	}
+	release, err := w.enterDatabase(ctx, name, commit.Lock)
+	if err != nil {
+		return err
+	}
+	defer release()
+	tables, err := w.Tables(ctx, name)
+	if err != nil {
+		return err
+	} else if len(tables) > 0 && !cascade {
+		return types.ErrorClass("SCHEMA_NOT_EMPTY").Errorf("the database `%s` holds %s; CASCADE drops all that it holds",
+			name, tables[0].Name)
+	}
+	for _, t := range tables {
+		if err := w.Drop(ctx, t.Name, func(*Table) error { return nil }); err != nil && !errors.Is(err, ErrNoTable) {
+			return err
+		}
+	}
+	return removeDefinition(w.DatabaseFolder(name), databaseFile)
+}
+
+// removeDefinition leaves the folder if anything else is in it, since that is not Flint's to delete.
+func removeDefinition(folder, name string) error {
+	err := os.Remove(filepath.Join(folder, name))
+	if err == nil {
+		err = commit.SyncFolder(folder)
+		_ = os.Remove(folder)
+	}
+	return commit.WriteError(err)
+}
+
+type locker func(ctx context.Context, folder string) (release func(), err error)
+
+// enterDatabase locks a database, which has to exist.
+func (w Warehouse) enterDatabase(ctx context.Context, name string, lock locker) (release func(), err error) {
+	if _, err := w.Database(name); err != nil {
+		return nil, err
+	}
+	release, err = lock(ctx, w.DatabaseFolder(name))
+	if _, gone := w.Database(name); gone != nil {
+		if err == nil {
+			release()
+		}
+		return nil, gone
+	}
+	return release, commit.WriteError(err)
+}
