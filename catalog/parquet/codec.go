@@ -24,6 +24,17 @@ type decompressor struct {
 	gzip gzip.Reader
 }
 
+// mostExpansion is a little over the most bytes that a codec can make of one. Brotli has no bound of any use.
+var mostExpansion = map[format.CompressionCodec]int{
+	format.Snappy: 32, format.Lz4: 256, format.Lz4Raw: 256, format.Gzip: 1040, format.Zstd: 1 << 15,
+}
+
+// couldExpandTo judges the size that a page claims, before any memory is taken for it.
+func couldExpandTo(codec format.CompressionCodec, in []byte, size int) bool {
+	most, bounded := mostExpansion[codec]
+	return !bounded || size <= most*len(in)
+}
+
 // decompress fills out exactly. It may overwrite the padding beyond it.
 func (d *decompressor) decompress(codec format.CompressionCodec, out, in []byte) (err error) {
 	if len(out) == 0 {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/flint/flint/catalog"
 	"github.com/flint/flint/catalog/files"
+	"github.com/flint/flint/internal/memory"
 	"github.com/flint/flint/types"
 )
 
@@ -18,6 +19,8 @@ const (
 	trailerSize    = 8 // the footer's length, then the magic
 	// cacheBytes bounds the encoded size of the cached footers. Decoded, they take some four times as much.
 	cacheBytes = 16 << 20
+	// largestFooter bounds memory that is outside the budget.
+	largestFooter = 256 << 20
 
 	errFooter types.ErrorClass = "FAILED_READ_FILE.CANNOT_READ_FILE_FOOTER"
 )
@@ -97,6 +100,8 @@ func readFooter(input io.ReaderAt, file files.File) (*footer, error) {
 		return nil, errors.New("it is encrypted")
 	case string(trailer[4:]) != magic || size > file.Size-trailerSize:
 		return nil, errors.New("it has no footer, so it is cut short or in another format")
+	case size > largestFooter:
+		return nil, fmt.Errorf("its footer is larger than %s", memory.FormatBytes(largestFooter))
 	}
 	encoded := make([]byte, size)
 	if _, err := input.ReadAt(encoded, file.Size-trailerSize-size); err != nil {

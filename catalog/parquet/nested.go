@@ -7,6 +7,9 @@ import (
 	"github.com/flint/flint/types"
 )
 
+// entryBytes is about what an entry takes once it is decoded: its levels, its place and its value.
+const entryBytes = 24
+
 var errBadLevels = errors.New("the levels of a nested column contradict each other")
 
 // leafColumn reads the levels and values of one leaf of a nested column, in whole rows.
@@ -99,6 +102,10 @@ func (c *leafColumn) consume(entries int, keep bool) error {
 	n := c.present(definitions)
 	if !keep {
 		return c.skipValues(n)
+	}
+	// A few bytes of levels can stand for any number of entries, each of which takes room in the run.
+	if err := c.input.arena.Reserve(int64(len(c.definitions)+entries) * entryBytes); err != nil {
+		return err
 	}
 	c.repetitions, c.definitions = append(c.repetitions, repetitions...), append(c.definitions, definitions...)
 	if c.coded {

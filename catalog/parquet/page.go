@@ -12,6 +12,9 @@ import (
 	"github.com/flint/flint/types"
 )
 
+// plainDictionary is the name that old writers give to RLE_DICTIONARY.
+const plainDictionary format.Encoding = 2
+
 // pages walks the pages of one column chunk after another, and the values that are not NULL in each page.
 type pages struct {
 	input *input
@@ -98,7 +101,7 @@ func (p *pages) readBody(header *pageHeader, offset int64, bare int) ([]byte, er
 	if p.chunk.Codec == format.Uncompressed || header.V2.Compressed.Valid && !header.V2.Compressed.V {
 		bare, size = len(stored), len(stored)
 	}
-	if bare > min(size, len(stored)) {
+	if bare > min(size, len(stored)) || !couldExpandTo(p.chunk.Codec, stored[bare:], size-bare) {
 		return nil, errPageSize
 	}
 	body, err := p.input.room(&p.buffer, size)
@@ -114,7 +117,7 @@ func (p *pages) load() (err error) {
 	if p.page.encoding = p.header.V1.Encoding; p.header.Type == format.DataPageV2 {
 		p.page.encoding = p.header.V2.Encoding
 	}
-	p.coded = p.page.encoding == format.RLEDictionary || p.page.encoding == format.PlainDictionary
+	p.coded = p.page.encoding == format.RLEDictionary || p.page.encoding == plainDictionary
 	if p.coded && !p.dictionaryLoaded {
 		if err := p.loadDictionary(); err != nil {
 			return err

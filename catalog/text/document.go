@@ -142,7 +142,7 @@ func (d *Document) reader(input files.Input, start, end int64) (r io.Reader, don
 
 // lineAt returns the number of the line that holds an offset. It reads up to there, so it is only for errors.
 func (d *Document) lineAt(offset int64) int {
-	input, err := d.File.Open()
+	input, err := d.Open()
 	if err != nil {
 		return 0
 	}

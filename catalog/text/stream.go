@@ -75,7 +75,7 @@ type stream struct {
 func (s *stream) open(ctx context.Context, split split) (err error) {
 	s.close()
 	doc := split.doc
-	if s.input, err = doc.File.Open(); err != nil {
+	if s.input, err = doc.Open(); err != nil {
 		return err
 	}
 	s.Chunk, s.ctx, s.buffer, s.taken = Chunk{Doc: doc}, ctx, s.buffer[:0], 0
