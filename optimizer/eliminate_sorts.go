@@ -19,7 +19,7 @@ func withoutSorts(p logical.Plan, orderShows bool) logical.Plan {
 		}
 		orderShows = n.Local
 	case *logical.Aggregate:
-		orderShows = slices.ContainsFunc(n.Calls, func(call logical.AggregateCall) bool { return !ignoresOrder(call) })
+		orderShows = slices.ContainsFunc(n.Calls, func(call logical.AggregateCall) bool { return !IgnoresOrder(call) })
 	case *logical.Project, *logical.Filter:
 		orderShows = orderShows || slices.ContainsFunc(logical.Exprs(p), isVolatile)
 	case *logical.Join, *logical.Union:
@@ -29,7 +29,8 @@ func withoutSorts(p logical.Plan, orderShows bool) logical.Plan {
 	return logical.MapInputs(p, func(input logical.Plan) logical.Plan { return withoutSorts(input, orderShows) })
 }
 
-func ignoresOrder(call logical.AggregateCall) bool {
+// IgnoresOrder reports whether a call is known to give the same result, but for rounding, for rows in any order.
+func IgnoresOrder(call logical.AggregateCall) bool {
 	switch call.Function {
 	case aggregate.Count, aggregate.Min, aggregate.Max, aggregate.Sum, aggregate.Avg:
 		return true

@@ -19,7 +19,7 @@ func splitDistinctAggregates(q *Query, p logical.Plan) logical.Plan {
 			if call.Distinct && args == nil {
 				args = call.Args
 			}
-			if !canRollUp(call) && (!call.Distinct || call.Filter != nil || !ignoresOrder(call) ||
+			if !canRollUp(call) && (!call.Distinct || call.Filter != nil || !IgnoresOrder(call) ||
 				!slices.EqualFunc(args, call.Args, logical.Same)) {
 				return p
 			}

@@ -86,6 +86,15 @@ type Sizes struct {
 // parts.
 type Slice struct{ From, To, Part, Parts int }
 
+// EqualParts cuts the rows of the first few partitions into slices of equal size.
+func EqualParts(partitions, parts int) []Slice {
+	cut := make([]Slice, parts)
+	for i := range cut {
+		cut[i] = Slice{To: partitions, Part: i, Parts: parts}
+	}
+	return cut
+}
+
 // ShuffleRead reads a finished stage in other partitions than it was written in.
 type ShuffleRead struct {
 	Slices                   []Slice

@@ -3,6 +3,7 @@ package physical
 import (
 	"github.com/flint/flint/logical"
 	"github.com/flint/flint/optimizer"
+	"github.com/flint/flint/types"
 )
 
 // Scan reads a source, and keeps the rows for which all Conditions hold.
@@ -76,7 +77,11 @@ func (j *Join) EmitsBuildRows() bool {
 
 // PartialAggregate is the first phase of an aggregate. Its Columns are the keys, and then the states of the calls.
 // It lies directly under an exchange.
-type PartialAggregate struct{ logical.Aggregate }
+type PartialAggregate struct {
+	logical.Aggregate
+	// Results are the types that the calls have in the end.
+	Results []types.Type
+}
 
 // FinalAggregate merges the rows of a PartialAggregate. Its Calls are only there to say which functions those are.
 type FinalAggregate struct {

@@ -155,7 +155,10 @@ func (pl *Planner) aggregate(n *logical.Aggregate) logical.Plan {
 		return logical.WithInputs(n, pl.clustered(input, n.Keys))
 	}
 	keys := n.Columns[:len(n.Keys):len(n.Keys)]
-	partial := &PartialAggregate{logical.Aggregate{Keys: n.Keys, Calls: n.Calls, Columns: keys, Input: input}}
+	partial := &PartialAggregate{
+		Aggregate: logical.Aggregate{Keys: n.Keys, Calls: n.Calls, Columns: keys, Input: input},
+		Results:   logical.TypesOf(n.Columns[len(keys):]),
+	}
 	final := &FinalAggregate{KeyCount: len(keys), Calls: n.Calls, Columns: n.Columns, Groups: pl.Estimates.Rows(n)}
 	for i, call := range n.Calls {
 		result := n.Columns[len(keys)+i]

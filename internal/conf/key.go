@@ -2,6 +2,7 @@ package conf
 
 import (
 	"errors"
+	"fmt"
 	"maps"
 	"math"
 	"slices"
@@ -97,4 +98,13 @@ func ParseBytes(text string) (int64, error) {
 		return 0, errors.New("it must be a size in bytes, such as 4096, 64KB or 512MiB")
 	}
 	return value << (10 * power), nil
+}
+
+func oneOf(choices ...string) func(string) (string, error) {
+	return func(text string) (string, error) {
+		if text = strings.ToLower(text); !slices.Contains(choices, text) {
+			return "", fmt.Errorf("it must be one of %s", strings.Join(choices, ", "))
+		}
+		return text, nil
+	}
 }

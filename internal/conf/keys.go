@@ -66,3 +66,15 @@ var (
 	RebalanceSkew = declare("spark.sql.adaptive.optimizeSkewsInRebalancePartitions.enabled", "true",
 		"Splits the large partitions of a REBALANCE.", parseBool)
 )
+
+// Keys for spilling.
+var (
+	SpillThreshold = declare("flint.spill.threshold", "",
+		"An operator or shuffle that holds more than this spills, even if the memory budget has room.", ParseBytes)
+	SpillQuota = declare("flint.spill.quota", "1TB",
+		"The most that one query may have in temporary files at once.", ParseBytes)
+	CompressSpill = declare("spark.shuffle.compress", "false",
+		"Compresses what is written to temporary files.", parseBool)
+	SpillCodec = declare("spark.io.compression.codec", "lz4",
+		"The compression for that: lz4 or zstd.", oneOf("lz4", "zstd"))
+)

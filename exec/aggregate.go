@@ -1,0 +1,170 @@
+package exec
+
+import (
+	"cmp"
+
+	"github.com/flint/flint/internal/keys"
+	"github.com/flint/flint/internal/metrics"
+	"github.com/flint/flint/internal/vector"
+	"github.com/flint/flint/logical"
+	"github.com/flint/flint/physical"
+)
+
+// spillFanOut is the number of parts that an aggregate spills into.
+const spillFanOut = 16
+
+func (c *compiler) completeAggregate(n *logical.Aggregate) producer {
+	input, counters := c.input(n, logical.ColumnSet{}), c.counters(n)
+	return input.over(n.Columns, func(t *task) operator {
+		groups := t.newGroupTable(n.Keys, input.columns, n.Columns, counters)
+		for i, call := range n.Calls {
+			groups.calls = append(groups.calls, t.newCallState(call, n.Columns[len(n.Keys)+i].Type, input.columns, groups.arena))
+		}
+		return &aggregateOperator{groupTable: groups, input: input.create(t), columns: input.columns, counters: counters}
+	})
+}
+
+func (c *compiler) finalAggregate(n *physical.FinalAggregate) producer {
+	input, counters := c.whole(n.Input), c.counters(n)
+	return input.over(n.Columns, func(t *task) operator {
+		groups := t.newGroupTable(logical.Refs(input.columns[:n.KeyCount]), input.columns, n.Columns, counters)
+		groups.merges = true
+		for i, call := range n.Calls {
+			groups.calls = append(groups.calls, &callState{
+				Accumulator: t.accumulator(call, n.Columns[n.KeyCount+i].Type, groups.arena),
+				flat:        []*vector.Vector{vector.NewIn(t.scratch, input.columns[n.KeyCount+i].Type)},
+			})
+		}
+		return &aggregateOperator{groupTable: groups, input: input.create(t), columns: input.columns, counters: counters}
+	})
+}
+
+// aggregateOperator gives the results of the groups in a partition. When memory runs short it makes no more groups:
+// the rows of others go to disk, in parts by hash, and each part is aggregated in the same way afterwards.
+type aggregateOperator struct {
+	*groupTable
+	input    operator
+	columns  []logical.Column
+	counters *metrics.Operator
+	unread   bool
+
+	// overflow takes the rows that have no group, once there is one. waiting lists the parts still to do.
+	overflow *overflow
+	waiting  []spilledPart
+	reader   *runReader
+}
+
+type overflow struct {
+	store               *runStore
+	finder              *keys.Finder
+	hasher              *hasher
+	some, keys          *vector.Batch
+	found, rest, places []int32
+}
+
+type spilledPart struct {
+	store            *runStore
+	partition, depth int
+}
+
+func (o *aggregateOperator) open(partition int) error {
+	o.unread, o.waiting = true, nil
+	return o.input.open(partition)
+}
+
+func (o *aggregateOperator) next() (*vector.Batch, error) {
+	if o.unread {
+		o.unread = false
+		if err := o.load(o.input, 0); err != nil {
+			return nil, err
+		}
+	}
+	for {
+		if batch, err := o.emit(true); batch != nil || err != nil || len(o.waiting) == 0 {
+			return batch, err
+		}
+		part := o.waiting[len(o.waiting)-1]
+		o.waiting = o.waiting[:len(o.waiting)-1]
+		o.reader.start(part.store.runs, wholePartition(part.partition))
+		if err := o.load(o.reader, part.depth); err != nil {
+			return nil, err
+		}
+		if part.partition == 0 {
+			part.store.Release()
+		}
+	}
+}
+
+func (o *aggregateOperator) load(source batchSource, depth int) error {
+	o.reset()
+	held, full := o.arena.Used(), false
+	err := drain(source, func(batch *vector.Batch) error {
+		if full {
+			return cmp.Or(o.addOrSpill(batch, depth), o.arena.Reserve(-o.task.query.Budget.Limit()/4))
+		}
+		// Memory kept from an earlier partition is there anyway, so only growth beyond it counts.
+		err := o.add(batch)
+		if len(o.keyTypes) == 0 {
+			return cmp.Or(err, o.arena.Reserve(-o.task.query.Budget.Limit()/4))
+		}
+		if o.arena.Used() > held && o.task.isShortOfMemory(o.arena, 0) || depth == 0 && o.arena.Used() > o.task.spillThreshold {
+			full = true
+			o.startOverflow()
+		}
+		return cmp.Or(err, o.task.cancelled())
+	})
+	if err != nil || !full {
+		return err
+	}
+	for partition := range spillFanOut {
+		o.waiting = append(o.waiting, spilledPart{o.overflow.store, partition, depth + 1})
+	}
+	return o.overflow.store.flush()
+}
+
+func (o *aggregateOperator) startOverflow() {
+	t, columns := o.task, logical.TypesOf(o.columns)
+	if o.overflow == nil {
+		o.reader = t.query.newReader(columns, t.scratch)
+		o.overflow = &overflow{
+			finder: o.table.NewFinder(t.scratch), hasher: t.newHasher(o.keyTypes),
+			some: t.newBatch(o.columns), keys: vector.NewBatch(t.scratch, o.keyTypes),
+		}
+	}
+	earlier := o.overflow.store
+	o.overflow.finder.Forget()
+	if o.overflow.store = t.newSpill(columns, spillFanOut, o.counters); earlier != nil {
+		o.overflow.store.pending, o.overflow.store.piece, o.overflow.store.codec = earlier.pending, earlier.piece, earlier.codec
+	}
+}
+
+func (o *aggregateOperator) addOrSpill(batch *vector.Batch, depth int) error {
+	computed, err := o.groupTable.keys.Eval(batch)
+	if err != nil {
+		return err
+	}
+	f := o.overflow
+	ids := f.finder.Find(computed.Columns, batch.Len)
+	f.found, f.rest = f.found[:0], f.rest[:0]
+	for row, id := range ids {
+		if id == keys.Absent {
+			f.rest = append(f.rest, int32(row))
+		} else {
+			ids[len(f.found)], f.found = id, append(f.found, int32(row))
+		}
+	}
+	if len(f.rest) > 0 {
+		f.keys.Gather(computed, f.rest)
+		f.places = vector.Sized(f.places, len(f.rest))
+		f.hasher.place(f.keys.Columns, uint64(depth+1)*0x9E3779B97F4A7C15, spillFanOut, f.places)
+		f.some.Gather(batch, f.rest)
+		if err := f.store.add(f.some, f.places); err != nil {
+			return err
+		}
+	}
+	if len(f.found) == 0 {
+		return o.task.cancelled()
+	}
+	f.some.Gather(batch, f.found)
+	return o.update(f.some, ids[:len(f.found)], o.len())
+}

@@ -1,0 +1,136 @@
+package exec
+
+import (
+	"slices"
+
+	"github.com/flint/flint/internal/metrics"
+	"github.com/flint/flint/internal/vector"
+	"github.com/flint/flint/logical"
+	"github.com/flint/flint/optimizer"
+	"github.com/flint/flint/physical"
+)
+
+const (
+	// maxPartialGroups is how many groups a hashed table may have before its cache misses cost more than it saves.
+	maxPartialGroups = 1 << 18
+	// A table is judged at trialGroups. If it has not merged rows by minReduction, bypassRows go around it.
+	trialGroups  = 1 << 16
+	minReduction = 1.1
+	bypassRows   = 16 * trialGroups
+)
+
+// dependsOnOrder reports whether p is a partial aggregate whose states must be merged in the order of their rows.
+func dependsOnOrder(p logical.Plan) bool {
+	n, ok := p.(*physical.PartialAggregate)
+	return ok && slices.ContainsFunc(n.Calls, func(call logical.AggregateCall) bool { return !optimizer.IgnoresOrder(call) })
+}
+
+func (c *compiler) partialAggregate(n *physical.PartialAggregate) producer {
+	input, counters := c.input(n, logical.ColumnSet{}), c.counters(n)
+	made := input.over(n.Columns, func(t *task) operator {
+		groups := t.newGroupTable(n.Keys, input.columns, n.Columns, counters)
+		for i, call := range n.Calls {
+			groups.calls = append(groups.calls, t.newCallState(call, n.Results[i], input.columns, groups.arena))
+		}
+		if t.err == nil {
+			groups.reset()
+		}
+		return &partialOperator{groupTable: groups, input: input.create(t), perPartition: dependsOnOrder(n), counters: counters}
+	})
+	made.holdsBack = !dependsOnOrder(n)
+	return made
+}
+
+// partialOperator merges the rows of a group for as long as that pays, over all the partitions of its task. It gives
+// the states up whenever its table is too large, so it never spills.
+type partialOperator struct {
+	*groupTable
+	input        operator
+	counters     *metrics.Operator
+	perPartition bool
+
+	ended, flushing bool
+	// lent is set while the states hold the single rows of the last batch.
+	lent bool
+	// taken counts the rows in the table, and bypass those that are still to go around it.
+	taken, bypass int
+	held          int64
+	single        vector.Batch
+}
+
+func (o *partialOperator) open(partition int) error {
+	if o.ended = partition == endOfTask; o.ended {
+		o.flushing = true
+		return nil
+	}
+	return o.input.open(partition)
+}
+
+func (o *partialOperator) next() (*vector.Batch, error) {
+	if o.lent {
+		o.lent = false
+		for _, call := range o.calls {
+			call.reset()
+		}
+	}
+	for {
+		if o.flushing {
+			if batch, err := o.emit(false); batch != nil || err != nil {
+				return batch, err
+			}
+			o.reset()
+			o.flushing, o.taken, o.held = false, 0, o.arena.Used()
+		}
+		if o.ended {
+			return nil, nil
+		}
+		batch, err := o.input.next()
+		switch {
+		case err != nil:
+			return nil, err
+		case batch == nil:
+			o.ended, o.flushing = true, o.perPartition
+		case o.bypass > 0:
+			return o.statesOfRows(batch)
+		default:
+			if err := o.add(batch); err != nil {
+				return nil, err
+			}
+			o.taken += batch.Len
+			o.review()
+		}
+	}
+}
+
+func (o *partialOperator) review() {
+	groups, hashed := o.len(), o.table.IsHashed()
+	if hashed && groups >= trialGroups && float64(o.taken) < minReduction*float64(groups) {
+		o.flushing, o.bypass = true, bypassRows
+		o.counters.Note("stopped merging rows, as nearly all keys differ")
+	}
+	if hashed && groups >= maxPartialGroups || o.arena.Used() > o.held && o.task.mustSpill(o.arena, o.arena.Used()) {
+		o.flushing = true
+	}
+}
+
+// statesOfRows makes each row a group of its own.
+func (o *partialOperator) statesOfRows(batch *vector.Batch) (*vector.Batch, error) {
+	o.bypass -= batch.Len
+	computed, err := o.keys.Eval(batch)
+	if err == nil {
+		err = o.update(batch, vector.Sequence(batch.Len), batch.Len)
+	}
+	if err != nil {
+		return nil, err
+	}
+	o.single = vector.Batch{Columns: append(o.single.Columns[:0], computed.Columns...), Len: batch.Len}
+	for i, call := range o.calls {
+		states := o.out.Columns[len(o.keyTypes)+i]
+		if err := call.State(0, batch.Len, states); err != nil {
+			return nil, err
+		}
+		o.single.Columns = append(o.single.Columns, states)
+	}
+	o.lent = true
+	return &o.single, nil
+}

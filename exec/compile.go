@@ -1,0 +1,178 @@
+package exec
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/flint/flint/internal/memory"
+	"github.com/flint/flint/internal/vector"
+	"github.com/flint/flint/logical"
+	"github.com/flint/flint/physical"
+	"github.com/flint/flint/rdd/core"
+	"github.com/flint/flint/types"
+)
+
+// compiler turns the plan of one stage into producers. It does the work that the stage's tasks share.
+type compiler struct {
+	*Query
+	ctx     context.Context
+	lineage core.Lineage
+	arenas  []*memory.Arena
+	// err is the first failure. The producers that come out after one must not be used.
+	err error
+}
+
+func (c *compiler) fail(err error) { c.err = cmp.Or(c.err, err) }
+
+// sharedArena returns memory that lasts as long as the stage.
+func (c *compiler) sharedArena(owner string) *memory.Arena {
+	c.arenas = append(c.arenas, c.Budget.NewArena(owner))
+	return c.arenas[len(c.arenas)-1]
+}
+
+func (c *compiler) release() {
+	for _, arena := range c.arenas {
+		arena.Release()
+	}
+}
+
+// compile returns a producer of at least those columns of p that are needed.
+func (c *compiler) compile(p logical.Plan, needed logical.ColumnSet) producer {
+	counters := c.counters(p)
+	made := c.compileNode(p, needed)
+	create, timed := made.create, c.Timed
+	made.create = func(t *task) operator { return &measured{operator: create(t), counters: counters, timed: timed} }
+	return made
+}
+
+func (c *compiler) compileNode(p logical.Plan, needed logical.ColumnSet) producer {
+	switch n := p.(type) {
+	case *physical.Scan:
+		return c.scan(n, needed)
+	case *logical.Values:
+		return values(n)
+	case *logical.Range:
+		return counting(n)
+	case *physical.Stage:
+		return c.read(n, nil)
+	case *physical.ShuffleRead:
+		return c.read(physical.StageOf(n), n.Slices)
+	case *logical.Project:
+		return project(c.input(n, logical.ColumnSet{}), n.Exprs, n.Columns)
+	case *logical.Filter:
+		return filter(c.input(n, needed), n.Condition, needed)
+	case *logical.Expand:
+		return expand(c.input(n, logical.ColumnSet{}), n)
+	case *logical.Generate:
+		return generate(c.input(n, needed), n, needed)
+	case *logical.Union:
+		return c.union(n)
+	case *logical.Repartition:
+		return shrink(c.input(n, needed), n.Partitions)
+	case *logical.Limit:
+		return limit(c.input(n, needed), n)
+	case *physical.CollectLimit:
+		return c.input(n, needed)
+	case *physical.LocalLimit:
+		return localLimit(c.input(n, needed), n.Count)
+	case *physical.Join:
+		return c.join(n, needed)
+	case *logical.Aggregate:
+		return c.completeAggregate(n)
+	case *physical.PartialAggregate:
+		return c.partialAggregate(n)
+	case *physical.FinalAggregate:
+		return c.finalAggregate(n)
+	case *logical.Sort:
+		return c.sort(n, needed)
+	case *physical.TopN:
+		return c.topN(n, needed)
+	case *logical.Window:
+		return c.window(n, needed)
+	case *logical.GroupLimit:
+		return c.groupLimit(n, needed)
+	}
+	c.fail(types.InternalError.Errorf("there is no operator for %T", p))
+	return producer{columns: p.Output()}
+}
+
+// input compiles the one input of p, for the columns that p reads and those that it passes on.
+func (c *compiler) input(p logical.Plan, passed logical.ColumnSet) producer {
+	return c.compile(logical.Inputs(p)[0], alsoReading(passed, logical.Exprs(p)...))
+}
+
+// whole compiles p for all its columns.
+func (c *compiler) whole(p logical.Plan) producer { return c.compile(p, logical.SetOf(p.Output())) }
+
+func alsoReading(columns logical.ColumnSet, exprs ...logical.Expr) logical.ColumnSet {
+	read := logical.References(exprs...)
+	read.AddAll(columns)
+	return read
+}
+
+// subset is some of a batch's columns.
+type subset struct {
+	columns   []logical.Column
+	positions []int
+}
+
+func subsetOf(columns []logical.Column, wanted logical.ColumnSet) subset {
+	var s subset
+	for i, c := range columns {
+		if wanted.Has(c.ID) {
+			s.columns, s.positions = append(s.columns, c), append(s.positions, i)
+		}
+	}
+	return s
+}
+
+// gather makes out the given rows of those columns of in.
+func (s subset) gather(out []*vector.Vector, in *vector.Batch, rows []int32) {
+	for i, at := range s.positions {
+		out[i].Gather(in.Columns[at], rows)
+	}
+}
+
+// keep is gather for rows that ascend and do not repeat, which costs nothing if they are all there.
+func (s subset) keep(out []*vector.Vector, in *vector.Batch, rows []int32) {
+	if len(rows) < in.Len {
+		s.gather(out, in, rows)
+		return
+	}
+	for i, at := range s.positions {
+		out[i].Reference(in.Columns[at])
+	}
+}
+
+// withComputed returns the needed columns of input, followed by any that the expressions need of their own; and the
+// position of each expression's value.
+func withComputed(input producer, needed logical.ColumnSet, exprs []logical.Expr) (producer, subset, []int) {
+	kept := subsetOf(input.columns, needed)
+	all, columns := logical.Refs(kept.columns), slices.Clone(kept.columns)
+	positions := make([]int, len(exprs))
+	for i, e := range exprs {
+		positions[i] = slices.IndexFunc(all, func(other logical.Expr) bool { return logical.Same(e, other) })
+		if positions[i] < 0 || !logical.IsDeterministic(e) {
+			positions[i], all, columns = len(all), append(all, e), append(columns, logical.Column{Type: e.Type()})
+		}
+	}
+	return project(input, all, columns), subsetOf(columns[:len(kept.columns)], needed), positions
+}
+
+// pick sets out to the columns of a batch at some positions.
+func pick(out []*vector.Vector, batch *vector.Batch, positions []int) []*vector.Vector {
+	out = out[:0]
+	for _, at := range positions {
+		out = append(out, batch.Columns[at])
+	}
+	return out
+}
+
+func typesOf(exprs []logical.Expr) []types.Type {
+	list := make([]types.Type, len(exprs))
+	for i, e := range exprs {
+		list[i] = e.Type()
+	}
+	return list
+}

@@ -1,0 +1,78 @@
+package exec
+
+import (
+	"github.com/flint/flint/logical"
+	"github.com/flint/flint/physical"
+	"github.com/flint/flint/types"
+)
+
+// joinShape is what every task knows of a join, told by build side and probe side rather than by left and right.
+type joinShape struct {
+	*physical.Join
+	build, probe joinSide
+	residual     logical.Expr
+	columns      []logical.Column
+	// marksBuild and marksProbe say which side's rows come out for whether they had a match.
+	marksBuild, marksProbe bool
+}
+
+// joinSide is one input of a join, with its keys among its columns.
+type joinSide struct {
+	producer
+	keys []int
+	// given is the columns that reach the result, where they start at first. tested is those that the residual reads.
+	given, tested subset
+	first         int
+}
+
+func (s joinSide) keyTypes() []types.Type {
+	list := make([]types.Type, len(s.keys))
+	for i, at := range s.keys {
+		list[i] = s.columns[at].Type
+	}
+	return list
+}
+
+func (c *compiler) join(n *physical.Join, needed logical.ColumnSet) producer {
+	shape := c.shapeOf(n, needed)
+	if c.err != nil {
+		return producer{columns: shape.columns}
+	}
+	if n.Strategy.IsBroadcast() {
+		return c.broadcastJoin(shape)
+	}
+	return c.partitionedJoin(shape)
+}
+
+func (c *compiler) shapeOf(n *physical.Join, needed logical.ColumnSet) *joinShape {
+	s := &joinShape{Join: n, residual: n.Residual, marksBuild: n.EmitsBuildRows()}
+	if n.NullAware && n.Residual != nil {
+		s.residual = &logical.Coalesce{Args: []logical.Expr{n.Residual, logical.True}}
+	}
+	read, tested := alsoReading(needed, n.Residual), logical.References(n.Residual)
+	side := func(input logical.Plan, keys []logical.Expr, given bool) joinSide {
+		rows, _, positions := withComputed(c.compile(input, alsoReading(read, keys...)), read, keys)
+		side := joinSide{producer: rows, keys: positions, tested: subsetOf(rows.columns, tested), first: len(s.columns)}
+		if given {
+			side.given = subsetOf(rows.columns, needed)
+			s.columns = append(s.columns, side.given.columns...)
+		}
+		return side
+	}
+	s.probe = side(n.Left, n.LeftKeys, true)
+	s.build = side(n.Right, n.RightKeys, n.Type.GivesPairs())
+	s.marksProbe = n.Type.KeepsUnmatchedLeft() || n.Type == logical.LeftSemi
+	if n.BuildLeft {
+		s.build, s.probe, s.marksProbe = s.probe, s.build, n.Type.KeepsUnmatchedRight()
+	}
+	if n.Type == logical.Existence {
+		s.columns = append(s.columns, n.Exists)
+	}
+	return s
+}
+
+// keepsUnmatchedProbe reports whether the probe side has to be read even if the build side is empty.
+func (s *joinShape) keepsUnmatchedProbe() bool { return s.marksProbe && s.Type != logical.LeftSemi }
+
+// needsPairs reports whether the matching rows have to be listed, rather than only known to exist.
+func (s *joinShape) needsPairs() bool { return s.Type.GivesPairs() || s.residual != nil }

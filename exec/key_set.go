@@ -1,0 +1,198 @@
+package exec
+
+import (
+	"math"
+	"math/bits"
+
+	"github.com/flint/flint/catalog"
+	"github.com/flint/flint/internal/eval"
+	"github.com/flint/flint/internal/memory"
+	"github.com/flint/flint/internal/vector"
+	"github.com/flint/flint/logical"
+	"github.com/flint/flint/physical"
+)
+
+const (
+	// A set of integers is a bitmap if that takes at most bitsPerKey for each, or is small anyway.
+	bitsPerKey    = 256
+	alwaysBitmap  = 1 << 23
+	maxBitmapBits = 1 << 28
+	bloomPerKey   = 16
+	// maxListedKeys is the most keys that a source is told one by one.
+	maxListedKeys = 32
+)
+
+// keySet holds the keys of a join's build side, other than NULL. It may also seem to hold others.
+type keySet struct {
+	count int64
+	// least and most bound the keys, if they are stored as integers.
+	integers    bool
+	least, most int64
+	// words has a bit for each integer from least on, if exact is set; otherwise it is a Bloom filter.
+	exact  bool
+	words  []uint64
+	listed []int64
+}
+
+// keySet returns the keys that a runtime filter asks for, or nil if they are too many to be of use to a scan.
+func (c *compiler) keySet(f physical.RuntimeFilter, scanRows float64) *keySet {
+	output := c.stages[f.Stage]
+	if output == nil || float64(output.sizes.Rows) > scanRows/2 && output.sizes.Rows > alwaysBitmap/bitsPerKey {
+		return nil
+	}
+	if output.keySets[f.Key] == nil {
+		set, err := newKeySet(output, f.Key)
+		c.fail(err)
+		output.keySets[f.Key] = set
+	}
+	return output.keySets[f.Key]
+}
+
+func newKeySet(output *stageOutput, key int) (*keySet, error) {
+	s := &keySet{integers: vector.LayoutOf(output.columns[key]).IsInteger(), least: math.MaxInt64, most: math.MinInt64}
+	tester, present := keyTester{set: s}, vector.New(output.columns[key])
+	var rows []int32
+	each := func(f func(*vector.Vector)) error {
+		return output.each(func(batch *vector.Batch) error {
+			column := batch.Columns[key]
+			if column.Nulls != nil {
+				rows = withoutNulls(append(rows[:0], vector.Sequence(batch.Len)...), column.Nulls)
+				present.Gather(column, rows)
+				column = present
+			}
+			f(column)
+			return nil
+		})
+	}
+	err := each(func(column *vector.Vector) {
+		if s.count += int64(column.Len()); s.integers {
+			for _, value := range column.Integers(&tester.wide) {
+				s.least, s.most = min(s.least, value), max(s.most, value)
+			}
+		}
+	})
+	if s.count == 0 || err != nil {
+		return s, err
+	}
+	size := uint64(1) << bits.Len64(uint64(s.count)*bloomPerKey/64)
+	if span := uint64(s.most - s.least); s.integers && span < min(max(alwaysBitmap, bitsPerKey*uint64(s.count)), maxBitmapBits) {
+		s.exact, size = true, span/64+2
+	}
+	if !output.arena.Fits(int64(size) * 8) {
+		return nil, nil
+	}
+	s.words = memory.Zeroed[uint64](output.arena, int(size))
+	return s, each(func(column *vector.Vector) {
+		if s.integers && s.count <= maxListedKeys {
+			s.listed = append(s.listed, column.Integers(&tester.wide)...)
+		}
+		if s.exact {
+			for _, value := range column.Integers(&tester.wide) {
+				s.words[uint64(value-s.least)/64] |= 1 << (uint64(value-s.least) % 64)
+			}
+			return
+		}
+		for _, hash := range tester.hash(column) {
+			s.words[hash>>32&(size-1)] |= bloomBits(hash)
+		}
+	})
+}
+
+func bloomBits(hash uint64) uint64 { return 1<<(hash&63) | 1<<(hash>>6&63) | 1<<(hash>>12&63) }
+
+func withoutNulls(rows []int32, nulls []bool) []int32 {
+	kept := 0
+	for _, row := range rows {
+		rows[kept] = row
+		kept += vector.OneIf(!nulls[row])
+	}
+	return rows[:kept]
+}
+
+// predicates returns what a source can use to skip rows whose column is not in the set.
+func (s *keySet) predicates(column logical.Column) []catalog.Predicate {
+	if !s.integers || s.count == 0 {
+		return nil
+	}
+	highest := int64(1)<<(8*vector.LayoutOf(column.Type).Width()-1) - 1
+	predicate := func(operator catalog.Operator, values ...int64) catalog.Predicate {
+		p := catalog.Predicate{Column: column.Name, Operator: operator, Values: vector.New(column.Type)}
+		for _, value := range values {
+			p.Values.AppendRow(vector.ConstantInteger(column.Type, min(max(value, ^highest), highest)), 0)
+		}
+		return p
+	}
+	if s.listed != nil {
+		return []catalog.Predicate{predicate(catalog.In, s.listed...)}
+	}
+	return []catalog.Predicate{predicate(catalog.GreaterOrEqual, s.least), predicate(catalog.LessOrEqual, s.most)}
+}
+
+// keyTester is one goroutine's means of testing a column against a set.
+type keyTester struct {
+	set    *keySet
+	flat   *vector.Vector
+	wide   []int64
+	hashes []uint64
+	rows   []int32
+	// passes has a 1 for each entry of the dictionary that is in the set.
+	passes     []uint8
+	dictionary uint64
+}
+
+func (k *keyTester) hash(flat *vector.Vector) []uint64 {
+	k.hashes = vector.Sized(k.hashes, flat.Len())
+	clear(k.hashes)
+	vector.Hash(flat, k.hashes)
+	return k.hashes
+}
+
+// selectMembers returns the rows whose values may be in the set, as a loan.
+func (k *keyTester) selectMembers(v *vector.Vector) []int32 {
+	if v.Encoding != vector.Coded || v.Dictionary.Values.Len() > 16*v.Len() && v.Dictionary.ID != k.dictionary {
+		return k.selectFlat(v.Flat(k.flat))
+	}
+	if entries := v.Dictionary.Values; v.Dictionary.ID != k.dictionary {
+		k.dictionary, k.passes = v.Dictionary.ID, vector.Sized(k.passes, entries.Len())
+		clear(k.passes)
+		for _, entry := range k.selectFlat(entries) {
+			k.passes[entry] = 1
+		}
+	}
+	k.rows = vector.Sized(k.rows, v.Len())
+	return eval.SelectCodes(k.rows, v.Codes(), vector.Sequence(v.Len()), k.passes)
+}
+
+func (k *keyTester) selectFlat(v *vector.Vector) []int32 {
+	s, kept := k.set, 0
+	k.rows = vector.Sized(k.rows, v.Len())
+	switch {
+	case s.count == 0:
+	case s.exact && v.Layout() == vector.Int32:
+		kept = selectInBitmap(k.rows, vector.Values[int32](v), s)
+	case s.exact:
+		kept = selectInBitmap(k.rows, v.Integers(&k.wide), s)
+	default:
+		for i, hash := range k.hash(v) {
+			wanted := bloomBits(hash)
+			k.rows[kept] = int32(i)
+			kept += vector.OneIf(s.words[hash>>32&uint64(len(s.words)-1)]&wanted == wanted)
+		}
+	}
+	if v.Nulls != nil {
+		return withoutNulls(k.rows[:kept], v.Nulls)
+	}
+	return k.rows[:kept]
+}
+
+// selectInBitmap relies on the last word being empty: every value out of range is sent there.
+func selectInBitmap[T int32 | int64](out []int32, values []T, s *keySet) int {
+	kept, words, least := 0, s.words, s.least
+	last := uint64(len(words) - 1)
+	for i, value := range values {
+		offset := uint64(int64(value) - least)
+		out[kept] = int32(i)
+		kept += int(words[min(offset/64, last)] >> (offset % 64) & 1)
+	}
+	return kept
+}

@@ -1,0 +1,76 @@
+package exec
+
+import (
+	"math/bits"
+
+	"github.com/flint/flint/internal/vector"
+	"github.com/flint/flint/logical"
+	"github.com/flint/flint/physical"
+)
+
+func values(n *logical.Values) producer {
+	partitions := max((n.Rows.Len+physical.SplitRows-1)/physical.SplitRows, 1)
+	return producer{columns: n.Columns, partitions: partitions, create: func(t *task) operator {
+		return &valuesOperator{task: t, rows: n.Rows, out: t.newBatch(n.Columns)}
+	}}
+}
+
+type valuesOperator struct {
+	task      *task
+	rows, out *vector.Batch
+	at, end   int
+}
+
+func (o *valuesOperator) open(partition int) error {
+	o.at = partition * physical.SplitRows
+	o.end = min(o.at+physical.SplitRows, o.rows.Len)
+	return nil
+}
+
+func (o *valuesOperator) next() (*vector.Batch, error) {
+	if o.at >= o.end {
+		return nil, nil
+	}
+	o.out.Slice(o.rows, o.at, min(o.at+o.task.batchRows, o.end))
+	o.at += o.out.Len
+	return o.out, o.task.cancelled()
+}
+
+func counting(n *logical.Range) producer {
+	return producer{columns: n.Output(), partitions: physical.RangePartitions(n), create: func(t *task) operator {
+		return &rangeOperator{task: t, plan: n, out: t.newBatch(n.Output())}
+	}}
+}
+
+type rangeOperator struct {
+	task    *task
+	plan    *logical.Range
+	out     *vector.Batch
+	at, end uint64
+}
+
+func (o *rangeOperator) open(partition int) error {
+	start := func(partition int) uint64 {
+		hi, lo := bits.Mul64(o.plan.Count(), uint64(partition))
+		position, _ := bits.Div64(hi, lo, uint64(physical.RangePartitions(o.plan)))
+		return position
+	}
+	o.at, o.end = start(partition), start(partition+1)
+	return nil
+}
+
+func (o *rangeOperator) next() (*vector.Batch, error) {
+	if o.at == o.end {
+		return nil, nil
+	}
+	o.out.Len = int(min(o.end-o.at, uint64(o.task.batchRows)))
+	o.out.Columns[0].Reset(o.out.Len)
+	value, step, out := o.plan.Start+int64(o.at)*o.plan.Step, o.plan.Step, vector.Values[int64](o.out.Columns[0])
+	for i := range out {
+		out[i] = value
+		value += step
+	}
+	o.at += uint64(o.out.Len)
+	o.task.query.Progress.RowsScanned.Add(int64(o.out.Len))
+	return o.out, o.task.cancelled()
+}

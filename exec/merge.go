@@ -1,0 +1,126 @@
+package exec
+
+import (
+	"slices"
+
+	"github.com/flint/flint/internal/metrics"
+	"github.com/flint/flint/internal/sorting"
+	"github.com/flint/flint/internal/vector"
+	"github.com/flint/flint/types"
+)
+
+const (
+	// maxMergeWidth is the most sequences that are merged at once, and mergeBlockBytes what is held of each.
+	maxMergeWidth   = 48
+	mergeBlockBytes = 128 << 10
+)
+
+// spilledRuns is sorted sequences of rows in a file.
+type spilledRuns struct {
+	store     *runStore
+	sequences [][]*run
+	positions []int
+	orders    []sorting.Order
+	heads     []*mergeHead
+}
+
+func (t *task) newSpilledRuns(columns []types.Type, positions []int, orders []sorting.Order, counters *metrics.Operator) *spilledRuns {
+	s := &spilledRuns{store: t.newSpill(columns, 1, counters), positions: positions, orders: orders}
+	s.store.runBytes = mergeBlockBytes
+	return s
+}
+
+func (s *spilledRuns) release() {
+	if s != nil {
+		s.store.Release()
+		s.sequences = nil
+	}
+}
+
+// add writes one more sequence.
+func (s *spilledRuns) add(sorted batchSource) error {
+	first := len(s.store.runs)
+	err := s.store.addAll(sorted)
+	s.sequences = append(s.sequences, s.store.runs[first:])
+	return err
+}
+
+// merged returns all rows in order. Equal ones come in the order of their sequences.
+func (s *spilledRuns) merged() (batchSource, error) {
+	for len(s.sequences) > maxMergeWidth {
+		sequences := s.sequences
+		s.sequences = nil
+		for group := range slices.Chunk(sequences, maxMergeWidth) {
+			if err := s.add(s.merge(group)); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return s.merge(s.sequences), nil
+}
+
+// mergeHead is the rows of one sequence that are at hand.
+type mergeHead struct {
+	cursor
+	reader *runReader
+}
+
+// merger works in rounds. No row to come is below the least of the heads' last rows, so all rows up to that one can be
+// taken together, and sorted as a batch.
+type merger struct {
+	*sortBuffer
+	heads []*mergeHead
+	bound *vector.Batch
+}
+
+func (s *spilledRuns) merge(sequences [][]*run) *merger {
+	t, columns := s.store.task, s.store.columns
+	for len(s.heads) < len(sequences) {
+		reader := t.query.newReader(columns, t.scratch)
+		reader.batchRows = maxRunRows
+		s.heads = append(s.heads, &mergeHead{newCursor(reader, columns, s.positions, s.orders), reader})
+	}
+	m := &merger{heads: slices.Clone(s.heads[:len(sequences)]), bound: newBound(columns, s.positions), sortBuffer: &sortBuffer{
+		task: t, positions: s.positions, orders: s.orders, rows: vector.NewBatch(nil, columns), out: vector.NewBatch(nil, columns),
+	}}
+	for i, head := range m.heads {
+		head.reader.start(sequences[i], wholePartition(0))
+		head.reset()
+	}
+	return m
+}
+
+func (m *merger) next() (*vector.Batch, error) {
+	if len(m.order) == 0 {
+		if err := m.round(); err != nil {
+			return nil, err
+		}
+	}
+	return m.sortBuffer.next()
+}
+
+func (m *merger) round() error {
+	var least *mergeHead
+	for _, head := range m.heads {
+		if more, err := head.hasRows(); err != nil {
+			return err
+		} else if more && (least == nil || sorting.Compare(m.orders, head.keys, head.batch.Len-1, least.keys, least.batch.Len-1) < 0) {
+			least = head
+		}
+	}
+	if least == nil {
+		return nil
+	}
+	setBound(m.bound, least.keys, least.batch.Len-1)
+	m.rows.Reset()
+	// The sequences after the least one keep their ties with the bound for later: it may have more of its own.
+	inclusive := true
+	for _, head := range m.heads {
+		if head.batch != nil {
+			m.rows.AppendAll(head.takeHeld(m.bound, inclusive))
+		}
+		inclusive = inclusive && head != least
+	}
+	m.sort()
+	return nil
+}

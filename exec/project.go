@@ -1,0 +1,91 @@
+package exec
+
+import (
+	"github.com/flint/flint/internal/eval"
+	"github.com/flint/flint/internal/vector"
+	"github.com/flint/flint/logical"
+)
+
+func project(input producer, exprs []logical.Expr, columns []logical.Column) producer {
+	return input.over(columns, func(t *task) operator {
+		return &projectOperator{input.create(t), t.projection(exprs, input.columns)}
+	})
+}
+
+type projectOperator struct {
+	operator
+	projection *eval.Projection
+}
+
+func (o *projectOperator) next() (*vector.Batch, error) {
+	batch, err := o.operator.next()
+	if batch == nil || err != nil {
+		return nil, err
+	}
+	return o.projection.Eval(batch)
+}
+
+func filter(input producer, condition logical.Expr, needed logical.ColumnSet) producer {
+	kept := subsetOf(input.columns, needed)
+	return input.over(kept.columns, func(t *task) operator {
+		return &filterOperator{input.create(t), t.predicate(condition, input.columns), kept, t.newBatch(kept.columns)}
+	})
+}
+
+type filterOperator struct {
+	operator
+	predicate *eval.Predicate
+	kept      subset
+	out       *vector.Batch
+}
+
+func (o *filterOperator) next() (*vector.Batch, error) {
+	for {
+		batch, err := o.operator.next()
+		if batch == nil || err != nil {
+			return nil, err
+		}
+		rows, err := o.predicate.Select(batch)
+		if err != nil {
+			return nil, err
+		}
+		if o.out.Len = len(rows); len(rows) > 0 {
+			o.kept.keep(o.out.Columns, batch, rows)
+			return o.out, nil
+		}
+	}
+}
+
+func expand(input producer, n *logical.Expand) producer {
+	return input.over(n.Columns, func(t *task) operator {
+		o := &expandOperator{input: input.create(t)}
+		for _, exprs := range n.Projections {
+			o.projections = append(o.projections, t.projection(exprs, input.columns))
+		}
+		return o
+	})
+}
+
+type expandOperator struct {
+	input operator
+	// pending is the projections that batch has not been through.
+	projections, pending []*eval.Projection
+	batch                *vector.Batch
+}
+
+func (o *expandOperator) open(partition int) error {
+	o.pending = nil
+	return o.input.open(partition)
+}
+
+func (o *expandOperator) next() (_ *vector.Batch, err error) {
+	if len(o.pending) == 0 {
+		if o.batch, err = o.input.next(); o.batch == nil || err != nil {
+			return nil, err
+		}
+		o.pending = o.projections
+	}
+	projection := o.pending[0]
+	o.pending = o.pending[1:]
+	return projection.Eval(o.batch)
+}

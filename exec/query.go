@@ -1,0 +1,115 @@
+package exec
+
+import (
+	"context"
+
+	"github.com/flint/flint/internal/builtin"
+	"github.com/flint/flint/internal/conf"
+	"github.com/flint/flint/internal/memory"
+	"github.com/flint/flint/internal/metrics"
+	"github.com/flint/flint/internal/vector"
+	"github.com/flint/flint/logical"
+	"github.com/flint/flint/physical"
+	"github.com/flint/flint/rdd/core"
+)
+
+// Query runs the stages of one statement, one at a time, and owns what they leave behind until Close.
+type Query struct {
+	Env       *builtin.Env
+	Budget    *memory.Budget
+	Disk      *memory.Disk
+	Scheduler *core.Scheduler
+	Progress  *metrics.Progress
+	// Timed makes operators measure their time.
+	Timed bool
+
+	operators map[logical.Plan]*metrics.Operator
+	stages    map[physical.StageID]*stageOutput
+}
+
+// Metrics returns the counters of a node that has run, or nil.
+func (q *Query) Metrics(p logical.Plan) *metrics.Operator { return q.operators[p] }
+
+func (q *Query) counters(p logical.Plan) *metrics.Operator {
+	if q.operators[p] == nil {
+		if q.operators == nil {
+			q.operators = map[logical.Plan]*metrics.Operator{}
+		}
+		q.operators[p] = &metrics.Operator{}
+	}
+	return q.operators[p]
+}
+
+func (q *Query) batchRows() int { return conf.BatchRows.Get(q.Env.Settings) }
+
+// Stream runs a plan whose stages have finished, and passes its rows to yield in order, until that returns false.
+// The batches are flat, and are the caller's to keep.
+func (q *Query) Stream(ctx context.Context, p logical.Plan, yield func(*vector.Batch) bool) error {
+	return q.withPipeline(ctx, p, func(rdd *pipeline) error {
+		columns := logical.TypesOf(p.Output())
+		keep := func(block core.Block) core.Block {
+			kept := vector.NewBatch(nil, columns)
+			kept.AppendAll(block.(*vector.Batch))
+			return kept
+		}
+		return q.Scheduler.Stream(ctx, rdd, keep, func(block core.Block) bool { return yield(block.(*vector.Batch)) })
+	})
+}
+
+// Sink takes the rows that one task computes.
+type Sink interface {
+	// Write takes a batch of a partition, in any encoding, as a loan.
+	Write(partition int, batch *vector.Batch) error
+	// Finish is called after the task's last batch, unless the task failed.
+	Finish() error
+}
+
+// Write runs a plan whose stages have finished into sinks, one per task. A sink's arena is released with its task.
+func (q *Query) Write(ctx context.Context, p logical.Plan, newSink func(*memory.Arena) (Sink, error)) error {
+	return q.withPipeline(ctx, p, func(rdd *pipeline) error {
+		return q.Scheduler.Run(ctx, rdd, func(t *core.Task) (core.Sink, error) {
+			arena := q.Budget.NewArena("a write")
+			t.OnCompletion(arena.Release)
+			sink, err := newSink(arena)
+			return taskSink{sink, rdd, t}, err
+		})
+	})
+}
+
+type taskSink struct {
+	Sink
+	rdd  *pipeline
+	task *core.Task
+}
+
+func (s taskSink) Consume(partition int) error {
+	return core.Drain(s.rdd, s.task, partition, func(block core.Block) error {
+		return s.Write(partition, block.(*vector.Batch))
+	})
+}
+
+// withPipeline compiles a plan, and keeps what its tasks share alive while run runs.
+func (q *Query) withPipeline(ctx context.Context, p logical.Plan, run func(*pipeline) error) error {
+	c := &compiler{Query: q, ctx: ctx}
+	defer c.release()
+	root := c.compile(p, logical.SetOf(p.Output()))
+	if c.err != nil {
+		return c.err
+	}
+	return run(c.pipeline(root))
+}
+
+// Release frees the rows of a stage that nothing will read again.
+func (q *Query) Release(id physical.StageID) {
+	if output := q.stages[id]; output != nil {
+		output.release()
+		delete(q.stages, id)
+	}
+}
+
+// Close frees all stages.
+func (q *Query) Close() {
+	for id := range q.stages {
+		q.Release(id)
+	}
+}

@@ -1,0 +1,171 @@
+package exec
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/flint/flint/catalog"
+	"github.com/flint/flint/internal/eval"
+	"github.com/flint/flint/internal/vector"
+	"github.com/flint/flint/logical"
+	"github.com/flint/flint/optimizer"
+	"github.com/flint/flint/physical"
+)
+
+func (c *compiler) scan(n *physical.Scan, needed logical.ColumnSet) producer {
+	request := &catalog.Scan{Columns: logical.SchemaOf(n.Columns), Predicates: n.Predicates(), BatchRows: c.batchRows()}
+	var filters []scanFilter
+	for _, f := range n.RuntimeFilters {
+		if set := c.keySet(f, n.Source.Statistics().Rows); set != nil {
+			at := logical.IndexOf(n.Columns, f.Column.ID)
+			filters = append(filters, scanFilter{at, set})
+			request.Predicates = append(request.Predicates, set.predicates(n.Columns[at])...)
+		}
+	}
+	request.KeepPartitions = c.partitionFilter(n, filters)
+	out := subsetOf(n.Columns, needed)
+	if slices.ContainsFunc(filters, func(f scanFilter) bool { return f.set.count == 0 }) {
+		return values(logical.Empty(out.columns))
+	}
+	splits, err := n.Source.Splits(c.ctx, request)
+	if c.fail(err); len(splits) == 0 {
+		return values(logical.Empty(out.columns))
+	}
+	counters := c.counters(n)
+	return producer{columns: out.columns, partitions: len(splits), create: func(t *task) operator {
+		reader, err := n.Source.NewReader(request, t.arena("a scan", counters))
+		if t.fail(err); err == nil {
+			t.OnCompletion(func() { _ = reader.Close() }) // nothing was written, so there is nothing to lose
+		}
+		return &scanOperator{
+			task: t, reader: reader, splits: splits, steps: t.scanSteps(n, filters), positions: out.positions,
+			out: vector.Batch{Columns: make([]*vector.Vector, len(out.columns))},
+		}
+	}}
+}
+
+// scanFilter is the keys that the column at a position must be among.
+type scanFilter struct {
+	position int
+	set      *keySet
+}
+
+// partitionFilter returns the test of which folders to read, or nil.
+func (c *compiler) partitionFilter(n *physical.Scan, filters []scanFilter) func(*vector.Batch) ([]int32, error) {
+	names := n.Source.PartitionColumns()
+	conditions := slices.DeleteFunc(n.PartitionConditions(), optimizer.CanFail)
+	if len(names) == 0 || len(conditions)+len(filters) == 0 {
+		return nil
+	}
+	return func(folders *vector.Batch) ([]int32, error) {
+		columns := make([]logical.Column, len(names))
+		for _, column := range n.Columns {
+			if at := slices.Index(names, column.Name); at >= 0 {
+				columns[at] = column
+			}
+		}
+		kept := slices.Clone(vector.Sequence(folders.Len))
+		if len(conditions) > 0 && folders.Len > 0 {
+			predicate, err := eval.Context{Env: c.Env}.Predicate(logical.AllOf(conditions...), columns)
+			if err != nil {
+				return nil, err
+			}
+			if kept, err = predicate.Select(folders); err != nil {
+				return nil, err
+			}
+		}
+		for _, f := range filters {
+			if at := slices.Index(names, n.Columns[f.position].Name); at >= 0 && len(kept) > 0 {
+				column := vector.New(columns[at].Type)
+				column.Append(folders.Columns[at], kept)
+				kept = rowsAt(nil, kept, (&keyTester{set: f.set}).selectMembers(column))
+			}
+		}
+		return kept, nil
+	}
+}
+
+// rowsAt writes to out, which may be rows, the rows at the given positions.
+func rowsAt(out, rows, positions []int32) []int32 {
+	out = vector.Sized(out, len(positions))
+	for i, at := range positions {
+		out[i] = rows[at]
+	}
+	return out
+}
+
+// scanOperator tests its conditions a few columns at a time, and reads each column only for the rows that are left.
+type scanOperator struct {
+	task      *task
+	reader    catalog.Reader
+	splits    []catalog.Split
+	steps     []*scanStep
+	positions []int
+	runs      int
+	rows      []int32
+	out       vector.Batch
+}
+
+func (o *scanOperator) open(partition int) error {
+	return o.reader.Open(o.task.Context, o.splits[partition])
+}
+
+func (o *scanOperator) next() (*vector.Batch, error) {
+	for {
+		n, err := o.reader.Next()
+		if err = cmp.Or(err, o.task.cancelled()); n == 0 || err != nil {
+			return nil, err
+		}
+		o.task.query.Progress.RowsScanned.Add(int64(n))
+		rows, err := o.selectRows(n)
+		if err != nil {
+			return nil, err
+		}
+		if o.out.Len = len(rows); len(rows) > 0 {
+			return &o.out, o.load(o.out.Columns, o.positions, rows, n, false)
+		}
+	}
+}
+
+// load reads some of the n rows of the current run.
+func (o *scanOperator) load(out []*vector.Vector, positions []int, rows []int32, n int, coded bool) (err error) {
+	if len(rows) == n {
+		rows = nil
+	}
+	for i, at := range positions {
+		if out[i], err = o.reader.Column(at, rows, coded); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (o *scanOperator) selectRows(n int) ([]int32, error) {
+	if o.runs++; o.runs%reviewEvery == firstReview {
+		reviewSteps(o.steps)
+	}
+	rows := vector.Sequence(n)
+	for _, step := range o.steps {
+		if step.resting > 0 {
+			step.resting--
+			continue
+		}
+		if err := o.load(step.batch.Columns, step.positions, rows, n, step.coded); err != nil {
+			return nil, err
+		}
+		step.batch.Len = len(rows)
+		passed, err := step.test(&step.batch)
+		if err != nil || len(passed) == 0 {
+			step.seen += float64(len(rows))
+			return nil, err
+		}
+		step.seen, step.passed = step.seen+float64(len(rows)), step.passed+float64(len(passed))
+		if len(rows) == n {
+			rows = passed
+		} else if len(passed) < len(rows) {
+			o.rows = rowsAt(o.rows, rows, passed)
+			rows = o.rows
+		}
+	}
+	return rows, nil
+}

@@ -1,0 +1,106 @@
+package exec
+
+import (
+	"github.com/flint/flint/internal/sorting"
+	"github.com/flint/flint/internal/vector"
+	"github.com/flint/flint/logical"
+	"github.com/flint/flint/physical"
+)
+
+func (c *compiler) topN(n *physical.TopN, needed logical.ColumnSet) producer {
+	input, kept, positions := withComputed(c.input(n, needed), needed, keyExprs(n.Keys))
+	counters := c.counters(n)
+	made := input.over(kept.columns, func(t *task) operator {
+		return &topNOperator{
+			sortBuffer: t.newSortBuffer("a top-n", input.columns, positions, ordersOf(n.Keys), counters),
+			input:      input.create(t), plan: n, kept: len(kept.columns), spare: t.newBatch(input.columns),
+			worst: newBound(logical.TypesOf(input.columns), positions), flat: vector.NewIn(t.scratch, n.Keys[0].Expr.Type()),
+		}
+	})
+	made.holdsBack = n.Partial
+	return made
+}
+
+// topNOperator collects the rows that beat the worst one it wants, and now and then cuts them back to the count. A
+// partial one does that over all the partitions of its task.
+type topNOperator struct {
+	*sortBuffer
+	input operator
+	plan  *physical.TopN
+	kept  int
+	// unread is set until the partition has been taken in, and giving if the rows are then to come out.
+	unread, giving bool
+
+	// worst is the key of the last wanted row, once there are enough, and worstWord its prefix.
+	worst     *vector.Batch
+	worstWord uint64
+	prefixes  sorting.Prefixes
+	flat      *vector.Vector
+	better    []int32
+	spare     *vector.Batch
+	result    vector.Batch
+}
+
+func (o *topNOperator) open(partition int) error {
+	if !o.plan.Partial {
+		o.rows.Reset()
+		o.worst.Reset()
+	}
+	o.order, o.unread, o.giving = nil, partition != endOfTask, partition == endOfTask || !o.plan.Partial
+	if o.unread {
+		return o.input.open(partition)
+	}
+	return nil
+}
+
+func (o *topNOperator) next() (*vector.Batch, error) {
+	if o.unread {
+		if o.unread = false; o.plan.Count > 0 {
+			if err := drain(o.input, o.add); err != nil {
+				return nil, err
+			}
+		}
+	}
+	if o.giving {
+		o.giving = false
+		o.sort()
+		o.order = o.order[:min(o.plan.Count, int64(len(o.order)))]
+	}
+	batch, err := o.sortBuffer.next()
+	if batch == nil || err != nil {
+		return nil, err
+	}
+	o.result = vector.Batch{Columns: batch.Columns[:o.kept], Len: batch.Len}
+	return &o.result, nil
+}
+
+func (o *topNOperator) add(batch *vector.Batch) error {
+	if o.worst.Len == 0 {
+		o.rows.AppendAll(batch)
+	} else {
+		o.keys, o.better = pick(o.keys, batch, o.positions), o.better[:0]
+		for row, word := range o.prefixes.Of(o.keys[0].Flat(o.flat), o.orders[0]) {
+			if word < o.worstWord || word == o.worstWord && sorting.Compare(o.orders, o.keys, row, o.worst.Columns, 0) < 0 {
+				o.better = append(o.better, int32(row))
+			}
+		}
+		o.rows.Append(batch, o.better)
+	}
+	const slack = 512
+	if o.rows.Rows() >= 2*o.plan.Count+slack {
+		o.sort()
+		setBound(o.worst, o.keys, int(o.order[o.plan.Count-1]))
+		o.worstWord = o.prefixes.Of(o.worst.Columns[0], o.orders[0])[0]
+		o.retain(o.order[:o.plan.Count], o.spare)
+	}
+	return o.arena.Reserve(0)
+}
+
+// retain drops all rows but the given ones, which it puts in that order.
+func (b *sortBuffer) retain(rows []int32, spare *vector.Batch) {
+	spare.Reset()
+	spare.Append(b.rows, rows)
+	b.rows.Reset()
+	b.rows.AppendAll(spare)
+	b.order = nil
+}

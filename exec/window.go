@@ -1,0 +1,185 @@
+package exec
+
+import (
+	"slices"
+
+	"github.com/flint/flint/internal/builtin"
+	"github.com/flint/flint/internal/memory"
+	"github.com/flint/flint/internal/sorting"
+	"github.com/flint/flint/internal/vector"
+	"github.com/flint/flint/logical"
+	"github.com/flint/flint/optimizer"
+	"github.com/flint/flint/types"
+)
+
+func (c *compiler) window(n *logical.Window, needed logical.ColumnSet) producer {
+	exprs := slices.Concat(n.PartitionBy, keyExprs(n.OrderBy))
+	keyCount, firsts := len(exprs), make([]int, len(n.Calls)+1)
+	for i, call := range n.Calls {
+		firsts[i], exprs = len(exprs), append(exprs, windowOperands(call)...)
+	}
+	firsts[len(n.Calls)] = len(exprs)
+	input, kept, positions := withComputed(c.input(n, needed), needed, exprs)
+	orders := append(ascending(len(n.PartitionBy)), ordersOf(n.OrderBy)...)
+	if keyCount > 0 {
+		input = c.sorted(n, input, subset{columns: input.columns}, positions[:keyCount], orders)
+	}
+	columns, counters := slices.Concat(kept.columns, n.Columns), c.counters(n)
+	return input.over(columns, func(t *task) operator {
+		inputTypes, partitionKeys := logical.TypesOf(input.columns), positions[:len(n.PartitionBy)]
+		arena := t.arena("a window", counters)
+		o := &windowOperator{input: input.create(t), bound: newBound(inputTypes, partitionKeys), out: t.newBatch(columns)}
+		o.cursor = newCursor(o.input, inputTypes, partitionKeys, orders[:len(partitionKeys)])
+		o.segment = &windowSegment{
+			task: t, arena: arena, rows: vector.NewBatch(arena, inputTypes),
+			keys: positions[:keyCount], orders: orders, partitionKeys: len(partitionKeys),
+		}
+		o.results.Columns = slices.Clone(o.segment.rows.Columns[:len(kept.columns)])
+		for i, call := range n.Calls {
+			operands := pick(nil, o.segment.rows, positions[firsts[i]:firsts[i+1]])
+			made := o.segment.newCall(call, operands, n.Columns[i].Type)
+			o.calls, o.results.Columns = append(o.calls, made), append(o.results.Columns, made.result)
+		}
+		return o
+	})
+}
+
+// windowOperands returns what a call reads of each row: its arguments, and then whichever it has of a filter, a
+// value at which its frame starts, and one at which it ends.
+func windowOperands(call logical.WindowCall) []logical.Expr {
+	operands := slices.Clone(call.Args)
+	for i, arg := range operands {
+		if call.Filter != nil && optimizer.CanFail(arg) {
+			operands[i] = &logical.Case{Conditions: []logical.Expr{call.Filter}, Results: []logical.Expr{arg}, Else: logical.Null(arg.Type())}
+		}
+	}
+	operands = append(operands, call.Filter, call.Frame.Start.Value, call.Frame.End.Value)
+	return slices.DeleteFunc(operands, func(e logical.Expr) bool { return e == nil })
+}
+
+// windowOperator takes sorted rows a segment at a time, and computes each call for the whole of it.
+type windowOperator struct {
+	input   operator
+	cursor  cursor
+	bound   *vector.Batch
+	segment *windowSegment
+	calls   []*windowCall
+	// The rows of results from given on are still to come.
+	results vector.Batch
+	given   int
+	out     *vector.Batch
+}
+
+func (o *windowOperator) open(partition int) error {
+	o.cursor.reset()
+	o.given, o.results.Len = 0, 0
+	return o.input.open(partition)
+}
+
+func (o *windowOperator) next() (*vector.Batch, error) {
+	if o.given == o.results.Len {
+		if err := o.load(); err != nil || o.segment.rows.Len == 0 {
+			return nil, err
+		}
+		o.segment.findBoundaries()
+		for _, call := range o.calls {
+			if err := call.compute(); err != nil {
+				return nil, err
+			}
+		}
+		o.given, o.results.Len = 0, o.segment.rows.Len
+	}
+	o.out.Slice(&o.results, o.given, min(o.given+o.segment.task.batchRows, o.results.Len))
+	o.given += o.out.Len
+	return o.out, o.segment.task.cancelled()
+}
+
+func (o *windowOperator) load() error {
+	s := o.segment
+	s.rows.Reset()
+	o.bound.Reset()
+	return drain(boundedRows{&o.cursor, o.bound}, func(batch *vector.Batch) error {
+		if s.rows.AppendAll(batch); o.bound.Len == 0 && s.rows.Len >= segmentBatches*s.task.batchRows {
+			setBound(o.bound, pick(nil, s.rows, o.cursor.positions), s.rows.Len-1)
+		}
+		// A segment of usual size may go over the budget: the sort under it gives way only to its own growth.
+		if s.arena.Used() < 4*leastSpill {
+			return nil
+		}
+		return s.arena.Reserve(0)
+	})
+}
+
+// windowSegment is some whole partitions of a window, in order.
+type windowSegment struct {
+	task          *task
+	arena         *memory.Arena
+	rows          *vector.Batch
+	keys          []int
+	orders        []sorting.Order
+	partitionKeys int
+	changes       []uint8
+	// partitions has the first row of each, and then the number of rows.
+	partitions []int32
+	// starts and ends bound each row's frame, for the call that is being computed.
+	starts, ends []int32
+}
+
+func (s *windowSegment) findBoundaries() {
+	s.changes, s.partitions = markChanges(s.changes, pick(nil, s.rows, s.keys), s.partitionKeys, s.rows.Len), s.partitions[:0]
+	for row, change := range s.changes {
+		if change == newPartition {
+			s.partitions = append(s.partitions, int32(row))
+		}
+	}
+	s.partitions = append(s.partitions, int32(s.rows.Len))
+}
+
+// eachPartition yields the first row of each partition, and the one after its last.
+func (s *windowSegment) eachPartition(yield func(from, to int32) bool) {
+	for i := 1; i < len(s.partitions) && yield(s.partitions[i-1], s.partitions[i]); i++ {
+	}
+}
+
+// peersEnd returns the first row after one that is not its peer.
+func (s *windowSegment) peersEnd(row int32) int32 {
+	for row++; int(row) < len(s.changes) && s.changes[row] == 0; {
+		row++
+	}
+	return row
+}
+
+// windowCall computes one call for each segment.
+type windowCall struct {
+	*windowSegment
+	logical.WindowCall
+	// The operands are columns of the segment.
+	args                         []*vector.Vector
+	filter, startValue, endValue *vector.Vector
+	result                       *vector.Vector
+	compute                      func() error
+}
+
+func (s *windowSegment) newCall(call logical.WindowCall, operands []*vector.Vector, result types.Type) *windowCall {
+	w := &windowCall{windowSegment: s, WindowCall: call, args: operands[:len(call.Args)], result: vector.NewIn(s.arena, result)}
+	rest := operands[len(call.Args):]
+	take := func(e logical.Expr) (column *vector.Vector) {
+		if e != nil {
+			column, rest = rest[0], rest[1:]
+		}
+		return column
+	}
+	w.filter = take(call.Filter)
+	w.startValue = take(call.Frame.Start.Value)
+	w.endValue = take(call.Frame.End.Value)
+	if call.Function.Kind == builtin.Aggregate {
+		w.compute = newFrameAggregate(w).compute
+		return w
+	}
+	compute, known := windowFunctions[call.Function.Name]
+	if !known {
+		s.task.fail(types.InternalError.Errorf("there is no window function %s", call.Function.Name))
+	}
+	w.compute = func() error { compute(w); return nil }
+	return w
+}
