@@ -1,0 +1,170 @@
+package regex
+
+import (
+	"bytes"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// class is a set of characters.
+type class func(r rune) bool
+
+func oneOf(characters string) class {
+	return func(r rune) bool { return strings.ContainsRune(characters, r) }
+}
+
+func between(first, last rune) class { return func(r rune) bool { return first <= r && r <= last } }
+
+func inTables(tables ...*unicode.RangeTable) class {
+	return func(r rune) bool { return unicode.In(r, tables...) }
+}
+
+func union(classes ...class) class {
+	return func(r rune) bool { return slices.ContainsFunc(classes, func(c class) bool { return c(r) }) }
+}
+
+func (c class) negatedIf(negated bool) class {
+	if !negated {
+		return c
+	}
+	return func(r rune) bool { return !c(r) }
+}
+
+func (c class) and(other class) class { return func(r rune) bool { return c(r) && other(r) } }
+
+// folded adds the other cases of what is in the class, as the flags ask.
+func (c class) folded(f flags) class {
+	if f&anyCase == 0 {
+		return c
+	}
+	return func(r rune) bool {
+		if f&(unicodeCase|unicodeClasses) != 0 {
+			return c(r) || c(unicode.ToUpper(r)) || c(unicode.ToLower(unicode.ToUpper(r)))
+		}
+		return c(r) || letter(r) && c(r^0x20)
+	}
+}
+
+var (
+	digit, lower, upper = between('0', '9'), between('a', 'z'), between('A', 'Z')
+	letter              = union(lower, upper)
+	space               = oneOf(" \t\n\v\f\r")
+	lineEnd             = oneOf("\n\r\u0085\u2028\u2029")
+	vertical            = union(lineEnd, oneOf("\v\f"))
+	alphabetic          = inTables(unicode.L, unicode.Nl, unicode.Other_Alphabetic)
+	unicodeWord         = union(alphabetic, inTables(unicode.M, unicode.Nd, unicode.Pc, unicode.Join_Control))
+)
+
+// shorthands holds the classes such as \d.
+var shorthands = map[rune]class{
+	'd': digit, 's': space, 'w': union(letter, digit, oneOf("_")), 'v': vertical,
+	'h': union(oneOf("\t\u180e"), inTables(unicode.Zs)),
+}
+
+var unicodeShorthands = map[rune]class{'d': unicode.IsDigit, 's': unicode.IsSpace, 'w': unicodeWord}
+
+var asciiClasses = map[string]class{
+	"Lower": lower, "Upper": upper, "ASCII": between(0, 0x7F), "Alpha": letter, "Digit": digit, "Alnum": union(letter, digit),
+	"Punct": between('!', '~').and(union(letter, digit).negatedIf(true)), "Graph": between('!', '~'), "Print": between(' ', '~'),
+	"Blank": oneOf(" \t"), "Cntrl": union(between(0, 0x1F), oneOf("\x7f")), "XDigit": oneOf("0123456789abcdefABCDEF"), "Space": space,
+}
+
+var properties = map[string]class{
+	"alphabetic": alphabetic, "alpha": alphabetic, "letter": unicode.IsLetter, "digit": unicode.IsDigit,
+	"alnum": union(alphabetic, unicode.IsDigit), "letterordigit": inTables(unicode.L, unicode.Nd),
+	"lowercase": inTables(unicode.Ll, unicode.Other_Lowercase), "lower": inTables(unicode.Ll, unicode.Other_Lowercase),
+	"uppercase": inTables(unicode.Lu, unicode.Other_Uppercase), "upper": inTables(unicode.Lu, unicode.Other_Uppercase),
+	"titlecase": unicode.IsTitle, "punctuation": unicode.IsPunct, "punct": unicode.IsPunct, "control": unicode.IsControl,
+	"cntrl": unicode.IsControl, "white_space": unicode.IsSpace, "whitespace": unicode.IsSpace, "space": unicode.IsSpace,
+	"ideographic": inTables(unicode.Ideographic), "word": unicodeWord,
+}
+
+// namedClass returns the class \p{name}, or nil.
+func namedClass(name string, f flags) class {
+	if c := asciiClasses[name]; c != nil && f&unicodeClasses == 0 {
+		return c
+	} else if c != nil {
+		return properties[strings.ToLower(name)]
+	}
+	bare := name
+	for _, prefix := range []string{"Is", "java", "script=", "sc=", "general_category=", "gc="} {
+		bare = strings.TrimPrefix(bare, prefix)
+	}
+	if table := unicode.Categories[bare]; table != nil {
+		return inTables(table)
+	} else if bare == name {
+		return nil
+	}
+	for script, table := range unicode.Scripts {
+		if strings.EqualFold(script, bare) {
+			return inTables(table)
+		}
+	}
+	return properties[strings.ToLower(bare)]
+}
+
+// set is a class with its answers for ASCII worked out.
+type set struct {
+	ascii [utf8.RuneSelf]bool
+	class class
+}
+
+func newSet(c class) *set {
+	s := &set{class: c}
+	for r := range s.ascii {
+		s.ascii[r] = c(rune(r))
+	}
+	return s
+}
+
+// size returns the bytes of the character at a position if it is in the set, and otherwise 0.
+func (s *set) size(text []byte, at int) int {
+	if at < len(text) && text[at] < utf8.RuneSelf {
+		if s.ascii[text[at]] {
+			return 1
+		}
+		return 0
+	}
+	if r, size := utf8.DecodeRune(text[at:]); size > 0 && s.class(r) {
+		return size
+	}
+	return 0
+}
+
+// anchor tests a position, and takes no text.
+type anchor func(text []byte, at int) bool
+
+func atStart(_ []byte, at int) bool  { return at == 0 }
+func atEnd(text []byte, at int) bool { return at == len(text) }
+
+func (f flags) lineEnd() class {
+	if f&unixLines != 0 {
+		return oneOf("\n")
+	}
+	return lineEnd
+}
+
+func (f flags) insideCRLF(text []byte, at int) bool {
+	return f&unixLines == 0 && at > 0 && bytes.HasPrefix(text[at-1:], []byte("\r\n"))
+}
+
+func (f flags) atLineStart(text []byte, at int) bool {
+	before, _ := utf8.DecodeLastRune(text[:at])
+	return at < len(text) && (at == 0 || f.lineEnd()(before) && !f.insideCRLF(text, at))
+}
+
+// atLineEnd holds at the end, and before the last line break or, in multi-line mode, before any.
+func (f flags) atLineEnd(text []byte, at int) bool {
+	next, size := utf8.DecodeRune(text[at:])
+	isLast := at+size == len(text) || at+2 == len(text) && f.insideCRLF(text, at+1)
+	return size == 0 || (isLast || f&multiLine != 0) && f.lineEnd()(next) && !f.insideCRLF(text, at)
+}
+
+func atBoundary(text []byte, at int) bool {
+	isWord := func(r rune, _ int) bool {
+		return r == '_' || unicode.IsLetter(r) || unicode.IsDigit(r) || unicode.Is(unicode.Mn, r)
+	}
+	return isWord(utf8.DecodeLastRune(text[:at])) != isWord(utf8.DecodeRune(text[at:]))
+}

@@ -1,0 +1,224 @@
+package regex
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"slices"
+	"unicode/utf8"
+)
+
+// ErrTooCostly ends a search that has taken MaxWork steps, or would hold too many choices open.
+var ErrTooCostly = errors.New("the search takes too many steps")
+
+const (
+	// MaxWork is the most steps that the searches of one text may take.
+	MaxWork = 1 << 31
+	// checkEvery is the number of steps between looks at the context.
+	checkEvery  = 1 << 16
+	maxChoices  = 1 << 23
+	maxMemoBits = 1 << 29
+)
+
+// choice is a way on that is yet to be tried: a step, at each position from at back to first. If the step is negative,
+// it is instead the value at that a slot gets back.
+type choice struct{ step, at, first int32 }
+
+// Matcher finds the matches of a pattern in a text, one after the other. It serves one goroutine.
+type Matcher struct {
+	*Pattern
+	ctx     context.Context
+	text    []byte
+	slots   []int
+	choices []choice
+	// next is where the following search starts, and resume where the last match ended.
+	next, resume int
+	// work counts steps. pause is its value at the next check, and cleared that when failed was last set up.
+	work, pause, cleared int64
+	// failed has a bit for each step and position that a search has been at. It is empty until the search is slow.
+	failed []uint64
+	err    error
+}
+
+// NewMatcher returns a matcher whose searches end with an error when the context does.
+func NewMatcher(ctx context.Context, p *Pattern) *Matcher {
+	return &Matcher{Pattern: p, ctx: ctx, slots: make([]int, p.slots)}
+}
+
+// Reset starts on a text.
+func (m *Matcher) Reset(text []byte) {
+	m.text, m.next, m.resume, m.err = text, 0, 0, nil
+	m.work, m.pause, m.cleared = 0, checkEvery, 0
+}
+
+// Err returns what cut the searches of this text short, if anything did.
+func (m *Matcher) Err() error { return m.err }
+
+// Bounds returns where the match starts and ends.
+func (m *Matcher) Bounds() (start, end int) { return m.slots[0], m.slots[1] }
+
+// Group returns the text of a group of the match, which is empty if the group took no part. Group 0 is the whole.
+func (m *Matcher) Group(group int) []byte {
+	if start, end := m.slots[2*group], m.slots[2*group+1]; start >= 0 && end >= start {
+		return m.text[start:end]
+	}
+	return m.text[:0]
+}
+
+// Find moves to the next match, and reports whether there is one.
+func (m *Matcher) Find() bool {
+	for i := range m.slots {
+		m.slots[i] = -1
+	}
+	m.failed, m.choices = m.failed[:0], m.choices[:0]
+	for at := m.next; at <= len(m.text) && m.err == nil && (at == 0 || !m.onlyAtStart); at++ {
+		for at < len(m.text) && (!m.starts[m.text[at]] || !utf8.RuneStart(m.text[at])) {
+			at++
+		}
+		if end := m.run(0, at, -1); end >= 0 {
+			m.slots[0], m.slots[1], m.resume, m.next = at, end, end, max(end, at+1)
+			return true
+		}
+	}
+	m.next = len(m.text) + 1
+	return false
+}
+
+// run returns where the steps from first on stop matching, or -1. That has to be at end, unless end is negative.
+func (m *Matcher) run(first, at, end int) int {
+	base, steps, text := len(m.choices), m.steps, m.text
+	for i := first; ; {
+		if m.work++; m.work >= m.pause && !m.check() {
+			return -1
+		}
+		s, ok := &steps[i], first > 0 || len(m.failed) == 0 || m.isNew(i, at)
+		if i++; ok {
+			switch s.op {
+			case opSet:
+				size := s.set.size(text, at)
+				at, ok = at+size, size > 0
+			case opRepeat:
+				at, ok = m.repeat(s, i, at)
+			case opSplit:
+				m.choices = append(m.choices, choice{int32(s.target), int32(at), int32(at)})
+			case opPrefer:
+				m.choices, i = append(m.choices, choice{int32(i), int32(at), int32(at)}), s.target
+			case opJump:
+				i = s.target
+			case opSave:
+				m.choices, m.slots[s.slot] = append(m.choices, choice{step: int32(^s.slot), at: int32(m.slots[s.slot])}), at
+			case opStall:
+				if m.slots[s.slot] == at {
+					i = s.target
+				}
+			case opAnchor:
+				ok = s.anchor(text, at)
+			case opResume:
+				ok = at == m.resume
+			case opReference:
+				at, ok = m.reference(s, at)
+			case opLook:
+				ok, i = m.look(s, i, at) != s.negated, s.target
+			case opAtomic:
+				at, i = m.run(i, at, -1), s.target
+				ok = at >= 0
+			case opDone:
+				if ok = end < 0 || at == end; ok {
+					m.commit(base)
+					return at
+				}
+			}
+		}
+		if !ok {
+			if i, at = m.backtrack(base); i < 0 || m.err != nil {
+				return -1
+			}
+		}
+	}
+}
+
+// commit drops the choices of a body that has matched, but keeps what undoes its groups.
+func (m *Matcher) commit(base int) {
+	m.choices = m.choices[:base+len(slices.DeleteFunc(m.choices[base:], func(c choice) bool { return c.step >= 0 }))]
+}
+
+func (m *Matcher) backtrack(base int) (step, at int) {
+	for len(m.choices) > base {
+		top := &m.choices[len(m.choices)-1]
+		step, at = int(top.step), int(top.at)
+		if step >= 0 && top.at > top.first {
+			_, size := utf8.DecodeLastRune(m.text[top.first:at])
+			top.at -= int32(size)
+			return step, at
+		}
+		if m.choices = m.choices[:len(m.choices)-1]; step >= 0 {
+			return step, at
+		}
+		m.slots[^step] = at
+	}
+	return -1, 0
+}
+
+func (m *Matcher) repeat(s *step, next, at int) (int, bool) {
+	count, first := 0, at
+	for ; count < s.most; count++ {
+		size := s.set.size(m.text, at)
+		if size == 0 {
+			break
+		} else if at += size; count < s.least {
+			first = at
+		}
+	}
+	if m.work += int64(count); count > s.least {
+		_, size := utf8.DecodeLastRune(m.text[first:at])
+		m.choices = append(m.choices, choice{int32(next), int32(at - size), int32(first)})
+	}
+	return at, count >= s.least
+}
+
+func (m *Matcher) reference(s *step, at int) (int, bool) {
+	if s.group > m.groups || m.slots[2*s.group+1] < 0 {
+		return at, false
+	}
+	group := m.Group(s.group)
+	found := m.text[at:min(at+len(group), len(m.text))]
+	m.work += int64(len(found))
+	return at + len(found), bytes.Equal(found, group) || s.flags&anyCase != 0 && bytes.EqualFold(found, group)
+}
+
+func (m *Matcher) look(s *step, body, at int) bool {
+	if !s.behind {
+		return m.run(body, at, -1) >= 0
+	}
+	for start, count := at, 0; m.run(body, start, at) < 0; count++ {
+		_, size := utf8.DecodeLastRune(m.text[:start])
+		if start -= size; size == 0 || count == s.most || m.err != nil {
+			return false
+		}
+	}
+	return true
+}
+
+func (m *Matcher) isNew(step, at int) bool {
+	bit := at*len(m.steps) + step
+	word, mask := &m.failed[bit/64], uint64(1)<<(bit%64)
+	isNew := *word&mask == 0
+	*word |= mask
+	return isNew
+}
+
+// check reports whether the search may go on.
+func (m *Matcher) check() bool {
+	m.pause = m.work + checkEvery
+	if m.err = context.Cause(m.ctx); m.err == nil && (m.work > MaxWork || len(m.choices) > maxChoices) {
+		m.err = ErrTooCostly
+	}
+	// With back references, what follows a position depends on how it was reached. The bits are cleared only once the
+	// work outweighs that.
+	if bits := (len(m.text) + 1) * len(m.steps); len(m.failed) == 0 && !m.hasReferences && bits <= maxMemoBits &&
+		m.work-m.cleared > int64(bits) {
+		m.failed, m.cleared = slices.Grow(m.failed, bits/64+1)[:bits/64+1], m.work
+		clear(m.failed)
+	}
+	return m.err == nil
+}
