@@ -1,10 +1,7 @@
 package conf
 
 import (
-	"errors"
 	"math"
-	"slices"
-	"strings"
 )
 
 // Keys for files and tables.
@@ -24,13 +21,3 @@ var (
 	PartitionOverwriteMode = declare("spark.sql.sources.partitionOverwriteMode", "static",
 		"With dynamic, INSERT OVERWRITE replaces only the partitions that get rows.", oneOf("static", "dynamic"))
 )
-
-// oneOf takes one of some words in any case, and gives it in lower case.
-func oneOf(words ...string) func(string) (string, error) {
-	return func(text string) (string, error) {
-		if text = strings.ToLower(text); !slices.Contains(words, text) {
-			return "", errors.New("it must be one of " + strings.Join(words, ", "))
-		}
-		return text, nil
-	}
-}

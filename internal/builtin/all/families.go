@@ -9,6 +9,7 @@ import (
 	_ "github.com/flint/flint/internal/builtin/digest"
 	_ "github.com/flint/flint/internal/builtin/numeric"
 	_ "github.com/flint/flint/internal/builtin/pattern"
+	_ "github.com/flint/flint/internal/builtin/special"
 	_ "github.com/flint/flint/internal/builtin/statistics"
 	_ "github.com/flint/flint/internal/builtin/text"
 )

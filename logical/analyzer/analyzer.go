@@ -1,0 +1,165 @@
+package analyzer
+
+import (
+	"context"
+
+	"github.com/flint/flint/catalog"
+	"github.com/flint/flint/internal/builtin"
+	_ "github.com/flint/flint/internal/builtin/all" // operators are functions too
+	"github.com/flint/flint/internal/builtin/coerce"
+	"github.com/flint/flint/logical"
+	"github.com/flint/flint/logical/unresolved"
+	"github.com/flint/flint/types"
+)
+
+// Query is what the analyzer knows of a statement, besides its text. Env and IDs must be set.
+type Query struct {
+	Env *builtin.Env
+	IDs *logical.IDs
+	// Catalog is nil if there are no tables, files or functions of the user's.
+	Catalog Catalog
+	// Parse reads the text of a view.
+	Parse func(text string) (unresolved.Statement, error)
+	// Warn, if set, is told of hints that have no effect.
+	Warn func(message string)
+	// Parameters gives the values of ? and :name. An array that is the only member of an IN list stands for its elements.
+	Parameters unresolved.Parameters
+	// Database and User are what current_database() and current_user() return.
+	Database, User string
+}
+
+// Catalog finds what a query names.
+type Catalog interface {
+	// Relation returns the table or view with a name, or nil if there is none.
+	Relation(ctx context.Context, name []string) (*Relation, error)
+	// RelationNames lists the tables and views that one word names. It serves only for suggestions.
+	RelationNames(ctx context.Context) []string
+	// Files opens the files of FROM 'path', of format.`path` or of a DataFrame's reader.
+	Files(ctx context.Context, files *unresolved.Files) (catalog.Source, error)
+	// Function returns the user's function with a name, in lower case, or nil. It hides a built-in one.
+	Function(ctx context.Context, name string) (*Function, error)
+}
+
+// Relation is a table, which has a Source, or a view, which has a Plan or else a Text.
+type Relation struct {
+	// Name is the full name, such as [spark_catalog, default, sales]. If it is nil, the name that was asked for serves.
+	Name   []string
+	Source catalog.Source
+	Plan   unresolved.Plan
+	Text   string
+	// Columns, if set, renames a view's columns.
+	Columns []string
+	// Catalog, if set, finds the names inside a view, which may have been written in another database.
+	Catalog Catalog
+}
+
+// Function is a user's function, written in Go or in SQL.
+type Function struct {
+	Go  *builtin.Function
+	SQL *unresolved.CreateFunction
+}
+
+// Analyze resolves a query. The columns of the result have the names that Spark gives them.
+func Analyze(ctx context.Context, plan unresolved.Plan, query *Query) (logical.Plan, error) {
+	a, top := newAnalyzer(ctx, query)
+	resolved := a.named(a.plan(plan, top))
+	if a.err != nil {
+		return nil, a.err
+	}
+	return resolved, nil
+}
+
+// Expr resolves an expression over some columns, which may be none. It takes no aggregates or window functions.
+func Expr(ctx context.Context, e unresolved.Expr, input []logical.Column, query *Query) (logical.Expr, error) {
+	a, top := newAnalyzer(ctx, query)
+	resolved := a.expr(e, top.over(relationOf(logical.Empty(input)), "this expression"))
+	if a.err != nil {
+		return nil, a.err
+	}
+	return resolved, nil
+}
+
+// maxDepth bounds the nesting of plans and expressions together, through views and functions too.
+const maxDepth = 40_000
+
+type analyzer struct {
+	*Query
+	ctx   context.Context
+	rules coerce.Rules
+	err   error
+	depth int
+	// texts holds the part that a node plays in a column's name, where that depends on what the node resolved to.
+	texts map[unresolved.Expr]string
+	// origins holds what each plan node resolved to, each time that it was met.
+	origins   map[unresolved.Plan][]origin
+	constants map[logical.Expr]folded
+	slots     map[slot]logical.Column
+	// subqueries holds the plans of subqueries, whose outer columns are part of their names.
+	subqueries map[unresolved.Expr]logical.Plan
+}
+
+// surroundings is what a plan node sees besides its inputs.
+type surroundings struct {
+	catalog Catalog
+	// outer is the scope of the expression or lateral join that the node is inside of.
+	outer      *scope
+	ctes       *cte
+	parameters *unresolved.Parameters
+	hints      []*joinHint
+	// expanding names the views and functions that the node is inside of.
+	expanding *expansion
+}
+
+func newAnalyzer(ctx context.Context, query *Query) (*analyzer, surroundings) {
+	a := &analyzer{
+		Query: query, ctx: ctx, rules: coerce.Rules{ANSI: query.Env.ANSI}, texts: map[unresolved.Expr]string{},
+		origins: map[unresolved.Plan][]origin{}, constants: map[logical.Expr]folded{},
+		slots: map[slot]logical.Column{}, subqueries: map[unresolved.Expr]logical.Plan{},
+	}
+	return a, surroundings{catalog: query.Catalog, parameters: &query.Parameters}
+}
+
+// placeholder stands for an expression that could not be resolved.
+var placeholder = logical.Null(types.Null)
+
+// ok keeps err if it is the first, and reports whether there has been none.
+func (a *analyzer) ok(err error) bool {
+	if a.err == nil {
+		a.err = err
+	}
+	return a.err == nil
+}
+
+func (a *analyzer) fail(class types.ErrorClass, format string, args ...any) logical.Expr {
+	if a.err == nil {
+		a.err = class.Errorf(format, args...)
+	}
+	return placeholder
+}
+
+func (a *analyzer) failPlan(class types.ErrorClass, format string, args ...any) *relation {
+	a.fail(class, format, args...)
+	return noColumns()
+}
+
+// descend reports whether to go on into a node. If so, the caller must ascend afterwards.
+func (a *analyzer) descend() bool {
+	if a.depth >= maxDepth {
+		a.fail("FAILED_TO_PARSE_TOO_COMPLEX", "the query nests more than %d levels deep", maxDepth)
+	}
+	if a.err != nil {
+		return false
+	}
+	a.depth++
+	return true
+}
+
+func (a *analyzer) ascend() { a.depth-- }
+
+func mapped[A, B any](list []A, f func(A) B) []B {
+	results := make([]B, len(list))
+	for i, item := range list {
+		results[i] = f(item)
+	}
+	return results
+}

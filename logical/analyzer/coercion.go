@@ -1,0 +1,81 @@
+package analyzer
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/flint/flint/internal/builtin/cast"
+	"github.com/flint/flint/internal/builtin/coerce"
+	"github.com/flint/flint/logical"
+	"github.com/flint/flint/types"
+)
+
+// cast converts e, unless it has the type already.
+func (a *analyzer) cast(e logical.Expr, to types.Type) logical.Expr {
+	switch {
+	case e.Type().Equal(to):
+		return e
+	case logical.IsNullLiteral(e):
+		return logical.Null(to)
+	}
+	return &logical.Cast{Input: e, To: to}
+}
+
+func (a *analyzer) castAll(list []logical.Expr, to types.Type) []logical.Expr {
+	return mapped(list, func(e logical.Expr) logical.Expr { return a.cast(e, to) })
+}
+
+func (a *analyzer) explicitCast(e logical.Expr, to types.Type, try bool) logical.Expr {
+	mode := cast.Default
+	if try {
+		mode = cast.Try
+	}
+	a.ok(cast.Check(a.Env.ANSI, e.Type(), to, mode))
+	// A cast literal must not pass for a literal, which takes other types beside a decimal.
+	if _, isLiteral := e.(*logical.Literal); e.Type().Equal(to) && !isLiteral {
+		return e
+	}
+	return &logical.Cast{Input: e, To: to, Try: try}
+}
+
+// common returns the type that all of some values can take.
+func (a *analyzer) common(found []types.Type, place string) types.Type {
+	t, ok := a.rules.Common(found...)
+	if !ok {
+		a.fail(errMismatch+".DATA_DIFF_TYPES", "%s mixes the types %s", place, typeList(found))
+		return types.Null
+	}
+	return t
+}
+
+// typeList names the first few different types.
+func typeList(found []types.Type) string {
+	const most = 8
+	var names []string
+	for _, t := range found {
+		if len(names) < most && !slices.Contains(names, t.String()) {
+			names = append(names, t.String())
+		}
+	}
+	return strings.Join(names, ", ")
+}
+
+func holdsMap(t types.Type) bool { return coerce.Holds(t, types.KindMap) }
+
+// namedLike returns t with the names of its fields, at any depth, taken by position from a model.
+func namedLike(t, model types.Type) types.Type {
+	if !t.IsNested() || t.Kind() != model.Kind() || len(t.Fields()) != len(model.Fields()) {
+		return t
+	}
+	fields := slices.Clone(model.Fields())
+	for i, f := range t.Fields() {
+		fields[i].Type = namedLike(f.Type, fields[i].Type)
+	}
+	switch t.Kind() {
+	case types.KindArray:
+		return types.Array(fields[0].Type)
+	case types.KindMap:
+		return types.Map(fields[0].Type, fields[1].Type)
+	}
+	return types.Struct(fields...)
+}

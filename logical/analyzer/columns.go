@@ -1,0 +1,125 @@
+package analyzer
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/flint/flint/internal/builtin/aggregate"
+	"github.com/flint/flint/logical"
+	"github.com/flint/flint/logical/unresolved"
+)
+
+// withColumns computes some columns, each in the place of the one with its name or else at the end.
+func (a *analyzer) withColumns(n *unresolved.WithColumns, in surroundings) *relation {
+	input := a.plan(n.Input, in)
+	b := newBlock(input)
+	s := &scope{surroundings: in, input: input, clause: selectList, block: b, takesWindows: true}
+	if n.MustExist {
+		s.clause = pipeSet
+	}
+	position := map[string]int{}
+	for i, name := range n.Names {
+		if _, repeated := position[strings.ToLower(name)]; repeated {
+			return a.failPlan("COLUMN_ALREADY_EXISTS", "the column %s is given twice", quoted(name))
+		} else if n.MustExist {
+			a.column(input, name)
+		}
+		position[strings.ToLower(name)] = i
+	}
+	placed := make([]bool, len(n.Names))
+	place := func(i int) {
+		placed[i] = true
+		a.selectItem(unresolved.Named(n.Exprs[i], n.Names[i]), s)
+	}
+	for _, t := range input.visible() {
+		if i, ok := position[strings.ToLower(t.name)]; ok {
+			place(i)
+		} else {
+			b.pass(t)
+		}
+	}
+	for i := range n.Names {
+		if !placed[i] {
+			place(i)
+		}
+	}
+	if n.MustExist {
+		b.keepQualified()
+	}
+	if a.err != nil {
+		return noColumns()
+	}
+	return a.finish(b, clauses{}, false)
+}
+
+const pipeSet = "|> SET"
+
+// keepQualified leaves the columns of the input that are no items in reach, by their qualified names.
+func (b *block) keepQualified() {
+	selected := logical.SetOf(columnsOf(b.output.attributes))
+	for _, t := range b.input.attributes {
+		if t.qualifier != nil && (t.hidden || !selected.Has(t.column.ID)) {
+			t.hidden = true
+			b.output.attributes = append(b.output.attributes, t)
+		}
+	}
+}
+
+func (a *analyzer) rename(n *unresolved.Rename, in surroundings) *relation {
+	r := a.plan(n.Input, in)
+	attributes := slices.Clone(r.attributes)
+	for i, from := range n.From {
+		for j, t := range attributes {
+			if !t.hidden && strings.EqualFold(t.name, from) {
+				attributes[j] = attribute{name: n.To[i], column: t.column}
+			}
+		}
+	}
+	return r.with(r.plan, attributes)
+}
+
+func (a *analyzer) drop(n *unresolved.Drop, in surroundings) *relation {
+	r := a.plan(n.Input, in)
+	attributes := r.visible()
+	for _, name := range n.Columns {
+		source := r
+		if name.Origin != nil {
+			if source = a.originIn(name.Origin, r); source == nil {
+				continue
+			}
+		}
+		if found, fields := source.find(name.Parts); len(fields) == 0 {
+			dropped := logical.SetOf(columnsOf(found))
+			attributes = slices.DeleteFunc(attributes, func(t attribute) bool {
+				return dropped.Has(t.column.ID) && (name.Origin != nil || strings.EqualFold(t.name, found[0].name))
+			})
+		}
+	}
+	return r.with(r.plan, attributes)
+}
+
+// dropDuplicates takes the other columns from the first row of each group.
+func (a *analyzer) dropDuplicates(n *unresolved.DropDuplicates, in surroundings) *relation {
+	r := a.plan(n.Input, in)
+	if len(n.Columns) == 0 {
+		return a.distinct(r)
+	}
+	var named []attribute
+	for _, name := range n.Columns {
+		found, _ := r.find([]string{name})
+		if named = append(named, found...); len(found) == 0 {
+			a.unknownColumn([]string{name}, r.attributes)
+		}
+	}
+	keys, attributes := columnsOf(named), r.visible()
+	a.checkSetTypes(keys)
+	node := &logical.Aggregate{Keys: logical.Refs(keys), Columns: keys, Input: r.plan}
+	for i, t := range attributes {
+		if logical.IndexOf(keys, t.column.ID) < 0 {
+			attributes[i].column = a.IDs.Column(t.name, t.column.Type)
+			node.Calls = append(node.Calls, logical.AggregateCall{Function: aggregate.First, Args: []logical.Expr{t.expr()}})
+			node.Columns = append(node.Columns, attributes[i].column)
+		}
+	}
+	return r.with(node, attributes)
+}

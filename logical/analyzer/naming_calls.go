@@ -1,0 +1,105 @@
+package analyzer
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/flint/flint/internal/builtin"
+	"github.com/flint/flint/internal/builtin/special"
+	"github.com/flint/flint/logical"
+	"github.com/flint/flint/logical/unresolved"
+	"github.com/flint/flint/types"
+)
+
+// upperCased holds the functions whose names Spark writes in capitals.
+var upperCased = strings.Fields(`acos acosh asin asinh atan atan2 atanh cbrt ceil cos cosh cot csc degrees e exp expm1 floor
+	hypot log log10 log1p log2 pi power radians regexp regexp_like rlike sec signum sin sinh sqrt tan tanh`)
+
+// callNames holds the templates of the calls that Spark does not write as they were made, by name and number of arguments.
+var callNames = map[string]string{
+	"if/3": "(IF($, $, $))", "isnull/1": "($ IS NULL)", "isnotnull/1": "($ IS NOT NULL)", "not/1": "(NOT $)",
+	"and/2": "($ AND $)", "or/2": "($ OR $)", "like/2": "$ LIKE $", "positive/1": "(+ $)", "extract/2": "extract($ FROM $)",
+	"trim/2": "TRIM(BOTH $ FROM $)", "ltrim/2": "TRIM(LEADING $ FROM $)", "rtrim/2": "TRIM(TRAILING $ FROM $)",
+	"substring/2": "substring($, $, 2147483647)", "substr/2": "substr($, $, 2147483647)", "log/1": "LOG(E(), $)",
+	"round/1": "round($, 0)", "bround/1": "bround($, 0)", "split/2": "split($, $, -1)", "ceil/2": "ceil($, $)", "floor/2": "floor($, $)",
+}
+
+func (w *namer) call(n *unresolved.Call) {
+	name := strings.ToLower(n.Name)
+	f := builtin.Lookup(name)
+	if f != nil && len(n.Args) == 1 {
+		if to, ok := special.CastTarget(f); ok {
+			w.expr(&unresolved.Cast{Input: n.Args[0], To: to})
+			return
+		}
+	}
+	if template, ok := callNames[name+"/"+strconv.Itoa(len(n.Args))]; ok {
+		w.write(template, n.Args...)
+	} else {
+		if slices.Contains(upperCased, name) {
+			name = strings.ToUpper(name)
+		}
+		w.list(name+"("+when(n.Distinct, "DISTINCT "), n.Args, ")")
+	}
+	if n.WithinGroup != nil {
+		w.sortKeys(" WITHIN GROUP (ORDER BY ", n.WithinGroup)
+		w.write(")")
+	}
+	if n.Filter != nil {
+		w.write(" FILTER (WHERE $)", n.Filter)
+	}
+}
+
+func (w *namer) sortKeys(before string, keys []unresolved.SortKey) {
+	for _, key := range keys {
+		w.write(before+"$ "+cmp.Or(when(key.Descending, "DESC"), "ASC")+" NULLS "+cmp.Or(when(key.NullsFirst, "FIRST"), "LAST"), key.Expr)
+		before = ", "
+	}
+}
+
+func (a *analyzer) windowText(n *unresolved.Call, spec *unresolved.Window, call logical.WindowCall) string {
+	w := namer{analyzer: a}
+	frame := cmp.Or(spec.Frame, impliedFrame(call))
+	switch f := call.Function; {
+	case slices.Contains([]string{"rank", "dense_rank", "percent_rank"}, f.Name):
+		w.write(strings.ToUpper(f.Name) + "()")
+	case isShift(f):
+		defaults := []unresolved.Expr{nil, unresolved.Integer(types.Int, 1), unresolved.Null()}
+		w.list(f.Name+"(", slices.Concat(n.Args, defaults[len(n.Args):]), ")")
+		rows := call.Args[1].(*logical.Literal).Value.Integer(0)
+		if f.Name == "lag" {
+			rows = -rows
+		}
+		bound := unresolved.Bound{Kind: unresolved.Following, Offset: unresolved.Integer(types.BigInt, rows)}
+		frame = &unresolved.Frame{Start: bound, End: bound}
+	default:
+		w.call(n)
+		w.write(when(call.IgnoreNulls, " ignore nulls"))
+	}
+	if w.write(" OVER ("); len(spec.PartitionBy) > 0 {
+		w.list("PARTITION BY ", spec.PartitionBy, " ")
+	}
+	w.sortKeys("ORDER BY ", spec.OrderBy)
+	w.write(when(len(spec.OrderBy) > 0, " ") + cmp.Or(when(frame.Range, "RANGE"), "ROWS"))
+	w.bound(" BETWEEN ", frame.Start)
+	w.bound(" AND ", frame.End)
+	return w.out.String() + ")"
+}
+
+func impliedFrame(call logical.WindowCall) *unresolved.Frame {
+	if call.Frame.End.Kind == logical.Unbounded {
+		return &unresolved.Frame{End: unresolved.Bound{Kind: unresolved.UnboundedFollowing}}
+	}
+	return &unresolved.Frame{Range: call.Frame.Range, End: unresolved.Bound{Kind: unresolved.CurrentRow}}
+}
+
+func (w *namer) bound(before string, b unresolved.Bound) {
+	templates := [...]string{"UNBOUNDED PRECEDING", "(- $) FOLLOWING", "CURRENT ROW", "$ FOLLOWING", "UNBOUNDED FOLLOWING"}
+	if b.Offset == nil {
+		w.write(before + templates[b.Kind])
+	} else {
+		w.write(before+templates[b.Kind], b.Offset)
+	}
+}

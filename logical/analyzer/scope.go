@@ -1,0 +1,190 @@
+package analyzer
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/flint/flint/logical"
+	"github.com/flint/flint/logical/unresolved"
+	"github.com/flint/flint/types"
+)
+
+// aliasRule says when a name means an item of the select list.
+type aliasRule uint8
+
+const (
+	noAliases aliasRule = iota
+	// lateralAliases come after the input's columns: in the select list, GROUP BY, QUALIFY and inside aggregates.
+	lateralAliases
+	// outputFirst is for ORDER BY.
+	outputFirst
+	// keysFirst is for HAVING: a grouped column, then an item, then any column.
+	keysFirst
+)
+
+// scope is what an expression may name and contain.
+type scope struct {
+	surroundings
+	input *relation
+	// clause names the place in messages.
+	clause string
+	// block is the SELECT that takes the aggregates and window functions, if they are allowed.
+	block                         *block
+	aliases                       aliasRule
+	takesAggregates, takesWindows bool
+	inAggregate                   bool
+	// pivot, if set, keeps the rows that the aggregates see.
+	pivot logical.Expr
+	// variables holds the parameters of the lambdas around the expression, the innermost last.
+	variables []logical.Column
+}
+
+func (in surroundings) over(input *relation, clause string) *scope {
+	return &scope{surroundings: in, input: input, clause: clause}
+}
+
+// inside returns the surroundings of a plan that may read the scope's columns.
+func (s *scope) inside() surroundings {
+	in := s.surroundings
+	in.outer, in.hints = s, nil
+	return in
+}
+
+// meaning is what a name was found to be.
+type meaning struct {
+	candidates []attribute
+	fields     []string
+	isItem     bool
+}
+
+func (s *scope) find(parts []string) meaning {
+	var column, item meaning
+	column.candidates, column.fields = s.input.find(parts)
+	found := len(column.candidates) > 0
+	switch {
+	case s.aliases == noAliases, s.aliases == lateralAliases && found:
+		return column
+	case s.aliases == keysFirst && len(column.candidates) == 1 && s.block.grouped.Has(column.candidates[0].column.ID):
+		return column
+	}
+	if item.candidates, item.fields = s.block.output.find(parts); len(item.candidates) == 0 {
+		return column
+	}
+	item.isItem = true
+	return item
+}
+
+// bareFunctions may be called without parentheses.
+var bareFunctions = []string{"current_date", "current_timestamp", "current_user", "user", "session_user", "grouping__id"}
+
+// name resolves a name. If that is a whole column of the scope's own input, it returns its attribute too.
+func (a *analyzer) name(n *unresolved.Name, s *scope) (logical.Expr, *attribute) {
+	if n.Origin != nil {
+		return a.nameFromOrigin(n, s)
+	}
+	for _, variable := range slices.Backward(s.variables) {
+		if strings.EqualFold(variable.Name, n.Parts[0]) {
+			a.texts[n] = strings.Join(append([]string{"namedlambdavariable()"}, n.Parts[1:]...), ".")
+			return a.fields(variable.Ref(), n.Parts[1:]), nil
+		}
+	}
+	for owner := s; owner != nil; owner = owner.outer {
+		if m := owner.find(n.Parts); len(m.candidates) > 0 {
+			return a.read(n, m, owner, owner != s)
+		}
+	}
+	if function := strings.ToLower(n.Parts[0]); len(n.Parts) == 1 && slices.Contains(bareFunctions, function) {
+		call := unresolved.Apply(strings.Replace(function, "__", "_", 1))
+		if function != "grouping__id" {
+			a.texts[n] = a.text(call)
+		}
+		return a.expr(call, s), nil
+	}
+	known := s.input.attributes
+	if s.aliases == outputFirst || s.aliases == keysFirst {
+		known = slices.Concat(s.block.output.attributes, known)
+	}
+	return a.unknownColumn(n.Parts, known), nil
+}
+
+func (a *analyzer) read(n *unresolved.Name, m meaning, owner *scope, isOuter bool) (logical.Expr, *attribute) {
+	isLateral := m.isItem && owner.aliases == lateralAliases
+	if len(m.candidates) > 1 && isLateral && owner.clause == selectList {
+		return a.fail("AMBIGUOUS_LATERAL_COLUMN_ALIAS", "%d items are called %s", len(m.candidates), quoted(n.Parts...)), nil
+	} else if len(m.candidates) > 1 && !(m.isItem && owner.block.allAlike(m.candidates)) {
+		return a.ambiguous(n.Parts, m.candidates), nil
+	}
+	t := &m.candidates[0]
+	written := n.Parts[len(n.Parts)-len(m.fields)-1:]
+	switch text := strings.Join(written, "."); {
+	case isOuter:
+		column := strings.Join(append(slices.Clip(t.qualifier), written[0]), ".")
+		a.texts[n] = "outer(" + column + ")" + text[len(written[0]):]
+	case isLateral:
+		a.texts[n] = "lateralAliasReference(" + text + ")"
+	case len(n.Parts) > 1:
+		a.texts[n] = text
+	}
+	e := a.fields(t.expr(), m.fields)
+	if isOuter || m.isItem || len(m.fields) > 0 || t.value != nil {
+		return e, nil
+	}
+	return e, t
+}
+
+func (a *analyzer) ambiguous(parts []string, candidates []attribute) logical.Expr {
+	return a.fail("AMBIGUOUS_REFERENCE", "%s could be %s",
+		quoted(parts...), strings.Join(mapped(candidates, attribute.fullName), " or "))
+}
+
+func (a *analyzer) unknownColumn(parts []string, known []attribute) logical.Expr {
+	if len(known) == 0 {
+		return a.fail("UNRESOLVED_COLUMN.WITHOUT_SUGGESTION", "there is no column %s", quoted(parts...))
+	}
+	names := mapped(known, func(t attribute) []string {
+		return append(slices.Clone(t.qualifier[max(0, len(t.qualifier)-len(parts)+1):]), t.name)
+	})
+	return a.fail("UNRESOLVED_COLUMN.WITH_SUGGESTION", "there is no column %s%s", quoted(parts...), suggest(parts, names))
+}
+
+// column returns the one attribute of r with a name.
+func (a *analyzer) column(r *relation, name string) attribute {
+	found, _ := r.find([]string{name})
+	if len(found) == 1 {
+		return found[0]
+	} else if len(found) == 0 {
+		a.unknownColumn([]string{name}, r.attributes)
+	} else {
+		a.ambiguous([]string{name}, found)
+	}
+	return attribute{}
+}
+
+func (a *analyzer) fields(e logical.Expr, names []string) logical.Expr {
+	for _, name := range names {
+		e = a.field(e, name)
+	}
+	return e
+}
+
+// field reads e.name from a struct, an array of structs or a map.
+func (a *analyzer) field(e logical.Expr, name string) logical.Expr {
+	t := e.Type()
+	switch {
+	case t.Kind() == types.KindMap, t.Kind() == types.KindArray && t.Element().Kind() != types.KindStruct:
+		return a.operator("[]", e, logical.Text(name))
+	case t.Kind() == types.KindArray:
+		t = t.Element()
+	case t.Kind() != types.KindStruct:
+		return a.fail("INVALID_EXTRACT_BASE_FIELD_TYPE", "a value of the type %s has no field %s", t, quoted(name))
+	}
+	index := t.Fields().Index(name)
+	if index < 0 {
+		names := mapped(t.Fields(), func(f types.Field) []string { return []string{f.Name} })
+		return a.fail("FIELD_NOT_FOUND", "there is no field %s%s", quoted(name), suggest([]string{name}, names))
+	}
+	if t.Fields()[index+1:].Index(name) >= 0 {
+		return a.fail("AMBIGUOUS_REFERENCE_TO_FIELDS", "%s has several fields called %s", t, quoted(name))
+	}
+	return &logical.GetField{Input: e, Index: index}
+}

@@ -1,0 +1,46 @@
+package analyzer
+
+import (
+	"github.com/flint/flint/logical"
+	"github.com/flint/flint/logical/unresolved"
+	"github.com/flint/flint/types"
+)
+
+func (a *analyzer) scalarSubquery(n *unresolved.Subquery, s *scope) logical.Expr {
+	plan := a.exact(a.plan(n.Plan, s.inside()))
+	if count := len(plan.Output()); count != 1 {
+		return a.fail("INVALID_SUBQUERY_EXPRESSION.SCALAR_SUBQUERY_RETURN_MORE_THAN_ONE_OUTPUT_COLUMN",
+			"a subquery that gives a value must have one column, not %d", count)
+	}
+	a.subqueries[n] = plan
+	return &logical.Subquery{Kind: logical.ScalarSubquery, Plan: plan}
+}
+
+func (a *analyzer) exists(n *unresolved.Exists, s *scope) logical.Expr {
+	a.subqueries[n] = a.plan(n.Plan, s.inside()).plan
+	return &logical.Subquery{Kind: logical.ExistsSubquery, Plan: a.subqueries[n]}
+}
+
+func (a *analyzer) inSubquery(n *unresolved.InSubquery, s *scope) logical.Expr {
+	r := a.plan(n.Plan, s.inside())
+	columns := a.fresh(r)
+	written := []unresolved.Expr{n.Input}
+	if row, ok := n.Input.(*unresolved.Row); ok && (len(columns) != 1 || columns[0].Type.Kind() != types.KindStruct) {
+		written = row.Items
+	}
+	values, _ := a.expanded(written, s)
+	if len(values) != len(columns) {
+		return a.fail(errMismatch+".IN_SUBQUERY_LENGTH_MISMATCH",
+			"IN compares %d values with a subquery of %d columns", len(values), len(columns))
+	}
+	for i, value := range values {
+		t, ok := a.rules.Wider(value.Type(), namedLike(columns[i].Type, value.Type()))
+		if !ok {
+			return a.fail(errMismatch+".IN_SUBQUERY_DATA_TYPE_MISMATCH", "IN cannot compare %s with %s", value.Type(), columns[i].Type)
+		}
+		a.checkOrderable(t)
+		values[i], columns[i].Type = a.cast(value, t), t
+	}
+	a.subqueries[n] = a.converted(r, columns)
+	return &logical.Subquery{Kind: logical.InSubquery, Values: values, Plan: a.subqueries[n]}
+}

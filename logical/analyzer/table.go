@@ -1,0 +1,139 @@
+package analyzer
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/flint/flint/catalog"
+	"github.com/flint/flint/logical"
+	"github.com/flint/flint/logical/unresolved"
+	"github.com/flint/flint/types"
+)
+
+var fileFormats = []string{"parquet", "csv", "json", "text", "orc", "avro"}
+
+func (a *analyzer) table(name []string, in surroundings) *relation {
+	if c := in.ctes.find(name); c != nil {
+		return a.readCTE(c)
+	}
+	var known []string
+	if in.catalog != nil {
+		found, err := in.catalog.Relation(a.ctx, name)
+		format := strings.ToLower(name[0])
+		switch {
+		case found == nil && len(name) == 2 && slices.Contains(fileFormats, format):
+			return a.files(&unresolved.Files{Format: format, Paths: name[1:]}, in)
+		case !a.ok(err):
+			return noColumns()
+		case found != nil:
+			return a.tableOrView(*found, name, in)
+		}
+		known = in.catalog.RelationNames(a.ctx)
+	}
+	for c := in.ctes; c != nil; c = c.earlier {
+		known = append(slices.Clip(known), c.name)
+	}
+	return a.failPlan("TABLE_OR_VIEW_NOT_FOUND", "there is no table or view %s%s",
+		quoted(name...), suggestWord(name[len(name)-1], known))
+}
+
+func (a *analyzer) tableOrView(found Relation, name []string, in surroundings) *relation {
+	if found.Name != nil {
+		name = found.Name
+	}
+	if found.Source != nil {
+		return a.scan(found.Source).qualified(name...)
+	}
+	if found.Plan == nil {
+		statement, err := a.Parse(found.Text)
+		query, isQuery := statement.(*unresolved.Query)
+		if !a.ok(err) || !isQuery {
+			return a.failPlan("INVALID_VIEW_TEXT", "the text of the view %s is not a query", quoted(name...))
+		}
+		found.Plan = query.Plan
+	}
+	inner := a.expand("the view "+quoted(name...), "RECURSIVE_VIEW", in)
+	if found.Catalog != nil {
+		inner.catalog = found.Catalog
+	}
+	return a.renamed(a.plan(found.Plan, inner), found.Columns).qualified(name...)
+}
+
+// expansion is a view or SQL function whose definition is being resolved.
+type expansion struct {
+	name  string
+	outer *expansion
+}
+
+// expand returns the surroundings of a stored definition, which sees nothing of the query that uses it.
+func (a *analyzer) expand(name string, cyclic types.ErrorClass, in surroundings) surroundings {
+	for e := in.expanding; e != nil; e = e.outer {
+		if len(e.name) == len(name) && strings.EqualFold(e.name, name) {
+			a.fail(cyclic, "%s is defined in terms of itself", name)
+		}
+	}
+	return surroundings{catalog: in.catalog, parameters: &unresolved.Parameters{}, expanding: &expansion{name, in.expanding}}
+}
+
+func (a *analyzer) files(n *unresolved.Files, in surroundings) *relation {
+	if in.catalog == nil {
+		return a.failPlan(types.UnsupportedFeature, "files cannot be read here")
+	}
+	source, err := in.catalog.Files(a.ctx, n)
+	if !a.ok(err) {
+		return noColumns()
+	}
+	return a.scan(source)
+}
+
+func (a *analyzer) scan(source catalog.Source) *relation {
+	return relationOf(&logical.Scan{Source: source, Columns: a.columnsFor(source.Schema())})
+}
+
+func (a *analyzer) columnsFor(schema types.Schema) []logical.Column {
+	return mapped(schema, func(f types.Field) logical.Column { return a.IDs.Column(f.Name, f.Type) })
+}
+
+func (a *analyzer) tableFunction(call *unresolved.Call, in surroundings) *relation {
+	s := in.over(noColumns(), "the arguments of "+call.Name)
+	if f := a.userFunction(call.Name, in); f != nil && f.SQL != nil {
+		return a.sqlTableFunction(f.SQL, call, s)
+	}
+	if strings.EqualFold(call.Name, "range") {
+		return a.numbers(a.exprs(call.Args, s))
+	}
+	generate := a.generator(call, nil, s)
+	if generate == nil {
+		return a.failPlan("UNRESOLVABLE_TABLE_VALUED_FUNCTION", "%s is not a function that gives a table", quoted(call.Name))
+	}
+	generate.Input = logical.OneRow()
+	return relationOf(generate)
+}
+
+// numbers is range([start,] end [, step [, partitions]]).
+func (a *analyzer) numbers(args []logical.Expr) *relation {
+	if len(args) < 1 || len(args) > 4 {
+		return a.failPlan(errArgumentCount, "range takes from 1 to 4 arguments, not %d", len(args))
+	}
+	values := []int64{0, 0, 1, 0}
+	given := values
+	if len(args) == 1 {
+		given = values[1:]
+	}
+	for i, arg := range args {
+		if !a.rules.Implicit(arg.Type(), types.BigInt) {
+			return a.failPlan("UNEXPECTED_INPUT_TYPE", "argument %d of range must be a BIGINT, not %s", i+1, arg.Type())
+		}
+		value := a.mustFold(a.cast(arg, types.BigInt), "NON_FOLDABLE_ARGUMENT", "an argument of range")
+		if value.IsNull(0) {
+			return a.failPlan("UNEXPECTED_INPUT_TYPE", "argument %d of range is NULL", i+1)
+		}
+		given[i] = value.Integer(0)
+	}
+	if values[2] == 0 || len(args) == 4 && (values[3] < 1 || values[3] > maxPartitions) {
+		return a.failPlan("FAILED_FUNCTION_CALL", "range takes a step other than 0, and from 1 to %d partitions", maxPartitions)
+	}
+	return relationOf(&logical.Range{
+		Start: values[0], End: values[1], Step: values[2], Partitions: int(values[3]), Column: a.IDs.Column("id", types.BigInt),
+	})
+}
