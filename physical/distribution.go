@@ -3,6 +3,7 @@ package physical
 import (
 	"slices"
 
+	"github.com/flint/flint/internal/conf"
 	"github.com/flint/flint/logical"
 )
 
@@ -137,7 +138,7 @@ func (pl *Planner) joinDistribution(j *Join) distribution {
 	switch {
 	case left.placement == Single:
 		return left
-	case j.Type == logical.FullOuter:
+	case j.Type == logical.FullOuter, conf.ForceSkewJoin.Get(pl.Env.Settings) && pl.endsInSkew(j):
 		return distribution{}
 	case j.Type == logical.RightOuter:
 		return right

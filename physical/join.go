@@ -19,9 +19,9 @@ const (
 type side struct {
 	isLeft bool
 	hint   logical.JoinHint
-	// bytes is the size, and weight the cost of building it.
-	bytes, weight float64
-	buildable     bool
+	// bytes is the size, table the memory that a hash table of it takes, and weight the cost of building one.
+	bytes, table, weight float64
+	buildable            bool
 	// sizes is set if the input is a finished stage.
 	sizes  *Sizes
 	layout Layout
@@ -36,6 +36,7 @@ func (pl *Planner) sideOf(n *logical.Join, isLeft bool) side {
 	const bytesPerEntry = 16
 	s.bytes = pl.Estimates.Bytes(input)
 	s.weight = s.bytes + bytesPerEntry*pl.Estimates.Rows(input)
+	s.table = s.bytes + 2*bytesPerEntry*pl.Estimates.Rows(input)
 	if (&Join{Join: *n, BuildLeft: isLeft}).EmitsBuildRows() {
 		s.weight *= preservedPenalty
 	}
@@ -96,13 +97,16 @@ func (pl *Planner) choose(j *Join, n *logical.Join) {
 	hinted := func(hint logical.JoinHint) func(side) string {
 		return func(s side) string { return reasonIf(s.hint == hint, "a "+hint.String()+" hint asks for it") }
 	}
+	hintedIfRoom := func(s side) string {
+		return reasonIf(s.sizes == nil || s.table < float64(pl.MemoryLimit/2), hinted(logical.BroadcastHint)(s))
+	}
 	smaller := func(s side) string { return s.String() }
 	switch {
 	case n.NullAware && len(j.LeftKeys) > 0:
 		try(BroadcastHash, smaller)
 	case len(j.LeftKeys) == 0:
 		_ = try(NestedLoop, hinted(logical.BroadcastHint)) || try(NestedLoop, smaller)
-	case try(BroadcastHash, hinted(logical.BroadcastHint)), try(SortMerge, hinted(logical.MergeHint)),
+	case try(BroadcastHash, hintedIfRoom), try(SortMerge, hinted(logical.MergeHint)),
 		try(ShuffledHash, hinted(logical.ShuffleHashHint)):
 	case n.Type == logical.Inner && try(NestedLoop, hinted(logical.NestedLoopHint)):
 		j.JoinKeys = logical.JoinKeys{Residual: n.Condition}
@@ -147,6 +151,8 @@ func (pl *Planner) warnIfIgnored(j *Join, s side) {
 	switch {
 	case len(j.LeftKeys) == 0 && s.hint != logical.BroadcastHint:
 		why = "the join has no equality between its sides"
+	case s.hint == logical.BroadcastHint && s.sizes != nil && s.buildable && !j.Strategy.IsBroadcast():
+		why = s.String() + ", too much for the memory budget"
 	case !s.buildable || j.NullAware || s.hint == logical.NestedLoopHint && j.Type != logical.Inner:
 		why = "this " + j.Type.String() + " join cannot run that way"
 	}
@@ -163,7 +169,7 @@ func (pl *Planner) broadcastThreshold(s side) int64 {
 
 func (pl *Planner) whyBroadcast(s side) string {
 	threshold := pl.broadcastThreshold(s)
-	if threshold < 0 || s.bytes > float64(threshold) {
+	if threshold < 0 || s.bytes > float64(threshold) || s.table > float64(pl.MemoryLimit/4) {
 		return ""
 	}
 	if s.sizes != nil && s.layout.Placement == Hashed {

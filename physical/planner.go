@@ -151,7 +151,7 @@ func (pl *Planner) clustered(input logical.Plan, keys []logical.Expr) logical.Pl
 func (pl *Planner) aggregate(n *logical.Aggregate) logical.Plan {
 	input := pl.plan(n.Input)
 	hasDistinct := slices.ContainsFunc(n.Calls, func(call logical.AggregateCall) bool { return call.Distinct })
-	if hasDistinct || pl.distributionOf(input).clusters(n.Keys) {
+	if hasDistinct || pl.distributionOf(input).clusters(n.Keys) && !pl.endsInSkew(input) {
 		return logical.WithInputs(n, pl.clustered(input, n.Keys))
 	}
 	keys := n.Columns[:len(n.Keys):len(n.Keys)]
@@ -190,8 +190,8 @@ func (pl *Planner) sort(n *logical.Sort) logical.Plan {
 	return &logical.Sort{Keys: n.Keys, Local: true, Input: pl.Exchange(Layout{Placement: Ranged, Keys: n.Keys}, input)}
 }
 
-// reach returns how many rows a limit reads.
-func reach(n *logical.Limit) int64 {
+// Reach returns how many rows a limit reads.
+func Reach(n *logical.Limit) int64 {
 	if n.Count == logical.NoLimit || n.Count > math.MaxInt64-n.Offset {
 		return math.MaxInt64
 	}
@@ -200,7 +200,7 @@ func reach(n *logical.Limit) int64 {
 
 // topNOf returns the sort under a limit, if the two are best run as one.
 func topNOf(n *logical.Limit) *logical.Sort {
-	if sort, ok := n.Input.(*logical.Sort); ok && !sort.Local && reach(n) <= maxTopN {
+	if sort, ok := n.Input.(*logical.Sort); ok && !sort.Local && Reach(n) <= maxTopN {
 		return sort
 	}
 	return nil
@@ -208,7 +208,7 @@ func topNOf(n *logical.Limit) *logical.Sort {
 
 func (pl *Planner) limit(n *logical.Limit) logical.Plan {
 	if sort := topNOf(n); sort != nil {
-		top := pl.topN(sort.Keys, reach(n), sort.Input)
+		top := pl.topN(sort.Keys, Reach(n), sort.Input)
 		if n.Offset == 0 {
 			return top
 		}
@@ -216,7 +216,7 @@ func (pl *Planner) limit(n *logical.Limit) logical.Plan {
 	}
 	input := pl.plan(n.Input)
 	if pl.distributionOf(input).placement != Single {
-		input = pl.Exchange(Layout{Placement: Single}, &LocalLimit{Count: reach(n), Input: input})
+		input = pl.Exchange(Layout{Placement: Single}, &LocalLimit{Count: Reach(n), Input: input})
 	}
 	return logical.WithInputs(n, input)
 }

@@ -56,10 +56,13 @@ func (b *Batch) Append(src *Batch, rows []int32) {
 }
 
 // AppendAll adds copies of all rows of src.
-func (b *Batch) AppendAll(src *Batch) {
-	b.Len += src.Len
+func (b *Batch) AppendAll(src *Batch) { b.AppendRange(src, 0, src.Len) }
+
+// AppendRange adds copies of the rows of src from from up to to.
+func (b *Batch) AppendRange(src *Batch, from, to int) {
+	b.Len += to - from
 	for i, column := range b.Columns {
-		column.AppendRange(src.Columns[i], 0, src.Len)
+		column.AppendRange(src.Columns[i], from, to)
 	}
 }
 

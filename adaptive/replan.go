@@ -1,0 +1,131 @@
+package adaptive
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/flint/flint/internal/vector"
+	"github.com/flint/flint/logical"
+	"github.com/flint/flint/physical"
+)
+
+// A stage is a surprise if its estimate was off by this factor, and it is not tiny either way.
+const (
+	surpriseFactor = 4
+	surpriseRows   = 100
+)
+
+// replan plans the joins of p again, now that an exchange has become a stage.
+func (r *Runner) replan(
+	ctx context.Context, p logical.Plan, exchange *physical.Exchange, stage *physical.Stage, plan planning,
+) (_ logical.Plan, err error) {
+	before := joinsIn(p)
+	if len(before) == 0 {
+		return p, nil
+	}
+	estimate, rows := r.Planner.Estimates.Rows(exchange), float64(stage.Sizes.Rows)
+	p = physical.Unplan(p)
+	switch {
+	case rows == 0:
+		if p, err = r.Planner.DropEmpty(ctx, withoutEmptyStages(p)); err == nil {
+			r.decide("drop the work on an empty stage", true, "stage %d has no rows", stage.ID)
+		}
+	case max(estimate, rows) > surpriseRows && max(estimate/rows, rows/estimate) > surpriseFactor:
+		p, err = r.reorder(ctx, p, fmt.Sprintf("stage %d has %.0f rows, against an estimate of %.0f", stage.ID, rows, estimate))
+	}
+	if err == nil {
+		p, err = plan(p)
+	}
+	if err != nil {
+		return nil, err
+	}
+	for _, now := range joinsIn(p) {
+		if at := slices.IndexFunc(before, func(j *physical.Join) bool { return isSameJoin(j, now) }); at >= 0 {
+			r.noteChange(before[at], now)
+		}
+	}
+	return p, nil
+}
+
+func joinsIn(p logical.Plan) (joins []*physical.Join) {
+	logical.Walk(p, func(p logical.Plan) bool {
+		if join, ok := p.(*physical.Join); ok {
+			joins = append(joins, join)
+		}
+		return true
+	})
+	return joins
+}
+
+func isSameJoin(a, b *physical.Join) bool {
+	return a.Condition != nil && a.Type == b.Type && logical.Same(a.Condition, b.Condition)
+}
+
+var strategyWords = [...]string{
+	physical.BroadcastHash: "broadcast", physical.ShuffledHash: "shuffled hash", physical.SortMerge: "sort-merge",
+	physical.NestedLoop: "nested loop",
+}
+
+func (r *Runner) noteChange(was, now *physical.Join) {
+	if was.Strategy != now.Strategy {
+		r.decide(strategyWords[was.Strategy]+" to "+strategyWords[now.Strategy], true, "%s, %s", joinName(now), now.Reason)
+	} else if was.BuildLeft != now.BuildLeft && now.Strategy != physical.SortMerge {
+		r.decide("swap the build side", true, "%s, %s", joinName(now), now.Reason)
+	}
+}
+
+func joinName(j *physical.Join) string {
+	return "in the join on " + logical.FormatList(j.LeftKeys, ", ") + " = " + logical.FormatList(j.RightKeys, ", ")
+}
+
+func withoutEmptyStages(p logical.Plan) logical.Plan {
+	return logical.TransformDown(p, func(p logical.Plan) logical.Plan {
+		source := p
+		if final, ok := p.(*physical.FinalAggregate); ok && final.KeyCount > 0 {
+			source = final.Input
+		}
+		if stage, ok := source.(*physical.Stage); ok && stage.Sizes.Rows == 0 {
+			return logical.Empty(p.Output())
+		}
+		return p
+	})
+}
+
+// reorder orders the joins of a logical plan again, if it has several.
+func (r *Runner) reorder(ctx context.Context, p logical.Plan, reason string) (logical.Plan, error) {
+	before := joinOrder(p)
+	if len(before) < 2 {
+		return p, nil
+	}
+	reordered, err := r.Planner.Reorder(ctx, p)
+	if err != nil {
+		return nil, err
+	}
+	changed := !slices.Equal(before, joinOrder(reordered))
+	if r.decide("order the joins again", changed, "%s", reason); !changed {
+		return p, nil
+	}
+	return reordered, nil
+}
+
+// joinOrder returns a hash of the leaves under each join, sorted.
+func joinOrder(p logical.Plan) (joins []uint64) {
+	var leaves func(logical.Plan) uint64
+	leaves = func(p logical.Plan) (sum uint64) {
+		inputs := logical.Inputs(p)
+		if len(inputs) == 0 && len(p.Output()) > 0 {
+			return vector.Mix(0, uint64(p.Output()[0].ID))
+		}
+		for _, input := range inputs {
+			sum += leaves(input)
+		}
+		if _, ok := p.(*logical.Join); ok {
+			joins = append(joins, sum)
+		}
+		return sum
+	}
+	leaves(p)
+	slices.Sort(joins)
+	return joins
+}

@@ -1,0 +1,84 @@
+package adaptive
+
+import (
+	"context"
+	"reflect"
+
+	"github.com/flint/flint/catalog"
+	"github.com/flint/flint/internal/conf"
+	"github.com/flint/flint/logical"
+	"github.com/flint/flint/physical"
+)
+
+const (
+	// maxReusable is how many of the latest stages a new one is compared with.
+	maxReusable = 64
+	// A stage that is at most keptBytes stays after it is read, in case an equal one follows; up to maxKept do.
+	keptBytes = 128 << 10
+	maxKept   = 32
+)
+
+type reusableStage struct {
+	form  logical.Plan
+	stage *physical.Stage
+}
+
+// reuseOrRun returns a stage with the rows of an exchange.
+func (r *Runner) reuseOrRun(ctx context.Context, exchange *physical.Exchange) (*physical.Stage, error) {
+	var form logical.Plan
+	if conf.ExchangeReuse.Get(r.settings()) && logical.IsDeterministicPlan(exchange) {
+		form = canonical(exchange)
+		for _, earlier := range r.reusable {
+			if reflect.DeepEqual(earlier.form, form) {
+				again := *earlier.stage
+				again.Layout, again.Columns, again.Reused = exchange.Layout, exchange.Output(), true
+				return &again, nil
+			}
+		}
+	}
+	stage, err := r.runStage(ctx, logical.MapInputs(exchange, r.arrangeReads).(*physical.Exchange))
+	if err == nil && form != nil {
+		r.reusable = append(r.reusable[max(len(r.reusable)-maxReusable, 0):], reusableStage{form, stage})
+		if stage.Sizes.Bytes <= keptBytes && len(r.pinned) < maxKept {
+			r.pinned[stage.ID] = true
+		}
+	}
+	return stage, err
+}
+
+// sourceIdentity stands for a source in a comparison.
+type sourceIdentity struct {
+	catalog.Source
+	identity string
+}
+
+// canonical returns a form of a stage's plan, for comparison only, without what differs between equal ones.
+func canonical(exchange *physical.Exchange) logical.Plan {
+	ids := map[logical.ColumnID]logical.ColumnID{}
+	renumbered := logical.MapColumns(exchange, func(c logical.Column) logical.Column {
+		if ids[c.ID] == 0 {
+			ids[c.ID] = logical.ColumnID(len(ids) + 1)
+		}
+		c.ID = ids[c.ID]
+		return c
+	})
+	return logical.TransformUp(renumbered, func(p logical.Plan) logical.Plan {
+		switch n := p.(type) {
+		case *physical.Exchange:
+			return &physical.Exchange{Layout: n.Layout, Input: n.Input}
+		case *physical.Stage:
+			return &physical.Stage{ID: n.ID, Columns: n.Columns}
+		case *physical.FinalAggregate: // its input says what the calls are
+			return &physical.FinalAggregate{KeyCount: n.KeyCount, Columns: n.Columns, Input: n.Input}
+		case *physical.Join:
+			c := *n
+			c.Reason = ""
+			return &c
+		case *physical.Scan:
+			c := *n
+			c.Source = sourceIdentity{identity: n.Source.Identity()}
+			return &c
+		}
+		return p
+	})
+}

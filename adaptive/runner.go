@@ -1,0 +1,127 @@
+package adaptive
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/flint/flint/exec"
+	"github.com/flint/flint/internal/conf"
+	"github.com/flint/flint/internal/memory"
+	"github.com/flint/flint/internal/metrics"
+	"github.com/flint/flint/internal/vector"
+	"github.com/flint/flint/logical"
+	"github.com/flint/flint/optimizer"
+	"github.com/flint/flint/physical"
+)
+
+// Runner runs one statement's plan. It is not safe for concurrent use.
+type Runner struct {
+	Planner *physical.Planner
+	Exec    *exec.Query
+
+	// Initial is the first plan of the query's body. Final is its latest, with stages in place of the exchanges that
+	// have run.
+	Initial, Final logical.Plan
+	// Exchanges holds each stage as it was run.
+	Exchanges map[physical.StageID]*physical.Exchange
+	// HeavyKeys describes the commonest keys of each stage that a join found skewed, if the query is timed.
+	HeavyKeys map[physical.StageID][]string
+	// Preludes are what ran before the body, and left a value or rows in it.
+	Preludes  []Prelude
+	Decisions []metrics.Decision
+
+	definitions map[logical.CTEID]*definition
+	reusable    []reusableStage
+	// pinned stages stay until the statement ends.
+	pinned map[physical.StageID]bool
+}
+
+// Prelude is a scalar subquery, or the last step of a recursion, as it was run.
+type Prelude struct {
+	Title string
+	Plan  logical.Plan
+}
+
+func (r *Runner) settings() conf.Settings { return r.Exec.Env.Settings }
+
+func (r *Runner) decide(rule string, taken bool, format string, args ...any) {
+	decision := metrics.Decision{Rule: rule, Taken: taken, Reason: fmt.Sprintf(format, args...)}
+	const recent = 64 // a recursion makes the same ones again and again
+	if !slices.Contains(r.Decisions[max(len(r.Decisions)-recent, 0):], decision) {
+		r.Decisions = append(r.Decisions, decision)
+	}
+}
+
+// Stream runs an optimized plan, and passes its rows to yield in order, until that returns false. The batches are flat,
+// and are the caller's to keep.
+func (r *Runner) Stream(ctx context.Context, p logical.Plan, yield func(*vector.Batch) bool) error {
+	final, err := r.prepare(ctx, p, r.Planner.PlanResult)
+	if err != nil {
+		return err
+	}
+	return r.stream(ctx, final, yield)
+}
+
+// Write runs an optimized plan into sinks, one per task.
+func (r *Runner) Write(ctx context.Context, p logical.Plan, newSink func(*memory.Arena) (exec.Sink, error)) error {
+	final, err := r.prepare(ctx, p, r.Planner.Plan)
+	if err != nil {
+		return err
+	}
+	return r.Exec.Write(ctx, final, newSink)
+}
+
+// A planning makes a physical plan, of a logical one or of one from physical.Unplan.
+type planning func(logical.Plan) (logical.Plan, error)
+
+// prepare runs all but the last stage of a statement.
+func (r *Runner) prepare(ctx context.Context, p logical.Plan, plan planning) (logical.Plan, error) {
+	shared, body := optimizer.SplitShared(p)
+	r.Exchanges, r.pinned = map[physical.StageID]*physical.Exchange{}, map[physical.StageID]bool{}
+	r.definitions, r.HeavyKeys = map[logical.CTEID]*definition{}, map[physical.StageID][]string{}
+	for _, with := range shared {
+		r.definitions[with.ID] = &definition{With: with}
+	}
+	return r.runStages(ctx, body, plan, func(latest logical.Plan) { r.Initial, r.Final = cmp.Or(r.Initial, latest), latest })
+}
+
+// stream runs a last stage, and applies the limit that is left to its reader.
+func (r *Runner) stream(ctx context.Context, final logical.Plan, yield func(*vector.Batch) bool) error {
+	limit, ok := final.(*physical.CollectLimit)
+	if !ok {
+		return r.Exec.Stream(ctx, final, yield)
+	}
+	skip, left := limit.Offset, limit.Count
+	if left == logical.NoLimit {
+		left = math.MaxInt64
+	}
+	return r.Exec.Stream(ctx, final, func(batch *vector.Batch) bool {
+		from := min(skip, batch.Rows())
+		taken := min(left, batch.Rows()-from)
+		if skip, left = skip-from, left-taken; taken == 0 {
+			return left > 0
+		}
+		part := vector.NewBatch(nil, logical.TypesOf(final.Output()))
+		part.AppendRange(batch, int(from), int(from+taken))
+		return yield(part) && left > 0
+	})
+}
+
+// collect runs a part of the statement, and returns its rows with the plan that gave them. It stops once it has
+// more rows than most.
+func (r *Runner) collect(ctx context.Context, p logical.Plan, most int64) (*vector.Batch, logical.Plan, error) {
+	final, err := r.runStages(ctx, p, r.Planner.PlanResult, func(logical.Plan) {})
+	if err != nil {
+		return nil, nil, err
+	}
+	defer r.releaseRead(final, nil)
+	rows := vector.NewBatch(nil, logical.TypesOf(p.Output()))
+	err = r.stream(ctx, final, func(batch *vector.Batch) bool {
+		rows.AppendAll(batch)
+		return rows.Rows() <= most
+	})
+	return rows, final, err
+}

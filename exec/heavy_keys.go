@@ -1,0 +1,59 @@
+package exec
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/flint/flint/internal/eval"
+	"github.com/flint/flint/internal/keys"
+	"github.com/flint/flint/internal/vector"
+	"github.com/flint/flint/logical"
+	"github.com/flint/flint/physical"
+)
+
+// HeavyKeys returns, for people, the keys that fill the largest partition of a hashed stage, judged from a sample.
+func (q *Query) HeavyKeys(stage *physical.Stage) []string {
+	const sampleRows, shown = 1 << 16, 3
+	exprs, output := keyExprs(stage.Keys), q.stages[stage.ID]
+	projection, err := eval.Context{Env: q.Env}.Projection(exprs, stage.Columns)
+	if err != nil {
+		return nil
+	}
+	rows := slices.Max(stage.Sizes.PartitionRows)
+	reader, table := q.newReader(output.columns, nil), keys.NewTable(nil, typesOf(exprs))
+	slice := wholePartition(slices.Index(stage.Sizes.PartitionRows, rows))
+	slice.Parts = int(rows/sampleRows) + 1
+	reader.start(output.runs, slice)
+	var counts []int64
+	err = drain(reader, func(batch *vector.Batch) error {
+		computed, err := projection.Eval(batch)
+		if err != nil {
+			return err
+		}
+		ids := table.Insert(computed.Columns, batch.Len)
+		counts = append(counts, make([]int64, table.Len()-len(counts))...)
+		for _, id := range ids {
+			counts[id] += int64(slice.Parts)
+		}
+		return nil
+	})
+	if err != nil {
+		return nil // the join itself will meet the error
+	}
+	ids, key := slices.Clone(vector.Sequence(len(counts))), vector.NewBatch(nil, typesOf(exprs))
+	slices.SortStableFunc(ids, func(a, b int32) int { return cmp.Compare(counts[b], counts[a]) })
+	var heaviest []string
+	for _, id := range ids[:min(shown, len(ids))] {
+		table.Keys(int(id), int(id)+1, key.Columns)
+		values := make([]string, len(exprs))
+		for i, column := range key.Columns {
+			values[i] = logical.FormatValue(column, 0)
+		}
+		if counts[id] >= rows/20 {
+			heaviest = append(heaviest, fmt.Sprintf("(%s) in about %d rows", strings.Join(values, ", "), counts[id]))
+		}
+	}
+	return heaviest
+}
