@@ -61,6 +61,10 @@ func (v *Vector) AppendRow(src *Vector, row int) { v.Append(src, []int32{int32(r
 
 // AppendRange adds copies of the rows of src from from up to to.
 func (v *Vector) AppendRange(src *Vector, from, to int) {
+	if src.Encoding == Constant {
+		v.appendStored(src, Zeros(to-from))
+		return
+	}
 	if src.Encoding != Flat {
 		var window Vector
 		window.layout = Bool // the window of a vector that is not flat has no children of its own

@@ -143,8 +143,8 @@ func (a *analyzer) aggregateArguments(f *builtin.Function, n *unresolved.Call, s
 	return args, names
 }
 
-// withinGroup appends the order of WITHIN GROUP to the arguments: for each key, its value and whether it descends,
-// and for listagg, whether NULLs come first too. Before them, listagg always has its delimiter.
+// withinGroup appends the order of WITHIN GROUP to the arguments: for each key, its value, whether it descends
+// and whether NULLs come first. Before them, listagg always has its delimiter.
 func (a *analyzer) withinGroup(f *builtin.Function, n *unresolved.Call, args []logical.Expr, s *scope) []logical.Expr {
 	isPercentile, isList := f.Name == "percentile_cont" || f.Name == "percentile_disc", f.Name == "listagg"
 	switch {
@@ -168,13 +168,7 @@ func (a *analyzer) withinGroup(f *builtin.Function, n *unresolved.Call, args []l
 		if a.err == nil && n.Distinct && !logical.Same(key.Expr, args[0]) {
 			a.fail(errWithinGroup+".MISMATCH_WITH_DISTINCT_INPUT", "with DISTINCT, %s can be ordered only by its argument", n.Name)
 		}
-		args = append(args, key.Expr, logical.Bool(key.Descending))
-		if isList {
-			args = append(args, logical.Bool(key.NullsFirst))
-		} else if !isPercentile {
-			// A third argument tells this from mode(x, deterministic).
-			args = []logical.Expr{key.Expr, logical.True, logical.Bool(key.Descending)}
-		}
+		args = append(args, key.Expr, logical.Bool(key.Descending), logical.Bool(key.NullsFirst))
 	}
 	return args
 }

@@ -63,6 +63,12 @@ type Function struct {
 func Analyze(ctx context.Context, plan unresolved.Plan, query *Query) (logical.Plan, error) {
 	a, top := newAnalyzer(ctx, query)
 	resolved := a.named(a.plan(plan, top))
+	if a.missedMetadata {
+		// Few queries read it, so the others are spared a column in every scan.
+		a, top = newAnalyzer(ctx, query)
+		a.readsMetadata = true
+		resolved = a.named(a.plan(plan, top))
+	}
 	if a.err != nil {
 		return nil, a.err
 	}
@@ -93,7 +99,13 @@ type analyzer struct {
 	// origins holds what each plan node resolved to, each time that it was met.
 	origins   map[unresolved.Plan][]origin
 	constants map[logical.Expr]folded
-	slots     map[slot]logical.Column
+	// forms holds how an operator is written in a name, where that depends on the types of its operands.
+	forms map[*unresolved.Binary]*form
+	// standIns holds the columns that calls of window stand for.
+	standIns map[*unresolved.Call]logical.Expr
+	// readsMetadata gives scans of files their metadata column. missedMetadata is set if the query asks for it.
+	readsMetadata, missedMetadata bool
+	slots                         map[slot]logical.Column
 	// subqueries holds the plans of subqueries, whose outer columns are part of their names.
 	subqueries map[unresolved.Expr]logical.Plan
 }
@@ -115,6 +127,7 @@ func newAnalyzer(ctx context.Context, query *Query) (*analyzer, surroundings) {
 		Query: query, ctx: ctx, rules: coerce.Rules{ANSI: query.Env.ANSI}, texts: map[unresolved.Expr]string{},
 		origins: map[unresolved.Plan][]origin{}, constants: map[logical.Expr]folded{},
 		slots: map[slot]logical.Column{}, subqueries: map[unresolved.Expr]logical.Plan{},
+		forms: map[*unresolved.Binary]*form{}, standIns: map[*unresolved.Call]logical.Expr{},
 	}
 	return a, surroundings{catalog: query.Catalog, parameters: &query.Parameters}
 }

@@ -22,6 +22,7 @@ type block struct {
 	named      []unresolved.NamedWindow
 	windows    []*logical.Window
 	generators []*logical.Generate
+	subqueries []knownSubquery
 
 	// plan is what has been built so far, and columns what later nodes may read of it.
 	plan    logical.Plan
@@ -43,7 +44,7 @@ func newBlock(input *relation) *block {
 
 // pass adds an item that is a column which something else defines.
 func (b *block) pass(t attribute) {
-	t.hidden = false
+	t.hidden, t.implied = false, false
 	b.items, b.output.attributes = append(b.items, item{t.expr(), t.column}), append(b.output.attributes, t)
 }
 

@@ -12,6 +12,9 @@ import (
 
 // call resolves a call of a function of any kind.
 func (a *analyzer) call(n *unresolved.Call, s *scope) logical.Expr {
+	if column, ok := a.standIns[n]; ok {
+		return column
+	}
 	f := n.Function
 	if f == nil {
 		if user := a.userFunction(n.Name, s.surroundings); user == nil {
@@ -130,6 +133,7 @@ func (a *analyzer) arguments(f *builtin.Function, written []unresolved.Expr, s *
 	}
 	args := make([]logical.Expr, len(written))
 	call := &builtin.Call{Env: a.Env, Function: f, Args: make([]builtin.Arg, len(written))}
+	plain := written
 	written = withImpliedLambdas(f, written)
 	for i, e := range written {
 		if lambda, ok := e.(*unresolved.Lambda); ok {
@@ -144,7 +148,13 @@ func (a *analyzer) arguments(f *builtin.Function, written []unresolved.Expr, s *
 			if args[i] = placeholder; a.err != nil {
 				continue
 			}
-			if offered, err := f.LambdaParams(call, i); a.ok(err) {
+			offered, err := f.LambdaParams(call, i)
+			for e != plain[i] && err != nil && len(lambda.Params) < mostLambdaParams {
+				lambda.Params = append(lambda.Params, strings.Repeat(" ", len(lambda.Params)))
+				call.Args[i].Arity++
+				offered, err = f.LambdaParams(call, i)
+			}
+			if a.ok(err) {
 				args[i] = a.lambda(lambda, offered, s)
 				call.Args[i].Type = args[i].Type()
 			}
@@ -152,6 +162,8 @@ func (a *analyzer) arguments(f *builtin.Function, written []unresolved.Expr, s *
 	}
 	return args, nil
 }
+
+const mostLambdaParams = 3
 
 // withImpliedLambdas takes a plain expression where a function wants a lambda for one that ignores its parameters.
 func withImpliedLambdas(f *builtin.Function, written []unresolved.Expr) []unresolved.Expr {

@@ -96,8 +96,6 @@ func (a *analyzer) recursion(union *unresolved.SetOperation, named unresolved.CT
 		return a.union([]*relation{anchor, step}, union.All)
 	case !union.All:
 		return a.failPlan("UNION_NOT_SUPPORTED_IN_RECURSIVE_CTE", "the recursive query %s needs UNION ALL", quoted(self.name))
-	case self.reads > 1:
-		return a.failPlan(errRecursiveReference+".NUMBER", "%s may read itself only once", quoted(self.name))
 	}
 	for i, t := range a.sameWidth(self.columns, step) {
 		if _, ok := a.rules.Wider(self.columns[i].Type, namedLike(t.column.Type, self.columns[i].Type)); !ok {
@@ -124,6 +122,8 @@ func (a *analyzer) checkRecursiveReference(p logical.Plan, self *cte, place stri
 		if len(n.Calls) > 0 {
 			left = "below an aggregate"
 		}
+	case *logical.Window, *logical.Sort:
+		left = "below a window function or ORDER BY"
 	case *logical.Join:
 		if n.Type.KeepsUnmatchedRight() {
 			left = "on the optional side of a join"
@@ -135,7 +135,7 @@ func (a *analyzer) checkRecursiveReference(p logical.Plan, self *cte, place stri
 	for _, e := range logical.Exprs(p) {
 		logical.WalkExpr(e, func(e logical.Expr) bool {
 			if subquery, ok := e.(*logical.Subquery); ok {
-				a.checkRecursiveReference(subquery.Plan, self, "in a subquery")
+				a.checkRecursiveReference(subquery.Plan, self, place)
 			}
 			return true
 		})

@@ -3,6 +3,7 @@ package analyzer
 import (
 	"github.com/flint/flint/internal/builtin"
 	"github.com/flint/flint/internal/builtin/cast"
+	"github.com/flint/flint/internal/builtin/coerce"
 	"github.com/flint/flint/internal/vector"
 	"github.com/flint/flint/logical"
 	"github.com/flint/flint/logical/unresolved"
@@ -47,7 +48,7 @@ func (a *analyzer) exprNode(e unresolved.Expr, s *scope) logical.Expr {
 	case *unresolved.Alias:
 		return a.expr(n.Input, s)
 	case *unresolved.Binary:
-		return a.binary(n.Op, a.expr(n.Left, s), a.expr(n.Right, s))
+		return a.binary(n, s)
 	case *unresolved.Unary:
 		return a.operator(unaryFunctions[n.Op], a.expr(n.Input, s))
 	case *unresolved.And:
@@ -107,11 +108,15 @@ var comparisons = map[string]logical.Comparison{
 	">": logical.Greater, ">=": logical.GreaterOrEqual, "<=>": logical.NullSafeEqual,
 }
 
-func (a *analyzer) binary(op string, left, right logical.Expr) logical.Expr {
-	if comparison, ok := comparisons[op]; ok {
+func (a *analyzer) binary(n *unresolved.Binary, s *scope) logical.Expr {
+	left, right := a.expr(n.Left, s), a.expr(n.Right, s)
+	if comparison, ok := comparisons[n.Op]; ok {
 		return a.compare(comparison, left, right)
 	}
-	return a.operator(op, left, right)
+	if form := timeForm(n, left.Type(), right.Type()); form != nil {
+		a.forms[n] = form
+	}
+	return a.operator(n.Op, left, right)
 }
 
 // condition resolves the test of a clause, such as WHERE.
@@ -124,8 +129,10 @@ func (a *analyzer) condition(e unresolved.Expr, s *scope, notBoolean types.Error
 }
 
 func (a *analyzer) typedLiteral(n *unresolved.TypedLiteral) logical.Expr {
-	value, err := cast.Constant(a.Env, vector.ConstantText(types.String, n.Text), n.Type, cast.Try)
-	if err != nil || value.IsNull(0) {
+	value, err := cast.Constant(a.Env, vector.ConstantText(types.String, n.Text), n.Type, cast.Store)
+	if coerce.IsInterval(n.Type) && !a.ok(err) {
+		return placeholder
+	} else if err != nil || value.IsNull(0) {
 		return a.fail("INVALID_TYPED_LITERAL", "%q is not a valid %s", n.Text, n.Type)
 	}
 	a.texts[n] = a.valueText(value)

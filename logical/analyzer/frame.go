@@ -68,7 +68,7 @@ func (a *analyzer) bound(written unresolved.Bound, isRange bool, w *logical.Wind
 	t := offset.Type()
 	if isRange {
 		t = a.offsetType(w.OrderBy[0].Expr.Type(), t)
-	} else if t.IsInteger() {
+	} else if f := a.fold(offset); t.IsInteger() && (f.value == nil || f.value.Integer(0) == int64(int32(f.value.Integer(0)))) {
 		t = types.Int
 	} else {
 		a.fail(errFrame+"_UNACCEPTED_TYPE", "a ROWS frame counts rows, and cannot take a %s", t)

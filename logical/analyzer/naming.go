@@ -6,10 +6,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/flint/flint/internal/builtin"
 	"github.com/flint/flint/internal/builtin/cast"
 	"github.com/flint/flint/internal/builtin/coerce"
-	"github.com/flint/flint/internal/builtin/special"
 	"github.com/flint/flint/internal/vector"
 	"github.com/flint/flint/logical"
 	"github.com/flint/flint/logical/unresolved"
@@ -29,11 +27,9 @@ func (a *analyzer) columnName(e unresolved.Expr) string {
 		if _, ok := n.Input.(*unresolved.Name); ok {
 			return a.columnName(n.Input)
 		}
-	case *unresolved.Call:
-		if f := builtin.Lookup(n.Name); f != nil && len(n.Args) == 1 {
-			if to, ok := special.CastTarget(f); ok {
-				return a.columnName(&unresolved.Cast{Input: n.Args[0], To: to})
-			}
+	case *unresolved.Field:
+		if _, ok := n.Input.(*unresolved.Name); ok {
+			return n.Name
 		}
 	}
 	return a.text(e)
@@ -104,7 +100,11 @@ func (w *namer) expr(e unresolved.Expr) {
 	case *unresolved.NamedArg:
 		w.expr(n.Value)
 	case *unresolved.Binary:
-		w.write(cmp.Or(binaryNames[n.Op], "($ "+n.Op+" $)"), n.Left, n.Right)
+		if form := w.forms[n]; form != nil {
+			w.write(form.template, form.operands...)
+		} else {
+			w.write(cmp.Or(binaryNames[n.Op], "($ "+n.Op+" $)"), n.Left, n.Right)
+		}
 	case *unresolved.Unary:
 		w.write(unaryNames[n.Op], n.Input)
 	case *unresolved.And:
@@ -127,7 +127,11 @@ func (w *namer) expr(e unresolved.Expr) {
 	case *unresolved.Case:
 		w.caseExpr(n)
 	case *unresolved.Cast:
-		w.write(when(n.Try, "TRY_")+"CAST($ AS "+typeText(n.To)+")", n.Input)
+		if n.To.IsNested() {
+			w.expr(n.Input)
+		} else {
+			w.write(when(n.Try, "TRY_")+"CAST($ AS "+strings.ToUpper(n.To.String())+")", n.Input)
+		}
 	case *unresolved.Field:
 		w.write("$."+n.Name, n.Input)
 	case *unresolved.Index:
@@ -215,19 +219,40 @@ func (a *analyzer) valueText(v *vector.Vector) string {
 	}
 	text := string(cast.AppendText(nil, a.Env.Zone, v, 0))
 	if coerce.IsDatetime(v.Type) || v.Type == types.CalendarInterval {
-		return typeText(v.Type) + " '" + text + "'"
+		return strings.ToUpper(v.Type.String()) + " '" + text + "'"
 	}
 	return text
 }
 
-func typeText(t types.Type) string {
-	switch t.Kind() {
-	case types.KindArray:
-		return "ARRAY<" + typeText(t.Element()) + ">"
-	case types.KindMap:
-		return "MAP<" + typeText(t.Key()) + ", " + typeText(t.Element()) + ">"
-	case types.KindStruct:
-		return "STRUCT<" + strings.Join(mapped(t.Fields(), func(f types.Field) string { return f.Name + ": " + typeText(f.Type) }), ", ") + ">"
+// form is a template for namer.write, with its operands.
+type form struct {
+	template string
+	operands []unresolved.Expr
+}
+
+// timeForm returns how arithmetic on dates, timestamps and intervals is written, or nil if it is as for numbers.
+func timeForm(n *unresolved.Binary, left, right types.Type) *form {
+	isSpan := func(t types.Type) bool { return coerce.IsInterval(t) || t == types.CalendarInterval }
+	f := &form{operands: []unresolved.Expr{n.Left, n.Right}}
+	if n.Op == "*" && isSpan(right) || n.Op == "+" && !isSpan(right) && (isSpan(left) || left.IsInteger() && right == types.Date) {
+		left, right, f.operands = right, left, []unresolved.Expr{n.Right, n.Left}
 	}
-	return strings.ToUpper(t.String())
+	isDays := left == types.Date && right == types.Interval(types.Day, types.Day)
+	switch {
+	case n.Op == "*" && isSpan(left):
+		f.template = "($ * $)"
+	case n.Op != "+" && n.Op != "-":
+		return nil
+	case isDays && n.Op == "+":
+		f.template = "date_add($, extractansiintervaldays($))"
+	case isDays:
+		f.template = "date_add($, (- extractansiintervaldays($)))"
+	case left == types.Date && right.IsInteger():
+		f.template = cmp.Or(when(n.Op == "+", "date_add"), "date_sub") + "($, $)"
+	case (coerce.IsDatetime(left) || left == types.String) && isSpan(right), coerce.IsDatetime(left) && right == types.Null && n.Op == "+":
+		f.template = "$ " + n.Op + " $"
+	default:
+		return nil
+	}
+	return f
 }

@@ -22,34 +22,76 @@ var callNames = map[string]string{
 	"if/3": "(IF($, $, $))", "isnull/1": "($ IS NULL)", "isnotnull/1": "($ IS NOT NULL)", "not/1": "(NOT $)",
 	"and/2": "($ AND $)", "or/2": "($ OR $)", "like/2": "$ LIKE $", "positive/1": "(+ $)", "extract/2": "extract($ FROM $)",
 	"trim/2": "TRIM(BOTH $ FROM $)", "ltrim/2": "TRIM(LEADING $ FROM $)", "rtrim/2": "TRIM(TRAILING $ FROM $)",
-	"substring/2": "substring($, $, 2147483647)", "substr/2": "substr($, $, 2147483647)", "log/1": "LOG(E(), $)",
-	"round/1": "round($, 0)", "bround/1": "bround($, 0)", "split/2": "split($, $, -1)", "ceil/2": "ceil($, $)", "floor/2": "floor($, $)",
+	"log/1": "LOG(E(), $)", "ceil/2": "ceil($, $)", "floor/2": "floor($, $)", "div/2": "($ div $)",
+	"datepart/2": "datepart($ FROM $)", "convert_timezone/2": "convert_timezone(current_timezone(), $, $)",
+}
+
+// usualNames holds the aliases that Spark does not keep.
+var usualNames = map[string]string{"array_agg": "collect_list", "dateadd": "date_add", "curdate": "current_date", "random": "rand"}
+
+const (
+	usualTimeFormat = "yyyy-MM-dd HH:mm:ss"
+	identityLambda  = "lambdafunction(namedlambdavariable(), namedlambdavariable())"
+)
+
+// shownDefaults holds, for each parameter of a function, what Spark writes where its argument is left out.
+var shownDefaults = map[string]string{
+	"substring": ";;2147483647", "substr": ";;2147483647", "round": ";0", "bround": ";0", "split": ";;-1",
+	"lpad": ";; ", "rpad": ";; ", "replace": ";;", "overlay": ";;;-1", "mask": ";X;x;n;NULL", "locate": ";;1", "position": ";;1",
+	"listagg": ";NULL", "string_agg": ";NULL", "sort_array": ";true", "str_to_map": ";,;:", "months_between": ";;true",
+	"percentile": ";;1", "percentile_approx": ";;10000", "approx_percentile": ";;10000", "sentences": ";;",
+	"regexp_extract": ";;1", "regexp_extract_all": ";;1", "regexp_replace": ";;;1", "regexp_instr": ";;0",
+	"make_interval": "0;0;0;0;0;0;0.000000", "try_make_interval": "0;0;0;0;0;0;0.000000", "make_dt_interval": "0;0;0;0.000000",
+	"make_ym_interval": "0;0", "unix_timestamp": "current_timestamp();" + usualTimeFormat,
+	"to_unix_timestamp": ";" + usualTimeFormat, "from_unixtime": ";" + usualTimeFormat,
+	"aggregate": ";;;" + identityLambda, "reduce": ";;;" + identityLambda,
+}
+
+// shownArguments holds the functions of which Spark writes only the first few arguments.
+var shownArguments = map[string]int{
+	"first": 1, "last": 1, "first_value": 1, "last_value": 1, "any_value": 1, "mode": 1, "approx_count_distinct": 1,
+	"from_json": 1, "to_json": 1, "from_csv": 1, "to_csv": 1, "schema_of_json": 1, "schema_of_csv": 1,
 }
 
 func (w *namer) call(n *unresolved.Call) {
 	name := strings.ToLower(n.Name)
 	f := builtin.Lookup(name)
 	if f != nil && len(n.Args) == 1 {
-		if to, ok := special.CastTarget(f); ok {
-			w.expr(&unresolved.Cast{Input: n.Args[0], To: to})
+		if _, ok := special.CastTarget(f); ok {
+			w.expr(n.Args[0])
 			return
 		}
 	}
 	if template, ok := callNames[name+"/"+strconv.Itoa(len(n.Args))]; ok {
 		w.write(template, n.Args...)
 	} else {
-		if slices.Contains(upperCased, name) {
-			name = strings.ToUpper(name)
-		}
-		w.list(name+"("+when(n.Distinct, "DISTINCT "), n.Args, ")")
+		w.plainCall(cmp.Or(usualNames[name], name), n)
 	}
-	if n.WithinGroup != nil {
+	if isShort := f != nil && f.Name != "listagg" && len(n.WithinGroup) == 1; isShort {
+		w.write(" WITHIN GROUP (ORDER BY $"+when(n.WithinGroup[0].Descending != (f.Name == "mode"), " DESC")+")", n.WithinGroup[0].Expr)
+	} else if n.WithinGroup != nil {
 		w.sortKeys(" WITHIN GROUP (ORDER BY ", n.WithinGroup)
 		w.write(")")
 	}
 	if n.Filter != nil {
 		w.write(" FILTER (WHERE $)", n.Filter)
 	}
+}
+
+func (w *namer) plainCall(name string, n *unresolved.Call) {
+	args := n.Args
+	if shown, ok := shownArguments[name]; ok {
+		args = args[:min(shown, len(args))]
+	}
+	if defaults := strings.Split(shownDefaults[name], ";"); shownDefaults[name] != "" && len(args) < len(defaults) {
+		args = slices.Concat(args, mapped(defaults[len(args):], func(text string) unresolved.Expr { return unresolved.Column(text) }))
+	}
+	if slices.Contains(upperCased, name) {
+		name = strings.ToUpper(name)
+	} else if name == "string_agg" && n.WithinGroup != nil {
+		name = "listagg"
+	}
+	w.list(name+"("+when(n.Distinct, "DISTINCT "), args, ")")
 }
 
 func (w *namer) sortKeys(before string, keys []unresolved.SortKey) {
@@ -96,7 +138,7 @@ func impliedFrame(call logical.WindowCall) *unresolved.Frame {
 }
 
 func (w *namer) bound(before string, b unresolved.Bound) {
-	templates := [...]string{"UNBOUNDED PRECEDING", "(- $) FOLLOWING", "CURRENT ROW", "$ FOLLOWING", "UNBOUNDED FOLLOWING"}
+	templates := [...]string{"UNBOUNDED PRECEDING", "$ PRECEDING", "CURRENT ROW", "$ FOLLOWING", "UNBOUNDED FOLLOWING"}
 	if b.Offset == nil {
 		w.write(before + templates[b.Kind])
 	} else {

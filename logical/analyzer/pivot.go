@@ -47,7 +47,7 @@ func (a *analyzer) pivot(n *unresolved.Pivot, in surroundings) *relation {
 	// Where all results are numbers or booleans, Spark gives NULL for a value that a group lacks, even for count.
 	absentIsNull := !slices.ContainsFunc(aggregates, func(e logical.Expr) bool { return !e.Type().IsNumeric() && e.Type() != types.Boolean })
 	for _, written := range n.Values {
-		value, name := a.pivotValue(written, column.Type(), in)
+		value, name := a.pivotValue(written, column.Type(), in.over(input, "PIVOT"))
 		s := scopeOf(b)
 		s.pivot = &logical.Compare{Op: logical.NullSafeEqual, Left: column, Right: value}
 		for _, e := range n.Aggregates {
@@ -78,8 +78,8 @@ func oneOrRow(list []unresolved.Expr) unresolved.Expr {
 }
 
 // pivotValue returns a value in the type of the pivot's column, and the name that it gives its columns.
-func (a *analyzer) pivotValue(written unresolved.Expr, t types.Type, in surroundings) (logical.Expr, string) {
-	e := a.expr(written, in.over(noColumns(), "PIVOT"))
+func (a *analyzer) pivotValue(written unresolved.Expr, t types.Type, s *scope) (logical.Expr, string) {
+	e := a.expr(written, s)
 	value := a.mustFold(e, "NON_LITERAL_PIVOT_VALUES", "a value of PIVOT")
 	if cast.Check(false, e.Type(), t, cast.Default) != nil {
 		return a.fail("PIVOT_VALUE_DATA_TYPE_MISMATCH", "a value of the type %s does not fit a column of the type %s", e.Type(), t), ""

@@ -104,6 +104,8 @@ type regrouper struct {
 	block      *block
 	input      logical.ColumnSet
 	keyColumns []logical.Column
+	// pastItems is set for the clauses that see only the result of the aggregation.
+	pastItems bool
 	// replaced holds the values of the calls of grouping and grouping_id.
 	replaced map[logical.ColumnID]logical.Expr
 }
@@ -117,10 +119,12 @@ func (g *regrouper) rewriteBlock(later *clauses) {
 			b.pending[it.column.ID] = e
 		}
 	}
+	g.pastItems = true
 	later.having, later.qualify = g.rewrite(later.having), g.rewrite(later.qualify)
 	for i, node := range later.tail {
 		later.tail[i] = logical.MapExprs(node, g.rewrite)
 	}
+	g.pastItems = false
 	for i, w := range b.windows {
 		b.windows[i] = logical.MapExprs(w, g.rewrite).(*logical.Window)
 	}
@@ -156,6 +160,9 @@ func (g *regrouper) rewrite(e logical.Expr) logical.Expr {
 }
 
 func (g *regrouper) ungrouped(c logical.Column) logical.Expr {
+	if g.pastItems {
+		return g.fail("UNRESOLVED_COLUMN.WITH_SUGGESTION", "%s is neither an item nor a key of GROUP BY", quoted(c.Name))
+	}
 	if len(g.block.keys) == 0 && !g.block.hasSets {
 		return g.fail("MISSING_GROUP_BY", "%s is outside any aggregate, and the query has no GROUP BY", quoted(c.Name))
 	}

@@ -14,8 +14,8 @@ type attribute struct {
 	column    logical.Column
 	// hidden attributes, such as each side's key of a join with USING, are left out of *, and need their qualifier.
 	hidden bool
-	// metadata marks the hidden column that tells which file a row is from. It needs no qualifier.
-	metadata bool
+	// implied marks a hidden column that needs no qualifier, such as a file's _metadata.
+	implied bool
 	// value, if set, is read in place of the column. The fields that a star finds in a struct have one.
 	value logical.Expr
 }
@@ -70,7 +70,7 @@ func (r *relation) visible() []attribute {
 }
 
 func (r *relation) qualified(qualifier ...string) *relation {
-	attributes := r.visible()
+	attributes := slices.DeleteFunc(slices.Clone(r.attributes), func(t attribute) bool { return t.hidden && !t.implied })
 	for i := range attributes {
 		attributes[i].qualifier = qualifier
 	}
@@ -126,7 +126,7 @@ func (r *relation) find(parts []string) (found []attribute, fields []string) {
 		found = candidates[:0]
 		for _, t := range candidates {
 			repeated := slices.ContainsFunc(found, func(other attribute) bool { return other.column.ID == t.column.ID })
-			if t.isIn(parts[:n]) && (n > 0 || !t.hidden) && !repeated {
+			if t.isIn(parts[:n]) && (n > 0 || !t.hidden || t.implied) && !repeated {
 				found = append(found, t)
 			}
 		}
@@ -173,10 +173,12 @@ func (a *analyzer) renamed(r *relation, names []string) *relation {
 	if len(names) != len(attributes) {
 		return a.failPlan("ASSIGNMENT_ARITY_MISMATCH", "there are %d names for %d columns", len(names), len(attributes))
 	}
-	// Columns that were one must be told apart from now on.
-	plan := a.exact(r)
-	for i, column := range plan.Output() {
-		attributes[i] = attribute{name: names[i], column: column}
+	for i := range attributes {
+		attributes[i].name = names[i]
 	}
-	return r.with(plan, attributes)
+	plan := a.named(r.with(r.plan, attributes))
+	if values, ok := r.plan.(*logical.Values); ok && slices.Equal(values.Columns, mapped(attributes, func(t attribute) logical.Column { return t.column })) {
+		plan = &logical.Values{Rows: values.Rows, Columns: plan.Output()}
+	}
+	return r.with(plan, attributesOf(plan.Output()))
 }

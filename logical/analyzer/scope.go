@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/flint/flint/catalog"
 	"github.com/flint/flint/logical"
 	"github.com/flint/flint/logical/unresolved"
 	"github.com/flint/flint/types"
@@ -70,6 +71,14 @@ func (s *scope) find(parts []string) meaning {
 	if item.candidates, item.fields = s.block.output.find(parts); len(item.candidates) == 0 {
 		return column
 	}
+	if len(item.candidates) > 1 && !s.block.allAlike(item.candidates) {
+		// Of several items with one name, ORDER BY takes none, and GROUP BY and HAVING the first.
+		if s.aliases == outputFirst && found {
+			return column
+		} else if s.clause == "GROUP BY" || s.aliases == keysFirst {
+			item.candidates = item.candidates[:1]
+		}
+	}
 	item.isItem = true
 	return item
 }
@@ -100,6 +109,8 @@ func (a *analyzer) name(n *unresolved.Name, s *scope) (logical.Expr, *attribute)
 		}
 		return a.expr(call, s), nil
 	}
+	isMetadata := func(part string) bool { return strings.EqualFold(part, catalog.MetadataColumn) }
+	a.missedMetadata = a.missedMetadata || slices.ContainsFunc(n.Parts, isMetadata)
 	known := s.input.attributes
 	if s.aliases == outputFirst || s.aliases == keysFirst {
 		known = slices.Concat(s.block.output.attributes, known)

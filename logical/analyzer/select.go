@@ -22,6 +22,7 @@ func (a *analyzer) selectQuery(n *unresolved.Select, tail []unresolved.Plan, in 
 	if n.Where != nil {
 		input = input.over(logical.Where(input.plan, a.condition(n.Where, in.over(input, "WHERE"), errFilterType)))
 	}
+	input = a.timeWindows(n, input, in)
 	b := newBlock(input)
 	b.named = n.Windows
 	b.hasSets = n.GroupBy != nil && slices.ContainsFunc(n.GroupBy.Elements, func(g unresolved.Grouping) bool {
@@ -43,7 +44,7 @@ func (a *analyzer) selectQuery(n *unresolved.Select, tail []unresolved.Plan, in 
 	}
 	var later clauses
 	if n.Having != nil {
-		later.having = a.condition(n.Having, clause("HAVING", keysFirst, false), errFilterType)
+		later.having = a.explicitCast(a.expr(n.Having, clause("HAVING", keysFirst, false)), types.Boolean, false)
 		if b.reads(later.having, b.windowColumns()) {
 			a.fail(types.UnsupportedFeature+".LATERAL_COLUMN_ALIAS_IN_AGGREGATE_WITH_WINDOW_AND_HAVING",
 				"HAVING cannot read a window function; use QUALIFY")

@@ -55,6 +55,10 @@ func (a *analyzer) special(f *builtin.Function, args []logical.Expr, s *scope) l
 		return logical.Text(args[0].Type().String())
 	case "grouping", "grouping_id":
 		return a.groupingCall(f.Name == "grouping_id", args, s)
+	case "input_file_name":
+		return a.inputFileName(s)
+	case "window", "session_window":
+		return a.fail(types.UnsupportedFeature, "%s must be a key of GROUP BY or an item of the select list", f.Name)
 	case "current_database":
 		return logical.Text(cmp.Or(a.Database, "default"))
 	case "current_catalog":

@@ -52,7 +52,7 @@ func (a *analyzer) starColumns(n *unresolved.Star, s *scope) []attribute {
 func (r *relation) within(qualifier []string) []attribute {
 	var hidden logical.ColumnSet
 	for _, t := range r.attributes {
-		if t.hidden && !t.metadata && t.isIn(qualifier) {
+		if t.hidden && !t.implied && t.isIn(qualifier) {
 			hidden.Add(t.column.ID)
 		}
 	}
@@ -60,7 +60,7 @@ func (r *relation) within(qualifier []string) []attribute {
 	var seen logical.ColumnSet
 	for _, t := range r.attributes {
 		switch isKey := hidden.Has(t.column.ID); {
-		case !t.isIn(qualifier) || t.metadata:
+		case !t.isIn(qualifier) || t.implied:
 		case !isKey:
 			others = append(others, t)
 		case !seen.Has(t.column.ID):

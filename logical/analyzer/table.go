@@ -87,7 +87,42 @@ func (a *analyzer) files(n *unresolved.Files, in surroundings) *relation {
 }
 
 func (a *analyzer) scan(source catalog.Source) *relation {
-	return relationOf(&logical.Scan{Source: source, Columns: a.columnsFor(source.Schema())})
+	files, hasMetadata := source.(catalog.FileSource)
+	if hasMetadata = hasMetadata && a.readsMetadata && files.WithMetadata() != nil; hasMetadata {
+		source = files.WithMetadata()
+	}
+	r := relationOf(&logical.Scan{Source: source, Columns: a.columnsFor(source.Schema())})
+	if hasMetadata {
+		last := &r.attributes[len(r.attributes)-1]
+		last.hidden, last.implied = true, true
+	}
+	return r
+}
+
+// inputFileName returns the path of the file that a row was read from, or an empty string if it is from none.
+func (a *analyzer) inputFileName(s *scope) logical.Expr {
+	if !a.readsMetadata {
+		a.missedMetadata = true
+		return placeholder
+	}
+	switch found, _ := s.input.find([]string{catalog.MetadataColumn}); {
+	case len(found) == 1 && found[0].implied:
+		return a.field(found[0].expr(), "file_path")
+	case len(found) == 0 && !readsFiles(s.input.plan):
+		return logical.Text("")
+	}
+	return a.fail(types.UnsupportedFeature, "input_file_name must be in the SELECT that reads the files, from one table")
+}
+
+func readsFiles(p logical.Plan) (found bool) {
+	logical.Walk(p, func(p logical.Plan) bool {
+		switch p.(type) {
+		case *logical.Scan, *logical.CTERef:
+			found = true
+		}
+		return !found
+	})
+	return found
 }
 
 func (a *analyzer) columnsFor(schema types.Schema) []logical.Column {

@@ -29,7 +29,7 @@ func (a *analyzer) values(n *unresolved.Values, in surroundings) *relation {
 			name = alias.Names[0]
 		}
 		found := mapped(rows, func(row []logical.Expr) types.Type { return row[j].Type() })
-		t, ok := coerce.Fold(a.rules.WiderWithoutStrings, found)
+		t, ok := coerce.Fold(coerce.Rules{}.WiderWithoutStrings, found) // as in Spark, whatever the mode
 		if !ok {
 			return a.failPlan(errInlineTable+".INCOMPATIBLE_TYPES_IN_INLINE_TABLE",
 				"the column %s of VALUES mixes the types %s", quoted(name), typeList(found))

@@ -18,9 +18,8 @@ func (a *analyzer) window(f *builtin.Function, n *unresolved.Call, s *scope) log
 	case !s.takesWindows || s.inAggregate:
 		return a.fail(errMisplaced, "a window function cannot be inside %s; use a subquery or QUALIFY", s.place())
 	case f.Kind != builtin.Aggregate && f.Kind != builtin.WindowOnly:
+		a.checkPlainCall(n)
 		return a.fail("UNSUPPORTED_EXPR_FOR_WINDOW", "%s is neither an aggregate nor a window function", n.Name)
-	case n.Distinct && f.Kind == builtin.Aggregate:
-		return a.fail("DISTINCT_WINDOW_FUNCTION_UNSUPPORTED", "a window function cannot take DISTINCT")
 	}
 	b, inner := s.block, *s
 	inner.clause, inner.takesWindows, inner.variables = "another window function", false, nil
@@ -39,8 +38,11 @@ func (a *analyzer) window(f *builtin.Function, n *unresolved.Call, s *scope) log
 	} else {
 		call, result = a.rankingCall(f, n, spec, &inner)
 	}
+	if n.Distinct {
+		a.fail("DISTINCT_WINDOW_FUNCTION_UNSUPPORTED", "a window function cannot take DISTINCT")
+	}
 	call.Frame = a.frame(f, spec, w, &inner)
-	if n.WithinGroup != nil || f.Name == "median" {
+	if n.WithinGroup != nil && f.Name != "mode" || f.Name == "median" {
 		if len(w.OrderBy) > 0 || call.Frame.Start.Kind != logical.Unbounded || call.Frame.End.Kind != logical.Unbounded {
 			a.fail("INVALID_WINDOW_SPEC_FOR_AGGREGATION_FUNC", "the window of %s takes no ORDER BY and no frame", n.Name)
 		}

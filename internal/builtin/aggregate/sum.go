@@ -60,7 +60,7 @@ func addingTypes(t types.Type, mean bool) (param, result types.Type, ok bool) {
 		return t, bounded(sumExtraDigits, 0), true
 	case t.IsInteger() && !mean:
 		return t, types.BigInt, true
-	case t.IsNumeric() || kind == types.KindString || kind == types.KindNull:
+	case t.IsNumeric() || kind == types.KindString || kind == types.KindNull || kind == types.KindTimestamp:
 		return types.Double, types.Double, true
 	case kind == types.KindYearMonthInterval && mean:
 		return t, types.Interval(types.Year, types.Month), true

@@ -72,6 +72,8 @@ func init() {
 		"SELECT grouping(x) FROM VALUES 7 AS t(x) GROUP BY ROLLUP (x) HAVING x IS NULL => 1")
 	add("grouping_id", takes(0, many), "grouping_id([keys...]) BIGINT", "Returns the grouping of each key, as the bits of one number.",
 		"SELECT grouping_id() FROM VALUES (7, 8) AS t(x, y) GROUP BY ROLLUP (x, y) HAVING x IS NULL => 3")
+	add("input_file_name", takes(0, 0), "input_file_name() STRING", "Returns the path of the file that a row is from, if any.",
+		"length(input_file_name()) => 0")
 	add("current_database current_schema", takes(0, 0), "current_database() STRING",
 		"Returns the database in which names are looked up.", "current_database() => default")
 	add("current_catalog", takes(0, 0), "current_catalog() STRING", "Returns the name of the one catalog.", "current_catalog() => spark_catalog")
