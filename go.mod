@@ -13,3 +13,5 @@ require (
 	golang.org/x/sys v0.51.0
 	golang.org/x/text v0.45.0
 )
+
+require github.com/google/uuid v1.6.0 // indirect

@@ -1,6 +1,7 @@
 package builtin
 
 import (
+	"context"
 	"time"
 
 	"github.com/flint/flint/internal/conf"
@@ -68,6 +69,8 @@ type Env struct {
 	Zone *time.Location
 	// Now is when the query started.
 	Now time.Time
+	// Context ends when the query is cancelled. A kernel looks at it if one row can take long.
+	Context context.Context
 }
 
 // NewEnv returns the environment of a query that starts now.
@@ -77,6 +80,7 @@ func NewEnv(settings conf.Settings) *Env {
 		ANSI:     conf.ANSI.Get(settings),
 		Zone:     conf.TimeZone.GetOr(settings, time.Local),
 		Now:      time.Now(),
+		Context:  context.Background(),
 	}
 }
 

@@ -4,9 +4,12 @@ package all
 import (
 	_ "github.com/flint/flint/internal/builtin/aggregate"
 	_ "github.com/flint/flint/internal/builtin/arithmetic"
+	_ "github.com/flint/flint/internal/builtin/coding"
 	_ "github.com/flint/flint/internal/builtin/collection"
 	_ "github.com/flint/flint/internal/builtin/datetime"
 	_ "github.com/flint/flint/internal/builtin/digest"
+	_ "github.com/flint/flint/internal/builtin/layout"
+	_ "github.com/flint/flint/internal/builtin/misc"
 	_ "github.com/flint/flint/internal/builtin/numeric"
 	_ "github.com/flint/flint/internal/builtin/pattern"
 	_ "github.com/flint/flint/internal/builtin/special"

@@ -26,7 +26,7 @@ func init() {
 		},
 		Compile: func(call *builtin.Call) (builtin.Kernel, error) {
 			replace, err := replacing(0)(call)
-			return checkingKeys(replace), err
+			return CheckingKeys(replace), err
 		},
 	}, declare.Function{
 		Sig: "transform_values(map MAP, f LAMBDA) MAP", Doc: "Replaces each value with what f gives for its key and it.",
@@ -111,6 +111,7 @@ func sameIfCondition(call *builtin.Call, params []types.Type) (types.Type, error
 	if params[1] != types.Boolean && params[1] != types.Null {
 		return params[0], declare.WrongType(call, 1, "BOOLEAN")
 	}
+	params[1] = types.Boolean
 	return params[0], nil
 }
 

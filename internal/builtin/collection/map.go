@@ -16,7 +16,7 @@ func init() {
 	declare.Register(declare.Function{
 		Sig: "map(keysAndValues ANY...) MAP", Doc: "Returns a map of the arguments: a key, its value, a key, and so on.",
 		Examples: "map('a', 1, 'b', 2) => {a -> 1, b -> 2}", Result: resolveMap,
-		Kernel: checkingKeys(func(args []*vector.Vector, n int, out *vector.Vector) error {
+		Kernel: CheckingKeys(func(args []*vector.Vector, n int, out *vector.Vector) error {
 			evenSpans(out, n, len(args)/2)
 			for i, child := range out.Children {
 				interleave(child, every(args, i, 2), n)
@@ -29,7 +29,7 @@ func init() {
 		Result: func(call *builtin.Call, params []types.Type) (types.Type, error) {
 			return mapType(call, params[0].Element(), params[1].Element())
 		},
-		Kernel: checkingKeys(kernel.Collections(func(args []*vector.Vector, row int, out *vector.Vector) error {
+		Kernel: CheckingKeys(kernel.Collections(func(args []*vector.Vector, row int, out *vector.Vector) error {
 			if keys, values := size(args[0], row), size(args[1], row); keys != values {
 				return kernel.InvalidParameter.Errorf("map_from_arrays has %d keys but %d values", keys, values)
 			}
@@ -49,7 +49,7 @@ func init() {
 			}
 			return mapType(call, entry.Fields()[0].Type, entry.Fields()[1].Type)
 		},
-		Kernel: checkingKeys(kernel.Collections(func(args []*vector.Vector, row int, out *vector.Vector) error {
+		Kernel: CheckingKeys(kernel.Collections(func(args []*vector.Vector, row int, out *vector.Vector) error {
 			from, to := kernel.Range(args[0], row)
 			for i, field := range args[0].Children[0].Children {
 				out.Children[i].AppendRange(field, from, to)
@@ -65,7 +65,7 @@ func init() {
 			}
 			return declare.Unite(call, params)
 		},
-		Kernel: checkingKeys(kernel.Collections(concatenate)),
+		Kernel: CheckingKeys(kernel.Collections(concatenate)),
 	}, declare.Function{
 		Sig: "map_entries(map MAP) ARRAY<STRUCT>", Traits: declare.Safe,
 		Doc: "Returns the entries as structs of key and value.", Examples: "map_entries(map('a', 1)) => [{a, 1}]",
@@ -124,8 +124,8 @@ func mapType(call *builtin.Call, key, value types.Type) (types.Type, error) {
 	return types.Map(key, value), nil
 }
 
-// checkingKeys returns a kernel that refuses the maps of another if they have a NULL key, or one key twice.
-func checkingKeys(build builtin.Kernel) builtin.Kernel {
+// CheckingKeys returns a kernel that refuses the maps of another if they have a NULL key, or one key twice.
+func CheckingKeys(build builtin.Kernel) builtin.Kernel {
 	return func(args []*vector.Vector, n int, out *vector.Vector) error {
 		if err := build(args, n, out); err != nil {
 			return err

@@ -28,7 +28,7 @@ func init() {
 		Result: func(call *builtin.Call, params []types.Type) (types.Type, error) {
 			if !coerce.SameShape(params[1], params[2]) {
 				return types.Null, declare.WrongType(call, 2, params[1].String())
-			} else if len(params) == 4 {
+			} else if params[2] = params[1]; len(params) == 4 {
 				return params[3], nil
 			}
 			return params[1], nil

@@ -84,3 +84,21 @@ func appendFlipped(dst, text []byte, first byte) []byte {
 	}
 	return dst
 }
+
+// UTF16Length returns the length that Java gives text, in which a character beyond U+FFFF counts twice.
+func UTF16Length(text []byte) (length int) {
+	for ; len(text) > 0; length++ {
+		size := CharSize(text)
+		text, length = text[size:], length+size/4
+	}
+	return length
+}
+
+// AppendUpperHex appends two hexadecimal digits for each byte.
+func AppendUpperHex(dst, data []byte) []byte {
+	const digits = "0123456789ABCDEF"
+	for _, b := range data {
+		dst = append(dst, digits[b>>4], digits[b&15])
+	}
+	return dst
+}

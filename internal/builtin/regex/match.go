@@ -222,3 +222,6 @@ func (m *Matcher) check() bool {
 	}
 	return m.err == nil
 }
+
+// Text returns the text that is searched.
+func (m *Matcher) Text() []byte { return m.text }

@@ -1,0 +1,34 @@
+package misc
+
+import (
+	"time"
+
+	"github.com/flint/flint/internal/builtin/cast"
+	"github.com/flint/flint/internal/builtin/declare"
+	"github.com/flint/flint/internal/builtin/kernel"
+	"github.com/flint/flint/internal/vector"
+	"github.com/flint/flint/types"
+)
+
+const userRaised types.ErrorClass = "USER_RAISED_EXCEPTION"
+
+func init() {
+	declare.Register(declare.Function{
+		Sig: "raise_error(message STRING) VOID", Doc: "Ends the query with the error USER_RAISED_EXCEPTION.",
+		Examples: "if(1 > 2, raise_error('impossible'), 'fine') => fine",
+		Kernel: func(args []*vector.Vector, _ int, _ *vector.Vector) error {
+			return userRaised.Errorf("%s", cast.AppendText(nil, time.UTC, args[0], 0))
+		},
+	}, declare.Function{
+		Sig: "assert_true(condition BOOLEAN, message STRING = 'the condition of assert_true is not true') VOID",
+		Doc: "Returns NULL if the condition is true, and otherwise is raise_error.", Examples: "assert_true(1 < 2) => NULL",
+		Kernel: func(args []*vector.Vector, n int, out *vector.Vector) error {
+			for row := range n {
+				if args[0].IsNull(row) || !args[0].Bool(row) {
+					return userRaised.Errorf("%s", cast.AppendText(nil, time.UTC, args[1], row))
+				}
+			}
+			return kernel.AllNull(args, n, out)
+		},
+	})
+}
