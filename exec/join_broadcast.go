@@ -55,6 +55,9 @@ func (s tableSink) Write(_ int, batch *vector.Batch) error {
 	return nil
 }
 
+// EndPartition implements Sink.
+func (tableSink) EndPartition(int) error { return nil }
+
 // Finish implements Sink.
 func (s tableSink) Finish() error {
 	s.table.index()

@@ -60,17 +60,20 @@ func (q *Query) Stream(ctx context.Context, p logical.Plan, yield func(*vector.B
 type Sink interface {
 	// Write takes a batch of a partition, in any encoding, as a loan.
 	Write(partition int, batch *vector.Batch) error
+	// EndPartition follows the last batch of a partition, even if it had none.
+	EndPartition(partition int) error
 	// Finish is called after the task's last batch, unless the task failed.
 	Finish() error
 }
 
-// Write runs a plan whose stages have finished into sinks, one per task. A sink's arena is released with its task.
-func (q *Query) Write(ctx context.Context, p logical.Plan, newSink func(*memory.Arena) (Sink, error)) error {
+// NewSink returns the sink of a task. Partitions are begun in order, so a sink may wait for those before its own.
+type NewSink func(*core.Task) (Sink, error)
+
+// Write runs a plan whose stages have finished into sinks, one per task.
+func (q *Query) Write(ctx context.Context, p logical.Plan, newSink NewSink) error {
 	return q.withPipeline(ctx, p, func(rdd *pipeline) error {
 		return q.Scheduler.Run(ctx, rdd, func(t *core.Task) (core.Sink, error) {
-			arena := q.Budget.NewArena("a write")
-			t.OnCompletion(arena.Release)
-			sink, err := newSink(arena)
+			sink, err := newSink(t)
 			return taskSink{sink, rdd, t}, err
 		})
 	})
@@ -83,9 +86,13 @@ type taskSink struct {
 }
 
 func (s taskSink) Consume(partition int) error {
-	return core.Drain(s.rdd, s.task, partition, func(block core.Block) error {
+	err := core.Drain(s.rdd, s.task, partition, func(block core.Block) error {
 		return s.Write(partition, block.(*vector.Batch))
 	})
+	if err != nil {
+		return err
+	}
+	return s.EndPartition(partition)
 }
 
 // withPipeline compiles a plan, and keeps what its tasks share alive while run runs.

@@ -30,6 +30,8 @@ type Move struct {
 
 // Change is what a commit does. Its paths are relative to the folder.
 type Change struct {
+	// Make lists folders that are to exist, even if empty.
+	Make []string `json:"make,omitempty"`
 	// Add may replace files.
 	Add []Move `json:"add,omitempty"`
 	// Remove lists files, and after them folders, which are removed only if that leaves them empty.
@@ -43,6 +45,9 @@ type journal struct {
 
 func (c Change) mapPaths(convert func(string) string) Change {
 	var converted Change
+	for _, path := range c.Make {
+		converted.Make = append(converted.Make, convert(path))
+	}
 	for _, move := range c.Add {
 		converted.Add = append(converted.Add, Move{convert(move.From), convert(move.To)})
 	}
@@ -93,11 +98,20 @@ func step(name string, do func() error) error {
 // apply can be repeated from the start after it was cut off anywhere.
 func apply(root *os.Root, change Change) error {
 	changed, added := map[string]bool{}, map[string]bool{}
-	for _, move := range change.Add {
-		added[move.To] = true
-		for parent := filepath.Dir(move.To); !changed[parent]; parent = filepath.Dir(parent) {
+	noteParents := func(path string) {
+		for parent := filepath.Dir(path); !changed[parent]; parent = filepath.Dir(parent) {
 			changed[parent] = true
 		}
+	}
+	for _, path := range change.Make {
+		noteParents(path)
+		if err := root.MkdirAll(path, 0o777); err != nil {
+			return err
+		}
+	}
+	for _, move := range change.Add {
+		added[move.To] = true
+		noteParents(move.To)
 		if _, err := root.Lstat(move.From); errors.Is(err, fs.ErrNotExist) {
 			continue
 		}

@@ -152,7 +152,7 @@ func (s *Stage) Commit(ctx context.Context, decide func(*Change) error) error {
 	}
 	if err != nil {
 		return WriteError(err)
-	} else if len(change.Add) == 1 && len(change.Remove) == 0 && filepath.Dir(change.Add[0].To) == "." {
+	} else if len(change.Add) == 1 && len(change.Remove)+len(change.Make) == 0 && filepath.Dir(change.Add[0].To) == "." {
 		return WriteError(s.moveOne(change.Add[0]))
 	} else if err := s.placeJournal(change); err != nil {
 		return WriteError(err)
@@ -198,17 +198,21 @@ func (s *Stage) checkTargets(change Change) error {
 		return err
 	}
 	defer func() { _ = root.Close() }()
+	targets := slices.Clone(change.Make)
 	for _, move := range change.Add {
-		if !utf8.ValidString(move.To) {
-			return ErrWrite.Errorf("%q cannot be the name of a file", move.To)
+		targets = append(targets, move.To)
+	}
+	for i, target := range targets {
+		if !utf8.ValidString(target) {
+			return ErrWrite.Errorf("%q cannot be the name of a file", target)
 		}
-		for name := range strings.SplitSeq(move.To, string(filepath.Separator)) {
+		for name := range strings.SplitSeq(target, string(filepath.Separator)) {
 			if len(name) > 255 {
 				return ErrWrite.Errorf("%.40s... is too long to be the name of a folder", name)
 			}
 		}
-		if info, err := root.Lstat(move.To); err == nil && info.IsDir() {
-			return ErrWrite.Errorf("%s is a folder", s.Path(move.To))
+		if info, err := root.Lstat(target); err == nil && info.IsDir() != (i < len(change.Make)) {
+			return ErrWrite.Errorf("%s is in the way: a file cannot take the place of a folder, or the reverse", s.Path(target))
 		} else if err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return err
 		}

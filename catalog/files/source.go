@@ -39,6 +39,8 @@ type Spec struct {
 // Source is a catalog.Source over files.
 type Source struct {
 	Spec
+	// Known, which may be set before the first use, replaces the format's estimates wherever it has a figure.
+	Known  *catalog.Statistics
 	schema types.Schema
 	// values has a row for each run of files in one partition, and partitionOf gives each file's.
 	values      *vector.Batch
@@ -115,13 +117,20 @@ func (s *Source) estimate() catalog.Statistics {
 	}
 	data := s.Format.Statistics(s.Files, s.Data)
 	all := catalog.Statistics{Rows: data.Rows, Columns: make([]catalog.ColumnStatistics, len(s.schema))}
-	copy(all.Columns, data.Columns)
+	if copy(all.Columns, data.Columns); s.Known != nil {
+		all.Rows = s.Known.Rows
+		for i, column := range s.Known.Columns {
+			if column != (catalog.ColumnStatistics{}) {
+				all.Columns[i] = column
+			}
+		}
+	}
 	for i, values := range s.values.Columns {
 		var column catalog.ColumnStatistics
 		distinct := map[string]bool{}
 		for row := range values.Len() {
 			if values.IsNull(row) {
-				column.Nulls += data.Rows / float64(values.Len())
+				column.Nulls += all.Rows / float64(values.Len())
 				continue
 			}
 			distinct[string(vector.AppendKey(nil, values, row))] = true

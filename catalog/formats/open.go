@@ -9,7 +9,6 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/flint/flint/catalog"
 	"github.com/flint/flint/catalog/csv"
 	"github.com/flint/flint/catalog/files"
 	"github.com/flint/flint/catalog/json"
@@ -66,8 +65,8 @@ func Check(format string) error {
 	return nil
 }
 
-// Open lists the files, and returns a snapshot of them, which is a *files.Source.
-func (f *Formats) Open(ctx context.Context, r Request) (catalog.Source, error) {
+// Open lists the files, and returns a snapshot of them.
+func (f *Formats) Open(ctx context.Context, r Request) (*files.Source, error) {
 	if r.Format == "" {
 		given := r.Options
 		r.Options = map[string]string{"detect": "true"}
@@ -79,11 +78,7 @@ func (f *Formats) Open(ctx context.Context, r Request) (catalog.Source, error) {
 	if err != nil {
 		return nil, err
 	}
-	source, err := files.NewSource(builtin.NewEnv(r.Settings), spec)
-	if err != nil {
-		return nil, err
-	}
-	return source, nil
+	return files.NewSource(builtin.NewEnv(r.Settings), spec)
 }
 
 func (f *Formats) describe(ctx context.Context, r Request) (spec files.Spec, err error) {

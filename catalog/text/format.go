@@ -2,7 +2,6 @@ package text
 
 import (
 	"context"
-	"slices"
 	"sync"
 
 	"github.com/flint/flint/catalog"
@@ -158,28 +157,14 @@ func (r *reader) Next() (int, error) {
 }
 
 func (r *reader) Column(position int, rows []int32, _ bool) (*vector.Vector, error) {
-	out, parsed := r.out[position], r.rows.scanned[position].Vector
-	if !out.Type.Equal(parsed.Type) {
-		parsed = prune(parsed, out.Type)
-	}
+	out := r.out[position]
+	parsed := catalog.Prune(r.rows.scanned[position].Vector, out.Type)
 	if rows == nil {
 		out.Slice(parsed, 0, r.rows.Len)
 	} else {
 		out.Gather(parsed, rows)
 	}
 	return out, nil
-}
-
-// prune returns a flat vector as a type whose structs have only some of their fields.
-func prune(v *vector.Vector, t types.Type) *vector.Vector {
-	pruned := vector.New(t)
-	pruned.Reference(v)
-	pruned.Children = slices.Clone(v.Children[:len(t.Fields())])
-	for i, field := range t.Fields() {
-		at := slices.IndexFunc(v.Type.Fields(), func(f types.Field) bool { return f.Name == field.Name })
-		pruned.Children[i] = prune(v.Children[at], field.Type)
-	}
-	return pruned
 }
 
 func (r *reader) Close() error {

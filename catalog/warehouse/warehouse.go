@@ -34,7 +34,7 @@ type Warehouse struct{ Root string }
 type Name struct{ Database, Table string }
 
 // String returns the name as messages give it.
-func (n Name) String() string { return "`" + n.Database + "`.`" + n.Table + "`" }
+func (n Name) String() string { return strings.TrimPrefix("`"+n.Database+"`.`"+n.Table+"`", "``.") }
 
 var plainName = regexp.MustCompile(`^[a-z0-9_]{1,128}$`)
 

@@ -78,3 +78,9 @@ func Clear(change *commit.Change, folder, part string, keep bool) error {
 	}
 	return err
 }
+
+// IsWritten reports whether a path in a table's folder is of the kind that a job, or Spark, gives its files.
+func IsWritten(path string) bool {
+	return strings.HasPrefix(filepath.Base(path), "part-") &&
+		len(files.ParsePartition(path)) == strings.Count(path, string(filepath.Separator))
+}

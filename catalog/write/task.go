@@ -68,8 +68,8 @@ func (t *Task) Write(part int, batch *vector.Batch) error {
 	return t.arena.Reserve(0)
 }
 
-// EndPart follows the last rows of a part, even if it had none.
-func (t *Task) EndPart(part int) error {
+// EndPartition follows the last rows of a part, even if it had none.
+func (t *Task) EndPartition(part int) error {
 	if t.keys != nil {
 		return nil
 	} else if err := t.flush(part); err != nil {
