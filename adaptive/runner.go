@@ -9,7 +9,6 @@ import (
 
 	"github.com/flint/flint/exec"
 	"github.com/flint/flint/internal/conf"
-	"github.com/flint/flint/internal/memory"
 	"github.com/flint/flint/internal/metrics"
 	"github.com/flint/flint/internal/vector"
 	"github.com/flint/flint/logical"
@@ -66,7 +65,7 @@ func (r *Runner) Stream(ctx context.Context, p logical.Plan, yield func(*vector.
 }
 
 // Write runs an optimized plan into sinks, one per task.
-func (r *Runner) Write(ctx context.Context, p logical.Plan, newSink func(*memory.Arena) (exec.Sink, error)) error {
+func (r *Runner) Write(ctx context.Context, p logical.Plan, newSink exec.NewSink) error {
 	final, err := r.prepare(ctx, p, r.Planner.Plan)
 	if err != nil {
 		return err

@@ -1,0 +1,125 @@
+package tables
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/flint/flint/catalog/commit"
+	"github.com/flint/flint/catalog/files"
+	"github.com/flint/flint/catalog/formats"
+	"github.com/flint/flint/catalog/warehouse"
+	"github.com/flint/flint/catalog/write"
+	"github.com/flint/flint/exec"
+	"github.com/flint/flint/internal/conf"
+	"github.com/flint/flint/logical"
+	"github.com/flint/flint/rdd/core"
+	"github.com/flint/flint/types"
+)
+
+const errPath types.ErrorClass = "INVALID_LOCATION"
+
+// localPath returns the absolute path of a place to write to, or to keep a table in.
+func localPath(path string) (string, error) {
+	if path = files.LocalPath(path); path == "" || strings.Contains(path, "://") {
+		return "", errPath.Errorf("%q is not a local path", path)
+	}
+	return filepath.Abs(path)
+}
+
+// specFor returns how rows are written to the folder of a table, which may be one that only this statement knows.
+func (s *Statement) specFor(t *warehouse.Table) (write.Spec, error) {
+	settings, options := s.host.Query.Env.Settings, files.NewOptions(t.Options)
+	spec := write.Spec{
+		Folder: s.warehouse.Location(t), Data: t.Data(), Partitions: t.Partitions(),
+		MaxRecords: options.Int("maxRecordsPerFile", conf.MaxRecordsPerFile.Get(settings)),
+	}
+	var err error
+	if spec.Encoding, err = formats.NewEncoding(t.Format, spec.Data, t.Options, settings); err != nil {
+		return spec, err
+	}
+	return spec, options.Err()
+}
+
+// write runs a plan into a stage, and leaves the commit to finish.
+func (s *Statement) write(ctx context.Context, plan logical.Plan, spec write.Spec, finish func(*write.Job) error) error {
+	spec.Zone, spec.Budget = s.host.Query.Env.Zone, s.budget
+	spec.BufferBytes = max(64<<10, min(64<<20, s.budget.Limit()/int64(16*s.host.Cores)))
+	job, err := write.Begin(ctx, spec)
+	if err != nil {
+		return err
+	}
+	defer job.Close()
+	err = s.host.Run(ctx, plan, func(t *core.Task) (exec.Sink, error) {
+		task := job.NewTask(t.Context, t.Wait)
+		t.OnCompletion(task.Close)
+		return task, nil
+	})
+	if err == nil {
+		err = finish(job)
+	}
+	if err == nil {
+		s.written = new(job.Result)
+	}
+	return err
+}
+
+// clustered brings the rows of each partition together, so that a task writes few files at a time, in large pieces.
+// It leaves rows that the query itself has arranged.
+func clustered(plan logical.Plan, keys []logical.Column) logical.Plan {
+	below := plan
+	for project, ok := below.(*logical.Project); ok; project, ok = below.(*logical.Project) {
+		below = project.Input
+	}
+	switch below.(type) {
+	case *logical.Sort, *logical.Repartition, *logical.Values:
+		return plan
+	}
+	if len(keys) == 0 {
+		return plan
+	}
+	spread := &logical.Repartition{Kind: logical.Rebalance, Input: plan}
+	for _, key := range logical.Refs(keys) {
+		spread.Keys = append(spread.Keys, logical.SortKey{Expr: key})
+	}
+	return spread
+}
+
+// checkReplaceable refuses to empty a folder that holds the warehouse or the working directory, which is never meant.
+func (s *Statement) checkReplaceable(folder string) error {
+	if warehouse.Contains(folder, s.warehouse.Root) || warehouse.Contains(folder, ".") {
+		return errPath.Errorf("overwriting %s would delete the warehouse, or all of the working directory", folder)
+	}
+	return nil
+}
+
+// checkSeen refuses a change that replaces rows with what was computed from them, if others have changed them since.
+func (s *Statement) checkSeen(folder string, change *commit.Change) error {
+	var seen map[string]bool
+	for _, source := range s.read {
+		if len(source.Paths) != 1 || !warehouse.Contains(folder, files.LocalPath(source.Paths[0])) ||
+			!warehouse.Contains(files.LocalPath(source.Paths[0]), folder) {
+			continue
+		}
+		seen = map[string]bool{}
+		for _, file := range source.Files {
+			inside, _ := filepath.Rel(files.LocalPath(source.Paths[0]), file.Path)
+			seen[inside] = true
+		}
+		break
+	}
+	for _, path := range change.Remove {
+		if seen != nil && !seen[path] && write.IsWritten(path) {
+			return warehouse.ErrConflict.Errorf("rows were added to %s after the statement read it, and would be lost; "+
+				"nothing was changed, so run it again", folder)
+		}
+	}
+	return nil
+}
+
+// isGlob reports whether a path stands for the files that match it, rather than for itself.
+func isGlob(path string) bool {
+	_, err := os.Stat(path)
+	return err != nil && strings.ContainsAny(path, "*?[{")
+}
