@@ -1,0 +1,85 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"runtime"
+	"runtime/debug"
+	"sync"
+
+	"github.com/KimMachineGun/automemlimit/memlimit"
+	"github.com/flint/flint/internal/memory"
+	"github.com/flint/flint/rdd/core"
+	"github.com/flint/flint/types"
+)
+
+// ErrClosed is the error of a statement on a session that is closed, or is closed while it runs.
+var ErrClosed = types.ErrorClass("SESSION_CLOSED").Errorf("the session is closed")
+
+// Options are what is fixed for an engine's life. Each has a default.
+type Options struct {
+	MemoryLimit        int64
+	Cores              int
+	Warehouse, TempDir string
+}
+
+// Engine is what sessions share. It is safe for concurrent use.
+type Engine struct {
+	Options
+	Budget    *memory.Budget
+	Scheduler *core.Scheduler
+
+	// life ends at Close, which then waits for the work that is running.
+	life    context.Context
+	end     context.CancelCauseFunc
+	mu      sync.Mutex
+	running sync.WaitGroup
+}
+
+// New returns an engine. It starts no goroutine, and touches no file.
+func New(options Options) *Engine {
+	if options.MemoryLimit == 0 {
+		options.MemoryLimit = defaultMemoryLimit()
+	}
+	options.Cores = cmp.Or(options.Cores, runtime.GOMAXPROCS(0))
+	options.Warehouse = cmp.Or(options.Warehouse, "flint-warehouse")
+	e := &Engine{Options: options, Budget: memory.NewBudget(options.MemoryLimit), Scheduler: core.NewScheduler(options.Cores)}
+	e.life, e.end = context.WithCancelCause(context.Background())
+	return e
+}
+
+// defaultMemoryLimit returns 60 % of the least of GOMEMLIMIT, the container's limit and the machine's memory.
+func defaultMemoryLimit() int64 {
+	least := uint64(debug.SetMemoryLimit(-1)) // a negative limit only reads it
+	for _, provider := range []memlimit.Provider{memlimit.FromCgroup, memlimit.FromSystem} {
+		if limit, err := provider(); err == nil {
+			least = min(least, limit)
+		}
+	}
+	return int64(least / 10 * 6)
+}
+
+// Enter registers some work, whose context ends if the engine is closed. The caller must call leave after it.
+func (e *Engine) Enter(ctx context.Context) (_ context.Context, leave func(), err error) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if e.life.Err() != nil {
+		return nil, nil, ErrClosed
+	}
+	e.running.Add(1)
+	ctx, cancel := context.WithCancelCause(ctx)
+	stop := context.AfterFunc(e.life, func() { cancel(ErrClosed) })
+	return ctx, func() {
+		stop()
+		cancel(nil)
+		e.running.Done()
+	}, nil
+}
+
+// Stop cancels the work that is running, waits for it to end, and refuses any more.
+func (e *Engine) Stop() {
+	e.mu.Lock()
+	e.end(ErrClosed)
+	e.mu.Unlock()
+	e.running.Wait()
+}

@@ -1,0 +1,74 @@
+package engine
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	"github.com/flint/flint/internal/conf"
+	"github.com/flint/flint/internal/tables"
+	"github.com/flint/flint/internal/vector"
+	"github.com/flint/flint/logical/analyzer"
+	"github.com/flint/flint/logical/unresolved"
+	"github.com/flint/flint/types"
+)
+
+// Session is one user's settings and names. It is safe for concurrent use.
+type Session struct {
+	*Engine
+	tables *tables.Catalog
+	// opening is the settings that the session started with.
+	opening conf.Settings
+
+	mu        sync.Mutex
+	settings  conf.Settings
+	functions map[string]*analyzer.Function
+}
+
+// NewSession returns a session with no temporary views or functions.
+func (e *Engine) NewSession(settings conf.Settings) *Session {
+	return &Session{
+		Engine: e, tables: tables.NewCatalog(e.Warehouse, e.TempDir, e.Budget), settings: settings, opening: settings,
+		functions: map[string]*analyzer.Function{},
+	}
+}
+
+// Close frees what the session has cached. None of its statements may be running.
+func (s *Session) Close() { s.tables.Close() }
+
+// Settings returns the settings as they are now.
+func (s *Session) Settings() conf.Settings {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.settings
+}
+
+// Request is a statement, with what is to receive its result. Any of the functions may be nil. They are called on the
+// goroutine that executes the request.
+type Request struct {
+	Statement  unresolved.Statement
+	Parameters unresolved.Parameters
+	// Begin is told the columns and the session's time zone before any rows. If it returns false, a query is not run.
+	Begin func(schema types.Schema, zone *time.Location) bool
+	// Yield takes flat batches, which it may keep, until it returns false.
+	Yield func(*vector.Batch) bool
+	Warn  func(message string)
+}
+
+// Outcome is what a statement did.
+type Outcome struct {
+	RowsWritten, FilesWritten int64
+}
+
+// Execute runs a request to its end. A panic of the engine's own comes back as an error.
+func (s *Session) Execute(ctx context.Context, request Request) (outcome Outcome, err error) {
+	ctx, leave, err := s.Enter(ctx)
+	if err != nil {
+		return outcome, err
+	}
+	defer leave()
+	st := s.newStatement(request)
+	defer st.close()
+	err = st.protect(func() error { return st.execute(ctx, request.Statement) })
+	return st.outcome, err
+}

@@ -1,0 +1,132 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"os"
+	"runtime/debug"
+	"slices"
+
+	"github.com/flint/flint/adaptive"
+	"github.com/flint/flint/internal/builtin"
+	"github.com/flint/flint/internal/metrics"
+	"github.com/flint/flint/internal/tables"
+	"github.com/flint/flint/internal/vector"
+	"github.com/flint/flint/logical"
+	"github.com/flint/flint/logical/analyzer"
+	"github.com/flint/flint/logical/unresolved"
+	"github.com/flint/flint/sql"
+	"github.com/flint/flint/types"
+)
+
+// statement is one request being executed.
+type statement struct {
+	*Session
+	request  Request
+	analysis *analyzer.Query
+	names    *tables.Statement
+	progress metrics.Progress
+	// timed makes operators measure their time.
+	timed bool
+	// runner is that of the latest plan to run.
+	runner   *adaptive.Runner
+	warnings []string
+	outcome  Outcome
+	// inCaller is set while a function of the request runs, whose panics are not the engine's.
+	inCaller bool
+}
+
+func (s *Session) newStatement(request Request) *statement {
+	st := &statement{Session: s, request: request}
+	st.analysis = &analyzer.Query{
+		Env: builtin.NewEnv(s.Settings()), IDs: &logical.IDs{}, Parse: sql.Parse, Warn: st.warn,
+		Parameters: request.Parameters, User: cmp.Or(os.Getenv("USER"), os.Getenv("USERNAME"), "flint"),
+	}
+	st.names = s.tables.Begin(tables.Host{Query: st.analysis, Function: s.function, Run: st.write, Cores: s.Cores})
+	return st
+}
+
+func (st *statement) close() { st.names.Close() }
+
+// protect is core.Protect, except that it lets a panic in the caller's own code go on its way.
+func (st *statement) protect(f func() error) (err error) {
+	defer func() {
+		if st.inCaller {
+			return
+		}
+		if cause := recover(); cause != nil {
+			err = types.InternalError.Errorf("%v\n%s", cause, debug.Stack())
+		}
+	}()
+	return f()
+}
+
+func (st *statement) warn(message string) {
+	if slices.Contains(st.warnings, message) {
+		return
+	}
+	if st.warnings = append(st.warnings, message); st.request.Warn != nil {
+		st.request.Warn(message)
+	}
+}
+
+func (st *statement) begin(schema types.Schema) bool {
+	st.inCaller = true
+	more := st.request.Begin == nil || st.request.Begin(schema, st.analysis.Env.Zone)
+	st.inCaller = false
+	return more
+}
+
+func (st *statement) yield(batch *vector.Batch) bool {
+	st.inCaller = true
+	more := st.request.Yield == nil || st.request.Yield(batch)
+	st.inCaller = false
+	return more
+}
+
+// give passes on a whole result. Its rows may be nil.
+func (st *statement) give(schema types.Schema, rows *vector.Batch) error {
+	if st.begin(schema) && rows != nil && rows.Len > 0 {
+		st.yield(rows)
+	}
+	return nil
+}
+
+// giveText passes on a result whose columns are all strings.
+func (st *statement) giveText(names []string, rows ...[]string) error {
+	schema := make(types.Schema, len(names))
+	batch := vector.NewBatch(nil, slices.Repeat([]types.Type{types.String}, len(names)))
+	for i, name := range names {
+		schema[i] = types.Field{Name: name, Type: types.String}
+		for _, row := range rows {
+			batch.Columns[i].AppendString(row[i])
+		}
+	}
+	batch.Len = len(rows)
+	return st.give(schema, batch)
+}
+
+func (st *statement) execute(ctx context.Context, statement unresolved.Statement) error {
+	switch n := statement.(type) {
+	case *unresolved.Query:
+		return st.query(ctx, n.Plan)
+	case *unresolved.Explain:
+		return st.explain(ctx, n)
+	case *unresolved.Set:
+		return st.set(n)
+	case *unresolved.Reset:
+		return st.reset(n)
+	case *unresolved.CreateFunction:
+		return st.createFunction(ctx, n)
+	case *unresolved.DropFunction:
+		return st.dropFunction(n)
+	}
+	result, err := st.names.Execute(ctx, statement)
+	if err != nil {
+		return err
+	}
+	if result.Written != nil {
+		st.outcome.RowsWritten, st.outcome.FilesWritten = result.Written.Rows, int64(result.Written.Files)
+	}
+	return st.give(result.Schema, result.Rows)
+}

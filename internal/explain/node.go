@@ -1,0 +1,119 @@
+package explain
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/flint/flint/internal/metrics"
+	"github.com/flint/flint/logical"
+	"github.com/flint/flint/optimizer"
+	"github.com/flint/flint/physical"
+)
+
+// Node is one operator of a plan.
+type Node struct {
+	Name, Detail string
+	// Figures is nil unless the operator has run.
+	Figures *Figures
+	Inputs  []*Node
+}
+
+// Figures are what was estimated and measured of an operator.
+type Figures struct {
+	Rows      int64
+	Estimated float64
+	// Time is the operator's own, summed over its tasks; 0 if it was not measured.
+	Time                    time.Duration
+	PeakBytes, SpilledBytes int64
+	Notes                   []string
+	// Stage is set for an exchange, with the bytes of each of its partitions.
+	Stage          int
+	PartitionBytes []int64
+}
+
+// Logical returns the tree of a logical plan.
+func Logical(p logical.Plan) *Node { return builder{}.node(p) }
+
+// Physical returns the tree of a physical plan.
+func Physical(p logical.Plan) *Node { return builder{isPhysical: true}.node(p) }
+
+// Run is what is known of a plan that has run, or is running.
+type Run struct {
+	Estimates *optimizer.Estimates
+	// Metrics returns nil for an operator that has not started.
+	Metrics   func(logical.Plan) *metrics.Operator
+	Exchanges map[physical.StageID]*physical.Exchange
+	HeavyKeys map[physical.StageID][]string
+}
+
+// Tree returns the tree of one of the run's plans, with its figures.
+func (r *Run) Tree(p logical.Plan) *Node { return builder{isPhysical: true, run: r}.node(p) }
+
+type builder struct {
+	isPhysical bool
+	run        *Run
+}
+
+func (b builder) node(p logical.Plan) *Node {
+	if stage, ok := p.(*physical.Stage); ok && !stage.Reused {
+		n := b.node(b.run.Exchanges[stage.ID])
+		n.Figures.Stage, n.Figures.PartitionBytes = int(stage.ID), stage.Sizes.PartitionBytes
+		return n
+	}
+	n := &Node{}
+	if n.Name, n.Detail = describe(p, b.isPhysical); b.run != nil {
+		n.Figures = b.run.figures(p)
+	}
+	for _, input := range logical.Inputs(p) {
+		n.Inputs = append(n.Inputs, b.node(input))
+	}
+	for _, e := range logical.Exprs(p) {
+		logical.WalkExpr(e, func(e logical.Expr) bool {
+			if subquery, ok := e.(*logical.Subquery); ok {
+				if _, shared := subquery.Plan.(*logical.CTERef); !shared {
+					n.Inputs = append(n.Inputs, &Node{Name: "Subquery", Inputs: []*Node{b.node(subquery.Plan)}})
+				}
+			}
+			return true
+		})
+	}
+	return n
+}
+
+func (r *Run) figures(p logical.Plan) *Figures {
+	counters := r.Metrics(p)
+	if counters == nil {
+		return nil
+	}
+	f := &Figures{
+		Rows: counters.Rows.Load(), Estimated: r.Estimates.Rows(p), Time: time.Duration(counters.Nanos.Load()),
+		PeakBytes: counters.PeakBytes.Load(), SpilledBytes: counters.SpilledBytes.Load(), Notes: counters.Notes(),
+	}
+	var rowsIn int64
+	for _, input := range logical.Inputs(p) {
+		if below := r.Metrics(input); below != nil {
+			f.Time, rowsIn = max(f.Time-time.Duration(below.Nanos.Load()), 0), rowsIn+below.Rows.Load()
+		}
+	}
+	if _, isJoin := p.(*physical.Join); isJoin {
+		f.Notes = append(f.Notes, fmt.Sprintf("%.2f rows out per row in", float64(f.Rows)/float64(max(rowsIn, 1))))
+		if median, slowest := counters.PartitionTimes(); slowest > 0 {
+			f.Notes = append(f.Notes, fmt.Sprintf("median task %s, slowest %s", FormatDuration(median), FormatDuration(slowest)))
+		}
+		f.Notes = append(f.Notes, r.heavyKeysUnder(p)...)
+	}
+	return f
+}
+
+func (r *Run) heavyKeysUnder(join logical.Plan) (notes []string) {
+	for _, input := range logical.Inputs(join) {
+		if sort, ok := input.(*logical.Sort); ok {
+			input = sort.Input
+		}
+		if stage := physical.StageOf(input); stage != nil && len(r.HeavyKeys[stage.ID]) > 0 {
+			notes = append(notes, "heaviest keys "+strings.Join(r.HeavyKeys[stage.ID], ", "))
+		}
+	}
+	return notes
+}

@@ -1,0 +1,82 @@
+package explain
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/flint/flint/internal/memory"
+	"github.com/flint/flint/internal/metrics"
+)
+
+// maxIndent is the deepest that lines are indented, so that the text of a very deep plan stays linear in size.
+const maxIndent = 300
+
+// String draws the tree, one operator to a line, each above its inputs.
+func (n *Node) String() string {
+	var text strings.Builder
+	n.draw(&text, "", "")
+	return text.String()
+}
+
+func (n *Node) draw(text *strings.Builder, first, rest string) {
+	line := strings.TrimSpace(n.Name + " " + n.Detail)
+	if n.Figures != nil {
+		line += "  " + n.Figures.String()
+	}
+	// A name may hold a line break.
+	text.WriteString(first + strings.ReplaceAll(line, "\n", `\n`) + "\n")
+	rest = rest[:min(len(rest), maxIndent)]
+	for i, input := range n.Inputs {
+		if i == len(n.Inputs)-1 {
+			input.draw(text, rest+"+- ", rest+"   ")
+		} else {
+			input.draw(text, rest+":- ", rest+":  ")
+		}
+	}
+}
+
+// String returns the figures in braces.
+func (f *Figures) String() string {
+	parts := []string{fmt.Sprintf("%d rows, estimated %.0f", f.Rows, f.Estimated)}
+	if f.Stage != 0 {
+		parts[0] = fmt.Sprintf("stage %d; %s", f.Stage, parts[0])
+	}
+	if f.Time > 0 {
+		parts = append(parts, FormatDuration(f.Time))
+	}
+	if f.PeakBytes > 0 {
+		parts = append(parts, "peak "+memory.FormatBytes(f.PeakBytes))
+	}
+	if f.SpilledBytes > 0 {
+		parts = append(parts, "spilled "+memory.FormatBytes(f.SpilledBytes))
+	}
+	return "{" + strings.Join(append(parts, f.Notes...), "; ") + "}"
+}
+
+// FormatDuration writes a time for people: 0.25 ms, 1.50 s.
+func FormatDuration(d time.Duration) string {
+	if d < time.Second {
+		return fmt.Sprintf("%.2f ms", d.Seconds()*1000)
+	}
+	return fmt.Sprintf("%.2f s", d.Seconds())
+}
+
+// Section returns some text under a title.
+func Section(title, text string) string { return "== " + title + " ==\n" + text + "\n" }
+
+// Lines returns a section with one line for each item, or nothing if there are none.
+func Lines(title string, items []string) string {
+	if len(items) == 0 {
+		return ""
+	}
+	return Section(title, strings.Join(items, "\n")+"\n")
+}
+
+// Decision puts an adaptive decision in one line.
+func Decision(d metrics.Decision) string {
+	if d.Taken {
+		return "taken: " + d.Rule + ": " + d.Reason
+	}
+	return "declined: " + d.Rule + ": " + d.Reason
+}

@@ -1,0 +1,94 @@
+package shell
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"regexp"
+	"runtime/debug"
+	"strconv"
+	"strings"
+
+	"github.com/flint/flint"
+	"github.com/flint/flint/internal/conf"
+	"github.com/flint/flint/internal/render"
+	"github.com/spf13/cobra"
+)
+
+// flags is the command line.
+type flags struct {
+	commands, files, settings                       []string
+	format, warehouse, memoryLimit, tempDir, master string
+	keepGoing                                       bool
+}
+
+// errReported ends a run whose errors have been shown.
+var errReported = errors.New("a statement failed")
+
+const examples = `  sqlshell sales.csv shops.parquet           open a prompt, with a view for each file
+  sqlshell -c "SELECT * FROM 'sales.csv'"    run one statement
+  sqlshell -f report.sql --format csv        run a script, and write its results as CSV
+  sqlshell --memory-limit 512MiB < job.sql   run standard input within a memory budget`
+
+// Main runs the program, and returns its exit status.
+func Main() int {
+	var f flags
+	command := &cobra.Command{
+		Use: "sqlshell [flags] [DATA...]", Short: "Run Spark SQL over files and tables", Example: examples,
+		Long: "Runs Spark SQL over files and tables. With neither -c nor -f, it reads standard input.\nEach DATA file becomes a view, named after the file.",
+		Args: cobra.ArbitraryArgs, Version: version(), SilenceErrors: true, SilenceUsage: true,
+		RunE: func(command *cobra.Command, data []string) error { return run(command.Context(), &f, data) },
+	}
+	set := command.Flags()
+	set.StringArrayVarP(&f.commands, "command", "c", nil, "run this `SQL`")
+	set.StringArrayVarP(&f.files, "file", "f", nil, "run the script in this `FILE`")
+	set.StringVar(&f.format, "format", "table", "write results in this `FORMAT`: "+strings.Join(render.Formats, ", "))
+	set.BoolVar(&f.keepGoing, "keep-going", false, "go on after a statement fails")
+	set.StringArrayVar(&f.settings, "conf", nil, "set a configuration `KEY=VALUE`")
+	set.StringVar(&f.warehouse, "warehouse", "flint-warehouse", "keep tables in this `DIR`, which is made at the first write")
+	set.StringVar(&f.memoryLimit, "memory-limit", "", "keep queries within this `SIZE`, such as 512MiB (default 60% of memory)")
+	set.StringVar(&f.tempDir, "temp-dir", "", "spill to this `DIR` (default the system's)")
+	set.StringVar(&f.master, "master", "", "run on so many cores: `local[N]` (default all)")
+	if err := command.Execute(); err != nil {
+		if !errors.Is(err, errReported) {
+			fmt.Fprintln(os.Stderr, "Error:", render.VisibleLines(err.Error()))
+		}
+		return 1
+	}
+	return 0
+}
+
+func version() string {
+	if info, ok := debug.ReadBuildInfo(); ok {
+		return info.Main.Version
+	}
+	return "unknown"
+}
+
+var localMaster = regexp.MustCompile(`^local(?:\[(\d{1,5}|\*)\])?$`)
+
+func (f *flags) options() ([]flint.Option, error) {
+	options := []flint.Option{flint.Warehouse(f.warehouse), flint.TempDir(f.tempDir)}
+	for _, setting := range f.settings {
+		key, value, ok := strings.Cut(setting, "=")
+		if !ok {
+			return nil, fmt.Errorf("--conf takes KEY=VALUE, not %q", setting)
+		}
+		options = append(options, flint.Conf(key, value))
+	}
+	if f.memoryLimit != "" {
+		limit, err := conf.ParseBytes(f.memoryLimit)
+		if err != nil {
+			return nil, fmt.Errorf("--memory-limit cannot take %q: %w", f.memoryLimit, err)
+		}
+		options = append(options, flint.MemoryLimit(limit))
+	}
+	if match := localMaster.FindStringSubmatch(f.master); match == nil && f.master != "" {
+		return nil, fmt.Errorf("--master takes local[N], not %q", f.master)
+	} else if match != nil && match[1] != "*" {
+		cores, _ := strconv.Atoi(cmp.Or(match[1], "1"))
+		options = append(options, flint.Cores(cores))
+	}
+	return options, render.Check(f.format)
+}
