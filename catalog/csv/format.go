@@ -45,6 +45,15 @@ type layout struct {
 
 // Open returns the format that reads the files, with the given columns or else with those that it finds in them.
 func Open(ctx context.Context, all []files.File, schema types.Schema, o *files.Options, session conf.Settings) (*text.Format, error) {
+	f := newFormat(schema, o, session)
+	infer := o.Bool("inferSchema", f.Settings.Detect)
+	if err := o.Err(); err != nil || schema != nil {
+		return &f.Format, cmp.Or(err, checkTypes(schema))
+	}
+	return &f.Format, f.findSchema(ctx, all, infer)
+}
+
+func newFormat(schema types.Schema, o *files.Options, session conf.Settings) *format {
 	f := &format{
 		Format:  text.Format{Settings: text.NewSettings("csv", o, session), Schema: schema},
 		options: o, dialect: readDialect(o, dialect{delimiter: ",", quote: '"', escape: '\\'}),
@@ -56,11 +65,7 @@ func Open(ctx context.Context, all []files.File, schema types.Schema, o *files.O
 	o.Refuse("unescapedQuoteHandling", "STOP_AT_DELIMITER")
 	o.Refuse("charToEscapeQuoteEscaping", string([]byte{f.dialect.escape}))
 	o.Refuse("enforceSchema", "true")
-	infer := o.Bool("inferSchema", f.Settings.Detect)
-	if err := o.Err(); err != nil || schema != nil {
-		return &f.Format, cmp.Or(err, checkTypes(schema))
-	}
-	return &f.Format, f.findSchema(ctx, all, infer)
+	return f
 }
 
 func checkTypes(schema types.Schema) error {

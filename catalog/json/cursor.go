@@ -20,6 +20,8 @@ type cursor struct {
 	fault     string
 	faultAt   int
 	scratch   []byte
+	// lenient lets strings hold control characters.
+	lenient bool
 }
 
 func (c *cursor) fail(fault string) {
@@ -130,6 +132,9 @@ func (c *cursor) string() []byte {
 		case c.at+1 >= len(c.data):
 			c.fail("the JSON is cut short inside a string")
 			return nil
+		case c.data[c.at] != '\\' && c.lenient:
+			start, c.scratch = c.at+1, append(c.scratch, c.data[c.at])
+			continue
 		case c.data[c.at] != '\\':
 			c.fail("a string holds a line break or another control character")
 			return nil

@@ -18,6 +18,14 @@ type format struct {
 
 // Open returns the format that reads the files, with the given columns or else with those that it finds in them.
 func Open(ctx context.Context, all []files.File, schema types.Schema, o *files.Options, session conf.Settings) (*text.Format, error) {
+	f := newFormat(schema, o, session)
+	if err := o.Err(); err != nil || schema != nil {
+		return &f.Format, err
+	}
+	return &f.Format, f.findSchema(ctx, all)
+}
+
+func newFormat(schema types.Schema, o *files.Options, session conf.Settings) *format {
 	f := &format{
 		Format:    text.Format{Settings: text.NewSettings("json", o, session), Schema: schema},
 		multiLine: o.Bool("multiLine", false), primitivesAsString: o.Bool("primitivesAsString", false),
@@ -32,10 +40,7 @@ func Open(ctx context.Context, all []files.File, schema types.Schema, o *files.O
 	o.Refuse("allowSingleQuotes", "true")
 	o.Refuse("allowNonNumericNumbers", "true")
 	o.Refuse("lineSep", "\n")
-	if err := o.Err(); err != nil || schema != nil {
-		return &f.Format, err
-	}
-	return &f.Format, f.findSchema(ctx, all)
+	return f
 }
 
 func (f *format) describe(doc *text.Document, head text.Head) error {

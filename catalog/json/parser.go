@@ -30,6 +30,8 @@ type parser struct {
 	rows    *text.Rows
 	root    *node
 	objects int
+	// rewrites makes a string of any other value as appendCompact does, and not as it is written.
+	rewrites bool
 	// misfit is the first column of the record that could not take its value, and unknown a name that has no column.
 	misfit          *node
 	misfitAt, until int
@@ -153,6 +155,8 @@ func (p *parser) value(n *node, row int) (fits bool) {
 	start, kind := p.at, n.Type.Kind()
 	n.Present(row)
 	switch {
+	case p.rewrites && kind == types.KindString && !isQuote(first) && first != 'n':
+		fits = n.Parse(n.Vector, row, p.appendCompact(nil))
 	case isQuote(first):
 		fits = p.setString(n, row, p.string())
 	case first == '{' && kind == types.KindStruct:

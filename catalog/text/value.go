@@ -56,6 +56,11 @@ func (s *Settings) NewSetter(t types.Type, spelling Spelling) Setter {
 		return setting(s.DateParser(zone))
 	case types.KindTimestamp, types.KindTimestampNTZ:
 		return setting(s.TimestampParser(t, zone))
+	case types.KindCalendarInterval:
+		return setting(func(text []byte) (vector.Interval, bool) {
+			value, _, _, err := calendar.ParseWords(text)
+			return vector.Interval(value), err == nil
+		})
 	case types.KindYearMonthInterval, types.KindDayTimeInterval:
 		return func(v *vector.Vector, row int, text []byte) bool {
 			value, err := calendar.ParseInterval(text, t)

@@ -18,11 +18,11 @@ const (
 	Scalar Kind = iota
 	// Aggregate gives one value per group, or per window frame.
 	Aggregate
-	// WindowOnly, such as rank or lag, needs an OVER clause. The window operator computes it, by name.
+	// WindowOnly is a function, such as rank or lag, that needs an OVER clause. The window operator computes it, by name.
 	WindowOnly
 	// Generator gives rows. Its kernel returns them as an array of structs, whose fields name the columns.
 	Generator
-	// Special, such as coalesce or grouping, is declared only for its doc: the analyzer has a node for it.
+	// Special is a form, such as coalesce, that is declared only for its doc: the analyzer has a node for it.
 	Special
 )
 

@@ -8,6 +8,7 @@ import (
 	_ "github.com/flint/flint/internal/builtin/collection"
 	_ "github.com/flint/flint/internal/builtin/datetime"
 	_ "github.com/flint/flint/internal/builtin/digest"
+	_ "github.com/flint/flint/internal/builtin/document"
 	_ "github.com/flint/flint/internal/builtin/layout"
 	_ "github.com/flint/flint/internal/builtin/misc"
 	_ "github.com/flint/flint/internal/builtin/numeric"

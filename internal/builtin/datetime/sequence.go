@@ -41,7 +41,8 @@ func resolveSequence(call *builtin.Call, params []types.Type) (types.Type, error
 		bounds = params[:2]
 	}
 	t, err := declare.Unite(call, bounds)
-	if err != nil || !(t.IsInteger() && len(bounds) == len(params) || coerce.IsDatetime(t) && len(bounds) == 2) {
+	fits := t.IsInteger() && len(bounds) == len(params) || coerce.IsDatetime(t) && len(bounds) == 2
+	if err != nil || !fits {
 		return t, declare.Mismatch(call, "SEQUENCE_WRONG_INPUT_TYPES",
 			"the arguments must be integers, or two dates or timestamps and an interval")
 	}

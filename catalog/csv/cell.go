@@ -1,0 +1,64 @@
+package csv
+
+import (
+	"strconv"
+
+	"github.com/flint/flint/catalog/files"
+	"github.com/flint/flint/catalog/text"
+	"github.com/flint/flint/internal/conf"
+	"github.com/flint/flint/internal/vector"
+	"github.com/flint/flint/types"
+)
+
+// NewCellReader returns what from_csv reads with. The vector is a struct, none of whose fields is nested.
+func NewCellReader(v *vector.Vector, o *files.Options, session conf.Settings) text.CellReader {
+	f := newFormat(nil, o, session)
+	p := &parser{records: f.newRecords(&layout{dialect: f.dialect})}
+	for i, field := range v.Type.Fields() {
+		if field.Name != f.Settings.CorruptColumn {
+			p.targets = append(p.targets, target{f.NewColumn(field, "", v.Children[i]), len(p.targets)})
+		}
+	}
+	return func(data []byte, row int) bool {
+		p.record(data, 0)
+		wellFormed := len(p.fields) == len(p.targets)
+		for i := range p.targets {
+			t := &p.targets[i]
+			if value := p.value(i); value == nil || !t.Parse(t.Vector, row, value) && !p.parseSpecial(t, row, value) {
+				t.Vector.SetNull(row)
+				wellFormed = wellFormed && value == nil
+			}
+		}
+		return wellFormed
+	}
+}
+
+// NewCellWriter returns what to_csv writes with. The type is a struct.
+func NewCellWriter(t types.Type, o *files.Options, session conf.Settings) (text.Appender, error) {
+	encoding, err := NewEncoding(t.Fields(), o, session)
+	if err != nil {
+		return nil, err
+	}
+	appendRow, lineEnd := encoding.(*text.Output).NewRowWriter(), o.Text("lineSep", "\n")
+	var fields vector.Batch
+	return func(dst []byte, v *vector.Vector, row int) []byte {
+		fields.Columns = v.Children
+		dst = appendRow(dst, &fields, row)
+		return dst[:len(dst)-len(lineEnd)]
+	}, nil
+}
+
+// CellType returns the struct that holds a record.
+func CellType(data []byte, o *files.Options, session conf.Settings) (types.Type, error) {
+	f, doc := newFormat(nil, o, session), &text.Document{}
+	f.layouts.Store(doc, &layout{dialect: f.dialect})
+	r := f.newInferrer(doc)
+	r.record(data, 0)
+	fields := make([]types.Field, len(r.fields))
+	for i := range fields {
+		if fields[i] = (types.Field{Name: "_c" + strconv.Itoa(i), Type: types.String}); len(r.value(i)) > 0 {
+			fields[i].Type = r.typeOf(r.value(i), types.Null)
+		}
+	}
+	return types.Struct(fields...), o.Err()
+}
