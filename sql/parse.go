@@ -1,12 +1,23 @@
 package sql
 
 import (
+	"strings"
+
 	"github.com/flint/flint/logical/unresolved"
 	"github.com/flint/flint/types"
 )
 
+// MySQLMarker starts the stored text of a view that was written in the MySQL dialect, which Parse refuses.
+const MySQLMarker = "/* in the MySQL dialect */ "
+
+// maxBytes bounds a statement, whose tree takes about a hundred times as much memory.
+const maxBytes = 16 << 20
+
 // Parse reads one statement, which may end with semicolons.
 func Parse(text string) (unresolved.Statement, error) {
+	if strings.HasPrefix(text, MySQLMarker) {
+		return nil, types.UnsupportedFeature.Errorf("this view is written in the MySQL dialect, and only that dialect can read it")
+	}
 	return parseAll(text, func(p *parser) unresolved.Statement {
 		if p.atEnd() {
 			p.failWith(emptyStatement, "there is no statement")
@@ -56,13 +67,16 @@ func IsBlank(text string) bool {
 }
 
 func parseAll[T any](text string, rule func(*parser) T) (T, error) {
+	var none T
+	if len(text) > maxBytes {
+		return none, tooComplex.Errorf("a statement has at most %d MiB", maxBytes>>20)
+	}
 	p := newParser(text)
 	result := rule(p)
 	if p.peek(0).kind != endOfInput {
 		p.fail("the end of the statement")
 	}
 	if p.err != nil {
-		var none T
 		return none, p.err
 	}
 	return result, nil

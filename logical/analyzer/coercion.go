@@ -38,6 +38,24 @@ func (a *analyzer) explicitCast(e logical.Expr, to types.Type, try bool) logical
 	return &logical.Cast{Input: e, To: to, Try: try}
 }
 
+// number converts a value as unresolved.Number says.
+func (a *analyzer) number(e logical.Expr, wide bool) logical.Expr {
+	switch t := e.Type(); {
+	case wide && (t == types.Boolean || t.IsInteger()):
+		return a.cast(e, types.BigInt)
+	case t == types.Boolean:
+		return a.cast(e, types.Int)
+	case t == types.String:
+		const start = `^\s*[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?`
+		digits := a.operator("regexp_extract", e, logical.Text(start), logical.Integer(types.Int, 0))
+		return a.once(digits, func(digits logical.Expr) logical.Expr {
+			isEmpty := a.compare(logical.Equal, digits, logical.Text(""))
+			return a.cast(a.choice("a number", []logical.Expr{isEmpty}, []logical.Expr{logical.Text("0")}, digits), types.Double)
+		})
+	}
+	return e
+}
+
 // common returns the type that all of some values can take.
 func (a *analyzer) common(found []types.Type, place string) types.Type {
 	t, ok := a.rules.Common(found...)

@@ -75,6 +75,8 @@ func (a *analyzer) exprNode(e unresolved.Expr, s *scope) logical.Expr {
 		return a.caseExpr(n, s)
 	case *unresolved.Cast:
 		return a.explicitCast(a.expr(n.Input, s), n.To, n.Try)
+	case *unresolved.Number:
+		return a.number(a.expr(n.Input, s), n.Wide)
 	case *unresolved.Field:
 		return a.field(a.expr(n.Input, s), n.Name)
 	case *unresolved.Index:

@@ -97,6 +97,8 @@ func (w *namer) expr(e unresolved.Expr) {
 		w.write(w.valueText(n.Value))
 	case *unresolved.Alias:
 		w.write("$ AS "+n.Names[0], n.Input)
+	case *unresolved.Number:
+		w.expr(n.Input)
 	case *unresolved.NamedArg:
 		w.expr(n.Value)
 	case *unresolved.Binary:

@@ -105,7 +105,7 @@ func (a *analyzer) rowCount(e unresolved.Expr, s *scope) int64 {
 	value := a.mustFold(a.expr(e, s), invalid+".IS_UNFOLDABLE", s.clause)
 	_, isParameter := e.(*unresolved.Parameter) // Go's int comes as a BIGINT
 	switch {
-	case value.Type != types.Int && !(isParameter && value.Type.IsInteger()):
+	case value.Type != types.Int && (!isParameter || !value.Type.IsInteger()):
 		a.fail(invalid+".DATA_TYPE", "%s takes an INT, not %s", s.clause, value.Type)
 	case value.IsNull(0):
 		a.fail(invalid+".IS_NULL", "%s cannot be NULL", s.clause)

@@ -122,7 +122,7 @@ func (a *analyzer) read(n *unresolved.Name, m meaning, owner *scope, isOuter boo
 	isLateral := m.isItem && owner.aliases == lateralAliases
 	if len(m.candidates) > 1 && isLateral && owner.clause == selectList {
 		return a.fail("AMBIGUOUS_LATERAL_COLUMN_ALIAS", "%d items are called %s", len(m.candidates), quoted(n.Parts...)), nil
-	} else if len(m.candidates) > 1 && !(m.isItem && owner.block.allAlike(m.candidates)) {
+	} else if len(m.candidates) > 1 && (!m.isItem || !owner.block.allAlike(m.candidates)) {
 		return a.ambiguous(n.Parts, m.candidates), nil
 	}
 	t := &m.candidates[0]

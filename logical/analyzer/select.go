@@ -53,7 +53,7 @@ func (a *analyzer) selectQuery(n *unresolved.Select, tail []unresolved.Plan, in 
 	if n.Qualify != nil {
 		later.qualify = a.condition(n.Qualify, clause("QUALIFY", lateralAliases, true), errFilterType)
 	}
-	aggregates := n.GroupBy != nil || n.Having != nil || len(b.calls) > 0
+	aggregates := n.GroupBy != nil || n.Having != nil && !n.HavingFilters || len(b.calls) > 0
 	s := clause("ORDER BY", outputFirst, true)
 	s.takesAggregates = aggregates
 	later.tail = a.tail(tail, s)

@@ -114,6 +114,13 @@ type Cast struct {
 	Try   bool
 }
 
+// Number is a value as MySQL takes it where it wants a number: a BOOLEAN is an INT, and a STRING is the DOUBLE that
+// it starts with, or 0. With Wide, an integer is a BIGINT. Any other value stays as it is.
+type Number struct {
+	Input Expr
+	Wide  bool
+}
+
 // Field is Input.Name, where Input is not a plain name.
 type Field struct {
 	Input Expr
@@ -235,6 +242,7 @@ func (*Like) isExpr()         {}
 func (*LikeAny) isExpr()      {}
 func (*Case) isExpr()         {}
 func (*Cast) isExpr()         {}
+func (*Number) isExpr()       {}
 func (*Field) isExpr()        {}
 func (*Index) isExpr()        {}
 func (*Row) isExpr()          {}

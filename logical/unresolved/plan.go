@@ -51,8 +51,10 @@ type Select struct {
 	Where   Expr
 	GroupBy *GroupBy
 	Having  Expr
-	Windows []NamedWindow
-	Qualify Expr
+	// HavingFilters, as in MySQL, keeps a Having alone from making the query aggregate.
+	HavingFilters bool
+	Windows       []NamedWindow
+	Qualify       Expr
 	// Pipe is the operator of the pipe syntax that this stands for, if any.
 	Pipe Pipe
 }
