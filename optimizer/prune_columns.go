@@ -86,8 +86,12 @@ func (r pruner) prune(p logical.Plan, needed logical.ColumnSet) logical.Plan {
 	}
 	below := logical.References(logical.Exprs(narrowed)...)
 	keepsRows := false
-	switch narrowed.(type) {
+	switch n := narrowed.(type) {
 	case *logical.Project, *logical.Aggregate, *logical.Expand:
+	case *logical.Limit:
+		below.AddAll(needed)
+		_, isTopN := n.Input.(*logical.Sort) // a projection between the two would hide that
+		keepsRows = !isTopN
 	case *logical.Filter, *logical.Generate:
 		below.AddAll(needed)
 	default:

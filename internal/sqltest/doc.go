@@ -1,0 +1,2 @@
+// Package sqltest runs the SQL test files that testdata/README.md describes. Only tests import it.
+package sqltest

@@ -1,0 +1,18 @@
+package flint_test
+
+import (
+	"testing"
+
+	"github.com/flint/flint/internal/sqltest"
+	"go.uber.org/goleak"
+)
+
+func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
+
+func TestSQL(t *testing.T) {
+	for _, config := range sqltest.Configs {
+		t.Run(config.Name, func(t *testing.T) { sqltest.RunFolder(t, "testdata/sql", config) })
+	}
+}
+
+func TestExplain(t *testing.T) { sqltest.RunFolder(t, "testdata/explain", sqltest.Default) }
