@@ -139,7 +139,7 @@ func (o *aggregateOperator) startOverflow() {
 }
 
 func (o *aggregateOperator) addOrSpill(batch *vector.Batch, depth int) error {
-	computed, err := o.groupTable.keys.Eval(batch)
+	computed, err := o.keys.Eval(batch)
 	if err != nil {
 		return err
 	}

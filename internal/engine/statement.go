@@ -126,7 +126,7 @@ func (st *statement) execute(ctx context.Context, statement unresolved.Statement
 		return err
 	}
 	if result.Written != nil {
-		st.outcome.RowsWritten, st.outcome.FilesWritten = result.Written.Rows, int64(result.Written.Files)
+		st.outcome.RowsWritten, st.outcome.FilesWritten = result.Written.Rows, result.Written.Files
 	}
 	return st.give(result.Schema, result.Rows)
 }
