@@ -177,6 +177,7 @@ func (s *Stage) moveOne(move Move) error {
 }
 
 func (s *Stage) placeJournal(change Change) error {
+	change.Remove = append(change.Remove, s.name)
 	data, err := json.Marshal(journal{journalVersion, change.mapPaths(filepath.ToSlash)})
 	if err != nil {
 		return err

@@ -47,10 +47,12 @@ func LocalPath(path string) string {
 	return filepath.Clean(path)
 }
 
+const beingCopied = "._COPYING_"
+
 // IsHidden reports whether a name in a folder is not data, by the convention of Hadoop.
 func IsHidden(name string) bool {
 	return strings.HasPrefix(name, ".") || strings.HasPrefix(name, "_") && !strings.Contains(name, "=") ||
-		strings.HasSuffix(name, "._COPYING_")
+		strings.HasSuffix(name, beingCopied)
 }
 
 type walker struct {

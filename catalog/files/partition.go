@@ -1,6 +1,7 @@
 package files
 
 import (
+	"cmp"
 	"fmt"
 	"path/filepath"
 	"regexp"
@@ -8,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/flint/flint/catalog/commit"
 	"github.com/flint/flint/internal/builtin"
 	"github.com/flint/flint/internal/builtin/cast"
 	"github.com/flint/flint/internal/calendar"
@@ -21,12 +23,13 @@ const nullPartition = "__HIVE_DEFAULT_PARTITION__"
 // PartitionValue is what the name of one folder says. An empty Text is NULL.
 type PartitionValue struct{ Column, Text string }
 
-// Folder returns the folder's name, which never leads out of its parent.
+// Folder returns the folder's name, which never leads out of its parent, and is never one that readers pass over.
 func (p PartitionValue) Folder() string {
-	if p.Text == "" {
-		return escape(p.Column) + "=" + nullPartition
+	name := escape(p.Column) + "=" + cmp.Or(escape(p.Text), nullPartition)
+	if name[0] == '.' || commit.IsReserved(name) {
+		name = fmt.Sprintf("%%%02X%s", name[0], name[1:])
 	}
-	return escape(p.Column) + "=" + escape(p.Text)
+	return strings.ReplaceAll(name, beingCopied, "%2E"+beingCopied[1:])
 }
 
 // ParsePartition returns what the name=value folders of a relative path say.
