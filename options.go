@@ -62,6 +62,12 @@ func Conf(key, value string) Option {
 	}
 }
 
+// Dialect sets the parser of statements. It serves the package sql/mysql, whose Dialect is the option to use: the
+// parser's type is the engine's inside, and may change.
+func Dialect(parse engine.Parser) Option {
+	return func(o *options) error { o.Dialect = parse; return nil }
+}
+
 // Logger sets where events go: warnings, such as a hint that is ignored, and at the debug level, each statement's end.
 // By default they go nowhere.
 func Logger(logger *slog.Logger) Option {

@@ -7,7 +7,6 @@ import (
 	"sync"
 
 	"github.com/flint/flint/internal/engine"
-	"github.com/flint/flint/sql"
 )
 
 // Session runs statements. It has settings, temporary views and a warehouse, and is safe for concurrent use.
@@ -41,7 +40,7 @@ func (s *Session) Close() error {
 
 // SQL returns the result of a statement, which runs at each action.
 func (s *Session) SQL(text string) *DataFrame {
-	statement, err := sql.Parse(text)
+	statement, err := s.local.Parse(text)
 	return &DataFrame{session: s, statement: statement, err: err}
 }
 

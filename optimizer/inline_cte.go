@@ -15,7 +15,8 @@ func inlineCTE(q *Query, p logical.Plan) logical.Plan {
 		switch n := p.(type) {
 		case *logical.With:
 			definition := expand(n.Definition)
-			if reads[n.ID] <= 1 && logical.IsDeterministicPlan(n.Definition) || isCheap(definition) || !q.canShare(definition) {
+			if reads[n.ID] <= 1 && logical.IsDeterministicPlan(n.Definition) || isCheap(definition) ||
+				mayNotEnd(n) || !q.canShare(definition) {
 				inline[n.ID] = definition
 			} else {
 				q.shared = append(q.shared, withDefinition(n, definition))
@@ -33,6 +34,19 @@ func inlineCTE(q *Query, p logical.Plan) logical.Plan {
 	}
 	body := expand(p)
 	return joinShared(q.shared, body)
+}
+
+// mayNotEnd reports whether a CTE is a recursion that may rely on a LIMIT above a reader to stop it.
+func mayNotEnd(n *logical.With) (limited bool) {
+	if _, ok := n.Definition.(*logical.Recursion); !ok || !logical.IsDeterministicPlan(n.Definition) {
+		return false
+	}
+	logical.TransformAll(n.Body, func(p logical.Plan) logical.Plan {
+		_, isLimit := p.(*logical.Limit)
+		limited = limited || isLimit
+		return p
+	})
+	return limited
 }
 
 func hasWith(p logical.Plan) (found bool) {

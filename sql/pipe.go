@@ -1,6 +1,10 @@
 package sql
 
-import "github.com/flint/flint/logical/unresolved"
+import (
+	"slices"
+
+	"github.com/flint/flint/logical/unresolved"
+)
 
 // pipeOperator reads what follows |>.
 func (p *parser) pipeOperator(left unresolved.Plan) unresolved.Plan {
@@ -15,7 +19,11 @@ func (p *parser) pipeOperator(left unresolved.Plan) unresolved.Plan {
 		}
 		return withHints
 	case p.accept("EXTEND"):
+		first := p.peek(0)
 		items := append([]unresolved.Expr{&unresolved.Star{}}, list(p, p.namedExpr)...)
+		if slices.ContainsFunc(items[1:], func(e unresolved.Expr) bool { _, ok := e.(*unresolved.Star); return ok }) {
+			p.failAt(first, "INVALID_USAGE_OF_STAR_OR_REGEX", "|> EXTEND keeps all columns, and takes no *")
+		}
 		return &unresolved.Select{Items: items, From: input, Pipe: unresolved.PipeExtend}
 	case p.accept("SET"):
 		return p.pipeSet(input)

@@ -15,7 +15,6 @@ import (
 	"github.com/flint/flint/logical"
 	"github.com/flint/flint/logical/analyzer"
 	"github.com/flint/flint/logical/unresolved"
-	"github.com/flint/flint/sql"
 	"github.com/flint/flint/types"
 )
 
@@ -39,7 +38,7 @@ type statement struct {
 func (s *Session) newStatement(request Request) *statement {
 	st := &statement{Session: s, request: request}
 	st.analysis = &analyzer.Query{
-		Env: builtin.NewEnv(s.Settings()), IDs: &logical.IDs{}, Parse: sql.Parse, Warn: st.warn,
+		Env: builtin.NewEnv(s.Settings()), IDs: &logical.IDs{}, Parse: s.parseView, Warn: st.warn,
 		Parameters: request.Parameters, User: cmp.Or(os.Getenv("USER"), os.Getenv("USERNAME"), "flint"),
 	}
 	st.names = s.tables.Begin(tables.Host{Query: st.analysis, Function: s.function, Run: st.write, Cores: s.Cores})

@@ -13,6 +13,7 @@ import (
 	"github.com/flint/flint"
 	"github.com/flint/flint/internal/conf"
 	"github.com/flint/flint/internal/render"
+	"github.com/flint/flint/sql/mysql"
 	"github.com/spf13/cobra"
 )
 
@@ -20,6 +21,7 @@ import (
 type flags struct {
 	commands, files, settings                       []string
 	format, warehouse, memoryLimit, tempDir, master string
+	dialect                                         string
 	keepGoing                                       bool
 }
 
@@ -49,6 +51,7 @@ func Main() int {
 	set.StringVar(&f.warehouse, "warehouse", "flint-warehouse", "keep tables in this `DIR`, which is made at the first write")
 	set.StringVar(&f.memoryLimit, "memory-limit", "", "keep queries within this `SIZE`, such as 512MiB (default 60% of memory)")
 	set.StringVar(&f.tempDir, "temp-dir", "", "spill to this `DIR` (default the system's)")
+	set.StringVar(&f.dialect, "dialect", "spark", "read queries in this `DIALECT`: spark or mysql")
 	set.StringVar(&f.master, "master", "", "run on so many cores: `local[N]` (default all)")
 	if err := command.Execute(); err != nil {
 		if !errors.Is(err, errReported) {
@@ -76,6 +79,11 @@ func (f *flags) options() ([]flint.Option, error) {
 			return nil, fmt.Errorf("--conf takes KEY=VALUE, not %q", setting)
 		}
 		options = append(options, flint.Conf(key, value))
+	}
+	if f.dialect == "mysql" {
+		options = append(options, mysql.Dialect())
+	} else if f.dialect != "spark" {
+		return nil, fmt.Errorf("--dialect takes spark or mysql, not %q", f.dialect)
 	}
 	if f.memoryLimit != "" {
 		limit, err := conf.ParseBytes(f.memoryLimit)

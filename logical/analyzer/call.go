@@ -47,7 +47,14 @@ func (a *analyzer) call(n *unresolved.Call, s *scope) logical.Expr {
 		args, _ := a.expanded(n.Args, s)
 		return a.special(f, args, s)
 	}
-	return a.scalar(f, n.Args, s)
+	resolved := a.scalar(f, n.Args, s)
+	if call, ok := resolved.(*logical.Call); ok && f == builtin.Lookup("nanvl") {
+		// The second argument is computed only for the rows that need it.
+		return a.once(call.Args[0], func(x logical.Expr) logical.Expr {
+			return a.choice(f.Name, []logical.Expr{a.operator("isnan", x)}, call.Args[1:], x)
+		})
+	}
+	return resolved
 }
 
 func (a *analyzer) unknownFunction(name string) logical.Expr {

@@ -19,6 +19,7 @@ const (
 
 // aggregation is the keys and aggregate calls of a block, over its input.
 type aggregation struct {
+	hasKeys   bool
 	keys      []logical.Expr
 	positions logical.ExprMap[int]
 	// grouped holds the columns that the keys read.

@@ -27,7 +27,10 @@ var callNames = map[string]string{
 }
 
 // usualNames holds the aliases that Spark does not keep.
-var usualNames = map[string]string{"array_agg": "collect_list", "dateadd": "date_add", "curdate": "current_date", "random": "rand"}
+var usualNames = map[string]string{
+	"array_agg": "collect_list", "dateadd": "date_add", "curdate": "current_date", "random": "rand",
+	"current_database": "current_schema", "user": "current_user",
+}
 
 const (
 	usualTimeFormat = "yyyy-MM-dd HH:mm:ss"

@@ -31,13 +31,14 @@ func (a *analyzer) pivot(n *unresolved.Pivot, in surroundings) *relation {
 		}
 	}
 	b := newBlock(input)
+	b.hasKeys = true
 	if n.GroupBy != nil {
 		a.selectList(n.GroupBy.Elements[0].Keys, scopeOf(b))
 	} else {
 		mentioned := logical.References(append(logical.Exprs(&logical.Aggregate{Calls: trial.calls}), column)...)
 		for _, t := range input.visible() {
 			if !mentioned.Has(t.column.ID) {
-				b.pass(t)
+				a.addAttribute(b, t)
 			}
 		}
 	}

@@ -13,9 +13,9 @@ func (a *analyzer) emitAggregate(b *block, later *clauses) {
 		return
 	}
 	input := logical.SetOf(b.columns)
-	node := &logical.Aggregate{Keys: b.keys, Calls: b.calls, Input: b.plan}
+	node := &logical.Aggregate{Keys: mapped(b.keys, a.withSortedMaps), Calls: b.calls, Input: b.plan}
 	g := regrouper{analyzer: a, block: b, input: input, replaced: map[logical.ColumnID]logical.Expr{}}
-	for _, key := range b.keys {
+	for _, key := range node.Keys {
 		ref, isRef := key.(*logical.Ref)
 		switch {
 		case isRef && input.Has(ref.Column.ID) && !b.hasSets:
@@ -48,7 +48,7 @@ func (a *analyzer) expandSets(b *block, node *logical.Aggregate) logical.Expr {
 	// Keys are computed once, below the Expand, so that every set sees the same values.
 	computed := a.IDs.Copies(node.Columns)
 	expand := &logical.Expand{Input: &logical.Project{
-		Exprs: append(logical.Refs(carried), b.keys...), Columns: slices.Concat(carried, computed), Input: node.Input,
+		Exprs: append(logical.Refs(carried), node.Keys...), Columns: slices.Concat(carried, computed), Input: node.Input,
 	}}
 	seen, repeats := map[uint64]int64{}, false
 	for _, set := range b.sets {

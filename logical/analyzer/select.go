@@ -24,7 +24,7 @@ func (a *analyzer) selectQuery(n *unresolved.Select, tail []unresolved.Plan, in 
 	}
 	input = a.timeWindows(n, input, in)
 	b := newBlock(input)
-	b.named = n.Windows
+	b.named, b.hasKeys = n.Windows, n.GroupBy != nil
 	b.hasSets = n.GroupBy != nil && slices.ContainsFunc(n.GroupBy.Elements, func(g unresolved.Grouping) bool {
 		return g.Kind != unresolved.Plain
 	})
@@ -109,7 +109,8 @@ func (a *analyzer) selectList(items []unresolved.Expr, s *scope) {
 
 // addAttribute adds an item that is a column of the input, or that has a value.
 func (a *analyzer) addAttribute(b *block, t attribute) {
-	if t.value == nil && !b.hasSets {
+	// A key of a grouping set, or one whose maps get sorted, is another column after the aggregation.
+	if t.value == nil && !b.hasSets && (!b.hasKeys || !holdsMap(t.column.Type)) {
 		b.pass(t)
 		return
 	}
@@ -162,7 +163,7 @@ func (a *analyzer) pipeAggregate(n *unresolved.Select, s *scope) {
 				if ordinal, ok := key.(*unresolved.Ordinal); !ok {
 					a.selectList([]unresolved.Expr{key}, &keys)
 				} else if visible := b.input.visible(); a.inRange(ordinal, len(visible), "GROUP_BY_POS_OUT_OF_RANGE") {
-					b.pass(visible[ordinal.Position-1])
+					a.addAttribute(b, visible[ordinal.Position-1])
 				}
 			}
 		}

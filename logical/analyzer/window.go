@@ -27,7 +27,7 @@ func (a *analyzer) window(f *builtin.Function, n *unresolved.Call, s *scope) log
 		inner.aliases = lateralAliases
 	}
 	spec := a.windowSpec(n.Over, b.named)
-	w := &logical.Window{PartitionBy: a.exprs(spec.PartitionBy, &inner)}
+	w := &logical.Window{PartitionBy: mapped(a.exprs(spec.PartitionBy, &inner), a.withSortedMaps)}
 	for _, key := range spec.OrderBy {
 		w.OrderBy = append(w.OrderBy, a.sortKey(a.expr(key.Expr, &inner), key))
 	}

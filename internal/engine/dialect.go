@@ -1,0 +1,27 @@
+package engine
+
+import (
+	"strings"
+
+	"github.com/flint/flint/logical/unresolved"
+	"github.com/flint/flint/sql"
+)
+
+// Parser reads one statement.
+type Parser func(text string) (unresolved.Statement, error)
+
+// Parse reads a statement in the engine's dialect.
+func (e *Engine) Parse(text string) (unresolved.Statement, error) {
+	if e.Dialect == nil {
+		return sql.Parse(text)
+	}
+	return e.Dialect(text)
+}
+
+// parseView reads the stored text of a view, in the dialect that it was written in.
+func (e *Engine) parseView(text string) (unresolved.Statement, error) {
+	if strings.HasPrefix(text, sql.MySQLMarker) {
+		return e.Parse(text)
+	}
+	return sql.Parse(text)
+}
