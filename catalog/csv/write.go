@@ -44,7 +44,7 @@ func NewEncoding(schema types.Schema, o *files.Options, session conf.Settings) (
 	if o.Bool("header", w.output.Portable) {
 		var header []byte
 		for i, field := range schema {
-			header = w.appendField(w.appendDelimiter(header, i), []byte(field.Name))
+			header = w.appendField(w.appendDelimiter(header, i), []byte(field.Name), i == 0)
 		}
 		w.output.Header = string(header) + w.lineEnd
 	}
@@ -64,7 +64,7 @@ func (w *writer) appendDelimiter(dst []byte, column int) []byte {
 func (w *writer) newRowWriter() func([]byte, *vector.Batch, int) []byte {
 	appenders := make([]text.Appender, len(w.schema))
 	for i, field := range w.schema {
-		appenders[i] = w.newAppender(field.Type)
+		appenders[i] = w.newAppender(field.Type, i == 0)
 	}
 	null := w.nullValue
 	if w.quoteAll {
@@ -84,12 +84,12 @@ func (w *writer) newRowWriter() func([]byte, *vector.Batch, int) []byte {
 	}
 }
 
-func (w *writer) newAppender(t types.Type) text.Appender {
+func (w *writer) newAppender(t types.Type, first bool) text.Appender {
 	bare := w.output.NewAppender(t)
 	switch {
 	case t == types.String:
 		return func(dst []byte, v *vector.Vector, row int) []byte {
-			return w.appendField(dst, vector.Values[vector.View](v)[row].Bytes(v.Buffers))
+			return w.appendField(dst, vector.Values[vector.View](v)[row].Bytes(v.Buffers), first)
 		}
 	case t == types.Binary:
 		layout := map[bool]string{true: "%X", false: "[% X]"}[w.output.Portable]
@@ -100,11 +100,11 @@ func (w *writer) newAppender(t types.Type) text.Appender {
 	var scratch []byte
 	return func(dst []byte, v *vector.Vector, row int) []byte {
 		scratch = bare(scratch[:0], v, row)
-		return w.appendField(dst, scratch)
+		return w.appendField(dst, scratch, first)
 	}
 }
 
-func (w *writer) appendField(dst, value []byte) []byte {
+func (w *writer) appendField(dst, value []byte, first bool) []byte {
 	for w.trimLeft && len(value) > 0 && value[0] <= ' ' {
 		value = value[1:]
 	}
@@ -115,7 +115,7 @@ func (w *writer) appendField(dst, value []byte) []byte {
 		return append(dst, w.emptyValue...)
 	}
 	// Readers may trim what is not quoted, or take it for a comment.
-	quoted := w.quoteAll || w.comment != 0 && value[0] == w.comment || w.output.Portable && len(calendar.Trim(value)) < len(value)
+	quoted := w.quoteAll || first && value[0] == cmp.Or(w.comment, '#') || w.output.Portable && len(calendar.Trim(value)) < len(value)
 	for _, c := range value {
 		if w.special[c] {
 			quoted = true

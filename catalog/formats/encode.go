@@ -15,6 +15,9 @@ import (
 
 // NewEncoding returns the writer of a format, with Spark's options and defaults.
 func NewEncoding(format string, schema types.Schema, options map[string]string, session conf.Settings) (files.Encoding, error) {
+	if err := files.CheckNames(files.Names(schema)); err != nil && format != "csv" { // whose fields go by position
+		return nil, err
+	}
 	switch o := files.NewOptions(options); format {
 	case "parquet":
 		return parquet.NewEncoding(schema, o, session)

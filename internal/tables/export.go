@@ -1,12 +1,10 @@
 package tables
 
 import (
-	"cmp"
 	"context"
 	"path/filepath"
 
 	"github.com/flint/flint/catalog/commit"
-	"github.com/flint/flint/catalog/files"
 	"github.com/flint/flint/catalog/formats"
 	"github.com/flint/flint/catalog/warehouse"
 	"github.com/flint/flint/catalog/write"
@@ -28,8 +26,10 @@ func (s *Statement) WriteFolder(ctx context.Context, n *unresolved.InsertDirecto
 		return err
 	}
 	t := &warehouse.Table{Format: n.Format, Options: n.Options, Location: folder, Columns: warehouse.ColumnsOf(schemaOf(plan.Output()))}
-	if err := arrange(t, n.PartitionBy); err != nil {
-		return err
+	if len(n.PartitionBy) > 0 {
+		if err := arrange(t, n.PartitionBy); err != nil {
+			return err
+		}
 	}
 	return s.store(ctx, inOrderOf(t, plan), &insertion{table: t, overwrite: overwrite})
 }
@@ -45,7 +45,7 @@ func (s *Statement) copyTo(ctx context.Context, n *unresolved.CopyTo) error {
 	}
 	spec := write.Spec{Folder: filepath.Dir(path), File: filepath.Base(path), Data: schemaOf(plan.Output()), KeepEmpty: true}
 	spec.Encoding, err = formats.NewFileEncoding(path, n.Format, spec.Data, n.Options, s.host.Query.Env.Settings)
-	if err = cmp.Or(err, files.CheckNames(files.Names(spec.Data))); err != nil {
+	if err != nil {
 		return err
 	} else if commit.IsReserved(spec.File) {
 		return errPath.Errorf("the name %s is kept for Flint's own files", spec.File)
