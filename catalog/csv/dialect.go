@@ -11,8 +11,9 @@ type dialect struct {
 	delimiter string
 	// Each of these is 0 if there is none. The escape is the quote itself where quotes are doubled.
 	quote, escape, comment byte
-	multiLine              bool
-	trimLeft, trimRight    bool
+	// inCell is set where all the text is one record, whose line ends are like any other character.
+	multiLine, inCell   bool
+	trimLeft, trimRight bool
 }
 
 var delimiterEscapes = strings.NewReplacer(`\t`, "\t", `\b`, "\b", `\f`, "\f", `\"`, `"`, `\'`, "'", `\\`, `\`)

@@ -31,6 +31,8 @@ type scanner struct {
 
 func isLineEnd(c byte) bool { return c == '\n' || c == '\r' }
 
+func (d *dialect) endsLine(c byte) bool { return isLineEnd(c) && !d.inCell }
+
 func (d *dialect) isSpace(c byte) bool { return c <= ' ' && !isLineEnd(c) && c != d.delimiter[0] }
 
 func (d *dialect) skipSpace(data []byte, at int) int {
@@ -72,7 +74,7 @@ func (d *dialect) bareEnd(data []byte, at int) int {
 				break
 			}
 		}
-		if at == len(data) || d.atDelimiter(data, at) || isLineEnd(data[at]) {
+		if at == len(data) || d.atDelimiter(data, at) || d.endsLine(data[at]) {
 			break
 		}
 	}
@@ -82,7 +84,7 @@ func (d *dialect) bareEnd(data []byte, at int) int {
 // quotedEnd finds, for a field whose opening quote is just before a position, the quote that ends or spoils it, and
 // then where the field ends. It also reports whether there are escapes before that quote.
 func (d *dialect) quotedEnd(data []byte, at int) (quote, end int, escaped bool, f flaw) {
-	for ; at < len(data) && (d.multiLine || !isLineEnd(data[at])); at++ {
+	for ; at < len(data) && (d.multiLine || !d.endsLine(data[at])); at++ {
 		c := data[at]
 		if c != d.quote && c != d.escape {
 			continue
@@ -91,7 +93,7 @@ func (d *dialect) quotedEnd(data []byte, at int) (quote, end int, escaped bool, 
 		if c == d.escape && followed && (data[at+1] == d.quote || data[at+1] == d.escape) && c != 0 {
 			at, escaped = at+1, true
 		} else if c == d.quote && (!followed || data[at+1] != d.quote) {
-			if end = d.skipSpace(data, at+1); end == len(data) || isLineEnd(data[end]) || d.atDelimiter(data, end) {
+			if end = d.skipSpace(data, at+1); end == len(data) || d.endsLine(data[end]) || d.atDelimiter(data, end) {
 				return at, end, escaped, noFlaw
 			}
 			return at, d.bareEnd(data, at), escaped, strayQuote
@@ -115,7 +117,7 @@ func (s *scanner) record(data []byte, at int) int {
 				field = field[:len(field)-1]
 			}
 		}
-		if s.fields = append(s.fields, field); at == len(data) || isLineEnd(data[at]) || len(s.fields) > maxColumns {
+		if s.fields = append(s.fields, field); at == len(data) || s.endsLine(data[at]) || len(s.fields) > maxColumns {
 			return at
 		}
 		at += len(s.delimiter)

@@ -27,13 +27,18 @@ type writer struct {
 
 // NewEncoding returns the writer of CSV with these columns.
 func NewEncoding(schema types.Schema, o *files.Options, session conf.Settings) (files.Encoding, error) {
+	output := newWriter(schema, o, session).output
+	if output.Portable {
+		return output, o.Err()
+	}
+	return output, cmp.Or(checkTypes(schema), o.Err())
+}
+
+func newWriter(schema types.Schema, o *files.Options, session conf.Settings) *writer {
 	w := &writer{output: text.NewOutput(".csv", o, session), schema: schema, quoteAll: o.Bool("quoteAll", false),
 		nullValue: o.Text("nullValue", ""), emptyValue: o.Text("emptyValue", `""`), lineEnd: o.Text("lineSep", "\n")}
 	defaults := dialect{delimiter: ",", quote: '"', escape: '"'}
 	if !w.output.Portable {
-		if err := checkTypes(schema); err != nil {
-			return nil, err
-		}
 		defaults.escape, defaults.trimLeft, defaults.trimRight = '\\', true, true
 	}
 	w.dialect = readDialect(o, defaults)
@@ -49,7 +54,7 @@ func NewEncoding(schema types.Schema, o *files.Options, session conf.Settings) (
 		w.output.Header = string(header) + w.lineEnd
 	}
 	w.output.NewRowWriter = w.newRowWriter
-	return w.output, o.Err()
+	return w
 }
 
 func (w *writer) appendDelimiter(dst []byte, column int) []byte {
@@ -91,6 +96,8 @@ func (w *writer) newAppender(t types.Type, first bool) text.Appender {
 		return func(dst []byte, v *vector.Vector, row int) []byte {
 			return w.appendField(dst, vector.Values[vector.View](v)[row].Bytes(v.Buffers), first)
 		}
+	case t.IsNested() && !w.output.Portable:
+		bare = w.nestedAppender(t)
 	case t == types.Binary:
 		layout := map[bool]string{true: "%X", false: "[% X]"}[w.output.Portable]
 		bare = func(dst []byte, v *vector.Vector, row int) []byte { return fmt.Appendf(dst, layout, v.Bytes(row)) }

@@ -20,7 +20,7 @@ type cursor struct {
 	fault     string
 	faultAt   int
 	scratch   []byte
-	// lenient lets strings hold control characters.
+	// lenient lets strings hold control characters, and has no words for numbers, as paths read JSON.
 	lenient bool
 }
 
@@ -229,7 +229,8 @@ func (c *cursor) scalar() (token, []byte) {
 
 func (c *cursor) word() (token, []byte) {
 	for _, word := range &words {
-		if found := c.data[c.at:min(len(c.data), c.at+len(word.text))]; string(found) == word.text {
+		if found := c.data[c.at:min(len(c.data), c.at+len(word.text))]; string(found) == word.text &&
+			(!c.lenient || word.token != fraction) {
 			c.at += len(found)
 			return word.token, found
 		}

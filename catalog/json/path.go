@@ -21,13 +21,13 @@ type pathStep struct {
 
 const everyIndex = -1
 
-var pathStepForm = regexp.MustCompile(`^\s*(?:\.\s*([^.\[*][^.\[]*)|\['([^'?]+)'\]|\[\s*(?:(\d{1,18})|\*)\s*\])`)
+var pathStepForm = regexp.MustCompile(`^\s*(?:\.\s*([^.\[*][^.\[]*)|\['([^'?]+)'\]|\[(?:(\d{1,18})|\*)\])`)
 
 // CompilePath reads a path such as $.a[0]['b c'][*], and reports whether it is one.
 func CompilePath(text string) (p Path, ok bool) {
 	for text, ok = strings.CutPrefix(text, "$"); ok && text != ""; {
 		parts := pathStepForm.FindStringSubmatch(text)
-		if parts == nil {
+		if parts == nil || parts[2] == "*" {
 			return nil, false
 		}
 		index, err := strconv.Atoi(parts[3])

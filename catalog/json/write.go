@@ -5,7 +5,13 @@ import (
 	"encoding/base64"
 	"fmt"
 	"math"
+	"strconv"
+	"time"
 	"unicode/utf8"
+
+	"github.com/flint/flint/internal/builtin/cast"
+	"github.com/flint/flint/internal/builtin/coerce"
+	"github.com/flint/flint/internal/builtin/kernel"
 
 	"github.com/flint/flint/catalog/files"
 	"github.com/flint/flint/catalog/text"
@@ -76,7 +82,7 @@ func (w *writer) newAppender(t types.Type) text.Appender {
 	case types.KindArray:
 		return itemsAppender('[', nil, w.newAppender(t.Element()))
 	case types.KindMap:
-		return itemsAppender('{', w.stringAppender(t.Key()), w.newAppender(t.Element()))
+		return itemsAppender('{', w.keyAppender(t.Key()), w.newAppender(t.Element()))
 	case types.KindFloat, types.KindDouble:
 		bare, quoted := w.output.NewAppender(t), w.stringAppender(t)
 		return func(dst []byte, v *vector.Vector, row int) []byte {
@@ -138,4 +144,35 @@ func appendString(dst, value []byte) []byte {
 		}
 		value = value[end+1:]
 	}
+}
+
+// keyAppender writes, as Spark does, a key that is a time as the number that stores it, and a nested one as a list.
+func (w *writer) keyAppender(t types.Type) text.Appender {
+	if w.output.Portable || !t.IsNested() && !coerce.IsDatetime(t) && !coerce.IsInterval(t) {
+		return w.stringAppender(t)
+	}
+	return func(dst []byte, v *vector.Vector, row int) []byte {
+		return appendString(dst, appendStored(nil, v, row))
+	}
+}
+
+func appendStored(dst []byte, v *vector.Vector, row int) []byte {
+	from, to := row, row+1
+	switch {
+	case v.IsNull(row):
+		return append(dst, "null"...)
+	case coerce.IsDatetime(v.Type) || coerce.IsInterval(v.Type):
+		return strconv.AppendInt(dst, v.Integer(row), 10)
+	case !v.Type.IsNested():
+		return cast.AppendText(dst, time.UTC, v, row)
+	case v.Type.Kind() != types.KindStruct:
+		from, to = kernel.Range(v, row)
+	}
+	dst = append(dst, '[')
+	for at := from; at < to; at++ {
+		for _, child := range v.Children {
+			dst = append(appendStored(dst, child, at), ',')
+		}
+	}
+	return closeWith(dst, ']')
 }

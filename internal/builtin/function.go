@@ -2,6 +2,7 @@ package builtin
 
 import (
 	"context"
+	"strings"
 	"time"
 
 	"github.com/flint/flint/internal/conf"
@@ -60,6 +61,9 @@ type Function struct {
 
 // Example is a SQL expression or query, and its result as text. Examples run as tests.
 type Example struct{ SQL, Result string }
+
+// Query returns the example as a whole statement.
+func (e Example) Query() string { return "SELECT " + strings.TrimPrefix(e.SQL, "SELECT ") }
 
 // Env is what a function may know of its query.
 type Env struct {

@@ -69,6 +69,7 @@ func (s *Session) Execute(ctx context.Context, request Request) (outcome Outcome
 	defer leave()
 	st := s.newStatement(request)
 	defer st.close()
+	st.analysis.Env.Context = ctx
 	err = st.protect(func() error { return st.execute(ctx, request.Statement) })
 	return st.outcome, err
 }

@@ -119,6 +119,14 @@ func (st *statement) execute(ctx context.Context, statement unresolved.Statement
 		return st.createFunction(ctx, n)
 	case *unresolved.DropFunction:
 		return st.dropFunction(n)
+	case *unresolved.Show:
+		if n.Kind == unresolved.ShowFunctions {
+			return st.showFunctions(n)
+		}
+	case *unresolved.Describe:
+		if n.Kind == unresolved.DescribeFunction {
+			return st.describeFunction(n)
+		}
 	}
 	result, err := st.names.Execute(ctx, statement)
 	if err != nil {

@@ -3,6 +3,9 @@ package aggregate
 import (
 	"math"
 
+	"github.com/flint/flint/internal/builtin/coerce"
+	"github.com/flint/flint/internal/builtin/kernel"
+
 	"github.com/flint/flint/internal/builtin"
 	"github.com/flint/flint/internal/decimal"
 	"github.com/flint/flint/internal/memory"
@@ -178,7 +181,11 @@ func (s *exactSum) Final(from, to int, out *vector.Vector) error {
 			value, ok = s.result(s.sum(from+i), total.count)
 		}
 		if !ok && !s.try && (s.call.ANSI || s.call.Result.Kind() != types.KindDecimal) {
-			return errOverflow.Errorf("%s does not fit %s; try_sum and try_avg give NULL instead",
+			class := errOverflow
+			if coerce.IsInterval(s.call.Result) {
+				class = kernel.IntervalOverflow
+			}
+			return class.Errorf("%s does not fit %s; try_sum and try_avg give NULL instead",
 				s.call.Function.Name, s.call.Result)
 		}
 		if !ok || total.count == 0 {
@@ -214,6 +221,9 @@ func (s *exactSum) narrowFinal(from, to int, out *vector.Vector) {
 // result returns the stored value of the result, and whether it is in range.
 func (s *exactSum) result(value decimal.Int128, count int64) (decimal.Int128, bool) {
 	t, ok := s.call.Result, value != overflowed
+	if coerce.IsInterval(t) {
+		ok = value.FitsInt64() && kernel.FitsInteger(int64(value.Lo), t) // even a mean needs a sum of the type
+	}
 	if ok && s.mean {
 		scaleUp := 0
 		if t.Kind() == types.KindDecimal {
@@ -224,8 +234,8 @@ func (s *exactSum) result(value decimal.Int128, count int64) (decimal.Int128, bo
 	switch {
 	case t.Kind() == types.KindDecimal:
 		return value, ok && value.Fits(t.Precision())
-	case t.Kind() == types.KindYearMonthInterval:
-		return value, value == decimal.FromInt64(int64(int32(value.Lo)))
+	case coerce.IsInterval(t):
+		return value, ok
 	}
 	return value, value.FitsInt64() || t == types.BigInt && !s.call.ANSI && !s.try
 }

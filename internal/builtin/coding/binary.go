@@ -84,8 +84,9 @@ func appendUnbase64(dst, text []byte, strict bool) ([]byte, error) {
 	}
 	if digits := bytes.TrimRight(kept, "="); len(digits) == len(kept) {
 		return base64.RawStdEncoding.AppendDecode(dst, kept)
-	} else if !strict && len(digits)%4 >= 2 {
-		kept = kept[:min(len(kept), (len(digits)+3)/4*4)]
+	} else if padding := text[bytes.IndexByte(text, '='):]; !bytes.HasPrefix(padding, kept[len(digits):]) ||
+		strict && len(padding) > len(kept)-len(digits) {
+		return nil, base64.CorruptInputError(len(text) - len(padding))
 	}
 	return base64.StdEncoding.AppendDecode(dst, kept)
 }

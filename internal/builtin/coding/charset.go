@@ -55,12 +55,13 @@ type charset struct {
 
 var (
 	bigEndian, littleEndian = unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM), unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM)
+	wide                    = utf32.UTF32(utf32.BigEndian, utf32.IgnoreBOM)
 
 	charsets = map[string]charset{
 		"us-ascii": {Encoding: charmap.ISO8859_1, isASCII: true}, "iso-8859-1": {Encoding: charmap.ISO8859_1},
 		"utf-8": {Encoding: unicode.UTF8}, "utf-16be": {Encoding: bigEndian}, "utf-16le": {Encoding: littleEndian},
 		"utf-16": {Encoding: unicode.UTF16(unicode.BigEndian, unicode.UseBOM), plain: []encoding.Encoding{bigEndian, littleEndian}},
-		"utf-32": {Encoding: utf32.UTF32(utf32.BigEndian, utf32.IgnoreBOM)},
+		"utf-32": {Encoding: wide},
 	}
 )
 
@@ -69,6 +70,9 @@ func Decoder(call *builtin.Call) (builtin.Kernel, error) {
 	return transcoding(func(c charset, data []byte) ([]byte, bool) {
 		if c.Encoding == unicode.UTF8 || c.isASCII {
 			return data, kernel.IsASCII(data) || !c.isASCII && utf8.Valid(data)
+		}
+		if c.Encoding == wide {
+			c.Encoding = utf32.UTF32(utf32.BigEndian, utf32.UseBOM) // Java writes no mark, but reads one
 		}
 		text, err := c.NewDecoder().Bytes(data)
 		if !bytes.ContainsRune(text, utf8.RuneError) {

@@ -21,7 +21,9 @@ func init() {
 	}, declare.Function{
 		Sig: "get(array ARRAY, index INT) the element", Traits: declare.Safe,
 		Doc: "Returns the element at an index from 0, or NULL if there is none.", Examples: "get(array(1), 5) => NULL",
-		Result:  func(_ *builtin.Call, params []types.Type) (types.Type, error) { return params[0].Element(), nil },
+		Result: func(call *builtin.Call, params []types.Type) (types.Type, error) {
+			return params[0].Element(), declare.Typed(call, 1)
+		},
 		Compile: func(call *builtin.Call) (builtin.Kernel, error) { return subscript(call, false), nil },
 	},
 		elementAt("element_at", "", "element_at(array(10, 20), -1) => 20", true),
@@ -68,6 +70,9 @@ func init() {
 var sizes = kernel.Pure1(func(span vector.Span) int32 { return span.Len })
 
 func resolveSubscript(call *builtin.Call) ([]types.Type, types.Type, error) {
+	if len(call.Args) != 2 {
+		return nil, types.Null, declare.WrongCount(call)
+	}
 	collection, index := call.Args[0].Type, call.Args[1].Type
 	switch kind := collection.Kind(); {
 	case kind != types.KindArray && kind != types.KindMap:
@@ -117,7 +122,7 @@ func elementAt(name, more, examples string, raises bool) declare.Function {
 			} else if given := call.Args[1].Type; given != types.Null && (!given.IsInteger() || given == types.BigInt) {
 				return types.Null, declare.WrongType(call, 1, "INT")
 			}
-			return params[0].Element(), nil
+			return params[0].Element(), declare.Typed(call, 1)
 		},
 		Compile: func(call *builtin.Call) (builtin.Kernel, error) {
 			if call.Args[0].Type.Kind() == types.KindMap {

@@ -129,7 +129,11 @@ func interleave(out *vector.Vector, columns []*vector.Vector, n int) {
 // inserting takes the position from the call if the given one is 0.
 func inserting(sig, doc, examples string, fixed int) declare.Function {
 	return declare.Function{
-		Sig: sig, Doc: doc, Examples: examples, Result: uniteElement,
+		Sig: sig, Doc: doc, Examples: examples,
+		Result: func(call *builtin.Call, params []types.Type) (types.Type, error) {
+			array, err := uniteElement(call, params)
+			return array, cmp.Or(declare.Typed(call, 1), err)
+		},
 		Kernel: kernel.CollectionRows(func(args []*vector.Vector, row int, out *vector.Vector) error {
 			if args[0].IsNull(row) || fixed == 0 && args[1].IsNull(row) {
 				return kernel.ErrNull

@@ -1,6 +1,7 @@
 package collection
 
 import (
+	"cmp"
 	"time"
 
 	"github.com/flint/flint/internal/builtin"
@@ -63,7 +64,8 @@ func init() {
 			if len(params) == 0 {
 				return types.Map(types.String, types.String), nil
 			}
-			return declare.Unite(call, params)
+			t, err := declare.Unite(call, params)
+			return t, cmp.Or(declare.Typed(call, len(params)), err)
 		},
 		Kernel: CheckingKeys(kernel.Collections(concatenate)),
 	}, declare.Function{

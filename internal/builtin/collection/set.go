@@ -36,7 +36,7 @@ func init() {
 
 func uniteArrays(call *builtin.Call, params []types.Type) (types.Type, error) {
 	common, ok := declare.Rules(call).WiderWithoutStrings(params[0], params[1])
-	if !ok {
+	if !ok || declare.Typed(call, 2) != nil {
 		return common, declare.Mismatch(call, "BINARY_ARRAY_DIFF_TYPES", "%s and %s have no common type", params[0], params[1])
 	}
 	params[0], params[1] = common, common

@@ -24,7 +24,7 @@ func init() {
 		naming("dayname", "weekday", "Thu", func(date int32) string { return time.Weekday(dayOfWeek(date) - 1).String() }),
 		naming("monthname", "month", "Feb", func(date int32) string { return time.Month(month(date)).String() }),
 		declare.Function{
-			Sig: "extract(field CONSTANT STRING, source ANY) a number", Aliases: "date_part datepart", Traits: declare.Safe,
+			Sig: "extract(field STRING, source ANY) a number", Aliases: "date_part datepart", Traits: declare.Safe,
 			Doc: "Returns a field of a date, timestamp or interval: YEAR, YEAROFWEEK, QUARTER, MONTH, WEEK, DAY, DOW, " +
 				"DOW_ISO, DOY, HOUR, MINUTE or SECOND.",
 			Examples: "extract(YEAR FROM DATE'2024-02-29') => 2024\ndate_part('second', INTERVAL 61.5 SECONDS) => 1.500000",
@@ -128,7 +128,9 @@ var unitsByName = map[string]types.Unit{
 
 func resolveExtract(call *builtin.Call, params []types.Type) (types.Type, error) {
 	written, ok := declare.Text(call, 0)
-	if !ok {
+	if call.Args[0].Constant == nil {
+		return types.Null, types.ErrorClass("NON_FOLDABLE_ARGUMENT").Errorf("the field to extract must be a constant")
+	} else if !ok {
 		return types.Double, nil
 	}
 	field, source := fieldNames[strings.ToLower(written)], params[1]

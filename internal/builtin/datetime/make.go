@@ -3,6 +3,8 @@ package datetime
 import (
 	"strings"
 
+	"github.com/flint/flint/internal/builtin/cast"
+
 	"github.com/flint/flint/internal/builtin"
 	"github.com/flint/flint/internal/builtin/declare"
 	"github.com/flint/flint/internal/builtin/kernel"
@@ -38,14 +40,14 @@ func init() {
 			return micros, checkInterval(ok)
 		}),
 	})
-	const fields = "year INT, month INT, day INT, hour INT, minute INT, second DECIMAL(16,6)"
 	declare.RegisterWithTry(declare.Function{
 		Sig: "make_interval(years INT = 0, months INT = 0, weeks INT = 0, days INT = 0, hours INT = 0, minutes INT = 0, " +
 			"seconds DECIMAL(18,6) = 0) INTERVAL", Traits: declare.Strict,
 		Doc: "Returns a calendar interval.", Examples: "make_interval(1, 0, 2, 1) => 1 years 15 days", Compile: makeInterval,
-	}, making("make_timestamp("+fields+"[, zone STRING]) TIMESTAMP", "in a zone, by default the session's"),
-		making("make_timestamp_ltz("+fields+"[, zone STRING]) TIMESTAMP", "as make_timestamp does"),
-		making("make_timestamp_ntz("+fields+") TIMESTAMP_NTZ", "in no zone"))
+	},
+		making("make_timestamp", "[, time VOID][, zone STRING]) TIMESTAMP", "in a zone, by default the session's"),
+		making("make_timestamp_ltz", ", time VOID[, zone STRING]) TIMESTAMP", "as make_timestamp does"),
+		making("make_timestamp_ntz", ", time VOID) TIMESTAMP_NTZ", "in no zone"))
 }
 
 // total adds up the first arguments, each of which counts a unit, and reports whether the sum fits.
@@ -86,23 +88,28 @@ func dateOf(args []*vector.Vector, row int, raise kernel.Raise) (int32, error) {
 	return date, nil
 }
 
-func making(sig, where string) declare.Function {
-	name, _, _ := strings.Cut(sig, "(")
+// making is given what follows the date in the signature that takes one. Flint has no TIME, so a time can only be NULL.
+func making(name, afterDate, where string) declare.Function {
+	const fields = "(year INT, month INT, day INT, hour INT, minute INT, second DECIMAL(16,6)"
+	_, afterTime, _ := strings.Cut(afterDate, "VOID")
 	return declare.Function{
-		Sig: sig, Traits: declare.Strict, Doc: "Returns the timestamp with these fields " + where + ".",
+		Sig: name + fields + strings.TrimPrefix(afterTime, "]") + "\n" + name + "(date DATE" + afterDate, Traits: declare.Strict,
+		Doc:      "Returns the timestamp with these fields " + where + ".",
 		Examples: name + "(2024, 2, 29, 13, 5, 9.5) => 2024-02-29 13:05:09.5",
 		Compile: func(call *builtin.Call) (builtin.Kernel, error) {
-			session, raise := zoneFor(call, call.Result), kernel.Raise(call.ANSI)
-			return kernel.Strict(func(args []*vector.Vector, row int) (int64, error) {
-				wall, err := wallOf(args, row, raise)
+			if len(call.Args) == 1 {
+				return cast.Compile(call.Env, types.Date, call.Result, cast.Default)
+			}
+			session := zoneFor(call, call.Result)
+			return kernel.Strict(func(args []*vector.Vector, row int) (_ int64, err error) {
 				zone := session
-				if err == nil && len(args) == 7 {
-					zone, err = session.Named(args[6].Bytes(row))
+				if len(args) == 7 {
+					if zone, err = session.Named(args[6].Bytes(row)); err != nil {
+						return 0, err
+					}
 				}
-				if err != nil {
-					return 0, raise.Filter(err)
-				}
-				return zone.Instant(wall), nil
+				wall, err := wallOf(args, row, kernel.Raise(call.ANSI))
+				return zone.Instant(wall), err
 			}), nil
 		},
 	}

@@ -26,11 +26,11 @@ func init() {
 		Examples: "from_unixtime(90) => 1970-01-01 00:01:30",
 		Compile:  func(call *builtin.Call) (builtin.Kernel, error) { return Formatter(call, calendar.Second), nil },
 	}, declare.Function{
-		Sig: "to_unix_timestamp(t " + moments + ", " + usualFormat + ") BIGINT", Traits: declare.Strict,
+		Sig:      "to_unix_timestamp(t " + moments + ", " + usualFormat + ") BIGINT",
 		Doc:      "Returns the seconds since the start of 1970. Text is read by a date pattern.",
 		Examples: "to_unix_timestamp('1970-01-02', 'yyyy-MM-dd') => 86400", Compile: unixTimestamp,
 	}, declare.Function{
-		Sig: "unix_timestamp() BIGINT\nunix_timestamp(t " + moments + ", " + usualFormat + ") BIGINT", Traits: declare.Strict,
+		Sig:      "unix_timestamp() BIGINT\nunix_timestamp(t " + moments + ", " + usualFormat + ") BIGINT",
 		Doc:      "Is to_unix_timestamp, by default of the instant at which the query started.",
 		Examples: "unix_timestamp('1970-01-01 00:01:30') => 90", Compile: unixTimestamp,
 	},
@@ -52,7 +52,7 @@ func Formatter(call *builtin.Call, unit int64) builtin.Kernel {
 
 func converting(name, result, midnight string) declare.Function {
 	return declare.Function{
-		Sig: name + "(t " + moments + "[, format STRING]) " + result, Traits: declare.Strict,
+		Sig:      name + "(t " + moments + "[, format STRING]) " + result,
 		Doc:      "Converts to " + result + ". Text is read by a date pattern if there is one, and otherwise as CAST reads it.",
 		Examples: name + "('29.2.2024', 'd.M.yyyy') => 2024-02-29" + midnight,
 		Result: func(call *builtin.Call, params []types.Type) (types.Type, error) {
@@ -66,7 +66,8 @@ func converting(name, result, midnight string) declare.Function {
 	}
 }
 
-// reader returns the kernel that converts a call's first argument, reading text by the second if there is one.
+// reader returns the kernel that converts a call's first argument, reading text by the second if there is one. Any other
+// value ignores that, even if it is NULL, so these functions are not strict.
 func reader(call *builtin.Call, to types.Type) (builtin.Kernel, error) {
 	if from := call.Args[0].Type; from != types.String || len(call.Args) == 1 {
 		convert, err := cast.Compile(call.Env, from, to, cast.Default)

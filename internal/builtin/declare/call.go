@@ -66,6 +66,24 @@ func WrongType(call *builtin.Call, position int, wanted string) error {
 		position+1, strings.ReplaceAll(wanted, "|", " or "), call.Args[position].Type)
 }
 
+// Uncast reports an argument, other than an untyped NULL, that would have to be cast, for a function that casts none.
+func Uncast(call *builtin.Call, position int, accepts func(types.Type) bool, wanted string) error {
+	if t := call.Args[position].Type; t != types.Null && !accepts(t) {
+		return WrongType(call, position, wanted)
+	}
+	return nil
+}
+
+// Typed reports an untyped NULL among the first arguments, for a function that needs their types.
+func Typed(call *builtin.Call, count int) error {
+	for i, arg := range call.Args[:count] {
+		if arg.Type == types.Null {
+			return Mismatch(call, "UNEXPECTED_INPUT_TYPE", "argument %d is a NULL, which must be cast to a type", i+1)
+		}
+	}
+	return nil
+}
+
 // Unordered reports a type whose values the function would have to compare.
 func Unordered(call *builtin.Call, t types.Type) error {
 	return Mismatch(call, "INVALID_ORDERING_TYPE", "values of the type %s cannot be compared", t)

@@ -22,6 +22,3 @@ func RegisterWithTry(functions ...Function) {
 		Register(f, try)
 	}
 }
-
-// IsTry reports whether a call is of a function whose name starts with try_.
-func IsTry(call *builtin.Call) bool { return strings.HasPrefix(call.Function.Name, "try_") }

@@ -34,10 +34,7 @@ func init() {
 		Examples: "from_csv('1;tea', 'n INT, s STRING', map('sep', ';')) => {1, tea}",
 		Result:   resolveSchema(checkCSV), Compile: reading(csv.NewCellReader),
 	},
-		writing("to_json(x STRUCT|ARRAY|MAP", "JSON", `to_json(named_struct('a', array(1))) => {"a":[1]}`,
-			func(t types.Type, o *files.Options, session conf.Settings) (text.Appender, error) {
-				return json.NewCellWriter(t, o, session), o.Err()
-			}),
+		writing("to_json(x STRUCT|ARRAY|MAP", "JSON", `to_json(named_struct('a', array(1))) => {"a":[1]}`, json.NewCellWriter),
 		writing("to_csv(x STRUCT", "CSV", `to_csv(struct(1, 'a,b')) => 1,"a,b"`, csv.NewCellWriter),
 		inferring("json", `schema_of_json('[{"a": 1}]') => ARRAY<STRUCT<a: BIGINT>>`, json.CellType),
 		inferring("csv", "schema_of_csv('1,tea') => STRUCT<_c0: INT, _c1: STRING>", csv.CellType))
@@ -76,9 +73,11 @@ func resolveSchema(check func(*builtin.Call, types.Type) error) func(*builtin.Ca
 		}
 		t, err := sql.ParseType(written)
 		if err != nil {
-			var fields types.Schema
-			fields, err = sql.ParseSchema(written)
-			t = types.Struct(fields...)
+			if fields, listErr := sql.ParseSchema(written); listErr == nil {
+				t, err = types.Struct(fields...), nil
+			} else {
+				err = types.ErrorClass("PARSE_SYNTAX_ERROR").Errorf("the schema is neither a type nor a list of columns: %w", listErr)
+			}
 		}
 		_, optionsErr := optionsOf(call, 2)
 		return t, cmp.Or(err, optionsErr, check(call, t))
@@ -143,7 +142,7 @@ func reading(newReader func(*vector.Vector, *files.Options, conf.Settings) text.
 	}
 }
 
-func writing(start, format, examples string, newWriter func(types.Type, *files.Options, conf.Settings) (text.Appender, error)) declare.Function {
+func writing(start, format, examples string, newWriter func(types.Type, *files.Options, conf.Settings) text.Appender) declare.Function {
 	return declare.Function{
 		Sig: start + "[, options ANY]) STRING", Traits: declare.Strict, Doc: "Writes x as " + format + "." + optionsDoc, Examples: examples,
 		Result: func(call *builtin.Call, _ []types.Type) (types.Type, error) {
@@ -155,11 +154,11 @@ func writing(start, format, examples string, newWriter func(types.Type, *files.O
 			if err != nil {
 				return nil, err
 			}
-			write, err := newWriter(call.Args[0].Type, o, call.Settings)
+			write := newWriter(call.Args[0].Type, o, call.Settings)
 			return kernel.Text(func(dst []byte, args []*vector.Vector, row int) ([]byte, error) {
 				dst = write(dst, args[0], row&args[0].Mask())
-				return dst, kernel.CheckLength(int64(len(dst)))
-			}), cmp.Or(err, o.Err())
+				return dst, cmp.Or(kernel.NullUnless(len(dst) > 0), kernel.CheckLength(int64(len(dst))))
+			}), o.Err()
 		},
 	}
 }

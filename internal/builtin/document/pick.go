@@ -65,10 +65,7 @@ func init() {
 
 func onlyStrings(result types.Type) func(*builtin.Call, []types.Type) (types.Type, error) {
 	return func(call *builtin.Call, _ []types.Type) (types.Type, error) {
-		if t := call.Args[0].Type; t != types.String && t != types.Null {
-			return t, declare.WrongType(call, 0, "STRING")
-		}
-		return result, nil
+		return result, declare.Uncast(call, 0, types.String.Equal, "STRING")
 	}
 }
 

@@ -2,6 +2,7 @@ package kernel
 
 import (
 	"encoding/binary"
+	"slices"
 
 	"golang.org/x/text/cases"
 	"golang.org/x/text/language"
@@ -62,7 +63,7 @@ func CharOffset(text []byte, count int) int {
 // AppendUpper appends text in upper case.
 func AppendUpper(dst, text []byte) []byte {
 	if !IsASCII(text) {
-		return append(dst, cases.Upper(language.Und).Bytes(text)...)
+		return appendCased(dst, text, cases.Upper(language.Und))
 	}
 	return appendFlipped(dst, text, 'a')
 }
@@ -70,9 +71,16 @@ func AppendUpper(dst, text []byte) []byte {
 // AppendLower appends text in lower case.
 func AppendLower(dst, text []byte) []byte {
 	if !IsASCII(text) {
-		return append(dst, cases.Lower(language.Und).Bytes(text)...)
+		return appendCased(dst, text, cases.Lower(language.Und))
 	}
 	return appendFlipped(dst, text, 'A')
+}
+
+// appendCased makes room for the longest result first: a caser that is resumed forgets that it is inside a word.
+func appendCased(dst, text []byte, caser cases.Caser) []byte {
+	dst = slices.Grow(dst, 3*len(text))
+	size, _, _ := caser.Transform(dst[len(dst):cap(dst)], text, true)
+	return dst[:len(dst)+size]
 }
 
 // appendFlipped changes the case of the 26 letters from first on.

@@ -22,6 +22,9 @@ func init() {
 		Doc: "Writes a number with commas and so many decimal places, or by a pattern of Java's DecimalFormat. " +
 			"A tie rounds to the even digit.",
 		Examples: "format_number(12345.678, 2) => 12,345.68\nformat_number(0.256, '0.#%') => 25.6%",
+		Result: func(call *builtin.Call, _ []types.Type) (types.Type, error) {
+			return types.String, declare.Uncast(call, 0, types.Type.IsNumeric, "NUMERIC")
+		},
 		Compile: func(*builtin.Call) (builtin.Kernel, error) {
 			compile := kernel.Cached(compileNumberPattern)
 			return kernel.Text(func(dst []byte, args []*vector.Vector, row int) (_ []byte, err error) {

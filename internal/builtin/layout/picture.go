@@ -123,7 +123,8 @@ func (p *picture) parse(rest []byte) (value decimal.Int128, ok bool) {
 	if negative {
 		value = value.Neg()
 	}
-	return value, ok && len(rest) == 0 && err == nil && value.Fits(p.whole+p.scale)
+	hasDigits := len(number) > 1+vector.OneIf(hasPoint)
+	return value, ok && hasDigits && len(rest) == 0 && err == nil && value.Fits(p.whole+p.scale)
 }
 
 func (p *picture) fitsGroups(run []byte) bool {

@@ -81,12 +81,25 @@ var properties = map[string]class{
 	"ideographic": inTables(unicode.Ideographic), "word": unicodeWord,
 }
 
+// blocks holds the Unicode blocks that patterns commonly name. Go has no table of them.
+var blocks = map[string]class{
+	"basiclatin": between(0, 0x7F), "latin1supplement": between(0x80, 0xFF), "latinextendeda": between(0x100, 0x17F),
+	"latinextendedb": between(0x180, 0x24F), "combiningdiacriticalmarks": between(0x300, 0x36F), "greek": between(0x370, 0x3FF),
+	"cyrillic": between(0x400, 0x4FF), "hebrew": between(0x590, 0x5FF), "arabic": between(0x600, 0x6FF),
+	"devanagari": between(0x900, 0x97F), "thai": between(0xE00, 0xE7F), "generalpunctuation": between(0x2000, 0x206F),
+	"hiragana": between(0x3040, 0x309F), "katakana": between(0x30A0, 0x30FF), "cjkunifiedideographs": between(0x4E00, 0x9FFF),
+	"hangulsyllables": between(0xAC00, 0xD7AF), "emoticons": between(0x1F600, 0x1F64F),
+}
+
 // namedClass returns the class \p{name}, or nil.
 func namedClass(name string, f flags) class {
 	if c := asciiClasses[name]; c != nil && f&unicodeClasses == 0 {
 		return c
 	} else if c != nil {
 		return properties[strings.ToLower(name)]
+	}
+	if block, ok := strings.CutPrefix(name, "In"); ok {
+		return blocks[strings.NewReplacer(" ", "", "_", "", "-", "").Replace(strings.ToLower(block))]
 	}
 	bare := name
 	for _, prefix := range []string{"Is", "java", "script=", "sc=", "general_category=", "gc="} {

@@ -71,17 +71,23 @@ func (m *Matcher) Find() bool {
 		m.slots[i] = -1
 	}
 	m.failed, m.choices = m.failed[:0], m.choices[:0]
-	for at := m.next; at <= len(m.text) && m.err == nil && (at == 0 || !m.onlyAtStart); at++ {
-		for at < len(m.text) && (!m.starts[m.text[at]] || !utf8.RuneStart(m.text[at])) {
+	for at := m.next; at <= len(m.text) && m.err == nil && (at == 0 || !m.onlyAtStart); at = m.after(at) {
+		for at < len(m.text) && !m.starts[m.text[at]] {
 			at++
 		}
 		if end := m.run(0, at, -1); end >= 0 {
-			m.slots[0], m.slots[1], m.resume, m.next = at, end, end, max(end, at+1)
+			m.slots[0], m.slots[1], m.resume, m.next = at, end, end, max(end, m.after(at))
 			return true
 		}
 	}
 	m.next = len(m.text) + 1
 	return false
+}
+
+// after returns the position of the next character, which at the end is beyond the text.
+func (m *Matcher) after(at int) int {
+	_, size := utf8.DecodeRune(m.text[at:])
+	return at + max(size, 1)
 }
 
 // run returns where the steps from first on stop matching, or -1. That has to be at end, unless end is negative.

@@ -48,7 +48,9 @@ func init() {
 		Resolve: func(call *builtin.Call) ([]types.Type, types.Type, error) {
 			if len(call.Args) == 0 || len(call.Args) > keyWidth {
 				return nil, types.Null, declare.WrongCount(call)
-			} else if len(call.Args) == 2 && (call.Args[1].Type != types.Boolean || declare.Constant(call, 1, types.Boolean) == nil) {
+			} else if len(call.Args) == 2 && call.Args[1].Type != types.Boolean && call.Args[1].Type != types.Null {
+				return nil, types.Null, types.ErrorClass("UNEXPECTED_INPUT_TYPE").Errorf("argument 2 of mode must be true or false")
+			} else if len(call.Args) == 2 && declare.Constant(call, 1, types.Boolean) == nil {
 				return nil, types.Null, declare.WrongType(call, 1, "true or false")
 			}
 			return argumentTypes(call), call.Args[0].Type, nil

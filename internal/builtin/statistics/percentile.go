@@ -84,10 +84,13 @@ func withinGroup(name, doc, example string, read func(*sample, float64, *vector.
 }
 
 func interpolatedType(t types.Type) types.Type {
-	if t.IsNumeric() {
-		return types.Double
+	switch t.Kind() {
+	case types.KindYearMonthInterval:
+		return types.Interval(types.Year, types.Month)
+	case types.KindDayTimeInterval:
+		return types.Interval(types.Day, types.Second)
 	}
-	return t
+	return types.Double
 }
 
 // oneOrMany checks the fractions at a position, and returns t, or an array of it if they are an array.

@@ -3,6 +3,7 @@ package text
 import (
 	"bytes"
 	"unicode"
+	"unicode/utf16"
 	"unicode/utf8"
 
 	"golang.org/x/text/cases"
@@ -95,8 +96,9 @@ func appendTranslated(dst, s, from, to []byte) ([]byte, error) {
 
 func appendMasked(dst []byte, args []*vector.Vector, row int) ([]byte, error) {
 	for _, c := range string(args[0].Bytes(row)) {
-		kind := 4
+		kind, units := 4, utf16.RuneLen(c)
 		switch {
+		case units == 2: // Spark masks the two halves of such a character, which are neither letters nor digits
 		case unicode.IsUpper(c):
 			kind = 1
 		case unicode.IsLower(c):
@@ -105,7 +107,9 @@ func appendMasked(dst []byte, args []*vector.Vector, row int) ([]byte, error) {
 			kind = 3
 		}
 		if kind < len(args) && !args[kind].IsNull(row) {
-			dst = append(dst, args[kind].Bytes(row)...)
+			for range units {
+				dst = append(dst, args[kind].Bytes(row)...)
+			}
 		} else {
 			dst = utf8.AppendRune(dst, c)
 		}
