@@ -24,6 +24,10 @@ func (r *Runner) replan(
 	if len(before) == 0 {
 		return p, nil
 	}
+	// A stage that only moves known rows again tells nothing new. Not planning after one ensures that planning ends.
+	if repeatsKnownRows(exchange) {
+		return p, nil
+	}
 	estimate, rows := r.Planner.Estimates.Rows(exchange), float64(stage.Sizes.Rows)
 	p = physical.Unplan(p)
 	switch {
@@ -46,6 +50,14 @@ func (r *Runner) replan(
 		}
 	}
 	return p, nil
+}
+
+func repeatsKnownRows(exchange *physical.Exchange) bool {
+	if stage := physical.StageOf(exchange.Input); stage != nil {
+		return physical.StageOf(*stage.Source) != nil
+	}
+	values, ok := exchange.Input.(*logical.Values)
+	return ok && values.Rows.Len == 0
 }
 
 func joinsIn(p logical.Plan) (joins []*physical.Join) {

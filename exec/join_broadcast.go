@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"github.com/flint/flint/internal/vector"
-	"github.com/flint/flint/logical"
 	"github.com/flint/flint/physical"
 	"github.com/flint/flint/rdd/core"
 )
@@ -20,7 +19,7 @@ func (c *compiler) broadcastJoin(shape *joinShape) producer {
 	counters.PeakBytes.Add(arena.Peak())
 	counters.Nanos.Add(int64(time.Since(start)))
 	if table.rows.Len == 0 && !shape.keepsUnmatchedProbe() {
-		return values(logical.Empty(shape.columns))
+		return shape.probe.over(shape.columns, func(*task) operator { return noRows{} })
 	}
 	unfinished := new(atomic.Int64)
 	unfinished.Store(int64(shape.probe.partitions))

@@ -218,10 +218,9 @@ func (pl *Planner) coPartition(j *Join) {
 		}
 		arrange := func(input logical.Plan, d distribution, at []int, keys []logical.Expr, preserved bool) logical.Plan {
 			if positions != nil {
-				if slices.Equal(at, positions) && d.partitions == partitions {
+				if keys = pick(keys, positions); at != nil && d.partitions == partitions && slices.EqualFunc(d.keys, keys, containsExpr) {
 					return input
 				}
-				keys = pick(keys, positions)
 			}
 			return pl.Exchange(Layout{
 				Placement: Hashed, Origin: ForJoin, Partitions: partitions * min(len(positions), 1), Keys: ascending(keys),
