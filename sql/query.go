@@ -110,6 +110,12 @@ func (p *parser) values() unresolved.Plan {
 	return &unresolved.Values{Rows: list(p, func() []unresolved.Expr {
 		e := p.expr()
 		if row, ok := e.(*unresolved.Row); ok {
+			// As in Spark, an alias here names no column.
+			for i, item := range row.Items {
+				if alias, ok := item.(*unresolved.Alias); ok {
+					row.Items[i] = alias.Input
+				}
+			}
 			return row.Items
 		}
 		return []unresolved.Expr{e}

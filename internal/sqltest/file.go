@@ -89,7 +89,7 @@ func cells(line string) (values []*string, err error) {
 }
 
 // RunFolder runs each test file of a folder, which is relative to the root of the repository, as a parallel subtest.
-func RunFolder(t *testing.T, folder string, config Config) {
+func RunFolder(t *testing.T, folder string, config Config, more ...flint.Option) {
 	paths, err := filepath.Glob(filepath.Join(folder, "*.test"))
 	if err != nil || len(paths) == 0 {
 		t.Fatalf("%s has no test files: %v", folder, err)
@@ -97,7 +97,7 @@ func RunFolder(t *testing.T, folder string, config Config) {
 	for _, path := range paths {
 		t.Run(strings.TrimSuffix(filepath.Base(path), ".test"), func(t *testing.T) {
 			t.Parallel()
-			runFile(t, path, config.Open(t))
+			runFile(t, path, config.Open(t, more...))
 		})
 	}
 }
@@ -148,7 +148,7 @@ func (c *testCase) checkColumns(answer Answer) string {
 	same := len(c.columns) == len(answer.Columns)
 	for i := 0; same && i < len(c.columns); i++ {
 		kind := ":" + answer.Columns[i].Type
-		same = *c.columns[i] == kind || *c.columns[i] == answer.Columns[i].Name+kind
+		same = *c.columns[i] == kind || *c.columns[i] == answer.Columns[i].Name+kind || *c.columns[i] == answer.Columns[i].Name+":*"
 	}
 	if same {
 		return ""

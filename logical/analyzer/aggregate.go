@@ -112,9 +112,6 @@ func (a *analyzer) aggregateCall(f *builtin.Function, n *unresolved.Call, s *sco
 			a.fail("INVALID_AGGREGATE_FILTER.NON_DETERMINISTIC", "the FILTER of %s is not deterministic", n.Name)
 		}
 	}
-	if n.Distinct {
-		args = mapped(args, a.withSortedMaps)
-	}
 	var result types.Type
 	call.Args, result = a.bind(f, args, names)
 	return call, result

@@ -85,22 +85,27 @@ func Expr(ctx context.Context, e unresolved.Expr, input []logical.Column, query 
 	return resolved, nil
 }
 
-// maxDepth bounds the nesting of plans and expressions together, through views and functions too.
-const maxDepth = 40_000
+const (
+	errTooComplex types.ErrorClass = "FAILED_TO_PARSE_TOO_COMPLEX"
+	// maxDepth bounds the nesting of plans and expressions together, through views and functions too.
+	maxDepth = 40_000
+	// maxExpansions stops views that each read the one before twice, whose plan doubles with each.
+	maxExpansions = 100_000
+)
 
 type analyzer struct {
 	*Query
-	ctx   context.Context
-	rules coerce.Rules
-	err   error
-	depth int
+	ctx               context.Context
+	rules             coerce.Rules
+	err               error
+	depth, expansions int
 	// texts holds the part that a node plays in a column's name, where that depends on what the node resolved to.
 	texts map[unresolved.Expr]string
 	// origins holds what each plan node resolved to, each time that it was met.
 	origins   map[unresolved.Plan][]origin
 	constants map[logical.Expr]folded
-	// forms holds how an operator is written in a name, where that depends on the types of its operands.
-	forms map[*unresolved.Binary]*form
+	// forms holds how a node is written around its operands in a name, where that depends on what they resolved to.
+	forms map[unresolved.Expr]*form
 	// standIns holds the columns that calls of window stand for.
 	standIns map[*unresolved.Call]logical.Expr
 	// readsMetadata gives scans of files their metadata column. missedMetadata is set if the query asks for it.
@@ -127,7 +132,7 @@ func newAnalyzer(ctx context.Context, query *Query) (*analyzer, surroundings) {
 		Query: query, ctx: ctx, rules: coerce.Rules{ANSI: query.Env.ANSI}, texts: map[unresolved.Expr]string{},
 		origins: map[unresolved.Plan][]origin{}, constants: map[logical.Expr]folded{},
 		slots: map[slot]logical.Column{}, subqueries: map[unresolved.Expr]logical.Plan{},
-		forms: map[*unresolved.Binary]*form{}, standIns: map[*unresolved.Call]logical.Expr{},
+		forms: map[unresolved.Expr]*form{}, standIns: map[*unresolved.Call]logical.Expr{},
 	}
 	return a, surroundings{catalog: query.Catalog, parameters: &query.Parameters}
 }
@@ -158,7 +163,7 @@ func (a *analyzer) failPlan(class types.ErrorClass, format string, args ...any) 
 // descend reports whether to go on into a node. If so, the caller must ascend afterwards.
 func (a *analyzer) descend() bool {
 	if a.depth >= maxDepth {
-		a.fail("FAILED_TO_PARSE_TOO_COMPLEX", "the query nests more than %d levels deep", maxDepth)
+		a.fail(errTooComplex, "the query nests more than %d levels deep", maxDepth)
 	}
 	if a.err != nil {
 		return false

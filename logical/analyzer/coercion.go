@@ -7,6 +7,7 @@ import (
 	"github.com/flint/flint/internal/builtin/cast"
 	"github.com/flint/flint/internal/builtin/coerce"
 	"github.com/flint/flint/logical"
+	"github.com/flint/flint/logical/unresolved"
 	"github.com/flint/flint/types"
 )
 
@@ -39,21 +40,29 @@ func (a *analyzer) explicitCast(e logical.Expr, to types.Type, try bool) logical
 }
 
 // number converts a value as unresolved.Number says.
-func (a *analyzer) number(e logical.Expr, wide bool) logical.Expr {
+func (a *analyzer) number(e logical.Expr, form unresolved.NumberForm) logical.Expr {
 	switch t := e.Type(); {
-	case wide && (t == types.Boolean || t.IsInteger()):
+	case form != unresolved.AnyNumber && (t == types.Boolean || t.IsInteger()):
 		return a.cast(e, types.BigInt)
 	case t == types.Boolean:
 		return a.cast(e, types.Int)
+	case t == types.String && form == unresolved.WholeNumber:
+		return a.explicitCast(a.leading(e, `[-+]?\d+`), types.BigInt, true)
 	case t == types.String:
-		const start = `^\s*[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?`
-		digits := a.operator("regexp_extract", e, logical.Text(start), logical.Integer(types.Int, 0))
-		return a.once(digits, func(digits logical.Expr) logical.Expr {
-			isEmpty := a.compare(logical.Equal, digits, logical.Text(""))
-			return a.cast(a.choice("a number", []logical.Expr{isEmpty}, []logical.Expr{logical.Text("0")}, digits), types.Double)
-		})
+		return a.cast(a.leading(e, `[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?`), types.Double)
+	case form == unresolved.WholeNumber:
+		return a.explicitCast(a.explicitCast(e, types.Decimal(types.MaxPrecision, 0), true), types.BigInt, true)
 	}
 	return e
+}
+
+// leading returns the start of a string that a pattern matches, or 0.
+func (a *analyzer) leading(text logical.Expr, pattern string) logical.Expr {
+	digits := a.operator("regexp_extract", text, logical.Text(`^\s*`+pattern), logical.Integer(types.Int, 0))
+	return a.once(digits, func(digits logical.Expr) logical.Expr {
+		isEmpty := a.compare(logical.Equal, digits, logical.Text(""))
+		return a.choice("a number", []logical.Expr{isEmpty}, []logical.Expr{logical.Text("0")}, digits)
+	})
 }
 
 // common returns the type that all of some values can take.

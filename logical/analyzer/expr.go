@@ -76,11 +76,15 @@ func (a *analyzer) exprNode(e unresolved.Expr, s *scope) logical.Expr {
 	case *unresolved.Cast:
 		return a.explicitCast(a.expr(n.Input, s), n.To, n.Try)
 	case *unresolved.Number:
-		return a.number(a.expr(n.Input, s), n.Wide)
+		return a.number(a.expr(n.Input, s), n.Form)
 	case *unresolved.Field:
 		return a.field(a.expr(n.Input, s), n.Name)
 	case *unresolved.Index:
-		return a.index(a.expr(n.Input, s), a.expr(n.Key, s))
+		resolved := a.index(a.expr(n.Input, s), a.expr(n.Key, s))
+		if _, isField := resolved.(*logical.GetField); isField {
+			a.forms[n] = &form{"$.$", []unresolved.Expr{n.Input, n.Key}}
+		}
+		return resolved
 	case *unresolved.Row:
 		return a.scalar(builtin.Lookup("struct"), n.Items, s)
 	case *unresolved.Call:

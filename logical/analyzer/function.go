@@ -49,9 +49,13 @@ func CheckFunction(ctx context.Context, f *unresolved.CreateFunction, query *Que
 // enter resolves the arguments of a SQL function. It returns them, with the scope of the function's parameters.
 func (a *analyzer) enter(f *unresolved.CreateFunction, n *unresolved.Call, s *scope) ([]logical.Expr, *scope) {
 	a.checkPlainCall(n)
-	inner := a.expand("the function "+quoted(f.Name...), "USER_DEFINED_FUNCTIONS.CYCLIC_FUNCTION_REFERENCE", s.surroundings)
+	inner := a.expand("the function "+quoted(f.Name...), "CYCLIC_FUNCTION_REFERENCE", s.surroundings)
 	args, params := make([]logical.Expr, len(f.Params)), make([]logical.Column, len(f.Params))
-	for i, e := range a.byPosition(n.Name, f.Params, n.Args) {
+	written := a.byPosition(n.Name, f.Params, n.Args)
+	if slices.ContainsFunc(n.Args, isNamed) {
+		a.forms[n] = &form{strings.ToLower(n.Name) + "($" + strings.Repeat(", $", max(0, len(written)-1)) + ")", written}
+	}
+	for i, e := range written {
 		p := f.Params[i]
 		if e == p.Default {
 			args[i] = a.expr(e, inner.over(noColumns(), "a default"))
@@ -67,7 +71,7 @@ const functionBody = "the body of a function"
 
 func (a *analyzer) sqlFunction(f *unresolved.CreateFunction, n *unresolved.Call, s *scope) logical.Expr {
 	if f.Body == nil {
-		return a.fail("NOT_A_SCALAR_FUNCTION", "%s gives a table; call it in FROM", quoted(n.Name))
+		return a.fail("UNRESOLVED_ROUTINE", "%s gives a table; call it in FROM", quoted(n.Name))
 	} else if n.Over != nil {
 		return a.fail("UNSUPPORTED_EXPR_FOR_WINDOW", "%s is neither an aggregate nor a window function", n.Name)
 	}
@@ -107,7 +111,7 @@ func (a *analyzer) boundInPlan(n *unresolved.Call, inner *scope, args []logical.
 
 func (a *analyzer) sqlTableFunction(f *unresolved.CreateFunction, n *unresolved.Call, s *scope) *relation {
 	if f.Query == nil {
-		return a.failPlan("NOT_A_TABLE_FUNCTION", "%s gives a value, not a table", quoted(n.Name))
+		return a.failPlan("UNRESOLVABLE_TABLE_VALUED_FUNCTION", "%s gives a value, not a table", quoted(n.Name))
 	}
 	args, inner := a.enter(f, n, s)
 	r := a.plan(f.Query, inner.inside())
@@ -152,7 +156,9 @@ func (a *analyzer) byPosition(function string, params []unresolved.ColumnDefinit
 		}
 	}
 	for i, p := range params {
-		if args[i] = cmp.Or(args[i], p.Default); args[i] == nil {
+		if args[i] = cmp.Or(args[i], p.Default); args[i] == nil && !named {
+			a.fail(errArgumentCount, "%s needs a value for %s", function, quoted(p.Name))
+		} else if args[i] == nil {
 			a.fail("REQUIRED_PARAMETER_NOT_FOUND", "%s needs a value for %s", function, quoted(p.Name))
 		}
 	}
@@ -169,9 +175,13 @@ var namedParameters = map[string][]unresolved.ColumnDefinition{
 }
 
 func (a *analyzer) builtinByPosition(f *builtin.Function, written []unresolved.Expr) []unresolved.Expr {
-	isNamed := func(e unresolved.Expr) bool { _, ok := e.(*unresolved.NamedArg); return ok }
 	if params := namedParameters[f.Name]; params != nil && slices.ContainsFunc(written, isNamed) {
 		return a.byPosition(f.Name, params, written)
 	}
 	return written
+}
+
+func isNamed(e unresolved.Expr) bool {
+	_, ok := e.(*unresolved.NamedArg)
+	return ok
 }

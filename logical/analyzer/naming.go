@@ -24,7 +24,7 @@ func (a *analyzer) columnName(e unresolved.Expr) string {
 			return n.Parts[len(n.Parts)-1]
 		}
 	case *unresolved.Cast:
-		if _, ok := n.Input.(*unresolved.Name); ok {
+		if name, ok := n.Input.(*unresolved.Name); ok && !strings.Contains(a.texts[name], ".") {
 			return a.columnName(n.Input)
 		}
 	case *unresolved.Field:
@@ -89,6 +89,9 @@ func (w *namer) expr(e unresolved.Expr) {
 	if text, ok := w.texts[e]; ok {
 		w.write(text)
 		return
+	} else if form := w.forms[e]; form != nil {
+		w.write(form.template, form.operands...)
+		return
 	}
 	switch n := e.(type) {
 	case *unresolved.Name:
@@ -102,11 +105,7 @@ func (w *namer) expr(e unresolved.Expr) {
 	case *unresolved.NamedArg:
 		w.expr(n.Value)
 	case *unresolved.Binary:
-		if form := w.forms[n]; form != nil {
-			w.write(form.template, form.operands...)
-		} else {
-			w.write(cmp.Or(binaryNames[n.Op], "($ "+n.Op+" $)"), n.Left, n.Right)
-		}
+		w.write(cmp.Or(binaryNames[n.Op], "($ "+n.Op+" $)"), n.Left, n.Right)
 	case *unresolved.Unary:
 		w.write(unaryNames[n.Op], n.Input)
 	case *unresolved.And:

@@ -128,8 +128,8 @@ func (a *analyzer) windowText(n *unresolved.Call, spec *unresolved.Window, call 
 	}
 	w.sortKeys("ORDER BY ", spec.OrderBy)
 	w.write(when(len(spec.OrderBy) > 0, " ") + cmp.Or(when(frame.Range, "RANGE"), "ROWS"))
-	w.bound(" BETWEEN ", frame.Start)
-	w.bound(" AND ", frame.End)
+	w.bound(" BETWEEN ", frame.Start, call.Frame.Start)
+	w.bound(" AND ", frame.End, call.Frame.End)
 	return w.out.String() + ")"
 }
 
@@ -140,8 +140,12 @@ func impliedFrame(call logical.WindowCall) *unresolved.Frame {
 	return &unresolved.Frame{Range: call.Frame.Range, End: unresolved.Bound{Kind: unresolved.CurrentRow}}
 }
 
-func (w *namer) bound(before string, b unresolved.Bound) {
+func (w *namer) bound(before string, b unresolved.Bound, resolved logical.Bound) {
 	templates := [...]string{"UNBOUNDED PRECEDING", "$ PRECEDING", "CURRENT ROW", "$ FOLLOWING", "UNBOUNDED FOLLOWING"}
+	literal, isLiteral := b.Offset.(*unresolved.Literal)
+	if key := resolved.Value; isLiteral && key != nil && key.Type().IsNumeric() && key.Type().Kind() != types.KindInt && key.Type() != literal.Value.Type {
+		templates[unresolved.Preceding] = "(- $) FOLLOWING" // where it has cast the offset, Spark shows its sign
+	}
 	if b.Offset == nil {
 		w.write(before + templates[b.Kind])
 	} else {

@@ -1,6 +1,8 @@
 package analyzer
 
 import (
+	"slices"
+
 	"github.com/flint/flint/internal/builtin/coerce"
 	"github.com/flint/flint/internal/vector"
 	"github.com/flint/flint/logical"
@@ -120,6 +122,9 @@ func (a *analyzer) matching(
 
 func (a *analyzer) choice(place string, conditions, results []logical.Expr, otherwise logical.Expr) logical.Expr {
 	t := a.common(append(mapped(results, logical.Expr.Type), otherwise.Type()), place)
+	if slices.ContainsFunc(conditions, func(e logical.Expr) bool { return e.Type() == types.String }) {
+		return a.fail(errInputType, "%s takes a BOOLEAN, not a string", place)
+	}
 	return &logical.Case{Conditions: a.booleans(conditions, place), Results: a.castAll(results, t), Else: a.cast(otherwise, t)}
 }
 

@@ -16,7 +16,12 @@ func (a *analyzer) star(n *unresolved.Star, s *scope) []attribute {
 	if n.Except != nil {
 		found = a.except(found, n.Except)
 	}
-	a.texts[n] = strings.Join(mapped(found, func(t attribute) string { return t.name }), ", ")
+	a.texts[n] = strings.Join(mapped(found, func(t attribute) string {
+		if _, isField := t.value.(*logical.GetField); isField {
+			return n.Qualifier[len(n.Qualifier)-1] + "." + t.name + " AS " + t.name
+		}
+		return t.name
+	}), ", ")
 	return found
 }
 

@@ -67,6 +67,9 @@ type expansion struct {
 
 // expand returns the surroundings of a stored definition, which sees nothing of the query that uses it.
 func (a *analyzer) expand(name string, cyclic types.ErrorClass, in surroundings) surroundings {
+	if a.expansions++; a.expansions > maxExpansions {
+		a.fail(errTooComplex, "the query uses views and functions more than %d times, counting their uses of each other", maxExpansions)
+	}
 	for e := in.expanding; e != nil; e = e.outer {
 		if len(e.name) == len(name) && strings.EqualFold(e.name, name) {
 			a.fail(cyclic, "%s is defined in terms of itself", name)

@@ -27,7 +27,10 @@ func (a *analyzer) window(f *builtin.Function, n *unresolved.Call, s *scope) log
 		inner.aliases = lateralAliases
 	}
 	spec := a.windowSpec(n.Over, b.named)
-	w := &logical.Window{PartitionBy: mapped(a.exprs(spec.PartitionBy, &inner), a.withSortedMaps)}
+	w := &logical.Window{PartitionBy: a.exprs(spec.PartitionBy, &inner)}
+	if slices.ContainsFunc(w.PartitionBy, func(e logical.Expr) bool { return holdsMap(e.Type()) }) {
+		a.fail("EXPRESSION_TYPE_IS_NOT_ORDERABLE", "a window cannot be partitioned by a map")
+	}
 	for _, key := range spec.OrderBy {
 		w.OrderBy = append(w.OrderBy, a.sortKey(a.expr(key.Expr, &inner), key))
 	}

@@ -114,12 +114,24 @@ type Cast struct {
 	Try   bool
 }
 
-// Number is a value as MySQL takes it where it wants a number: a BOOLEAN is an INT, and a STRING is the DOUBLE that
-// it starts with, or 0. With Wide, an integer is a BIGINT. Any other value stays as it is.
+// Number is a value as MySQL takes it where it wants a number: a BOOLEAN is an INT, and a STRING is the number that it
+// starts with, or 0.
 type Number struct {
 	Input Expr
-	Wide  bool
+	Form  NumberForm
 }
+
+// NumberForm is the kind of number that is wanted.
+type NumberForm uint8
+
+const (
+	// AnyNumber leaves other values as they are. A STRING gives a DOUBLE.
+	AnyNumber NumberForm = iota
+	// WideNumber also makes an integer a BIGINT.
+	WideNumber
+	// WholeNumber is a BIGINT: a number is rounded, and a STRING ends at its point. It is NULL if it does not fit.
+	WholeNumber
+)
 
 // Field is Input.Name, where Input is not a plain name.
 type Field struct {

@@ -1,6 +1,7 @@
 package mysql
 
 import (
+	"slices"
 	"strconv"
 
 	"github.com/flint/flint/internal/builtin"
@@ -47,8 +48,8 @@ func number(e unresolved.Expr) unresolved.Expr {
 
 // wide makes an operand that is an integer a BIGINT.
 func wide(e unresolved.Expr) unresolved.Expr {
-	if n, ok := e.(*unresolved.Number); ok {
-		return &unresolved.Number{Input: n.Input, Wide: true}
+	if n, ok := e.(*unresolved.Number); ok && n.Form == unresolved.AnyNumber {
+		return &unresolved.Number{Input: n.Input, Form: unresolved.WideNumber}
 	} else if literal, ok := e.(*unresolved.Literal); ok && literal.Value.Type == types.Int {
 		return unresolved.Integer(types.BigInt, literal.Value.Integer(0))
 	}
@@ -57,7 +58,27 @@ func wide(e unresolved.Expr) unresolved.Expr {
 
 // whole rounds to a BIGINT.
 func whole(e unresolved.Expr) unresolved.Expr {
-	return tryCast(tryCast(e, types.Decimal(types.MaxPrecision, 0)), types.BigInt)
+	return &unresolved.Number{Input: e, Form: unresolved.WholeNumber}
+}
+
+// negative keeps an integer literal one, for the functions that take only a constant.
+func negative(e unresolved.Expr) unresolved.Expr {
+	if literal, ok := e.(*unresolved.Literal); ok && literal.Value.Type.IsInteger() {
+		return unresolved.Integer(literal.Value.Type, -literal.Value.Integer(0))
+	}
+	return &unresolved.Unary{Op: "-", Input: number(e)}
+}
+
+func texts(list []unresolved.Expr) []unresolved.Expr {
+	return mapped(list, func(e unresolved.Expr) unresolved.Expr { return cast(e, types.String) })
+}
+
+// alike makes all the results of a choice strings if one is written as a string.
+func alike(results []unresolved.Expr) []unresolved.Expr {
+	if slices.ContainsFunc(results, func(e unresolved.Expr) bool { _, ok := constantText(e); return ok }) {
+		return texts(results)
+	}
+	return results
 }
 
 func truth(e unresolved.Expr) unresolved.Expr { return cast(number(e), types.Boolean) }

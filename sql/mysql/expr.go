@@ -1,6 +1,7 @@
 package mysql
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -91,6 +92,10 @@ func (t *translator) test(node ast.ExprNode) unresolved.Expr {
 		return not(n.Not, &unresolved.Like{Op: "rlike", Input: t.value(n.Expr), Pattern: t.value(n.Pattern)})
 	case *ast.ExistsSubqueryExpr:
 		return not(n.Not, &unresolved.Exists{Plan: t.query(n.Sel)})
+	case *ast.FuncCallExpr:
+		if n.FnName.L == "regexp_like" {
+			return t.function(n)
+		}
 	case *ast.CompareSubqueryExpr:
 		return t.quantified(n)
 	}
@@ -205,7 +210,7 @@ func (t *translator) operand(node ast.ExprNode) unresolved.Expr {
 	case *ast.UnaryOperationExpr:
 		switch n.Op {
 		case opcode.Minus:
-			return &unresolved.Unary{Op: "-", Input: number(t.value(n.V))}
+			return negative(t.value(n.V))
 		case opcode.Plus:
 			return t.value(n.V)
 		}
@@ -309,5 +314,7 @@ func (t *translator) caseExpr(n *ast.CaseExpr) unresolved.Expr {
 	if n.ElseClause != nil {
 		e.Else = t.value(n.ElseClause)
 	}
+	results := alike(append(e.Results, cmp.Or[unresolved.Expr](e.Else, unresolved.Null())))
+	e.Results, e.Else = results[:len(e.Results)], results[len(e.Results)]
 	return e
 }

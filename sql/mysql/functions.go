@@ -31,7 +31,7 @@ var renamed = map[string]string{
 }
 
 // refused holds the names that Spark has with another meaning, or that need a type which Flint lacks.
-var refused = strings.Fields("time timeliteral curtime current_time timediff to_char decode encode char_func weight_string")
+var refused = strings.Fields("time timeliteral curtime current_time timediff to_char decode encode weight_string")
 
 func plain(least, most int, build func(a args) unresolved.Expr) rewrite {
 	return rewrite{least, most, func(_ *translator, a args) unresolved.Expr { return build(a) }}
@@ -55,7 +55,15 @@ func extreme(name string) rewrite {
 }
 
 var rewrites = map[string]rewrite{
-	"if":       plain(3, 3, func(a args) unresolved.Expr { return call("if", truth(a[0]), a[1], a[2]) }),
+	"if":     plain(3, 3, func(a args) unresolved.Expr { return call("if", append(args{truth(a[0])}, alike(a[1:])...)...) }),
+	"ifnull": plain(2, 2, coalesce), "coalesce": plain(1, many, coalesce),
+	"convert": plain(2, 2, func(a args) unresolved.Expr { return cast(a[0], types.String) }),
+	"char_func": plain(2, many, func(a args) unresolved.Expr {
+		// The last argument is the character set.
+		return call("concat", mapped(a[:len(a)-1], func(e unresolved.Expr) unresolved.Expr {
+			return call("coalesce", cast(call("unhex", call("hex", whole(e))), types.String), unresolved.Text(""))
+		})...)
+	}),
 	"isnull":   plain(1, 1, func(a args) unresolved.Expr { return cast(&unresolved.IsNull{Input: a[0]}, types.Int) }),
 	"greatest": extreme("greatest"), "least": extreme("least"),
 	"sqrt": orNull("sqrt"), "asin": orNull("asin"), "acos": orNull("acos"),
@@ -70,15 +78,16 @@ var rewrites = map[string]rewrite{
 		return binary("-", cast(binary(">", x, y), types.Int), cast(binary("<", x, y), types.Int))
 	}),
 	"elt": repeating(2, many, func(a args) unresolved.Expr {
-		choices := mapped(a[1:], func(e unresolved.Expr) unresolved.Expr { return cast(e, types.String) })
-		return call("get", call("array", choices...), binary("-", cast(a[0], types.Int), integer(1)))
+		return call("get", call("array", texts(a[1:])...), binary("-", cast(a[0], types.Int), integer(1)))
 	}),
 	"field": plain(2, many, func(a args) unresolved.Expr {
-		return call("coalesce", call("array_position", call("array", a[1:]...), a[0]), integer(0))
+		choice := &unresolved.Case{Input: a[0], Conditions: a[1:], Else: integer(0)}
+		for i := range choice.Conditions {
+			choice.Results = append(choice.Results, integer(int64(i+1)))
+		}
+		return choice
 	}),
-	"concat": plain(1, many, func(a args) unresolved.Expr {
-		return call("concat", mapped(a, func(e unresolved.Expr) unresolved.Expr { return cast(e, types.String) })...)
-	}),
+	"concat": plain(1, many, func(a args) unresolved.Expr { return call("concat", texts(a)...) }),
 	"to_base64": plain(1, 1, func(a args) unresolved.Expr {
 		return call("replace", call("base64", cast(cast(a[0], types.String), types.Binary)), unresolved.Text("\r"))
 	}),
@@ -93,6 +102,8 @@ var rewrites = map[string]rewrite{
 		return t.refuse("JSON values; ->> and JSON_UNQUOTE(JSON_EXTRACT(...)) give text")
 	}},
 }
+
+func coalesce(a args) unresolved.Expr { return call("coalesce", alike(a)...) }
 
 // substring gives nothing for the position 0, or for one before the start.
 func substring(a args) unresolved.Expr {
@@ -168,7 +179,7 @@ func (t *translator) aggregate(name string, written []ast.ExprNode, distinct boo
 		last := len(f.Args) - 1
 		value := f.Args[0]
 		if last > 1 {
-			value = rewrites["concat"].build(t, f.Args[:last])
+			value = call("concat", texts(f.Args[:last])...)
 		}
 		for i, key := range order {
 			if ordinal, ok := key.Expr.(*unresolved.Ordinal); ok && ordinal.Position >= 1 && ordinal.Position <= last {

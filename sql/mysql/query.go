@@ -38,7 +38,7 @@ func (t *translator) query(node ast.Node) unresolved.Plan {
 		}
 		return &unresolved.As{Name: n.AsName.O, Columns: names(n.ColumnNames...), Input: plan}
 	case *ast.TableName:
-		if n.PartitionNames != nil || n.TableSample != nil || n.AsOf != nil {
+		if len(n.PartitionNames) > 0 || n.TableSample != nil || n.AsOf != nil {
 			t.refuse("PARTITION, TABLESAMPLE or AS OF")
 		}
 		return &unresolved.Table{Name: tableName(n)}

@@ -143,7 +143,7 @@ func (t *translator) statement(tree ast.StmtNode) unresolved.Statement {
 		}
 	case *ast.CreateTableStmt:
 		if n.Select != nil {
-			if n.Cols != nil || n.Constraints != nil || n.TemporaryKeyword != ast.TemporaryNone || n.Partition != nil {
+			if len(n.Cols) > 0 || len(n.Constraints) > 0 || n.TemporaryKeyword != ast.TemporaryNone || n.Partition != nil {
 				t.refuse("CREATE TABLE ... SELECT with columns, keys, partitions or TEMPORARY")
 			}
 			return &unresolved.CreateTable{Name: tableName(n.Table), IfNotExists: n.IfNotExists, Query: t.query(n.Select)}
@@ -155,7 +155,7 @@ func (t *translator) statement(tree ast.StmtNode) unresolved.Statement {
 }
 
 func (t *translator) insert(n *ast.InsertStmt) unresolved.Statement {
-	if n.IsReplace || n.IgnoreErr || n.OnDuplicate != nil || n.PartitionNames != nil {
+	if n.IsReplace || n.IgnoreErr || len(n.OnDuplicate) > 0 || len(n.PartitionNames) > 0 {
 		t.refuse("REPLACE, IGNORE, PARTITION or ON DUPLICATE KEY")
 	}
 	insert := &unresolved.Insert{

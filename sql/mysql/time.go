@@ -20,6 +20,7 @@ var timeRewrites = map[string]rewrite{
 	"timestampadd": {3, 3, func(t *translator, a args) unresolved.Expr { return shift("+")(t, args{a[2], a[1], a[0]}) }},
 	"extract":      {2, 2, extract},
 	"week":         {1, 2, week},
+	"yearweek":     {1, 2, yearWeek},
 	"date_format":  {2, 2, dateFormat},
 	"str_to_date":  {2, 2, parseDate},
 	"from_unixtime": {1, 2, func(t *translator, a args) unresolved.Expr {
@@ -135,12 +136,7 @@ func extract(t *translator, a args) unresolved.Expr {
 
 // week has the modes 0 and 1, which count from 0 and start on Sunday and Monday, and 3, which is ISO's.
 func week(t *translator, a args) unresolved.Expr {
-	mode := int64(0)
-	if len(a) > 1 {
-		if mode = -1; isNumber(a[1]) && a[1].(*unresolved.Literal).Value.Type == types.Int {
-			mode = a[1].(*unresolved.Literal).Value.Integer(0)
-		}
-	}
+	mode := weekMode(a)
 	return with(args{tryCast(a[0], types.Date)}, func(a args) unresolved.Expr {
 		weeksSince := func(weekday string, days int64) unresolved.Expr {
 			return cast(binary("div", binary("+", binary("-", call("dayofyear", a[0]), call(weekday, a[0])), integer(days)), integer(7)), types.Int)
@@ -154,5 +150,30 @@ func week(t *translator, a args) unresolved.Expr {
 			return call("weekofyear", a[0])
 		}
 		return t.refuse("modes of WEEK other than 0, 1 and 3")
+	})
+}
+
+// weekMode returns -1 for a mode that is not a literal.
+func weekMode(a args) int64 {
+	if len(a) == 1 {
+		return 0
+	} else if literal, ok := a[1].(*unresolved.Literal); ok && literal.Value.Type == types.Int {
+		return literal.Value.Integer(0)
+	}
+	return -1
+}
+
+// yearWeek takes the year and the week from the day that decides them: the week's Sunday, or in ISO's way its Thursday.
+func yearWeek(t *translator, a args) unresolved.Expr {
+	mode := weekMode(a)
+	return with(args{tryCast(a[0], types.Date)}, func(v args) unresolved.Expr {
+		day := call("date_sub", v[0], binary("-", call("dayofweek", v[0]), integer(1)))
+		if mode == 1 || mode == 3 {
+			day = call("date_sub", v[0], binary("-", call("weekday", v[0]), integer(3)))
+		} else if mode != 0 && mode != 2 {
+			return t.refuse("modes of YEARWEEK above 3")
+		}
+		number := binary("div", binary("+", call("dayofyear", day), integer(6)), integer(7))
+		return binary("+", binary("*", call("year", day), integer(100)), number)
 	})
 }

@@ -1,6 +1,7 @@
 package mysql
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/flint/flint/logical/unresolved"
@@ -121,6 +122,12 @@ func parseDate(t *translator, a args) unresolved.Expr {
 		hasClock, hasDate = hasClock || isClock, hasDate || !isClock
 	}
 	time := call("try_to_timestamp", cast(a[0], types.String), unresolved.Text(pattern.String()))
+	if slices.Contains(pieces, piece{specifier: 'y'}) {
+		// Spark reads 70 to 99 as years of this century, and MySQL of the last.
+		time = with(args{time}, func(v args) unresolved.Expr {
+			return call("if", binary(">=", call("year", v[0]), integer(2070)), binary("-", v[0], t.interval(integer(100), "YEAR")), v[0])
+		})
+	}
 	if !hasDate {
 		return t.refuse("STR_TO_DATE of a time without a date")
 	} else if !hasClock {
