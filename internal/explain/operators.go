@@ -17,7 +17,9 @@ import (
 func describe(p logical.Plan, isPhysical bool) (name, detail string) {
 	switch n := p.(type) {
 	case *logical.Scan:
-		return "Relation", n.Source.Name() + " " + columnList(n.Columns)
+		return "Relation", n.Source.Name() + " " + list(n.Columns, func(c logical.Column) string {
+			return c.String() + choose(c.Type.IsNested(), ":"+cut(c.Type.String()), "")
+		})
 	case *logical.Values:
 		return choose(isPhysical, "LocalTableScan", "LocalRelation"), fmt.Sprintf("%s, %d rows", columnList(n.Columns), n.Rows.Len)
 	case *logical.Range:
