@@ -7,7 +7,7 @@ import (
 
 // Grow adds n rows, as Reset would make them, to a writable flat vector, and returns the position of the first.
 func (v *Vector) Grow(n int) int {
-	at := v.extend(n)
+	at := v.Extend(n)
 	if v.layout >= Views {
 		clear(v.data[at*v.layout.Width():])
 	}
@@ -25,8 +25,8 @@ func (v *Vector) Reserve(n int) {
 	v.data = v.own.data
 }
 
-// extend adds n uninitialised rows that are not NULL, leaving the children alone.
-func (v *Vector) extend(n int) int {
+// Extend adds n uninitialised rows that are not NULL, leaving the children alone.
+func (v *Vector) Extend(n int) int {
 	at := v.length
 	if v.Nulls != nil {
 		v.own.nulls = memory.Extend(v.own.arena, v.WritableNulls(), at+n)
@@ -40,15 +40,15 @@ func (v *Vector) extend(n int) int {
 
 // AppendValue adds one row of a fixed-width type.
 func AppendValue[T Element](v *Vector, value T) {
-	at := v.extend(1)
+	at := v.Extend(1)
 	Values[T](v)[at] = value
 }
 
 // AppendBytes adds a copy of one string or binary value.
-func (v *Vector) AppendBytes(value []byte) { v.SetBytes(v.extend(1), value) }
+func (v *Vector) AppendBytes(value []byte) { v.SetBytes(v.Extend(1), value) }
 
 // AppendString is AppendBytes for a string.
-func (v *Vector) AppendString(value string) { v.SetString(v.extend(1), value) }
+func (v *Vector) AppendString(value string) { v.SetString(v.Extend(1), value) }
 
 // AppendNulls adds n NULL rows.
 func (v *Vector) AppendNulls(n int) {
@@ -72,7 +72,7 @@ func (v *Vector) AppendRange(src *Vector, from, to int) {
 		v.Append(&window, Sequence(to-from))
 		return
 	}
-	at, width := v.extend(to-from), v.layout.Width()
+	at, width := v.Extend(to-from), v.layout.Width()
 	copy(v.data[at*width:], src.data[from*width:to*width])
 	if src.Nulls != nil {
 		copy(v.WritableNulls()[at:], src.Nulls[from:to])
@@ -104,7 +104,7 @@ func (v *Vector) Append(src *Vector, rows []int32) {
 }
 
 func (v *Vector) appendStored(src *Vector, rows []int32) {
-	at := v.extend(len(rows))
+	at := v.Extend(len(rows))
 	if src.Encoding == Narrow {
 		widen(Values[decimal.Int128](v)[at:], Values[int64](src), rows)
 	} else {

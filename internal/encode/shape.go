@@ -1,0 +1,87 @@
+package encode
+
+import (
+	"cmp"
+	"reflect"
+	"strings"
+	"time"
+	"unsafe"
+
+	"github.com/flint/flint/types"
+)
+
+const (
+	errUnsupported types.ErrorClass = "ENCODER_NOT_FOUND"
+	errMismatch    types.ErrorClass = "CANNOT_UP_CAST_DATATYPE"
+	errNull        types.ErrorClass = "NOT_NULL_ASSERT_VIOLATION"
+	errOverflow    types.ErrorClass = "CAST_OVERFLOW"
+	errNoColumn    types.ErrorClass = "UNRESOLVED_COLUMN"
+	errAmbiguous   types.ErrorClass = "AMBIGUOUS_REFERENCE"
+)
+
+var (
+	timeType     = reflect.TypeFor[time.Time]()
+	durationType = reflect.TypeFor[time.Duration]()
+	decimalType  = reflect.TypeFor[types.BigDecimal]()
+)
+
+// field is an exported field of a struct, or of a struct that is embedded in it.
+type field struct {
+	// name is the column's, goName the field's, and hint what follows a comma in its tag.
+	name, goName, hint string
+	typ                reflect.Type
+	offset             uintptr
+}
+
+func fieldsOf(t reflect.Type) (fields []field) {
+	for f := range t.Fields() {
+		name, hint, _ := strings.Cut(f.Tag.Get("flint"), ",")
+		switch {
+		case name == "-":
+		case f.Anonymous && name == "" && isRecord(f.Type):
+			for _, inner := range fieldsOf(f.Type) {
+				inner.offset += f.Offset
+				fields = append(fields, inner)
+			}
+		case f.IsExported():
+			fields = append(fields, field{cmp.Or(name, f.Name), f.Name, strings.TrimSpace(hint), f.Type, f.Offset})
+		}
+	}
+	return fields
+}
+
+// isNullable reports whether t is sql.Null, or one of its older kind: a value, and then whether it is valid.
+func isNullable(t reflect.Type) bool {
+	return t.Kind() == reflect.Struct && t.PkgPath() == "database/sql" && t.NumField() == 2 && t.Field(1).Name == "Valid"
+}
+
+func isRecord(t reflect.Type) bool {
+	return t.Kind() == reflect.Struct && t != timeType && t != decimalType && !isNullable(t)
+}
+
+func isBytes(t reflect.Type) bool {
+	return t.Kind() == reflect.Slice && t.Elem().Kind() == reflect.Uint8
+}
+
+// TakesNull reports whether a value of a type can stand for NULL.
+func TakesNull(t reflect.Type) bool {
+	kind := t.Kind()
+	return kind == reflect.Pointer || kind == reflect.Slice || kind == reflect.Map || kind == reflect.Interface || isNullable(t)
+}
+
+// pointers is where some values are, each at an offset that is passed beside it.
+type pointers = []unsafe.Pointer
+
+func at[T any](p unsafe.Pointer, offset uintptr) *T { return (*T)(unsafe.Add(p, offset)) }
+
+// appendElements adds a pointer to each of n values that lie side by side.
+func appendElements(list pointers, first unsafe.Pointer, n int, size uintptr) pointers {
+	for i := range n {
+		list = append(list, unsafe.Add(first, uintptr(i)*size))
+	}
+	return list
+}
+
+func pointersTo[T any](list pointers, values []T) pointers {
+	return appendElements(list[:0], unsafe.Pointer(unsafe.SliceData(values)), len(values), unsafe.Sizeof(*new(T)))
+}

@@ -1,0 +1,126 @@
+package encode
+
+import (
+	"fmt"
+	"reflect"
+	"time"
+
+	"github.com/flint/flint/internal/builtin/cast"
+	"github.com/flint/flint/internal/decimal"
+	"github.com/flint/flint/internal/vector"
+	"github.com/flint/flint/types"
+)
+
+// Value returns a row of a vector as the Go value that suits its type best, or nil for NULL.
+func Value(in *vector.Vector, row int, zone *time.Location) any {
+	if in, row = in.Locate(row); in.IsNull(row) {
+		return nil
+	}
+	switch in.Type.Kind() {
+	case types.KindBoolean:
+		return in.Bool(row)
+	case types.KindTinyInt:
+		return int8(in.Integer(row))
+	case types.KindSmallInt:
+		return int16(in.Integer(row))
+	case types.KindInt, types.KindYearMonthInterval:
+		return int32(in.Integer(row))
+	case types.KindBigInt:
+		return in.Integer(row)
+	case types.KindFloat:
+		return float32(in.Floating(row))
+	case types.KindDouble:
+		return in.Floating(row)
+	case types.KindDecimal:
+		return decimalAt(in, row)
+	case types.KindString:
+		return string(in.Bytes(row))
+	case types.KindBinary:
+		return append([]byte{}, in.Bytes(row)...)
+	case types.KindDate, types.KindTimestamp, types.KindTimestampNTZ:
+		return timeAt(in, row, zone)
+	case types.KindDayTimeInterval:
+		if duration, fits := durationAt(in, row); fits {
+			return duration
+		}
+	case types.KindArray, types.KindMap, types.KindStruct:
+		return nestedValue(in, row, zone)
+	}
+	return string(cast.AppendText(nil, zone, in, row))
+}
+
+func isHashable(t types.Type) bool { return !t.IsNested() && t != types.Binary }
+
+func nestedValue(in *vector.Vector, row int, zone *time.Location) any {
+	if in.Type.Kind() == types.KindStruct {
+		fields := map[string]any{}
+		for i, f := range in.Type.Fields() {
+			fields[f.Name] = Value(in.Children[i], row, zone)
+		}
+		return fields
+	}
+	span := vector.Values[vector.Span](in)[row]
+	elements := make([]any, span.Len)
+	for i := range elements {
+		elements[i] = Value(in.Children[len(in.Children)-1], int(span.Offset)+i, zone)
+	}
+	if in.Type.Kind() == types.KindArray {
+		return elements
+	}
+	entries := map[any]any{}
+	for i, element := range elements {
+		if at := int(span.Offset) + i; isHashable(in.Type.Key()) {
+			entries[Value(in.Children[0], at, zone)] = element
+		} else {
+			entries[string(cast.AppendText(nil, zone, in.Children[0], at))] = element
+		}
+	}
+	return entries
+}
+
+func decimalAt(in *vector.Vector, row int) types.BigDecimal {
+	digits := in.Unscaled(row)
+	return types.NewBigDecimal(digits.Hi, digits.Lo, in.Type.Scale())
+}
+
+func durationAt(in *vector.Vector, row int) (_ time.Duration, fits bool) {
+	micros := in.Integer(row)
+	duration := time.Duration(micros) * time.Microsecond
+	return duration, duration.Microseconds() == micros
+}
+
+// timeAt gives an instant in the zone, and a date or a timestamp that has no zone in UTC.
+func timeAt(in *vector.Vector, row int, zone *time.Location) time.Time {
+	switch in.Type {
+	case types.Date:
+		return time.Unix(in.Integer(row)*secondsPerDay, 0).UTC()
+	case types.TimestampNTZ:
+		zone = time.UTC
+	}
+	return time.UnixMicro(in.Integer(row)).In(zone)
+}
+
+// Constant returns a Go value as a constant of one row. An int is an INT if it fits, as a literal in SQL is, and a
+// decimal has its own digits.
+func Constant(value any) (*vector.Vector, error) {
+	hint := ""
+	switch v := value.(type) {
+	case nil:
+		return vector.ConstantNull(types.Null), nil
+	case int:
+		if int(int32(v)) == v {
+			value = int32(v)
+		}
+	case types.BigDecimal:
+		high, low, scale := v.Parts()
+		hint = fmt.Sprintf("decimal(%d,%d)", max(decimal.Int128{Hi: high, Lo: low}.Digits(), scale, 1), scale)
+	}
+	typ, write, err := writerFor(reflect.TypeOf(value), hint, nil)
+	if err != nil {
+		return nil, err
+	}
+	constant := vector.New(typ)
+	err = write(constant, pointers{addressOf(reflect.ValueOf(value))}, 0)
+	constant.Encoding = vector.Constant
+	return constant, err
+}
