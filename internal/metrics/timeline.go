@@ -1,0 +1,186 @@
+package metrics
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+)
+
+// A timeline keeps this many stages and tasks, and only counts the rest, so that a long job takes bounded memory.
+const (
+	maxStages = 2_000
+	maxTasks  = 20_000
+)
+
+// Timeline records the stages and tasks of one statement or job. It is safe for concurrent use. The methods of a nil
+// Timeline, and of the nil Stage that it gives, do nothing.
+type Timeline struct {
+	Start time.Time
+
+	counts  [counterCount]atomic.Int64
+	mu      sync.Mutex
+	label   string
+	stages  []*Stage
+	latest  *Stage
+	started int
+	tasks   []Task
+}
+
+// Counter names something that a timeline counts.
+type Counter int
+
+// The counters. The last two are kept by the timeline itself.
+const (
+	CacheHits Counter = iota
+	CacheMisses
+	Evictions
+	SpilledBytes
+	Retries
+	TasksEnded
+	counterCount
+)
+
+// Task is one attempt at one partition of a stage.
+type Task struct {
+	// Partition is negative for what a sink does after its last partition. Attempt is 0 for the first.
+	Partition, Attempt int
+	// Executor is empty within the driver's process. Locality is Spark's word, such as PROCESS_LOCAL, or empty.
+	Executor, Locality string
+
+	// The timeline fills in the rest. Stage is the stage's Number, and the times count from the timeline's Start.
+	Stage      int
+	Begin, End time.Duration
+	Failure    string
+}
+
+// StageRecord is what is known of a stage.
+type StageRecord struct {
+	// Number counts from 1, in the order in which stages began.
+	Number           int
+	Name             string
+	Partitions, Done int
+	// End is 0 while the stage runs.
+	Begin, End time.Duration
+	// ShuffleBytes has the size of each partition that the stage wrote, if that was reported.
+	ShuffleBytes []int64
+}
+
+// Stage takes the events of one stage.
+type Stage struct {
+	timeline *Timeline
+	record   StageRecord
+}
+
+// NewTimeline returns a timeline that starts now.
+func NewTimeline() *Timeline { return &Timeline{Start: time.Now()} }
+
+type timelineKey struct{}
+
+// WithTimeline returns a context whose jobs are recorded.
+func WithTimeline(ctx context.Context, t *Timeline) context.Context {
+	return context.WithValue(ctx, timelineKey{}, t)
+}
+
+// TimelineOf returns the timeline of a context, or nil.
+func TimelineOf(ctx context.Context) *Timeline {
+	t, _ := ctx.Value(timelineKey{}).(*Timeline)
+	return t
+}
+
+// Add adds to a counter.
+func (t *Timeline) Add(c Counter, n int64) {
+	if t != nil {
+		t.counts[c].Add(n)
+	}
+}
+
+// Count returns a counter.
+func (t *Timeline) Count(c Counter) int64 { return t.counts[c].Load() }
+
+// Label names the stages that begin before restore is called, in place of the scheduler's names for them.
+func (t *Timeline) Label(name string) (restore func()) {
+	if t == nil {
+		return func() {}
+	}
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	was := t.label
+	t.label = name
+	return func() { t.Label(was) }
+}
+
+// BeginStage records that a stage starts, which has some partitions to compute. Its name may be empty.
+func (t *Timeline) BeginStage(name string, partitions int) *Stage {
+	if t == nil {
+		return nil
+	}
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.started++
+	t.latest = &Stage{t, StageRecord{Number: t.started, Name: cmp.Or(t.label, name), Partitions: partitions, Begin: time.Since(t.Start)}}
+	if len(t.stages) < maxStages {
+		t.stages = append(t.stages, t.latest)
+	}
+	return t.latest
+}
+
+func (s *Stage) update(change func(*StageRecord)) {
+	if s != nil {
+		s.timeline.mu.Lock()
+		defer s.timeline.mu.Unlock()
+		change(&s.record)
+	}
+}
+
+// End records that the stage is over, however it ended.
+func (s *Stage) End() { s.update(func(r *StageRecord) { r.End = time.Since(s.timeline.Start) }) }
+
+// Wrote records the bytes in each partition of the shuffle that the stage wrote, and keeps the slice.
+func (s *Stage) Wrote(bytes []int64) { s.update(func(r *StageRecord) { r.ShuffleBytes = bytes }) }
+
+// BeginTask records that an attempt starts. The caller calls end with its outcome.
+func (s *Stage) BeginTask(task Task) (end func(error)) {
+	if s == nil {
+		return func(error) {}
+	}
+	t := s.timeline
+	if task.Begin = time.Since(t.Start); task.Attempt > 0 && task.Partition >= 0 {
+		t.Add(Retries, 1)
+	}
+	return func(err error) {
+		t.Add(TasksEnded, 1)
+		s.update(func(r *StageRecord) {
+			if task.Stage, task.End = r.Number, time.Since(t.Start); err != nil {
+				task.Failure = err.Error()
+			} else if task.Partition >= 0 {
+				r.Done = min(r.Done+1, r.Partitions)
+			}
+			if len(t.tasks) < maxTasks && r.Number <= maxStages {
+				t.tasks = append(t.tasks, task)
+			}
+		})
+	}
+}
+
+// Latest returns the stage that began last. Its Number is 0 if there is none.
+func (t *Timeline) Latest() StageRecord {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.latest == nil {
+		return StageRecord{}
+	}
+	return t.latest.record
+}
+
+// Records returns the stages that were kept, and their tasks that have ended.
+func (t *Timeline) Records() (stages []StageRecord, tasks []Task) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	for _, s := range t.stages {
+		stages = append(stages, s.record)
+	}
+	return stages, slices.Clone(t.tasks)
+}
