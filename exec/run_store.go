@@ -103,7 +103,8 @@ func (s *runStore) flush() error {
 		s.places = s.places[:0]
 	}()
 	// Half of the budget is left for the operators that will read the rows.
-	if s.arena == nil || s.arena.Used()+size > s.task.spillThreshold || !s.arena.Fits(size+s.task.query.Budget.Limit()/2) {
+	budget := s.task.query.Budget
+	if s.arena == nil || s.arena.Used()+size > s.task.spillThreshold || !budget.HasRoom(size+budget.Limit()/2) {
 		return s.spill(r, order)
 	}
 	r.rows = vector.NewBatch(s.arena, s.columns)

@@ -43,8 +43,8 @@ func (a *Arena) Charge(bytes int64) {
 	}
 }
 
-// Fits reports whether the budget has room for more bytes.
-func (a *Arena) Fits(more int64) bool { return a == nil || a.budget.Used()+more <= a.budget.limit }
+// Fits reports whether the budget has room for more bytes, after evicting cached data if need be.
+func (a *Arena) Fits(more int64) bool { return a == nil || a.budget.makeRoom(more) }
 
 // Reserve returns a named error unless the budget has room for more bytes. With 0 it checks what is already held.
 func (a *Arena) Reserve(more int64) error {

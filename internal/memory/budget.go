@@ -23,6 +23,7 @@ type Budget struct {
 	mu        sync.Mutex
 	idle      [64][][]byte // free slabs, by the logarithm of their size
 	idleBytes int64
+	evictors  []*evictor // replaced, never changed
 }
 
 // NewBudget returns a budget of limit bytes.
