@@ -122,6 +122,7 @@ func (f *format) detect(l *layout, head *text.Chunk) error {
 		totals, t.rows = &last, t.rows[:len(t.rows)-1]
 	}
 	c := newCensus(t, f.Settings)
+	l.quotesAll = c.typed > 0 && t.quotesAll(head.Data)
 	header, err := f.findHeader(t, c, head)
 	if err != nil {
 		return err
@@ -143,6 +144,11 @@ func (f *format) detect(l *layout, head *text.Chunk) error {
 			head.Doc.Advice("totalsRow 'skip' or 'keep'"))
 	}
 	return nil
+}
+
+func (t table) quotesAll(data []byte) bool {
+	between := []byte(`"` + t.delimiter + `"`)
+	return !slices.ContainsFunc(t.rows, func(r row) bool { return bytes.Count(data[r.start:r.end], between) < len(r.cells)-1 }) && t.width > 1
 }
 
 var totalsLabel = regexp.MustCompile(`(?i)^((grand )?totals?|sum|summe|gesamt):?$`)
@@ -237,7 +243,7 @@ func (f *format) findHeader(t table, c *census, head *text.Chunk) (int, error) {
 		return -1, nil
 	}
 	if at+2 < len(t.rows) && !f.options.Has("header") && !slices.Equal(t.rows[at].cells, t.rows[at+1].cells) {
-		if fits, misfits := c.count(t.rows[at+1]); fits == 0 && misfits > 1 {
+		if fits, misfits := c.count(t.rows[at+1]); fits == 0 && misfits > 0 && c.typed > 1 {
 			return 0, head.Errorf(text.ErrAmbiguous, t.rows[at+1].start, "the row looks like units or a second header; "+
 				"remove it, or %s", head.Doc.Advice("skipRows 1, or header true to keep it as data"))
 		}

@@ -41,6 +41,8 @@ type layout struct {
 	names []string
 	// headerLine is dropped wherever it occurs again, as it does where files were joined.
 	headerLine string
+	// quotesAll is set if even numbers are quoted, so that quotes cannot tell the empty string from NULL.
+	quotesAll bool
 }
 
 // Open returns the format that reads the files, with the given columns or else with those that it finds in them.

@@ -79,7 +79,7 @@ func (r *records) value(position int) []byte {
 		field = []byte(f.emptyValue)
 	}
 	// With detection, a quoted empty field is the empty string.
-	if string(field) == f.nullValue && (len(field) > 0 || !f.Settings.Detect) {
+	if string(field) == f.nullValue && (len(field) > 0 || !f.Settings.Detect || r.layout.quotesAll) {
 		return nil
 	}
 	return field

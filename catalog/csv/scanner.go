@@ -105,6 +105,12 @@ func (d *dialect) quotedEnd(data []byte, at int) (quote, end int, escaped bool, 
 // record reads the record at a position, and returns where it ends, before its line end.
 func (s *scanner) record(data []byte, at int) int {
 	s.fields, s.scratch, s.flaw = s.fields[:0], s.scratch[:0], noFlaw
+	if len(s.delimiter) == 1 && !s.trimLeft && !s.trimRight {
+		var ended bool
+		if at, ended = s.plainFields(data, at); ended {
+			return at
+		}
+	}
 	for {
 		if s.trimLeft {
 			at = s.skipSpace(data, at)
@@ -122,6 +128,35 @@ func (s *scanner) record(data []byte, at int) int {
 		}
 		at += len(s.delimiter)
 	}
+}
+
+// plainFields reads the first fields of a record, for as long as it meets no quote. It returns where the record ends
+// or else where the next field starts. It looks at eight bytes at a time, each of them once.
+func (s *scanner) plainFields(data []byte, start int) (next int, ended bool) {
+	const ones, lows = 0x0101010101010101, 0x7F7F7F7F7F7F7F7F
+	delimiter, fields := s.delimiter[0], s.fields
+	delimiters, quotes := ones*uint64(delimiter), ones*uint64(s.quote)
+	for at := start; at+8 <= len(data) && len(fields) < maxColumns-8; at += 8 {
+		word := binary.LittleEndian.Uint64(data[at:])
+		a, b := word^delimiters, word^quotes
+		ordinary := (a&lows + lows | a) & (b&lows + lows | b) & (word&lows + ones*(0x7F-'\r') | word)
+		for hits := ^(ordinary | lows); hits != 0; hits &= hits - 1 {
+			end := at + bits.TrailingZeros64(hits)/8
+			field := data[start:end]
+			if end == start {
+				field = nil
+			}
+			if c := data[end]; c == s.quote || c != delimiter && !isLineEnd(c) {
+				s.fields = fields
+				return start, false
+			} else if fields, start = append(fields, field), end+1; c != delimiter {
+				s.fields = fields
+				return end, true
+			}
+		}
+	}
+	s.fields = fields
+	return start, false
 }
 
 func (s *scanner) quoted(data []byte, start int) (field []byte, end int) {

@@ -48,6 +48,19 @@ func TestOneTableSavedInManyWays(t *testing.T) {
 	}
 }
 
+func TestQuotesMeanAnEmptyStringUnlessAllIsQuoted(t *testing.T) {
+	for content, want := range map[string]string{
+		"n,s\n1,\"a\"\n2,\"\"\n":                 "2|",
+		"\"n\",\"s\"\n\"1\",\"a\"\n\"2\",\"\"\n": "2|null",
+	} {
+		_, rows, err := read(t, Request{Paths: save(t, "quotes.csv", []byte(content)), Settings: settings(t)})
+		if err != nil {
+			t.Fatal(err)
+		}
+		expectRows(t, rows, []string{"1|a", want})
+	}
+}
+
 func TestDoubtsNameTheLineAndTheOption(t *testing.T) {
 	for _, c := range []struct {
 		content string
@@ -59,6 +72,7 @@ func TestDoubtsNameTheLineAndTheOption(t *testing.T) {
 		{"id,day\n1,01/02/2024\n2,03/04/2024\n", text.ErrAmbiguous, 2, "dateFormat", "M/d/yyyy", "2|2024-03-04"},
 		{"id;n\n1;1,234\n2;5,678\n", text.ErrAmbiguous, 2, "decimalSeparator", ",", "2|5.678"},
 		{"item,n\na,1\nb,2\nTotal,3\n", text.ErrAmbiguous, 4, "totalsRow", "skip", "b|2"},
+		{"item,n,kg\n,,kg\na,1,2\nb,2,3\nc,3,4\n", text.ErrAmbiguous, 2, "header", "true", "c|3|4"},
 		{"id,city\r\n1,Oslo\r\n2,Z\xfcrich\r\n", text.ErrMalformed, 3, "encoding", "windows-1252", "2|Zürich"},
 		{"a,b\n1,2\n3,4\n5,6\n7\n", text.ErrMalformed, 5, "mode", "PERMISSIVE", "7|null"},
 	} {

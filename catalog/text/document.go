@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"bytes"
 	"compress/bzip2"
+	"encoding/binary"
 	"errors"
 	"io"
 	"math"
@@ -174,7 +175,18 @@ func (c *lineCounter) Write(text []byte) (int, error) {
 }
 
 // CutLines returns the length of the whole lines at the start of some text.
-func CutLines(text []byte) int { return bytes.LastIndexAny(text, "\r\n") + 1 }
+func CutLines(text []byte) int {
+	const ones, tops = 0x0101010101010101, 0x8080808080808080
+	end := len(text)
+	for end > 0 && text[end-1] != '\n' && text[end-1] != '\r' {
+		for end--; end >= 8; end -= 8 { // past words that have no control character
+			if word := binary.LittleEndian.Uint64(text[end-8:]); (word-ones*('\r'+1))&^word&tops != 0 {
+				break
+			}
+		}
+	}
+	return end
+}
 
 // LineEnd returns where the line that holds a position ends, before its terminator.
 func LineEnd(text []byte, at int) int {

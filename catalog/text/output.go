@@ -3,6 +3,7 @@ package text
 import (
 	"bytes"
 	"io"
+	"slices"
 
 	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zstd"
@@ -71,9 +72,13 @@ func (o *Output) NewEncoder(arena *memory.Arena) files.Encoder {
 }
 
 func (e *encoder) Encode(rows *vector.Batch) (files.Piece, error) {
+	const sampleRows = 256
 	text := e.text[:0]
 	for row := range rows.Len {
-		text = e.appendRow(text, rows, row)
+		if text = e.appendRow(text, rows, row); row == sampleRows && len(e.text) == 0 {
+			// Room for all saves growing by steps, each of which leaves garbage.
+			text = slices.Grow(text, int(min(int64(len(text))/sampleRows*int64(rows.Len)*9/8, 4*rows.Size())))
+		}
 	}
 	e.arena.Charge(int64(cap(text) - cap(e.text)))
 	e.text = text

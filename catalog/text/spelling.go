@@ -56,7 +56,7 @@ func (s *Settings) detectedSetter(t types.Type, spelling Spelling, zone *calenda
 	default:
 		parse = setting(func(text []byte) (int64, bool) { return s.readTimestamp(text, spelling.monthFirst, zone) })
 	}
-	return func(v *vector.Vector, row int, text []byte) bool {
+	general := func(v *vector.Vector, row int, text []byte) bool {
 		if spelling.doubt == nil && parse(v, row, text) {
 			return true
 		} else if text = bytes.TrimSpace(text); IsNullWord(text) {
@@ -65,6 +65,38 @@ func (s *Settings) detectedSetter(t types.Type, spelling Spelling, zone *calenda
 		}
 		return spelling.doubt == nil && parse(v, row, text)
 	}
+	if spelling.doubt != nil || spelling.decimalComma || s.DatePattern != nil {
+		return general
+	}
+	return withShortcut(t, general)
+}
+
+// withShortcut reads the commonest spelling of a type directly.
+func withShortcut(t types.Type, general Setter) Setter {
+	switch t {
+	case types.BigInt:
+		return func(v *vector.Vector, row int, text []byte) bool {
+			digits, scale, ok := shortNumber(text)
+			vector.Values[int64](v)[row] = digits
+			return ok && scale < 0 && !hasLeadingZero(text) || general(v, row, text)
+		}
+	case types.Double:
+		return func(v *vector.Vector, row int, text []byte) bool {
+			digits, scale, ok := shortNumber(text)
+			vector.Values[float64](v)[row], _ = exactDouble(digits, scale)
+			return ok && !hasLeadingZero(text) || general(v, row, text)
+		}
+	case types.Date:
+		return func(v *vector.Vector, row int, text []byte) (ok bool) {
+			vector.Values[int32](v)[row], ok = ISODate(text)
+			return ok || general(v, row, text)
+		}
+	}
+	return general
+}
+
+func hasLeadingZero(unsigned []byte) bool {
+	return unsigned[0] == '0' && len(unsigned) > 1 && unsigned[1] != '.'
 }
 
 // number is a value as each of the types that hold it without loss.
@@ -80,7 +112,7 @@ func readNumber(text []byte, decimalComma bool) (n number, ok bool) {
 	if !ok || decimalComma && scale >= 0 {
 		return readUnusualNumber(text, decimalComma)
 	}
-	if unsigned := text[vector.OneIf(text[0] == '-'):]; len(unsigned) > 1 && unsigned[0] == '0' && unsigned[1] != '.' {
+	if hasLeadingZero(text[vector.OneIf(text[0] == '-'):]) {
 		return n, false
 	}
 	n.integer, n.isInteger = digits, scale < 0

@@ -2,6 +2,8 @@ package text
 
 import (
 	"bytes"
+	"encoding/binary"
+	"math/bits"
 
 	"github.com/flint/flint/internal/builtin/cast"
 	"github.com/flint/flint/internal/calendar"
@@ -86,6 +88,9 @@ func ParseBool(text []byte) (value, ok bool) {
 
 // plainNumber reads up to 18 digits, perhaps with a minus sign and a point among them. The scale is -1 with no point.
 func plainNumber(text []byte) (digits int64, scale int, ok bool) {
+	if digits, scale, ok = shortNumber(text); ok {
+		return digits, scale, true
+	}
 	negative := len(text) > 1 && text[0] == '-'
 	if negative {
 		text = text[1:]
@@ -107,6 +112,27 @@ func plainNumber(text []byte) (digits int64, scale int, ok bool) {
 		return -digits, scale, digits != 0 // a negative zero is left to the slow way
 	}
 	return digits, scale, true
+}
+
+// shortNumber is plainNumber for up to eight bytes with no sign, all at once. It loads from the text's spare capacity.
+func shortNumber(text []byte) (digits int64, scale int, ok bool) {
+	const ones, tops = 0x0101010101010101, 0x8080808080808080
+	if uint(len(text)-1) >= 8 || cap(text) < 8 {
+		return 0, 0, false
+	}
+	word := (binary.LittleEndian.Uint64(text[:8]) ^ ones*'0') << ((64 - 8*len(text)) & 63)
+	scale = -1
+	if others := (word + ones*(0x80-10) | word) & tops; others != 0 {
+		at := bits.TrailingZeros64(others) & 56
+		if others&(others-1) != 0 || byte(word>>at) != '.'^'0' || len(text) == 1 {
+			return 0, 0, false
+		}
+		before := uint64(1)<<at - 1
+		word, scale = word&^(before<<8|0xFF)|word&before<<8, 7-at/8
+	}
+	word = (word*10 + word>>8) & 0x00FF00FF00FF00FF
+	word = (word*100 + word>>16) & 0x0000FFFF0000FFFF
+	return int64(uint32(word*10000 + word>>32)), scale, true
 }
 
 // ParseInteger reads digits, which may follow a sign.
