@@ -40,6 +40,7 @@ linters:
           allow:
             - github.com/flint/flint/types
             - github.com/flint/flint/internal/decimal
+            - github.com/flint/flint/internal/calendar
         vectors:
           list-mode: lax
           files: ["**/internal/vector/**", "**/internal/keys/**", "**/internal/sorting/**", "**/internal/encode/**", "**/internal/arrowio/**", "!$test"]

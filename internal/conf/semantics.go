@@ -2,7 +2,8 @@ package conf
 
 import (
 	"strings"
-	"time"
+
+	"github.com/flint/flint/internal/calendar"
 
 	"github.com/flint/flint/types"
 )
@@ -12,7 +13,7 @@ var (
 	ANSI = declare("spark.sql.ansi.enabled", "true",
 		"Raises an error on overflow and invalid input; false gives NULL or wraps around, as Spark 3 does.", parseBool)
 	TimeZone = declare("spark.sql.session.timeZone", "",
-		"The zone in which timestamps are read and shown. By default, the system's.", time.LoadLocation)
+		"The zone in which timestamps are read and shown. By default, the system's.", calendar.LoadLocation)
 )
 
 // fixedSemantics lists Spark's keys that change answers and that Flint does not read, each with the one value whose

@@ -24,7 +24,7 @@ func (c *compiler) call(n *logical.Call) node {
 		operands: make([]operand, len(n.Args)), args: make([]*vector.Vector, len(n.Args)),
 		takesNarrow: n.Function.TakesNarrow, out: c.scratch(n.Result),
 	}
-	call := &builtin.Call{Env: c.Env, Function: n.Function, Args: Describe(c.Env, n.Args), Result: n.Result, Task: c.Task}
+	call := &builtin.Call{Env: c.Env, Function: n.Function, Args: c.describe(n.Args), Result: n.Result, Task: c.Task}
 	for i, arg := range n.Args {
 		if lambda, ok := arg.(*logical.Lambda); ok {
 			call.Args[i].Lambda = c.lambda(lambda, a)

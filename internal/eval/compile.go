@@ -14,6 +14,7 @@ type compiler struct {
 	positions map[logical.ColumnID]int
 	// computed holds what is sure to have been computed, for all rows, by the time that the next node runs.
 	computed logical.ExprMap[*remembered]
+	facts    map[logical.Expr]facts
 	// inBranch is set below a node that may skip its operand, or some of its rows.
 	inBranch bool
 	// inEntries is set below a perEntry node.
@@ -22,7 +23,7 @@ type compiler struct {
 }
 
 func newCompiler(context Context, input []logical.Column) *compiler {
-	c := &compiler{Context: context, positions: make(map[logical.ColumnID]int, len(input))}
+	c := &compiler{Context: context, positions: make(map[logical.ColumnID]int, len(input)), facts: map[logical.Expr]facts{}}
 	for i, column := range input {
 		c.positions[column.ID] = i
 	}
@@ -64,7 +65,7 @@ func (c *compiler) node(e logical.Expr) node {
 	} else {
 		compiled = c.operator(e)
 	}
-	if c.inBranch || !logical.IsDeterministic(e) {
+	if c.inBranch || c.factsOf(e).volatile {
 		return compiled
 	}
 	kept := &remembered{node: compiled}

@@ -45,13 +45,9 @@ func (c *compiler) perEntry(e logical.Expr) *perEntry {
 	if _, plain := e.(*logical.Ref); plain || c.inEntries {
 		return nil
 	}
-	var only logical.Column
-	several := false
-	logical.EachReference(e, func(column logical.Column) {
-		several = several || only.ID != 0 && only.ID != column.ID
-		only = column
-	})
-	if several || only.ID == 0 || only.Type.IsNested() || !logical.IsDeterministic(e) {
+	f := c.factsOf(e)
+	only := f.column
+	if f.several || only.ID == 0 || only.Type.IsNested() || f.volatile {
 		return nil
 	}
 	context := c.Context

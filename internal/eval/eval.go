@@ -92,14 +92,18 @@ func Constant(env *builtin.Env, e logical.Expr) (*vector.Vector, error) {
 
 // Describe returns what a function may know of its arguments before it sees a row.
 func Describe(env *builtin.Env, args []logical.Expr) []builtin.Arg {
+	return newCompiler(Context{Env: env}, nil).describe(args)
+}
+
+func (c *compiler) describe(args []logical.Expr) []builtin.Arg {
 	described := make([]builtin.Arg, len(args))
 	for i, arg := range args {
 		described[i].Type = arg.Type()
 		if lambda, ok := arg.(*logical.Lambda); ok {
 			described[i].Arity = len(lambda.Params)
-		} else if IsFoldable(arg) {
+		} else if c.factsOf(arg).foldable() {
 			// One that fails is no constant: it raises its error when a row reaches it.
-			described[i].Constant, _ = Constant(env, arg)
+			described[i].Constant, _ = Constant(c.Env, arg)
 		}
 	}
 	return described

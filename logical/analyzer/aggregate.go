@@ -1,6 +1,7 @@
 package analyzer
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/flint/flint/internal/builtin"
@@ -59,10 +60,14 @@ func (a *analyzer) aggregate(f *builtin.Function, n *unresolved.Call, s *scope) 
 }
 
 func (a *analyzer) addAggregate(b *block, call logical.AggregateCall, result types.Type) logical.Column {
-	if i := slices.IndexFunc(b.calls, func(other logical.AggregateCall) bool { return sameCall(call, other) }); i >= 0 {
-		return b.results[i]
+	key := &logical.Call{
+		Function: call.Function, Args: append([]logical.Expr{logical.Bool(call.Distinct), cmp.Or(call.Filter, logical.True)}, call.Args...),
+	}
+	if column, ok := b.resultOf.Get(key); ok {
+		return column
 	}
 	column := a.IDs.Column(call.Function.Name, result)
+	b.resultOf.Add(key, column)
 	b.calls, b.results = append(b.calls, call), append(b.results, column)
 	return column
 }

@@ -17,6 +17,8 @@ type block struct {
 	items  []item
 	// pending holds the items that have not been computed yet.
 	pending map[logical.ColumnID]logical.Expr
+	// overgrown is set if an item was too large to be written out.
+	overgrown bool
 
 	aggregation
 	named      []unresolved.NamedWindow
@@ -54,6 +56,9 @@ func (b *block) define(t attribute, e logical.Expr) {
 	b.items, b.output.attributes = append(b.items, item{e, t.column}), append(b.output.attributes, t)
 }
 
+// maxInlinedNodes stops items that each name the one before twice, which written out double with each.
+const maxInlinedNodes = 200_000
+
 // inlined returns e with the items that it names written out.
 func (b *block) inlined(e logical.Expr) logical.Expr {
 	for len(b.pending) > 0 {
@@ -61,7 +66,11 @@ func (b *block) inlined(e logical.Expr) logical.Expr {
 		if expanded == e {
 			break
 		}
-		e = expanded
+		nodes := 0
+		if e = expanded; logical.Contains(e, func(logical.Expr) bool { nodes++; return nodes > maxInlinedNodes }) {
+			b.overgrown = true
+			return logical.Null(e.Type())
+		}
 	}
 	return e
 }

@@ -29,7 +29,9 @@ type aggregation struct {
 	sets    [][]int
 	calls   []logical.AggregateCall
 	results []logical.Column
-	flags   []groupingFlag
+	// resultOf finds a call, written as a scalar one, among calls.
+	resultOf logical.ExprMap[logical.Column]
+	flags    []groupingFlag
 }
 
 // groupingFlag is a call of grouping or grouping_id.

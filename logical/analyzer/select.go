@@ -57,6 +57,9 @@ func (a *analyzer) selectQuery(n *unresolved.Select, tail []unresolved.Plan, in 
 	s := clause("ORDER BY", outputFirst, true)
 	s.takesAggregates = aggregates
 	later.tail = a.tail(tail, s)
+	if b.overgrown {
+		a.fail(errTooComplex, "an item is too large with the aliases in it written out; compute them in a subquery")
+	}
 	if aggregates {
 		a.emitAggregate(b, &later)
 	} else if len(b.flags) > 0 {

@@ -148,19 +148,19 @@ func elementAt(name, more, examples string, raises bool) declare.Function {
 // uniteKey gives a map's keys, and the key that follows it, one type. It returns that of the values.
 func uniteKey(call *builtin.Call, params []types.Type) (types.Type, error) {
 	key, ok := declare.Rules(call).WiderWithoutStrings(params[0].Key(), params[1])
-	if !ok {
+	if !ok || call.Args[0].Type == types.Null {
 		return key, declare.Mismatch(call, "MAP_FUNCTION_DIFF_TYPES", "%s has no keys of the type %s", params[0], params[1])
 	}
 	params[0], params[1] = types.Map(key, params[0].Element()), key
 	return params[0].Element(), ordered(call, key)
 }
 
-// uniteElement gives the elements of the first argument, and the last argument, one type.
-func uniteElement(call *builtin.Call, params []types.Type) (types.Type, error) {
+// uniteElement gives the elements of the first argument, and the last argument, one type by a rule.
+func uniteElement(call *builtin.Call, params []types.Type, unite func(a, b types.Type) (types.Type, bool)) (types.Type, error) {
 	last, ok := len(params)-1, false
 	var element types.Type
-	if params[0].Kind() == types.KindArray {
-		element, ok = declare.Rules(call).WiderWithoutStrings(params[0].Element(), params[last])
+	if call.Args[0].Type.Kind() == types.KindArray {
+		element, ok = unite(params[0].Element(), params[last])
 	}
 	if !ok {
 		return element, declare.Mismatch(call, "ARRAY_FUNCTION_DIFF_TYPES",
@@ -178,7 +178,7 @@ func searching(result types.Type) func(*builtin.Call, []types.Type) (types.Type,
 		} else if params[0].Kind() != types.KindArray {
 			return result, declare.WrongType(call, 0, "ARRAY")
 		}
-		array, err := uniteElement(call, params)
+		array, err := uniteElement(call, params, declare.Rules(call).WiderWithoutStrings)
 		return result, cmp.Or(err, ordered(call, array))
 	}
 }

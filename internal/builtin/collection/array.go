@@ -60,7 +60,7 @@ func init() {
 			Sig: "array_remove(array ARRAY, value ANY) SAME", Traits: declare.Safe,
 			Doc: "Removes the elements that equal a value.", Examples: "array_remove(array(1, 2, 1), 1) => [2]",
 			Result: func(call *builtin.Call, params []types.Type) (types.Type, error) {
-				array, err := uniteElement(call, params)
+				array, err := uniteElement(call, params, declare.Rules(call).Tightest)
 				return array, cmp.Or(err, ordered(call, array))
 			},
 			Compile: picking(keeping(func(args []*vector.Vector, row, at int) bool {
@@ -131,8 +131,7 @@ func inserting(sig, doc, examples string, fixed int) declare.Function {
 	return declare.Function{
 		Sig: sig, Doc: doc, Examples: examples,
 		Result: func(call *builtin.Call, params []types.Type) (types.Type, error) {
-			array, err := uniteElement(call, params)
-			return array, cmp.Or(declare.Typed(call, 1), err)
+			return uniteElement(call, params, declare.Rules(call).Tightest)
 		},
 		Kernel: kernel.CollectionRows(func(args []*vector.Vector, row int, out *vector.Vector) error {
 			if args[0].IsNull(row) || fixed == 0 && args[1].IsNull(row) {

@@ -49,7 +49,7 @@ func init() {
 			},
 		}, declare.Function{
 			Sig: "window_time(window STRUCT) TIMESTAMP", Traits: declare.Safe, Doc: "Returns the last microsecond of a time window.",
-			Examples: "window_time(named_struct('start', timestamp(0), 'end', timestamp(60))) => 1970-01-01 00:00:59.999999",
+			Examples: "SELECT window_time(window) FROM (SELECT window(timestamp(5), '1 minute')) => 1970-01-01 00:00:59.999999",
 			Result: func(call *builtin.Call, params []types.Type) (types.Type, error) {
 				if fields := params[0].Fields(); len(fields) == 2 && coerce.IsTimestamp(fields[1].Type) {
 					return fields[1].Type, nil

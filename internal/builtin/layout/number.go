@@ -23,7 +23,8 @@ func init() {
 			"A tie rounds to the even digit.",
 		Examples: "format_number(12345.678, 2) => 12,345.68\nformat_number(0.256, '0.#%') => 25.6%",
 		Result: func(call *builtin.Call, _ []types.Type) (types.Type, error) {
-			return types.String, declare.Uncast(call, 0, types.Type.IsNumeric, "NUMERIC")
+			isFormat := func(t types.Type) bool { return t == types.Int || t == types.String }
+			return types.String, cmp.Or(declare.Uncast(call, 0, types.Type.IsNumeric, "NUMERIC"), declare.Uncast(call, 1, isFormat, "INT|STRING"))
 		},
 		Compile: func(*builtin.Call) (builtin.Kernel, error) {
 			compile := kernel.Cached(compileNumberPattern)
