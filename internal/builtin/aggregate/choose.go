@@ -1,6 +1,8 @@
 package aggregate
 
 import (
+	"math/bits"
+
 	"github.com/flint/flint/internal/builtin"
 	"github.com/flint/flint/internal/memory"
 	"github.com/flint/flint/internal/vector"
@@ -105,12 +107,18 @@ func (c *chooser) Merge(groups []int32, states *vector.Vector) error {
 
 func (c *chooser) choose(groups []int32, v *vector.Vector, skipped []bool) {
 	c.touched, c.rows = c.touched[:0], c.rows[:0]
+	var views []vector.View
+	if c.wanted >= least && v.Layout() == vector.Views {
+		views = vector.Values[vector.View](v)
+	}
 	for row, group := range groups {
 		if skipped != nil && skipped[row] {
 			continue
 		}
 		if leader := c.leader[group]; leader != 0 {
-			if c.beats(v, row, v, int(leader-1)) {
+			if views != nil && c.plainlyLoses(&views[row], &views[leader-1]) {
+				continue
+			} else if c.beats(v, row, v, int(leader-1)) {
 				c.leader[group] = int32(row + 1)
 			}
 		} else if !c.has[group] || c.beats(v, row, c.values, int(group)) {
@@ -123,6 +131,15 @@ func (c *chooser) choose(groups []int32, v *vector.Vector, skipped []bool) {
 	}
 	c.winners.Gather(v, c.rows)
 	c.values.Scatter(c.winners, c.touched)
+}
+
+// plainlyLoses settles most strings by their first bytes.
+func (c *chooser) plainlyLoses(later, earlier *vector.View) bool {
+	a, b := bits.ReverseBytes32(later.Prefix), bits.ReverseBytes32(earlier.Prefix)
+	if c.wanted == least {
+		a, b = b, a
+	}
+	return a < b || *later == *earlier
 }
 
 // beats reports whether a later value replaces an earlier one.
