@@ -14,15 +14,15 @@ func (r *Runner) arrangeReads(p logical.Plan) logical.Plan {
 	if !conf.Adaptive.Get(r.settings()) {
 		return p
 	}
-	reads := map[*physical.Stage]*physical.ShuffleRead{}
+	reads, revised := map[*physical.Stage]*physical.ShuffleRead{}, r.revise(p)
 	r.arrange(p, false, reads)
-	return logical.TransformUp(p, func(p logical.Plan) logical.Plan {
+	return revised(logical.TransformUp(p, func(p logical.Plan) logical.Plan {
 		if stage, ok := p.(*physical.Stage); ok && reads[stage] != nil {
 			reads[stage].Input = stage
 			return reads[stage]
 		}
 		return p
-	})
+	}))
 }
 
 type readsByStage = map[*physical.Stage]*physical.ShuffleRead

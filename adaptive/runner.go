@@ -24,13 +24,16 @@ type Runner struct {
 	// Initial is the first plan of the query's body. Final is its latest, with stages in place of the exchanges that
 	// have run.
 	Initial, Final logical.Plan
-	// Exchanges holds each stage as it was run.
+	// Latest is the latest plan of any part of the query.
+	Latest logical.Plan
+	// Exchanges holds each stage as it was started.
 	Exchanges map[physical.StageID]*physical.Exchange
-	// HeavyKeys describes the commonest keys of each stage that a join found skewed, if the query is timed.
+	// HeavyKeys describes the commonest keys of each stage that a join found skewed.
 	HeavyKeys map[physical.StageID][]string
 	// Preludes are what ran before the body, and left a value or rows in it.
 	Preludes  []Prelude
 	Decisions []metrics.Decision
+	Revisions []Revision
 
 	definitions map[logical.CTEID]*definition
 	reusable    []reusableStage

@@ -29,9 +29,7 @@ func (r *Runner) splitSkew(j *physical.Join, clustered bool, reads readsByStage)
 		}
 		r.decide("split skewed partitions", why == "", "%s, stage %d has a partition of %s against a median of %s%s", joinName(j),
 			side.Stage.ID, memory.FormatBytes(slices.Max(side.Stage.Sizes.PartitionBytes)), memory.FormatBytes(side.Median), why)
-		if r.Exec.Timed {
-			r.HeavyKeys[side.Stage.ID] = r.Exec.HeavyKeys(side.Stage)
-		}
+		r.HeavyKeys[side.Stage.ID] = r.Exec.HeavyKeys(side.Stage)
 		if splits = splits || why == ""; why != "" {
 			sides[i].Skewed = nil
 		}

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/flint/flint/internal/conf"
+	"github.com/flint/flint/internal/metrics"
 	"github.com/flint/flint/logical"
 	"github.com/flint/flint/physical"
 )
@@ -17,12 +18,13 @@ func (r *Runner) runStages(ctx context.Context, p logical.Plan, plan planning, r
 		p, err = plan(p)
 	}
 	for err == nil {
+		r.Latest = p
 		report(p)
 		ready := r.readyExchanges(p)
 		if len(ready) == 0 {
-			p = r.arrangeReads(p)
-			report(p)
-			return p, nil
+			r.Latest = r.arrangeReads(p)
+			report(r.Latest)
+			return r.Latest, nil
 		}
 		p, err = r.advance(ctx, p, ready, plan)
 	}
@@ -93,7 +95,9 @@ func (r *Runner) advance(ctx context.Context, p logical.Plan, ready []*physical.
 	if !conf.Adaptive.Get(r.settings()) {
 		return p, nil
 	}
-	return r.replan(ctx, p, ready[0], stages[ready[0].ID], plan)
+	revised := r.revise(p)
+	p, err := r.replan(ctx, p, ready[0], stages[ready[0].ID], plan)
+	return revised(p), err
 }
 
 // withFiltersFrom points the runtime filters of a scan at the stages that were reused in place of their exchanges.
@@ -110,11 +114,12 @@ func withFiltersFrom(n *physical.Scan, stages map[physical.StageID]*physical.Sta
 
 // runStage runs an exchange whose reads are arranged.
 func (r *Runner) runStage(ctx context.Context, exchange *physical.Exchange) (*physical.Stage, error) {
+	defer metrics.TimelineOf(ctx).Label(metrics.StageName(int(exchange.ID)))()
+	r.Exchanges[exchange.ID] = exchange
 	sizes, err := r.Exec.RunStage(ctx, exchange)
 	if err != nil {
 		return nil, err
 	}
-	r.Exchanges[exchange.ID] = exchange
 	return &physical.Stage{ID: exchange.ID, Layout: exchange.Layout, Columns: exchange.Output(), Sizes: sizes, Source: &exchange.Input}, nil
 }
 

@@ -41,8 +41,8 @@ func (c *compiler) release() {
 func (c *compiler) compile(p logical.Plan, needed logical.ColumnSet) producer {
 	counters := c.counters(p)
 	made := c.compileNode(p, needed)
-	create, timed := made.create, c.Timed
-	made.create = func(t *task) operator { return &measured{operator: create(t), counters: counters, timed: timed} }
+	create := made.create
+	made.create = func(t *task) operator { return &measured{operator: create(t), counters: counters} }
 	return made
 }
 

@@ -120,18 +120,16 @@ func drain(input batchSource, f func(*vector.Batch) error) error {
 	}
 }
 
-// measured counts what an operator gives.
+// measured counts what an operator gives, and its time.
 type measured struct {
 	operator
 	counters *metrics.Operator
-	timed    bool
 	took     time.Duration
 }
 
 func (m *measured) open(partition int) error {
-	if m.took = 0; m.timed {
-		defer m.since(time.Now())
-	}
+	m.took = 0
+	defer m.since(time.Now())
 	return m.operator.open(partition)
 }
 
@@ -142,18 +140,12 @@ func (m *measured) since(start time.Time) {
 }
 
 func (m *measured) next() (*vector.Batch, error) {
-	var start time.Time
-	if m.timed {
-		start = time.Now()
-	}
+	start := time.Now()
 	batch, err := m.operator.next()
-	if batch != nil {
+	if m.since(start); batch == nil {
+		m.counters.AddPartition(m.took)
+	} else {
 		m.counters.Rows.Add(int64(batch.Len))
-	}
-	if m.timed {
-		if m.since(start); batch == nil {
-			m.counters.AddPartition(m.took)
-		}
 	}
 	return batch, err
 }

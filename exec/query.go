@@ -20,8 +20,6 @@ type Query struct {
 	Disk      *memory.Disk
 	Scheduler *core.Scheduler
 	Progress  *metrics.Progress
-	// Timed makes operators measure their time.
-	Timed bool
 
 	operators map[logical.Plan]*metrics.Operator
 	stages    map[physical.StageID]*stageOutput

@@ -61,6 +61,16 @@ func TestQuotesMeanAnEmptyStringUnlessAllIsQuoted(t *testing.T) {
 	}
 }
 
+func TestAFileOfRejectsKeepsItsCorruptRecords(t *testing.T) {
+	for name, content := range map[string]string{"rejects.csv": "n,_corrupt_record\n1,x\n", "rejects.json": `{"n":1,"_corrupt_record":"x"}`} {
+		_, rows, err := read(t, Request{Paths: save(t, name, []byte(content)), Settings: settings(t)})
+		if err != nil {
+			t.Fatal(err)
+		}
+		expectRows(t, rows, []string{"1|x"})
+	}
+}
+
 func TestDoubtsNameTheLineAndTheOption(t *testing.T) {
 	for _, c := range []struct {
 		content string

@@ -55,6 +55,9 @@ func NewSettings(format string, o *files.Options, session conf.Settings) *Settin
 		mode, s.sampleSize = FailFast, conf.SampleSize.Get(session)
 	}
 	s.Mode = Mode(o.Choice("mode", string(mode), string(Permissive), string(DropMalformed), string(FailFast)))
+	if s.Detect && s.Mode == FailFast { // no record is set aside, so a column of that name is the file's own
+		s.CorruptColumn = "\x00"
+	}
 	if separator := o.Choice("decimalSeparator", "", ".", ","); separator != "" {
 		s.DecimalSeparator = separator[0]
 	}

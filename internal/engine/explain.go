@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"strings"
 	"time"
@@ -16,11 +17,11 @@ func (st *statement) explain(ctx context.Context, n *unresolved.Explain) error {
 		describe = st.describeRun
 	}
 	text, err := describe(ctx, n)
-	if err != nil {
+	if text == "" {
 		return err
 	}
 	text += explain.Lines("Warnings", st.warnings)
-	return st.giveText([]string{"plan"}, []string{strings.TrimRight(text, "\n") + "\n"})
+	return cmp.Or(err, st.giveText([]string{"plan"}, []string{strings.TrimRight(text, "\n") + "\n"}))
 }
 
 // queryOf returns the query that a statement runs, or nil.
@@ -68,24 +69,28 @@ func (st *statement) describePlan(ctx context.Context, n *unresolved.Explain) (t
 	return text + explain.Section("Physical Plan", explain.Physical(planned).String()), nil
 }
 
+// describeRun gives what it has so far, with the error, if the statement is cancelled.
 func (st *statement) describeRun(ctx context.Context, n *unresolved.Explain) (string, error) {
 	request, start := st.request, time.Now()
-	st.request.Begin, st.request.Yield, st.timed = nil, nil, true
+	st.request.Begin, st.request.Yield = nil, nil
 	err := st.execute(ctx, n.Statement)
 	st.request = request
-	if err != nil || st.runner == nil {
-		return explain.Section("Final Plan", noPlan), err
+	r, text, total := st.runner, "", "Total time: "
+	switch {
+	case err != nil && (ctx.Err() == nil || r == nil):
+		return "", err
+	case r == nil:
+		return explain.Section("Final Plan", noPlan), nil
+	case err != nil:
+		total = "Interrupted after "
 	}
-	r := st.runner
-	run := &explain.Run{Estimates: r.Planner.Estimates, Metrics: r.Exec.Metrics, Exchanges: r.Exchanges, HeavyKeys: r.HeavyKeys}
-	text := explain.Section("Final Plan", run.Tree(r.Final).String())
-	for _, prelude := range r.Preludes {
-		text += explain.Section(prelude.Title, run.Tree(prelude.Plan).String())
+	for _, plan := range plansOf(r) {
+		text += explain.Section(plan.Title, plan.Root.String())
 	}
 	decisions := make([]string, len(r.Decisions))
 	for i, d := range r.Decisions {
 		decisions[i] = explain.Decision(d)
 	}
-	total := "Total time: " + explain.FormatDuration(time.Since(start)) + "\n\n"
-	return text + explain.Lines("Adaptive Decisions", decisions) + total, nil
+	total += explain.FormatDuration(time.Since(start)) + "\n\n"
+	return text + explain.Lines("Adaptive Decisions", decisions) + total, err
 }

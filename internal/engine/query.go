@@ -7,6 +7,7 @@ import (
 	"github.com/flint/flint/exec"
 	"github.com/flint/flint/internal/conf"
 	"github.com/flint/flint/internal/memory"
+	"github.com/flint/flint/internal/metrics"
 	"github.com/flint/flint/logical"
 	"github.com/flint/flint/logical/analyzer"
 	"github.com/flint/flint/logical/unresolved"
@@ -40,10 +41,11 @@ func (st *statement) run(ctx context.Context, analyzed logical.Plan, finish func
 		return err
 	}
 	query := &exec.Query{
-		Env: env, Budget: st.Budget, Scheduler: st.Scheduler, Progress: &st.progress, Timed: st.timed,
+		Env: env, Budget: st.Budget, Scheduler: st.Scheduler, Progress: &st.progress,
 		Disk: &memory.Disk{Dir: st.TempDir, Quota: conf.SpillQuota.Get(env.Settings)},
 	}
 	defer query.Close()
 	st.runner = &adaptive.Runner{Planner: planner, Exec: query}
+	defer metrics.TimelineOf(ctx).Label("last stage")()
 	return finish(optimized)
 }

@@ -3,9 +3,11 @@ package engine
 import (
 	"context"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/flint/flint/internal/conf"
+	"github.com/flint/flint/internal/profile"
 	"github.com/flint/flint/internal/tables"
 	"github.com/flint/flint/internal/vector"
 	"github.com/flint/flint/logical/analyzer"
@@ -19,6 +21,8 @@ type Session struct {
 	tables *tables.Catalog
 	// opening is the settings that the session started with.
 	opening conf.Settings
+	// lastPage gives the profile of the query or job that ended last.
+	lastPage atomic.Pointer[func() *profile.Page]
 
 	mu        sync.Mutex
 	settings  conf.Settings
@@ -48,6 +52,8 @@ func (s *Session) Settings() conf.Settings {
 type Request struct {
 	Statement  unresolved.Statement
 	Parameters unresolved.Parameters
+	// Text is the statement's SQL, if it has any, for its profile.
+	Text string
 	// Begin is told the columns and the session's time zone before any rows. If it returns false, a query is not run.
 	Begin func(schema types.Schema, zone *time.Location) bool
 	// Yield takes flat batches, which it may keep, until it returns false.
@@ -70,6 +76,6 @@ func (s *Session) Execute(ctx context.Context, request Request) (outcome Outcome
 	st := s.newStatement(request)
 	defer st.close()
 	st.analysis.Env.Context = ctx
-	err = st.protect(func() error { return st.execute(ctx, request.Statement) })
+	err = st.executeRecorded(ctx)
 	return st.outcome, err
 }

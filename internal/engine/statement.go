@@ -25,8 +25,6 @@ type statement struct {
 	analysis *analyzer.Query
 	names    *tables.Statement
 	progress metrics.Progress
-	// timed makes operators measure their time.
-	timed bool
 	// runner is that of the latest plan to run.
 	runner   *adaptive.Runner
 	warnings []string

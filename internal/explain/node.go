@@ -5,6 +5,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/flint/flint/internal/memory"
 	"github.com/flint/flint/internal/metrics"
 	"github.com/flint/flint/logical"
 	"github.com/flint/flint/optimizer"
@@ -23,13 +24,17 @@ type Node struct {
 type Figures struct {
 	Rows      int64
 	Estimated float64
-	// Time is the operator's own, summed over its tasks; 0 if it was not measured.
+	// Time is the operator's own, summed over its tasks. It is 0 for an exchange.
 	Time                    time.Duration
 	PeakBytes, SpilledBytes int64
 	Notes                   []string
-	// Stage is set for an exchange, with the bytes of each of its partitions.
+	// Stage is set for an exchange, with the bytes of each of its partitions and, if a join found it skewed, its
+	// commonest keys.
 	Stage          int
 	PartitionBytes []int64
+	HeavyKeys      []string
+	// ReadBytes is set for an AQEShuffleRead: about how much each of its partitions holds.
+	ReadBytes []int64
 }
 
 // Logical returns the tree of a logical plan.
@@ -57,9 +62,10 @@ type builder struct {
 
 func (b builder) node(p logical.Plan) *Node {
 	if stage, ok := p.(*physical.Stage); ok && !stage.Reused {
-		n := b.node(b.run.Exchanges[stage.ID])
-		n.Figures.Stage, n.Figures.PartitionBytes = int(stage.ID), stage.Sizes.PartitionBytes
-		return n
+		return b.stage(stage)
+	}
+	if exchange, ok := p.(*physical.Exchange); ok && b.run != nil && b.run.Exchanges[exchange.ID] != nil {
+		p = b.run.Exchanges[exchange.ID] // as it was started, which is what has the figures
 	}
 	n := &Node{}
 	if n.Name, n.Detail = describe(p, b.isPhysical); b.run != nil {
@@ -81,6 +87,27 @@ func (b builder) node(p logical.Plan) *Node {
 	return n
 }
 
+// stage returns the exchange that made a stage or, with no run to take that from, a leaf.
+func (b builder) stage(stage *physical.Stage) *Node {
+	if b.run == nil {
+		return &Node{Name: "QueryStage", Detail: fmt.Sprintf("%d, %d rows, %s", stage.ID, stage.Sizes.Rows, memory.FormatBytes(stage.Sizes.Bytes))}
+	}
+	n := b.node(b.run.Exchanges[stage.ID])
+	n.Figures.Stage, n.Figures.PartitionBytes, n.Figures.HeavyKeys = int(stage.ID), stage.Sizes.PartitionBytes, b.run.HeavyKeys[stage.ID]
+	return n
+}
+
+func readBytes(read *physical.ShuffleRead) []int64 {
+	written, sizes := physical.StageOf(read).Sizes.PartitionBytes, make([]int64, len(read.Slices))
+	for i, slice := range read.Slices {
+		for _, size := range written[slice.From:slice.To] {
+			sizes[i] += size
+		}
+		sizes[i] /= int64(max(slice.Parts, 1))
+	}
+	return sizes
+}
+
 func (r *Run) figures(p logical.Plan) *Figures {
 	counters := r.Metrics(p)
 	if counters == nil {
@@ -89,6 +116,9 @@ func (r *Run) figures(p logical.Plan) *Figures {
 	f := &Figures{
 		Rows: counters.Rows.Load(), Estimated: r.Estimates.Rows(p), Time: time.Duration(counters.Nanos.Load()),
 		PeakBytes: counters.PeakBytes.Load(), SpilledBytes: counters.SpilledBytes.Load(), Notes: counters.Notes(),
+	}
+	if read, ok := p.(*physical.ShuffleRead); ok {
+		f.ReadBytes = readBytes(read)
 	}
 	var rowsIn int64
 	for _, input := range logical.Inputs(p) {

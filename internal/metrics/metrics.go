@@ -11,7 +11,7 @@ import (
 type Operator struct {
 	// Rows is the number that it gave.
 	Rows atomic.Int64
-	// Nanos is the time that it took, its inputs in the same stage included. It is measured only on request.
+	// Nanos is the time that it took, its inputs in the same stage included.
 	Nanos atomic.Int64
 	// PeakBytes is the sum of its tasks' peaks.
 	PeakBytes atomic.Int64

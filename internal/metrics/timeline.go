@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"strconv"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -68,6 +69,9 @@ type StageRecord struct {
 	ShuffleBytes []int64
 }
 
+// StageName is the name of a stage that is known by a number.
+func StageName(number int) string { return "stage " + strconv.Itoa(number) }
+
 // Stage takes the events of one stage.
 type Stage struct {
 	timeline *Timeline
@@ -120,7 +124,8 @@ func (t *Timeline) BeginStage(name string, partitions int) *Stage {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.started++
-	t.latest = &Stage{t, StageRecord{Number: t.started, Name: cmp.Or(t.label, name), Partitions: partitions, Begin: time.Since(t.Start)}}
+	name = cmp.Or(t.label, name, StageName(t.started))
+	t.latest = &Stage{t, StageRecord{Number: t.started, Name: name, Partitions: partitions, Begin: time.Since(t.Start)}}
 	if len(t.stages) < maxStages {
 		t.stages = append(t.stages, t.latest)
 	}
