@@ -2,6 +2,8 @@ package profile
 
 import (
 	"math"
+	"regexp"
+	"strings"
 	"time"
 
 	"github.com/flint/flint/internal/explain"
@@ -10,7 +12,8 @@ import (
 
 // operator is a node of a plan. A page lists each before its inputs.
 type operator struct {
-	Name, Detail string
+	// Subject is the part of the Detail that best tells the operator from others.
+	Name, Detail, Subject string
 	// Parent is a position in that list, or -1 for a root, which alone has the title of its Plan.
 	Parent int
 	Plan   string `json:",omitempty"`
@@ -18,13 +21,34 @@ type operator struct {
 	Figures *explain.Figures
 }
 
+var (
+	columnID = regexp.MustCompile(`#\d+`)
+	joinKeys = regexp.MustCompile(`^\[(.*?)\], \[(.*?)\], `)
+	// noise is what most operators of a kind have in common.
+	noise = regexp.MustCompile(`^keys=\[\], functions=|^keys=|, functions=.*|^hashpartitioning| NULLS (FIRST|LAST)`)
+)
+
+func subjectOf(n *explain.Node) string {
+	subject := columnID.ReplaceAllString(n.Detail, "")
+	if keys := joinKeys.FindStringSubmatch(subject); keys != nil && strings.HasSuffix(n.Name, "Join") {
+		subject = "on " + keys[1] + " = " + keys[2]
+	} else if n.Name == "Scan" {
+		subject, _, _ = strings.Cut(subject, " [")
+		subject = subject[strings.LastIndexAny(strings.TrimRight(subject, `/\`), `/\`)+1:]
+	}
+	return shortened(noise.ReplaceAllString(subject, ""), 60)
+}
+
+// String names an operator within a sentence.
+func (o *operator) String() string { return strings.TrimSpace(o.Name + " " + o.Subject) }
+
 func (p *Page) addPlans(plans []Plan) {
 	stageTimes := p.stageTimes()
 	// add returns the time of a node, and of those under it in the same stage.
 	var add func(n *explain.Node, parent int) time.Duration
 	add = func(n *explain.Node, parent int) (below time.Duration) {
 		at := len(p.Operators)
-		p.Operators = append(p.Operators, &operator{Name: n.Name, Detail: n.Detail, Parent: parent, Figures: n.Figures})
+		p.Operators = append(p.Operators, &operator{Name: n.Name, Detail: n.Detail, Subject: subjectOf(n), Parent: parent, Figures: n.Figures})
 		for _, input := range n.Inputs {
 			below += add(input, at)
 		}

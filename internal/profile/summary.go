@@ -54,16 +54,6 @@ func (p *Page) started() []*operator {
 	return slices.DeleteFunc(slices.Clone(p.Operators), func(o *operator) bool { return o.Figures == nil })
 }
 
-// String names an operator within a sentence.
-func (o *operator) String() string {
-	subject, _, _ := strings.Cut(o.Detail, ", functions=")
-	if o.Name == "Scan" {
-		subject, _, _ = strings.Cut(subject, " [")
-		subject = subject[strings.LastIndexAny(strings.TrimRight(subject, `/\`), `/\ `)+1:]
-	}
-	return strings.TrimSpace(o.Name + " " + shortened(subject, 60))
-}
-
 func (p *Page) spill() string {
 	if p.SpilledBytes == 0 {
 		return ""

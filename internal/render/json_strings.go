@@ -1,43 +1,71 @@
 package render
 
 import (
+	"bytes"
 	"encoding/json"
 
 	"github.com/flint/flint/internal/vector"
 )
 
-// stringsWriter writes a result as one line of JSON. It holds the rows back, because an error takes that line's place.
+// heldBytes is how much of a line is held back, so that an error can take its place.
+const heldBytes = 1 << 20
+
+// stringsWriter writes a result as one line of JSON.
 type stringsWriter struct {
 	output
-	rows [][]*string
+	hasRows bool
 }
 
-func (w *stringsWriter) Write(batch *vector.Batch) error {
-	for row := range batch.Len {
-		values := make([]*string, len(batch.Columns))
-		for i, column := range batch.Columns {
-			if !column.IsNull(row) {
-				values[i] = new(w.text(column, row))
-			}
-		}
-		w.rows = append(w.rows, values)
-	}
-	return nil
+func appendJSON[T any](dst []byte, value T) []byte {
+	buffer := bytes.NewBuffer(dst)
+	encoder := json.NewEncoder(buffer)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(value) // only strings are given to it, which cannot fail
+	return buffer.Bytes()[:buffer.Len()-1]
 }
 
-func (w *stringsWriter) Finish() error {
+func newStringsWriter(base output) *stringsWriter {
 	type column struct {
 		Name string `json:"name"`
 		Type string `json:"type"`
 	}
-	columns := make([]column, len(w.schema))
-	for i, field := range w.schema {
+	columns := make([]column, len(base.schema))
+	for i, field := range base.schema {
 		columns[i] = column{field.Name, field.Type.String()}
 	}
-	encoder := json.NewEncoder(w.out)
-	encoder.SetEscapeHTML(false)
-	return encoder.Encode(struct {
-		Columns []column    `json:"columns"`
-		Rows    [][]*string `json:"rows"`
-	}{columns, w.rows})
+	base.buffer = append(appendJSON([]byte(`{"columns":`), columns), `,"rows":[`...)
+	return &stringsWriter{output: base}
+}
+
+func (w *stringsWriter) Write(batch *vector.Batch) error {
+	values := make([]*string, len(batch.Columns))
+	for row := range batch.Len {
+		for i, column := range batch.Columns {
+			if values[i] = nil; !column.IsNull(row) {
+				values[i] = new(w.text(column, row))
+			}
+		}
+		if w.hasRows {
+			w.buffer = append(w.buffer, ',')
+		}
+		w.buffer, w.hasRows = appendJSON(w.buffer, values), true
+	}
+	if len(w.buffer) < heldBytes {
+		return nil
+	}
+	return w.flush()
+}
+
+func (w *stringsWriter) Finish() error {
+	w.buffer = append(w.buffer, "]}\n"...)
+	return w.flush()
+}
+
+// JSONStringsError returns the line of json-strings for an error or, if a long result has begun, the end of its line.
+func JSONStringsError(class, message string, begun bool) []byte {
+	start := `{"error":`
+	if begun {
+		start = `],"error":`
+	}
+	return append(appendJSON([]byte(start), map[string]string{"class": class, "message": message}), "}\n"...)
 }

@@ -52,7 +52,7 @@ func New(out io.Writer, style Style, schema types.Schema, zone *time.Location, s
 	base := output{out: out, schema: schema, zone: zone}
 	switch {
 	case style.Format == "json-strings":
-		return &stringsWriter{output: base, rows: [][]*string{}}, nil
+		return newStringsWriter(base), nil
 	case len(schema) == 0:
 		return silent{}, nil
 	case style.Format == "table" && style.IsPlan:

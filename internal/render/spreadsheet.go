@@ -1,27 +1,26 @@
 package render
 
 import (
-	"cmp"
-	"encoding/csv"
 	"regexp"
+	"strings"
 
 	"github.com/flint/flint/internal/vector"
 )
 
 // spreadsheet writes CSV for Excel and its kind: with a byte-order mark, CRLF, and an apostrophe before text that
 // they would otherwise compute or convert.
-type spreadsheet struct {
-	output
-	rows   *csv.Writer
-	fields []string
-}
+type spreadsheet struct{ output }
 
-// convertible matches what a spreadsheet takes for a formula, a number, a date, a time or a boolean.
-var convertible = regexp.MustCompile(`^\s*[=+\-@＝＋－＠]|^[\t\r]|^\s*[$(.]?\d[\d\s.,:/%)eE+\-]*$|^(?i:true|false)$`)
+const month = `(jan(uary)?|feb(ruary)?|mar(ch)?|apr(il)?|may|june?|july?|aug(ust)?|sep(t|tember)?|oct(ober)?|nov(ember)?|dec(ember)?)`
+
+// convertible matches what a spreadsheet takes for a formula, a number, a date, a time, a boolean or an error.
+var convertible = regexp.MustCompile(`(?i)^(?:\s*[=+\-@＝＋－＠]|[\t\r]|\s*[$€£(.]?\d[\d\s.,:/%)e+\-]*([ap]m)?$|(true|false|#n/a)$|` +
+	month + `[\s\-/]*\d[\d\s,\-/]*$|\d+[\s\-/]*` + month + `[\d\s,\-/]*$)`)
 
 func newSpreadsheet(base output) *spreadsheet {
-	w := &spreadsheet{output: base, rows: csv.NewWriter(base.out), fields: make([]string, len(base.schema))}
-	w.rows.UseCRLF, w.buffer = true, []byte("\uFEFF")
+	w := &spreadsheet{base}
+	w.buffer = []byte("\uFEFF")
+	w.line(func(i int) string { return asText(w.schema[i].Name) })
 	return w
 }
 
@@ -32,37 +31,36 @@ func asText(text string) string {
 	return text
 }
 
-// begin writes the header, unless it is out.
-func (w *spreadsheet) begin() error {
-	if len(w.buffer) == 0 {
-		return nil
+// line quotes a field that has any delimiter, since a spreadsheet may split on the one of its locale.
+func (w *spreadsheet) line(field func(column int) string) {
+	for i := range w.schema {
+		if i > 0 {
+			w.buffer = append(w.buffer, ',')
+		}
+		text := field(i)
+		if strings.ContainsAny(text, ",;\t\"\r\n") {
+			text = `"` + strings.ReplaceAll(text, `"`, `""`) + `"`
+		}
+		w.buffer = append(w.buffer, text...)
 	}
-	for i, field := range w.schema {
-		w.fields[i] = asText(field.Name)
-	}
-	return cmp.Or(w.flush(), w.rows.Write(w.fields))
+	w.buffer = append(w.buffer, "\r\n"...)
 }
 
 func (w *spreadsheet) Write(batch *vector.Batch) error {
-	err := w.begin()
-	for row := 0; row < batch.Len && err == nil; row++ {
-		for i, column := range batch.Columns {
-			switch {
-			case column.IsNull(row):
-				w.fields[i] = ""
-			case column.Layout() >= vector.Intervals:
-				w.fields[i] = asText(w.text(column, row))
-			default:
-				w.fields[i] = w.text(column, row)
+	for row := range batch.Len {
+		w.line(func(i int) string {
+			column := batch.Columns[i]
+			if column.IsNull(row) {
+				return ""
 			}
-		}
-		err = w.rows.Write(w.fields)
+			text := w.text(column, row)
+			if column.Layout() >= vector.Intervals || text == "-Infinity" {
+				return asText(text)
+			}
+			return text
+		})
 	}
-	return err
+	return w.flush()
 }
 
-func (w *spreadsheet) Finish() error {
-	err := w.begin()
-	w.rows.Flush()
-	return cmp.Or(err, w.rows.Error())
-}
+func (w *spreadsheet) Finish() error { return w.flush() }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/rivo/uniseg"
+
 	"github.com/flint/flint/internal/vector"
 )
 
@@ -73,18 +74,19 @@ func (t *table) Finish() error {
 	}
 	t.drawHead()
 	t.rule("└", "┴", "┘")
-	summary := counted(t.count, "row")
+	summary := Counted(t.count, "row")
 	if shown < t.count {
 		summary += fmt.Sprintf(" (%d shown)", shown)
 	}
 	if visible := len(t.layout.columns) - 1; t.layout.isCut {
-		summary += fmt.Sprintf(", %s (%d shown)", counted(int64(len(t.schema)), "column"), visible)
+		summary += fmt.Sprintf(", %s (%d shown)", Counted(int64(len(t.schema)), "column"), visible)
 	}
 	t.buffer = append(t.paint(t.buffer, summary, true), '\n')
 	return t.flush()
 }
 
-func counted(n int64, noun string) string {
+// Counted returns a number with its noun: 1 row, 2 rows.
+func Counted(n int64, noun string) string {
 	if n == 1 {
 		return "1 " + noun
 	}

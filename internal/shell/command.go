@@ -10,27 +10,27 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/spf13/cobra"
+
 	"github.com/flint/flint"
 	"github.com/flint/flint/internal/conf"
 	"github.com/flint/flint/internal/render"
 	"github.com/flint/flint/sql/mysql"
-	"github.com/spf13/cobra"
 )
 
 // flags is the command line.
 type flags struct {
 	commands, files, settings                       []string
 	format, warehouse, memoryLimit, tempDir, master string
-	dialect                                         string
+	dialect, profile                                string
 	keepGoing                                       bool
 }
-
-// errReported ends a run whose errors have been shown.
-var errReported = errors.New("a statement failed")
 
 const examples = `  sqlshell sales.csv shops.parquet           open a prompt, with a view for each file
   sqlshell -c "SELECT * FROM 'sales.csv'"    run one statement
   sqlshell -f report.sql --format csv        run a script, and write its results as CSV
+  sqlshell -f slow.sql --profile slow.html   see where the last query's time went
+  cat log.json | sqlshell - -c "FROM stdin"  query standard input
   sqlshell --memory-limit 512MiB < job.sql   run standard input within a memory budget`
 
 // Main runs the program, and returns its exit status.
@@ -38,7 +38,8 @@ func Main() int {
 	var f flags
 	command := &cobra.Command{
 		Use: "sqlshell [flags] [DATA...]", Short: "Run Spark SQL over files and tables", Example: examples,
-		Long: "Runs Spark SQL over files and tables. With neither -c nor -f, it reads standard input.\nEach DATA file becomes a view, named after the file.",
+		Long: "Runs Spark SQL over files and tables. With neither -c nor -f, it reads standard input.\nEach DATA file becomes a view, named after the file.\n" +
+			"For completion in your shell, see sqlshell completion --help.",
 		Args: cobra.ArbitraryArgs, Version: version(), SilenceErrors: true, SilenceUsage: true,
 		RunE: func(command *cobra.Command, data []string) error { return run(command.Context(), &f, data) },
 	}
@@ -53,13 +54,21 @@ func Main() int {
 	set.StringVar(&f.tempDir, "temp-dir", "", "spill to this `DIR` (default the system's)")
 	set.StringVar(&f.dialect, "dialect", "spark", "read queries in this `DIALECT`: spark or mysql")
 	set.StringVar(&f.master, "master", "", "run on so many cores: `local[N]` (default all)")
-	if err := command.Execute(); err != nil {
-		if !errors.Is(err, errReported) {
-			fmt.Fprintln(os.Stderr, "Error:", render.VisibleLines(err.Error()))
-		}
-		return 1
+	set.StringVar(&f.profile, "profile", "", "write an HTML page on the last query's time to this `FILE`")
+	for flag, choices := range map[string][]string{"format": render.Formats, "dialect": {"spark", "mysql"}} {
+		// This fails only for a flag that does not exist.
+		_ = command.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(choices, cobra.ShellCompDirectiveNoFileComp))
 	}
-	return 0
+	return statusOf(command.Execute())
+}
+
+// statusOf shows an error that has not been shown, and returns the exit status.
+func statusOf(err error) int {
+	if status, ok := errors.AsType[exit](err); ok || err == nil {
+		return int(status)
+	}
+	fmt.Fprintln(os.Stderr, "Error:", render.VisibleLines(err.Error()))
+	return 1
 }
 
 func version() string {

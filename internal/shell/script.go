@@ -8,21 +8,34 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"regexp"
+	"strconv"
 	"strings"
-	"unicode"
 
-	"github.com/flint/flint/internal/render"
-	"github.com/flint/flint/sql"
-	xunicode "golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"github.com/flint/flint/sql"
 )
 
+// maxDepth stops scripts that read each other.
+const maxDepth = 16
+
+func decoded(script io.Reader) io.Reader {
+	return transform.NewReader(script, unicode.BOMOverride(transform.Nop))
+}
+
 func (s *shell) runFile(ctx context.Context, path string) error {
+	if s.depth == maxDepth {
+		return fmt.Errorf("scripts may read each other only %d deep", maxDepth)
+	}
 	file, err := os.Open(path)
 	if err != nil {
 		return err
 	}
-	err = s.runScript(ctx, path, transform.NewReader(file, xunicode.BOMOverride(transform.Nop)))
+	s.depth++
+	err = s.runScript(ctx, path, decoded(file))
+	s.depth--
 	return cmp.Or(err, file.Close())
 }
 
@@ -34,6 +47,15 @@ func (s *shell) runScript(ctx context.Context, name string, script io.Reader) er
 		text, err := lines.ReadString('\n')
 		if ended = errors.Is(err, io.EOF); err != nil && !ended {
 			return err
+		}
+		if isDotCommand(text) && sql.IsBlank(pending.String()) {
+			line, s.out.begun = line+strings.Count(pending.String(), "\n"), false
+			if err := s.settle(name, line, s.runDotCommand(ctx, text)); err != nil {
+				return err
+			}
+			pending.Reset()
+			line++
+			continue
 		}
 		if pending.WriteString(text); !ended && !strings.Contains(text, ";") {
 			continue
@@ -59,21 +81,67 @@ func (s *shell) runScript(ctx context.Context, name string, script io.Reader) er
 
 // step runs a statement of a script, and returns an error if the script is to stop.
 func (s *shell) step(ctx context.Context, name string, line int, statement string) error {
-	if sql.IsBlank(statement) {
+	first, ok := firstToken(statement)
+	if !ok {
 		return nil
 	}
-	trimmed := strings.TrimLeftFunc(statement, unicode.IsSpace)
-	err := s.execute(ctx, trimmed)
-	if err == nil {
-		return nil
+	s.out.begun = false
+	err := s.execute(ctx, statement[first.Start:])
+	return s.settle(name, line+strings.Count(statement[:first.Start], "\n"), err)
+}
+
+func firstToken(text string) (sql.Span, bool) {
+	for span := range sql.Spans(text) {
+		if span.Kind != sql.CommentSpan || span.Unclosed {
+			return span, true
+		}
 	}
-	place := fmt.Sprintf(" in the statement at line %d", line+strings.Count(statement[:len(statement)-len(trimmed)], "\n"))
-	if name != "" {
-		place += " of " + render.Visible(name)
+	return sql.Span{}, false
+}
+
+func firstWord(statement string) string {
+	first, _ := firstToken(statement)
+	return statement[first.Start:first.End]
+}
+
+// settle reports the failure, if any, of what began on a line. It returns an error if the script is to stop.
+func (s *shell) settle(name string, line int, err error) error {
+	if _, isExit := errors.AsType[exit](err); err == nil || isExit {
+		return err
 	}
-	if s.report(place, err); !s.keepGoing {
+	switch {
+	case name != "":
+		s.report(fmt.Sprintf(" at line %d of %s", line, name), inScript{err, line})
+	case s.atPrompt:
+		s.report("", err)
+	default:
+		s.report(fmt.Sprintf(" at line %d", line), inScript{err, line})
+	}
+	if s.failed = !s.atPrompt; !s.keepGoing {
 		return errReported
 	}
-	s.failed = true
 	return nil
 }
+
+// inScript is the error of a statement that starts on some line.
+type inScript struct {
+	error
+	line int
+}
+
+// position is how the parser points at a place in a statement.
+var position = regexp.MustCompile(`\(line (\d+), column \d+\)\n`)
+
+// Error counts a position from the start of the script.
+func (e inScript) Error() string {
+	message := e.error.Error()
+	at := position.FindStringSubmatchIndex(message)
+	if at == nil {
+		return message
+	}
+	within, _ := strconv.Atoi(message[at[2]:at[3]])
+	return message[:at[2]] + strconv.Itoa(e.line+within-1) + message[at[3]:]
+}
+
+// Unwrap returns the statement's own error.
+func (e inScript) Unwrap() error { return e.error }

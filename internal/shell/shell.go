@@ -1,15 +1,17 @@
 package shell
 
 import (
-	"bufio"
+	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"runtime/pprof"
 	"strings"
+	"time"
 
 	"github.com/flint/flint"
 	"github.com/flint/flint/internal/render"
@@ -20,11 +22,22 @@ import (
 type shell struct {
 	*flags
 	session *flint.Session
-	out     *bufio.Writer
-	failed  bool
+	out     *output
+	status  *status
+	// atPrompt is set while a person types the statements.
+	atPrompt bool
+	timer    bool
+	maxRows  int
+	// pageable is the statement before this one, if it gave rows and so can be run again.
+	pageable string
+	// depth counts the script files that are being read.
+	depth  int
+	failed bool
 }
 
-func run(ctx context.Context, f *flags, _ []string) error {
+const defaultMaxRows = 40
+
+func run(ctx context.Context, f *flags, data []string) error {
 	options, err := f.options()
 	if err != nil {
 		return err
@@ -39,21 +52,36 @@ func run(ctx context.Context, f *flags, _ []string) error {
 		}
 		defer pprof.StopCPUProfile()
 	}
-	session, err := flint.Open(options...)
-	if err != nil {
+	s := &shell{flags: f, status: newStatus(), maxRows: defaultMaxRows}
+	s.out = s.newOutput(os.Stdout)
+	if s.session, err = flint.Open(append(options, flint.Logger(s.status.logger()))...); err != nil {
 		return err
 	}
-	s := &shell{flags: f, session: session, out: bufio.NewWriterSize(os.Stdout, 1<<16)}
-	err = s.runInputs(ctx)
+	surviveClosedPipes()
+	if err = s.openData(ctx, data); err == nil {
+		err = s.runInputs(ctx)
+	}
+	if errors.Is(err, errQuit) {
+		err = nil
+	}
 	if err == nil && s.failed {
 		err = errReported
 	}
-	return cmp.Or(err, session.Close())
+	if f.profile != "" {
+		if failure := s.writeProfile(f.profile); failure != nil {
+			s.status.say("Error: " + failure.Error())
+			err = cmp.Or[error](err, errReported)
+		}
+	}
+	return cmp.Or(err, s.out.close(), s.session.Close())
 }
 
 func (s *shell) runInputs(ctx context.Context) error {
 	if len(s.commands)+len(s.files) == 0 {
-		return s.runScript(ctx, "", os.Stdin)
+		if s.atPrompt = isTerminal(os.Stdin); s.atPrompt {
+			return s.prompt(ctx)
+		}
+		return s.runScript(ctx, "", decoded(os.Stdin))
 	}
 	for _, path := range s.files {
 		if err := s.runFile(ctx, path); err != nil {
@@ -70,21 +98,78 @@ func (s *shell) runInputs(ctx context.Context) error {
 
 // execute runs one statement, and writes its result.
 func (s *shell) execute(ctx context.Context, text string) error {
-	err := s.session.SQL(text).Print(ctx, s.out, flint.PrintOptions{Format: s.format})
-	return cmp.Or(err, s.out.Flush())
+	style := flint.PrintOptions{Format: s.format}
+	if s.out.isTerminal {
+		style.Width, style.MaxRows, style.Color = widthOf(os.Stdout), s.maxRows, wantsColor()
+	}
+	s.pageable = ""
+	last, err := s.print(ctx, text, s.out, style)
+	if err != nil {
+		return err
+	}
+	if s.out.begun && !strings.EqualFold(firstWord(text), "EXPLAIN") {
+		s.pageable = text
+	}
+	if last.FilesWritten > 0 && s.status.isTerminal {
+		s.status.say(fmt.Sprintf("Wrote %s to %s.", render.Counted(last.RowsWritten, "row"), render.Counted(last.FilesWritten, "file")))
+	}
+	if s.timer {
+		s.status.say(fmt.Sprintf("Time: %.3f s", last.Elapsed.Seconds()))
+	}
+	return nil
+}
+
+// print runs a statement until it ends or is interrupted, showing its progress, and returns its last event.
+func (s *shell) print(ctx context.Context, text string, w io.Writer, style flint.PrintOptions) (last flint.Progress, err error) {
+	start := time.Now()
+	s.status.allowProgress()
+	err = s.interruptibly(ctx, func(ctx context.Context) error {
+		return s.session.SQL(text).Print(flint.Observe(ctx, func(p flint.Progress) {
+			last = p
+			s.status.show(p)
+		}), w, style)
+	})
+	last.Elapsed = time.Since(start)
+	return last, err
+}
+
+// column returns the values of a column of a small result.
+func (s *shell) column(ctx context.Context, statement string, position int) (values []string, err error) {
+	var text strings.Builder
+	var result struct{ Rows [][]string }
+	if err := s.session.SQL(statement).Print(ctx, &text, flint.PrintOptions{Format: "json-strings"}); err != nil {
+		return nil, err
+	}
+	err = json.Unmarshal([]byte(text.String()), &result)
+	for _, row := range result.Rows {
+		values = append(values, row[position])
+	}
+	return values, err
+}
+
+func (s *shell) tableNames(ctx context.Context) ([]string, error) {
+	return s.column(ctx, "SHOW TABLES", 1)
 }
 
 // report shows an error, with the place in a script that it came from.
 func (s *shell) report(place string, err error) {
 	if s.format != "json-strings" {
-		fmt.Fprintf(os.Stderr, "Error%s: %s\n", place, render.VisibleLines(err.Error()))
+		s.status.say("Error" + place + ": " + err.Error())
 		return
 	}
-	failure := map[string]string{"class": "", "message": err.Error()}
+	class, message := "", err.Error()
 	if named, ok := errors.AsType[*types.Error](err); ok {
-		failure["class"], failure["message"] = string(named.Class), named.Message
+		class, message = string(named.Class), named.Message
 	}
 	// If the output is broken, there is nobody to tell.
-	_ = json.NewEncoder(s.out).Encode(map[string]map[string]string{"error": failure})
-	_ = s.out.Flush()
+	_, _ = s.out.Write(render.JSONStringsError(class, message, s.out.begun))
+}
+
+// writeProfile leaves a file that is there alone if there is no profile.
+func (s *shell) writeProfile(path string) error {
+	var page bytes.Buffer
+	if err := s.session.WriteProfile(&page); err != nil {
+		return err
+	}
+	return os.WriteFile(path, page.Bytes(), 0o666)
 }

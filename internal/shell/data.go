@@ -1,0 +1,62 @@
+package shell
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// openData makes a view of each file, folder or glob.
+func (s *shell) openData(ctx context.Context, paths []string) error {
+	var taken []string
+	for _, path := range paths {
+		if path == "-" && len(s.commands)+len(s.files) == 0 {
+			return errors.New("standard input cannot hold both data and statements; give those with -c or -f")
+		} else if strings.EqualFold(filepath.Ext(path), ".sql") {
+			return fmt.Errorf("%s is a script, and not data; run it with -f", path)
+		}
+		name := viewName(path)
+		for n := 2; slices.Contains(taken, name); n++ {
+			name = fmt.Sprint(viewName(path), "_", n)
+		}
+		taken = append(taken, name)
+		err := s.interruptibly(ctx, func(ctx context.Context) error {
+			_, err := s.session.Exec(ctx, "CREATE TEMPORARY VIEW `"+name+"` AS SELECT * FROM '"+stringEscaper.Replace(path)+"'")
+			return err
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+var (
+	stringEscaper = strings.NewReplacer(`\`, `\\`, `'`, `\'`)
+	notInName     = regexp.MustCompile(`[^\pL\pN\pM_]+`)
+	extensions    = regexp.MustCompile(`(\.[a-z][a-z0-9]*)?(\.(gz|zst|bz2|snappy\.parquet))?$`)
+)
+
+// viewName returns a name that needs no quotes: sales_2024 for "Sales 2024.csv.gz", and logs for logs/*.json.
+func viewName(path string) string {
+	if path == "-" {
+		return "stdin"
+	}
+	for strings.ContainsAny(path, "*?") {
+		path = filepath.Dir(path)
+	}
+	if absolute, err := filepath.Abs(path); err == nil {
+		path = absolute
+	}
+	name := extensions.ReplaceAllString(strings.ToLower(filepath.Base(path)), "")
+	name = cmp.Or(strings.Trim(notInName.ReplaceAllString(name, "_"), "_"), "data")
+	if name[0] >= '0' && name[0] <= '9' {
+		return "_" + name
+	}
+	return name
+}
