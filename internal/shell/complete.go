@@ -41,19 +41,6 @@ func (c *completion) offer(kind string, values ...string) {
 	}
 }
 
-func (c *completion) forEditor() readline.Completions {
-	head := ""
-	if c.word == "" { // the editor would take all since the last space for the word
-		head = c.before[strings.LastIndexAny(c.before, " \t\n")+1:]
-	}
-	for i := range c.choices {
-		c.choices[i].Value = head + c.choices[i].Value
-	}
-	completions := readline.CompleteRaw(c.choices)
-	completions.PREFIX = head + c.word
-	return completions
-}
-
 var (
 	dotStart = regexp.MustCompile(`^\s*(\.\w*)(?:(\s+)(.*))?$`)
 	lastWord = regexp.MustCompile(`[\pL\pN\pM_]*$`)

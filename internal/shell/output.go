@@ -19,11 +19,11 @@ func isCapable(file *os.File) bool { return isTerminal(file) && os.Getenv("TERM"
 
 func wantsColor() bool { return os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb" }
 
-func widthOf(terminal *os.File) int {
-	if width, _, err := term.GetSize(int(terminal.Fd())); err == nil && width > 0 {
-		return width
+func sizeOf(terminal *os.File) (width, height int) {
+	if width, height, err := term.GetSize(int(terminal.Fd())); err == nil && width > 0 && height > 0 {
+		return width, height
 	}
-	return 80
+	return 80, 24
 }
 
 // output is where results go. It needs no buffer, since every format writes a batch of whole rows at a time.

@@ -7,11 +7,9 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"path/filepath"
 	"strings"
 
 	"github.com/reeflective/readline"
-	"github.com/reeflective/readline/inputrc"
 
 	"github.com/flint/flint/sql"
 )
@@ -27,7 +25,7 @@ func (s *shell) prompt(ctx context.Context) error {
 	}
 	read := plainReader()
 	if isCapable(os.Stdout) {
-		read = s.newEditor(ctx).Readline
+		read = s.newEditor(ctx).read
 	}
 	for {
 		text, err := read()
@@ -71,42 +69,4 @@ func plainReader() func() (string, error) {
 			}
 		}
 	}
-}
-
-func (s *shell) newEditor(ctx context.Context) *readline.Shell {
-	editor := readline.NewShell(inputrc.WithApp("sqlshell"))
-	for option, value := range map[string]bool{
-		"input-meta": true, "output-meta": true, "convert-meta": false, // so that any letter can be typed
-		"completion-ignore-case": true, "menu-complete-display-prefix": true, "enable-bracketed-paste": true,
-		"cursor-position-probe": false, // it waits for ever on a terminal that does not answer
-	} {
-		_ = editor.Config.Set(option, value) // which cannot fail
-	}
-	for keys, action := range map[string]string{`\M-[A`: "up-line-or-history", `\M-OA`: "up-line-or-history",
-		`\M-[B`: "down-line-or-history", `\M-OB`: "down-line-or-history"} {
-		_ = editor.Config.Bind("emacs", inputrc.Unescape(keys), action, false)
-	}
-	editor.Prompt.Primary(func() string { return promptText })
-	editor.AcceptMultiline = func(line []rune) bool { return isComplete(string(line)) }
-	editor.Completer = func(line []rune, cursor int) readline.Completions {
-		return s.complete(ctx, string(line[:cursor]), string(line[cursor:])).forEditor()
-	}
-	if wantsColor() {
-		editor.SyntaxHighlighter = func(line []rune) string { return highlight(string(line)) }
-	}
-	if path := historyPath(); path != "" {
-		editor.History.AddFromFile("history", path)
-	}
-	return editor
-}
-
-// historyPath is empty if the history is not to be kept.
-func historyPath() string {
-	if path, ok := os.LookupEnv("FLINT_HISTORY"); ok {
-		return path
-	}
-	if home, err := os.UserHomeDir(); err == nil {
-		return filepath.Join(home, ".flint_history")
-	}
-	return ""
 }

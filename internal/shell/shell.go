@@ -100,7 +100,8 @@ func (s *shell) runInputs(ctx context.Context) error {
 func (s *shell) execute(ctx context.Context, text string) error {
 	style := flint.PrintOptions{Format: s.format}
 	if s.out.isTerminal {
-		style.Width, style.MaxRows, style.Color = widthOf(os.Stdout), s.maxRows, wantsColor()
+		style.Width, _ = sizeOf(s.out.file)
+		style.MaxRows, style.Color = s.maxRows, wantsColor()
 	}
 	s.pageable = ""
 	last, err := s.print(ctx, text, s.out, style)

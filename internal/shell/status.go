@@ -67,7 +67,8 @@ func (st *status) show(p flint.Progress) {
 		st.clear()
 	} else if st.allowed && p.Elapsed >= quietTime {
 		line := []rune(progressLine(p))
-		fmt.Fprint(os.Stderr, "\r"+string(line[:min(len(line), widthOf(os.Stderr)-1)])+"\x1b[K")
+		width, _ := sizeOf(os.Stderr)
+		fmt.Fprint(os.Stderr, "\r"+string(line[:min(len(line), width-1)])+"\x1b[K")
 		st.showing = true
 	}
 }
