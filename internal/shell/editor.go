@@ -28,7 +28,7 @@ func (s *shell) newEditor(ctx context.Context) *editor {
 	for option, value := range map[string]bool{
 		"input-meta": true, "output-meta": true, "convert-meta": false, // so that any letter can be typed
 		"completion-ignore-case": true, "menu-complete-display-prefix": true, "enable-bracketed-paste": true,
-		"cursor-position-probe": false, "echo-control-characters": false,
+		"cursor-position-probe": false, "echo-control-characters": false, "usage-hint-always": true,
 	} {
 		_ = e.Config.Set(option, value) // which cannot fail, like Bind
 	}
