@@ -1,5 +1,10 @@
 // Package flint is a SQL and DataFrame engine with Spark's model and Spark's answers, in pure Go.
 //
-// Open a Session, make a DataFrame with Session.SQL, and run it with an action such as DataFrame.Print. Making a
-// DataFrame does no I/O and cannot fail; errors come from actions, and have the classes of package types.
+// [Open] a [Session]. Make a [DataFrame] from SQL, from files with [Session.Read], or from Go values with [FromSlice];
+// build on it with its methods, and with the columns of package functions; and run it with an action, such as
+// [Collect], [Rows], [DataFrame.Show] or [DataFrame.Write]. Building does no I/O and cannot fail. Errors come from
+// actions, and have the classes of package types.
+//
+// Go has no generic methods, so what changes the type of an element is a function: [As], [Map], [GroupByKey].
+// [Func1] and [Source] bring Go code into SQL.
 package flint

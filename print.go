@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"io"
+	"os"
 	"time"
 
 	"github.com/flint/flint/internal/engine"
@@ -48,4 +49,12 @@ func (df *DataFrame) Print(ctx context.Context, w io.Writer, o PrintOptions) err
 		return err
 	}
 	return writer.Finish()
+}
+
+// Show prints the first n rows as a table, on standard output.
+func (df *DataFrame) Show(ctx context.Context, n int) error {
+	if _, isQuery := df.statement.(*unresolved.Query); isQuery {
+		df = df.Limit(n)
+	}
+	return df.Print(ctx, os.Stdout, PrintOptions{})
 }

@@ -3,17 +3,20 @@ package flint
 import (
 	"cmp"
 	"context"
+	"database/sql"
 	"log/slog"
 	"sync"
 
 	"github.com/flint/flint/internal/engine"
+	"github.com/flint/flint/logical/unresolved"
 )
 
 // Session runs statements. It has settings, temporary views and a warehouse, and is safe for concurrent use.
 type Session struct {
-	local  *engine.Session
-	logger *slog.Logger
-	closed sync.Once
+	local   *engine.Session
+	logger  *slog.Logger
+	isChild bool
+	closed  sync.Once
 }
 
 // Open returns a new session. It starts no goroutine and touches no file.
@@ -27,10 +30,20 @@ func Open(choices ...Option) (*Session, error) {
 	return &Session{local: engine.New(o.Options).NewSession(o.settings), logger: cmp.Or(o.logger, slog.New(slog.DiscardHandler))}, nil
 }
 
-// Close cancels the statements that are running, waits for them, and frees everything. It must not be called from
-// inside a loop over one of the session's results.
+// NewSession returns a child, which shares the memory, cores, tables and cached tables of s. It has temporary views of
+// its own, and starts with a copy of the settings and functions.
+func (s *Session) NewSession() *Session {
+	return &Session{local: s.local.NewChild(), logger: s.logger, isChild: true}
+}
+
+// Close cancels the statements that are running, those of children too, waits for them, and frees everything. It must
+// not be called from inside a loop over one of the session's results. Closing a child lets its statements finish.
 func (s *Session) Close() error {
 	s.closed.Do(func() {
+		if s.isChild {
+			s.local.Close()
+			return
+		}
 		s.local.Stop()
 		s.local.Close()
 		s.local.Budget.Close()
@@ -38,10 +51,45 @@ func (s *Session) Close() error {
 	return nil
 }
 
-// SQL returns the result of a statement, which runs at each action.
-func (s *Session) SQL(text string) *DataFrame {
+// MemoryInUse returns the bytes that queries and caches hold now, and the most that they may.
+func (s *Session) MemoryInUse() (used, limit int64) {
+	return s.local.Budget.Used(), s.local.Budget.Limit()
+}
+
+// SQL returns the result of a statement, which runs at each action. The arguments are the values of its parameters: of
+// each ? in turn, and through database/sql's Named, of :name. They are Go values, and never become part of the text. A
+// slice that is alone in an IN list stands for its elements.
+func (s *Session) SQL(text string, args ...any) *DataFrame {
 	statement, err := s.local.Parse(text)
-	return &DataFrame{session: s, statement: statement, err: err}
+	if err != nil {
+		return s.failed(err)
+	}
+	parameters := unresolved.Parameters{Named: map[string]unresolved.Expr{}}
+	for _, arg := range args {
+		if named, ok := arg.(sql.NamedArg); ok {
+			parameters.Named[named.Name] = operand(named.Value)
+		} else {
+			parameters.Positional = append(parameters.Positional, operand(arg))
+		}
+	}
+	if query, ok := statement.(*unresolved.Query); ok && len(args) > 0 {
+		return s.frame(&unresolved.Bind{Parameters: parameters, Input: query.Plan})
+	}
+	return &DataFrame{session: s, statement: statement, parameters: parameters}
+}
+
+// Table returns the rows of a table or a view.
+func (s *Session) Table(name string) *DataFrame {
+	parts, err := splitName(name)
+	if err != nil {
+		return s.failed(err)
+	}
+	return s.frame(&unresolved.Table{Name: parts})
+}
+
+// Range returns the numbers from start up to end, in the column id.
+func (s *Session) Range(start, end int64) *DataFrame {
+	return s.frame(&unresolved.TableFunction{Call: unresolved.Apply("range", operand(start), operand(end))})
 }
 
 // Result is what a statement wrote.
@@ -49,7 +97,7 @@ type Result struct {
 	Rows, Files int64
 }
 
-// Exec runs a statement now, and drops any rows that it gives.
-func (s *Session) Exec(ctx context.Context, text string) (Result, error) {
-	return s.SQL(text).run(ctx, engine.Request{})
+// Exec runs a statement now, and drops any rows that it gives. The arguments are as for SQL.
+func (s *Session) Exec(ctx context.Context, text string, args ...any) (Result, error) {
+	return s.SQL(text, args...).run(ctx, engine.Request{})
 }

@@ -3,8 +3,9 @@ package flint_test
 import (
 	"testing"
 
-	"github.com/flint/flint/internal/sqltest"
 	"go.uber.org/goleak"
+
+	"github.com/flint/flint/internal/sqltest"
 )
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }

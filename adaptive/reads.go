@@ -44,6 +44,8 @@ func (r *Runner) arrange(p logical.Plan, clustered bool, reads readsByStage) {
 		return
 	case *logical.Aggregate, *physical.FinalAggregate, *logical.Window:
 		clustered = true
+	case *logical.Transform:
+		clustered = n.Grouped
 	case *logical.Union:
 		clustered = false
 	}

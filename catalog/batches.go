@@ -10,16 +10,41 @@ import (
 	"github.com/flint/flint/types"
 )
 
-// Batches is a source whose rows are in memory.
+// Piece is some rows: a flat batch, which nobody may change, or else its columns encoded in a file.
+type Piece struct {
+	Len    int
+	Batch  *vector.Batch
+	File   *memory.File
+	Extent memory.Extent
+}
+
+// Bytes implements Split.
+func (p Piece) Bytes() int64 {
+	if p.Batch == nil {
+		return int64(p.Extent.Size)
+	}
+	return max(1, p.Batch.Size())
+}
+
+// Batches is a source whose rows have been computed already.
 type Batches struct {
-	name    string
-	schema  types.Schema
-	batches []*vector.Batch
+	name   string
+	schema types.Schema
+	pieces []Piece
 }
 
 // NewBatches returns a source over flat batches, which nobody may change, with a split for each.
 func NewBatches(name string, schema types.Schema, batches []*vector.Batch) *Batches {
-	return &Batches{name, schema, batches}
+	pieces := make([]Piece, len(batches))
+	for i, batch := range batches {
+		pieces[i] = Piece{Len: batch.Len, Batch: batch}
+	}
+	return NewPieces(name, schema, pieces)
+}
+
+// NewPieces returns a source with a split for each piece.
+func NewPieces(name string, schema types.Schema, pieces []Piece) *Batches {
+	return &Batches{name, schema, pieces}
 }
 
 // Name returns the name that was given.
@@ -36,28 +61,24 @@ func (b *Batches) PartitionColumns() []string { return nil }
 
 // Statistics gives the exact number of rows.
 func (b *Batches) Statistics() (s Statistics) {
-	for _, batch := range b.batches {
-		s.Rows += float64(batch.Len)
+	for _, piece := range b.pieces {
+		s.Rows += float64(piece.Len)
 	}
 	return s
 }
 
-type batchSplit struct{ *vector.Batch }
-
-func (s batchSplit) Bytes() int64 { return max(1, s.Size()) }
-
 // Splits returns the batches.
 func (b *Batches) Splits(context.Context, *Scan) ([]Split, error) {
-	splits := make([]Split, len(b.batches))
-	for i, batch := range b.batches {
-		splits[i] = batchSplit{batch}
+	splits := make([]Split, len(b.pieces))
+	for i, piece := range b.pieces {
+		splits[i] = piece
 	}
 	return splits, nil
 }
 
 // NewReader returns a reader that lends out parts of the batches.
 func (b *Batches) NewReader(scan *Scan, arena *memory.Arena) (Reader, error) {
-	r := &batchReader{limit: scan.BatchRows}
+	r := &batchReader{limit: scan.BatchRows, schema: b.schema, arena: arena}
 	for _, field := range scan.Columns {
 		r.positions = append(r.positions, slices.IndexFunc(b.schema, func(f types.Field) bool { return f.Name == field.Name }))
 		r.runs, r.picked = append(r.runs, vector.New(field.Type)), append(r.picked, vector.NewIn(arena, field.Type))
@@ -66,6 +87,9 @@ func (b *Batches) NewReader(scan *Scan, arena *memory.Arena) (Reader, error) {
 }
 
 type batchReader struct {
+	schema          types.Schema
+	arena           *memory.Arena
+	encoded         []byte
 	positions       []int
 	runs, picked    []*vector.Vector
 	batch           *vector.Batch
@@ -73,7 +97,19 @@ type batchReader struct {
 }
 
 func (r *batchReader) Open(_ context.Context, split Split) error {
-	r.batch, r.to = split.(batchSplit).Batch, 0
+	piece := split.(Piece)
+	if r.batch, r.to = piece.Batch, 0; r.batch != nil {
+		return nil
+	}
+	r.encoded = memory.Resize(r.arena, r.encoded[:0], int(piece.Extent.Size))
+	if err := piece.File.Read(piece.Extent, r.encoded); err != nil {
+		return err
+	}
+	r.batch = &vector.Batch{Len: piece.Len}
+	for rest := r.encoded; len(r.batch.Columns) < len(r.schema); {
+		column := vector.New(r.schema[len(r.batch.Columns)].Type)
+		r.batch.Columns, rest = append(r.batch.Columns, column), vector.Decode(column, rest)
+	}
 	return nil
 }
 

@@ -66,6 +66,8 @@ func (c *compiler) compileNode(p logical.Plan, needed logical.ColumnSet) produce
 		return expand(c.input(n, logical.ColumnSet{}), n)
 	case *logical.Generate:
 		return generate(c.input(n, needed), n, needed)
+	case *logical.Transform:
+		return c.transform(n)
 	case *logical.Union:
 		return c.union(n)
 	case *logical.Repartition:

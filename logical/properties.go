@@ -85,7 +85,8 @@ func IsDeterministic(e Expr) bool {
 func IsDeterministicPlan(p Plan) bool {
 	deterministic := true
 	Walk(p, func(p Plan) bool {
-		deterministic = deterministic && !slices.ContainsFunc(Exprs(p), func(e Expr) bool { return !IsDeterministic(e) })
+		_, isOpaque := p.(*Transform)
+		deterministic = deterministic && !isOpaque && !slices.ContainsFunc(Exprs(p), func(e Expr) bool { return !IsDeterministic(e) })
 		return deterministic
 	})
 	return deterministic

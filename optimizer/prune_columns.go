@@ -87,7 +87,7 @@ func (r pruner) prune(p logical.Plan, needed logical.ColumnSet) logical.Plan {
 	below := logical.References(logical.Exprs(narrowed)...)
 	keepsRows := false
 	switch n := narrowed.(type) {
-	case *logical.Project, *logical.Aggregate, *logical.Expand:
+	case *logical.Project, *logical.Aggregate, *logical.Expand, *logical.Transform:
 	case *logical.Limit:
 		below.AddAll(needed)
 		_, isTopN := n.Input.(*logical.Sort) // a projection between the two would hide that

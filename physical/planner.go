@@ -94,6 +94,10 @@ func (pl *Planner) plan(p logical.Plan) logical.Plan {
 		return pl.aggregate(n)
 	case *logical.Window:
 		return logical.WithInputs(n, pl.clustered(pl.plan(n.Input), n.PartitionBy))
+	case *logical.Transform:
+		if n.Grouped {
+			return logical.WithInputs(n, pl.clustered(pl.plan(n.Input), n.Args[:1]))
+		}
 	case *logical.Sort:
 		return pl.sort(n)
 	case *logical.Limit:

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"io/fs"
 	"maps"
 	"slices"
 	"strings"
@@ -50,6 +51,9 @@ type Request struct {
 	// Paths are files, folders and globs, or - for standard input.
 	Paths   []string
 	Options map[string]string
+	// FS, if set, is where the paths lead. FSIdentity tells it from any other.
+	FS         fs.FS
+	FSIdentity string
 	// Schema is nil if it is to be found from the files.
 	Schema types.Schema
 	// Partitions names, for a table, the columns of Schema that its folders give. If it is nil, the folders tell.
@@ -74,9 +78,17 @@ func (f *Formats) Open(ctx context.Context, r Request) (*files.Source, error) {
 	} else if err := Check(r.Format); err != nil {
 		return nil, err
 	}
+	if r.FS != nil {
+		// Its files may have the paths, sizes and times of others, so nothing is remembered of them.
+		f = New()
+		f.Storage = &files.FS{FS: r.FS}
+	}
 	spec, err := f.describe(ctx, r)
 	if err != nil {
 		return nil, err
+	}
+	if r.FS != nil {
+		spec.Settings += r.FSIdentity
 	}
 	return files.NewSource(builtin.NewEnv(r.Settings), spec)
 }
@@ -145,7 +157,7 @@ func (f *Formats) openText(ctx context.Context, r Request, spec *files.Spec, opt
 }
 
 func (f *Formats) list(ctx context.Context, paths []string, options *files.Options) ([]files.File, error) {
-	if len(paths) == 1 && f.isPipe(paths[0]) {
+	if len(paths) == 1 && f.Storage == (files.Local{}) && f.isPipe(paths[0]) {
 		return f.spool(ctx, paths[0])
 	}
 	options.Refuse("modifiedBefore", "")

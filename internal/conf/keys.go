@@ -67,8 +67,10 @@ var (
 		"Splits the large partitions of a REBALANCE.", parseBool)
 )
 
-// Keys for spilling.
+// Keys for memory and spilling.
 var (
+	MaxResultSize = declare("spark.driver.maxResultSize", "1g",
+		"The largest result that Collect returns; 0 is any size.", ParseBytes)
 	SpillThreshold = declare("flint.spill.threshold", "",
 		"An operator or shuffle that holds more than this spills, even if the memory budget has room.", ParseBytes)
 	SpillQuota = declare("flint.spill.quota", "1TB",

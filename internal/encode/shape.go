@@ -85,3 +85,28 @@ func appendElements(list pointers, first unsafe.Pointer, n int, size uintptr) po
 func pointersTo[T any](list pointers, values []T) pointers {
 	return appendElements(list[:0], unsafe.Pointer(unsafe.SliceData(values)), len(values), unsafe.Sizeof(*new(T)))
 }
+
+// CheckWhole refuses a type with a field that encoding would leave out, for values that must come back as they went.
+func CheckWhole(t reflect.Type) error { return checkWhole(t, map[reflect.Type]bool{}) }
+
+func checkWhole(t reflect.Type, seen map[reflect.Type]bool) (err error) {
+	if seen[t] {
+		return nil
+	}
+	switch seen[t] = true; t.Kind() {
+	case reflect.Map:
+		return cmp.Or(checkWhole(t.Key(), seen), checkWhole(t.Elem(), seen))
+	case reflect.Pointer, reflect.Slice, reflect.Array:
+		return checkWhole(t.Elem(), seen)
+	}
+	if !isRecord(t) {
+		return nil
+	}
+	for f := range t.Fields() {
+		if !f.IsExported() && (!f.Anonymous || !isRecord(f.Type)) {
+			return errUnsupported.Errorf("the field %s of %s would be lost, because it is not exported", f.Name, t)
+		}
+		err = cmp.Or(err, checkWhole(f.Type, seen))
+	}
+	return err
+}

@@ -33,6 +33,8 @@ func queryOf(statement unresolved.Statement) unresolved.Plan {
 		return n.Query
 	case *unresolved.InsertDirectory:
 		return n.Query
+	case *unresolved.Save:
+		return n.Query
 	case *unresolved.CopyTo:
 		return n.Query
 	case *unresolved.CreateTable:

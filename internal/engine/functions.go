@@ -4,6 +4,7 @@ import (
 	"context"
 	"strings"
 
+	"github.com/flint/flint/internal/builtin"
 	"github.com/flint/flint/logical/analyzer"
 	"github.com/flint/flint/logical/unresolved"
 	"github.com/flint/flint/types"
@@ -13,6 +14,13 @@ func (s *Session) function(_ context.Context, name string) (*analyzer.Function, 
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return s.functions[name], nil
+}
+
+// Register gives a function that is written in Go its name, in place of any that had it.
+func (s *Session) Register(f *builtin.Function) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.functions[f.Name] = &analyzer.Function{Go: f}
 }
 
 func functionName(parts []string) string { return strings.ToLower(parts[len(parts)-1]) }

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"maps"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -23,6 +24,7 @@ type Session struct {
 	opening conf.Settings
 	// lastPage gives the profile of the query or job that ended last.
 	lastPage atomic.Pointer[func() *profile.Page]
+	closed   atomic.Bool
 
 	mu        sync.Mutex
 	settings  conf.Settings
@@ -37,8 +39,20 @@ func (e *Engine) NewSession(settings conf.Settings) *Session {
 	}
 }
 
-// Close frees what the session has cached. None of its statements may be running.
-func (s *Session) Close() { s.tables.Close() }
+// NewChild returns a session with the same tables, which starts with the settings and functions that s has now.
+func (s *Session) NewChild() *Session {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return &Session{
+		Engine: s.Engine, tables: s.tables.NewChild(), settings: s.settings, opening: s.settings, functions: maps.Clone(s.functions),
+	}
+}
+
+// Close refuses further statements, and frees what the session has cached once those that are running have ended.
+func (s *Session) Close() {
+	s.closed.Store(true)
+	s.tables.Close()
+}
 
 // Settings returns the settings as they are now.
 func (s *Session) Settings() conf.Settings {
@@ -54,6 +68,8 @@ type Request struct {
 	Parameters unresolved.Parameters
 	// Text is the statement's SQL, if it has any, for its profile.
 	Text string
+	// SchemaOnly tells that Begin will return false.
+	SchemaOnly bool
 	// Begin is told the columns and the session's time zone before any rows. If it returns false, a query is not run.
 	Begin func(schema types.Schema, zone *time.Location) bool
 	// Yield takes flat batches, which it may keep, until it returns false.
@@ -68,6 +84,9 @@ type Outcome struct {
 
 // Execute runs a request to its end. A panic of the engine's own comes back as an error.
 func (s *Session) Execute(ctx context.Context, request Request) (outcome Outcome, err error) {
+	if s.closed.Load() {
+		return outcome, ErrClosed
+	}
 	ctx, leave, err := s.Enter(ctx)
 	if err != nil {
 		return outcome, err

@@ -39,8 +39,22 @@ func (s *Session) newStatement(request Request) *statement {
 		Env: builtin.NewEnv(s.Settings()), IDs: &logical.IDs{}, Parse: s.parseView, Warn: st.warn,
 		Parameters: request.Parameters, User: cmp.Or(os.Getenv("USER"), os.Getenv("USERNAME"), "flint"),
 	}
-	st.names = s.tables.Begin(tables.Host{Query: st.analysis, Function: s.function, Run: st.write, Cores: s.Cores})
+	st.names = s.tables.Begin(tables.Host{
+		Query: st.analysis, Function: s.function, Run: st.write, Cores: s.Cores,
+		PlansOnly: request.SchemaOnly || onlyPlans(request.Statement),
+	})
 	return st
+}
+
+// onlyPlans reports whether a statement analyzes queries without running them.
+func onlyPlans(statement unresolved.Statement) bool {
+	switch n := statement.(type) {
+	case *unresolved.Explain:
+		return n.Mode != unresolved.ExplainAnalyze
+	case *unresolved.CreateView, *unresolved.Describe:
+		return true
+	}
+	return false
 }
 
 func (st *statement) close() { st.names.Close() }

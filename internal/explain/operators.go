@@ -34,6 +34,8 @@ func describe(p logical.Plan, isPhysical bool) (name, detail string) {
 		return "Expand", list(n.Projections, exprList) + ", " + columnList(n.Columns)
 	case *logical.Generate:
 		return "Generate", exprText(n.Rows) + choose(n.Outer, ", outer, ", ", ") + columnList(n.Columns)
+	case *logical.Transform:
+		return n.Name, exprList(n.Args) + ", " + columnList(n.Columns)
 	case *logical.Window:
 		return "Window", windowText(n)
 	case *logical.GroupLimit:

@@ -72,7 +72,7 @@ func (s *Statement) rename(ctx context.Context, from warehouse.Name, parts []str
 		err = s.warehouse.Rename(ctx, from, to, suits)
 	}
 	if err == nil && s.uncacheOne(from) {
-		s.markCached(to)
+		s.markCached(s.keyOf(to))
 	}
 	return err
 }

@@ -3,58 +3,31 @@ package tables
 import (
 	"context"
 	"errors"
-	"maps"
-	"slices"
-	"sync"
-	"sync/atomic"
+	"fmt"
+	"strconv"
+	"strings"
 
 	"github.com/flint/flint/catalog"
 	"github.com/flint/flint/catalog/warehouse"
-	"github.com/flint/flint/exec"
-	"github.com/flint/flint/internal/memory"
-	"github.com/flint/flint/internal/vector"
 	"github.com/flint/flint/logical"
 	"github.com/flint/flint/logical/analyzer"
 	"github.com/flint/flint/logical/unresolved"
-	"github.com/flint/flint/rdd/core"
+	"github.com/flint/flint/types"
 )
 
-// cachedRows is the rows of a table or a view, for as long as all that they were computed from has its signature.
-type cachedRows struct {
-	signature string
-	// source is nil if the rows did not fit.
-	source *catalog.Batches
-	arenas []*memory.Arena
-	// users counts the catalog, and each statement that reads the rows.
-	users atomic.Int32
-}
-
-func (r *cachedRows) release() {
-	if r != nil && r.users.Add(-1) == 0 {
-		r.free()
-	}
-}
-
-func (r *cachedRows) free() {
-	for _, arena := range r.arenas {
-		arena.Release()
-	}
-	r.arenas = nil
-}
-
-func (c *Catalog) markCached(name warehouse.Name) {
+func (c *Catalog) markCached(k key) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if _, ok := c.cached[name]; !ok {
-		c.cached[name] = nil
+	if _, ok := c.cached[k]; !ok {
+		c.cached[k] = nil
 	}
 }
 
-// forget is uncacheOne for a caller that holds the mutex.
-func (c *Catalog) forget(name warehouse.Name) bool {
-	rows, ok := c.cached[name]
+// forget reports whether a key was cached. The caller holds the mutex.
+func (c *Catalog) forget(k key) bool {
+	rows, ok := c.cached[k]
 	rows.release()
-	delete(c.cached, name)
+	delete(c.cached, k)
 	return ok
 }
 
@@ -62,31 +35,64 @@ func (c *Catalog) forget(name warehouse.Name) bool {
 func (c *Catalog) uncacheOne(name warehouse.Name) bool {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	return c.forget(name)
+	return c.forget(c.keyOf(name))
 }
 
-func (c *Catalog) uncache(which func(warehouse.Name) bool) {
+func (c *Catalog) uncache(which func(key) bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	for name := range c.cached {
-		if which(name) {
-			c.forget(name)
+	for k := range c.cached {
+		if which(k) {
+			c.forget(k)
 		}
 	}
 }
 
-// lookUp returns the rows that are cached under a name, if they have the signature, and drops any others.
-func (s *Statement) lookUp(name warehouse.Name, signature string) *cachedRows {
+func (c *Catalog) unpersist(node *unresolved.Cached) {
+	node.Dropped.Store(true)
+	c.uncache(func(k key) bool { return k.frame == node })
+}
+
+// evict drops the rows that were read longest ago, while the cache holds over an eighth of the budget. The next
+// statement to read them computes them again.
+func (c *shared) evict(wanted int64) (freed int64) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for freed < wanted {
+		var held int64
+		var oldest key
+		for k, rows := range c.cached {
+			if rows == nil || rows.memoryUsed() == 0 {
+				continue
+			}
+			held += rows.memoryUsed()
+			if rows.users.Load() == 1 && (oldest == key{} || rows.lastUse < c.cached[oldest].lastUse) {
+				oldest = k
+			}
+		}
+		if oldest == (key{}) || held <= c.budget.Limit()/8 {
+			break
+		}
+		freed += c.cached[oldest].memoryUsed()
+		c.cached[oldest].release()
+		c.cached[oldest] = nil
+	}
+	return freed
+}
+
+// lookUp returns the rows that are cached under a key, if they have the signature, and drops any others.
+func (s *Statement) lookUp(k key, signature string) *cachedRows {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	rows := s.cached[name]
+	rows := s.cached[k]
 	if rows != nil && rows.signature == signature {
 		rows.users.Add(1)
-		s.held = append(s.held, rows)
+		s.serial++
+		s.held, rows.lastUse = append(s.held, rows), s.serial
 		return rows
 	} else if rows != nil {
 		rows.release()
-		s.cached[name] = nil
+		s.cached[k] = nil
 	}
 	return nil
 }
@@ -95,7 +101,7 @@ func (s *Statement) lookUp(name warehouse.Name, signature string) *cachedRows {
 // that a change by any process is seen.
 func (s *scope) fromCache(ctx context.Context, name warehouse.Name) (*analyzer.Relation, error) {
 	s.mu.Lock()
-	_, isCached := s.cached[name]
+	_, isCached := s.cached[s.keyOf(name)]
 	s.mu.Unlock()
 	if !isCached || s.filling[name] {
 		return nil, nil
@@ -107,96 +113,72 @@ func (s *scope) fromCache(ctx context.Context, name warehouse.Name) (*analyzer.R
 	if err != nil {
 		return nil, err
 	}
-	in.trace.note(s.host.Query.Env.ANSI, s.host.Query.Env.Zone.String())
 	signature := in.trace.signature.String()
-	rows := s.lookUp(name, signature)
-	if rows == nil {
-		if rows, err = s.fill(ctx, name, signature, plan); err != nil {
-			return nil, err
-		}
-	}
-	if rows.source == nil {
-		return nil, nil
+	source, err := s.keep(ctx, s.keyOf(name), signature, plan, schemaOf(plan.Output()), storageLevel{memory: true, disk: true})
+	if source == nil {
+		return nil, err
 	}
 	s.trace.names = append(s.trace.names, in.trace.names...)
 	s.trace.note(signature)
-	return &analyzer.Relation{Name: partsOf(name), Source: rows.source}, nil
+	return &analyzer.Relation{Name: partsOf(name), Source: source}, nil
 }
 
-var errTooLarge = errors.New("the rows do not fit the cache")
-
-// fill keeps the rows only while half of the budget stays free, since nothing evicts them.
-func (s *Statement) fill(ctx context.Context, name warehouse.Name, signature string, plan logical.Plan) (*cachedRows, error) {
-	rows := &cachedRows{signature: signature}
-	batches, err := s.collect(ctx, plan, rows, s.budget.Limit()/2)
-	if err == nil {
-		rows.source = catalog.NewBatches("InMemoryRelation "+name.Table, schemaOf(plan.Output()), batches)
-	} else if rows.free(); !errors.Is(err, errTooLarge) {
+// Cached returns the kept rows of a DataFrame. Its signature is what resolving it adds to the trace.
+func (s *scope) Cached(ctx context.Context, node *unresolved.Cached, resolve func() (logical.Plan, error)) (catalog.Source, error) {
+	start := s.trace.signature.Len()
+	plan, err := resolve()
+	if err != nil || node.Dropped.Load() {
 		return nil, err
-	} else if s.host.Query.Warn != nil {
-		s.host.Query.Warn(name.String() + " does not fit half of the memory limit, so it is not cached")
 	}
+	schema := schemaOf(plan.Output())
+	for i := range schema {
+		if schema.Index(schema[i].Name) < i { // a source's columns are found by name
+			schema[i].Name += "#" + strconv.Itoa(i)
+		}
+	}
+	k := key{owner: s.Catalog, frame: node}
+	s.markCached(k)
+	return s.keep(ctx, k, s.trace.signature.String()[start:], plan, schema, storageLevel{node.Memory, node.Disk})
+}
+
+// keep returns the rows of a plan from the cache, which it fills if need be; or nil if they are not to be had there.
+func (s *Statement) keep(
+	ctx context.Context, k key, signature string, plan logical.Plan, schema types.Schema, level storageLevel,
+) (catalog.Source, error) {
+	env := s.host.Query.Env
+	signature = fmt.Sprint(signature, env.ANSI, env.Zone, schema)
+	rows := s.lookUp(k, signature)
+	if rows == nil && !s.host.PlansOnly {
+		rows = &cachedRows{signature: signature}
+		pieces, err := s.collect(ctx, plan, level, rows)
+		if err == nil {
+			rows.source = catalog.NewPieces(strings.TrimSpace("InMemoryRelation "+k.name.Table), schema, pieces)
+		} else if rows.free(); !errors.Is(err, errTooLarge) {
+			return nil, err
+		} else if s.host.Query.Warn != nil {
+			s.host.Query.Warn("a DataFrame does not fit half of the memory limit, so it is not cached")
+		}
+		s.enter(k, rows)
+	}
+	if rows == nil || rows.source == nil {
+		return nil, nil
+	}
+	return rows.source, nil
+}
+
+// enter gives new rows to the statement and, unless their key was uncached meanwhile, to the cache.
+func (s *Statement) enter(k key, rows *cachedRows) {
 	rows.users.Store(1)
 	s.held = append(s.held, rows)
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if old, stillCached := s.cached[name]; stillCached {
+	if old, stillCached := s.cached[k]; stillCached {
 		old.release()
 		rows.users.Add(1)
-		s.cached[name] = rows
+		s.serial++
+		s.cached[k], rows.lastUse = rows, s.serial
 	}
-	return rows, nil
 }
-
-// collect returns the rows of a plan in order, in arenas that it gives to the owner, or on the heap if there is none.
-func (s *Statement) collect(ctx context.Context, plan logical.Plan, owner *cachedRows, spare int64) ([]*vector.Batch, error) {
-	var mu sync.Mutex
-	var sinks []*collector
-	err := s.host.Run(ctx, plan, func(*core.Task) (exec.Sink, error) {
-		mu.Lock()
-		defer mu.Unlock()
-		sink := &collector{plan: plan, spare: spare, parts: map[int][]*vector.Batch{}}
-		if sinks = append(sinks, sink); owner != nil {
-			sink.arena = s.budget.NewArena("a cached table")
-			owner.arenas = append(owner.arenas, sink.arena)
-		}
-		return sink, nil
-	})
-	parts := map[int][]*vector.Batch{}
-	for _, sink := range sinks {
-		maps.Copy(parts, sink.parts)
-	}
-	var batches []*vector.Batch
-	for _, part := range slices.Sorted(maps.Keys(parts)) {
-		batches = append(batches, parts[part]...)
-	}
-	return batches, err
-}
-
-// cachedBatchRows is about the rows in a unit of parallel work.
-const cachedBatchRows = 1 << 16
-
-type collector struct {
-	plan  logical.Plan
-	arena *memory.Arena
-	spare int64
-	parts map[int][]*vector.Batch
-}
-
-func (c *collector) Write(partition int, batch *vector.Batch) error {
-	kept := c.parts[partition]
-	if len(kept) == 0 || kept[len(kept)-1].Len+batch.Len > cachedBatchRows {
-		kept = append(kept, vector.NewBatch(c.arena, logical.TypesOf(c.plan.Output())))
-		c.parts[partition] = kept
-	}
-	if kept[len(kept)-1].AppendAll(batch); c.arena != nil && !c.arena.Fits(c.spare) {
-		return errTooLarge
-	}
-	return nil
-}
-
-func (c *collector) EndPartition(int) error { return nil }
-func (c *collector) Finish() error          { return nil }
 
 func (s *Statement) cacheTable(ctx context.Context, n *unresolved.Cache) error {
 	if n.Query != nil {
@@ -209,7 +191,7 @@ func (s *Statement) cacheTable(ctx context.Context, n *unresolved.Cache) error {
 	if err != nil {
 		return err
 	}
-	if s.markCached(t.Name); n.Lazy {
+	if s.markCached(s.keyOf(t.Name)); n.Lazy {
 		return nil
 	}
 	if _, err = s.newScope().fromCache(ctx, t.Name); err != nil && n.Query != nil {
@@ -222,7 +204,7 @@ func (s *Statement) cacheTable(ctx context.Context, n *unresolved.Cache) error {
 
 func (s *Statement) uncacheTable(ctx context.Context, n *unresolved.Uncache) error {
 	if n.Table == nil {
-		s.uncache(func(warehouse.Name) bool { return true })
+		s.uncache(func(k key) bool { return k.owner == nil || k.owner == s.Catalog })
 		return nil
 	}
 	name, view, err := s.locate(n.Table)
@@ -239,7 +221,7 @@ func (s *Statement) refresh(ctx context.Context, n *unresolved.Refresh) error {
 	}
 	t, err := s.find(ctx, n.Table)
 	if err == nil {
-		s.lookUp(t.Name, "")
+		s.lookUp(s.keyOf(t.Name), "")
 	}
 	return err
 }

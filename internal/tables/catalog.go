@@ -9,6 +9,7 @@ import (
 	"github.com/flint/flint/catalog/formats"
 	"github.com/flint/flint/catalog/warehouse"
 	"github.com/flint/flint/internal/memory"
+	"github.com/flint/flint/logical/unresolved"
 	"github.com/flint/flint/types"
 )
 
@@ -20,32 +21,66 @@ const (
 
 // Catalog is what the names of a session stand for. It is safe for concurrent use.
 type Catalog struct {
-	warehouse warehouse.Warehouse
-	formats   *formats.Formats
-	budget    *memory.Budget
-
-	mu       sync.Mutex
+	*shared
+	isChild bool
+	// database is guarded by the shared mutex.
 	database string
-	views    map[warehouse.Name]*temporaryView
-	serial   int
-	// cached has an entry for each table or view that is to be cached, which is nil until it is filled.
-	cached map[warehouse.Name]*cachedRows
+}
+
+// shared is what a catalog and its children have in common.
+type shared struct {
+	warehouse     warehouse.Warehouse
+	formats       *formats.Formats
+	budget        *memory.Budget
+	removeEvictor func()
+
+	mu     sync.Mutex
+	views  map[key]*temporaryView
+	serial int
+	// cached has an entry for each thing that is to be cached, which is nil until it is filled.
+	cached map[key]*cachedRows
+}
+
+// key is a name, or a DataFrame's node, with the catalog that owns it. A name that all catalogs see has no owner.
+type key struct {
+	owner *Catalog
+	name  warehouse.Name
+	frame *unresolved.Cached
+}
+
+func (c *Catalog) keyOf(name warehouse.Name) key {
+	if name.Database == "" {
+		return key{owner: c, name: name}
+	}
+	return key{name: name}
 }
 
 // NewCatalog returns a catalog over the warehouse in a folder. Standard input is copied to tempDir when it is read.
 func NewCatalog(folder, tempDir string, budget *memory.Budget) *Catalog {
-	c := &Catalog{
+	c := &shared{
 		warehouse: warehouse.Warehouse{Root: folder}, formats: formats.New(), budget: budget,
-		database: warehouse.DefaultDatabase, views: map[warehouse.Name]*temporaryView{}, cached: map[warehouse.Name]*cachedRows{},
+		views: map[key]*temporaryView{}, cached: map[key]*cachedRows{},
 	}
-	c.formats.TempDir = tempDir
-	return c
+	c.formats.TempDir, c.removeEvictor = tempDir, budget.AddEvictor(c.evict)
+	return &Catalog{shared: c, database: warehouse.DefaultDatabase}
 }
 
-// Close frees the cached tables. Every statement must have been closed.
+// NewChild returns a catalog with the same tables and global views, and temporary views of its own.
+func (c *Catalog) NewChild() *Catalog {
+	return &Catalog{shared: c.shared, isChild: true, database: c.Database()}
+}
+
+// Close frees what the catalog has cached. Closing the first closes its children, whose statements must have ended.
 func (c *Catalog) Close() {
-	c.uncache(func(warehouse.Name) bool { return true })
-	c.formats.Close()
+	isOwn := func(k key) bool { return !c.isChild || k.owner == c }
+	c.uncache(isOwn)
+	c.mu.Lock()
+	maps.DeleteFunc(c.views, func(k key, _ *temporaryView) bool { return isOwn(k) })
+	c.mu.Unlock()
+	if !c.isChild {
+		c.removeEvictor()
+		c.formats.Close()
+	}
 }
 
 // Database returns the name of the current database.
@@ -58,16 +93,16 @@ func (c *Catalog) Database() string {
 func (c *Catalog) view(name warehouse.Name) *temporaryView {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	return c.views[name]
+	return c.views[c.keyOf(name)]
 }
 
 // viewsIn returns the names of the temporary views of globalDatabase, or of no database, in order.
 func (c *Catalog) viewsIn(database string) (names []string) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	for name := range maps.Keys(c.views) {
-		if name.Database == database {
-			names = append(names, name.Table)
+	for k := range c.views {
+		if k.name.Database == database && k == c.keyOf(k.name) {
+			names = append(names, k.name.Table)
 		}
 	}
 	slices.Sort(names)

@@ -44,7 +44,7 @@ func (s *Statement) dropDatabase(ctx context.Context, n *unresolved.DropDatabase
 		err = s.warehouse.DropDatabase(ctx, name, n.Cascade)
 	}
 	if err == nil {
-		s.uncache(func(cached warehouse.Name) bool { return cached.Database == name })
+		s.uncache(func(k key) bool { return k.name.Database == name })
 	}
 	return forgiving(n.IfExists, warehouse.ErrNoDatabase, err)
 }

@@ -142,7 +142,8 @@ func (s *scope) Files(ctx context.Context, n *unresolved.Files) (catalog.Source,
 
 func (s *Statement) openFiles(ctx context.Context, n *unresolved.Files) (*files.Source, error) {
 	return s.formats.Open(ctx, formats.Request{
-		Format: n.Format, Paths: n.Paths, Options: n.Options, Schema: n.Schema, Settings: s.host.Query.Env.Settings,
+		Format: n.Format, FS: n.FS, FSIdentity: fmt.Sprintf("%p", n),
+		Paths: n.Paths, Options: n.Options, Schema: n.Schema, Settings: s.host.Query.Env.Settings,
 	})
 }
 

@@ -24,6 +24,8 @@ type Host struct {
 	// Run optimizes a plan, and runs it into sinks on so many Cores.
 	Run   func(ctx context.Context, plan logical.Plan, newSink exec.NewSink) error
 	Cores int
+	// PlansOnly keeps a cache from being filled for a query that will not run.
+	PlansOnly bool
 }
 
 // Statement is one statement's use of a catalog. It serves one goroutine.
@@ -96,6 +98,11 @@ func (s *Statement) change(ctx context.Context, statement unresolved.Statement) 
 		return s.insert(ctx, n)
 	case *unresolved.InsertDirectory:
 		return s.insertDirectory(ctx, n)
+	case *unresolved.Save:
+		return s.save(ctx, n)
+	case *unresolved.Unpersist:
+		s.unpersist(n.Node)
+		return nil
 	case *unresolved.CopyTo:
 		return s.copyTo(ctx, n)
 	case *unresolved.Truncate:

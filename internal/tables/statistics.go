@@ -96,11 +96,11 @@ func (s *Statement) measure(ctx context.Context, t *warehouse.Table, columns typ
 	if err != nil {
 		return nil, err
 	}
-	batches, err := s.collect(ctx, plan, nil, 0)
+	pieces, err := s.collect(ctx, plan, storageLevel{}, &cachedRows{})
 	if err != nil {
 		return nil, err
 	}
-	row := batches[0].Columns
+	row := pieces[0].Batch.Columns
 	found := &warehouse.Statistics{Files: files.Fingerprint(source.Files), Rows: row[0].Integer(0),
 		Columns: map[string]warehouse.ColumnStatistics{}}
 	for _, file := range source.Files {

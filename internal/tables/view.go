@@ -155,12 +155,12 @@ func (s *Statement) createTemporaryView(ctx context.Context, n *unresolved.Creat
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.views[name] != nil && !n.Replace {
+	if s.views[s.keyOf(name)] != nil && !n.Replace {
 		return forgiving(n.IfNotExists, errTemporaryExists, errTemporaryExists.Errorf("the temporary view %s already exists", name))
 	}
 	s.serial++
-	s.views[name] = &temporaryView{s.serial, n.Plan, n.Columns, in.database, in.used, n.Text == ""}
-	s.forget(name)
+	s.views[s.keyOf(name)] = &temporaryView{s.serial, n.Plan, n.Columns, in.database, in.used, n.Text == ""}
+	s.forget(s.keyOf(name))
 	return nil
 }
 
@@ -168,14 +168,14 @@ func (s *Statement) createTemporaryView(ctx context.Context, n *unresolved.Creat
 func (s *Statement) moveTemporaryView(from warehouse.Name, parts []string) (err error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if parts != nil && s.views[from] != nil {
+	if parts != nil && s.views[s.keyOf(from)] != nil {
 		to, err := temporaryName(parts[len(parts)-1:], from.Database != "")
-		if err != nil || s.views[to] != nil {
+		if err != nil || s.views[s.keyOf(to)] != nil {
 			return cmp.Or(err, warehouse.ErrTableExists.Errorf("the temporary view %s already exists", to))
 		}
-		s.views[to] = s.views[from]
+		s.views[s.keyOf(to)] = s.views[s.keyOf(from)]
 	}
-	delete(s.views, from)
-	s.forget(from)
+	delete(s.views, s.keyOf(from))
+	s.forget(s.keyOf(from))
 	return nil
 }

@@ -38,6 +38,8 @@ type Catalog interface {
 	Files(ctx context.Context, files *unresolved.Files) (catalog.Source, error)
 	// Function returns the user's function with a name, in lower case, or nil. It hides a built-in one.
 	Function(ctx context.Context, name string) (*Function, error)
+	// Cached returns the kept rows of a node, or nil if its input is to be computed. It calls resolve for that input.
+	Cached(ctx context.Context, node *unresolved.Cached, resolve func() (logical.Plan, error)) (catalog.Source, error)
 }
 
 // Relation is a table, which has a Source, or a view, which has a Plan or else a Text.
@@ -104,6 +106,8 @@ type analyzer struct {
 	// origins holds what each plan node resolved to, each time that it was met.
 	origins   map[unresolved.Plan][]origin
 	constants map[logical.Expr]folded
+	// resolved holds the nodes that stand for an input which is already resolved.
+	resolved map[*unresolved.As]*relation
 	// forms holds how a node is written around its operands in a name, where that depends on what they resolved to.
 	forms map[unresolved.Expr]*form
 	// standIns holds the columns that calls of window stand for.
@@ -131,7 +135,8 @@ func newAnalyzer(ctx context.Context, query *Query) (*analyzer, surroundings) {
 	a := &analyzer{
 		Query: query, ctx: ctx, rules: coerce.Rules{ANSI: query.Env.ANSI}, texts: map[unresolved.Expr]string{},
 		origins: map[unresolved.Plan][]origin{}, constants: map[logical.Expr]folded{},
-		slots: map[slot]logical.Column{}, subqueries: map[unresolved.Expr]logical.Plan{},
+		resolved: map[*unresolved.As]*relation{},
+		slots:    map[slot]logical.Column{}, subqueries: map[unresolved.Expr]logical.Plan{},
 		forms: map[unresolved.Expr]*form{}, standIns: map[*unresolved.Call]logical.Expr{},
 	}
 	return a, surroundings{catalog: query.Catalog, parameters: &query.Parameters}

@@ -36,6 +36,9 @@ func (a *analyzer) expr(e unresolved.Expr, s *scope) logical.Expr {
 
 func (a *analyzer) exprNode(e unresolved.Expr, s *scope) logical.Expr {
 	switch n := e.(type) {
+	case *unresolved.Invalid:
+		a.ok(n.Err)
+		return placeholder
 	case *unresolved.Name:
 		value, _ := a.name(n, s)
 		return value

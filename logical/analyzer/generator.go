@@ -21,7 +21,12 @@ func lookupGenerator(name string) (f *builtin.Function, outer bool) {
 // generator returns a Generate that lacks its input, or nil if the function is not a generator. Names may be nil.
 func (a *analyzer) generator(n *unresolved.Call, names []string, s *scope) *logical.Generate {
 	f, outer := lookupGenerator(n.Name)
-	if f == nil || n.Over != nil {
+	if n.Function != nil {
+		f, outer = n.Function, false
+	} else if user := a.userFunction(n.Name, s.surroundings); user != nil {
+		f, outer = user.Go, false
+	}
+	if f == nil || f.Kind != builtin.Generator || n.Over != nil {
 		return nil
 	}
 	a.checkPlainCall(n)

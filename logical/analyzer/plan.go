@@ -38,6 +38,9 @@ func (a *analyzer) planNode(p unresolved.Plan, in surroundings) *relation {
 	case *unresolved.TableFunction:
 		return a.tableFunction(n.Call, in)
 	case *unresolved.As:
+		if r := a.resolved[n]; r != nil {
+			return r
+		}
 		return a.alias(n, in)
 	case *unresolved.Select, *unresolved.Sort, *unresolved.Distribute, *unresolved.Filter, *unresolved.Hint:
 		return a.selectWithTail(p, in)
@@ -65,6 +68,15 @@ func (a *analyzer) planNode(p unresolved.Plan, in surroundings) *relation {
 		return a.drop(n, in)
 	case *unresolved.DropDuplicates:
 		return a.dropDuplicates(n, in)
+	case *unresolved.Invalid:
+		a.ok(n.Err)
+		return noColumns()
+	case *unresolved.Deferred:
+		return a.deferred(n, in)
+	case *unresolved.Transform:
+		return a.transform(n, in)
+	case *unresolved.Cached:
+		return a.cached(n, in)
 	case *unresolved.Bind:
 		in.parameters = &n.Parameters
 		return a.plan(n.Input, in)

@@ -1,6 +1,8 @@
 package unresolved
 
 import (
+	"io/fs"
+
 	"github.com/flint/flint/catalog"
 	"github.com/flint/flint/types"
 )
@@ -22,6 +24,8 @@ type Files struct {
 	Options Options
 	// Schema is nil if it is to be found from the files.
 	Schema types.Schema
+	// FS is where the paths lead, if not to the local files.
+	FS fs.FS
 }
 
 // Options are the settings of a file format or a table. The keys of OPTIONS are in lower case.

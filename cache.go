@@ -1,0 +1,47 @@
+package flint
+
+import (
+	"context"
+	"crypto/rand"
+	"path/filepath"
+	"strconv"
+
+	"github.com/flint/flint/internal/engine"
+	"github.com/flint/flint/logical/unresolved"
+)
+
+// Cache returns the same rows, which its first action keeps for later ones: in memory while half of the budget stays
+// free, and beyond that on disk. They are computed again if their files change, or if a query needs their memory.
+func (df *DataFrame) Cache() *DataFrame {
+	return df.with(&unresolved.Cached{Memory: true, Disk: true, Input: df.plan()})
+}
+
+// Unpersist frees the rows of a DataFrame that Cache or Persist returned. It still works afterwards, but keeps nothing.
+func (df *DataFrame) Unpersist(ctx context.Context) error {
+	node, ok := df.plan().(*unresolved.Cached)
+	if !ok {
+		return errArgument.Errorf("Unpersist is for the DataFrame that Cache or Persist returned")
+	}
+	_, err := df.command(&unresolved.Unpersist{Node: node}).run(ctx, engine.Request{})
+	return err
+}
+
+// Checkpoint computes the rows now, writes them to a new folder inside dir, and returns a DataFrame that reads them
+// from there, and has no further lineage. The folder is the caller's to delete.
+func (df *DataFrame) Checkpoint(ctx context.Context, dir string) (*DataFrame, error) {
+	schema, err := df.Schema(ctx)
+	if err != nil {
+		return nil, err
+	}
+	// A file's columns need names that differ.
+	names, stored := make([]string, len(schema)), make([]string, len(schema))
+	for i := range schema {
+		names[i], stored[i] = schema[i].Name, "c"+strconv.Itoa(i)
+		schema[i].Name = stored[i]
+	}
+	folder := filepath.Join(dir, "checkpoint-"+rand.Text())
+	if _, err := df.ToDF(stored...).Write().Parquet(ctx, folder); err != nil {
+		return nil, err
+	}
+	return df.with(&unresolved.Files{Format: "parquet", Paths: []string{folder}, Schema: schema}).ToDF(names...), nil
+}

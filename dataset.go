@@ -1,0 +1,98 @@
+package flint
+
+import (
+	"context"
+	"iter"
+	"slices"
+
+	"github.com/flint/flint/internal/extension"
+	"github.com/flint/flint/logical/unresolved"
+	"github.com/flint/flint/rdd/core"
+)
+
+// Dataset is a DataFrame whose rows are taken as Go values, by the rules of Rows. Between two steps the values are
+// columns again, so only their exported fields last. The functions that it is given run on many goroutines at once, and
+// the optimizer cannot see into them: what a Column can say is faster said so.
+type Dataset[T any] struct{ df *DataFrame }
+
+// As takes the rows of a DataFrame as values of T.
+func As[T any](df *DataFrame) Dataset[T] { return Dataset[T]{df} }
+
+// DataFrame returns the rows as columns.
+func (ds Dataset[T]) DataFrame() *DataFrame { return ds.df }
+
+// Collect is the function Collect.
+func (ds Dataset[T]) Collect(ctx context.Context) ([]T, error) { return Collect[T](ctx, ds.df) }
+
+// Rows is the function Rows.
+func (ds Dataset[T]) Rows(ctx context.Context) iter.Seq2[T, error] { return Rows[T](ctx, ds.df) }
+
+func transform[T, U any](ds Dataset[T], name string, f func(*core.Task, iter.Seq[T]) iter.Seq2[U, error]) Dataset[U] {
+	return As[U](ds.df.with(&unresolved.Transform{Name: name, Bind: extension.MapPartitions(name, f), Input: ds.df.plan()}))
+}
+
+// Filter keeps the values for which keep returns true.
+func (ds Dataset[T]) Filter(keep func(T) (bool, error)) Dataset[T] {
+	return transform(ds, "TypedFilter", func(_ *core.Task, values iter.Seq[T]) iter.Seq2[T, error] {
+		return func(yield func(T, error) bool) {
+			for value := range values {
+				if kept, err := keep(value); (kept || err != nil) && !yield(value, err) {
+					return
+				}
+			}
+		}
+	})
+}
+
+// Map gives the result of f for each value.
+func Map[T, U any](ds Dataset[T], f func(T) (U, error)) Dataset[U] {
+	return transform(ds, "MapElements", func(_ *core.Task, values iter.Seq[T]) iter.Seq2[U, error] {
+		return func(yield func(U, error) bool) { values(func(value T) bool { return yield(f(value)) }) }
+	})
+}
+
+// FlatMap gives all the results of f for each value.
+func FlatMap[T, U any](ds Dataset[T], f func(T) ([]U, error)) Dataset[U] {
+	return transform(ds, "FlatMapElements", func(_ *core.Task, values iter.Seq[T]) iter.Seq2[U, error] {
+		return func(yield func(U, error) bool) {
+			values(func(value T) bool {
+				results, err := f(value)
+				return yieldEach(yield, results, err)
+			})
+		}
+	})
+}
+
+// yieldEach gives an error, or else some values, and reports whether more are wanted.
+func yieldEach[U any](yield func(U, error) bool, values []U, err error) bool {
+	if err != nil {
+		return yield(*new(U), err)
+	}
+	return !slices.ContainsFunc(values, func(value U) bool { return !yield(value, nil) })
+}
+
+// KeyedDataset is a Dataset whose values are in groups.
+type KeyedDataset[K, T any] struct{ keyed *DataFrame }
+
+// GroupByKey groups the values whose keys are equal, as SQL compares them.
+func GroupByKey[K, T any](ds Dataset[T], key func(T) (K, error)) KeyedDataset[K, T] {
+	return KeyedDataset[K, T]{Map(ds, func(value T) (keyed extension.Keyed[K, T], err error) {
+		keyed.Key, err = key(value)
+		keyed.Value = value
+		return keyed, err
+	}).df}
+}
+
+// FlatMapGroups gives all the results of f for each group. The values can be read once, and need not fit in memory.
+func FlatMapGroups[K, T, U any](groups KeyedDataset[K, T], f func(K, iter.Seq[T]) iter.Seq2[U, error]) Dataset[U] {
+	const name = "MapGroups"
+	df := groups.keyed
+	return As[U](df.with(&unresolved.Transform{Name: name, Bind: extension.MapGroups(name, f), Grouped: true, Input: df.plan()}))
+}
+
+// MapGroups gives the result of f for each group.
+func MapGroups[K, T, U any](groups KeyedDataset[K, T], f func(K, iter.Seq[T]) (U, error)) Dataset[U] {
+	return FlatMapGroups(groups, func(key K, values iter.Seq[T]) iter.Seq2[U, error] {
+		return func(yield func(U, error) bool) { yield(f(key, values)) }
+	})
+}

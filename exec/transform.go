@@ -1,0 +1,82 @@
+package exec
+
+import (
+	"iter"
+
+	"github.com/flint/flint/internal/vector"
+	"github.com/flint/flint/logical"
+	"github.com/flint/flint/rdd/core"
+)
+
+func (c *compiler) transform(n *logical.Transform) producer {
+	args := make([]logical.Column, len(n.Args))
+	for i, arg := range n.Args {
+		args[i].Type = arg.Type()
+	}
+	input := project(c.input(n, logical.ColumnSet{}), n.Args, args)
+	if n.Grouped {
+		input = c.sorted(n, input, subset{columns: args}, []int{0}, ordersOf([]logical.SortKey{{NullsFirst: true}}))
+	}
+	return input.over(n.Columns, func(t *task) operator {
+		o := &transformOperator{task: t, run: n.Run, input: input.create(t), scratch: t.newBatch(args), out: t.newBatch(n.Columns)}
+		t.OnCompletion(o.abandon)
+		return o
+	})
+}
+
+// transformOperator runs a function that pushes batches as a coroutine, which the operators above pull from.
+type transformOperator struct {
+	task         *task
+	run          logical.TransformFunc
+	input        operator
+	scratch, out *vector.Batch
+	pull         func() (*vector.Batch, error, bool)
+	stop         func()
+	// The rows of made from at on are still to be given.
+	made *vector.Batch
+	at   int
+}
+
+func (o *transformOperator) abandon() {
+	if o.stop != nil {
+		o.stop()
+	}
+}
+
+func (o *transformOperator) open(partition int) error {
+	o.abandon()
+	o.made = nil
+	o.pull, o.stop = iter.Pull2(o.run(o.task.Task, o.feed))
+	return o.input.open(partition)
+}
+
+func (o *transformOperator) feed(yield func(*vector.Batch, error) bool) {
+	flat := &vector.Batch{Columns: make([]*vector.Vector, len(o.scratch.Columns))}
+	for {
+		var batch *vector.Batch
+		if err := core.Protect(func() (err error) { batch, err = o.input.next(); return err }); err != nil {
+			yield(nil, err)
+			return
+		} else if batch == nil {
+			return
+		}
+		for i, column := range batch.Columns {
+			flat.Columns[i] = column.Flat(o.scratch.Columns[i])
+		}
+		if flat.Len = batch.Len; !yield(flat, nil) {
+			return
+		}
+	}
+}
+
+func (o *transformOperator) next() (_ *vector.Batch, err error) {
+	for o.made == nil || o.at == o.made.Len {
+		if o.made, err, _ = o.pull(); o.made == nil || err != nil {
+			return nil, err
+		}
+		o.at = 0
+	}
+	o.out.Slice(o.made, o.at, min(o.at+o.task.batchRows, o.made.Len))
+	o.at += o.out.Len
+	return o.out, o.task.cancelled()
+}

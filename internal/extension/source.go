@@ -1,0 +1,151 @@
+package extension
+
+import (
+	"context"
+	"fmt"
+	"iter"
+	"slices"
+
+	"github.com/flint/flint/catalog"
+	"github.com/flint/flint/internal/encode"
+	"github.com/flint/flint/internal/memory"
+	"github.com/flint/flint/internal/vector"
+	"github.com/flint/flint/types"
+)
+
+// unknownRows is the estimate for a source that cannot be counted: too many to broadcast before they have been.
+const unknownRows = 1e7
+
+// Source is rows that are Go values. It has Values, or else Partitions.
+type Source[T any] struct {
+	Title   string
+	Encoder *encode.Encoder[T]
+	Values  []T
+	// Partitions returns the units of parallel work, for a scan.
+	Partitions func(context.Context, *catalog.Scan) ([]iter.Seq2[T, error], error)
+}
+
+// Name implements catalog.Source.
+func (s *Source[T]) Name() string { return s.Title }
+
+// Identity implements catalog.Source.
+func (s *Source[T]) Identity() string { return fmt.Sprintf("%p", s) }
+
+// Schema implements catalog.Source.
+func (s *Source[T]) Schema() types.Schema { return s.Encoder.Schema }
+
+// PartitionColumns implements catalog.Source.
+func (s *Source[T]) PartitionColumns() []string { return nil }
+
+// Statistics implements catalog.Source.
+func (s *Source[T]) Statistics() catalog.Statistics {
+	if s.Partitions != nil {
+		return catalog.Statistics{Rows: unknownRows}
+	}
+	return catalog.Statistics{Rows: float64(len(s.Values))}
+}
+
+// split gives runs of at most n values.
+type split[T any] func(n int) iter.Seq2[[]T, error]
+
+func (split[T]) Bytes() int64 { return 1 << 20 }
+
+// Splits implements catalog.Source.
+func (s *Source[T]) Splits(ctx context.Context, scan *catalog.Scan) (splits []catalog.Split, err error) {
+	const splitRows = 1 << 16
+	for values := range slices.Chunk(s.Values, splitRows) {
+		splits = append(splits, split[T](func(n int) iter.Seq2[[]T, error] {
+			return func(yield func([]T, error) bool) {
+				slices.Chunk(values, n)(func(run []T) bool { return yield(run, nil) })
+			}
+		}))
+	}
+	if s.Partitions == nil {
+		return splits, nil
+	}
+	err = guard(s.Title, func() error {
+		partitions, err := s.Partitions(ctx, scan)
+		for _, values := range partitions {
+			splits = append(splits, split[T](func(n int) iter.Seq2[[]T, error] { return runsOf(s.Title, values, n) }))
+		}
+		return failure(s.Title, err)
+	})
+	return splits, err
+}
+
+// runsOf gathers a user's values into runs of at most n, each a loan until the next.
+func runsOf[T any](name string, values iter.Seq2[T, error], n int) iter.Seq2[[]T, error] {
+	return func(yield func([]T, error) bool) {
+		var run []T
+		wanted := true
+		err := guard(name, func() error {
+			for value, err := range values {
+				if err != nil {
+					return failure(name, err)
+				} else if run = append(run, value); len(run) < n {
+					continue
+				} else if wanted = yield(run, nil); !wanted {
+					break
+				}
+				run = run[:0]
+			}
+			return nil
+		})
+		if wanted && (err != nil || len(run) > 0) {
+			yield(run, err)
+		}
+	}
+}
+
+// NewReader implements catalog.Source.
+func (s *Source[T]) NewReader(scan *catalog.Scan, arena *memory.Arena) (catalog.Reader, error) {
+	r := &reader[T]{encoder: s.Encoder, scan: scan, stop: func() {}}
+	for _, wanted := range scan.Columns {
+		at := slices.IndexFunc(s.Schema(), func(f types.Field) bool { return f.Name == wanted.Name })
+		r.positions, r.columns = append(r.positions, at), append(r.columns, vector.NewIn(arena, s.Schema()[at].Type))
+	}
+	return r, nil
+}
+
+// reader encodes a field only for the rows that it is asked for.
+type reader[T any] struct {
+	encoder     *encode.Encoder[T]
+	scan        *catalog.Scan
+	positions   []int
+	columns     []*vector.Vector
+	next        func() ([]T, error, bool)
+	stop        func()
+	run, picked []T
+}
+
+func (r *reader[T]) Open(_ context.Context, s catalog.Split) error {
+	r.stop()
+	r.next, r.stop = iter.Pull2(s.(split[T])(r.scan.BatchRows))
+	return nil
+}
+
+func (r *reader[T]) Next() (_ int, err error) {
+	r.run, err, _ = r.next()
+	return len(r.run), err
+}
+
+func (r *reader[T]) Column(position int, rows []int32, _ bool) (*vector.Vector, error) {
+	values, out := r.run, r.columns[position]
+	if rows != nil {
+		r.picked = r.picked[:0]
+		for _, row := range rows {
+			r.picked = append(r.picked, r.run[row])
+		}
+		values = r.picked
+	}
+	out.Reset(0)
+	if err := r.encoder.AppendColumn(out, r.positions[position], values); err != nil {
+		return nil, err
+	}
+	return catalog.Prune(out, r.scan.Columns[position].Type), nil
+}
+
+func (r *reader[T]) Close() error {
+	r.stop()
+	return nil
+}

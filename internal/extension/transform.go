@@ -1,0 +1,74 @@
+package extension
+
+import (
+	"cmp"
+	"iter"
+	"slices"
+	"time"
+
+	"github.com/flint/flint/internal/builtin"
+	"github.com/flint/flint/internal/conf"
+	"github.com/flint/flint/internal/encode"
+	"github.com/flint/flint/internal/vector"
+	"github.com/flint/flint/logical"
+	"github.com/flint/flint/rdd/core"
+	"github.com/flint/flint/types"
+)
+
+// MapPartitions returns the transform that passes the rows of each partition through f.
+func MapPartitions[T, U any](name string, f func(*core.Task, iter.Seq[T]) iter.Seq2[U, error]) logical.BindTransform {
+	return bind(name, encode.NewEncoder[U], func(schema types.Schema, zone *time.Location) (partitionFunc[U], error) {
+		decoder, err := encode.NewDecoder[T](schema, zone)
+		return func(task *core.Task, input logical.Batches, failed *error) iter.Seq2[U, error] {
+			return f(task, func(yield func(T) bool) {
+				var values []T
+				for batch, err := range input {
+					if err == nil {
+						values, err = decoder.Append(values[:0], batch.Columns, vector.Sequence(batch.Len))
+					}
+					if *failed = err; err != nil || !yieldAll(values, yield) {
+						return
+					}
+				}
+			})
+		}, err
+	})
+}
+
+func yieldAll[T any](values []T, yield func(T) bool) bool {
+	return !slices.ContainsFunc(values, func(value T) bool { return !yield(value) })
+}
+
+// A partitionFunc gives a user's results. The values that the user reads cannot carry an error, so they end early, and
+// it is put in failed.
+type partitionFunc[U any] func(task *core.Task, input logical.Batches, failed *error) iter.Seq2[U, error]
+
+func bind[U any](
+	name string, newEncoder func() (*encode.Encoder[U], error), prepare func(types.Schema, *time.Location) (partitionFunc[U], error),
+) logical.BindTransform {
+	return func(schema types.Schema, env *builtin.Env) (logical.TransformFunc, types.Schema, error) {
+		compute, err := prepare(schema, env.Zone)
+		encoder, unsupported := newEncoder()
+		if err = cmp.Or(err, unsupported); err != nil {
+			return nil, nil, err
+		}
+		return func(task *core.Task, input logical.Batches) logical.Batches {
+			var failed error
+			results := func(yield func(U, error) bool) { compute(task, input, &failed)(yield) }
+			return func(yield func(*vector.Batch, error) bool) {
+				out := encoder.NewBatch()
+				for run, err := range runsOf(name, results, conf.BatchRows.Get(env.Settings)) {
+					if out.Reset(); cmp.Or(failed, err) == nil {
+						err = encoder.Append(out, run)
+					}
+					if !yield(out, cmp.Or(failed, err)) {
+						return
+					}
+				}
+				if failed != nil {
+					yield(nil, failed)
+				}
+			}
+		}, encoder.Schema, nil
+	}
+}

@@ -1,0 +1,69 @@
+package unresolved
+
+import (
+	"sync/atomic"
+
+	"github.com/flint/flint/logical"
+	"github.com/flint/flint/types"
+)
+
+// The nodes in this file have no SQL: only DataFrames make them.
+
+// Invalid stands for an expression or a plan that could not be built. Resolving it fails with Err.
+type Invalid struct{ Err error }
+
+// Deferred is a plan whose shape depends on the columns of its input. Build must use the input that it is given once.
+type Deferred struct {
+	Build func(input Plan, columns types.Schema) Plan
+	Input Plan
+}
+
+// Transform passes each partition through a Go function. With Grouped, the rows with an equal first column come
+// together, and in the order of that column.
+type Transform struct {
+	Name    string
+	Bind    logical.BindTransform
+	Grouped bool
+	Input   Plan
+}
+
+// Cached keeps the rows of its input between statements. The node's address is the key that they are kept under.
+type Cached struct {
+	// Memory and Disk say where they may be.
+	Memory, Disk bool
+	Input        Plan
+	// Dropped is set by an Unpersist.
+	Dropped atomic.Bool
+}
+
+// SaveMode says what a Save does if its target exists.
+type SaveMode uint8
+
+// The modes of Spark's DataFrameWriter.
+const (
+	ErrorIfExists SaveMode = iota
+	Append
+	Overwrite
+	Ignore
+)
+
+// Save writes a query to the folder Path, or else to Table.
+type Save struct {
+	Query        Plan
+	Mode         SaveMode
+	Path, Format string
+	Table        []string
+	Options      Options
+	PartitionBy  []string
+}
+
+// Unpersist drops the rows that are kept for a node, and keeps none for it again.
+type Unpersist struct{ Node *Cached }
+
+func (*Invalid) isExpr()        {}
+func (*Invalid) isPlan()        {}
+func (*Deferred) isPlan()       {}
+func (*Transform) isPlan()      {}
+func (*Cached) isPlan()         {}
+func (*Save) isStatement()      {}
+func (*Unpersist) isStatement() {}

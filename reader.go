@@ -1,0 +1,68 @@
+package flint
+
+import (
+	"io/fs"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/flint/flint/logical/unresolved"
+	"github.com/flint/flint/sql"
+)
+
+// Reader makes DataFrames over files. Each method that sets something returns a changed copy.
+type Reader struct {
+	session *Session
+	files   unresolved.Files
+	err     error
+}
+
+// Read returns a reader with Spark's defaults.
+func (s *Session) Read() Reader { return Reader{session: s} }
+
+func withOption(options unresolved.Options, key, value string) unresolved.Options {
+	changed := unresolved.Options{}
+	maps.Copy(changed, options)
+	changed[strings.ToLower(key)] = value
+	return changed
+}
+
+// Option sets an option of the format, such as header or mode.
+func (r Reader) Option(key, value string) Reader {
+	r.files.Options = withOption(r.files.Options, key, value)
+	return r
+}
+
+// Schema gives the columns in SQL, as in "id BIGINT, name STRING", in place of those that the files suggest.
+func (r Reader) Schema(columns string) Reader {
+	r.files.Schema, r.err = sql.ParseSchema(columns)
+	return r
+}
+
+// FS makes paths lead into a file system, such as an embed.FS, in place of the local files.
+func (r Reader) FS(files fs.FS) Reader {
+	r.files.FS = files
+	return r
+}
+
+// Parquet reads files, folders and globs.
+func (r Reader) Parquet(paths ...string) *DataFrame { return r.load("parquet", paths) }
+
+// CSV reads files, folders and globs. As in Spark, there is no header and all is text, unless options say otherwise.
+func (r Reader) CSV(paths ...string) *DataFrame { return r.load("csv", paths) }
+
+// JSON reads files, folders and globs, with an object on each line unless options say otherwise.
+func (r Reader) JSON(paths ...string) *DataFrame { return r.load("json", paths) }
+
+// Detect reads files as FROM 'path' does: it finds their format, dialect, header and types.
+func (r Reader) Detect(paths ...string) *DataFrame { return r.load("", paths) }
+
+func (r Reader) load(format string, paths []string) *DataFrame {
+	if r.files.Format, r.files.Paths = format, slices.Clone(paths); r.err == nil && len(paths) == 0 {
+		r.err = errArgument.Errorf("there is no path to read")
+	}
+	if r.err != nil {
+		return r.session.failed(r.err)
+	}
+	return r.session.frame(&r.files)
+}

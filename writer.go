@@ -1,0 +1,101 @@
+package flint
+
+import (
+	"context"
+	"slices"
+
+	"github.com/flint/flint/internal/engine"
+	"github.com/flint/flint/logical/unresolved"
+)
+
+// SaveMode says what a write does if its folder or table exists.
+type SaveMode uint8
+
+// The modes of a write. The first is the default.
+const (
+	ErrorIfExists = SaveMode(unresolved.ErrorIfExists)
+	Append        = SaveMode(unresolved.Append)
+	Overwrite     = SaveMode(unresolved.Overwrite)
+	Ignore        = SaveMode(unresolved.Ignore)
+)
+
+// Writer stores the rows of a DataFrame, all or nothing. Each method that sets something returns a changed copy.
+type Writer struct {
+	df   *DataFrame
+	save unresolved.Save
+}
+
+// Write returns a writer with Spark's defaults.
+func (df *DataFrame) Write() Writer { return Writer{df, unresolved.Save{Query: df.plan()}} }
+
+// Mode sets what to do if the target exists.
+func (w Writer) Mode(mode SaveMode) Writer {
+	if w.save.Mode = unresolved.SaveMode(mode); mode > Ignore {
+		w.save.Query = invalid("%d is not a mode of writing", mode)
+	}
+	return w
+}
+
+// Option sets an option of the format or of the write, such as compression, maxRecordsPerFile or partitionOverwriteMode.
+func (w Writer) Option(key, value string) Writer {
+	w.save.Options = withOption(w.save.Options, key, value)
+	return w
+}
+
+// PartitionBy puts the rows in a folder for each value of some columns.
+func (w Writer) PartitionBy(names ...string) Writer {
+	w.save.PartitionBy = slices.Clone(names)
+	return w
+}
+
+// Parquet writes a folder of Parquet files.
+func (w Writer) Parquet(ctx context.Context, folder string) (Result, error) {
+	return w.folder(ctx, "parquet", folder)
+}
+
+// CSV writes a folder of CSV files.
+func (w Writer) CSV(ctx context.Context, folder string) (Result, error) {
+	return w.folder(ctx, "csv", folder)
+}
+
+// JSON writes a folder of JSON Lines files.
+func (w Writer) JSON(ctx context.Context, folder string) (Result, error) {
+	return w.folder(ctx, "json", folder)
+}
+
+func (w Writer) folder(ctx context.Context, format, path string) (Result, error) {
+	w.save.Format, w.save.Path = format, path
+	return w.run(ctx, &w.save)
+}
+
+// File writes a single file, as COPY does, in the format that its extension names. It replaces one that is there.
+func (w Writer) File(ctx context.Context, path string) (Result, error) {
+	if w.save.PartitionBy != nil || w.save.Mode == unresolved.Append || w.save.Mode == unresolved.Ignore {
+		return Result{}, errArgument.Errorf("a single file takes neither PartitionBy nor the modes Append and Ignore")
+	}
+	return w.run(ctx, &unresolved.CopyTo{Query: w.save.Query, Path: path, Options: w.save.Options})
+}
+
+// SaveAsTable makes a table of the rows. With Append, it adds them to one that exists, matching columns by name.
+func (w Writer) SaveAsTable(ctx context.Context, name string) (_ Result, err error) {
+	if w.save.Table, err = splitName(name); err != nil {
+		return Result{}, err
+	}
+	return w.run(ctx, &w.save)
+}
+
+// InsertInto adds the rows to a table, matching columns by position. With Overwrite, they replace its rows, or under
+// spark.sql.sources.partitionOverwriteMode=dynamic, only the partitions that get any.
+func (w Writer) InsertInto(ctx context.Context, name string) (Result, error) {
+	table, err := splitName(name)
+	if err != nil {
+		return Result{}, err
+	} else if w.save.PartitionBy != nil || w.save.Options != nil {
+		return Result{}, errArgument.Errorf("InsertInto takes its partitions and options from the table")
+	}
+	return w.run(ctx, &unresolved.Insert{Table: table, Overwrite: w.save.Mode == unresolved.Overwrite, Query: w.save.Query})
+}
+
+func (w Writer) run(ctx context.Context, statement unresolved.Statement) (Result, error) {
+	return w.df.command(statement).run(ctx, engine.Request{})
+}
