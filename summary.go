@@ -3,6 +3,7 @@ package flint
 import (
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/flint/flint/logical/unresolved"
 	"github.com/flint/flint/types"
@@ -70,6 +71,7 @@ func (df *DataFrame) DropNulls(names ...string) *DataFrame {
 // Describe gives the count, mean, stddev, min and max, as text, of those of the named columns that are numbers or
 // strings; with no names, of all such columns.
 func (df *DataFrame) Describe(names ...string) *DataFrame {
+	names = slices.Clone(names)
 	return df.byColumns(names, func(input *DataFrame, chosen types.Schema) *DataFrame {
 		chosen = slices.DeleteFunc(slices.Clone(chosen), func(f types.Field) bool { return !f.Type.IsNumeric() && f.Type != types.String })
 		measures := []string{"count", "mean", "stddev", "min", "max"}
@@ -84,7 +86,12 @@ func (df *DataFrame) Describe(names ...string) *DataFrame {
 				aggregates, cells = append(aggregates, Call(measure, value).Cast(types.String).As(name)), append(cells, exactly(name))
 			}
 		}
-		headings := mapped(chosen, func(f types.Field) string { return f.Name })
+		headings := mapped(chosen, func(f types.Field) string {
+			if at := slices.IndexFunc(names, func(name string) bool { return strings.EqualFold(name, f.Name) }); at >= 0 {
+				return names[at]
+			}
+			return f.Name
+		})
 		return input.Select(aggregates...).Select(Call("stack", cells...).As("summary", headings...))
 	})
 }

@@ -1,0 +1,85 @@
+package flint
+
+import (
+	"cmp"
+	"context"
+	"strconv"
+	"sync/atomic"
+
+	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/array"
+
+	"github.com/flint/flint/catalog"
+	"github.com/flint/flint/internal/arrowio"
+	"github.com/flint/flint/internal/vector"
+	"github.com/flint/flint/logical/unresolved"
+)
+
+// FromArrow reads all the records of a reader now, and returns a DataFrame over copies of them. Unsigned integers take
+// the next wider type, and nanoseconds are rounded down to microseconds.
+func FromArrow(s *Session, reader array.RecordReader) (*DataFrame, error) {
+	schema, err := arrowio.ImportSchema(reader.Schema())
+	if err != nil {
+		return nil, err
+	}
+	// A source's columns are found by name, and Arrow's names may repeat.
+	names := make([]string, len(schema))
+	for i := range schema {
+		if names[i] = schema[i].Name; schema.Index(names[i]) < i {
+			schema[i].Name += "#" + strconv.Itoa(i)
+		}
+	}
+	var batches []*vector.Batch
+	for reader.Next() {
+		batch, err := arrowio.Import(reader.RecordBatch(), schema)
+		if err != nil {
+			return nil, err
+		}
+		batches = append(batches, batch)
+	}
+	if err := reader.Err(); err != nil {
+		return nil, err
+	}
+	return s.frame(&unresolved.Source{Source: catalog.NewBatches("Arrow", schema, batches)}).ToDF(names...), nil
+}
+
+// Arrow starts the query, and returns a reader of its rows, in the Arrow types that Spark uses. The caller must release
+// the reader, which stops the query, and before it closes the session.
+func (df *DataFrame) Arrow(ctx context.Context) (array.RecordReader, error) {
+	cursor, err := df.Open(ctx)
+	if err != nil {
+		return nil, err
+	}
+	r := &arrowReader{cursor: cursor, schema: arrowio.ExportSchema(cursor.schema)}
+	r.Retain()
+	return r, nil
+}
+
+type arrowReader struct {
+	cursor *Cursor
+	schema *arrow.Schema
+	record arrow.RecordBatch
+	err    error
+	users  atomic.Int64
+}
+
+func (r *arrowReader) Schema() *arrow.Schema          { return r.schema }
+func (r *arrowReader) RecordBatch() arrow.RecordBatch { return r.record }
+func (r *arrowReader) Record() arrow.RecordBatch      { return r.record }
+func (r *arrowReader) Retain()                        { r.users.Add(1) }
+func (r *arrowReader) Err() error                     { return cmp.Or(r.err, r.cursor.err) }
+
+func (r *arrowReader) Release() {
+	if r.users.Add(-1) == 0 {
+		_ = r.cursor.Close() // it has no error to give
+	}
+}
+
+func (r *arrowReader) Next() bool {
+	if r.record = nil; r.err != nil || r.cursor.advance() != nil {
+		return false
+	}
+	r.cursor.at = r.cursor.batch.Len
+	r.record, r.err = arrowio.Export(r.cursor.batch, r.schema)
+	return r.err == nil
+}

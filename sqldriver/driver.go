@@ -1,0 +1,136 @@
+package sqldriver
+
+import (
+	"context"
+	"database/sql"
+	"database/sql/driver"
+	"net/url"
+	"strings"
+
+	"github.com/flint/flint"
+	"github.com/flint/flint/internal/conf"
+	"github.com/flint/flint/types"
+)
+
+func init() { sql.Register("flint", flintDriver{}) }
+
+// Open returns a pool whose connections are children of a session. Closing the pool leaves the session open.
+func Open(session *flint.Session) *sql.DB { return sql.OpenDB(connector{session: session}) }
+
+type flintDriver struct{}
+
+// Open serves only callers that bypass database/sql. The connection owns its session.
+func (flintDriver) Open(name string) (driver.Conn, error) {
+	session, err := openSession(name)
+	if err != nil {
+		return nil, err
+	}
+	return &conn{session}, nil
+}
+
+func (flintDriver) OpenConnector(name string) (driver.Connector, error) {
+	session, err := openSession(name)
+	return connector{session: session, ownsSession: true}, err
+}
+
+func openSession(name string) (*flint.Session, error) {
+	const errName types.ErrorClass = "INVALID_ARGUMENT"
+	values, err := url.ParseQuery(name)
+	if err != nil {
+		return nil, errName.Errorf("the data source name is not a query string: %w", err)
+	}
+	var options []flint.Option
+	for key := range values {
+		switch value := values.Get(key); {
+		case key == "warehouse":
+			options = append(options, flint.Warehouse(value))
+		case key == "temp-dir":
+			options = append(options, flint.TempDir(value))
+		case key == "memory-limit":
+			bytes, err := conf.ParseBytes(value)
+			if err != nil {
+				return nil, errName.Errorf("memory-limit: %w", err)
+			}
+			options = append(options, flint.MemoryLimit(bytes))
+		case strings.HasPrefix(key, "spark.") || strings.HasPrefix(key, "flint."):
+			options = append(options, flint.Conf(key, value))
+		default:
+			return nil, errName.Errorf("the data source name has the unknown key %q; a folder goes after warehouse=", key)
+		}
+	}
+	return flint.Open(options...)
+}
+
+type connector struct {
+	session     *flint.Session
+	ownsSession bool
+}
+
+func (c connector) Connect(context.Context) (driver.Conn, error) {
+	return &conn{c.session.NewSession()}, nil
+}
+func (connector) Driver() driver.Driver { return flintDriver{} }
+
+func (c connector) Close() error {
+	if c.ownsSession {
+		return c.session.Close()
+	}
+	return nil
+}
+
+type conn struct{ session *flint.Session }
+
+func (c *conn) Prepare(text string) (driver.Stmt, error) { return statement{c, text}, nil }
+func (c *conn) Close() error                             { return c.session.Close() }
+
+func (*conn) Begin() (driver.Tx, error) {
+	return nil, types.UnsupportedFeature.Errorf("there are no transactions; each statement is all or nothing")
+}
+
+// CheckNamedValue lets slices, structs and decimals through, which database/sql would refuse.
+func (*conn) CheckNamedValue(arg *driver.NamedValue) error {
+	if _, converts := arg.Value.(driver.Valuer); converts {
+		return driver.ErrSkip
+	}
+	return nil
+}
+
+func arguments(values []driver.NamedValue) []any {
+	args := make([]any, len(values))
+	for i, v := range values {
+		if args[i] = v.Value; v.Name != "" {
+			args[i] = sql.Named(v.Name, v.Value)
+		}
+	}
+	return args
+}
+
+func (c *conn) ExecContext(ctx context.Context, text string, args []driver.NamedValue) (driver.Result, error) {
+	result, err := c.session.Exec(ctx, text, arguments(args)...)
+	return driver.RowsAffected(result.Rows), err
+}
+
+func (c *conn) QueryContext(ctx context.Context, text string, args []driver.NamedValue) (driver.Rows, error) {
+	return query(ctx, c.session.SQL(text, arguments(args)...))
+}
+
+// statement is planned at each run, with its arguments as constants, so that they prune as literals do.
+type statement struct {
+	conn *conn
+	text string
+}
+
+var errOldInterface = types.UnsupportedFeature.Errorf("a statement runs only with a context")
+
+func (statement) Close() error                               { return nil }
+func (statement) NumInput() int                              { return -1 }
+func (statement) Exec([]driver.Value) (driver.Result, error) { return nil, errOldInterface }
+func (statement) Query([]driver.Value) (driver.Rows, error)  { return nil, errOldInterface }
+
+func (s statement) ExecContext(ctx context.Context, args []driver.NamedValue) (driver.Result, error) {
+	return s.conn.ExecContext(ctx, s.text, args)
+}
+
+func (s statement) QueryContext(ctx context.Context, args []driver.NamedValue) (driver.Rows, error) {
+	return s.conn.QueryContext(ctx, s.text, args)
+}

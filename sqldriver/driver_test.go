@@ -1,0 +1,96 @@
+package sqldriver_test
+
+import (
+	"cmp"
+	"context"
+	"database/sql"
+	"errors"
+	"net/url"
+	"strings"
+	"testing"
+	"time"
+
+	"go.uber.org/goleak"
+
+	"github.com/flint/flint/types"
+
+	_ "github.com/flint/flint/sqldriver"
+)
+
+func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
+
+func check(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func open(t *testing.T) *sql.DB {
+	db, err := sql.Open("flint", "memory-limit=64MiB&spark.sql.session.timeZone=UTC&warehouse="+url.QueryEscape(t.TempDir()))
+	check(t, err)
+	t.Cleanup(func() { check(t, db.Close()) })
+	return db
+}
+
+func TestParametersAndTypes(t *testing.T) {
+	db, day := open(t), time.Date(2024, 2, 29, 0, 0, 0, 0, time.UTC)
+	_, err := db.Exec("CREATE TABLE t (id INT, price DECIMAL(5,2), note STRING, at TIMESTAMP)")
+	check(t, err)
+	insert, err := db.Prepare("INSERT INTO t VALUES (?, 1.5, ?, ?), (2, NULL, '', NULL)")
+	check(t, err)
+	result, err := insert.Exec(1, sql.NullString{}, day)
+	check(t, cmp.Or(err, insert.Close()))
+	if n, _ := result.RowsAffected(); n != 2 {
+		t.Errorf("%d rows were inserted", n)
+	}
+	rows, err := db.Query("SELECT * FROM t WHERE id IN (:ids)", sql.Named("ids", []int{1, 9}))
+	check(t, err)
+	columns, err := rows.ColumnTypes()
+	check(t, err)
+	if precision, scale, _ := columns[1].DecimalSize(); columns[1].DatabaseTypeName() != "DECIMAL" || precision != 5 || scale != 2 {
+		t.Errorf("the price is described as %+v", columns[1])
+	}
+	var id int
+	var price float64
+	var note *string
+	var at time.Time
+	rows.Next()
+	check(t, rows.Scan(&id, &price, &note, &at))
+	if id != 1 || price != 1.5 || note != nil || !at.Equal(day) || rows.Next() {
+		t.Errorf("got %v %v %v %v, or more rows", id, price, note, at)
+	}
+	check(t, cmp.Or(rows.Err(), rows.Close()))
+}
+
+func TestConnectionsOwnTheirViews(t *testing.T) {
+	db := open(t)
+	conn, err := db.Conn(t.Context())
+	check(t, err)
+	_, err = conn.ExecContext(t.Context(), "CREATE TEMP VIEW v AS SELECT 1")
+	check(t, err)
+	check(t, conn.QueryRowContext(t.Context(), "SELECT * FROM v").Scan(new(int)))
+	if err := db.QueryRow("SELECT * FROM v").Scan(new(int)); !errors.Is(err, types.ErrorClass("TABLE_OR_VIEW_NOT_FOUND")) {
+		t.Errorf("another connection got %v", err)
+	}
+	check(t, conn.Close())
+}
+
+func TestCancellation(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	rows, err := open(t).QueryContext(ctx, "SELECT * FROM range(1000000000000)")
+	check(t, err)
+	for rows.Next() {
+		cancel()
+	}
+	if !errors.Is(rows.Err(), context.Canceled) {
+		t.Errorf("got %v", rows.Err())
+	}
+}
+
+func TestBadName(t *testing.T) {
+	if _, err := sql.Open("flint", "data.db"); err == nil || !strings.Contains(err.Error(), "warehouse=") {
+		t.Errorf("got %v", err)
+	}
+}
