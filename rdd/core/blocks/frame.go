@@ -1,0 +1,116 @@
+package blocks
+
+import (
+	"encoding/binary"
+	"errors"
+
+	"github.com/klauspost/compress/zstd"
+	"github.com/pierrec/lz4/v4"
+
+	"github.com/flint/flint/internal/conf"
+)
+
+const (
+	// FrameBytes is the size that writers aim for, and MaxFrame the most that one record may take.
+	FrameBytes = 256 << 10
+	MaxFrame   = 1 << 30
+	// HeaderBytes come first in a frame: the number of records, their size, and how they are compressed.
+	HeaderBytes = 16
+)
+
+const (
+	plain = iota
+	withLZ4
+	withZstd
+)
+
+var errFrame = errors.New("a frame is malformed")
+
+// Packer makes frames and opens them, for one goroutine.
+type Packer struct {
+	method  byte
+	buffer  []byte
+	lz4     *lz4.Compressor
+	encoder *zstd.Encoder
+	decoder *zstd.Decoder
+}
+
+// NewPacker returns a packer that compresses as the settings say.
+func NewPacker(settings conf.Settings) *Packer {
+	if !conf.CompressSpill.Get(settings) {
+		return &Packer{}
+	} else if conf.SpillCodec.Get(settings) == "zstd" {
+		return &Packer{method: withZstd}
+	}
+	return &Packer{method: withLZ4}
+}
+
+// Begin empties a buffer, and leaves room for a header. The records are to be appended.
+func Begin(buffer []byte) []byte { return append(buffer[:0], make([]byte, HeaderBytes)...) }
+
+// Pack completes a frame that has some records. The result is a loan until the next call.
+func (p *Packer) Pack(frame []byte, records int) (_ []byte, err error) {
+	body := frame[HeaderBytes:]
+	binary.LittleEndian.PutUint32(frame, uint32(records))
+	binary.LittleEndian.PutUint32(frame[4:], uint32(len(body)))
+	packed := frame
+	switch p.method {
+	case withLZ4:
+		if p.lz4 == nil {
+			p.lz4 = &lz4.Compressor{}
+		}
+		var n int
+		p.buffer = Aligned(p.buffer, HeaderBytes+lz4.CompressBlockBound(len(body)))
+		n, err = p.lz4.CompressBlock(body, p.buffer[HeaderBytes:])
+		packed = p.buffer[:HeaderBytes+n]
+	case withZstd:
+		if p.encoder == nil {
+			if p.encoder, err = zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithEncoderConcurrency(1)); err != nil {
+				return nil, err
+			}
+		}
+		packed = p.encoder.EncodeAll(body, Aligned(p.buffer, len(frame))[:HeaderBytes])
+		p.buffer = packed
+	}
+	if len(packed) == HeaderBytes || len(packed) >= len(frame) || len(body) > MaxFrame {
+		return frame, err
+	}
+	copy(packed, frame[:HeaderBytes])
+	packed[8] = p.method
+	return packed, err
+}
+
+// Records returns the number of records in a frame.
+func Records(frame []byte) int {
+	if len(frame) < HeaderBytes {
+		return 0
+	}
+	return int(binary.LittleEndian.Uint32(frame))
+}
+
+// Unpack returns the records of a frame, aligned as the frame is, and as a loan until the next call.
+func (p *Packer) Unpack(frame []byte) (body []byte, err error) {
+	if len(frame) < HeaderBytes || binary.LittleEndian.Uint32(frame[4:]) > MaxFrame {
+		return nil, errFrame
+	}
+	size, body := int(binary.LittleEndian.Uint32(frame[4:])), frame[HeaderBytes:]
+	switch frame[8] {
+	case withLZ4:
+		var n int
+		p.buffer = Aligned(p.buffer, size)
+		n, err = lz4.UncompressBlock(body, p.buffer)
+		body = p.buffer[:n]
+	case withZstd:
+		if p.decoder == nil {
+			if p.decoder, err = zstd.NewReader(nil, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxMemory(MaxFrame)); err != nil {
+				return nil, err
+			}
+		}
+		p.buffer = Aligned(p.buffer, size)
+		body, err = p.decoder.DecodeAll(body, p.buffer[:0])
+	}
+	if err == nil && len(body) != size {
+		err = errFrame
+	}
+	return body, err
+}

@@ -1,0 +1,204 @@
+package dag
+
+import (
+	"context"
+	"errors"
+	"sync"
+	"time"
+
+	"github.com/flint/flint/internal/metrics"
+)
+
+// Executor carries out a driver's actions. Its methods must neither block nor call the driver.
+type Executor interface {
+	// Launch starts an attempt, whose end the driver must be told of. The context has the values of the attempt's job.
+	Launch(context.Context, *Attempt)
+	Kill(*Attempt)
+	Discard(*Output)
+	// Forget frees what is kept for a stage that was released.
+	Forget(*Stage)
+}
+
+// Driver runs jobs on executors. It is safe for concurrent use, and has no goroutine. The zero Driver is ready.
+type Driver struct {
+	// AwaitsKilled makes a job that has ended wait for the attempts that were killed, as they share the caller's memory.
+	AwaitsKilled bool
+
+	mu        sync.Mutex
+	machine   Machine
+	executors map[string]Executor
+	jobs      map[JobID]*job
+	running   map[AttemptID]launched
+	lastJob   JobID
+	lastStage StageID
+}
+
+type job struct {
+	ctx      context.Context
+	finished chan Finish
+	killed   sync.WaitGroup
+	stages   map[*Stage]*metrics.Stage
+}
+
+type launched struct {
+	*Attempt
+	job    *job
+	killed bool
+	record func(error)
+}
+
+// NewStage gives a stage its ID.
+func (d *Driver) NewStage(s Stage) *Stage {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.lastStage++
+	s.ID = d.lastStage
+	return &s
+}
+
+// Add makes an executor take tasks.
+func (d *Driver) Add(place Place, slots int, e Executor) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if d.executors == nil {
+		d.executors = map[string]Executor{}
+	}
+	d.executors[place.Executor] = e
+	d.step(Joined{place, slots})
+}
+
+// Post passes an event on to the machine.
+func (d *Driver) Post(event Event) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	switch e := event.(type) {
+	case Ended:
+		d.end(e.Attempt, e.Err)
+	case Left:
+		delete(d.executors, e.Executor)
+		for id, l := range d.running {
+			if l.Place.Executor == e.Executor {
+				d.end(id, errors.New("its executor was lost"))
+			}
+		}
+	case Released:
+		for _, executor := range d.executors {
+			defer executor.Forget(e.Stage)
+		}
+	}
+	d.step(event)
+}
+
+func (d *Driver) step(event Event) {
+	for _, action := range d.machine.Step(time.Now(), event) {
+		action.perform(d)
+	}
+}
+
+func (d *Driver) end(id AttemptID, err error) {
+	if l, ok := d.running[id]; ok {
+		delete(d.running, id)
+		if l.record(err); l.killed {
+			l.job.killed.Done()
+		}
+	}
+}
+
+// Run computes what is missing of a stage, and returns its outputs, by task.
+func (d *Driver) Run(ctx context.Context, s *Stage) ([]*Output, error) {
+	if err := context.Cause(ctx); err != nil {
+		return nil, err
+	}
+	j := &job{ctx: context.WithoutCancel(ctx), finished: make(chan Finish, 1), stages: map[*Stage]*metrics.Stage{}}
+	d.mu.Lock()
+	if d.jobs == nil {
+		d.jobs, d.running = map[JobID]*job{}, map[AttemptID]launched{}
+	}
+	d.lastJob++
+	id := d.lastJob
+	d.jobs[id] = j
+	d.step(Submitted{id, s})
+	d.mu.Unlock()
+	defer context.AfterFunc(ctx, func() { d.Post(Cancelled{id, context.Cause(ctx)}) })()
+	end := <-j.finished
+	d.mu.Lock() // the step that finished the job may have more attempts to kill
+	delete(d.jobs, id)
+	d.mu.Unlock()
+	if d.AwaitsKilled {
+		j.killed.Wait()
+	}
+	return end.Outputs, end.Err
+}
+
+// Finished returns the outputs of a stage, or nil unless it has them all.
+func (d *Driver) Finished(s *Stage) []*Output {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if state := d.machine.stages[s]; state != nil && state.missing == 0 {
+		return state.outputs()
+	}
+	return nil
+}
+
+func (a Launch) perform(d *Driver) {
+	attempt, j := a.Attempt, d.jobs[a.Attempt.Job]
+	d.closeRecords(j, false)
+	if _, begun := j.stages[attempt.Stage]; !begun {
+		j.stages[attempt.Stage] = metrics.TimelineOf(j.ctx).BeginStage(attempt.Stage.Name, d.machine.stages[attempt.Stage].missing)
+	}
+	record := metrics.Task{Partition: attempt.Task, Attempt: attempt.Number}
+	if attempt.Place != InProcess {
+		record.Executor, record.Locality = attempt.Place.Executor, attempt.Locality.String()
+	}
+	d.running[attempt.ID] = launched{Attempt: attempt, job: j, record: j.stages[attempt.Stage].BeginTask(record)}
+	d.executors[attempt.Place.Executor].Launch(j.ctx, attempt)
+}
+
+// closeRecords tells a job's timeline of the stages that are finished, or of all.
+func (d *Driver) closeRecords(j *job, all bool) {
+	for s, record := range j.stages {
+		state := d.machine.stages[s]
+		finished := state != nil && state.missing == 0
+		if finished && record != nil && len(state.tasks[0].output.Bytes) > 1 {
+			_, bytes := Totals(state.outputs())
+			record.Wrote(bytes)
+		}
+		if finished || all {
+			record.End()
+			delete(j.stages, s)
+		}
+	}
+}
+
+// Totals returns the rows and bytes in each bucket, over some outputs of one stage.
+func Totals(outputs []*Output) (rows, bytes []int64) {
+	for _, output := range outputs {
+		if rows == nil {
+			rows, bytes = make([]int64, len(output.Rows)), make([]int64, len(output.Rows))
+		}
+		for i := range rows {
+			rows[i], bytes[i] = rows[i]+output.Rows[i], bytes[i]+output.Bytes[i]
+		}
+	}
+	return rows, bytes
+}
+
+func (a Kill) perform(d *Driver) {
+	l := d.running[a.Attempt.ID]
+	if l.killed = d.jobs[l.Job] != nil; l.killed {
+		l.job.killed.Add(1)
+		d.running[l.ID] = l
+	}
+	d.executors[l.Place.Executor].Kill(l.Attempt)
+}
+
+func (a Discard) perform(d *Driver) {
+	if e := d.executors[a.Output.Place.Executor]; e != nil {
+		e.Discard(a.Output)
+	}
+}
+
+func (a Finish) perform(d *Driver) {
+	d.closeRecords(d.jobs[a.Job], true)
+	d.jobs[a.Job].finished <- a
+}

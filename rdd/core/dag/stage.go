@@ -1,0 +1,127 @@
+package dag
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/flint/flint/internal/conf"
+)
+
+// StageID, AttemptID and JobID are unique within a driver.
+type (
+	StageID   int64
+	AttemptID int64
+	JobID     int64
+)
+
+// Stage is a set of tasks, each of which leaves an output. It does not change once a job has it.
+type Stage struct {
+	ID    StageID
+	Name  string
+	Tasks int
+	// Parents are the stages whose outputs the tasks read.
+	Parents []*Stage
+	Policy  Policy
+	// Preferred, if set, returns where a task's input is.
+	Preferred func(task int, inputs *Inputs) []Place
+	// Run does a task within the process. Code tells another process how to.
+	Run  func(context.Context, *Attempt) (*Output, error)
+	Code []byte
+}
+
+// Policy is how the tasks of a stage are placed and tried again.
+type Policy struct {
+	// MaxFailures bounds the errors of one task, and MaxRounds the tries of the stage that end in a failed fetch.
+	MaxFailures, MaxRounds int
+	LocalityWait           time.Duration
+	// Speculate gives a second attempt to a task that has run for MinRuntime, and for Multiplier times the median,
+	// once the share Quantile of the tasks have succeeded.
+	Speculate            bool
+	Quantile, Multiplier float64
+	MinRuntime           time.Duration
+}
+
+// PolicyOf returns the policy that some settings ask for.
+func PolicyOf(s conf.Settings, defaultFailures int) Policy {
+	return Policy{
+		MaxFailures: conf.TaskMaxFailures.GetOr(s, defaultFailures), MaxRounds: conf.StageMaxAttempts.Get(s),
+		LocalityWait: conf.LocalityWait.Get(s), Speculate: conf.Speculation.Get(s), Quantile: conf.SpeculationQuantile.Get(s),
+		Multiplier: conf.SpeculationMultiplier.Get(s), MinRuntime: conf.SpeculationMinRuntime.Get(s),
+	}
+}
+
+// Place is an executor on a host. As a preference, it may name only the host.
+type Place struct{ Executor, Host string }
+
+// Locality is how near a task runs to its input. Lower is better.
+type Locality uint8
+
+// The localities.
+const (
+	ProcessLocal Locality = iota
+	NodeLocal
+	NoPreference
+	Anywhere
+)
+
+// String returns Spark's word.
+func (l Locality) String() string {
+	return [...]string{"PROCESS_LOCAL", "NODE_LOCAL", "NO_PREF", "ANY"}[l]
+}
+
+// Attempt is one try of a task.
+type Attempt struct {
+	ID    AttemptID
+	Job   JobID
+	Stage *Stage
+	// Number counts the task's earlier attempts.
+	Task, Number int
+	// Replaces is set if the task once had an output, with which this one's will be compared.
+	Replaces bool
+	Place    Place
+	Locality Locality
+	Inputs   *Inputs
+
+	started time.Time
+	killed  bool
+}
+
+// Inputs is the outputs of a stage's parents, by task. Attempts that start with the same ones share it.
+type Inputs struct{ Outputs map[StageID][]*Output }
+
+// Output is what an attempt left: records in buckets, one for each partition of a shuffle.
+type Output struct {
+	// Stage, Task, Attempt and Place are filled in by the machine.
+	Stage   StageID
+	Task    int
+	Attempt AttemptID
+	Place   Place
+
+	Rows, Bytes []int64
+	// Digest is equal for two outputs with the same records in the same order. 0 is unknown.
+	Digest uint64
+	// Report is what a task on an executor has to say to the job's owner.
+	Report []byte
+	// Local is the records themselves, if the task ran within the process.
+	Local interface{ Release() }
+}
+
+// FetchError is the failure of a task, or of a job's owner, to read an output.
+type FetchError struct {
+	Stage   StageID
+	Task    int
+	Attempt AttemptID
+	// Unreachable is set if the executor did not answer, so that its other outputs are out of reach too.
+	Unreachable bool
+	Reason      string
+}
+
+// Lost returns the error for an output that cannot be read.
+func (o *Output) Lost(cause error) *FetchError {
+	return &FetchError{Stage: o.Stage, Task: o.Task, Attempt: o.Attempt, Reason: cause.Error()}
+}
+
+func (e *FetchError) Error() string {
+	return fmt.Sprintf("cannot read the output of task %d of stage %d: %s", e.Task, e.Stage, e.Reason)
+}
