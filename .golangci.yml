@@ -68,6 +68,7 @@ linters:
             - github.com/flint/flint/internal/memory
             - github.com/flint/flint/internal/metrics
             - github.com/flint/flint/internal/conf
+            - github.com/flint/flint/rdd/core
         functions-and-files:
           files: ["**/internal/builtin/**", "**/catalog/**", "!$test"]
           deny:

@@ -9,6 +9,8 @@ import (
 
 // Keys for RDD jobs, and for jobs on executors.
 var (
+	DefaultParallelism = declare("spark.default.parallelism", "",
+		"The partitions of an RDD for which no number is given. By default, one for each core.", between(1, 1<<20))
 	TaskMaxFailures = declare("spark.task.maxFailures", "",
 		"How often one task may fail before its job does. By default 1 within a process, and 4 on executors.", between(1, math.MaxInt32))
 	StageMaxAttempts = declare("spark.stage.maxConsecutiveAttempts", "4",

@@ -4,10 +4,8 @@ import (
 	"cmp"
 	"context"
 	"runtime"
-	"runtime/debug"
 	"sync"
 
-	"github.com/KimMachineGun/automemlimit/memlimit"
 	"github.com/flint/flint/internal/memory"
 	"github.com/flint/flint/rdd/core"
 	"github.com/flint/flint/types"
@@ -41,24 +39,13 @@ type Engine struct {
 // New returns an engine. It starts no goroutine, and touches no file.
 func New(options Options) *Engine {
 	if options.MemoryLimit == 0 {
-		options.MemoryLimit = defaultMemoryLimit()
+		options.MemoryLimit = memory.DefaultLimit()
 	}
 	options.Cores = cmp.Or(options.Cores, runtime.GOMAXPROCS(0))
 	options.Warehouse = cmp.Or(options.Warehouse, "flint-warehouse")
 	e := &Engine{Options: options, Budget: memory.NewBudget(options.MemoryLimit), Scheduler: core.NewScheduler(options.Cores)}
 	e.life, e.end = context.WithCancelCause(context.Background())
 	return e
-}
-
-// defaultMemoryLimit returns 60 % of the least of GOMEMLIMIT, the container's limit and the machine's memory.
-func defaultMemoryLimit() int64 {
-	least := uint64(debug.SetMemoryLimit(-1)) // a negative limit only reads it
-	for _, provider := range []memlimit.Provider{memlimit.FromCgroup, memlimit.FromSystem} {
-		if limit, err := provider(); err == nil {
-			least = min(least, limit)
-		}
-	}
-	return int64(least / 10 * 6)
 }
 
 // Enter registers some work, whose context ends if the engine is closed. The caller must call leave after it.

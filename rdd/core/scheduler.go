@@ -1,9 +1,12 @@
 package core
 
 import (
+	"cmp"
 	"context"
 	"sync"
 	"sync/atomic"
+
+	"github.com/flint/flint/internal/metrics"
 )
 
 // Scheduler runs jobs on a fixed number of cores. It is safe for concurrent use, and keeps no goroutine between jobs.
@@ -28,22 +31,26 @@ func (s *Scheduler) Run(ctx context.Context, rdd RDD, newSink func(*Task) (Sink,
 	}
 	var claimed atomic.Int64
 	partitions := rdd.Partitions()
+	record := metrics.TimelineOf(ctx).BeginStage("", partitions)
+	defer record.End()
 	return parallel(ctx, min(s.Cores(), partitions), func(ctx context.Context, _ int) error {
-		task := &Task{Context: ctx, scheduler: s}
-		err := Protect(func() error { return runTask(task, partitions, &claimed, newSink) })
-		if failure := task.complete(); err == nil {
-			err = failure
-		}
-		return err
+		return s.RunTask(ctx, func(task *Task) error { return claim(task, partitions, &claimed, record, newSink) })
 	})
 }
 
-func runTask(task *Task, partitions int, claimed *atomic.Int64, newSink func(*Task) (Sink, error)) (err error) {
+// RunTask calls f on this goroutine once a core is free, and then the task's listeners.
+func (s *Scheduler) RunTask(ctx context.Context, f func(*Task) error) (err error) {
+	task := &Task{Context: ctx, scheduler: s}
+	defer func() { err = cmp.Or(err, task.complete()) }()
+	if err := task.takeCore(); err != nil {
+		return err
+	}
+	return Protect(func() error { return f(task) })
+}
+
+func claim(task *Task, partitions int, claimed *atomic.Int64, record *metrics.Stage, newSink func(*Task) (Sink, error)) (err error) {
 	var sink Sink
 	for {
-		if err := task.takeCore(); err != nil {
-			return err
-		}
 		partition := int(claimed.Add(1) - 1)
 		if partition >= partitions {
 			break
@@ -53,15 +60,21 @@ func runTask(task *Task, partitions int, claimed *atomic.Int64, newSink func(*Ta
 				return err
 			}
 		}
-		if err := sink.Consume(partition); err != nil {
+		end := record.BeginTask(metrics.Task{Partition: partition})
+		err := sink.Consume(partition)
+		if end(err); err != nil {
+			return err
+		} else if err := task.Wait(func() {}); err != nil {
 			return err
 		}
-		task.releaseCore()
 	}
 	if sink == nil {
 		return nil
 	}
-	return sink.Finish()
+	end := record.BeginTask(metrics.Task{Partition: -1})
+	err = sink.Finish()
+	end(err)
+	return err
 }
 
 // parentShuffles returns the shuffles at which the stage of an RDD begins, other than those that have run.

@@ -56,6 +56,12 @@ func (f *Folder) Create(buckets int) (*File, error) {
 	return &File{folder: f, name: name, buckets: buckets, data: data, out: bufio.NewWriterSize(data, 32<<10)}, nil
 }
 
+// Name returns the path of the two files, without their extensions.
+func (f *File) Name() string { return f.name }
+
+// Finished returns a file that was written elsewhere, for reading only.
+func Finished(name string, buckets int) *File { return &File{name: name, buckets: buckets} }
+
 // Size returns the bytes of the frames.
 func (f *File) Size() int64 { return f.size }
 

@@ -130,16 +130,6 @@ func (d *Driver) Run(ctx context.Context, s *Stage) ([]*Output, error) {
 	return end.Outputs, end.Err
 }
 
-// Finished returns the outputs of a stage, or nil unless it has them all.
-func (d *Driver) Finished(s *Stage) []*Output {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	if state := d.machine.stages[s]; state != nil && state.missing == 0 {
-		return state.outputs()
-	}
-	return nil
-}
-
 func (a Launch) perform(d *Driver) {
 	attempt, j := a.Attempt, d.jobs[a.Attempt.Job]
 	d.closeRecords(j, false)
@@ -190,6 +180,12 @@ func (a Kill) perform(d *Driver) {
 		d.running[l.ID] = l
 	}
 	d.executors[l.Place.Executor].Kill(l.Attempt)
+}
+
+func (a Accept) perform(*Driver) {
+	if a.Stage.Accept != nil {
+		a.Stage.Accept(a.Output)
+	}
 }
 
 func (a Discard) perform(d *Driver) {

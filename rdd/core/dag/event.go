@@ -45,6 +45,11 @@ type (
 	Launch struct{ Attempt *Attempt }
 	// Kill stops an attempt, which keeps its slot until it has Ended.
 	Kill struct{ Attempt *Attempt }
+	// Accept says that an output is now that of its task.
+	Accept struct {
+		Stage  *Stage
+		Output *Output
+	}
 	// Discard frees an output.
 	Discard struct{ Output *Output }
 	// Finish ends a job, with its stage's outputs or else an error.

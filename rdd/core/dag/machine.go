@@ -228,6 +228,7 @@ func (m *Machine) stop(attempt *Attempt) *stage {
 func (m *Machine) succeed(s *stage, attempt *Attempt, output *Output) {
 	t := &s.tasks[attempt.Task]
 	m.kill(s, t)
+	m.do(Accept{s.Stage, output})
 	if s.round != nil {
 		s.round.dequeue(t)
 		s.round.durations = append(s.round.durations, m.now.Sub(attempt.started))

@@ -17,7 +17,7 @@ const (
 // isLasting reports whether an error is the query's own, such as a division by zero, which no retry can cure.
 func isLasting(err error) bool {
 	named, ok := errors.AsType[*types.Error](err)
-	passing := []types.ErrorClass{types.InternalError, types.OutOfMemory, "SPILL_FAILED", "FAILED_READ_FILE.NO_HINT", "USER_FUNCTION_PANICKED"}
+	passing := []types.ErrorClass{types.InternalError, types.OutOfMemory, "SPILL_FAILED", "FAILED_READ_FILE.NO_HINT", "FAILED_EXECUTE_UDF"}
 	return ok && !slices.Contains(passing, named.Class)
 }
 

@@ -28,6 +28,8 @@ type Stage struct {
 	// Run does a task within the process. Code tells another process how to.
 	Run  func(context.Context, *Attempt) (*Output, error)
 	Code []byte
+	// Accept, if set, is told of each output that counts. It must neither block nor call the driver.
+	Accept func(*Output)
 }
 
 // Policy is how the tasks of a stage are placed and tried again.

@@ -1,0 +1,103 @@
+package rdd
+
+import (
+	"context"
+	"math"
+	"os"
+	"path/filepath"
+
+	"github.com/flint/flint/catalog/commit"
+	"github.com/flint/flint/rdd/core/blocks"
+	"github.com/flint/flint/types"
+)
+
+const errCheckpoint types.ErrorClass = "CHECKPOINT_LOST"
+
+// Checkpoint marks r, and returns it. After the next action over r, a second job writes its partitions to a new folder
+// inside dir, computing them again unless they are cached. The files then replace its lineage, until the context is
+// closed, which deletes them.
+func (r *RDD[T]) Checkpoint(dir string) *RDD[T] {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.checkpoint == nil {
+		r.checkpointDir = filepath.Clean(dir)
+	}
+	return r
+}
+
+// writeCheckpoints stops at the first marked RDD on each path.
+func (n *node) writeCheckpoints(ctx context.Context) (err error) {
+	n.visit(true, func(n *node) bool {
+		if err != nil {
+			return false
+		}
+		n.mu.Lock()
+		dir := n.checkpointDir
+		n.checkpointDir = ""
+		n.mu.Unlock()
+		if dir != "" {
+			err = n.typed.writeCheckpoint(ctx, dir)
+		}
+		return dir == ""
+	})
+	return err
+}
+
+func (r *RDD[T]) writeCheckpoint(ctx context.Context, dir string) (err error) {
+	folder := &blocks.Folder{Quota: math.MaxInt64}
+	defer func() {
+		if err != nil {
+			_ = folder.Close()
+			r.Checkpoint(dir)
+		}
+	}()
+	if folder.Parent, err = filepath.Abs(dir); err == nil {
+		err = os.MkdirAll(dir, 0o777)
+	}
+	if err != nil {
+		return commit.WriteError(err)
+	}
+	names, err := runJob(ctx, r, "Checkpoint", r.all(), func(t *Task, input feed[T]) (string, error) {
+		file, err := folder.Create(1)
+		if err != nil {
+			return "", err
+		}
+		finished, w := false, newFrameWriter(r.codec(), t.attempt.settings, 1)
+		defer func() {
+			if !finished {
+				file.Remove()
+			}
+		}()
+		w.to = file
+		if err = input(w.addOnly); err == nil {
+			err = w.flushAll()
+		}
+		if err == nil {
+			err = file.Finish()
+		}
+		finished = err == nil
+		return file.Name(), err
+	})
+	if err == nil {
+		r.context.onClose(folder.Close)
+		r.useCheckpoint(names)
+	}
+	return err
+}
+
+func (r *RDD[T]) useCheckpoint(names []string) {
+	var compute computation[T] = func(t *attempt, partition int, out sink[T]) (err error) {
+		frames, unreadable := blocks.Finished(names[partition], 1).Open(0, 1)
+		if unreadable == nil {
+			unreadable, err = (&frameReader[T]{codec: r.codec()}).read(frames, func(records []T) error { return each(t, records, out) })
+		}
+		if unreadable != nil {
+			return errCheckpoint.Errorf("the checkpoint of %s cannot be read, and its lineage is gone: %w", r.name, unreadable)
+		}
+		return err
+	}
+	r.compute.Store(&compute)
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.checkpoint, r.parents, r.shuffles, r.count, r.preferred = names, nil, nil, nil, nil
+}

@@ -1,0 +1,183 @@
+package rdd
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"runtime"
+	"sync"
+	"sync/atomic"
+
+	"github.com/flint/flint/internal/codec"
+	"github.com/flint/flint/internal/conf"
+	"github.com/flint/flint/internal/memory"
+	"github.com/flint/flint/rdd/core"
+	"github.com/flint/flint/rdd/core/blocks"
+	"github.com/flint/flint/rdd/core/dag"
+	"github.com/flint/flint/types"
+)
+
+const (
+	errArgument types.ErrorClass = "INVALID_ARGUMENT"
+	errNested   types.ErrorClass = "NESTED_RDD_JOB"
+	errClosed   types.ErrorClass = "SESSION_CLOSED"
+)
+
+// Context runs RDD jobs, and owns what they cache and shuffle. It is safe for concurrent use.
+type Context struct {
+	*process
+}
+
+// process is the part of a context that is one per process.
+type process struct {
+	host       core.Host
+	ownsBudget bool
+	store      *blocks.Store
+	local      *dag.Local
+	fetch      core.Fetch
+	rules      *codec.Rules
+	lastID     atomic.Int64
+
+	life context.Context
+	end  context.CancelCauseFunc
+	jobs sync.WaitGroup
+	mu   sync.Mutex
+	// closers free what is not in the store.
+	closers []func() error
+}
+
+// Option is a choice that is made when a context is opened.
+type Option func(*options) error
+
+type options struct {
+	host        core.Host
+	cores       int
+	memoryLimit int64
+	settings    conf.Settings
+}
+
+// Cores sets how many tasks run at once. By default it is GOMAXPROCS.
+func Cores(n int) Option {
+	return func(o *options) error {
+		if o.cores = n; n < 1 {
+			return errArgument.Errorf("a context needs at least one core, not %d", n)
+		}
+		return nil
+	}
+}
+
+// MemoryLimit sets the bytes that jobs and cached partitions may take together, at least 16 MiB. By default it is 60 %
+// of the least of GOMEMLIMIT, the container's limit and the machine's memory.
+func MemoryLimit(bytes int64) Option {
+	return func(o *options) error {
+		if o.memoryLimit = bytes; bytes < 16<<20 {
+			return errArgument.Errorf("the memory limit of %d bytes is below the least, 16 MiB", bytes)
+		}
+		return nil
+	}
+}
+
+// TempDir sets the folder for what does not fit in memory. By default it is the system's.
+func TempDir(dir string) Option {
+	return func(o *options) error { o.host.TempDir = dir; return nil }
+}
+
+// Conf sets a configuration key, such as spark.task.maxFailures or spark.default.parallelism.
+func Conf(key, value string) Option {
+	return func(o *options) (err error) {
+		o.settings, err = o.settings.With(key, value)
+		return err
+	}
+}
+
+// Open returns a context of its own. It starts no goroutine and touches no file.
+func Open(choices ...Option) (*Context, error) {
+	var o options
+	for _, choose := range choices {
+		if err := choose(&o); err != nil {
+			return nil, err
+		}
+	}
+	if o.memoryLimit == 0 {
+		o.memoryLimit = memory.DefaultLimit()
+	}
+	o.host.Scheduler, o.host.Budget = core.NewScheduler(cmp.Or(o.cores, runtime.GOMAXPROCS(0))), memory.NewBudget(o.memoryLimit)
+	o.host.Settings = func() conf.Settings { return o.settings }
+	c := Within(o.host)
+	c.ownsBudget = true
+	return c, nil
+}
+
+// Within serves the root package, whose Session.RDDs is the way to a context on a session: the host's type is the
+// engine's inside, and may change.
+func Within(host core.Host) *Context {
+	p := &process{
+		host: host, store: blocks.NewStore(host.Budget, host.TempDir, conf.SpillQuota.Get(host.Settings())),
+		local: dag.NewLocal(host.Scheduler.Cores()), fetch: core.FetchLocal, rules: newRules(),
+	}
+	p.life, p.end = context.WithCancelCause(context.Background())
+	return &Context{process: p}
+}
+
+// Close cancels the jobs that are running, waits for them, and frees all memory and files, checkpoints included. It
+// must not be called from a task, or from inside a loop over Rows.
+func (c *Context) Close() (err error) {
+	c.mu.Lock()
+	wasOpen := c.life.Err() == nil
+	c.end(errClosed.Errorf("the context is closed"))
+	c.mu.Unlock()
+	if c.jobs.Wait(); !wasOpen {
+		return nil
+	}
+	c.local.Wait()
+	for _, closer := range c.closers {
+		err = errors.Join(err, closer())
+	}
+	if err = errors.Join(err, c.store.Close()); c.ownsBudget {
+		c.host.Budget.Close()
+	}
+	return err
+}
+
+func (p *process) onClose(closer func() error) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.life.Err() == nil {
+		p.closers = append(p.closers, closer)
+	} else {
+		_ = closer()
+	}
+}
+
+// parallelism is the number of partitions where none is given.
+func (c *Context) parallelism() int {
+	return conf.DefaultParallelism.GetOr(c.host.Settings(), c.host.Scheduler.Cores())
+}
+
+type inTask struct{}
+
+// enter runs a job. Its context ends if this one is closed.
+func (p *process) enter(ctx context.Context, name string, job func(context.Context) error) (err error) {
+	if ctx.Value(inTask{}) != nil {
+		return errNested.Errorf("a task cannot run a job; join the two RDDs, or collect one first and broadcast it")
+	}
+	p.mu.Lock()
+	if err = context.Cause(p.life); err == nil {
+		p.jobs.Add(1)
+		defer p.jobs.Done()
+	}
+	if p.mu.Unlock(); err != nil {
+		return err
+	}
+	if p.host.Enter != nil {
+		var leave func(error)
+		if ctx, leave, err = p.host.Enter(ctx, name); err != nil {
+			return err
+		}
+		defer func() { leave(err) }()
+	}
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	defer context.AfterFunc(p.life, func() { cancel(context.Cause(p.life)) })()
+	return job(ctx)
+}

@@ -1,0 +1,183 @@
+package rdd
+
+import (
+	"context"
+	"iter"
+	"sync"
+	"sync/atomic"
+
+	"github.com/flint/flint/internal/codec"
+	"github.com/flint/flint/rdd/core"
+	"github.com/flint/flint/rdd/core/dag"
+)
+
+// RDD is records in partitions, each of which can be computed at any time, and again. It is safe for concurrent use.
+type RDD[T any] struct {
+	*node
+	codec func() codec.Codec[T]
+	// compute is replaced by a checkpoint.
+	compute atomic.Pointer[computation[T]]
+	cached  map[int]*cachedPartition[T]
+}
+
+// Pair is a record with a key.
+type Pair[K comparable, V any] struct {
+	Key   K
+	Value V
+}
+
+// A sink takes records one at a time. Its error ends the computation that feeds it, which returns the same error.
+type sink[T any] = func(T) error
+
+type computation[T any] = func(t *attempt, partition int, out sink[T]) error
+
+// node is the part of an RDD that does not depend on the type of its records.
+type node struct {
+	context *Context
+	id      int
+	name    string
+	// err is a mistake in the building, for an action to return.
+	err         error
+	partitioner core.Partitioner
+	// count returns the number of partitions. The parents know theirs.
+	count func(context.Context) (int, error)
+	// preferred is nil if a partition would run anywhere.
+	preferred func(partition int) []dag.Place
+	typed     typed
+
+	resolving  sync.Mutex
+	resolved   atomic.Bool
+	partitions int
+
+	// mu guards the rest, and the cached partitions.
+	mu       sync.Mutex
+	parents  []*node
+	shuffles []*shuffle
+	level    StorageLevel
+	// checkpointDir is set while a checkpoint is still to be written, and checkpoint has its files after that.
+	checkpointDir string
+	checkpoint    []string
+}
+
+// typed is what a node needs of its RDD.
+type typed interface {
+	writeCheckpoint(ctx context.Context, dir string) error
+}
+
+func (c *Context) newNode(name string, parents ...*node) *node {
+	n := &node{context: c, id: int(c.lastID.Add(1)), name: name, parents: parents}
+	for _, parent := range parents {
+		if parent.context.process != c.process {
+			n.err = errArgument.Errorf("%s has inputs from two contexts", name)
+		}
+	}
+	if len(parents) > 0 {
+		first := parents[0]
+		n.count, n.preferred = func(context.Context) (int, error) { return first.partitions, nil }, first.places
+	}
+	return n
+}
+
+func newRDD[T any](n *node, compute computation[T]) *RDD[T] {
+	rules := n.context.rules
+	r := &RDD[T]{node: n, codec: sync.OnceValue(func() codec.Codec[T] { return codec.For[T](rules) })}
+	r.compute.Store(&compute)
+	n.typed = r
+	return r
+}
+
+// derive returns an RDD with the partitions of r.
+func derive[T, U any](r *RDD[T], name string, compute computation[U]) *RDD[U] {
+	return newRDD(r.context.newNode(name, r.node), compute)
+}
+
+// keeping gives an RDD that has just been built a partitioner.
+func (r *RDD[T]) keeping(partitioner core.Partitioner) *RDD[T] {
+	r.partitioner = partitioner
+	return r
+}
+
+func (n *node) dependencies() ([]*node, []*shuffle) {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	return n.parents, n.shuffles
+}
+
+// resolve finds the number of partitions of a node, and of all before it, once.
+func (n *node) resolve(ctx context.Context) (err error) {
+	n.resolving.Lock()
+	defer n.resolving.Unlock()
+	if n.resolved.Load() || n.err != nil {
+		return n.err
+	}
+	parents, shuffles := n.dependencies()
+	for i := 0; i < len(parents) && err == nil; i++ {
+		err = parents[i].resolve(ctx)
+	}
+	for i := 0; i < len(shuffles) && err == nil; i++ {
+		err = shuffles[i].side.resolve(ctx)
+	}
+	if err == nil {
+		n.partitions, err = n.count(ctx)
+	}
+	if err == nil && n.partitioner != nil && n.partitioner.Partitions() != n.partitions {
+		err = errArgument.Errorf("%s has %d partitions, and its partitioner %d", n.name, n.partitions, n.partitioner.Partitions())
+	}
+	n.resolved.Store(err == nil)
+	return err
+}
+
+func (n *node) places(partition int) []dag.Place {
+	n.mu.Lock()
+	preferred := n.preferred
+	n.mu.Unlock()
+	if preferred == nil {
+		return nil
+	}
+	return preferred(partition)
+}
+
+// visit calls f once for a node and for each before it, other than behind one for which f returns false.
+func (n *node) visit(acrossShuffles bool, f func(*node) bool) {
+	seen := map[*node]bool{}
+	for pending := []*node{n}; len(pending) > 0; pending = pending[1:] {
+		if next := pending[0]; !seen[next] {
+			if seen[next] = true; f(next) {
+				parents, shuffles := next.dependencies()
+				pending = append(pending, parents...)
+				for i := 0; acrossShuffles && i < len(shuffles); i++ {
+					pending = append(pending, shuffles[i].side)
+				}
+			}
+		}
+	}
+}
+
+// Partitions returns the number of partitions. Sources find theirs the first time that they are needed.
+func (r *RDD[T]) Partitions(ctx context.Context) (int, error) {
+	if !r.resolved.Load() {
+		if err := r.context.enter(ctx, "Partitions", r.resolve); err != nil {
+			return 0, err
+		}
+	}
+	return r.partitions, nil
+}
+
+// Iterator gives the records of a partition, from the cache or a checkpoint if they are there. It is for the Compute
+// of a [Definition] that has r among its Dependencies.
+func (r *RDD[T]) Iterator(task *Task, partition int) iter.Seq2[T, error] {
+	return func(yield func(T, error) bool) {
+		var err error
+		if !r.resolved.Load() {
+			err = errUnlisted
+		} else if partition < 0 || partition >= r.partitions {
+			err = errArgument.Errorf("%s has no partition %d", r.name, partition)
+		} else {
+			err = r.each(task.attempt, partition, func(record T) error { return stopUnless(yield(record, nil)) })
+		}
+		if err = withoutStop(err); err != nil {
+			task.attempt.abort(err)
+			yield(*new(T), err)
+		}
+	}
+}

@@ -1,0 +1,153 @@
+package rdd
+
+import (
+	"maps"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"github.com/flint/flint/internal/codec"
+	"github.com/flint/flint/internal/memory"
+	"github.com/flint/flint/types"
+)
+
+const errDestroyed types.ErrorClass = "BROADCAST_DESTROYED"
+
+// Broadcast is a value that all tasks read, and none changes. It counts in the memory budget until it is destroyed.
+type Broadcast[T any] struct {
+	value atomic.Pointer[T]
+	arena *memory.Arena
+}
+
+// NewBroadcast shares a value, without copying it.
+func NewBroadcast[T any](c *Context, value T) *Broadcast[T] {
+	b := &Broadcast[T]{arena: c.host.Budget.NewArena("a broadcast value")}
+	b.value.Store(&value)
+	b.arena.Charge(codec.NewSizer[T]().Size([]T{value}))
+	c.onClose(func() error { b.Destroy(); return nil })
+	return b
+}
+
+// Value returns the value, or an error once it is destroyed.
+func (b *Broadcast[T]) Value() (T, error) {
+	if value := b.value.Load(); value != nil {
+		return *value, nil
+	}
+	return *new(T), errDestroyed.Errorf("a broadcast value is used after Destroy")
+}
+
+// Destroy lets go of the value.
+func (b *Broadcast[T]) Destroy() {
+	if b.value.Swap(nil) != nil {
+		b.arena.Release()
+	}
+}
+
+// Accumulator is a total that tasks add to, and that is read after the action. Only attempts that succeed count, and
+// each partition of a stage once; but a stage whose output is not kept, such as an action's, counts at each action.
+type Accumulator[T any] struct {
+	merge func(a, b T) T
+	mu    sync.Mutex
+	total part[T]
+}
+
+// NewAccumulator returns an accumulator whose values are joined by merge, which must be associative.
+func NewAccumulator[T any](_ *Context, merge func(a, b T) T) *Accumulator[T] {
+	a := &Accumulator[T]{merge: merge}
+	a.total.of = a
+	return a
+}
+
+// Add adds a value to a task's share.
+func (a *Accumulator[T]) Add(task *Task, value T) {
+	t := task.attempt
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	for _, u := range t.updates {
+		if share, ok := u.(*part[T]); ok && share.of == a {
+			share.add(value)
+			return
+		}
+	}
+	t.updates = append(t.updates, &part[T]{a, value, true})
+}
+
+// Value returns the total: the zero T if nothing was added.
+func (a *Accumulator[T]) Value() T {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	return a.total.value
+}
+
+// part is some of the values of an accumulator, merged.
+type part[T any] struct {
+	of       *Accumulator[T]
+	value    T
+	hasValue bool
+}
+
+func (p *part[T]) add(value T) {
+	if p.hasValue {
+		value = p.of.merge(p.value, value)
+	}
+	p.value, p.hasValue = value, true
+}
+
+func (p *part[T]) apply() {
+	p.of.mu.Lock()
+	defer p.of.mu.Unlock()
+	p.of.total.add(p.value)
+}
+
+type update interface{ apply() }
+
+// updates are the shares of one task.
+type updates []update
+
+func (u updates) taskUpdates() updates { return u }
+
+// reports holds the updates of a stage's tasks until a job applies them.
+type reports struct {
+	mu sync.Mutex
+	// byTask keeps an entry after it is applied, so that a task that is run again does not count again.
+	byTask  map[int]updates
+	pending bool
+}
+
+func (r *reports) note(task int, u updates) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if _, known := r.byTask[task]; !known && len(u) > 0 {
+		r.byTask[task], r.pending = u, true
+	}
+}
+
+func (r *reports) take() (all updates) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.pending {
+		for _, task := range slices.Sorted(maps.Keys(r.byTask)) {
+			all, r.byTask[task] = append(all, r.byTask[task]...), nil
+		}
+	}
+	r.pending = false
+	return all
+}
+
+// settle applies the updates of a job that has succeeded.
+func (n *node) settle(last *reports) error {
+	var all updates
+	n.visit(true, func(n *node) bool {
+		_, shuffles := n.dependencies()
+		for _, s := range shuffles {
+			all = append(s.reports.take(), all...)
+		}
+		return true
+	})
+	return protect(func() error {
+		for _, u := range append(all, last.take()...) {
+			u.apply()
+		}
+		return nil
+	})
+}

@@ -1,0 +1,162 @@
+package rdd
+
+import (
+	"cmp"
+	"container/heap"
+	"slices"
+
+	"github.com/flint/flint/internal/codec"
+	"github.com/flint/flint/rdd/core/blocks"
+)
+
+// SortByKey orders all records by their keys, in ranges of about equal size: with 0, the default number. A stage of its
+// own samples the keys first. Records with equal keys come in no particular order.
+func SortByKey[K comparable, V any](r *RDD[Pair[K, V]], compare func(a, b K) int, partitions int) *RDD[Pair[K, V]] {
+	by := sampleRanges(r, cmp.Or(partitions, r.context.parallelism()), compare)
+	return sortedWithin(placed(r.node, "SortByKey", by, r.each), "SortByKey", compare)
+}
+
+// RepartitionAndSortWithinPartitions moves each record to the partition of its key, and orders each partition.
+func RepartitionAndSortWithinPartitions[K comparable, V any](r *RDD[Pair[K, V]], by Partitioner[K], compare func(a, b K) int) *RDD[Pair[K, V]] {
+	const name = "RepartitionAndSortWithinPartitions"
+	return sortedWithin(placed(r.node, name, chosen([]Partitioner[K]{by}, r.node), r.each), name, compare)
+}
+
+// maxRuns bounds the files that a sort has open.
+const maxRuns = 64
+
+func sortedWithin[K comparable, V any](r *RDD[Pair[K, V]], name string, compare func(a, b K) int) *RDD[Pair[K, V]] {
+	return derive(r, name, func(t *attempt, partition int, out sink[Pair[K, V]]) error {
+		s := &sorter[Pair[K, V]]{task: t, codec: r.codec(), compare: func(a, b Pair[K, V]) int {
+			if t.ended.Load() {
+				return 0 // which ends a sort quickly
+			}
+			return compare(a.Key, b.Key)
+		}}
+		return s.sort(func(add sink[Pair[K, V]]) error { return r.each(t, partition, add) }, out)
+	}).keeping(r.partitioner)
+}
+
+// sorter sorts what fits in memory, spills that as a run, and merges the runs in the end.
+type sorter[T any] struct {
+	task    *attempt
+	codec   codec.Codec[T]
+	compare func(a, b T) int
+	records []T
+	runs    []*blocks.Kept
+}
+
+func (s *sorter[T]) sort(input feed[T], out sink[T]) error {
+	arena, sizer, uncharged := s.task.host.Budget.NewArena("a sort"), codec.NewSizer[T](), int64(0)
+	defer arena.Release()
+	defer func() { release(s.runs) }()
+	err := input(func(record T) error {
+		s.records = append(s.records, record)
+		if uncharged += sizer.Size(s.records[len(s.records)-1:]); uncharged < chargeStep {
+			return nil
+		}
+		arena.Charge(uncharged)
+		if uncharged = 0; !s.task.mustSpill(arena, false) {
+			return nil
+		}
+		defer arena.Release()
+		return s.spill()
+	})
+	if err != nil {
+		return err
+	}
+	return s.merge(s.runs, out)
+}
+
+// chargeStep is how many bytes are gathered between two looks at the budget.
+const chargeStep = 16 << 10
+
+func release(runs []*blocks.Kept) {
+	for _, run := range runs {
+		run.Release()
+	}
+}
+
+func (s *sorter[T]) spill() error {
+	var merged []*blocks.Kept
+	if len(s.runs) == maxRuns {
+		merged, s.runs = s.runs, nil
+		defer release(merged)
+	}
+	run := newKeeper(s.task, s.codec, 1, blocks.Keeping{})
+	s.runs = append(s.runs, run.kept)
+	if err := s.merge(merged, run.addOnly); err != nil {
+		return err
+	}
+	clear(s.records)
+	s.records = s.records[:0]
+	return run.finish()
+}
+
+// merge gives the records in memory, and those of some runs, in order.
+func (s *sorter[T]) merge(runs []*blocks.Kept, out sink[T]) error {
+	if slices.SortFunc(s.records, s.compare); len(runs) == 0 {
+		return each(s.task, s.records, out)
+	}
+	h := &cursors[T]{compare: s.compare}
+	if len(s.records) > 0 {
+		h.all = append(h.all, &cursor[T]{rest: s.records})
+	}
+	for _, run := range runs {
+		frames, err := run.Open(0, 1)
+		if err != nil {
+			return errUnreadable.Errorf("cannot read spilled records back: %w", err)
+		}
+		defer frames.Close()
+		c := &cursor[T]{frames: frames, reader: frameReader[T]{codec: s.codec}}
+		if h.all = append(h.all, c); c.fill() != nil {
+			return c.err
+		}
+	}
+	for heap.Init(h); len(h.all) > 0; {
+		least := h.all[0]
+		if err := each(s.task, least.rest[:1], out); err != nil {
+			return err
+		} else if least.rest = least.rest[1:]; least.fill() != nil {
+			return least.err
+		} else if len(least.rest) == 0 {
+			heap.Pop(h)
+		} else {
+			heap.Fix(h, 0)
+		}
+	}
+	return nil
+}
+
+type cursor[T any] struct {
+	rest   []T
+	frames blocks.Frames
+	reader frameReader[T]
+	err    error
+}
+
+// fill leaves rest empty only at the end.
+func (c *cursor[T]) fill() error {
+	if len(c.rest) == 0 && c.frames != nil {
+		if c.rest, c.err = c.reader.next(c.frames); c.err != nil {
+			c.err = errUnreadable.Errorf("cannot read spilled records back: %w", c.err)
+		}
+	}
+	return c.err
+}
+
+// cursors is a heap.
+type cursors[T any] struct {
+	all     []*cursor[T]
+	compare func(a, b T) int
+}
+
+func (h *cursors[T]) Len() int           { return len(h.all) }
+func (h *cursors[T]) Less(i, j int) bool { return h.compare(h.all[i].rest[0], h.all[j].rest[0]) < 0 }
+func (h *cursors[T]) Swap(i, j int)      { h.all[i], h.all[j] = h.all[j], h.all[i] }
+func (h *cursors[T]) Push(c any)         { h.all = append(h.all, c.(*cursor[T])) }
+
+func (h *cursors[T]) Pop() any {
+	h.all = h.all[:len(h.all)-1]
+	return nil
+}
