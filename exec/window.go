@@ -2,6 +2,7 @@ package exec
 
 import (
 	"slices"
+	"sort"
 
 	"github.com/flint/flint/internal/builtin"
 	"github.com/flint/flint/internal/memory"
@@ -34,10 +35,12 @@ func (c *compiler) window(n *logical.Window, needed logical.ColumnSet) producer 
 			task: t, arena: arena, rows: vector.NewBatch(arena, inputTypes),
 			keys: positions[:keyCount], orders: orders, partitionKeys: len(partitionKeys),
 		}
+		o.stored = &storedWindow{
+			storedPartition: t.newStoredPartition(inputTypes, counters), segment: o.segment, arena: t.arena("a window", counters),
+		}
 		o.results.Columns = slices.Clone(o.segment.rows.Columns[:len(kept.columns)])
 		for i, call := range n.Calls {
-			operands := pick(nil, o.segment.rows, positions[firsts[i]:firsts[i+1]])
-			made := o.segment.newCall(call, operands, n.Columns[i].Type)
+			made := o.segment.newCall(call, positions[firsts[i]:firsts[i+1]], n.Columns[i].Type)
 			o.calls, o.results.Columns = append(o.calls, made), append(o.results.Columns, made.result)
 		}
 		return o
@@ -64,6 +67,8 @@ type windowOperator struct {
 	bound   *vector.Batch
 	segment *windowSegment
 	calls   []*windowCall
+	// stored is a partition that follows the segment, while it has a reader.
+	stored *storedWindow
 	// The rows of results from given on are still to come.
 	results vector.Batch
 	given   int
@@ -72,14 +77,22 @@ type windowOperator struct {
 
 func (o *windowOperator) open(partition int) error {
 	o.cursor.reset()
+	o.stored.release()
 	o.given, o.results.Len = 0, 0
 	return o.input.open(partition)
 }
 
 func (o *windowOperator) next() (*vector.Batch, error) {
-	if o.given == o.results.Len {
-		if err := o.load(); err != nil || o.segment.rows.Len == 0 {
+	for o.given == o.results.Len {
+		if o.stored.reader != nil {
+			if batch, err := o.stored.next(); batch != nil || err != nil {
+				return batch, err
+			}
+		}
+		if err := o.load(); err != nil || o.segment.rows.Len == 0 && o.stored.reader == nil {
 			return nil, err
+		} else if o.segment.rows.Len == 0 {
+			continue
 		}
 		o.segment.findBoundaries()
 		for _, call := range o.calls {
@@ -99,15 +112,42 @@ func (o *windowOperator) load() error {
 	s.rows.Reset()
 	o.bound.Reset()
 	return drain(boundedRows{&o.cursor, o.bound}, func(batch *vector.Batch) error {
-		if s.rows.AppendAll(batch); o.bound.Len == 0 && s.rows.Len >= segmentBatches*s.task.batchRows {
+		s.rows.AppendAll(batch)
+		// A segment of usual size may go over the budget: the sort under it gives way only to its own growth.
+		size := s.rows.Size() + s.rows.Rows()*bytesPerWindowCall*int64(len(o.calls))
+		tooLarge := size > s.task.spillThreshold || size > 4*leastSpill && !s.arena.Fits(2*size)
+		if o.bound.Len == 0 && (tooLarge || s.rows.Len >= segmentBatches*s.task.batchRows) {
 			setBound(o.bound, pick(nil, s.rows, o.cursor.positions), s.rows.Len-1)
 		}
-		// A segment of usual size may go over the budget: the sort under it gives way only to its own growth.
-		if s.arena.Used() < 4*leastSpill {
-			return nil
+		if tooLarge {
+			return o.storeLastPartition()
 		}
-		return s.arena.Reserve(0)
+		return nil
 	})
+}
+
+// bytesPerWindowCall is about what a call needs for each row: its result, and the edges of its frame.
+const bytesPerWindowCall = 24
+
+// storeLastPartition moves the partition that the bound names out of the segment, and reads the rest of it.
+func (o *windowOperator) storeLastPartition() error {
+	s, store := o.segment, o.stored.store
+	keys := pick(nil, s.rows, o.cursor.positions)
+	first := sort.Search(s.rows.Len, func(row int) bool { return sorting.Compare(o.cursor.orders, keys, row, o.bound.Columns, 0) == 0 })
+	piece, before := vector.NewBatch(nil, store.columns), vector.NewBatch(nil, store.columns)
+	for from := first; from < s.rows.Len; from += s.task.batchRows {
+		piece.Slice(s.rows, from, min(from+s.task.batchRows, s.rows.Len))
+		if err := store.add(piece, nil); err != nil {
+			return err
+		}
+	}
+	before.AppendRange(s.rows, 0, first)
+	s.rows.Reset()
+	s.rows.AppendAll(before)
+	if err := o.stored.seal(boundedRows{&o.cursor, o.bound}); err != nil {
+		return err
+	}
+	return o.stored.start(o.calls, len(o.results.Columns)-len(o.calls))
 }
 
 // windowSegment is some whole partitions of a window, in order.
@@ -153,15 +193,19 @@ func (s *windowSegment) peersEnd(row int32) int32 {
 type windowCall struct {
 	*windowSegment
 	logical.WindowCall
-	// The operands are columns of the segment.
+	// The operands are the columns of the segment at the positions.
+	positions                    []int
 	args                         []*vector.Vector
 	filter, startValue, endValue *vector.Vector
 	result                       *vector.Vector
 	compute                      func() error
 }
 
-func (s *windowSegment) newCall(call logical.WindowCall, operands []*vector.Vector, result types.Type) *windowCall {
-	w := &windowCall{windowSegment: s, WindowCall: call, args: operands[:len(call.Args)], result: vector.NewIn(s.arena, result)}
+func (s *windowSegment) newCall(call logical.WindowCall, positions []int, result types.Type) *windowCall {
+	operands := pick(nil, s.rows, positions)
+	w := &windowCall{
+		windowSegment: s, WindowCall: call, positions: positions, args: operands[:len(call.Args)], result: vector.NewIn(s.arena, result),
+	}
 	rest := operands[len(call.Args):]
 	take := func(e logical.Expr) (column *vector.Vector) {
 		if e != nil {

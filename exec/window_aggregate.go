@@ -14,6 +14,8 @@ const (
 	treeFanOut = 16
 	// Frames are summed row by row, which rounds as Spark does, unless they are wider than this on average.
 	maxDirectWidth = 64
+	// Partitions of over this many rows on average are taken one at a time.
+	longPartition = 256
 )
 
 // frameAggregate computes an aggregate over the frame of each row.
@@ -24,6 +26,7 @@ type frameAggregate struct {
 	levels []*vector.Vector
 	// sources are rows, or states of a level, that are waiting to be added to groups.
 	sources, groups []int32
+	counts          []int32
 	gathered        []*vector.Vector
 	state, final    *vector.Vector
 	spread          *vector.Vector
@@ -44,10 +47,19 @@ func newFrameAggregate(w *windowCall) *frameAggregate {
 
 func (a *frameAggregate) compute() error {
 	a.findFrames()
-	if a.Frame.Start.Kind == logical.Unbounded {
+	if a.Frame.Start.Kind == logical.Unbounded && len(a.partitions)*longPartition > a.rows.Len {
 		return a.growing()
 	}
-	return a.sliding()
+	if a.result.Reset(0); a.Frame.Start.Kind != logical.Unbounded {
+		return a.sliding(a.starts, a.ends, frameGap{})
+	}
+	for from, to := range a.eachPartition {
+		a.restart(1)
+		if err := a.run(from, a.ends[from:to]); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (a *frameAggregate) restart(groups int) {
@@ -85,6 +97,46 @@ func (a *frameAggregate) flush(level int) (err error) {
 		err = a.states.Update(groups, a.gathered)
 	}
 	return cmp.Or(err, a.task.cancelled())
+}
+
+// run adds rows to the first group, from a row up to each of some ends in turn, and appends its result at each.
+func (a *frameAggregate) run(from int32, ends []int32) error {
+	running, isQuick := a.states.(builtin.RunningAccumulator)
+	for len(ends) > 0 {
+		// Many rows between two ends are better added as vectors.
+		if n, _ := slices.BinarySearch(ends[:min(len(ends), a.task.batchRows)], from+int32(a.task.batchRows)+1); isQuick && a.filter == nil && n > 1 {
+			if err := a.runQuickly(running, from, ends[:n]); err != nil {
+				return err
+			}
+			from, ends = ends[n-1], ends[n:]
+			continue
+		}
+		peers := 1
+		for peers < min(len(ends), a.task.batchRows) && ends[peers] == ends[0] {
+			peers++
+		}
+		if err := cmp.Or(a.add(0, 0, from, ends[0]), a.flush(0), a.states.Final(0, 1, a.final)); err != nil {
+			return err
+		}
+		a.result.Append(a.final, vector.Zeros(peers))
+		from, ends = ends[0], ends[peers:]
+	}
+	return nil
+}
+
+func (a *frameAggregate) runQuickly(running builtin.RunningAccumulator, from int32, ends []int32) error {
+	for i, arg := range a.args {
+		a.gathered[i].Slice(arg, int(from), int(ends[len(ends)-1]))
+	}
+	a.counts = vector.Sized(a.counts, len(ends))
+	for i, end := range ends {
+		a.counts[i] = end - from
+	}
+	if err := running.Run(a.gathered, a.counts, a.final); err != nil {
+		return err
+	}
+	a.result.AppendRange(a.final, 0, len(ends))
+	return a.task.cancelled()
 }
 
 // growing is for frames that start with their partitions. Each partition is a group, and all go forward in step, so
@@ -131,15 +183,21 @@ func (a *frameAggregate) growing() error {
 	return nil
 }
 
-// sliding makes a group of each frame. Wide ones are put together from a tree of states.
-func (a *frameAggregate) sliding() error {
+// frameGap is the state of some rows that are in every frame, but not in the segment. They belong before the row at.
+type frameGap struct {
+	state *vector.Vector
+	at    int32
+}
+
+// sliding makes a group of each frame, and appends its result. Wide ones are put together from a tree of states.
+func (a *frameAggregate) sliding(starts, ends []int32, gap frameGap) error {
 	var width int64
-	for row, start := range a.starts {
-		width += int64(a.ends[row] - start)
+	for row, start := range starts {
+		width += int64(ends[row] - start)
 	}
 	const smallWork = 1 << 20
 	height := 0
-	if width > max(maxDirectWidth*a.rows.Rows(), smallWork) {
+	if width > max(maxDirectWidth*int64(len(starts)), smallWork) {
 		for count := a.rows.Len / treeFanOut; count > 0; count /= treeFanOut {
 			if err := a.buildLevel(height, count); err != nil {
 				return err
@@ -147,19 +205,27 @@ func (a *frameAggregate) sliding() error {
 			height++
 		}
 	}
-	a.result.Reset(0)
-	for from := 0; from < a.rows.Len; from += a.task.batchRows {
-		to := min(from+a.task.batchRows, a.rows.Len)
+	for from := 0; from < len(starts); from += a.task.batchRows {
+		to := min(from+a.task.batchRows, len(starts))
 		a.restart(to - from)
-		if err := a.cover(0, height, a.starts[from:to], a.ends[from:to]); err != nil {
-			return err
-		}
-		if err := a.states.Final(0, to-from, a.final); err != nil {
+		if err := cmp.Or(a.coverAround(gap, height, starts[from:to], ends[from:to]), a.states.Final(0, to-from, a.final)); err != nil {
 			return err
 		}
 		a.result.AppendRange(a.final, 0, to-from)
 	}
 	return nil
+}
+
+func (a *frameAggregate) coverAround(gap frameGap, height int, starts, ends []int32) error {
+	if gap.state == nil {
+		return a.cover(0, height, starts, ends)
+	}
+	middle := slices.Repeat([]int32{gap.at}, len(starts))
+	if err := a.cover(0, height, starts, middle); err != nil {
+		return err
+	}
+	a.state.Gather(gap.state, vector.Zeros(len(starts)))
+	return cmp.Or(a.states.Merge(vector.Sequence(len(starts)), a.state), a.cover(0, height, middle, ends))
 }
 
 func (a *frameAggregate) buildLevel(below, count int) error {

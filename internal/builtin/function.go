@@ -142,3 +142,10 @@ type Accumulator interface {
 	// Final is State for the results themselves.
 	Final(from, to int, out *vector.Vector) error
 }
+
+// RunningAccumulator is an Accumulator with a quick way to give a running result.
+type RunningAccumulator interface {
+	// Run adds all rows of args, which are flat, to the only group. It resets out to the result after each of counts,
+	// which never fall, and end with the number of rows.
+	Run(args []*vector.Vector, counts []int32, out *vector.Vector) error
+}

@@ -27,6 +27,8 @@ type exactSum struct {
 	totals    []exactTotal
 	// excess is empty until a group needs it.
 	excess []decimal.Int128
+	// stretches is scratch space for Run.
+	stretches []int32
 }
 
 var wideSum = types.Decimal(types.MaxPrecision, 0)

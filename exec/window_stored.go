@@ -1,0 +1,209 @@
+package exec
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/flint/flint/internal/memory"
+	"github.com/flint/flint/internal/metrics"
+	"github.com/flint/flint/internal/sorting"
+	"github.com/flint/flint/internal/vector"
+	"github.com/flint/flint/logical"
+	"github.com/flint/flint/types"
+)
+
+// storedBlockBytes is what a finger holds of a stored partition.
+const storedBlockBytes = 256 << 10
+
+// storedPartition is one partition of a window that is too large for memory. Its rows are read back through fingers.
+// The edges of a frame never move back, so each finger passes over the file once.
+type storedPartition struct {
+	store *runStore
+	// firsts has the first row of each run, and then the number of rows.
+	firsts []int32
+}
+
+func (t *task) newStoredPartition(columns []types.Type, counters *metrics.Operator) *storedPartition {
+	p := &storedPartition{store: t.newSpill(columns, 1, counters)}
+	p.store.runBytes = storedBlockBytes
+	return p
+}
+
+// seal takes the rest of the rows from a source.
+func (p *storedPartition) seal(rest batchSource) error {
+	if err := p.store.addAll(rest); err != nil {
+		return err
+	}
+	p.firsts = append(p.firsts[:0], 0)
+	for _, r := range p.store.runs {
+		if p.firsts = append(p.firsts, p.len()+r.starts[1]); p.len() < 0 {
+			return types.UnsupportedFeature.Errorf("one partition of a window has over %d rows", math.MaxInt32)
+		}
+	}
+	return nil
+}
+
+func (p *storedPartition) len() int32 { return p.firsts[len(p.firsts)-1] }
+
+// finger holds the rows from from up to to. Its vectors stay the same ones as it moves.
+type finger struct {
+	*storedPartition
+	codec    *blockCodec
+	batch    *vector.Batch
+	from, to int32
+}
+
+func (p *storedPartition) newFinger(arena *memory.Arena) *finger {
+	return &finger{storedPartition: p, codec: p.store.task.query.newCodec(arena), batch: vector.NewBatch(nil, p.store.columns)}
+}
+
+// seek returns where a row is in the batch.
+func (f *finger) seek(row int32) (int, error) {
+	if row < f.from || row >= f.to {
+		at, _ := slices.BinarySearch(f.firsts, row+1)
+		r := f.store.runs[at-1]
+		f.from, f.to = f.firsts[at-1], f.firsts[at]
+		if err := cmp.Or(f.store.task.cancelled(), f.codec.read(r.file, r.blocks[0], int(r.starts[1]), f.batch)); err != nil {
+			return 0, err
+		}
+	}
+	return int(row - f.from), nil
+}
+
+// copyTo appends the rows from from up to to, of the columns at some positions.
+func (f *finger) copyTo(out *vector.Batch, positions []int, from, to int32) error {
+	for from < to {
+		at, err := f.seek(from)
+		if err != nil {
+			return err
+		}
+		n := min(to, f.to) - from
+		for i, position := range positions {
+			out.Columns[i].AppendRange(f.batch.Columns[position], at, at+int(n))
+		}
+		out.Len, from = out.Len+int(n), from+n
+	}
+	return nil
+}
+
+// storedWindow gives the rows of a stored partition, with the results of the calls.
+type storedWindow struct {
+	*storedPartition
+	segment *windowSegment
+	arena   *memory.Arena
+	reader  *finger
+	// current is the rows that are being given, and first the place of the first of them.
+	current, out *vector.Batch
+	first        int32
+	// calls each compute their column for the current rows.
+	calls []func() (*vector.Vector, error)
+	// compacted are stores that last as long as the partition.
+	compacted []*storedPartition
+}
+
+// start is called once the partition is sealed.
+func (w *storedWindow) start(calls []*windowCall, kept int) error {
+	w.reader, w.first, w.calls = w.newFinger(w.arena), 0, nil
+	w.current = vector.NewBatch(nil, w.store.columns)
+	w.out = &vector.Batch{Columns: append(slices.Clone(w.current.Columns[:kept]), make([]*vector.Vector, len(calls))...)}
+	for _, call := range calls {
+		compute, err := w.newCall(call)
+		if err != nil {
+			return err
+		}
+		w.calls = append(w.calls, compute)
+	}
+	return w.store.task.err
+}
+
+func (w *storedWindow) release() {
+	for _, p := range append(w.compacted, w.storedPartition) {
+		p.store.Release()
+	}
+	w.arena.Release()
+	w.reader, w.compacted = nil, nil
+}
+
+func (w *storedWindow) next() (*vector.Batch, error) {
+	if w.first += int32(w.current.Len); w.first == w.len() {
+		w.release()
+		return nil, nil
+	}
+	at, err := w.reader.seek(w.first)
+	if err != nil {
+		return nil, err
+	}
+	w.current.Slice(w.reader.batch, at, min(at+w.store.task.batchRows, w.reader.batch.Len))
+	w.out.Len = w.current.Len
+	for i, compute := range w.calls {
+		if w.out.Columns[len(w.out.Columns)-len(w.calls)+i], err = compute(); err != nil {
+			return nil, err
+		}
+	}
+	return w.out, nil
+}
+
+// An edgeFinder returns, for the current rows, the first row of the frame, or else the one after its last.
+type edgeFinder func() ([]int32, error)
+
+// edges takes the position of the value at which a RANGE frame ends, if it has one.
+func (w *storedWindow) edges(isRange bool, bound logical.Bound, valueAt int, isEnd bool) edgeFinder {
+	var edges []int32
+	past, s := vector.OneIf(isEnd), w.segment
+	if bound.Kind == logical.Unbounded || !isRange {
+		offset := bound.Rows + int64(past)
+		if bound.Kind == logical.Unbounded {
+			offset = int64(2*past-1) * math.MaxInt32
+		}
+		return func() ([]int32, error) {
+			edges = vector.Sized(edges, w.current.Len)
+			for i := range edges {
+				edges[i] = int32(min(max(int64(w.first)+int64(i)+offset, 0), int64(w.len())))
+			}
+			return edges, nil
+		}
+	}
+	f, edge, orderAt := w.newFinger(w.arena), int32(0), s.keys[s.partitionKeys:]
+	keys, values := pick(nil, f.batch, orderAt), pick(nil, w.current, orderAt)
+	if bound.Value != nil {
+		values = pick(nil, w.current, []int{valueAt})
+	}
+	return func() ([]int32, error) {
+		edges = vector.Sized(edges, w.current.Len)
+		for i := range edges {
+			for ; edge < w.len(); edge++ {
+				at, err := f.seek(edge)
+				if err != nil {
+					return nil, err
+				} else if sorting.Compare(s.orders[s.partitionKeys:], keys, at, values, i) >= past {
+					break
+				}
+			}
+			edges[i] = edge
+		}
+		return edges, nil
+	}
+}
+
+// frames is findFrames for the current rows.
+func (w *storedWindow) frames(call *windowCall) func() (starts, ends []int32, err error) {
+	last := len(call.positions) - 1
+	startAt, endAt := -1, -1
+	if call.Frame.End.Value != nil {
+		endAt, last = call.positions[last], last-1
+	}
+	if call.Frame.Start.Value != nil {
+		startAt = call.positions[last]
+	}
+	findStarts, findEnds := w.edges(call.Frame.Range, call.Frame.Start, startAt, false), w.edges(call.Frame.Range, call.Frame.End, endAt, true)
+	return func() (starts, ends []int32, err error) {
+		if starts, err = findStarts(); err == nil {
+			ends, err = findEnds()
+		}
+		for i := range ends {
+			ends[i] = max(ends[i], starts[i])
+		}
+		return starts, ends, err
+	}
+}
