@@ -33,7 +33,8 @@ func MemoryLimit(bytes int64) Option {
 	}
 }
 
-// Cores sets how many tasks run at once. By default it is GOMAXPROCS.
+// Cores sets how many tasks run at once. By default it is GOMAXPROCS. There is at most one for each 12 MiB of the
+// memory limit.
 func Cores(n int) Option {
 	return func(o *options) error {
 		if o.Cores = n; n < 1 {

@@ -35,7 +35,9 @@ func (c *compiler) load(table *joinTable) error {
 	side := table.shape.build
 	build, _ := table.shape.Sides()
 	sizes := physical.StageOf(build).Sizes
-	if err := table.arena.Reserve(sizes.Bytes); err != nil {
+	// A table cannot spill, but what others hold can, as soon as they grow: so it may overdraw the budget a little.
+	overdraft := c.Budget.Limit() / 4
+	if err := table.arena.Reserve(sizes.Bytes - overdraft); err != nil {
 		return err
 	}
 	table.rows.Reserve(int(sizes.Rows))
@@ -43,7 +45,7 @@ func (c *compiler) load(table *joinTable) error {
 	err := c.Scheduler.Run(c.ctx, whole, func(t *core.Task) (core.Sink, error) {
 		return taskSink{tableSink{table}, whole, t}, nil
 	})
-	return cmp.Or(err, table.arena.Reserve(0))
+	return cmp.Or(err, table.arena.Reserve(-overdraft))
 }
 
 type tableSink struct{ table *joinTable }

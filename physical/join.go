@@ -98,7 +98,7 @@ func (pl *Planner) choose(j *Join, n *logical.Join) {
 		return func(s side) string { return reasonIf(s.hint == hint, "a "+hint.String()+" hint asks for it") }
 	}
 	hintedIfRoom := func(s side) string {
-		return reasonIf(s.sizes == nil || s.table < float64(pl.MemoryLimit/2), hinted(logical.BroadcastHint)(s))
+		return reasonIf(s.sizes == nil || s.table < float64(pl.Memory()/2), hinted(logical.BroadcastHint)(s))
 	}
 	smaller := func(s side) string { return s.String() }
 	switch {
@@ -160,7 +160,7 @@ func (pl *Planner) warnIfIgnored(j *Join, s side) {
 }
 
 func (pl *Planner) broadcastThreshold(s side) int64 {
-	threshold := conf.BroadcastThreshold.GetOr(pl.Env.Settings, min(pl.MemoryLimit/8, maxDefaultBroadcast))
+	threshold := conf.BroadcastThreshold.GetOr(pl.Env.Settings, min(pl.Memory()/8, maxDefaultBroadcast))
 	if s.sizes != nil {
 		return conf.AdaptiveBroadcastThreshold.GetOr(pl.Env.Settings, threshold)
 	}
@@ -169,7 +169,7 @@ func (pl *Planner) broadcastThreshold(s side) int64 {
 
 func (pl *Planner) whyBroadcast(s side) string {
 	threshold := pl.broadcastThreshold(s)
-	if threshold < 0 || s.bytes > float64(threshold) || s.table > float64(pl.MemoryLimit/4) {
+	if threshold < 0 || s.bytes > float64(threshold) || s.table > float64(pl.Memory()/4) {
 		return ""
 	}
 	if s.sizes != nil && s.layout.Placement == Hashed {
@@ -185,7 +185,7 @@ func (pl *Planner) whyHashedAtRunTime(s side) string {
 	if s.sizes == nil || s.layout.Placement != Hashed {
 		return ""
 	}
-	threshold := conf.LocalHashThreshold.GetOr(pl.Env.Settings, pl.MemoryLimit/int64(4*pl.Cores))
+	threshold := conf.LocalHashThreshold.GetOr(pl.Env.Settings, pl.Memory()/int64(4*pl.Cores))
 	largest := slices.Max(s.sizes.PartitionBytes)
 	return reasonIf(threshold > 0 && largest <= threshold, fmt.Sprintf(
 		"%s, and its largest partition %s, within the %s allowed for a hash table",

@@ -19,9 +19,9 @@ const maxTopN = 1 << 20
 // Planner makes the physical plans of one statement.
 type Planner struct {
 	*optimizer.Query
-	// Cores and MemoryLimit describe the machine.
-	Cores       int
-	MemoryLimit int64
+	Cores int
+	// Memory returns the statement's share of the budget, which shrinks as others start.
+	Memory func() int64
 
 	lastStage     StageID
 	distributions map[logical.Plan]distribution

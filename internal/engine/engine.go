@@ -21,6 +21,7 @@ type Options struct {
 	MemoryLimit        int64
 	Cores              int
 	Warehouse, TempDir string
+	Faults             *memory.Faults
 }
 
 // Engine is what sessions share. It is safe for concurrent use.
@@ -28,6 +29,7 @@ type Engine struct {
 	Options
 	Budget    *memory.Budget
 	Scheduler *core.Scheduler
+	admission admission
 
 	// life ends at Close, which then waits for the work that is running.
 	life    context.Context
@@ -41,9 +43,10 @@ func New(options Options) *Engine {
 	if options.MemoryLimit == 0 {
 		options.MemoryLimit = memory.DefaultLimit()
 	}
-	options.Cores = cmp.Or(options.Cores, runtime.GOMAXPROCS(0))
+	options.Cores = int(min(int64(cmp.Or(options.Cores, runtime.GOMAXPROCS(0))), max(options.MemoryLimit/taskNeed, 1)))
 	options.Warehouse = cmp.Or(options.Warehouse, "flint-warehouse")
 	e := &Engine{Options: options, Budget: memory.NewBudget(options.MemoryLimit), Scheduler: core.NewScheduler(options.Cores)}
+	e.Budget.Faults, e.admission.places = options.Faults, int(max(options.MemoryLimit/queryNeed, 1))
 	e.life, e.end = context.WithCancelCause(context.Background())
 	return e
 }

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"errors"
 
 	"github.com/flint/flint/adaptive"
 	"github.com/flint/flint/exec"
@@ -20,7 +21,13 @@ func (st *statement) query(ctx context.Context, plan unresolved.Plan) error {
 	if err != nil || !st.begin(logical.SchemaOf(analyzed.Output())) {
 		return err
 	}
-	return st.run(ctx, analyzed, func(optimized logical.Plan) error { return st.runner.Stream(ctx, optimized, st.yield) })
+	stream := func(optimized logical.Plan) error { return st.runner.Stream(ctx, optimized, st.yield) }
+	// A stage's inputs are freed once it has run, so the lineage of spilled rows goes back to the sources.
+	if err = st.run(ctx, analyzed, stream); errors.Is(err, memory.ErrCorrupt) && !st.hasYielded {
+		st.warn(err.Error() + "; they are being computed again")
+		return st.run(ctx, analyzed, stream)
+	}
+	return err
 }
 
 func (st *statement) write(ctx context.Context, analyzed logical.Plan, newSink exec.NewSink) error {
@@ -29,7 +36,7 @@ func (st *statement) write(ctx context.Context, analyzed logical.Plan, newSink e
 
 func (st *statement) newPlanner() *physical.Planner {
 	return &physical.Planner{
-		Query: optimizer.NewQuery(st.analysis.Env, st.analysis.IDs, st.warn), Cores: st.Cores, MemoryLimit: st.MemoryLimit,
+		Query: optimizer.NewQuery(st.analysis.Env, st.analysis.IDs, st.warn), Cores: st.Cores, Memory: st.memoryShare,
 	}
 }
 
@@ -40,9 +47,16 @@ func (st *statement) run(ctx context.Context, analyzed logical.Plan, finish func
 	if err != nil {
 		return err
 	}
+	if !isSmall(optimized, planner.Estimates) {
+		st.ticket = &ticket{admitted: make(chan struct{})}
+		defer st.admission.leave(st.ticket)
+		if err := st.admission.enter(ctx, st.ticket); err != nil {
+			return err
+		}
+	}
 	query := &exec.Query{
 		Env: env, Budget: st.Budget, Scheduler: st.Scheduler, Progress: &st.progress,
-		Disk: &memory.Disk{Dir: st.TempDir, Quota: conf.SpillQuota.Get(env.Settings)},
+		Disk: &memory.Disk{Dir: st.TempDir, Quota: conf.SpillQuota.Get(env.Settings), Faults: st.Faults},
 	}
 	defer query.Close()
 	st.runner = &adaptive.Runner{Planner: planner, Exec: query}

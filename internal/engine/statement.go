@@ -30,7 +30,9 @@ type statement struct {
 	warnings []string
 	outcome  Outcome
 	// inCaller is set while a function of the request runs, whose panics are not the engine's.
-	inCaller bool
+	inCaller, hasYielded bool
+	// ticket is set while a large query runs.
+	ticket *ticket
 }
 
 func (s *Session) newStatement(request Request) *statement {
@@ -90,7 +92,10 @@ func (st *statement) begin(schema types.Schema) bool {
 
 func (st *statement) yield(batch *vector.Batch) bool {
 	st.inCaller = true
-	more := st.request.Yield == nil || st.request.Yield(batch)
+	more := true
+	if st.hasYielded = true; st.request.Yield != nil {
+		st.ticket.pause(func() { more = st.request.Yield(batch) })
+	}
 	st.inCaller = false
 	return more
 }

@@ -17,6 +17,9 @@ const (
 
 // Budget is the memory of one session, shared by its queries. It is safe for concurrent use.
 type Budget struct {
+	// Faults may be set before the first use.
+	Faults *Faults
+
 	limit int64
 	used  atomic.Int64
 

@@ -20,7 +20,7 @@ func (b *Budget) AddEvictor(evict func(bytes int64) (freed int64)) (remove func(
 }
 
 // HasRoom reports whether more bytes fit, with nothing evicted.
-func (b *Budget) HasRoom(more int64) bool { return b.Used()+more <= b.limit }
+func (b *Budget) HasRoom(more int64) bool { return b.Used()+more <= b.limit && b.Faults.step() == nil }
 
 // makeRoom evicts until more bytes fit, and reports whether they do.
 func (b *Budget) makeRoom(more int64) bool {
@@ -31,7 +31,7 @@ func (b *Budget) makeRoom(more int64) bool {
 	evictors := b.evictors
 	b.mu.Unlock()
 	for _, evict := range evictors {
-		if (*evict)(b.Used() + more - b.limit); b.HasRoom(more) {
+		if (*evict)(b.Used()+more-b.limit) > 0 && b.HasRoom(more) {
 			return true
 		}
 	}

@@ -1,6 +1,7 @@
 package memory
 
 import (
+	"cmp"
 	"hash/crc32"
 	"os"
 	"runtime"
@@ -10,7 +11,9 @@ import (
 )
 
 const (
-	errSpill     types.ErrorClass = "SPILL_FAILED"
+	errSpill types.ErrorClass = "SPILL_FAILED"
+	// ErrCorrupt tells that a temporary file no longer holds what was written.
+	ErrCorrupt                    = errSpill + ".CORRUPT"
 	errDiskQuota types.ErrorClass = "SPILL_QUOTA_EXCEEDED"
 )
 
@@ -19,9 +22,10 @@ var castagnoli = crc32.MakeTable(crc32.Castagnoli)
 // Disk is where the temporary files of one query go. It is safe for concurrent use.
 type Disk struct {
 	// Dir is the folder; "" is the system's. Quota is the most bytes that may be there at once.
-	Dir   string
-	Quota int64
-	used  atomic.Int64
+	Dir    string
+	Quota  int64
+	Faults *Faults
+	used   atomic.Int64
 }
 
 // File is a temporary file that only its owner can read. One goroutine appends to it, and then any number read.
@@ -40,11 +44,16 @@ type Extent struct {
 
 // NewFile creates a file, and where the system allows, takes its name away at once: no crash can leave it behind.
 func (d *Disk) NewFile() (*File, error) {
-	file, err := os.CreateTemp(d.Dir, "flint-spill-*")
+	var file *os.File
+	err := d.Faults.step()
+	if err == nil {
+		file, err = os.CreateTemp(d.Dir, "flint-spill-*")
+	}
 	if err != nil {
 		return nil, errSpill.Errorf("the query needs more memory than it may have, and cannot spill: %w", err)
 	}
 	_ = os.Remove(file.Name()) // Close tries again
+	d.Faults.countFiles(1)
 	return &File{disk: d, file: file}, nil
 }
 
@@ -54,7 +63,8 @@ func (f *File) Append(data []byte) (Extent, error) {
 	if f.size += int64(len(data)); f.disk.used.Add(int64(len(data))) > f.disk.Quota {
 		return extent, errDiskQuota.Errorf("the query has spilled over %s; raise flint.spill.quota", FormatBytes(f.disk.Quota))
 	}
-	if _, err := f.file.WriteAt(data, extent.Offset); err != nil {
+	_, err := f.file.WriteAt(data, extent.Offset)
+	if err = cmp.Or(err, f.disk.Faults.step()); err != nil {
 		return extent, errSpill.Errorf("cannot spill: %w", err)
 	}
 	return extent, nil
@@ -62,11 +72,12 @@ func (f *File) Append(data []byte) (Extent, error) {
 
 // Read fills a buffer, of the extent's size, with what was written there.
 func (f *File) Read(extent Extent, buffer []byte) error {
-	if _, err := f.file.ReadAt(buffer, extent.Offset); err != nil {
+	_, err := f.file.ReadAt(buffer, extent.Offset)
+	if err = cmp.Or(err, f.disk.Faults.step()); err != nil {
 		return errSpill.Errorf("cannot read spilled rows back: %w", err)
 	}
-	if crc32.Checksum(buffer, castagnoli) != extent.checksum {
-		return errSpill.Errorf("the rows spilled to %s are corrupt", f.file.Name())
+	if crc32.Checksum(buffer, castagnoli) != extent.checksum || f.disk.Faults.corrupts() {
+		return ErrCorrupt.Errorf("the rows spilled to %s are corrupt", f.file.Name())
 	}
 	return nil
 }
@@ -75,6 +86,7 @@ func (f *File) Read(extent Extent, buffer []byte) error {
 func (f *File) Close() {
 	if f != nil {
 		f.disk.used.Add(-f.size)
+		f.disk.Faults.countFiles(-1)
 		_ = f.file.Close()
 		if runtime.GOOS == "windows" {
 			_ = os.Remove(f.file.Name())
