@@ -17,6 +17,8 @@ type DataFrame struct {
 	statement unresolved.Statement
 	// parameters are those of a statement that is not a query. A query holds its own.
 	parameters unresolved.Parameters
+	// text is the statement's SQL, if it was given as that.
+	text string
 }
 
 func (s *Session) frame(plan unresolved.Plan) *DataFrame {
@@ -35,7 +37,7 @@ func (df *DataFrame) plan() unresolved.Plan {
 }
 
 func (df *DataFrame) run(ctx context.Context, request engine.Request) (Result, error) {
-	request.Statement, request.Parameters = df.statement, df.parameters
+	request.Statement, request.Parameters, request.Text = df.statement, df.parameters, df.text
 	request.Warn = func(message string) { df.session.logger.WarnContext(ctx, message) }
 	outcome, err := df.session.local.Execute(ctx, request)
 	return Result{Rows: outcome.RowsWritten, Files: outcome.FilesWritten}, err

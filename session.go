@@ -73,9 +73,9 @@ func (s *Session) SQL(text string, args ...any) *DataFrame {
 		}
 	}
 	if query, ok := statement.(*unresolved.Query); ok && len(args) > 0 {
-		return s.frame(&unresolved.Bind{Parameters: parameters, Input: query.Plan})
+		statement, parameters = &unresolved.Query{Plan: &unresolved.Bind{Parameters: parameters, Input: query.Plan}}, unresolved.Parameters{}
 	}
-	return &DataFrame{session: s, statement: statement, parameters: parameters}
+	return &DataFrame{session: s, statement: statement, parameters: parameters, text: text}
 }
 
 // Table returns the rows of a table or a view.

@@ -12,6 +12,7 @@ import (
 
 	"github.com/reeflective/readline"
 
+	"github.com/flint/flint"
 	"github.com/flint/flint/internal/render"
 	"github.com/flint/flint/sql"
 )
@@ -131,7 +132,7 @@ func (s *shell) completeName(ctx context.Context, c *completion, statement strin
 		}
 		c.offer("keywords", keyword)
 	}
-	functions, _ := s.column(ctx, "SHOW FUNCTIONS", 0)
+	functions, _ := flint.Collect[string](ctx, s.session.SQL("SHOW FUNCTIONS"))
 	c.offer("functions", functions...)
 	return c
 }

@@ -26,8 +26,7 @@ func (s *shell) openData(ctx context.Context, paths []string) error {
 		}
 		taken = append(taken, name)
 		err := s.interruptibly(ctx, func(ctx context.Context) error {
-			_, err := s.session.Exec(ctx, "CREATE TEMPORARY VIEW `"+name+"` AS SELECT * FROM '"+stringEscaper.Replace(path)+"'")
-			return err
+			return s.session.Read().Detect(path).CreateTempView(ctx, name)
 		})
 		if err != nil {
 			return err
@@ -37,9 +36,8 @@ func (s *shell) openData(ctx context.Context, paths []string) error {
 }
 
 var (
-	stringEscaper = strings.NewReplacer(`\`, `\\`, `'`, `\'`)
-	notInName     = regexp.MustCompile(`[^\pL\pN\pM_]+`)
-	extensions    = regexp.MustCompile(`(\.[a-z][a-z0-9]*)?(\.(gz|zst|bz2|snappy\.parquet))?$`)
+	notInName  = regexp.MustCompile(`[^\pL\pN\pM_]+`)
+	extensions = regexp.MustCompile(`(\.[a-z][a-z0-9]*)?(\.(gz|zst|bz2|snappy\.parquet))?$`)
 )
 
 // viewName returns a name that needs no quotes: sales_2024 for "Sales 2024.csv.gz", and logs for logs/*.json.

@@ -111,7 +111,7 @@ func (s *shell) dotSchema(ctx context.Context, table string) error {
 }
 
 func (s *shell) writeSchema(ctx context.Context, table string) error {
-	schema, err := s.session.SQL("SELECT * FROM " + table).Schema(ctx)
+	schema, err := s.session.Table(table).Schema(ctx)
 	if err != nil {
 		return err
 	}

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -134,22 +133,12 @@ func (s *shell) print(ctx context.Context, text string, w io.Writer, style flint
 	return last, err
 }
 
-// column returns the values of a column of a small result.
-func (s *shell) column(ctx context.Context, statement string, position int) (values []string, err error) {
-	var text strings.Builder
-	var result struct{ Rows [][]string }
-	if err := s.session.SQL(statement).Print(ctx, &text, flint.PrintOptions{Format: "json-strings"}); err != nil {
-		return nil, err
+func (s *shell) tableNames(ctx context.Context) (names []string, err error) {
+	tables, err := flint.Collect[struct{ TableName string }](ctx, s.session.SQL("SHOW TABLES"))
+	for _, table := range tables {
+		names = append(names, table.TableName)
 	}
-	err = json.Unmarshal([]byte(text.String()), &result)
-	for _, row := range result.Rows {
-		values = append(values, row[position])
-	}
-	return values, err
-}
-
-func (s *shell) tableNames(ctx context.Context) ([]string, error) {
-	return s.column(ctx, "SHOW TABLES", 1)
+	return names, err
 }
 
 // report shows an error, with the place in a script that it came from.
