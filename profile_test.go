@@ -14,15 +14,6 @@ import (
 	"github.com/flint/flint/types"
 )
 
-func openForProfile(t *testing.T, options ...flint.Option) *flint.Session {
-	s, err := flint.Open(append(options, flint.Warehouse(t.TempDir()), flint.Cores(2))...)
-	if err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(func() { _ = s.Close() })
-	return s
-}
-
 // profileOf returns the data in the page of a session's last query.
 func profileOf(t *testing.T, s *flint.Session) (page profile.Page) {
 	t.Helper()
@@ -47,7 +38,7 @@ func TestProfileSaysWhatDominated(t *testing.T) {
 		{noBroadcast, "-1", "SELECT explode(sequence(1, id + 20000)) FROM range(1)", `An estimate was bad: Generate .* gave 20000 rows`},
 		{noBroadcast, "-1", "SELECT sha2(string(id), 512) AS `</script>` FROM range(100000)", `^\d+% of the work went to Project sha2.*</script>\.$`},
 	} {
-		s := openForProfile(t, flint.Conf(c.key, c.value))
+		s := open(t, flint.Cores(2), flint.Conf(c.key, c.value))
 		if _, err := s.Exec(t.Context(), c.query); err != nil {
 			t.Fatal(err)
 		}
@@ -58,7 +49,7 @@ func TestProfileSaysWhatDominated(t *testing.T) {
 }
 
 func TestProfileHasShufflesDecisionsAndTasks(t *testing.T) {
-	s := openForProfile(t)
+	s := open(t)
 	if err := s.WriteProfile(&strings.Builder{}); !errors.Is(err, types.ErrorClass("NOTHING_TO_PROFILE")) {
 		t.Errorf("before any query: %v", err)
 	}
@@ -91,10 +82,21 @@ func TestProfileHasShufflesDecisionsAndTasks(t *testing.T) {
 	}
 }
 
+func TestProfileCountsCacheHits(t *testing.T) {
+	s := open(t)
+	cached := s.Range(0, 10).Cache()
+	for hits := range int64(2) {
+		must(cached.Count(t.Context()))(t)
+		if page := profileOf(t, s); page.CacheHits != hits || page.CacheMisses != 1-hits || (page.Stages[0].Name == "filling a cache") != (hits == 0) {
+			t.Errorf("run %d has %d hits and %d misses in %+v", hits, page.CacheHits, page.CacheMisses, page.Stages)
+		}
+	}
+}
+
 func TestObserverSeesProgressAndTheEnd(t *testing.T) {
 	const endless = "SELECT max(hash(id)) FROM range(1000000000000)"
 	for _, query := range []string{endless, "SELECT id FROM range(9) WHERE id < (" + endless + ")"} {
-		s := openForProfile(t)
+		s := open(t)
 		ctx, cancel := context.WithCancel(t.Context())
 		var events []flint.Progress
 		_, err := s.Exec(flint.Observe(ctx, func(p flint.Progress) {
@@ -114,7 +116,7 @@ func TestObserverSeesProgressAndTheEnd(t *testing.T) {
 	}
 
 	var last flint.Progress
-	_, err := openForProfile(t).Exec(flint.Observe(t.Context(), func(p flint.Progress) { last = p }), "CREATE TABLE t AS FROM range(5)")
+	_, err := open(t).Exec(flint.Observe(t.Context(), func(p flint.Progress) { last = p }), "CREATE TABLE t AS FROM range(5)")
 	if err != nil || !last.Done || last.RowsWritten != 5 || last.FilesWritten != 1 || last.TasksDone != last.Tasks {
 		t.Errorf("got %v after %+v", err, last)
 	}

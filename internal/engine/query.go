@@ -3,6 +3,7 @@ package engine
 import (
 	"context"
 	"errors"
+	"time"
 
 	"github.com/flint/flint/adaptive"
 	"github.com/flint/flint/exec"
@@ -59,7 +60,7 @@ func (st *statement) run(ctx context.Context, analyzed logical.Plan, finish func
 		Disk: &memory.Disk{Dir: st.TempDir, Quota: conf.SpillQuota.Get(env.Settings), Faults: st.Faults},
 	}
 	defer query.Close()
-	st.runner = &adaptive.Runner{Planner: planner, Exec: query}
+	st.runner, st.runnerStart = &adaptive.Runner{Planner: planner, Exec: query}, time.Now()
 	defer metrics.TimelineOf(ctx).Label("last stage")()
 	return finish(optimized)
 }

@@ -18,8 +18,9 @@ type record struct {
 	timeline *metrics.Timeline
 	progress *metrics.Progress
 	// runner is nil for an RDD job.
-	runner   *adaptive.Runner
-	warnings []string
+	runner      *adaptive.Runner
+	runnerStart time.Time
+	warnings    []string
 	// collector is the process's time in the garbage collector: so far at the start, and since then at the end.
 	took, collector time.Duration
 	err             error
@@ -47,8 +48,10 @@ func (s *Session) keep(ctx context.Context, r *record, err error) {
 func (st *statement) executeRecorded(ctx context.Context) error {
 	ctx, r := beginRecord(ctx, cmp.Or(st.request.Text, "DataFrame"), &st.progress)
 	defer func() { r.stopWatching(st.outcome) }()
+	evictions := st.tables.Evictions()
 	err := st.protect(func() error { return st.execute(ctx, st.request.Statement) })
-	if r.runner, r.warnings = st.runner, st.warnings; r.runner != nil {
+	r.timeline.Add(metrics.Evictions, st.tables.Evictions()-evictions)
+	if r.runner, r.warnings, r.runnerStart = st.runner, st.warnings, st.runnerStart; r.runner != nil {
 		st.keep(ctx, r, err)
 	}
 	return err
@@ -88,6 +91,7 @@ func (r *record) page(cores int) *profile.Page {
 	}
 	if r.runner != nil {
 		run.Plans, run.Revisions = plansOf(r.runner), revisionsOf(r.runner)
+		run.PlansBegin = r.runnerStart.Sub(r.timeline.Start)
 	}
 	return profile.NewPage(run)
 }

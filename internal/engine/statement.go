@@ -6,6 +6,7 @@ import (
 	"os"
 	"runtime/debug"
 	"slices"
+	"time"
 
 	"github.com/flint/flint/adaptive"
 	"github.com/flint/flint/internal/builtin"
@@ -26,9 +27,10 @@ type statement struct {
 	names    *tables.Statement
 	progress metrics.Progress
 	// runner is that of the latest plan to run.
-	runner   *adaptive.Runner
-	warnings []string
-	outcome  Outcome
+	runner      *adaptive.Runner
+	runnerStart time.Time
+	warnings    []string
+	outcome     Outcome
 	// inCaller is set while a function of the request runs, whose panics are not the engine's.
 	inCaller, hasYielded bool
 	// ticket is set while a large query runs.

@@ -21,6 +21,8 @@ type Run struct {
 	Plans     []Plan
 	Revisions []Revision
 	Warnings  []string
+	// PlansBegin is when the plans began to run. Any stages before that filled a cache.
+	PlansBegin time.Duration
 }
 
 // Plan is the body of a query, or a part that ran before it.
@@ -69,6 +71,11 @@ func NewPage(run Run) *Page {
 		p.Outcome, p.Failure = "failed", run.Err.Error()
 	}
 	p.Stages, p.Tasks = t.Records()
+	for i, stage := range p.Stages {
+		if stage.Begin < run.PlansBegin {
+			p.Stages[i].Name = "filling a cache"
+		}
+	}
 	p.addPlans(run.Plans)
 	p.addShuffles()
 	for _, revision := range run.Revisions {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/flint/flint/catalog"
 	"github.com/flint/flint/catalog/warehouse"
+	"github.com/flint/flint/internal/metrics"
 	"github.com/flint/flint/logical"
 	"github.com/flint/flint/logical/analyzer"
 	"github.com/flint/flint/logical/unresolved"
@@ -76,9 +77,13 @@ func (c *shared) evict(wanted int64) (freed int64) {
 		freed += c.cached[oldest].memoryUsed()
 		c.cached[oldest].release()
 		c.cached[oldest] = nil
+		c.evictions.Add(1)
 	}
 	return freed
 }
+
+// Evictions counts the cached rows that have been dropped to make room.
+func (c *Catalog) Evictions() int64 { return c.evictions.Load() }
 
 // lookUp returns the rows that are cached under a key, if they have the signature, and drops any others.
 func (s *Statement) lookUp(k key, signature string) *cachedRows {
@@ -148,6 +153,11 @@ func (s *Statement) keep(
 	env := s.host.Query.Env
 	signature = fmt.Sprint(signature, env.ANSI, env.Zone, schema)
 	rows := s.lookUp(k, signature)
+	if rows != nil && rows.source != nil {
+		metrics.TimelineOf(ctx).Add(metrics.CacheHits, 1)
+	} else {
+		metrics.TimelineOf(ctx).Add(metrics.CacheMisses, 1)
+	}
 	if rows == nil && !s.host.PlansOnly {
 		rows = &cachedRows{signature: signature}
 		pieces, err := s.collect(ctx, plan, level, rows)

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/flint/flint/catalog/formats"
 	"github.com/flint/flint/catalog/warehouse"
@@ -33,6 +34,7 @@ type shared struct {
 	formats       *formats.Formats
 	budget        *memory.Budget
 	removeEvictor func()
+	evictions     atomic.Int64
 
 	mu     sync.Mutex
 	views  map[key]*temporaryView
