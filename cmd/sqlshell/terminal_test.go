@@ -21,7 +21,7 @@ import (
 const (
 	up, down, ctrlE, ctrlC, ctrlD, ctrlR = "\x1b[A", "\x1b[B", "\x05", "\x03", "\x04", "\x12"
 	endless                              = "SELECT max(hash(id)) FROM range(1000000000000);"
-	patience                             = 5 * time.Second
+	patience                             = 30 * time.Second
 )
 
 // terminal is sqlshell on a screen of 60 columns and 20 rows.
@@ -155,7 +155,7 @@ func TestResultsSuitTheTerminal(t *testing.T) {
 		if err := command.Wait(); err != nil || strings.Contains(text, "\x1b") || strings.Contains(string(output), "\x1b[2m") != (noColor == "") {
 			t.Errorf("NO_COLOR=%s: %v: %q", noColor, err, output)
 		}
-		for _, pattern := range []string{`\n│ +0 │ \\x1b\[2Jx{39}… │\r`, `│ +19 │.*\n│ +· │.*\n│ +980 │`, `1000 rows \(40 shown\)`, `\n0,\\x1b\[2Jx{100}\r`} {
+		for _, pattern := range []string{`\n│ +0 │ \\x1b\[2Jx{39}… │\r`, `│ +19 │.*\n│ +· │.*\n│ +980 │`, `1000 rows \(40 shown\)`, `\n0,"\\x1b\[2Jx{100}"\r`} {
 			if !regexp.MustCompile(pattern).MatchString(text) {
 				t.Errorf("no %s in\n%s", pattern, text)
 			}

@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/reeflective/readline"
 	"github.com/reeflective/readline/inputrc"
@@ -89,11 +91,16 @@ func (e *editor) makeRoom() {
 }
 
 func (e *editor) menu(c *completion) readline.Completions {
-	head := ""
+	if len(c.choices) == 0 {
+		return readline.Completions{}
+	}
+	head, shown := "", e.fitted(c.choices)
 	if c.word == "" { // the library would take all since the last space for the word
 		head = c.before[strings.LastIndexAny(c.before, " \t\n")+1:]
 	}
-	shown := e.fitted(c.choices)
+	if start := sharedStart(shown...); len(head+start) != utf8.RuneCountInString(head+start) {
+		return e.extend(c.word, start, shown)
+	}
 	for i := range shown {
 		shown[i].Value = head + shown[i].Value
 	}
@@ -102,6 +109,36 @@ func (e *editor) menu(c *completion) readline.Completions {
 		return menu.Usage("%d of %d; type more to see the others", len(shown), len(c.choices))
 	}
 	return menu
+}
+
+// extend completes a word as far as all choices agree, and lists them. It serves words outside ASCII, which the library
+// measures in bytes, and so would erase what stands before them.
+func (e *editor) extend(word, start string, choices []readline.Completion) readline.Completions {
+	end := e.Cursor().Pos()
+	from := end - utf8.RuneCountInString(word)
+	e.Line().Cut(from, end)
+	e.Cursor().Set(from)
+	if e.Cursor().InsertAt([]rune(start)...); len(choices) == 1 {
+		return readline.Completions{}
+	}
+	var list []string
+	for _, choice := range choices {
+		list = append(list, choice.Display)
+	}
+	return readline.CompleteMessage("%s", strings.Join(list, "  "))
+}
+
+// sharedStart returns what all choices begin with, whatever its case.
+func sharedStart(choices ...readline.Completion) string {
+	start := []rune(choices[0].Value)
+	for _, choice := range choices {
+		other, n := []rune(choice.Value), 0
+		for n < min(len(start), len(other)) && unicode.ToLower(start[n]) == unicode.ToLower(other[n]) {
+			n++
+		}
+		start = start[:n]
+	}
+	return string(start)
 }
 
 // fitted returns the first choices, as many as leave the statement on the screen. It keeps the one that is least like
@@ -117,13 +154,7 @@ func (e *editor) fitted(choices []readline.Completion) []readline.Completion {
 	if len(choices) <= most {
 		return choices
 	}
-	first := strings.ToLower(choices[0].Value)
-	shared := func(choice readline.Completion) (n int) {
-		for other := strings.ToLower(choice.Value); n < min(len(first), len(other)) && first[n] == other[n]; {
-			n++
-		}
-		return n
-	}
+	shared := func(choice readline.Completion) int { return len(sharedStart(choices[0], choice)) }
 	odd := slices.MinFunc(choices[most-1:], func(a, b readline.Completion) int { return shared(a) - shared(b) })
 	return append(choices[:most-1:most-1], odd)
 }

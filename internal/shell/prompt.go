@@ -19,7 +19,7 @@ const promptText = "flint> "
 // prompt runs what a person types, until they leave.
 func (s *shell) prompt(ctx context.Context) error {
 	surviveInterrupts()
-	s.status.say("Flint runs Spark SQL. End a statement with a semicolon; .help lists the commands.")
+	s.status.say("End a statement with a semicolon. Type .help for more.")
 	if names, _ := s.tableNames(ctx); len(names) > 0 && len(names) <= 20 {
 		s.status.say("Tables and views: " + strings.Join(names, ", "))
 	}
