@@ -33,7 +33,7 @@ func TestProfileSaysWhatDominated(t *testing.T) {
 	const noBroadcast = "spark.sql.autoBroadcastJoinThreshold"
 	for _, c := range []struct{ key, value, query, want string }{
 		{noBroadcast, "-1", "SELECT max(a.id + b.id) FROM range(600000) a JOIN range(50000) b ON if(a.id % 10 = 0, a.id, 7) = b.id",
-			`^[^.]+\. A hot key, \(7\) in about \d+ rows, put 90% of stage \d in one of its 64 partitions`},
+			`\. A hot key put 90% of stage \d in one of its 64 partitions: \(7\) in about \d+ rows`},
 		{"flint.spill.threshold", "64KB", "SELECT id FROM range(100000) SORT BY hash(id)", `spilled to disk, mostly by Sort`},
 		{noBroadcast, "-1", "SELECT explode(sequence(1, id + 20000)) FROM range(1)", `An estimate was bad: Generate .* gave 20000 rows`},
 		{noBroadcast, "-1", "SELECT sha2(string(id), 512) AS `</script>` FROM range(100000)", `^\d+% of the work went to Project \[sha2.*</script>\]\.$`},

@@ -17,7 +17,7 @@ func (c *compiler) broadcastJoin(shape *joinShape) producer {
 	start := time.Now()
 	c.fail(c.load(table))
 	counters.PeakBytes.Add(arena.Peak())
-	counters.Nanos.Add(int64(time.Since(start)))
+	counters.SetupNanos.Add(int64(time.Since(start)))
 	if table.rows.Len == 0 && !shape.keepsUnmatchedProbe() {
 		return shape.probe.over(shape.columns, func(*task) operator { return noRows{} })
 	}
@@ -41,7 +41,7 @@ func (c *compiler) load(table *joinTable) error {
 		return err
 	}
 	table.rows.Reserve(int(sizes.Rows))
-	whole := &pipeline{query: c.Query, root: shrink(side.producer, 1), uncounted: true}
+	whole := &pipeline{query: c.Query, root: shrink(side.producer, 1)}
 	err := c.Scheduler.Run(c.ctx, whole, func(t *core.Task) (core.Sink, error) {
 		return taskSink{tableSink{table}, whole, t}, nil
 	})

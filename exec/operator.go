@@ -155,13 +155,9 @@ type pipeline struct {
 	core.Lineage
 	query *Query
 	root  producer
-	// uncounted keeps work that is not a stage of its own out of the progress.
-	uncounted bool
 }
 
 func (c *compiler) pipeline(root producer) *pipeline {
-	c.Progress.Stages.Add(1)
-	c.Progress.Partitions.Add(int64(root.partitions))
 	return &pipeline{Lineage: c.lineage, query: c.Query, root: root}
 }
 
@@ -173,7 +169,7 @@ func (p *pipeline) Compute(t *core.Task, partition int) (core.Iterator, error) {
 	tree, err := core.Local(t, p, func() (*operatorTree, error) {
 		own := p.query.newTask(t)
 		root := p.root.create(own)
-		return &operatorTree{task: own, root: root, uncounted: p.uncounted}, own.err
+		return &operatorTree{task: own, root: root}, own.err
 	})
 	if err != nil {
 		return nil, err
@@ -183,9 +179,8 @@ func (p *pipeline) Compute(t *core.Task, partition int) (core.Iterator, error) {
 }
 
 type operatorTree struct {
-	task      *task
-	root      operator
-	uncounted bool
+	task *task
+	root operator
 }
 
 // Next implements core.Iterator.
@@ -193,9 +188,6 @@ func (o *operatorTree) Next() (core.Block, error) {
 	batch, err := o.root.next()
 	if batch != nil && err == nil {
 		return batch, o.task.cancelled()
-	}
-	if o.task.place.Partition != endOfTask && !o.uncounted {
-		o.task.query.Progress.PartitionsDone.Add(1)
 	}
 	return nil, err
 }

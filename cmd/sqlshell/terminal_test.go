@@ -118,7 +118,7 @@ func TestCompletion(t *testing.T) {
 	term.expect(`views: sales\nflint>$`)
 	term.press("SELE\t", `> SELECT$`)
 	term.press(" regexp_cou\t", `> SELECT regexp_count$`)
-	term.press("(grö\t", `regexp_count\(größe$`)
+	term.press("(s.grö\t", `regexp_count\(s.größe$`)
 	term.press(", '1') FROM sa\t", `FROM sales$`)
 	term.press("\rs, './sa\t", `'./sales.csv$`)
 	term.press("' t WHERE t.\t", `amount_due +größe`)

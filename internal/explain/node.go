@@ -126,6 +126,7 @@ func (r *Run) figures(p logical.Plan) *Figures {
 			f.Time, rowsIn = max(f.Time-time.Duration(below.Nanos.Load()), 0), rowsIn+below.Rows.Load()
 		}
 	}
+	f.Time += time.Duration(counters.SetupNanos.Load())
 	if _, isJoin := p.(*physical.Join); isJoin {
 		f.Notes = append(f.Notes, fmt.Sprintf("%.2f rows out per row in", float64(f.Rows)/float64(max(rowsIn, 1))))
 		if median, slowest := counters.PartitionTimes(); slowest > 0 {

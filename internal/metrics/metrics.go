@@ -13,6 +13,8 @@ type Operator struct {
 	Rows atomic.Int64
 	// Nanos is the time that it took, its inputs in the same stage included.
 	Nanos atomic.Int64
+	// SetupNanos is the time that it took before its stage began, which its reader's Nanos leaves out.
+	SetupNanos atomic.Int64
 	// PeakBytes is the sum of its tasks' peaks.
 	PeakBytes atomic.Int64
 	// SpilledBytes is what it wrote to temporary files.
@@ -68,10 +70,6 @@ type Decision struct {
 
 // Progress counts the work of a running query. It is safe for concurrent use.
 type Progress struct {
-	// Stages counts those that have started.
-	Stages atomic.Int64
-	// Partitions counts those of the stages that have started, and PartitionsDone those that have been read to the end.
-	Partitions, PartitionsDone atomic.Int64
 	// RowsScanned counts the rows of sources, before any filter.
 	RowsScanned  atomic.Int64
 	SpilledBytes atomic.Int64

@@ -24,8 +24,9 @@ type operator struct {
 var (
 	columnID = regexp.MustCompile(`#\d+`)
 	joinKeys = regexp.MustCompile(`^\[(.*?)\], \[(.*?)\], `)
+	hashKeys = regexp.MustCompile(`^hashpartitioning\((.*), \d+\)$`)
 	// noise is what most operators of a kind have in common.
-	noise = regexp.MustCompile(`^keys=\[\], functions=|^keys=|, functions=.*|^hashpartitioning| NULLS (FIRST|LAST)`)
+	noise = regexp.MustCompile(`^keys=\[\], functions=|^keys=|, functions=.*|^(parquet|csv|json) | NULLS (FIRST|LAST)`)
 )
 
 func subjectOf(n *explain.Node) string {
@@ -36,7 +37,7 @@ func subjectOf(n *explain.Node) string {
 		subject, _, _ = strings.Cut(subject, " [")
 		subject = subject[strings.LastIndexAny(strings.TrimRight(subject, `/\`), `/\`)+1:]
 	}
-	return shortened(noise.ReplaceAllString(subject, ""), 60)
+	return shortened(noise.ReplaceAllString(hashKeys.ReplaceAllString(subject, "by $1"), ""), 60)
 }
 
 // String names an operator within a sentence.

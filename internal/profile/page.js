@@ -52,7 +52,6 @@ const box = {width: 220, height: 56, column: 236, row: 74, margin: 40};
 const timeOf = operator => operator.Figures?.Time ?? 0;
 const totalTime = Math.max(sum(operators.map(timeOf)), 1);
 const isSurprise = f => f.Rows >= 1000 && f.Rows >= 10 * f.Estimated;
-const nameOf = operator => operator.Figures?.Stage ? `${operator.Name} · stage ${operator.Figures.Stage}` : operator.Name;
 
 // arrange puts subtrees side by side, as close as their outlines let them, with the deepest at offset 0, which keeps a
 // long chain of joins straight. An outline has the first and last column at each depth.
@@ -103,8 +102,8 @@ function drawOperator(operator) {
     tip(operator.Name + " " + operator.Detail),
     operators.some(other => other.Plan && other !== operator) && operator.Plan && svg("text", {class: "faint", y: -6}, cut(operator.Plan, 32)),
     svg("rect", {class: "box", ...size}), svg("rect", {class: "heat", opacity: 0.5 * share ** 0.7, ...size}),
-    svg("text", {class: "name", x: 8, y: 16}, cut(nameOf(operator), 28)),
-    svg("text", {class: "small faint", x: 8, y: 32}, cut(operator.Subject, 32)),
+    svg("text", {class: "name", x: 8, y: 16}, cut(operator.Name, 28)),
+    svg("text", {class: "small faint", x: 8, y: 32}, cut([f?.Stage && "stage " + f.Stage, operator.Subject].filter(Boolean).join(", "), 32)),
     svg("text", {class: "small", x: 8, y: 48}, f ? brief(f.Rows) + " rows " : "did not finish",
       f && svg("tspan", {class: isSurprise(f) ? "hot" : "faint"}, `est. ${brief(f.Estimated)}`)),
     f && svg("text", {class: "small name", x: box.width - 8, y: 48, "text-anchor": "end"}, time(f.Time)));
@@ -117,12 +116,13 @@ function choose(operator) {
   operator.element.classList.add("chosen");
   const f = operator.Figures;
   details.replaceChildren(html("div", {},
-    html("h3", {}, nameOf(operator)),
+    html("h3", {}, operator.Name, f?.Stage && " · stage " + f.Stage),
     f && html("dl", {}, terms([
       ["Time", `${time(f.Time)}, ${percent(f.Time / totalTime)} of the work`], ["Rows", exact(f.Rows)], ["Estimated", exact(f.Estimated)],
       f.PeakBytes && ["Peak memory", bytes(f.PeakBytes)], f.SpilledBytes && ["Spilled", bytes(f.SpilledBytes)],
     ])),
     (f?.Notes ?? []).map(note => html("p", {class: "wrapped"}, note)),
+    f && operator.Detail.includes(", RuntimeFilters: [") && html("p", {}, "The estimate is of the rows before runtime filters."),
     html("pre", {class: "wrapped faint"}, operator.Detail)));
 }
 
@@ -142,9 +142,12 @@ function plan() {
     choose(operator);
     view(Math.max(scale, 1), operator.x + box.width / 2, operator.y + box.height / 2);
   }
-  const fit = () => view(Math.min(graph.clientWidth / width, 0.76 * innerHeight / height, 1));
+  const fitting = () => Math.min(graph.clientWidth / width, 0.76 * innerHeight / height, 1), fit = () => view(fitting());
   const slowest = operators.toSorted((a, b) => timeOf(b) - timeOf(a)).slice(0, 6);
-  queueMicrotask(() => reveal(slowest[0]));
+  queueMicrotask(() => {
+    reveal(slowest[0]);
+    if (fitting() >= 0.75) fit();
+  });
   return section("Plan", "Rows flow upwards. An operator's time is its own, summed over its tasks; the redder, the longer.",
     html("div", {class: "plan"},
       html("div", {class: "card frame"}, graph, html("div", {class: "zoom"},
@@ -206,13 +209,13 @@ function timeline() {
 
 // The shuffles.
 
-function sizes(label, values, top) {
+function sizes(label, values, top, marksSkew) {
   const sorted = values.toSorted((a, b) => a - b), median = sorted[(sorted.length - 1) >> 1], each = Math.ceil(values.length / 256);
   const bars = Array.from({length: Math.ceil(values.length / each)}, (_, i) => largest(values.slice(i * each, (i + 1) * each)));
   return [
-    html("p", {}, html("b", {}, `${label} ${exact(values.length)}`), `: median ${bytes(median)}, largest ${bytes(sorted.at(-1))}`),
+    html("p", {}, html("b", {}, label), `: ${exact(values.length)}, median ${bytes(median)}, largest ${bytes(sorted.at(-1))}`),
     svg("svg", {class: "bars", viewBox: `0 0 ${Math.max(bars.length, 8)} 1`, preserveAspectRatio: "none"}, bars.map((size, i) =>
-      svg("rect", {class: size > 5 * median && size > 1 << 20 ? "hot" : "", x: i, width: 0.85, y: 1 - size / top, height: size / top},
+      svg("rect", {class: marksSkew && size > 5 * median && size > 1 << 20 ? "hot" : "", x: i, width: 0.85, y: 1 - size / top, height: size / top},
         tip(`partition ${i * each}: ${bytes(size)}`)))),
   ];
 }
@@ -224,8 +227,8 @@ function shuffle(s) {
     html("h3", {}, `${s.Stage} · ${bytes(sum(s.Written))}`,
       s.SpilledBytes && html("span", {class: "hot"}, ` · spilled ${bytes(s.SpilledBytes)}`),
       retries && html("span", {class: "hot"}, ` · ${retries} retried`)),
-    s.Layout && html("p", {class: "faint"}, cut(s.Layout, 120)),
-    sizes("Written as", s.Written, top), s.Read && sizes(`Read (${s.ReadAs.split(",")[0]}) as`, s.Read, top),
+    s.Layout && html("p", {class: "faint"}, cut(s.Layout, 120), s.ReadAs && "; " + s.ReadAs.split(",")[0].replace("skewed", "split")),
+    sizes("Written", s.Written, top, true), s.Read && sizes("Read", s.Read, top, false),
     s.HeavyKeys && html("p", {class: "hot"}, "Heaviest keys: " + s.HeavyKeys.join(", ")));
 }
 
@@ -243,6 +246,7 @@ function revision(r) {
 
 make(document.body, {}, [
   header(), operators.length && plan(), stages.length && timeline(),
-  page.Shuffles && section("Shuffles", "The size of each partition.", html("div", {class: "shuffles"}, page.Shuffles.map(shuffle))),
+  page.Shuffles && section("Shuffles", "The number of partitions, and the size of each.",
+    html("div", {class: "shuffles"}, page.Shuffles.toSorted((a, b) => sum(b.Written) - sum(a.Written)).map(shuffle))),
   page.Revisions && section("Adaptive decisions", "", html("div", {class: "card"}, page.Revisions.map(revision))),
 ]);

@@ -79,11 +79,10 @@ func (p *Page) skew() (text string) {
 		if largest < max(skewBytes, skewFactor*median, worst) {
 			continue
 		}
-		cause := "a hot key"
+		worst, text = largest, fmt.Sprintf("a hot key put %d%% of %s in one of its %d partitions", 100*largest/total, s.Stage, len(sizes))
 		if len(s.HeavyKeys) > 0 {
-			cause += ", " + shortened(s.HeavyKeys[0], 80) + ","
+			text += ": " + shortened(s.HeavyKeys[0], 80)
 		}
-		worst, text = largest, fmt.Sprintf("%s put %d%% of %s in one of its %d partitions", cause, 100*largest/total, s.Stage, len(sizes))
 	}
 	return text
 }

@@ -68,7 +68,7 @@ func (st *status) show(p flint.Progress) {
 	} else if st.allowed && p.Elapsed >= quietTime {
 		line := []rune(progressLine(p))
 		width, _ := sizeOf(os.Stderr)
-		fmt.Fprint(os.Stderr, "\r"+string(line[:min(len(line), width-1)])+"\x1b[K")
+		fmt.Fprint(os.Stderr, "\r"+string(line[:min(len(line), max(width-3, 0))])+"\x1b[K") // with room for an echoed ^C
 		st.showing = true
 	}
 }
