@@ -71,6 +71,9 @@ func (b builder) node(p logical.Plan) *Node {
 	if n.Name, n.Detail = describe(p, b.isPhysical); b.run != nil {
 		n.Figures = b.run.figures(p)
 	}
+	if exchange, ok := p.(*physical.Exchange); ok && n.Figures != nil {
+		n.Figures.Stage = int(exchange.ID)
+	}
 	for _, input := range logical.Inputs(p) {
 		n.Inputs = append(n.Inputs, b.node(input))
 	}
@@ -93,7 +96,7 @@ func (b builder) stage(stage *physical.Stage) *Node {
 		return &Node{Name: "QueryStage", Detail: fmt.Sprintf("%d, %d rows, %s", stage.ID, stage.Sizes.Rows, memory.FormatBytes(stage.Sizes.Bytes))}
 	}
 	n := b.node(b.run.Exchanges[stage.ID])
-	n.Figures.Stage, n.Figures.PartitionBytes, n.Figures.HeavyKeys = int(stage.ID), stage.Sizes.PartitionBytes, b.run.HeavyKeys[stage.ID]
+	n.Figures.PartitionBytes, n.Figures.HeavyKeys = stage.Sizes.PartitionBytes, b.run.HeavyKeys[stage.ID]
 	return n
 }
 

@@ -104,7 +104,7 @@ function drawOperator(operator) {
     svg("rect", {class: "box", ...size}), svg("rect", {class: "heat", opacity: 0.5 * share ** 0.7, ...size}),
     svg("text", {class: "name", x: 8, y: 16}, cut(operator.Name, 28)),
     svg("text", {class: "small faint", x: 8, y: 32}, cut([f?.Stage && "stage " + f.Stage, operator.Subject].filter(Boolean).join(", "), 32)),
-    svg("text", {class: "small", x: 8, y: 48}, f ? brief(f.Rows) + " rows " : "did not finish",
+    svg("text", {class: "small", x: 8, y: 48}, f ? brief(f.Rows) + (f.Rows === 1 ? " row " : " rows ") : "did not run",
       f && svg("tspan", {class: isSurprise(f) ? "hot" : "faint"}, `est. ${brief(f.Estimated)}`)),
     f && svg("text", {class: "small name", x: box.width - 8, y: 48, "text-anchor": "end"}, time(f.Time)));
 }
@@ -142,7 +142,7 @@ function plan() {
     choose(operator);
     view(Math.max(scale, 1), operator.x + box.width / 2, operator.y + box.height / 2);
   }
-  const fitting = () => Math.min(graph.clientWidth / width, 0.76 * innerHeight / height, 1), fit = () => view(fitting());
+  const fitting = () => Math.min(graph.clientWidth / width, (Math.min(0.78 * innerHeight, 900) - 20) / height, 1), fit = () => view(fitting());
   const slowest = operators.toSorted((a, b) => timeOf(b) - timeOf(a)).slice(0, 6);
   queueMicrotask(() => {
     reveal(slowest[0]);
@@ -196,8 +196,8 @@ function timeline() {
       svg("rect", {class: shade(span), opacity: 0.45, rx: 3, ...place}),
       length > 7 * span.Name.length + 6 && svg("text", {x: place.x + 4, y: y + 13}, span.Name));
   }
-  const height = step * (rows.length + 1), unit = 10 ** Math.floor(Math.log10(page.Took / 2));
-  const tick = [1, 2, 5].map(n => n * unit).find(n => page.Took / n <= 8);
+  const height = step * (rows.length + 1), unit = 10 ** Math.floor(Math.log10(Math.max(page.Took, 1) / 8));
+  const tick = [1, 2, 5, 10].map(n => n * unit).find(n => page.Took / n <= 8);
   const ticks = Array.from({length: Math.floor(0.96 * page.Took / tick) + 1}, (_, i) => [
     svg("line", {class: "grid", x1: x(i * tick), x2: x(i * tick), y1: 0, y2: height}),
     svg("text", {class: "faint", x: x(i * tick) + 3, y: 12}, i ? time(i * tick) : "0")]);
