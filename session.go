@@ -9,12 +9,14 @@ import (
 
 	"github.com/flint/flint/internal/engine"
 	"github.com/flint/flint/logical/unresolved"
+	"github.com/flint/flint/rdd"
 )
 
 // Session runs statements. It has settings, temporary views and a warehouse, and is safe for concurrent use.
 type Session struct {
 	local   *engine.Session
 	logger  *slog.Logger
+	rdds    func() *rdd.Context
 	isChild bool
 	closed  sync.Once
 }
@@ -27,18 +29,19 @@ func Open(choices ...Option) (*Session, error) {
 			return nil, err
 		}
 	}
-	return &Session{local: engine.New(o.Options).NewSession(o.settings), logger: cmp.Or(o.logger, slog.New(slog.DiscardHandler))}, nil
+	local := engine.New(o.Options).NewSession(o.settings)
+	return &Session{local: local, rdds: lazyRDDs(local), logger: cmp.Or(o.logger, slog.New(slog.DiscardHandler))}, nil
 }
 
 // NewSession returns a child, which shares the memory, cores, tables and cached tables of s. It has temporary views of
 // its own, and starts with a copy of the settings and functions.
 func (s *Session) NewSession() *Session {
-	return &Session{local: s.local.NewChild(), logger: s.logger, isChild: true}
+	return &Session{local: s.local.NewChild(), rdds: s.rdds, logger: s.logger, isChild: true}
 }
 
 // Close cancels the statements that are running, those of children too, waits for them, and frees everything. It must
 // not be called from inside a loop over one of the session's results. Closing a child lets its statements finish.
-func (s *Session) Close() error {
+func (s *Session) Close() (err error) {
 	s.closed.Do(func() {
 		if s.isChild {
 			s.local.Close()
@@ -46,9 +49,10 @@ func (s *Session) Close() error {
 		}
 		s.local.Stop()
 		s.local.Close()
+		err = s.rdds().Close()
 		s.local.Budget.Close()
 	})
-	return nil
+	return err
 }
 
 // MemoryInUse returns the bytes that queries and caches hold now, and the most that they may.

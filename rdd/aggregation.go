@@ -1,6 +1,7 @@
 package rdd
 
 import (
+	"encoding/binary"
 	"reflect"
 	"strings"
 	"unsafe"
@@ -20,11 +21,10 @@ const (
 // aggregation holds a state for each key. Its entries stay in the order in which their keys came, so that a task that
 // is run again gives the same output.
 type aggregation[K comparable, C any] struct {
-	task    *attempt
-	hash    func(K) uint64
-	entries []Pair[K, C]
-	// A slot has the low half of a key's hash, and under that one more than the index of its entry.
-	slots     []uint64
+	task      *attempt
+	hash      func(K) uint64
+	entries   []Pair[K, C]
+	slots     []slot
 	stringKey bool
 
 	arena *memory.Arena
@@ -82,27 +82,56 @@ func (a aggregation[K, C]) run(fill func(*aggregation[K, C]) error, out sink[Pai
 }
 
 func (a *aggregation[K, C]) reset() {
-	a.entries, a.slots, a.updates, a.untilReview = nil, make([]uint64, leastSlots), 0, 1
+	a.entries, a.slots, a.updates, a.untilReview = nil, make([]slot, leastSlots), 0, 1
 	a.arena.Release()
+}
+
+type slot struct {
+	// entry is one more than an index. hash ends in the length of a short string, or else in longKey.
+	entry, hash uint32
+	// word holds a short string, which saves the cache miss of comparing its bytes.
+	word uint64
+}
+
+const shortString, lengthBits, longKey = 8, 4, 15
+
+func packed(text string) uint64 {
+	n, bytes := len(text), unsafe.Slice(unsafe.StringData(text), len(text))
+	if n >= 4 {
+		return uint64(binary.LittleEndian.Uint32(bytes)) | uint64(binary.LittleEndian.Uint32(bytes[n-4:]))<<32
+	} else if n > 0 {
+		return uint64(bytes[0]) | uint64(bytes[n/2])<<8 | uint64(bytes[n-1])<<16
+	}
+	return 0
 }
 
 // state returns that of a key, which is zero if the key is new. The caller must call updated after it.
 func (a *aggregation[K, C]) state(key K) (state *C, found bool) {
-	hash, mask := a.hash(key)<<32, uint64(len(a.slots)-1)
-	at := hash >> 32 & mask
-	for ; a.slots[at] != 0; at = (at + 1) & mask {
-		if slot := a.slots[at]; slot&^(1<<32-1) == hash {
-			if entry := &a.entries[uint32(slot)-1]; entry.Key == key {
-				return &entry.Value, true
-			}
+	var wanted slot
+	var text *string
+	if a.stringKey {
+		text = (*string)(unsafe.Pointer(&key))
+	}
+	short := text != nil && len(*text) <= shortString
+	if short {
+		wanted.word = packed(*text)
+		wanted.hash = uint32(codec.Mix(0, wanted.word))<<lengthBits | uint32(len(*text))
+	} else {
+		wanted.hash = uint32(a.hash(key))<<lengthBits | longKey
+	}
+	mask := uint32(len(a.slots) - 1)
+	at := wanted.hash >> lengthBits & mask
+	for ; a.slots[at].entry != 0; at = (at + 1) & mask {
+		if s := a.slots[at]; s.hash == wanted.hash && s.word == wanted.word && (short || a.entries[s.entry-1].Key == key) {
+			return &a.entries[s.entry-1].Value, true
 		}
 	}
-	if a.stringKey { // it may be a part of a long line, all of which it would keep alive
-		text := (*string)(unsafe.Pointer(&key))
+	if text != nil { // it may be a part of a long line, all of which it would keep alive
 		*text = strings.Clone(*text)
 	}
 	a.entries = append(a.entries, Pair[K, C]{Key: key})
-	if a.slots[at] = hash | uint64(len(a.entries)); 2*len(a.entries) > len(a.slots) {
+	wanted.entry = uint32(len(a.entries))
+	if a.slots[at] = wanted; 4*len(a.entries) > 3*len(a.slots) {
 		a.grow()
 	}
 	return &a.entries[len(a.entries)-1].Value, false
@@ -110,15 +139,15 @@ func (a *aggregation[K, C]) state(key K) (state *C, found bool) {
 
 func (a *aggregation[K, C]) grow() {
 	old := a.slots
-	a.slots, a.untilReview = make([]uint64, 2*len(old)), 0
-	mask := uint64(len(a.slots) - 1)
-	for _, slot := range old {
-		if slot != 0 {
-			at := slot >> 32 & mask
-			for a.slots[at] != 0 {
+	a.slots, a.untilReview = make([]slot, 2*len(old)), 0
+	mask := uint32(len(a.slots) - 1)
+	for _, s := range old {
+		if s.entry != 0 {
+			at := s.hash >> lengthBits & mask
+			for a.slots[at].entry != 0 {
 				at = (at + 1) & mask
 			}
-			a.slots[at] = slot
+			a.slots[at] = s
 		}
 	}
 }
@@ -146,10 +175,10 @@ func (a *aggregation[K, C]) updated() error {
 // review measures all entries, each time that the updates have grown by a quarter, which bounds the cost per update.
 func (a *aggregation[K, C]) review() error {
 	spare := int64(cap(a.entries)-len(a.entries)) * int64(unsafe.Sizeof(a.entries[0]))
-	a.arena.Charge(a.sizer.Size(a.entries) + spare + 8*int64(len(a.slots)) - a.arena.Used())
+	a.arena.Charge(a.sizer.Size(a.entries) + spare + int64(len(a.slots))*int64(unsafe.Sizeof(slot{})) - a.arena.Used())
 	a.untilReview = a.updates/4 + 1
 	switch {
-	case !a.task.mustSpill(a.arena, a.depth > 0):
+	case !a.task.mustSpill(a.arena, a.depth > 0) && len(a.slots) < 1<<(32-lengthBits):
 		return nil
 	case a.overflow != nil:
 		defer a.reset()

@@ -86,7 +86,7 @@ func (r *RDD[T]) writeCheckpoint(ctx context.Context, dir string) (err error) {
 }
 
 func (r *RDD[T]) useCheckpoint(names []string) {
-	var compute computation[T] = func(t *attempt, partition int, out sink[T]) (err error) {
+	compute := func(t *attempt, partition int, out sink[T]) (err error) {
 		frames, unreadable := blocks.Finished(names[partition], 1).Open(0, 1)
 		if unreadable == nil {
 			unreadable, err = (&frameReader[T]{codec: r.codec()}).read(frames, func(records []T) error { return each(t, records, out) })

@@ -156,18 +156,10 @@ func (c *Context) parallelism() int {
 
 type inTask struct{}
 
-// enter runs a job. Its context ends if this one is closed.
+// enter runs a job.
 func (p *process) enter(ctx context.Context, name string, job func(context.Context) error) (err error) {
 	if ctx.Value(inTask{}) != nil {
 		return errNested.Errorf("a task cannot run a job; join the two RDDs, or collect one first and broadcast it")
-	}
-	p.mu.Lock()
-	if err = context.Cause(p.life); err == nil {
-		p.jobs.Add(1)
-		defer p.jobs.Done()
-	}
-	if p.mu.Unlock(); err != nil {
-		return err
 	}
 	if p.host.Enter != nil {
 		var leave func(error)
@@ -176,8 +168,21 @@ func (p *process) enter(ctx context.Context, name string, job func(context.Conte
 		}
 		defer func() { leave(err) }()
 	}
+	return p.hold(ctx, job)
+}
+
+// hold makes Close wait for some work, whose context it ends.
+func (p *process) hold(ctx context.Context, work func(context.Context) error) (err error) {
+	p.mu.Lock()
+	if err = context.Cause(p.life); err == nil {
+		p.jobs.Add(1)
+		defer p.jobs.Done()
+	}
+	if p.mu.Unlock(); err != nil {
+		return err
+	}
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	defer context.AfterFunc(p.life, func() { cancel(context.Cause(p.life)) })()
-	return job(ctx)
+	return work(ctx)
 }

@@ -13,7 +13,7 @@ func (r *RDD[T]) DebugString(ctx context.Context) (string, error) {
 		return "", err
 	}
 	l := lineage{shown: map[*node]bool{}}
-	l.stage(r.node, "", "")
+	l.stage(r.node, "")
 	return l.String(), nil
 }
 
@@ -22,13 +22,15 @@ type lineage struct {
 	shown map[*node]bool
 }
 
-func (l *lineage) stage(last *node, indent, branch string) {
-	head := fmt.Sprintf("%s(%d) ", branch, last.partitions)
-	l.node(last, indent+head, indent+strings.Repeat(" ", len(branch)+1)+"|"+strings.Repeat(" ", len(head)-len(branch)-2), indent+strings.Repeat(" ", len(branch)+1))
+func (l *lineage) stage(last *node, before string) {
+	head := fmt.Sprintf("(%d) ", last.partitions)
+	l.WriteString(before + head)
+	l.node(last, strings.Repeat(" ", len(before)+1), len(head))
 }
 
-func (l *lineage) node(n *node, first, rest, indent string) {
-	l.WriteString(first + n.describe())
+// node goes on with a line that is begun. The stage's bar stands after indent, and its names width further on.
+func (l *lineage) node(n *node, indent string, width int) {
+	l.WriteString(n.describe())
 	if l.shown[n] {
 		l.WriteString(" (as above)\n")
 		return
@@ -37,10 +39,11 @@ func (l *lineage) node(n *node, first, rest, indent string) {
 	l.shown[n] = true
 	parents, shuffles := n.dependencies()
 	for _, parent := range parents {
-		l.node(parent, rest, rest, indent)
+		l.WriteString(indent + "|" + strings.Repeat(" ", width-2))
+		l.node(parent, indent, width)
 	}
 	for _, s := range shuffles {
-		l.stage(s.side, indent, "+-")
+		l.stage(s.side, indent+"+-")
 	}
 }
 

@@ -2,7 +2,6 @@ package rdd
 
 import (
 	"context"
-	"iter"
 
 	"github.com/flint/flint/rdd/core/dag"
 )
@@ -68,57 +67,4 @@ func runAction[T, R any](ctx context.Context, r *RDD[T], name string, f func(*Ta
 		return err
 	})
 	return values, err
-}
-
-// keptWhole returns the writing that keeps a partition as it is.
-func (r *RDD[T]) keptWhole() writing {
-	return writingOf(r.codec, 1, func(t *attempt, partition int, out func(int, T) error) error {
-		return r.each(t, partition, func(record T) error { return out(0, record) })
-	})
-}
-
-// readResult passes on what a task kept, and goes on where it was if that has to be computed again.
-func (r *RDD[T]) readResult(ctx context.Context, from *dag.Result, task int, out func([]T) error) error {
-	reader, given := frameReader[T]{codec: r.codec()}, 0
-	return from.Read(ctx, task, func(output *dag.Output, use func() error) error {
-		skip := given
-		return reader.fetch(ctx, r.context.process, output, 0, func(records []T) error {
-			if err := use(); err != nil {
-				return err
-			}
-			skipped := min(skip, len(records))
-			skip, given = skip-skipped, given+len(records)-skipped
-			return out(records[skipped:])
-		})
-	})
-}
-
-// Rows gives the records in order. They are computed first, and wait on disk if they do not fit in memory.
-func (r *RDD[T]) Rows(ctx context.Context) iter.Seq2[T, error] {
-	return func(yield func(T, error) bool) {
-		stopped := false
-		err := r.act(ctx, "Rows", func(ctx context.Context) error {
-			p := r.context.process
-			stage, reports := p.writingStage(r.node, "Rows", p.host.Settings(), r.keptWhole())
-			defer p.local.Post(dag.Released{Stage: stage})
-			kept, err := p.local.Compute(ctx, stage)
-			if err == nil {
-				err = r.settle(reports)
-			}
-			for task := 0; task < stage.Tasks && err == nil; task++ {
-				err = r.readResult(ctx, kept, task, func(records []T) error {
-					for _, record := range records {
-						if stopped = !yield(record, nil); stopped {
-							return errStop
-						}
-					}
-					return context.Cause(ctx)
-				})
-			}
-			return err
-		})
-		if err != nil && !stopped {
-			yield(*new(T), err)
-		}
-	}
 }

@@ -197,3 +197,12 @@ func TestMistakesAreNamed(t *testing.T) {
 	equal(t, other.Close(), nil)
 	failsWith(t, "SESSION_CLOSED", second(rdd.Parallelize(other, upTo(1), 1).Count(ctx)))
 }
+
+func TestStringKeysOfEveryLength(t *testing.T) {
+	c, _ := open(t)
+	rapid.Check(t, func(t *rapid.T) {
+		words := rapid.SliceOf(rapid.StringOfN(rapid.RuneFrom([]rune{0, 'a'}), 0, 10, -1)).Draw(t, "words")
+		got := must(rdd.Distinct(rdd.Parallelize(c, words, 2)).Collect(ctx))(t)
+		equal(t, slices.Sorted(slices.Values(got)), slices.Compact(slices.Sorted(slices.Values(words))))
+	})
+}

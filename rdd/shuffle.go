@@ -108,18 +108,13 @@ type keptOutput struct {
 // stageOf returns the stage of a shuffle, which later jobs share.
 func (s *shuffle) stageOf(settings conf.Settings) *dag.Stage {
 	s.once.Do(func() {
-		p := s.side.context.process
-		s.stage, s.reports = p.writingStage(s.side, s.side.name, settings, s.write)
+		p, write := s.side.context.process, s.write
+		s.stage, s.reports = p.newStage(s.side, s.side.name, s.side.partitions, settings, func(ctx context.Context, of *dag.Attempt) (*dag.Output, error) {
+			return p.runWriting(ctx, of, of.Task, settings, write)
+		})
 		runtime.AddCleanup(s, func(stage *dag.Stage) { p.local.Post(dag.Released{Stage: stage}) }, s.stage)
 	})
 	return s.stage
-}
-
-// writingStage returns a stage that keeps what each partition of a node writes.
-func (p *process) writingStage(n *node, name string, settings conf.Settings, write writing) (*dag.Stage, *reports) {
-	return p.newStage(n, name, n.partitions, settings, func(ctx context.Context, of *dag.Attempt) (*dag.Output, error) {
-		return p.runWriting(ctx, of, of.Task, settings, write)
-	})
 }
 
 func (p *process) runWriting(ctx context.Context, of *dag.Attempt, partition int, settings conf.Settings, write writing) (*dag.Output, error) {

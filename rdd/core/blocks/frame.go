@@ -11,9 +11,8 @@ import (
 )
 
 const (
-	// FrameBytes is the size that writers aim for, and MaxFrame the most that one record may take.
-	FrameBytes = 256 << 10
-	MaxFrame   = 1 << 30
+	// MaxFrame is the most that one record may take.
+	MaxFrame = 1 << 30
 	// HeaderBytes come first in a frame: the number of records, their size, and how they are compressed.
 	HeaderBytes = 16
 )

@@ -12,6 +12,9 @@ const errIndeterminate types.ErrorClass = "INDETERMINATE_RESULT"
 
 // Result is the outputs of a stage, for the job's owner to read. It is safe for concurrent use.
 type Result struct {
+	// Final makes the loss of an output an error. It suits a reader that holds the cores which a new attempt would need.
+	Final bool
+
 	driver *Driver
 	stage  *Stage
 
@@ -43,7 +46,7 @@ func (r *Result) Read(ctx context.Context, task int, read func(output *Output, u
 		fetch, ok := errors.AsType[*FetchError](err)
 		if !ok {
 			return err
-		} else if round >= r.stage.Policy.MaxRounds {
+		} else if r.Final || round >= r.stage.Policy.MaxRounds {
 			return errFetch.Errorf("%s", fetch)
 		}
 		r.driver.Post(Unreadable{fetch})

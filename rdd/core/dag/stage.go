@@ -8,7 +8,7 @@ import (
 	"github.com/flint/flint/internal/conf"
 )
 
-// StageID, AttemptID and JobID are unique within a driver.
+// The IDs of stages, attempts and jobs are unique within a driver.
 type (
 	StageID   int64
 	AttemptID int64

@@ -1,0 +1,101 @@
+package rdd
+
+import (
+	"cmp"
+	"context"
+	"iter"
+
+	"github.com/flint/flint/rdd/core/dag"
+)
+
+// Rows gives the records in order. They are computed first, and wait on disk if they do not fit in memory.
+func (r *RDD[T]) Rows(ctx context.Context) iter.Seq2[T, error] {
+	return func(yield func(T, error) bool) {
+		ctx, cancel := context.WithCancel(ctx)
+		defer cancel()
+		partitions, err := r.materialize(ctx, "Rows", false)
+		if err != nil {
+			yield(*new(T), err)
+		}
+		for _, partition := range partitions {
+			for record, err := range partition {
+				if !yield(record, err) || err != nil {
+					return
+				}
+			}
+		}
+	}
+}
+
+// Materialize computes the records as Rows does, and returns an iterator for each partition. They can be read at once,
+// and again, until ctx ends, which frees them.
+func (r *RDD[T]) Materialize(ctx context.Context) ([]iter.Seq2[T, error], error) {
+	return r.materialize(ctx, "Materialize", true)
+}
+
+func (r *RDD[T]) materialize(ctx context.Context, name string, final bool) (partitions []iter.Seq2[T, error], _ error) {
+	p := r.context.process
+	var kept *dag.Result
+	err := r.act(ctx, name, func(job context.Context) (err error) {
+		var release func()
+		if kept, release, err = r.keep(job, name, r.all()); err == nil {
+			kept.Final = final
+			context.AfterFunc(ctx, release)
+		}
+		return err
+	})
+	for task := 0; err == nil && task < r.partitions; task++ {
+		partitions = append(partitions, func(yield func(T, error) bool) {
+			err := p.hold(ctx, func(ctx context.Context) error {
+				return r.readKept(ctx, kept, task, func(record T) error { return stopUnless(yield(record, nil)) })
+			})
+			if err = withoutStop(err); err != nil {
+				yield(*new(T), err)
+			}
+		})
+	}
+	return partitions, err
+}
+
+// keep runs a job whose outputs are some partitions as they are, until release is called.
+func (r *RDD[T]) keep(ctx context.Context, name string, over span) (_ *dag.Result, release func(), _ error) {
+	p, settings, write := r.context.process, r.context.host.Settings(), r.whole()
+	stage, reports := p.newStage(r.node, name, over.to-over.from, settings, func(ctx context.Context, of *dag.Attempt) (*dag.Output, error) {
+		return p.runWriting(ctx, of, over.from+of.Task, settings, write)
+	})
+	release = func() { p.local.Post(dag.Released{Stage: stage}) }
+	kept, err := p.local.Compute(ctx, stage)
+	if err == nil {
+		err = r.settle(reports)
+	}
+	if err != nil {
+		release()
+	}
+	return kept, release, err
+}
+
+// whole returns the writing that keeps a partition as it is.
+func (r *RDD[T]) whole() writing {
+	return writingOf(r.codec, 1, func(t *attempt, partition int, out func(int, T) error) error {
+		return r.each(t, partition, func(record T) error { return out(0, record) })
+	})
+}
+
+// readKept passes on what a task kept, and goes on where it was if that has to be computed again.
+func (r *RDD[T]) readKept(ctx context.Context, from *dag.Result, task int, out sink[T]) error {
+	reader, given := frameReader[T]{codec: r.codec()}, 0
+	return from.Read(ctx, task, func(output *dag.Output, use func() error) error {
+		skip := given
+		if err := context.Cause(ctx); err != nil {
+			return err
+		}
+		return reader.fetch(ctx, r.context.process, output, 0, func(records []T) error {
+			if err := cmp.Or(context.Cause(ctx), use()); err != nil {
+				return err
+			}
+			skipped := min(skip, len(records))
+			skip, given = skip-skipped, given+len(records)-skipped
+			return each(&attempt{}, records[skipped:], out)
+		})
+	})
+}
