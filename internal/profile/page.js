@@ -237,8 +237,13 @@ function shuffle(s) {
 function revision(r) {
   const side = (title, lines, mark) => html("div", {class: "card"}, html("h3", {}, title),
     html("pre", {}, lines.map(line => html("div", {class: line.Changed ? mark : ""}, line.Text))));
-  const open = event => event.target.childElementCount === 1 &&
-    event.target.append(html("div", {class: "sides"}, side("Before", r.Before, "gone"), side("After", r.After, "new")));
+  function open({target}) {
+    if (target.childElementCount > 1) return;
+    target.append(html("div", {class: "sides"}, side("Before", r.Before, "gone"), side("After", r.After, "new")));
+    // Both plans scroll to where they part, which in a large one is far down and far in.
+    const first = Math.max(r.After.findIndex((line, i) => line.Text !== r.Before[i]?.Text), 0), indent = r.After[first].Text.search(/\w/);
+    for (const lines of target.querySelectorAll("pre")) lines.scrollTo(7 * (indent - 24), 18 * (first - 4));
+  }
   return html("div", {class: "revision"},
     r.Decisions.map(d => html("p", {}, html("b", {class: d.Taken ? "good" : "faint"}, (d.Taken ? "Taken: " : "Declined: ") + d.Rule), " — " + d.Reason)),
     r.Before && html("details", {toggle: open}, html("summary", {class: "faint"}, "The plan before and after")));
