@@ -16,12 +16,15 @@ const (
 	surpriseRows   = 100
 )
 
+// maxReplannedJoins keeps the time for planning from growing with the cube of the number of joins.
+const maxReplannedJoins = 64
+
 // replan plans the joins of p again, now that an exchange has become a stage.
 func (r *Runner) replan(
 	ctx context.Context, p logical.Plan, exchange *physical.Exchange, stage *physical.Stage, plan planning,
 ) (_ logical.Plan, err error) {
 	before := joinsIn(p)
-	if len(before) == 0 {
+	if len(before) == 0 || len(before) > maxReplannedJoins {
 		return p, nil
 	}
 	// A stage that only moves known rows again tells nothing new. Not planning after one ensures that planning ends.

@@ -180,6 +180,13 @@ func (t token) isName() bool { return t.kind == word || t.kind == quotedName }
 
 func (p *parser) name() string {
 	t := p.peek(0)
+	if p.isIdentifierClause() {
+		parts := p.identifierClause()
+		if len(parts) > 1 {
+			p.failAt(t, "IDENTIFIER_TOO_MANY_NAME_PARTS", "the name here has only one part")
+		}
+		return parts[0]
+	}
 	if !t.isName() {
 		p.fail("a name")
 		return ""

@@ -28,7 +28,7 @@ func (p *parser) pipeOperator(left unresolved.Plan) unresolved.Plan {
 	case p.accept("SET"):
 		return p.pipeSet(input)
 	case p.accept("DROP"):
-		star := &unresolved.Star{Except: list(p, p.qualifiedName)}
+		star := &unresolved.Star{Except: list(p, func() []string { return []string{p.plainName()} })}
 		return &unresolved.Select{Items: []unresolved.Expr{star}, From: input, Pipe: unresolved.PipeExtend}
 	case p.accept("AS"):
 		return &unresolved.As{Name: p.plainName(), Input: left}

@@ -36,6 +36,8 @@ func (a *analyzer) aggregate(f *builtin.Function, n *unresolved.Call, s *scope) 
 	case !owner.takesAggregates && owner != s:
 		return a.fail("UNSUPPORTED_SUBQUERY_EXPRESSION_CATEGORY.CORRELATED_REFERENCE",
 			"%s aggregates only columns of the outer query, and %s there cannot take it", n.Name, owner.clause)
+	case s.clause == inlineTable:
+		return a.fail(errInlineTable+".CANNOT_EVALUATE_EXPRESSION_IN_INLINE_TABLE", "VALUES cannot take the aggregate %s", n.Name)
 	case s.clause == pipeSet:
 		return a.fail(errPipeAggregates, "only |> AGGREGATE takes aggregate functions")
 	case !owner.takesAggregates:
@@ -86,7 +88,7 @@ func (s *scope) ownerOf(exprs []logical.Expr) *scope {
 	for owner := s; owner != nil; owner = owner.outer {
 		isRead := func(t attribute) bool { return read.Has(t.column.ID) }
 		if slices.ContainsFunc(owner.input.attributes, isRead) {
-			if owner.clause == "LATERAL" || owner.clause == functionBody {
+			if owner.clause == lateralJoin || owner.clause == functionBody {
 				break
 			}
 			return owner

@@ -87,20 +87,12 @@ func Expr(ctx context.Context, e unresolved.Expr, input []logical.Column, query 
 	return resolved, nil
 }
 
-const (
-	errTooComplex types.ErrorClass = "FAILED_TO_PARSE_TOO_COMPLEX"
-	// maxDepth bounds the nesting of plans and expressions together, through views and functions too.
-	maxDepth = 40_000
-	// maxExpansions stops views that each read the one before twice, whose plan doubles with each.
-	maxExpansions = 100_000
-)
-
 type analyzer struct {
 	*Query
-	ctx               context.Context
-	rules             coerce.Rules
-	err               error
-	depth, expansions int
+	ctx                       context.Context
+	rules                     coerce.Rules
+	err                       error
+	depth, expansions, costly int
 	// texts holds the part that a node plays in a column's name, where that depends on what the node resolved to.
 	texts map[unresolved.Expr]string
 	// origins holds what each plan node resolved to, each time that it was met.
@@ -165,24 +157,15 @@ func (a *analyzer) failPlan(class types.ErrorClass, format string, args ...any) 
 	return noColumns()
 }
 
-// descend reports whether to go on into a node. If so, the caller must ascend afterwards.
-func (a *analyzer) descend() bool {
-	if a.depth >= maxDepth {
-		a.fail(errTooComplex, "the query nests more than %d levels deep", maxDepth)
-	}
-	if a.err != nil {
-		return false
-	}
-	a.depth++
-	return true
-}
-
-func (a *analyzer) ascend() { a.depth-- }
-
 func mapped[A, B any](list []A, f func(A) B) []B {
 	results := make([]B, len(list))
 	for i, item := range list {
 		results[i] = f(item)
 	}
 	return results
+}
+
+func is[T unresolved.Expr](e unresolved.Expr) bool {
+	_, ok := e.(T)
+	return ok
 }

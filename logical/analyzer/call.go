@@ -203,7 +203,7 @@ func (a *analyzer) bind(f *builtin.Function, args []logical.Expr, names []string
 		call.Args[i].Name = name
 	}
 	params, result, err := f.Resolve(call)
-	if !a.ok(err) {
+	if a.checkSize(result); !a.ok(err) {
 		return args, types.Null
 	}
 	bound := make([]logical.Expr, len(args))

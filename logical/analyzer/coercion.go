@@ -31,6 +31,7 @@ func (a *analyzer) explicitCast(e logical.Expr, to types.Type, try bool) logical
 	if try {
 		mode = cast.Try
 	}
+	a.checkSize(to)
 	a.ok(cast.Check(a.Env.ANSI, e.Type(), to, mode))
 	// A cast literal must not pass for a literal, which takes other types beside a decimal.
 	if _, isLiteral := e.(*logical.Literal); e.Type().Equal(to) && !isLiteral {

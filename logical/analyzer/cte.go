@@ -98,7 +98,8 @@ func (a *analyzer) recursion(union *unresolved.SetOperation, named unresolved.CT
 		return a.failPlan("UNION_NOT_SUPPORTED_IN_RECURSIVE_CTE", "the recursive query %s needs UNION ALL", quoted(self.name))
 	}
 	for i, t := range a.sameWidth(self.columns, step) {
-		if _, ok := a.rules.Wider(self.columns[i].Type, namedLike(t.column.Type, self.columns[i].Type)); !ok {
+		losesFraction := self.columns[i].Type.IsInteger() && t.column.Type.IsNumeric() && !t.column.Type.IsInteger()
+		if _, ok := a.rules.Wider(self.columns[i].Type, namedLike(t.column.Type, self.columns[i].Type)); !ok || losesFraction {
 			return a.failPlan("CANNOT_MERGE_INCOMPATIBLE_DATA_TYPE", "column %d of %s starts as %s, and goes on as %s",
 				i+1, quoted(self.name), self.columns[i].Type, t.column.Type)
 		}

@@ -29,6 +29,9 @@ func (a *analyzer) frame(f *builtin.Function, spec *unresolved.Window, w *logica
 	}
 	frame := logical.Frame{Range: written.Range}
 	if written.Range && len(w.OrderBy) == 0 {
+		if start == unresolved.UnboundedPreceding && end == unresolved.UnboundedFollowing {
+			return implied
+		}
 		a.fail(errMismatch+".RANGE_FRAME_WITHOUT_ORDER", "a RANGE frame needs an ORDER BY")
 		return frame
 	}

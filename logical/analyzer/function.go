@@ -52,7 +52,7 @@ func (a *analyzer) enter(f *unresolved.CreateFunction, n *unresolved.Call, s *sc
 	inner := a.expand("the function "+quoted(f.Name...), "CYCLIC_FUNCTION_REFERENCE", s.surroundings)
 	args, params := make([]logical.Expr, len(f.Params)), make([]logical.Column, len(f.Params))
 	written := a.byPosition(n.Name, f.Params, n.Args)
-	if slices.ContainsFunc(n.Args, isNamed) {
+	if slices.ContainsFunc(n.Args, is[*unresolved.NamedArg]) {
 		a.forms[n] = &form{strings.ToLower(n.Name) + "($" + strings.Repeat(", $", max(0, len(written)-1)) + ")", written}
 	}
 	for i, e := range written {
@@ -175,13 +175,8 @@ var namedParameters = map[string][]unresolved.ColumnDefinition{
 }
 
 func (a *analyzer) builtinByPosition(f *builtin.Function, written []unresolved.Expr) []unresolved.Expr {
-	if params := namedParameters[f.Name]; params != nil && slices.ContainsFunc(written, isNamed) {
+	if params := namedParameters[f.Name]; params != nil && slices.ContainsFunc(written, is[*unresolved.NamedArg]) {
 		return a.byPosition(f.Name, params, written)
 	}
 	return written
-}
-
-func isNamed(e unresolved.Expr) bool {
-	_, ok := e.(*unresolved.NamedArg)
-	return ok
 }

@@ -51,6 +51,11 @@ func (a *analyzer) groupBy(n *unresolved.Select, s *scope) {
 		a.groupByAll(b)
 		return
 	}
+	if slices.ContainsFunc(n.Items, is[*unresolved.Star]) && slices.ContainsFunc(elements, func(g unresolved.Grouping) bool {
+		return slices.ContainsFunc(g.Keys, is[*unresolved.Ordinal])
+	}) {
+		a.fail("STAR_GROUP_BY_POS", "GROUP BY takes no positions where the select list has a *; name the keys")
+	}
 	b.sets = [][]int{nil}
 	for _, element := range elements {
 		choices := a.groupingSets(element, s)

@@ -13,10 +13,13 @@ var joinTypes = [...]logical.JoinType{
 	unresolved.FullOuter: logical.FullOuter, unresolved.LeftSemi: logical.LeftSemi, unresolved.LeftAnti: logical.LeftAnti,
 }
 
+const lateralJoin = "LATERAL"
+
 func (a *analyzer) join(n *unresolved.Join, in surroundings) *relation {
+	a.countCostly()
 	left, rightIn := a.plan(n.Left, in), in
 	if n.Lateral {
-		rightIn.outer = in.over(left, "LATERAL")
+		rightIn.outer = in.over(left, lateralJoin)
 	}
 	right := a.plan(n.Right, rightIn)
 	join := &logical.Join{

@@ -94,6 +94,10 @@ func (a *analyzer) alias(n *unresolved.As, in surroundings) *relation {
 		return a.failPlan("NUM_TABLE_VALUE_ALIASES_MISMATCH",
 			"there are %d names for the function's %d columns", len(n.Columns), len(r.attributes))
 	}
+	if _, isValues := n.Input.(*unresolved.Values); isValues && n.Columns != nil && len(n.Columns) != len(r.attributes) {
+		return a.failPlan(errInlineTable+".NUM_COLUMNS_MISMATCH",
+			"there are %d names for the %d columns of VALUES", len(n.Columns), len(r.attributes))
+	}
 	if r = a.renamed(r, n.Columns); n.Name == "" {
 		return r
 	}

@@ -152,6 +152,10 @@ func (g *regrouper) rewrite(e logical.Expr) logical.Expr {
 	case *logical.Subquery:
 		keys := map[logical.ColumnID]logical.Expr{}
 		for _, c := range logical.FreeColumns(n.Plan) {
+			if _, isKey := g.block.keyAt(c.Ref()); !isKey && g.input.Has(c.ID) && n.Kind == logical.ScalarSubquery && !g.pastItems {
+				return g.fail("SCALAR_SUBQUERY_IS_IN_GROUP_BY_OR_AGGREGATE_FUNCTION",
+					"a subquery reads %s, which is neither grouped nor aggregated", quoted(c.Name))
+			}
 			keys[c.ID] = g.rewrite(c.Ref())
 		}
 		return &logical.Subquery{Kind: n.Kind, Values: mapped(n.Values, g.rewrite), Plan: logical.SubstitutePlan(n.Plan, keys)}

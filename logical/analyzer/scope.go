@@ -1,6 +1,7 @@
 package analyzer
 
 import (
+	"iter"
 	"slices"
 	"strings"
 
@@ -51,6 +52,18 @@ func (s *scope) inside() surroundings {
 	return in
 }
 
+// inReach yields the scopes whose columns may be named in s, the innermost first. As in Spark, the left side of a
+// lateral join is seen by its right side, but not by the subqueries of that.
+func (s *scope) inReach() iter.Seq[*scope] {
+	return func(yield func(*scope) bool) {
+		for owner := s; owner != nil; owner = owner.outer {
+			if (owner.clause != lateralJoin || owner == s.outer) && !yield(owner) {
+				return
+			}
+		}
+	}
+}
+
 // meaning is what a name was found to be.
 type meaning struct {
 	candidates []attribute
@@ -97,7 +110,7 @@ func (a *analyzer) name(n *unresolved.Name, s *scope) (logical.Expr, *attribute)
 			return a.fields(variable.Ref(), n.Parts[1:]), nil
 		}
 	}
-	for owner := s; owner != nil; owner = owner.outer {
+	for owner := range s.inReach() {
 		if m := owner.find(n.Parts); len(m.candidates) > 0 {
 			return a.read(n, m, owner, owner != s)
 		}
@@ -123,6 +136,9 @@ func (a *analyzer) read(n *unresolved.Name, m meaning, owner *scope, isOuter boo
 	if len(m.candidates) > 1 && isLateral && owner.clause == selectList {
 		return a.fail("AMBIGUOUS_LATERAL_COLUMN_ALIAS", "%d items are called %s", len(m.candidates), quoted(n.Parts...)), nil
 	} else if len(m.candidates) > 1 && (!m.isItem || !owner.block.allAlike(m.candidates)) {
+		if isOuter || m.isItem && owner.aliases == outputFirst {
+			return a.fail("UNRESOLVED_COLUMN.WITH_SUGGESTION", "%s", choices(n.Parts, m.candidates)), nil
+		}
 		return a.ambiguous(n.Parts, m.candidates), nil
 	}
 	t := &m.candidates[0]
@@ -144,8 +160,11 @@ func (a *analyzer) read(n *unresolved.Name, m meaning, owner *scope, isOuter boo
 }
 
 func (a *analyzer) ambiguous(parts []string, candidates []attribute) logical.Expr {
-	return a.fail("AMBIGUOUS_REFERENCE", "%s could be %s",
-		quoted(parts...), strings.Join(mapped(candidates, attribute.fullName), " or "))
+	return a.fail("AMBIGUOUS_REFERENCE", "%s", choices(parts, candidates))
+}
+
+func choices(parts []string, candidates []attribute) string {
+	return quoted(parts...) + " could be " + strings.Join(mapped(candidates, attribute.fullName), " or ")
 }
 
 func (a *analyzer) unknownColumn(parts []string, known []attribute) logical.Expr {

@@ -8,7 +8,12 @@ import (
 	"github.com/flint/flint/types"
 )
 
-const selectList = "the select list"
+const (
+	selectList        = "the select list"
+	pipeAggregateList = "|> AGGREGATE"
+
+	errPipeLacksAggregate types.ErrorClass = "PIPE_OPERATOR_AGGREGATE_EXPRESSION_CONTAINS_NO_AGGREGATE_FUNCTION"
+)
 
 // clauses holds the expressions of a block that are computed after its aggregation, besides the items.
 type clauses struct {
@@ -34,7 +39,7 @@ func (a *analyzer) selectQuery(n *unresolved.Select, tail []unresolved.Plan, in 
 		}
 	}
 	if n.Pipe == unresolved.PipeAggregate {
-		a.pipeAggregate(n, clause(selectList, lateralAliases, false))
+		a.pipeAggregate(n, clause(pipeAggregateList, lateralAliases, false))
 	} else {
 		a.selectList(n.Items, clause(selectList, lateralAliases, true))
 		a.groupBy(n, clause("GROUP BY", lateralAliases, false))
@@ -178,7 +183,7 @@ func (a *analyzer) pipeAggregate(n *unresolved.Select, s *scope) {
 	a.selectList(n.Items, s)
 	for _, it := range b.items[keys:] {
 		if !b.reads(it.expr, logical.SetOf(b.results)) {
-			a.fail("PIPE_OPERATOR_AGGREGATE_EXPRESSION_CONTAINS_NO_AGGREGATE_FUNCTION",
+			a.fail(errPipeLacksAggregate,
 				"%s is not an aggregate; move it to GROUP BY", quoted(it.column.Name))
 		}
 	}

@@ -12,6 +12,7 @@ func (a *analyzer) setOperation(n *unresolved.SetOperation, in surroundings) *re
 	if n.Op == unresolved.Union {
 		return a.unionChain(n, in)
 	}
+	a.countCostly()
 	sides := []*relation{a.plan(n.Left, in), a.plan(n.Right, in)}
 	columns := a.fresh(sides[0])
 	a.widen(columns, sides[1])

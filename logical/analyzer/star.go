@@ -36,7 +36,7 @@ func (a *analyzer) starColumns(n *unresolved.Star, s *scope) []attribute {
 	if n.Qualifier == nil {
 		return s.input.visible()
 	}
-	for owner := s; owner != nil; owner = owner.outer {
+	for owner := range s.inReach() {
 		if found := owner.input.within(n.Qualifier); len(found) > 0 {
 			if owner != s {
 				for i := range found {

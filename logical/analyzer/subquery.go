@@ -10,7 +10,7 @@ import (
 
 // subquery resolves the plan of a subquery. One in GROUP BY is the same plan as an item's that is written alike.
 func (a *analyzer) subquery(p unresolved.Plan, s *scope) *relation {
-	if s.block == nil {
+	if a.countCostly(); s.block == nil {
 		return a.plan(p, s.inside())
 	}
 	for _, known := range s.block.subqueries {

@@ -10,10 +10,13 @@ import (
 	"github.com/flint/flint/types"
 )
 
-const errInlineTable types.ErrorClass = "INVALID_INLINE_TABLE"
+const (
+	inlineTable                     = "VALUES"
+	errInlineTable types.ErrorClass = "INVALID_INLINE_TABLE"
+)
 
 func (a *analyzer) values(n *unresolved.Values, in surroundings) *relation {
-	s := in.over(noColumns(), "VALUES")
+	s := in.over(noColumns(), inlineTable)
 	rows := make([][]logical.Expr, len(n.Rows))
 	for i, row := range n.Rows {
 		if rows[i] = a.exprs(row, s); len(row) != len(n.Rows[0]) {

@@ -15,6 +15,8 @@ func (a *analyzer) window(f *builtin.Function, n *unresolved.Call, s *scope) log
 	switch {
 	case s.clause == aggregateFilter:
 		return a.fail("INVALID_AGGREGATE_FILTER.CONTAINS_WINDOW_FUNCTION", "FILTER cannot take a window function")
+	case s.clause == pipeAggregateList && !s.inAggregate:
+		return a.fail(errPipeLacksAggregate, "|> AGGREGATE takes no window function; use |> SELECT")
 	case !s.takesWindows || s.inAggregate:
 		return a.fail(errMisplaced, "a window function cannot be inside %s; use a subquery or QUALIFY", s.place())
 	case f.Kind != builtin.Aggregate && f.Kind != builtin.WindowOnly:
@@ -22,7 +24,7 @@ func (a *analyzer) window(f *builtin.Function, n *unresolved.Call, s *scope) log
 		return a.fail("UNSUPPORTED_EXPR_FOR_WINDOW", "%s is neither an aggregate nor a window function", n.Name)
 	}
 	b, inner := s.block, *s
-	inner.clause, inner.takesWindows, inner.variables = "another window function", false, nil
+	inner.clause, inner.variables = "a window function", nil
 	if s.aliases != noAliases {
 		inner.aliases = lateralAliases
 	}
@@ -51,16 +53,26 @@ func (a *analyzer) window(f *builtin.Function, n *unresolved.Call, s *scope) log
 		}
 	}
 	w.Calls, w.Columns = []logical.WindowCall{call}, []logical.Column{a.IDs.Column(f.Name, result)}
+	earlier, isNested := b.windowColumns(), false
 	for _, e := range logical.Exprs(w) {
-		if b.reads(e, b.windowColumns()) {
-			a.fail(types.UnsupportedFeature+".LATERAL_COLUMN_ALIAS_IN_WINDOW", "%s reads another window function", n.Name)
-		}
+		logical.EachReference(e, func(c logical.Column) {
+			if isNested = isNested || earlier.Has(c.ID); b.reads(b.pending[c.ID], earlier) {
+				a.fail(types.UnsupportedFeature+".LATERAL_COLUMN_ALIAS_IN_WINDOW", "%s names another window function", n.Name)
+			}
+		})
 	}
 	if a.err != nil {
 		return placeholder
 	}
 	a.texts[n] = a.windowText(n, spec, call)
-	return b.addWindow(w).Ref()
+	if !isNested {
+		if column, ok := b.joinWindow(w); ok {
+			return column.Ref()
+		}
+	}
+	a.countCostly()
+	b.windows = append(b.windows, w)
+	return w.Columns[0].Ref()
 }
 
 func (s *scope) place() string {
@@ -70,8 +82,8 @@ func (s *scope) place() string {
 	return s.clause
 }
 
-// addWindow takes a Window of one call, and joins it to another over the same rows if there is one.
-func (b *block) addWindow(w *logical.Window) logical.Column {
+// joinWindow takes a Window of one call, and joins it to another over the same rows if there is one.
+func (b *block) joinWindow(w *logical.Window) (logical.Column, bool) {
 	call := w.Calls[0]
 	for _, other := range b.windows {
 		if !slices.EqualFunc(w.PartitionBy, other.PartitionBy, logical.Same) || !slices.EqualFunc(w.OrderBy, other.OrderBy, sameKey) {
@@ -79,14 +91,13 @@ func (b *block) addWindow(w *logical.Window) logical.Column {
 		}
 		for i, known := range other.Calls {
 			if sameCall(call.AggregateCall, known.AggregateCall) && call.IgnoreNulls == known.IgnoreNulls && call.Frame == known.Frame {
-				return other.Columns[i]
+				return other.Columns[i], true
 			}
 		}
 		other.Calls, other.Columns = append(other.Calls, call), append(other.Columns, w.Columns[0])
-		return w.Columns[0]
+		return w.Columns[0], true
 	}
-	b.windows = append(b.windows, w)
-	return w.Columns[0]
+	return logical.Column{}, false
 }
 
 func sameKey(x, y logical.SortKey) bool {

@@ -40,6 +40,9 @@ func parse(text string) (unresolved.Statement, error) {
 		t.temporary, plain = true, text[:at[2]]+strings.Repeat(" ", at[3]-at[2])+text[at[3]:]
 	}
 	tree, mysqlErr := parseTree(plain)
+	if mysqlErr != nil {
+		tree, mysqlErr = parseTree(withoutDerivedColumns(plain))
+	}
 	if statement := t.statement(tree); statement != nil {
 		return t.finish(statement)
 	}

@@ -59,7 +59,9 @@ func negateIntegers[T vector.Integer](call *builtin.Call, always bool) builtin.K
 		switch {
 		case !always && x >= 0:
 			return x, nil
-		case x != 0 && x == -x && (call.ANSI || coerce.IsInterval(call.Result)):
+		case x != 0 && x == -x && coerce.IsInterval(call.Result):
+			return x, kernel.IntervalOverflow.Errorf("the least %s has no opposite", call.Result)
+		case x != 0 && x == -x && call.ANSI:
 			return x, kernel.ArithmeticOverflow.Errorf("the least %s has no opposite", call.Result)
 		}
 		return -x, nil

@@ -69,7 +69,14 @@ func init() {
 		}, declare.Function{
 			Sig: "sort_array(array ARRAY, ascending CONSTANT BOOLEAN = true) SAME", Traits: declare.Safe,
 			Doc:      "Sorts the elements. NULLs come first when ascending, and otherwise last.",
-			Examples: "sort_array(array(2, NULL, 1)) => [null, 1, 2]", Result: sameIfOrdered,
+			Examples: "sort_array(array(2, NULL, 1)) => [null, 1, 2]",
+			Result: func(call *builtin.Call, params []types.Type) (types.Type, error) {
+				result, err := sameIfOrdered(call, params)
+				if err == nil && len(call.Args) > 1 && call.Args[1].Type == types.String {
+					err = declare.WrongType(call, 1, "BOOLEAN")
+				}
+				return result, err
+			},
 			Compile: func(call *builtin.Call) (builtin.Kernel, error) {
 				sign := 2*int(call.Args[1].Constant.Integer(0)) - 1
 				return pick(sorting(func(v *vector.Vector, i, j int) int { return sign * vector.Compare(v, i, v, j) })), nil

@@ -1,7 +1,6 @@
 package statistics
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/flint/flint/internal/builtin"
@@ -43,7 +42,8 @@ func init() {
 		Resolve:  resolveList, NewAccumulator: newList,
 	}, declare.Function{
 		Sig: "mode(x ANY [, deterministic BOOLEAN])\nmode() WITHIN GROUP (ORDER BY x)", Traits: declare.Total,
-		Doc:      "Returns the most frequent value that is not NULL. Of several, it returns the first in ascending or the given order.",
+		Doc: "Returns the most frequent value that is not NULL. Of several, it returns any, unless " +
+			"`deterministic` asks for the least, or WITHIN GROUP for the first.",
 		Examples: declare.Over("mode(x)", "1, 2, 2", "2"),
 		Resolve: func(call *builtin.Call) ([]types.Type, types.Type, error) {
 			if len(call.Args) == 0 || len(call.Args) > keyWidth {
@@ -120,21 +120,4 @@ func newList(call *builtin.Call, arena *memory.Arena) (builtin.Accumulator, erro
 		}
 		return kernel.NullUnless(len(entries) > 0)
 	}, columns...), nil
-}
-
-func newMode(call *builtin.Call, arena *memory.Arena) (builtin.Accumulator, error) {
-	order := sortOrder(call, len(call.Args))
-	if len(call.Args) == keyWidth {
-		order = sortOrder(call, 0)
-	}
-	return newBag(call, arena, func(b *bag, entries []int32, out *vector.Vector) error {
-		if len(entries) == 0 {
-			return kernel.ErrNull
-		}
-		totals := counts(b.kept)
-		out.AppendRow(b.values(), int(slices.MinFunc(entries, func(i, j int32) int {
-			return cmp.Or(cmp.Compare(totals[j], totals[i]), order(b.values(), i, j))
-		})))
-		return nil
-	}, 0).tallying(), nil
 }
