@@ -4,7 +4,6 @@ import (
 	"strings"
 
 	"github.com/flint/flint/internal/calendar"
-
 	"github.com/flint/flint/types"
 )
 
@@ -24,6 +23,37 @@ var fixedSemantics = map[string]string{
 	"spark.sql.mapKeyDedupPolicy":                    "EXCEPTION",
 	"spark.sql.storeAssignmentPolicy":                "ANSI",
 	"spark.sql.timestampType":                        "TIMESTAMP_LTZ",
+
+	"spark.sql.ansi.doubleQuotedIdentifiers":                 "false",
+	"spark.sql.function.concatBinaryAsString":                "false",
+	"spark.sql.function.eltOutputAsString":                   "false",
+	"spark.sql.groupByAliases":                               "true",
+	"spark.sql.groupByOrdinal":                               "true",
+	"spark.sql.legacy.allowNegativeScaleOfDecimal":           "false",
+	"spark.sql.legacy.castComplexTypesToString.enabled":      "false",
+	"spark.sql.legacy.charVarcharAsString":                   "false",
+	"spark.sql.legacy.codingErrorAction":                     "false",
+	"spark.sql.legacy.createEmptyCollectionUsingStringType":  "false",
+	"spark.sql.legacy.ctePrecedencePolicy":                   "CORRECTED",
+	"spark.sql.legacy.exponentLiteralAsDecimal.enabled":      "false",
+	"spark.sql.legacy.followThreeValuedLogicInArrayExists":   "true",
+	"spark.sql.legacy.fromDayTimeString.enabled":             "false",
+	"spark.sql.legacy.groupingIdWithAppendedUserGroupBy":     "false",
+	"spark.sql.legacy.integerGroupingId":                     "false",
+	"spark.sql.legacy.interval.enabled":                      "false",
+	"spark.sql.legacy.literal.pickMinimumPrecision":          "true",
+	"spark.sql.legacy.negativeIndexInArrayInsert":            "false",
+	"spark.sql.legacy.parser.havingWithoutGroupByAsWhere":    "false",
+	"spark.sql.legacy.percentileDiscCalculation":             "false",
+	"spark.sql.legacy.setopsPrecedence.enabled":              "false",
+	"spark.sql.legacy.sizeOfNull":                            "true",
+	"spark.sql.legacy.statisticalAggregate":                  "false",
+	"spark.sql.legacy.timeParserPolicy":                      "CORRECTED",
+	"spark.sql.legacy.typeCoercion.datetimeToString.enabled": "false",
+	"spark.sql.orderByOrdinal":                               "true",
+	"spark.sql.parser.escapedStringLiterals":                 "false",
+	"spark.sql.parser.quotedRegexColumnNames":                "false",
+	"spark.sql.preserveCharVarcharTypeInfo":                  "false",
 }
 
 func refuseIfAnswersChange(key, value string) error {

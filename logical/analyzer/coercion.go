@@ -47,6 +47,10 @@ func (a *analyzer) number(e logical.Expr, form unresolved.NumberForm) logical.Ex
 		return a.cast(e, types.BigInt)
 	case t == types.Boolean:
 		return a.cast(e, types.Int)
+	case t == types.Date:
+		return a.cast(a.operator("date_format", e, logical.Text("yyyyMMdd")), types.BigInt)
+	case coerce.IsTimestamp(t):
+		return a.cast(a.operator("date_format", e, logical.Text("yyyyMMddHHmmss")), types.BigInt)
 	case t == types.String && form == unresolved.WholeNumber:
 		return a.explicitCast(a.leading(e, `[-+]?\d+`), types.BigInt, true)
 	case t == types.String:

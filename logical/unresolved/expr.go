@@ -114,8 +114,8 @@ type Cast struct {
 	Try   bool
 }
 
-// Number is a value as MySQL takes it where it wants a number: a BOOLEAN is an INT, and a STRING is the number that it
-// starts with, or 0.
+// Number is a value as MySQL takes it where it wants a number: a BOOLEAN is an INT, a date or timestamp is its digits,
+// and a STRING is the number that it starts with, or 0.
 type Number struct {
 	Input Expr
 	Form  NumberForm

@@ -89,7 +89,7 @@ func (t *translator) test(node ast.ExprNode) unresolved.Expr {
 		}
 		return not(n.Not, like)
 	case *ast.PatternRegexpExpr:
-		return not(n.Not, &unresolved.Like{Op: "rlike", Input: t.value(n.Expr), Pattern: t.value(n.Pattern)})
+		return not(n.Not, &unresolved.Like{Op: "rlike", Input: t.value(n.Expr), Pattern: javaPattern(t.value(n.Pattern))})
 	case *ast.ExistsSubqueryExpr:
 		return not(n.Not, &unresolved.Exists{Plan: t.query(n.Sel)})
 	case *ast.FuncCallExpr:

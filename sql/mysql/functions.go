@@ -5,10 +5,10 @@ import (
 	"math"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/pingcap/tidb/pkg/parser/ast"
 	wire "github.com/pingcap/tidb/pkg/parser/mysql"
+
 	"github.com/flint/flint/logical/unresolved"
 	"github.com/flint/flint/types"
 )
@@ -25,9 +25,9 @@ const many = math.MaxInt
 
 // renamed holds the functions that differ from Spark's only in name. Those that do not differ at all are not listed.
 var renamed = map[string]string{
-	"length": "octet_length", "from_base64": "unbase64", "regexp_like": "rlike", "std": "stddev_pop", "stddev": "stddev_pop",
-	"variance": "var_pop", "database": "current_database", "schema": "current_database", "sha": "sha1", "mod": "try_mod",
-	"position": "locate", "power": "pow",
+	"length": "octet_length", "from_base64": "unbase64", "std": "stddev_pop", "stddev": "stddev_pop",
+	"variance": "var_pop", "database": "current_database", "schema": "current_database", "mod": "try_mod",
+	"power": "pow",
 }
 
 // refused holds the names that Spark has with another meaning, or that need a type which Flint lacks.
@@ -52,6 +52,11 @@ func extreme(name string) rewrite {
 		anyNull := or(mapped(a, func(e unresolved.Expr) unresolved.Expr { return &unresolved.IsNull{Input: e} })...)
 		return call("if", anyNull, unresolved.Null(), call(name, a...))
 	})
+}
+
+// converting is Spark's function, with its first argument converted.
+func converting(name string, count int, convert func(unresolved.Expr) unresolved.Expr) rewrite {
+	return plain(count, count, func(a args) unresolved.Expr { return call(name, append(args{convert(a[0])}, a[1:]...)...) })
 }
 
 var rewrites = map[string]rewrite{
@@ -89,7 +94,7 @@ var rewrites = map[string]rewrite{
 	}),
 	"concat": plain(1, many, func(a args) unresolved.Expr { return call("concat", texts(a)...) }),
 	"to_base64": plain(1, 1, func(a args) unresolved.Expr {
-		return call("replace", call("base64", cast(cast(a[0], types.String), types.Binary)), unresolved.Text("\r"))
+		return call("replace", call("base64", bytesOf(a[0])), unresolved.Text("\r"))
 	}),
 	"substring": plain(2, 3, substring), "substr": plain(2, 3, substring), "mid": plain(3, 3, substring),
 	"insert_func": repeating(4, 4, func(a args) unresolved.Expr {
@@ -98,49 +103,22 @@ var rewrites = map[string]rewrite{
 		return call("if", outside, a[0], call("overlay", a[0], a[3], a[1], length))
 	}),
 	"trim": {1, 3, trim},
+	"lpad": padding("lpad"), "rpad": padding("rpad"), "locate": repeating(2, 3, locate), "position": repeating(2, 2, locate),
+	"ascii": plain(1, 1, func(a args) unresolved.Expr {
+		first := call("hex", call("substring", bytesOf(a[0]), integer(1), integer(1)))
+		return cast(call("conv", call("concat", unresolved.Text("0"), first), integer(16), integer(10)), types.Int)
+	}),
+	"oct": plain(1, 1, func(a args) unresolved.Expr { return call("conv", cast(a[0], types.String), integer(10), integer(8)) }),
+	"md5": converting("md5", 1, bytesOf), "sha": converting("sha1", 1, bytesOf), "sha1": converting("sha1", 1, bytesOf),
+	"sha2": converting("sha2", 2, bytesOf), "crc32": converting("crc32", 1, bytesOf), "abs": converting("abs", 1, number),
+	"regexp_like": matching("rlike", 2), "regexp_substr": matching("regexp_substr", 2),
+	"regexp_instr": matching("regexp_instr", 2), "regexp_replace": matching("regexp_replace", 3),
 	"json_extract": {0, many, func(t *translator, _ args) unresolved.Expr {
 		return t.refuse("JSON values; ->> and JSON_UNQUOTE(JSON_EXTRACT(...)) give text")
 	}},
 }
 
 func coalesce(a args) unresolved.Expr { return call("coalesce", alike(a)...) }
-
-// substring gives nothing for the position 0, or for one before the start.
-func substring(a args) unresolved.Expr {
-	if position, ok := a[1].(*unresolved.Literal); ok && position.Value.Type == types.Int && position.Value.Integer(0) > 0 {
-		return call("substring", a...)
-	}
-	return with(a, func(a args) unresolved.Expr {
-		outside := or(binary("=", a[1], integer(0)), binary("<", binary("+", a[1], call("char_length", a[0])), integer(0)))
-		return call("if", outside, call("left", a[0], integer(0)), call("substring", a...))
-	})
-}
-
-// trim takes the text, then what to remove, then from where. It removes a whole string, not any of its characters.
-func trim(t *translator, a args) unresolved.Expr {
-	removed, side := " ", "BOTH"
-	if len(a) > 1 {
-		var ok bool
-		if removed, ok = constantText(a[1]); !ok || strings.Contains(removed, `\E`) {
-			return t.refuse("TRIM of anything but a constant string")
-		}
-	}
-	if len(a) > 2 {
-		side, _ = constantText(a[2])
-	}
-	repeated := `(?:\Q` + removed + `\E)+`
-	name, pattern := "trim", `\A`+repeated+`|`+repeated+`\z`
-	switch side {
-	case "LEADING":
-		name, pattern = "ltrim", `\A`+repeated
-	case "TRAILING":
-		name, pattern = "rtrim", repeated+`\z`
-	}
-	if utf8.RuneCountInString(removed) <= 1 {
-		return call(name, unresolved.Text(removed), a[0])
-	}
-	return call("regexp_replace", a[0], unresolved.Text(pattern), unresolved.Text(""))
-}
 
 func (t *translator) function(n *ast.FuncCallExpr) unresolved.Expr {
 	name := strings.TrimPrefix(n.FnName.L, "'tidb`.(")

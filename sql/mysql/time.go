@@ -15,7 +15,12 @@ var timeRewrites = map[string]rewrite{
 	"dayname":          plain(1, 1, func(a args) unresolved.Expr { return formatted(a[0], "EEEE") }),
 	"monthname":        plain(1, 1, func(a args) unresolved.Expr { return formatted(a[0], "MMMM") }),
 	"microsecond":      plain(1, 1, func(a args) unresolved.Expr { return cast(formatted(a[0], "SSSSSS"), types.Int) }),
-	"date_add":         {3, 3, shift("+")}, "adddate": {3, 3, shift("+")},
+	"year":             ofDate("year"), "quarter": ofDate("quarter"), "month": ofDate("month"), "day": ofDate("day"),
+	"dayofmonth": ofDate("day"), "dayofweek": ofDate("dayofweek"), "dayofyear": ofDate("dayofyear"), "weekday": ofDate("weekday"),
+	"weekofyear": ofDate("weekofyear"), "last_day": ofDate("last_day"),
+	"utc_timestamp": plain(0, 1, utcNow),
+	"utc_date":      plain(0, 0, func(a args) unresolved.Expr { return cast(utcNow(a), types.Date) }),
+	"date_add":      {3, 3, shift("+")}, "adddate": {3, 3, shift("+")},
 	"date_sub": {3, 3, shift("-")}, "subdate": {3, 3, shift("-")},
 	"timestampadd": {3, 3, func(t *translator, a args) unresolved.Expr { return shift("+")(t, args{a[2], a[1], a[0]}) }},
 	"extract":      {2, 2, extract},
@@ -59,6 +64,15 @@ func now(a args) unresolved.Expr {
 		return call("now")
 	}
 	return call("date_trunc", unresolved.Text("SECOND"), call("now"))
+}
+
+func utcNow(a args) unresolved.Expr {
+	return call("to_utc_timestamp", now(a), call("current_timezone"))
+}
+
+// ofDate gives NULL for a string that is no date.
+func ofDate(name string) rewrite {
+	return converting(name, 1, func(e unresolved.Expr) unresolved.Expr { return tryCast(e, types.Date) })
 }
 
 func typedLiteral(to types.Type) func(*translator, args) unresolved.Expr {

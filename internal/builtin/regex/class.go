@@ -55,6 +55,8 @@ var (
 	vertical            = union(lineEnd, oneOf("\v\f"))
 	alphabetic          = inTables(unicode.L, unicode.Nl, unicode.Other_Alphabetic)
 	unicodeWord         = union(alphabetic, inTables(unicode.M, unicode.Nd, unicode.Pc, unicode.Join_Control))
+	blank               = union(oneOf("\t"), inTables(unicode.Zs))
+	graphic             = inTables(unicode.L, unicode.M, unicode.N, unicode.P, unicode.S, unicode.Cf, unicode.Co)
 )
 
 // shorthands holds the classes such as \d.
@@ -79,6 +81,7 @@ var properties = map[string]class{
 	"titlecase": unicode.IsTitle, "punctuation": unicode.IsPunct, "punct": unicode.IsPunct, "control": unicode.IsControl,
 	"cntrl": unicode.IsControl, "white_space": unicode.IsSpace, "whitespace": unicode.IsSpace, "space": unicode.IsSpace,
 	"ideographic": inTables(unicode.Ideographic), "word": unicodeWord,
+	"xdigit": inTables(unicode.Nd, unicode.Hex_Digit), "blank": blank, "graph": graphic, "print": union(graphic, inTables(unicode.Zs)),
 }
 
 // blocks holds the Unicode blocks that patterns commonly name. Go has no table of them.
