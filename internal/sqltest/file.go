@@ -147,8 +147,8 @@ func (c *testCase) check(answer Answer, err error) string {
 func (c *testCase) checkColumns(answer Answer) string {
 	same := len(c.columns) == len(answer.Columns)
 	for i := 0; same && i < len(c.columns); i++ {
-		kind := ":" + answer.Columns[i].Type
-		same = *c.columns[i] == kind || *c.columns[i] == answer.Columns[i].Name+kind || *c.columns[i] == answer.Columns[i].Name+":*"
+		name, kind := answer.Columns[i].Name, ":"+answer.Columns[i].Type
+		same = slices.Contains([]string{kind, ":*", name + kind, name + ":*"}, *c.columns[i])
 	}
 	if same {
 		return ""
