@@ -1,0 +1,104 @@
+package main
+
+import (
+	"bufio"
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"syscall"
+)
+
+// engine is a process that answers each statement with a line of JSON, as the shell's format json-strings does.
+type engine struct {
+	isDuckDB bool
+	process  *exec.Cmd
+	in       io.WriteCloser
+	out      *bufio.Reader
+}
+
+type answer struct {
+	Rows [][]*string `json:"rows"`
+}
+
+func commandFor(words []string) (*exec.Cmd, error) {
+	if words[0] == "duckdb" {
+		self, err := os.Executable()
+		return exec.Command(self, "-serve-duckdb"), err
+	}
+	if *shell == "" {
+		*shell = filepath.Join(*data, "sqlshell")
+		build := exec.Command("go", "build", "-o", *shell, "./cmd/sqlshell")
+		build.Dir, build.Stderr = "..", os.Stderr
+		if err := build.Run(); err != nil {
+			return nil, fmt.Errorf("cannot build the shell; run this from the folder bench: %w", err)
+		}
+	}
+	return exec.Command(*shell, append(words[1:], "--format", "json-strings", "--keep-going")...), nil
+}
+
+// start gives an engine a view of each Parquet file in a folder.
+func start(command, folder string) (e *engine, err error) {
+	e = &engine{isDuckDB: command == "duckdb"}
+	if e.process, err = commandFor(strings.Fields(command)); err != nil {
+		return nil, err
+	}
+	e.process.Env, e.process.Stderr = append(os.Environ(), "TZ=UTC"), os.Stderr
+	if e.in, err = e.process.StdinPipe(); err != nil {
+		return nil, err
+	}
+	out, err := e.process.StdoutPipe()
+	if err != nil {
+		return nil, err
+	}
+	e.out, err = bufio.NewReader(out), e.process.Start()
+	paths, _ := filepath.Glob(filepath.Join(folder, "*.parquet"))
+	for i := 0; i < len(paths) && err == nil; i++ {
+		source := "parquet.`" + paths[i] + "`"
+		if e.isDuckDB {
+			source = "'" + paths[i] + "'"
+		}
+		_, err = e.exchange("CREATE TEMPORARY VIEW " + strings.TrimSuffix(filepath.Base(paths[i]), ".parquet") + " AS SELECT * FROM " + source)
+	}
+	return e, err
+}
+
+func (e *engine) exchange(text string) ([]byte, error) {
+	if !e.isDuckDB {
+		text = strings.ReplaceAll(text, `"`, "`")
+	}
+	if _, err := io.WriteString(e.in, text+"\n;\n"); err != nil {
+		return nil, err
+	}
+	line, err := e.out.ReadBytes('\n')
+	if bytes.HasPrefix(line, []byte(`{"error"`)) {
+		return nil, fmt.Errorf("%s", line)
+	}
+	return line, err
+}
+
+func (e *engine) ask(text string) (a answer, _ error) {
+	line, err := e.exchange(text)
+	if err != nil {
+		return a, err
+	}
+	return a, json.Unmarshal(line, &a)
+}
+
+// stop returns the most bytes that the process had resident.
+func (e *engine) stop() (int64, error) {
+	_ = e.in.Close() // Wait reports what matters
+	if err := e.process.Wait(); err != nil {
+		return 0, err
+	}
+	peak := int64(e.process.ProcessState.SysUsage().(*syscall.Rusage).Maxrss) //nolint:unconvert // not on every system
+	if runtime.GOOS != "darwin" {
+		peak <<= 10
+	}
+	return peak, nil
+}

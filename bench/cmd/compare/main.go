@@ -1,0 +1,121 @@
+// Compare times Flint's shell beside a peer on TPC-H, TPC-DS and an event log, and prints a row of a table for each.
+// DuckDB generates the data and checks the answers. Each engine has a process of its own, and they take turns.
+//
+//	go run ./cmd/compare                                          all three, beside DuckDB
+//	go run ./cmd/compare -sf 10 -runs 1 h
+//	go run ./cmd/compare -vs 'flint --master local[1]' h ds       beside other flags of Flint's
+//	go run ./cmd/compare -vs 'flint --remote sc://127.0.0.1:15002' h      beside Spark
+package main
+
+import (
+	"errors"
+	"flag"
+	"fmt"
+	"log"
+	"math"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+)
+
+var (
+	scale   = flag.Float64("sf", 1, "the scale factor")
+	runs    = flag.Int("runs", 3, "timed runs of each query; the best counts")
+	ours    = flag.String("engine", "flint", "flint, and flags for it")
+	theirs  = flag.String("vs", "duckdb", "duckdb, or flint and flags for it")
+	data    = flag.String("data", filepath.Join(os.TempDir(), "flint-bench"), "where generated files are kept")
+	only    = flag.String("only", "", "the names of some queries, separated by commas")
+	shell   = flag.String("shell", "", "a sqlshell binary; by default one is built")
+	asPeer  = flag.Bool("serve-duckdb", false, "be DuckDB's process")
+	skipped = flag.Bool("unchecked", false, "leave out the check of the answers")
+)
+
+func main() {
+	log.SetFlags(0)
+	if flag.Parse(); *asPeer {
+		if err := serveDuckDB(); err != nil {
+			log.Fatal(err)
+		}
+		return
+	}
+	names := flag.Args()
+	if len(names) == 0 {
+		names = []string{"h", "ds", "events"}
+	}
+	table := []string{"| Suite | Flint | Peer | Total | Geometric mean | Worst | Flint's memory | Peer's |", "|---|---|---|---|---|---|---|---|"}
+	for _, name := range names {
+		row, err := compare(name)
+		if err != nil {
+			log.Fatalf("%s: %v", name, err)
+		}
+		table = append(table, row)
+	}
+	fmt.Println(strings.Join(table, "\n"))
+}
+
+func compare(name string) (string, error) {
+	s, err := loadSuite(name)
+	if err != nil {
+		return "", err
+	}
+	if *only != "" {
+		s.queries = slices.DeleteFunc(s.queries, func(q query) bool { return !slices.Contains(strings.Split(*only, ","), q.name) })
+	}
+	if !*skipped {
+		if _, err := withEngines(s, *ours, "duckdb", s.checkAnswers); err != nil {
+			return "", err
+		}
+	}
+	var total [2]float64
+	var logs, worst float64
+	var worstName string
+	peaks, err := withEngines(s, *ours, *theirs, func(pair [2]*engine) error {
+		for _, q := range s.queries {
+			best, err := race(pair, q.text)
+			if err != nil {
+				return fmt.Errorf("%s: %w", q.name, err)
+			}
+			ratio := best[0] / best[1]
+			log.Printf("%-16s %8.1f ms %8.1f ms %6.2f", q.name, 1000*best[0], 1000*best[1], ratio)
+			if total[0], total[1], logs = total[0]+best[0], total[1]+best[1], logs+math.Log(ratio); ratio > worst {
+				worst, worstName = ratio, q.name
+			}
+		}
+		return nil
+	})
+	return fmt.Sprintf("| %s | %.2f s | %.2f s | %.2f | %.2f | %.2f (%s) | %d MiB | %d MiB |", s.title, total[0], total[1],
+		total[0]/total[1], math.Exp(logs/float64(len(s.queries))), worst, worstName, peaks[0]>>20, peaks[1]>>20), err
+}
+
+// race returns the best time of each engine, in seconds.
+func race(pair [2]*engine, text string) (best [2]float64, _ error) {
+	best = [2]float64{math.Inf(1), math.Inf(1)}
+	for range *runs {
+		for i, e := range pair {
+			start := time.Now()
+			if _, err := e.exchange(text); err != nil {
+				return best, err
+			}
+			best[i] = min(best[i], time.Since(start).Seconds())
+		}
+	}
+	return best, nil
+}
+
+// withEngines starts two engines over a suite's tables, and returns the most memory that each had resident.
+func withEngines(s *suite, first, second string, use func([2]*engine) error) (peaks [2]int64, err error) {
+	var pair [2]*engine
+	for i, command := range []string{first, second} {
+		if pair[i], err = start(command, s.folder); err != nil {
+			return peaks, err
+		}
+		defer func() {
+			var failure error
+			peaks[i], failure = pair[i].stop()
+			err = errors.Join(err, failure)
+		}()
+	}
+	return peaks, use(pair)
+}

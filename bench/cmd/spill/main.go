@@ -1,0 +1,142 @@
+// Spill runs four queries over ten times their memory limit, in a plain Go program that sets nothing on the collector.
+// It prints each one's time and peak resident memory beside DuckDB's time under the same limit, and then runs 32 at once.
+package main
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"flag"
+	"fmt"
+	"log"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"strconv"
+	"strings"
+	"sync"
+	"syscall"
+	"time"
+
+	_ "github.com/duckdb/duckdb-go/v2"
+
+	"github.com/flint/flint"
+)
+
+var (
+	limit = flag.Int64("limit", 64, "the memory limit, in MiB")
+	data  = flag.String("data", filepath.Join(os.TempDir(), "flint-bench"), "where the generated file is kept")
+	child = flag.String("child", "", "run the query with this number, or all, and nothing else")
+)
+
+// bytesPerRow is what each query holds of a row: two BIGINTs and a STRING.
+const bytesPerRow = 32
+
+func rows() int64  { return 10 * (*limit << 20) / bytesPerRow }
+func path() string { return filepath.Join(*data, fmt.Sprintf("spill-%d.parquet", rows())) }
+
+// The keys are the numbers below the count of rows, shuffled, so each answer follows from that count.
+var queries = []struct {
+	name, text string
+	answer     func(n int64) int64
+}{
+	{"Sort", "SELECT k + 0 * (id + length(s)) FROM (SELECT * FROM t ORDER BY k OFFSET $LAST)", func(n int64) int64 { return n - 1 }},
+	{"GROUP BY, unique keys", "SELECT count(*) FROM (SELECT k, s, sum(id) AS n FROM t GROUP BY k, s) WHERE n >= 0", func(n int64) int64 { return n }},
+	{"Join, one hot key", `SELECT count(*) FROM t a JOIN t b ON if(a.k % 2 = 0, 0, a.k) = b.k WHERE a.id + b.id >= length(a.s || b.s) - 99`,
+		func(n int64) int64 { return n }},
+	{"Window, one partition", "SELECT max(r) FROM (SELECT id, s, sum(k) OVER (ORDER BY k) AS r FROM t) WHERE id + length(s) >= 0",
+		func(n int64) int64 { return n * (n - 1) / 2 }},
+}
+
+func text(query int) string {
+	return "WITH t AS NOT MATERIALIZED (SELECT * FROM '" + path() + "') " + os.Expand(queries[query].text, func(string) string {
+		return strconv.FormatInt(rows()-1, 10)
+	})
+}
+
+func main() {
+	log.SetFlags(0)
+	run := report
+	if flag.Parse(); *child != "" {
+		run = runChild
+	}
+	if err := run(); err != nil {
+		log.Fatal(err)
+	}
+}
+
+func runChild() error {
+	s, err := flint.Open(flint.MemoryLimit(*limit << 20))
+	if err != nil {
+		return err
+	}
+	ask := func(query int) error {
+		got, err := flint.Collect[int64](context.Background(), s.SQL(strings.Replace(text(query), "NOT MATERIALIZED ", "", 1)))
+		if want := queries[query].answer(rows()); err == nil && got[0] != want {
+			return fmt.Errorf("%s gave %d, want %d", queries[query].name, got[0], want)
+		}
+		return err
+	}
+	if query, err := strconv.Atoi(*child); err == nil {
+		return errors.Join(ask(query), s.Close())
+	}
+	failures := make([]error, 32)
+	var running sync.WaitGroup
+	for i := range failures {
+		running.Go(func() { failures[i] = ask(i % len(queries)) })
+	}
+	running.Wait()
+	return errors.Join(append(failures, s.Close())...)
+}
+
+// inFlint returns the time and memory of a child process, as two cells.
+func inFlint(which string) (string, error) {
+	self, err := os.Executable()
+	if err != nil {
+		return "", err
+	}
+	command, start := exec.Command(self, "-child", which, "-limit", fmt.Sprint(*limit), "-data", *data), time.Now()
+	if command.Stderr = os.Stderr; command.Run() != nil {
+		return "", errors.New("a query failed")
+	}
+	peak := command.ProcessState.SysUsage().(*syscall.Rusage).Maxrss >> 10
+	if runtime.GOOS == "darwin" {
+		peak >>= 10
+	}
+	return fmt.Sprintf("%.1f s | %d MiB", time.Since(start).Seconds(), peak), nil
+}
+
+func report() error {
+	duck, err := sql.Open("duckdb", "")
+	if err != nil {
+		return err
+	}
+	setUp := fmt.Sprintf("SET memory_limit = '%dMiB'; SET temp_directory = '%s'", *limit, filepath.Join(*data, "duckdb-temp"))
+	if _, err := os.Stat(path()); err != nil {
+		const prime = 2654435761
+		setUp = fmt.Sprintf("COPY (SELECT i AS id, i * %d %% %d AS k, 'r' || i AS s FROM range(%[2]d) t(i)) TO '%s'; ", prime, rows(), path()) + setUp
+	}
+	if err := os.MkdirAll(*data, 0o755); err != nil {
+		return err
+	} else if _, err := duck.Exec(setUp); err != nil {
+		return err
+	}
+	fmt.Println("| Query | Flint | Resident | DuckDB |\n|---|---|---|---|")
+	for i, q := range queries {
+		ours, err := inFlint(strconv.Itoa(i))
+		if err != nil {
+			return err
+		}
+		start, theirs := time.Now(), "fails"
+		if _, err := duck.Exec(text(i)); err == nil {
+			theirs = fmt.Sprintf("%.1f s", time.Since(start).Seconds())
+		} else {
+			log.Printf("DuckDB: %.70s", err)
+		}
+		fmt.Printf("| %s | %s | %s |\n", q.name, ours, theirs)
+	}
+	all, err := inFlint("all")
+	fmt.Printf("| 32 of these at once | %s | |\n", all)
+	return errors.Join(err, duck.Close())
+}
