@@ -3,14 +3,19 @@ package bench
 import (
 	"bytes"
 	"context"
+	"errors"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strconv"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
 	"github.com/chromedp/chromedp"
+
+	"github.com/flint/flint/rdd"
 )
 
 func openBrowser(t *testing.T) context.Context {
@@ -18,7 +23,7 @@ func openBrowser(t *testing.T) context.Context {
 	if err != nil {
 		t.Skip("chromium is not installed, so the profile page is not tested in a browser")
 	}
-	ctx, cancel := context.WithTimeout(context.Background(), 2*time.Minute)
+	ctx, cancel := context.WithTimeout(context.Background(), time.Minute)
 	t.Cleanup(cancel)
 	ctx, cancel = chromedp.NewExecAllocator(ctx, append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(chromium),
 		chromedp.WindowSize(1400, 1000), chromedp.DisableGPU, chromedp.Flag("disable-component-update", true))...)
@@ -28,45 +33,83 @@ func openBrowser(t *testing.T) context.Context {
 	return ctx
 }
 
-func TestProfileInChromium(t *testing.T) {
-	const name = `</script><script>window.ran=1</script><img src=x onerror="window.ran=1"><!--`
-	browser, p := openBrowser(t), openPeers(t)
-	p.inFlint("SET spark.sql.autoBroadcastJoinThreshold = -1")
-	p.inFlint("SELECT `" + name + "`, count(*) FROM (SELECT id % 100 AS `" + name + "` FROM range(50000)) JOIN range(100) ON id = `" +
-		name + "` GROUP BY 1")
+// tab is a session's last profile, open in a browser.
+type tab struct {
+	*peers
+	browser context.Context
+}
+
+// openProfile fails the test at its end if the page has written to the console.
+func openProfile(browser context.Context, p *peers) tab {
 	var page bytes.Buffer
 	path := filepath.Join(p.dir, "profile.html")
 	p.check(p.flint.WriteProfile(&page))
 	p.check(os.WriteFile(path, page.Bytes(), 0o666))
+	t, messages := tab{p, browser}, chromedp.Console(browser)
+	p.check(chromedp.Do(browser, chromedp.Navigate("file://"+filepath.ToSlash(path))))
+	p.Cleanup(func() {
+		t.expect(`!/NaN|undefined|null/.test(document.body.innerText) && performance.getEntriesByType("resource").length === 0`)
+		t.expect(`!console.log("the end")`) // messages come in order, so any of the page's own are before this one
+		for message, err := range messages {
+			if p.check(err); message.Text == "the end" {
+				break
+			}
+			p.Errorf("the console says: %s", message.Text)
+		}
+	})
+	return t
+}
 
-	messages := chromedp.Console(browser)
-	ask := func(expression string) string {
-		answer, err := chromedp.Run(browser, chromedp.Evaluate[string]("String("+expression+")"))
-		p.check(err)
-		return answer
-	}
-	p.check(chromedp.Do(browser, chromedp.Navigate("file://"+filepath.ToSlash(path)), chromedp.Click(chromedp.CSS("#fit"))))
-	p.check(chromedp.Do(browser, chromedp.Click(chromedp.CSS(".operator"))))
-	if details := ask(`document.querySelector("#details").innerText`); !strings.Contains(details, name) || !strings.Contains(details, "Rows\n100\n") {
-		t.Errorf("a click on the top operator shows %q", details)
-	}
-	p.check(chromedp.Do(browser, chromedp.Click(chromedp.CSS(".revision summary")), chromedp.WaitVisible(chromedp.CSS(".sides .new"))))
-	for expression, want := range map[string]string{
-		`window.ran`: "undefined", `document.images.length`: "0", `document.scripts.length`: "2",
-		`performance.getEntriesByType("resource").length`: "0", `document.querySelectorAll(".shuffle").length > 1`: "true",
-		`document.querySelectorAll(".task").length > 1`: "true", `/NaN|undefined/.test(document.body.innerText)`: "false",
-	} {
-		if got := ask(expression); got != want {
-			t.Errorf("%s is %s", expression, got)
+func (t tab) click(selector string) {
+	t.Helper()
+	t.check(chromedp.Do(t.browser, chromedp.Click(chromedp.CSS(selector))))
+}
+
+// expect waits for a condition in JavaScript to hold.
+func (t tab) expect(condition string) {
+	t.Helper()
+	for start := time.Now(); time.Since(start) < 10*time.Second; time.Sleep(20 * time.Millisecond) {
+		holds, err := chromedp.Run(t.browser, chromedp.Evaluate[bool]("Boolean("+condition+")"))
+		if t.check(err); holds {
+			return
 		}
 	}
+	text, _ := chromedp.Run(t.browser, chromedp.Evaluate[string]("document.body.innerText"))
+	t.Errorf("%s is false of\n%s", condition, text)
+}
 
-	// Messages come in order, so any of the page's own are before this one.
-	ask(`console.log("the end")`)
-	for message, err := range messages {
-		if p.check(err); message.Text == "the end" {
-			break
+func TestQueryProfileInChromium(t *testing.T) {
+	const name = `</script><script>window.ran=1</script><img src=x onerror="window.ran=1"><!--`
+	browser, p := openBrowser(t), openPeers(t)
+	p.inFlint("SET spark.sql.autoBroadcastJoinThreshold = -1")
+	p.inFlint(strings.ReplaceAll("SELECT NAME, count(*) FROM (SELECT id % 100 AS NAME FROM range(0, 50000, 1, 4)) "+
+		"JOIN range(0, 100, 1, 4) ON id = NAME GROUP BY 1",
+		"NAME", "`"+name+"`"))
+	page := openProfile(browser, p)
+	page.click("#fit")
+	page.click(".operator")
+	page.expect(`document.querySelector("#details").innerText.match(/^Project.*Rows\s100\s/s)`)
+	page.expect(`document.querySelector("#details").innerText.includes(` + strconv.Quote(name) + `)`)
+	page.click(".revision summary")
+	page.expect(`document.querySelector(".sides .new")`)
+	page.expect(`document.querySelector(".shuffle rect") && document.querySelector(".task")`)
+	page.expect(`!window.ran && document.images.length === 0 && document.scripts.length === 2`)
+}
+
+func TestJobProfileInChromium(t *testing.T) {
+	browser, p := openBrowser(t), openPeers(t)
+	p.inFlint("SET spark.task.maxFailures = 2")
+	var failed atomic.Bool
+	pairs := rdd.Map(rdd.Parallelize(p.flint.RDDs(), []int{1, 2, 3, 4}, 4), func(n int) (pair rdd.Pair[int, int], err error) {
+		if n == 3 && !failed.Swap(true) {
+			err = errors.New("a passing fault")
 		}
-		t.Errorf("the console says: %s", message.Text)
-	}
+		return rdd.Pair[int, int]{Key: n % 2, Value: n}, err
+	})
+	_, err := rdd.GroupByKey(pairs).Count(t.Context())
+	p.check(err)
+	page := openProfile(browser, p)
+	page.expect(`document.querySelector("#summary").innerText.includes("One task had to be run again")`)
+	page.expect(`document.querySelector(".task.failed").textContent.includes("a passing fault")`)
+	page.expect(`document.querySelector(".shuffle").innerText.includes("1 retried")`)
 }
