@@ -41,7 +41,9 @@ func TestLongChainsAreRefused(t *testing.T) {
 		{"SELECT 1 AS x", " |> SELECT struct(x AS a, x AS b) AS x", "", "", 10, 40},
 		{"SELECT 1 AS x", " |> SELECT array(x) AS x", "", "", 200, 201},
 	} {
-		chain := func(n int) string { return c.start + strings.Repeat(c.opening, n) + c.middle + strings.Repeat(c.closing, n) }
+		chain := func(n int) string {
+			return c.start + strings.Repeat(c.opening, n) + c.middle + strings.Repeat(c.closing, n)
+		}
 		if err := analyze(t.Context(), chain(c.fine)); err != nil {
 			t.Errorf("%d times %q: %v", c.fine, c.opening, err)
 		}

@@ -45,7 +45,7 @@ var edges = []struct {
 func run(t *testing.T, call *builtin.Call, args []*vector.Vector, n int) (rows []string) {
 	defer func() {
 		if cause := recover(); cause != nil {
-			t.Errorf("%s panics: %v\n%s", describe(call, args, 0), cause, debug.Stack())
+			t.Errorf("%s panics: %v\n%s", describe(call, args), cause, debug.Stack())
 		}
 	}()
 	out := vector.New(call.Result)
@@ -58,10 +58,10 @@ func run(t *testing.T, call *builtin.Call, args []*vector.Vector, n int) (rows [
 	return rows
 }
 
-func describe(call *builtin.Call, args []*vector.Vector, row int) string {
+func describe(call *builtin.Call, args []*vector.Vector) string {
 	text := []byte(call.Function.Name)
 	for _, arg := range args {
-		text = fmt.Appendf(text, " %s %q", arg.Type, cast.AppendText(nil, time.UTC, arg, row))
+		text = fmt.Appendf(text, " %s %q", arg.Type, cast.AppendText(nil, time.UTC, arg, 0))
 	}
 	return string(text)
 }
@@ -149,9 +149,9 @@ func checkKernel(t *testing.T, call *builtin.Call, sources []*vector.Vector, ran
 		alone := run(t, call, args, 1)
 		switch hasNull := slices.ContainsFunc(args, func(v *vector.Vector) bool { return v.IsNull(0) }); {
 		case call.Function.Strict && hasNull && !slices.Equal(alone, []string{"null"}):
-			t.Errorf("%s gives %v, though it is strict", describe(call, args, 0), alone)
+			t.Errorf("%s gives %v, though it is strict", describe(call, args), alone)
 		case alone == nil && call.Function.Total:
-			t.Errorf("%s raises an error, though it is total", describe(call, args, 0))
+			t.Errorf("%s raises an error, though it is total", describe(call, args))
 		case alone != nil:
 			want = append(want, alone[0])
 			for i, arg := range args {
@@ -161,7 +161,7 @@ func checkKernel(t *testing.T, call *builtin.Call, sources []*vector.Vector, ran
 	}
 	if len(want) > 0 {
 		if got := run(t, call, batch, len(want)); !slices.Equal(got, want) {
-			t.Errorf("a batch that starts with %s gives %q, and its rows alone %q", describe(call, batch, 0), got, want)
+			t.Errorf("a batch that starts with %s gives %q, and its rows alone %q", describe(call, batch), got, want)
 		}
 	}
 }

@@ -2,6 +2,7 @@ package regex
 
 import (
 	"context"
+	"errors"
 	"regexp"
 	"slices"
 	"strings"
@@ -55,6 +56,16 @@ func TestNestedRepeatsTakeLittleWork(t *testing.T) {
 		if m.Reset([]byte(strings.Repeat("a", 300) + "!")); m.Find() || m.Err() != nil || m.work > 1e7 {
 			t.Errorf("%s took %d steps, and ended with %v", text, m.work, m.Err())
 		}
+	}
+}
+
+func TestCancellingEndsASearch(t *testing.T) {
+	p, _ := Compile(`(a*)*\1b`)
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	m := NewMatcher(ctx, p)
+	if m.Reset([]byte(strings.Repeat("a", 300))); m.Find() || !errors.Is(m.Err(), context.Canceled) {
+		t.Errorf("the search ended with %v", m.Err())
 	}
 }
 
