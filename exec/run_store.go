@@ -92,7 +92,7 @@ func (s *runStore) flush() error {
 	if r.starts[s.partitions] = int32(n); s.partitions > 1 {
 		s.order = vector.Sized(s.order, n)
 		order, r.starts[s.partitions] = s.order, 0
-		dealOut(s.places, r.starts, order)
+		vector.DealOut(s.places, r.starts, order)
 	}
 	for p := range s.bytes {
 		s.bytes[p] += size * int64(r.starts[p+1]-r.starts[p]) / int64(n)

@@ -1,6 +1,8 @@
 package keys
 
 import (
+	"math/bits"
+
 	"github.com/flint/flint/internal/memory"
 	"github.com/flint/flint/internal/vector"
 	"github.com/flint/flint/types"
@@ -22,10 +24,20 @@ func newInterner(arena *memory.Arena, t types.Type) *interner {
 	return in
 }
 
+// reset makes room for as many values as there were.
 func (in *interner) reset() {
+	in.slots = memory.Extend(in.arena, in.slots[:0], max(firstSlots, 1<<bits.Len(uint(2*in.values.Len()))))
 	in.values.Reset(0)
 	in.values.AppendNulls(1)
-	in.slots = memory.Extend(in.arena, in.slots[:0], firstSlots)
+}
+
+// touch draws the slots of some hashes into the cache, so that their misses overlap.
+func (in *interner) touch(hashes []uint64) {
+	var loaded uint64
+	for _, hash := range hashes {
+		loaded |= in.slots[hash>>32&uint64(len(in.slots)-1)]
+	}
+	keep(loaded)
 }
 
 // number returns the number of a row of a flat vector. One that is new is added, or else is Absent.
@@ -152,6 +164,9 @@ func (s *internScratch) internFlat(in *interner, v *vector.Vector, lane []int64,
 	s.hashes = memory.Extend(s.arena, s.hashes[:0], v.Len())
 	vector.Hash(v, s.hashes)
 	for row, hash := range s.hashes {
+		if row%lookAhead == 0 && len(in.slots) > cachedSlots {
+			in.touch(s.hashes[row:min(row+lookAhead, len(s.hashes))])
+		}
 		lane[row] = int64(in.number(v, row, hash, add))
 	}
 }

@@ -1,6 +1,8 @@
 package keys
 
 import (
+	"slices"
+
 	"github.com/flint/flint/internal/memory"
 	"github.com/flint/flint/internal/vector"
 	"github.com/flint/flint/types"
@@ -37,8 +39,13 @@ func NewTable(arena *memory.Arena, columns []types.Type) *Table {
 // Len returns the number of keys.
 func (t *Table) Len() int { return t.count }
 
-// IsHashed reports whether the keys are too sparse to index an array.
-func (t *Table) IsHashed() bool { return t.index.kind == hashed }
+// IsHashed reports whether finding a key takes a large hash table: the keys are too sparse to index an array, or a
+// column has many strings.
+func (t *Table) IsHashed() bool {
+	return t.index.kind == hashed || slices.ContainsFunc(t.columns, func(c column) bool {
+		return c.interner != nil && len(c.interner.slots) > cachedSlots
+	})
+}
 
 // Reset forgets every key, and keeps the memory. Finders that were made before must not be used again.
 func (t *Table) Reset() {

@@ -65,3 +65,20 @@ func Difference(out, rows, removed []int32) []int32 {
 	}
 	return out[:kept]
 }
+
+// DealOut writes to order the positions of the places, sorted by place. starts, which must be zeros, gets where in
+// order each place begins, and then the end.
+func DealOut(places, starts, order []int32) {
+	for _, p := range places {
+		starts[p+1]++
+	}
+	// Until the rows are dealt out, starts[p+1] is where the next row of p goes.
+	total := int32(0)
+	for p := 1; p < len(starts); p++ {
+		starts[p], total = total, total+starts[p]
+	}
+	for row, p := range places {
+		order[starts[p+1]] = int32(row)
+		starts[p+1]++
+	}
+}

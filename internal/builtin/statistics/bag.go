@@ -2,7 +2,6 @@ package statistics
 
 import (
 	"errors"
-	"slices"
 
 	"github.com/flint/flint/internal/builtin"
 	"github.com/flint/flint/internal/builtin/declare"
@@ -23,11 +22,15 @@ type bag struct {
 	finish func(b *bag, entries []int32, out *vector.Vector) error
 	// distinct is set if equal values of a group share an entry, whose number is their id in it.
 	distinct *keys.Table
+	// mayRepeat lets equal values have entries of their own, once it shows that few are equal among those offered.
+	mayRepeat, repeats bool
+	offered            int
 
 	// kept has a struct per entry: the columns, and then how many rows the entry stands for.
 	kept *vector.Vector
-	// last holds the last entry of each group, and previous the one before each entry; both plus 1, so that 0 is none.
-	last, previous []int32
+	// groupOf has the group of each entry. While starts is not empty, those of group g are order[starts[g]:starts[g+1]].
+	groupOf, starts, order []int32
+	groupCount             int
 
 	batch, owners, picked *vector.Vector
 	rows, groups          []int32
@@ -60,9 +63,9 @@ func counts(entries *vector.Vector) []int64 {
 func (b *bag) StateType() types.Type { return types.Array(b.kept.Type) }
 
 func (b *bag) Resize(groups int) {
-	if b.last = memory.Extend(b.arena, b.last, groups); groups == 0 {
+	if b.groupCount, b.starts = groups, b.starts[:0]; groups == 0 {
 		b.kept.Reset(0)
-		if b.previous = b.previous[:0]; b.distinct != nil {
+		if b.groupOf, b.repeats, b.offered = b.groupOf[:0], false, 0; b.distinct != nil {
 			b.distinct.Reset()
 		}
 	}
@@ -104,9 +107,11 @@ func (b *bag) Merge(groups []int32, states *vector.Vector) error {
 
 // add adds the entries at b.rows to b.groups.
 func (b *bag) add(entries *vector.Vector) {
-	if len(b.rows) == 0 {
+	const trialEntries = 1 << 14
+	b.repeats = b.repeats || b.mayRepeat && b.kept.Len() > trialEntries && 2*b.kept.Len() > b.offered
+	if b.offered += len(b.rows); len(b.rows) == 0 {
 		return
-	} else if b.distinct == nil {
+	} else if b.distinct == nil || b.repeats {
 		b.link(entries, b.rows, b.groups)
 		return
 	}
@@ -131,10 +136,8 @@ func (b *bag) add(entries *vector.Vector) {
 func (b *bag) link(entries *vector.Vector, rows, groups []int32) {
 	first := b.kept.Len()
 	b.kept.Append(entries, rows)
-	b.previous = memory.Resize(b.arena, b.previous, b.kept.Len())
-	for i, group := range groups {
-		b.previous[first+i], b.last[group] = b.last[group], int32(first+i+1)
-	}
+	b.groupOf, b.starts = memory.Resize(b.arena, b.groupOf, b.kept.Len()), b.starts[:0]
+	copy(b.groupOf[first:], groups)
 }
 
 func (b *bag) State(from, to int, out *vector.Vector) error {
@@ -148,11 +151,12 @@ func (b *bag) Final(from, to int, out *vector.Vector) error { return b.each(from
 
 func (b *bag) each(from, to int, out *vector.Vector, write func(*bag, []int32, *vector.Vector) error) error {
 	out.Reset(0)
-	for _, entry := range b.last[from:to] {
-		for b.rows = b.rows[:0]; entry != 0; entry = b.previous[entry-1] {
-			b.rows = append(b.rows, entry-1)
-		}
-		slices.Reverse(b.rows)
+	if len(b.starts) == 0 {
+		b.starts, b.order = memory.Extend(b.arena, b.starts, b.groupCount+1), memory.Resize(b.arena, b.order[:0], len(b.groupOf))
+		vector.DealOut(b.groupOf, b.starts, b.order)
+	}
+	for group := from; group < to; group++ {
+		b.rows = append(b.rows[:0], b.order[b.starts[group]:b.starts[group+1]]...)
 		if err := write(b, b.rows, out); errors.Is(err, kernel.ErrNull) {
 			out.AppendNulls(1)
 		} else if err != nil {

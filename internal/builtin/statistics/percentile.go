@@ -1,7 +1,6 @@
 package statistics
 
 import (
-	"cmp"
 	"math"
 	"slices"
 
@@ -152,55 +151,14 @@ func (p percentiles) start(call *builtin.Call, arena *memory.Arena) (builtin.Acc
 	if p.weighted && len(call.Args) == 3 {
 		b.weight = 2
 	}
+	b.mayRepeat = true
 	return b.tallying(), nil
 }
 
-// sample is the distinct values of a group, in order.
-type sample struct {
-	values *vector.Vector
-	ranks  []rank
-}
-
-// rank is one value: its place among values, a number that orders as it does, and how many rows go up to it.
-type rank struct {
-	entry   int32
-	order   uint64
-	through int64
-}
-
-func (s *sample) load(b *bag, entries []int32, descending bool) {
-	s.values, s.ranks = b.values(), s.ranks[:0]
-	for _, entry := range entries {
-		s.ranks = append(s.ranks, rank{entry: entry, order: vector.OrderedFloat(asDouble(s.values, int(entry)))})
-	}
-	slices.SortFunc(s.ranks, func(a, b rank) int {
-		if a.order != b.order {
-			return cmp.Compare(a.order, b.order)
-		}
-		return vector.Compare(s.values, int(a.entry), s.values, int(b.entry))
-	})
-	if descending {
-		slices.Reverse(s.ranks)
-	}
-	weights, total := counts(b.kept), int64(0)
-	for i := range s.ranks {
-		total += weights[s.ranks[i].entry]
-		s.ranks[i].through = total
-	}
-}
-
-func (s *sample) size() float64 { return float64(s.ranks[len(s.ranks)-1].through) }
-
-// nth returns the entry of the n-th row, from 1.
-func (s *sample) nth(n float64) int {
-	at, _ := slices.BinarySearchFunc(s.ranks, n, func(r rank, n float64) int { return cmp.Compare(float64(r.through), n) })
-	return int(s.ranks[min(at, len(s.ranks)-1)].entry)
-}
-
-func (s *sample) reaching(p float64) int { return s.nth(math.Ceil(p * s.size())) }
+func (s *sample) reaching(p float64) int { return s.nth(math.Ceil(p * float64(s.size))) }
 
 func interpolate(s *sample, p float64, out *vector.Vector) {
-	position := p * (s.size() - 1)
+	position := p * (float64(s.size) - 1)
 	below, above := math.Floor(position), math.Ceil(position)
 	low, high := asDouble(s.values, s.nth(below+1)), asDouble(s.values, s.nth(above+1))
 	if low != high && below != above {

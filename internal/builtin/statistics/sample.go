@@ -1,0 +1,79 @@
+package statistics
+
+import (
+	"math/rand/v2"
+	"slices"
+
+	"github.com/flint/flint/internal/vector"
+)
+
+// sample is the values of a group. They are sorted only as far as it takes to find the ones that are asked for.
+type sample struct {
+	values     *vector.Vector
+	ranks      []rank
+	size       int64
+	descending bool
+	// The ranks before settled are below all the others, and stand for so many rows.
+	settled     int
+	settledRows int64
+}
+
+// rank is one value: a number that orders as it does but for ties, how many rows have it, and its place among values.
+type rank struct {
+	order  uint64
+	weight int64
+	entry  int32
+}
+
+func (s *sample) load(b *bag, entries []int32, descending bool) {
+	*s = sample{values: b.values(), ranks: vector.Sized(s.ranks, len(entries)), descending: descending}
+	weights := counts(b.kept)
+	for i, entry := range entries {
+		s.ranks[i] = rank{vector.OrderedFloat(asDouble(s.values, int(entry))), weights[entry], entry}
+		s.size += weights[entry]
+	}
+}
+
+// nth returns the entry of the n-th row, from 1.
+func (s *sample) nth(n float64) int {
+	wanted := min(max(int64(n), 1), s.size)
+	if s.descending {
+		wanted = s.size + 1 - wanted
+	}
+	if wanted <= s.settledRows {
+		s.settled, s.settledRows = 0, 0
+	}
+	for ranks := s.ranks[s.settled:]; ; {
+		pivot := ranks[rand.IntN(len(ranks))].order
+		below, belowRows := moveForward(ranks, pivot)
+		if wanted <= s.settledRows+belowRows {
+			ranks = ranks[:below]
+			continue
+		}
+		ranks, s.settled, s.settledRows = ranks[below:], s.settled+below, s.settledRows+belowRows
+		ties, tiedRows := moveForward(ranks, pivot+1) // no number has the greatest order
+		if wanted <= s.settledRows+tiedRows {
+			return s.amongTies(ranks[:ties], wanted-s.settledRows)
+		}
+		ranks, s.settled, s.settledRows = ranks[ties:], s.settled+ties, s.settledRows+tiedRows
+	}
+}
+
+// moveForward puts the ranks below a limit first, and returns how many they are, and for how many rows they stand.
+func moveForward(ranks []rank, limit uint64) (count int, rows int64) {
+	for i, r := range ranks {
+		isBelow := vector.OneIf(r.order < limit)
+		ranks[i], ranks[count] = ranks[count], r
+		count, rows = count+isBelow, rows+r.weight&-int64(isBelow)
+	}
+	return count, rows
+}
+
+// amongTies tells apart values that are one DOUBLE.
+func (s *sample) amongTies(ties []rank, wanted int64) int {
+	slices.SortFunc(ties, func(a, b rank) int { return vector.Compare(s.values, int(a.entry), s.values, int(b.entry)) })
+	for ; wanted > ties[0].weight; ties = ties[1:] {
+		wanted -= ties[0].weight
+	}
+	return int(ties[0].entry)
+}
