@@ -19,6 +19,9 @@ const (
 // maxReplannedJoins keeps the time for planning from growing with the cube of the number of joins.
 const maxReplannedJoins = 64
 
+// largeJoinRows is the size of join that is worth another look at the order.
+const largeJoinRows = 4e6
+
 // replan plans the joins of p again, now that an exchange has become a stage.
 func (r *Runner) replan(
 	ctx context.Context, p logical.Plan, exchange *physical.Exchange, stage *physical.Stage, plan planning,
@@ -32,6 +35,7 @@ func (r *Runner) replan(
 		return p, nil
 	}
 	estimate, rows := r.Planner.Estimates.Rows(exchange), float64(stage.Sizes.Rows)
+	isLarge := func(j *physical.Join) bool { return r.Planner.Estimates.Rows(j) > largeJoinRows }
 	p = physical.Unplan(p)
 	switch {
 	case rows == 0:
@@ -40,6 +44,9 @@ func (r *Runner) replan(
 		}
 	case max(estimate, rows) > surpriseRows && max(estimate/rows, rows/estimate) > surpriseFactor:
 		p, err = r.reorder(ctx, p, fmt.Sprintf("stage %d has %.0f rows, against an estimate of %.0f", stage.ID, rows, estimate))
+	case len(joinsIn(exchange)) > 0 && slices.ContainsFunc(before, isLarge):
+		// What the join has left of each key is known better now, even if its rows were foreseen.
+		p, err = r.reorder(ctx, p, fmt.Sprintf("the joins of stage %d have left %.0f rows", stage.ID, rows))
 	}
 	if err == nil {
 		p, err = plan(p)

@@ -55,6 +55,7 @@ var batches = []batch{
 		{name: "SplitDistinctAggregates", apply: splitDistinctAggregates},
 		{name: "PruneColumns", apply: pruneColumns},
 		{name: "ReorderJoins", apply: reorderJoins},
+		{name: "AggregateBelowExpand", apply: aggregateBelowExpand},
 		{name: "AggregateBelowJoins", apply: aggregateBelowJoins},
 		{name: "CollapseProject", apply: collapseProject},
 		{name: "PruneNestedFields", apply: pruneNestedFields},

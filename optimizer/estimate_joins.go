@@ -12,11 +12,19 @@ func keyDomain(a, b columnEstimate) float64 {
 	case b.isKey() && covers:
 		// The values of a refer to the key b, so its own count was only a bound.
 		return b.domain
-	case a.isKey() && a.distinct <= b.domain:
-		// Few rows of a dimension are wanted. They are taken to be ones that the other side refers to.
-		return b.domain
+	case a.isKey():
+		// The rows of a dimension that are wanted are taken to be in the stretch that the other side refers to.
+		return max(a.distinct, keysSpanned(a, b))
 	}
 	return a.domain
+}
+
+// keysSpanned returns how many values of a key lie between the least and the most of a column that refers to it.
+func keysSpanned(key, c columnEstimate) float64 {
+	if !key.ranged || !c.ranged || key.most <= key.least {
+		return c.domain
+	}
+	return max(c.domain, key.domain*min((c.most-c.least)/(key.most-key.least), 1))
 }
 
 // keysDomain is keyDomain for several keys. Those that link the same two tables are taken to be one compound key.

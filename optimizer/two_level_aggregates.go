@@ -3,6 +3,7 @@ package optimizer
 import (
 	"slices"
 
+	"github.com/flint/flint/internal/builtin"
 	"github.com/flint/flint/internal/builtin/aggregate"
 	"github.com/flint/flint/logical"
 	"github.com/flint/flint/types"
@@ -17,6 +18,8 @@ func canRollUp(call logical.AggregateCall) bool {
 	switch call.Function {
 	case aggregate.Count, aggregate.Min, aggregate.Max:
 		return true
+	case aggregate.Avg:
+		return call.Args[0].Type() == types.Double
 	case aggregate.Sum:
 		const roomyDigits = 28
 		t := call.Args[0].Type()
@@ -47,6 +50,18 @@ func (t *twoLevels) addUpper(call logical.AggregateCall, column logical.Column) 
 
 // rollUp computes a call in both levels.
 func (t *twoLevels) rollUp(call logical.AggregateCall, result logical.Column) {
+	t.results.Exprs = append(t.results.Exprs, t.combined(call, result))
+}
+
+func (t *twoLevels) combined(call logical.AggregateCall, result logical.Column) logical.Expr {
+	if call.Function == aggregate.Avg {
+		sum, count := call, call
+		sum.Function, count.Function = aggregate.Sum, aggregate.Count
+		return &logical.Call{Function: builtin.Lookup("try_divide"), Result: types.Double, Args: []logical.Expr{
+			t.combined(sum, logical.Column{Name: "sum", Type: types.Double}),
+			castTo(t.combined(count, logical.Column{Name: "count", Type: types.BigInt}), types.Double),
+		}}
+	}
 	part := t.IDs.Column(result.Name, result.Type)
 	t.lower.Calls, t.lower.Columns = append(t.lower.Calls, call), append(t.lower.Columns, part)
 	combine := call.Function
@@ -57,7 +72,7 @@ func (t *twoLevels) rollUp(call logical.AggregateCall, result logical.Column) {
 	if call.Function == aggregate.Count {
 		whole = &logical.Coalesce{Args: []logical.Expr{whole, logical.Integer(types.BigInt, 0)}}
 	}
-	t.results.Exprs = append(t.results.Exprs, whole)
+	return whole
 }
 
 // finish returns the whole, given what the upper level reads.
