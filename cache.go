@@ -8,12 +8,22 @@ import (
 
 	"github.com/flint/flint/internal/engine"
 	"github.com/flint/flint/logical/unresolved"
+	"github.com/flint/flint/rdd"
 )
 
 // Cache returns the same rows, which its first action keeps for later ones: in memory while half of the budget stays
 // free, and beyond that on disk. They are computed again if their files change, or if a query needs their memory.
-func (df *DataFrame) Cache() *DataFrame {
-	return df.with(&unresolved.Cached{Memory: true, Disk: true, Input: df.plan()})
+func (df *DataFrame) Cache() *DataFrame { return df.Persist(rdd.MemoryAndDisk) }
+
+// Persist is Cache with a choice of where the rows may be. They are always columns outside the Go heap, so a level and
+// its encoded form are the same.
+func (df *DataFrame) Persist(level rdd.StorageLevel) *DataFrame {
+	if level < rdd.MemoryOnly || level > rdd.DiskOnly {
+		return df.with(invalid("%d is not a storage level", level))
+	}
+	return df.with(&unresolved.Cached{
+		Memory: level != rdd.DiskOnly, Disk: level != rdd.MemoryOnly && level != rdd.MemoryOnlyEncoded, Input: df.plan(),
+	})
 }
 
 // Unpersist frees the rows of a DataFrame that Cache or Persist returned. It still works afterwards, but keeps nothing.

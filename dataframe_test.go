@@ -19,6 +19,7 @@ import (
 
 	"github.com/flint/flint"
 	"github.com/flint/flint/internal/frametest"
+	"github.com/flint/flint/rdd"
 	"github.com/flint/flint/types"
 
 	fn "github.com/flint/flint/functions"
@@ -200,6 +201,13 @@ func TestCache(t *testing.T) {
 			t.Errorf("%d bytes are left", used)
 		}
 		wantCalls(cached, rows, rows)
+	}
+
+	for level, computedAgain := range map[rdd.StorageLevel]int64{rdd.DiskOnly: 0, rdd.MemoryOnly: 3_000_000} {
+		kept := s.Range(0, 3_000_000).Select(counted.Call(fn.Col("id")).As("v")).Alias("a").Persist(level)
+		must(kept.Count(ctx))(t)
+		calls.Store(0)
+		wantCalls(kept, 3_000_000, computedAgain)
 	}
 
 	large := s.Range(0, 1_400_000).Select(counted.Call(fn.Col("id")).As("v")).Alias("a").Cache()

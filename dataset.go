@@ -7,7 +7,7 @@ import (
 
 	"github.com/flint/flint/internal/extension"
 	"github.com/flint/flint/logical/unresolved"
-	"github.com/flint/flint/rdd/core"
+	"github.com/flint/flint/rdd"
 )
 
 // Dataset is a DataFrame whose rows are taken as Go values, by the rules of Rows. Between two steps the values are
@@ -27,13 +27,13 @@ func (ds Dataset[T]) Collect(ctx context.Context) ([]T, error) { return Collect[
 // Rows is the function Rows.
 func (ds Dataset[T]) Rows(ctx context.Context) iter.Seq2[T, error] { return Rows[T](ctx, ds.df) }
 
-func transform[T, U any](ds Dataset[T], name string, f func(*core.Task, iter.Seq[T]) iter.Seq2[U, error]) Dataset[U] {
+func transform[T, U any](ds Dataset[T], name string, f func(context.Context, int, iter.Seq[T]) iter.Seq2[U, error]) Dataset[U] {
 	return As[U](ds.df.with(&unresolved.Transform{Name: name, Bind: extension.MapPartitions(name, f), Input: ds.df.plan()}))
 }
 
 // Filter keeps the values for which keep returns true.
 func (ds Dataset[T]) Filter(keep func(T) (bool, error)) Dataset[T] {
-	return transform(ds, "TypedFilter", func(_ *core.Task, values iter.Seq[T]) iter.Seq2[T, error] {
+	return transform(ds, "TypedFilter", func(_ context.Context, _ int, values iter.Seq[T]) iter.Seq2[T, error] {
 		return func(yield func(T, error) bool) {
 			for value := range values {
 				if kept, err := keep(value); (kept || err != nil) && !yield(value, err) {
@@ -46,14 +46,14 @@ func (ds Dataset[T]) Filter(keep func(T) (bool, error)) Dataset[T] {
 
 // Map gives the result of f for each value.
 func Map[T, U any](ds Dataset[T], f func(T) (U, error)) Dataset[U] {
-	return transform(ds, "MapElements", func(_ *core.Task, values iter.Seq[T]) iter.Seq2[U, error] {
+	return transform(ds, "MapElements", func(_ context.Context, _ int, values iter.Seq[T]) iter.Seq2[U, error] {
 		return func(yield func(U, error) bool) { values(func(value T) bool { return yield(f(value)) }) }
 	})
 }
 
 // FlatMap gives all the results of f for each value.
 func FlatMap[T, U any](ds Dataset[T], f func(T) ([]U, error)) Dataset[U] {
-	return transform(ds, "FlatMapElements", func(_ *core.Task, values iter.Seq[T]) iter.Seq2[U, error] {
+	return transform(ds, "FlatMapElements", func(_ context.Context, _ int, values iter.Seq[T]) iter.Seq2[U, error] {
 		return func(yield func(U, error) bool) {
 			values(func(value T) bool {
 				results, err := f(value)
@@ -88,6 +88,21 @@ func FlatMapGroups[K, T, U any](groups KeyedDataset[K, T], f func(K, iter.Seq[T]
 	const name = "MapGroups"
 	df := groups.keyed
 	return As[U](df.with(&unresolved.Transform{Name: name, Bind: extension.MapGroups(name, f), Grouped: true, Input: df.plan()}))
+}
+
+// ReduceGroups gives each key with what f makes of its values, two at a time. They are in the columns key and value.
+func ReduceGroups[K comparable, T any](groups KeyedDataset[K, T], f func(a, b T) (T, error)) Dataset[rdd.Pair[K, T]] {
+	return MapGroups(groups, func(key K, values iter.Seq[T]) (pair rdd.Pair[K, T], err error) {
+		isFirst := true
+		for value := range values {
+			if isFirst {
+				pair.Key, pair.Value, isFirst = key, value, false
+			} else if pair.Value, err = f(pair.Value, value); err != nil {
+				break
+			}
+		}
+		return pair, err
+	})
 }
 
 // MapGroups gives the result of f for each group.

@@ -129,6 +129,23 @@ func TestDatasets(t *testing.T) {
 		unread := flint.MapGroups(groups, func(key place, _ iter.Seq[int64]) (string, error) { return key.City, nil })
 		wantRows(t, unread.DataFrame().OrderBy(fn.Col("value")), "[[0] [1] [2]]")
 
+		most := flint.ReduceGroups(groups, func(a, b int64) (int64, error) { return max(a, b), nil })
+		wantRows(t, most.DataFrame().OrderBy(fn.Col("key")).SelectExpr("key.city", "value"), "[[0 18] [1 19] [2 17]]")
+
+		var completed atomic.Int64
+		sizes := func(failure error) *flint.DataFrame {
+			return flint.MapPartitions(ids, func(task *flint.Task, values iter.Seq[int64]) iter.Seq2[square, error] {
+				task.OnCompletion(func() error { completed.Add(1); return failure })
+				return func(yield func(square, error) bool) {
+					yield(square{int64(task.Partition()), int64(len(slices.Collect(values)))}, nil)
+				}
+			}).DataFrame()
+		}
+		if wantRows(t, sizes(nil), "[[0 5] [1 5] [2 5] [3 5]]"); completed.Load() != 4 {
+			t.Errorf("%d listeners were called", completed.Load())
+		}
+		wantError(t, sizes(errMine), "FAILED_EXECUTE_UDF", "mine")
+
 		wantError(t, flint.Map(ids, func(int64) (int64, error) { panic("oh") }).DataFrame(), "FAILED_EXECUTE_UDF", "oh")
 		failing := flint.As[int64](s.SQL("SELECT 1 div (id - 7) FROM range(20)"))
 		wantError(t, failing.Filter(func(int64) (bool, error) { return false, nil }).DataFrame(), "DIVIDE_BY_ZERO")

@@ -2,6 +2,7 @@ package extension
 
 import (
 	"cmp"
+	"context"
 	"iter"
 	"slices"
 	"time"
@@ -15,22 +16,31 @@ import (
 	"github.com/flint/flint/types"
 )
 
-// MapPartitions returns the transform that passes the rows of each partition through f.
-func MapPartitions[T, U any](name string, f func(*core.Task, iter.Seq[T]) iter.Seq2[U, error]) logical.BindTransform {
+// MapPartitions returns the transform that passes the rows of each partition through f, with a context that ends
+// if the input fails, and the index of the partition.
+func MapPartitions[T, U any](name string, f func(context.Context, int, iter.Seq[T]) iter.Seq2[U, error]) logical.BindTransform {
 	return bind(name, encode.NewEncoder[U], func(schema types.Schema, zone *time.Location) (partitionFunc[U], error) {
 		decoder, err := encode.NewDecoder[T](schema, zone)
 		return func(task *core.Task, input logical.Batches, failed *error) iter.Seq2[U, error] {
-			return f(task, func(yield func(T) bool) {
+			ctx, cancel := context.WithCancelCause(task.Context)
+			rows := func(yield func(T) bool) {
 				var values []T
 				for batch, err := range input {
 					if err == nil {
 						values, err = decoder.Append(values[:0], batch.Columns, vector.Sequence(batch.Len))
 					}
-					if *failed = err; err != nil || !yieldAll(values, yield) {
+					if *failed = err; err != nil {
+						cancel(err)
+						return
+					} else if !yieldAll(values, yield) {
 						return
 					}
 				}
-			})
+			}
+			return func(yield func(U, error) bool) {
+				defer cancel(nil)
+				f(ctx, task.Partition, rows)(yield)
+			}
 		}, err
 	})
 }
