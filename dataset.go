@@ -28,7 +28,7 @@ func (ds Dataset[T]) Collect(ctx context.Context) ([]T, error) { return Collect[
 func (ds Dataset[T]) Rows(ctx context.Context) iter.Seq2[T, error] { return Rows[T](ctx, ds.df) }
 
 func transform[T, U any](ds Dataset[T], name string, f func(context.Context, int, iter.Seq[T]) iter.Seq2[U, error]) Dataset[U] {
-	return As[U](ds.df.with(&unresolved.Transform{Name: name, Bind: extension.MapPartitions(name, f), Input: ds.df.plan()}))
+	return As[U](ds.df.transformed(&unresolved.Transform{Name: name, Bind: extension.MapPartitions(name, f), Input: ds.df.plan()}))
 }
 
 // Filter keeps the values for which keep returns true.
@@ -87,7 +87,7 @@ func GroupByKey[K, T any](ds Dataset[T], key func(T) (K, error)) KeyedDataset[K,
 func FlatMapGroups[K, T, U any](groups KeyedDataset[K, T], f func(K, iter.Seq[T]) iter.Seq2[U, error]) Dataset[U] {
 	const name = "MapGroups"
 	df := groups.keyed
-	return As[U](df.with(&unresolved.Transform{Name: name, Bind: extension.MapGroups(name, f), Grouped: true, Input: df.plan()}))
+	return As[U](df.transformed(&unresolved.Transform{Name: name, Bind: extension.MapGroups(name, f), Grouped: true, Input: df.plan()}))
 }
 
 // ReduceGroups gives each key with what f makes of its values, two at a time. They are in the columns key and value.

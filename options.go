@@ -5,6 +5,7 @@ import (
 
 	"github.com/flint/flint/internal/conf"
 	"github.com/flint/flint/internal/engine"
+	"github.com/flint/flint/rdd/core"
 	"github.com/flint/flint/types"
 )
 
@@ -15,6 +16,7 @@ type options struct {
 	engine.Options
 	settings conf.Settings
 	logger   *slog.Logger
+	start    func(engine.Options, conf.Settings) (core.Cluster, error)
 }
 
 const errArgument types.ErrorClass = "INVALID_ARGUMENT"
@@ -67,6 +69,12 @@ func Conf(key, value string) Option {
 // parser's type is the engine's inside, and may change.
 func Dialect(parse engine.Parser) Option {
 	return func(o *options) error { o.Dialect = parse; return nil }
+}
+
+// Executors has tasks run in other processes. It serves the package cluster, whose Master is the option to use: the
+// types here are the engine's inside, and may change.
+func Executors(start func(engine.Options, conf.Settings) (core.Cluster, error)) Option {
+	return func(o *options) error { o.start = start; return nil }
 }
 
 // Logger sets where events go: warnings, such as a hint that is ignored, and at the debug level, each statement's end.

@@ -14,7 +14,9 @@ import (
 
 func lazyRDDs(s *engine.Session) func() *rdd.Context {
 	return sync.OnceValue(func() *rdd.Context {
-		return rdd.Within(core.Host{Scheduler: s.Scheduler, Budget: s.Budget, TempDir: s.TempDir, Settings: s.Settings, Enter: s.EnterJob})
+		return rdd.Within(core.Host{
+			Scheduler: s.Scheduler, Budget: s.Budget, TempDir: s.TempDir, Settings: s.Settings, Cluster: s.Cluster, Enter: s.EnterJob,
+		})
 	})
 }
 

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"database/sql"
+	"errors"
 	"log/slog"
 	"sync"
 
@@ -14,14 +15,16 @@ import (
 
 // Session runs statements. It has settings, temporary views and a warehouse, and is safe for concurrent use.
 type Session struct {
-	local   *engine.Session
-	logger  *slog.Logger
-	rdds    func() *rdd.Context
+	local  *engine.Session
+	logger *slog.Logger
+	rdds   func() *rdd.Context
+	// job is set in the session that a declared job is given.
+	job     *job
 	isChild bool
 	closed  sync.Once
 }
 
-// Open returns a new session. It starts no goroutine and touches no file.
+// Open returns a new session. Unless it is to have executors, it starts no goroutine and touches no file.
 func Open(choices ...Option) (*Session, error) {
 	var o options
 	for _, choose := range choices {
@@ -30,6 +33,12 @@ func Open(choices ...Option) (*Session, error) {
 		}
 	}
 	local := engine.New(o.Options).NewSession(o.settings)
+	if o.start != nil {
+		var err error
+		if local.Cluster, err = o.start(local.Options, o.settings); err != nil {
+			return nil, err
+		}
+	}
 	return &Session{local: local, rdds: lazyRDDs(local), logger: cmp.Or(o.logger, slog.New(slog.DiscardHandler))}, nil
 }
 
@@ -49,7 +58,9 @@ func (s *Session) Close() (err error) {
 		}
 		s.local.Stop()
 		s.local.Close()
-		err = s.rdds().Close()
+		if err = s.rdds().Close(); s.local.Cluster != nil {
+			err = errors.Join(err, s.local.Cluster.Close())
+		}
 		s.local.Budget.Close()
 	})
 	return err

@@ -19,6 +19,8 @@ type compiler struct {
 	ctx     context.Context
 	lineage core.Lineage
 	arenas  []*memory.Arena
+	// program is set on an executor.
+	program *program
 	// err is the first failure. The producers that come out after one must not be used.
 	err error
 }

@@ -22,12 +22,11 @@ func (q *Query) HeavyKeys(stage *physical.Stage) []string {
 		return nil
 	}
 	rows := slices.Max(stage.Sizes.PartitionRows)
-	reader, table := q.newReader(output.columns, nil), keys.NewTable(nil, typesOf(exprs))
+	table := keys.NewTable(nil, typesOf(exprs))
 	slice := wholePartition(slices.Index(stage.Sizes.PartitionRows, rows))
 	slice.Parts = int(rows/sampleRows) + 1
-	reader.start(output.runs, slice)
 	var counts []int64
-	err = drain(reader, func(batch *vector.Batch) error {
+	err = output.eachIn(slice, func(batch *vector.Batch) error {
 		computed, err := projection.Eval(batch)
 		if err != nil {
 			return err

@@ -10,6 +10,7 @@ import (
 	"github.com/flint/flint/internal/vector"
 	"github.com/flint/flint/logical"
 	"github.com/flint/flint/physical"
+	"github.com/flint/flint/types"
 )
 
 const (
@@ -42,7 +43,10 @@ func (c *compiler) keySet(f physical.RuntimeFilter, scanRows float64) *keySet {
 	}
 	if output.keySets[f.Key] == nil {
 		set, err := newKeySet(output, f.Key)
-		c.fail(err)
+		if c.fail(err); set == nil && c.program != nil {
+			// Without the filter this executor would have other splits than the rest.
+			c.fail(types.OutOfMemory.Errorf("a runtime filter does not fit in an executor's memory"))
+		}
 		output.keySets[f.Key] = set
 	}
 	return output.keySets[f.Key]

@@ -110,8 +110,14 @@ func (c *compiler) rangeShuffle(n *physical.Exchange, input producer) *stageOutp
 	c.fail(err)
 	c.lineage = nil
 	parts := physical.EqualParts(1, int(unplaced.sizes.Rows/(8*maxRunRows))+c.Scheduler.Cores())
-	return c.shuffle(n, c.readOutput(unplaced, input.columns, parts), n.Partitions, func(t *task) placer {
-		projection, flat := t.projection(exprs, input.columns), vector.NewIn(t.scratch, exprs[0].Type())
+	return c.shuffle(n, c.readOutput(unplaced, input.columns, parts), n.Partitions, ranging(n.Keys, input.columns, bounds))
+}
+
+// ranging places each row in the first partition whose bound is not below its keys.
+func ranging(keys []logical.SortKey, columns []logical.Column, bounds *vector.Batch) func(*task) placer {
+	exprs, orders := keyExprs(keys), ordersOf(keys)
+	return func(t *task) placer {
+		projection, flat := t.projection(exprs, columns), vector.NewIn(t.scratch, exprs[0].Type())
 		var prefixes sorting.Prefixes
 		limits := slices.Clone(prefixes.Of(bounds.Columns[0], orders[0]))
 		return func(batch *vector.Batch, places []int32) error {
@@ -128,7 +134,7 @@ func (c *compiler) rangeShuffle(n *physical.Exchange, input producer) *stageOutp
 			}
 			return nil
 		}
-	})
+	}
 }
 
 // boundaries returns the highest key of each partition but the last.

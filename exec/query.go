@@ -2,6 +2,7 @@ package exec
 
 import (
 	"context"
+	"slices"
 
 	"github.com/flint/flint/internal/builtin"
 	"github.com/flint/flint/internal/conf"
@@ -11,6 +12,7 @@ import (
 	"github.com/flint/flint/logical"
 	"github.com/flint/flint/physical"
 	"github.com/flint/flint/rdd/core"
+	"github.com/flint/flint/rdd/core/dag"
 )
 
 // Query runs the stages of one statement, one at a time, and owns what they leave behind until Close.
@@ -20,9 +22,13 @@ type Query struct {
 	Disk      *memory.Disk
 	Scheduler *core.Scheduler
 	Progress  *metrics.Progress
+	// Cluster, if set, runs the stages.
+	Cluster core.Cluster
 
 	operators map[logical.Plan]*metrics.Operator
 	stages    map[physical.StageID]*stageOutput
+	// dispatched are all stages that the cluster was given. A lost output may need any of them again.
+	dispatched []*dag.Stage
 }
 
 // Metrics returns the counters of a node that has run, or nil.
@@ -97,7 +103,11 @@ func (s taskSink) Consume(partition int) error {
 func (q *Query) withPipeline(ctx context.Context, p logical.Plan, run func(*pipeline) error) error {
 	c := &compiler{Query: q, ctx: ctx}
 	defer c.release()
-	root := c.compile(p, logical.SetOf(p.Output()))
+	compile := c.whole
+	if q.Cluster != nil {
+		compile = c.dispatchResult
+	}
+	root := compile(p)
 	if c.err != nil {
 		return c.err
 	}
@@ -117,4 +127,8 @@ func (q *Query) Close() {
 	for id := range q.stages {
 		q.Release(id)
 	}
+	for _, stage := range slices.Backward(q.dispatched) {
+		q.Cluster.Driver().Post(dag.Released{Stage: stage})
+	}
+	q.dispatched = nil
 }

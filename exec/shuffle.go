@@ -25,17 +25,28 @@ type stageOutput struct {
 	// arena holds the keySets, which are by column.
 	arena   *memory.Arena
 	keySets map[int]*keySet
+	// remote takes the place of shuffle and runs, if the rows are on executors.
+	remote *remoteOutput
 }
 
 func (o *stageOutput) release() {
-	o.shuffle.Release()
+	if o.remote == nil {
+		o.shuffle.Release()
+	}
 	o.arena.Release()
 }
 
 // each passes all rows to f, on the calling goroutine.
 func (o *stageOutput) each(f func(*vector.Batch) error) error {
+	return o.eachIn(physical.Slice{To: o.layout.Partitions, Parts: 1}, f)
+}
+
+func (o *stageOutput) eachIn(slice physical.Slice, f func(*vector.Batch) error) error {
+	if o.remote != nil {
+		return o.remote.each(slice, f)
+	}
 	reader := o.query.newReader(o.columns, nil)
-	reader.start(o.runs, physical.Slice{To: o.layout.Partitions, Parts: 1})
+	reader.start(o.runs, slice)
 	return drain(reader, f)
 }
 
@@ -43,18 +54,11 @@ func (o *stageOutput) each(f func(*vector.Batch) error) error {
 func (q *Query) RunStage(ctx context.Context, n *physical.Exchange) (*physical.Sizes, error) {
 	c := &compiler{Query: q, ctx: ctx}
 	defer c.release()
-	input := c.whole(n.Input)
-	var output *stageOutput
-	switch n.Placement {
-	case physical.Hashed:
-		output = c.shuffle(n, input, n.Partitions, func(t *task) placer { return t.hashPlacer(n.Layout, input.columns) })
-	case physical.RoundRobin:
-		output = c.shuffle(n, input, n.Partitions, func(t *task) placer { return roundRobin(t, n.Partitions) })
-	case physical.Ranged:
-		output = c.rangeShuffle(n, input)
-	default:
-		output = c.shuffle(n, input, 1, nil)
+	run := c.exchange
+	if q.Cluster != nil {
+		run = c.dispatchExchange
 	}
+	output := run(n)
 	if c.err != nil {
 		return nil, c.err
 	}
@@ -64,6 +68,26 @@ func (q *Query) RunStage(ctx context.Context, n *physical.Exchange) (*physical.S
 	q.stages[n.ID] = output
 	q.counters(n).Rows.Store(output.sizes.Rows)
 	return &output.sizes, nil
+}
+
+func (c *compiler) exchange(n *physical.Exchange) *stageOutput {
+	input := c.whole(n.Input)
+	if n.Placement == physical.Ranged {
+		return c.rangeShuffle(n, input)
+	}
+	partitions, newPlacer := placing(n.Layout, input.columns)
+	return c.shuffle(n, input, partitions, newPlacer)
+}
+
+// placing returns how many partitions a layout other than ranges fills, and how.
+func placing(layout physical.Layout, columns []logical.Column) (int, func(*task) placer) {
+	switch layout.Placement {
+	case physical.Hashed:
+		return layout.Partitions, func(t *task) placer { return t.hashPlacer(layout, columns) }
+	case physical.RoundRobin:
+		return layout.Partitions, func(t *task) placer { return roundRobin(t, layout.Partitions) }
+	}
+	return 1, nil
 }
 
 // A placer writes the partition of each row of a batch.
@@ -170,6 +194,9 @@ func (w *shuffleWriter) Finish() error {
 
 // read returns the given slices of a finished stage; with none, its partitions.
 func (c *compiler) read(stage *physical.Stage, parts []physical.Slice) producer {
+	if c.program != nil {
+		return c.program.read(stage)
+	}
 	return c.readOutput(c.stages[stage.ID], stage.Columns, parts)
 }
 

@@ -18,11 +18,22 @@ type TransformFunc func(task *core.Task, input Batches) Batches
 // BindTransform checks the columns that a function is to read, and returns it with the columns that it gives.
 type BindTransform func(input types.Schema, env *builtin.Env) (TransformFunc, types.Schema, error)
 
+// Origin tells another process how to get a Go function: it is the one with an index among those that a declared job
+// passes to Datasets, when it is called with some arguments.
+type Origin struct {
+	Job   string
+	Args  []byte
+	Index int
+}
+
 // Transform passes the Args of each partition's rows through a Go function, about which nothing is known. With
 // Grouped, the rows with an equal first argument are in one partition, and each is sorted by it.
 type Transform struct {
-	Name    string
-	Run     TransformFunc
+	Name string
+	Run  TransformFunc
+	// Origin is nil unless a declared job made the node. Bound is the columns that Run was made for.
+	Origin  *Origin
+	Bound   types.Schema
 	Args    []Expr
 	Grouped bool
 	Columns []Column

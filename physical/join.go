@@ -10,7 +10,8 @@ import (
 )
 
 const (
-	maxDefaultBroadcast = 1 << 30
+	maxDefaultBroadcast     = 1 << 30
+	maxDistributedBroadcast = 32 << 20
 	// preservedPenalty weighs against building the side whose rows come out last, from one task.
 	preservedPenalty = 1.5
 )
@@ -22,6 +23,8 @@ type side struct {
 	// bytes is the size, table the memory that a hash table of it takes, and weight the cost of building one.
 	bytes, table, weight float64
 	buildable            bool
+	// preserved is set if a table of it would have to note which of its rows found a match.
+	preserved bool
 	// sizes is set if the input is a finished stage.
 	sizes  *Sizes
 	layout Layout
@@ -37,7 +40,7 @@ func (pl *Planner) sideOf(n *logical.Join, isLeft bool) side {
 	s.bytes = pl.Estimates.Bytes(input)
 	s.weight = s.bytes + bytesPerEntry*pl.Estimates.Rows(input)
 	s.table = s.bytes + 2*bytesPerEntry*pl.Estimates.Rows(input)
-	if (&Join{Join: *n, BuildLeft: isLeft}).EmitsBuildRows() {
+	if s.preserved = (&Join{Join: *n, BuildLeft: isLeft}).EmitsBuildRows(); s.preserved {
 		s.weight *= preservedPenalty
 	}
 	if stage := StageOf(input); stage != nil {
@@ -160,7 +163,13 @@ func (pl *Planner) warnIfIgnored(j *Join, s side) {
 }
 
 func (pl *Planner) broadcastThreshold(s side) int64 {
-	threshold := conf.BroadcastThreshold.GetOr(pl.Env.Settings, min(pl.Memory()/8, maxDefaultBroadcast))
+	most := int64(maxDefaultBroadcast)
+	if pl.Distributed && s.preserved {
+		return -1 // processes do not share what has matched, so one task would have to probe alone
+	} else if pl.Distributed {
+		most = maxDistributedBroadcast
+	}
+	threshold := conf.BroadcastThreshold.GetOr(pl.Env.Settings, min(pl.Memory()/8, most))
 	if s.sizes != nil {
 		return conf.AdaptiveBroadcastThreshold.GetOr(pl.Env.Settings, threshold)
 	}

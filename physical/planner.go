@@ -22,6 +22,8 @@ type Planner struct {
 	Cores int
 	// Memory returns the statement's share of the budget, which shrinks as others start.
 	Memory func() int64
+	// Distributed is set if tasks run in several processes, each of which builds a broadcast table for itself.
+	Distributed bool
 
 	lastStage     StageID
 	distributions map[logical.Plan]distribution

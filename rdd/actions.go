@@ -48,6 +48,17 @@ func (r *RDD[T]) Collect(ctx context.Context) ([]T, error) {
 
 // Count returns the number of records.
 func (r *RDD[T]) Count(ctx context.Context) (total int64, err error) {
+	if r.context.host.Cluster != nil {
+		err = r.act(ctx, "Count", func(ctx context.Context) error {
+			kept, release, err := r.keep(ctx, "Count", span{to: r.partitions, counted: true})
+			defer release()
+			for task := 0; task < r.partitions && err == nil; task++ {
+				total += kept.Outputs()[task].Rows[0]
+			}
+			return err
+		})
+		return total, err
+	}
 	counts, err := runAction(ctx, r, "Count", func(_ *Task, input feed[T]) (n int64, err error) {
 		err = input(func(T) error { n++; return nil })
 		return n, err
@@ -89,9 +100,9 @@ func (r *RDD[T]) Reduce(ctx context.Context, f func(a, b T) (T, error)) (result 
 // Take returns the first n records. It computes one partition, and then up to four times as many as it has so far.
 func (r *RDD[T]) Take(ctx context.Context, n int) (taken []T, err error) {
 	err = r.act(ctx, "Take", func(ctx context.Context) error {
-		for over := (span{0, min(1, r.partitions)}); len(taken) < n && over.from < over.to; over = (span{over.to, min(5*over.to, r.partitions)}) {
+		for from, to := 0, min(1, r.partitions); len(taken) < n && from < to; from, to = to, min(5*to, r.partitions) {
 			wanted := n - len(taken)
-			parts, err := runJob(ctx, r, "Take", over, func(_ *Task, input feed[T]) (records []T, err error) {
+			parts, err := runJob(ctx, r, "Take", span{from: from, to: to, most: wanted}, func(_ *Task, input feed[T]) (records []T, err error) {
 				err = input(func(record T) error {
 					records = append(records, record)
 					return stopUnless(len(records) < wanted)

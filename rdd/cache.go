@@ -38,16 +38,20 @@ func (r *RDD[T]) Cache() *RDD[T] { return r.Persist(MemoryOnly) }
 
 // Persist has each partition kept when it is next computed, and returns r. Another level drops what was kept.
 func (r *RDD[T]) Persist(level StorageLevel) *RDD[T] {
+	r.setLevel(level)
+	return r
+}
+
+func (r *RDD[T]) setLevel(level StorageLevel) {
 	r.mu.Lock()
 	var dropped map[int]*cachedPartition[T]
 	if level != r.level {
-		dropped, r.cached, r.level = r.cached, map[int]*cachedPartition[T]{}, level
+		dropped, r.cached, r.level, r.cachedOn = r.cached, map[int]*cachedPartition[T]{}, level, nil
 	}
 	r.mu.Unlock()
 	for _, c := range dropped {
 		c.release(r.context.store)
 	}
-	return r
 }
 
 // Unpersist frees the partitions that were kept, and keeps no more.
@@ -94,6 +98,7 @@ func (r *RDD[T]) each(t *attempt, partition int, out sink[T]) error {
 	if err == nil && t.ctx.Err() == nil {
 		if cached, err = w.finish(); cached != nil {
 			r.replaceCached(partition, nil, cached, level)
+			t.noteCached(r.node, partition)
 		}
 	}
 	return err

@@ -26,6 +26,8 @@ const (
 // Context runs RDD jobs, and owns what they cache and shuffle. It is safe for concurrent use.
 type Context struct {
 	*process
+	// job is set in the context that a declared job is given.
+	job *job
 }
 
 // process is the part of a context that is one per process.
@@ -34,9 +36,11 @@ type process struct {
 	ownsBudget bool
 	store      *blocks.Store
 	local      *dag.Local
-	fetch      core.Fetch
-	rules      *codec.Rules
-	lastID     atomic.Int64
+	// driver computes RDDs. It is local, unless there is a cluster; then local runs only the functions of actions.
+	driver *dag.Driver
+	fetch  core.Fetch
+	rules  *codec.Rules
+	lastID atomic.Int64
 
 	life context.Context
 	end  context.CancelCauseFunc
@@ -111,9 +115,13 @@ func Open(choices ...Option) (*Context, error) {
 // Within serves the root package, whose Session.RDDs is the way to a context on a session: the host's type is the
 // engine's inside, and may change.
 func Within(host core.Host) *Context {
-	p := &process{
-		host: host, store: blocks.NewStore(host.Budget, host.TempDir, conf.SpillQuota.Get(host.Settings())),
-		local: dag.NewLocal(host.Scheduler.Cores()), fetch: core.FetchLocal, rules: newRules(),
+	return newContext(host, blocks.NewStore(host.Budget, host.TempDir, conf.SpillQuota.Get(host.Settings())))
+}
+
+func newContext(host core.Host, store *blocks.Store) *Context {
+	p := &process{host: host, store: store, local: dag.NewLocal(host.Scheduler.Cores()), fetch: core.FetchLocal, rules: newRules()}
+	if p.driver = &p.local.Driver; host.Cluster != nil {
+		p.driver, p.fetch = host.Cluster.Driver(), host.Cluster.Fetch
 	}
 	p.life, p.end = context.WithCancelCause(context.Background())
 	return &Context{process: p}
@@ -151,6 +159,11 @@ func (p *process) onClose(closer func() error) {
 
 // parallelism is the number of partitions where none is given.
 func (c *Context) parallelism() int {
+	if c.job != nil {
+		return c.job.parallelism
+	} else if c.host.Cluster != nil {
+		return conf.DefaultParallelism.GetOr(c.host.Settings(), c.host.Cluster.Slots())
+	}
 	return conf.DefaultParallelism.GetOr(c.host.Settings(), c.host.Scheduler.Cores())
 }
 

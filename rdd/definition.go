@@ -6,6 +6,7 @@ import (
 	"iter"
 
 	"github.com/flint/flint/internal/codec"
+	"github.com/flint/flint/internal/declared"
 	"github.com/flint/flint/rdd/core/blocks"
 	"github.com/flint/flint/rdd/core/dag"
 )
@@ -63,6 +64,11 @@ func source[P, T any](n *node, list func(context.Context) ([]P, error), compute 
 		return len(parts), err
 	}
 	n.preferred = func(partition int) []dag.Place { return places[partition] }
+	n.saveParts = func() ([]byte, error) { return codec.Marshal(n.context.rules, parts) }
+	n.loadParts = func(encoded []byte) (err error) {
+		parts, err = codec.Unmarshal[[]P](n.context.rules, encoded)
+		return err
+	}
 	return newRDD(n, func(t *attempt, partition int, out sink[T]) error {
 		return compute(&Task{t, partition}, parts[partition], out)
 	})
@@ -72,7 +78,12 @@ func source[P, T any](n *node, list func(context.Context) ([]P, error), compute 
 // are then kept in memory or on disk until the context is closed.
 func FromSeq[T any](c *Context, records func(context.Context) iter.Seq2[T, error]) *RDD[T] {
 	coding := codec.For[T](c.rules)
-	return source(c.newNode("FromSeq"), func(ctx context.Context) (parts []*blocks.Kept, err error) {
+	n := c.newNode("FromSeq")
+	if c.host.Cluster != nil {
+		n.err = declared.ErrUndeclared.Errorf("only the driver could read an RDD from an iterator or a Dataset; write the " +
+			"records to files, or pass them to a declared job as its argument")
+	}
+	return source(n, func(ctx context.Context) (parts []*blocks.Kept, err error) {
 		const partitionBytes = 4 << 20
 		t := &attempt{process: c.process, settings: c.host.Settings(), ctx: ctx}
 		var part *keeper[T]

@@ -20,10 +20,15 @@ func (n *node) act(ctx context.Context, name string, action func(context.Context
 	})
 }
 
-// span is the partitions that a job is over: those from one up to another.
-type span struct{ from, to int }
+// span is what a job wants: the partitions from one up to another.
+type span struct {
+	from, to int
+	// most, unless it is 0, is how many records of each are of use. With counted, only their number is.
+	most    int
+	counted bool
+}
 
-func (n *node) all() span { return span{0, n.partitions} }
+func (n *node) all() span { return span{to: n.partitions} }
 
 // A feed passes the records of a partition to a sink.
 type feed[T any] = func(sink[T]) error
@@ -38,15 +43,31 @@ func (result[R]) Release() {}
 // runJob returns what f makes of each of some partitions.
 func runJob[T, R any](ctx context.Context, r *RDD[T], name string, over span, f func(*Task, feed[T]) (R, error)) ([]R, error) {
 	p, settings := r.context.process, r.context.host.Settings()
-	stage, reports := p.newStage(r.node, name, over.to-over.from, settings, func(ctx context.Context, of *dag.Attempt) (*dag.Output, error) {
-		var made result[R]
-		var err error
-		made.updates, err = p.runAttempt(ctx, of, settings, func(t *attempt) (err error) {
+	var parents []*dag.Stage
+	var err error
+	read := r.each
+	if p.host.Cluster == nil {
+		parents, err = r.parentStages(settings)
+	} else {
+		var kept *dag.Result
+		var release func()
+		kept, release, err = r.keep(ctx, name, over)
+		defer release()
+		read = func(t *attempt, partition int, out sink[T]) error {
+			return r.readKept(t.ctx, kept, partition-over.from, out)
+		}
+	}
+	if err != nil {
+		return nil, err
+	}
+	stage, reports := p.localStage(name, over, parents, settings, func(ctx context.Context, of *dag.Attempt) (*dag.Output, error) {
+		var value R
+		t, err := p.runAttempt(ctx, of, settings, func(t *attempt) (err error) {
 			partition := over.from + of.Task
-			made.value, err = f(&Task{t, partition}, func(out sink[T]) error { return withoutStop(r.each(t, partition, out)) })
+			value, err = f(&Task{t, partition}, func(out sink[T]) error { return withoutStop(read(t, partition, out)) })
 			return err
 		})
-		return &dag.Output{Local: made}, err
+		return &dag.Output{Local: result[R]{value, t.updates}}, err
 	})
 	defer p.local.Post(dag.Released{Stage: stage})
 	outputs, err := p.local.Run(ctx, stage)

@@ -44,6 +44,13 @@ type node struct {
 	// preferred is nil if a partition would run anywhere.
 	preferred func(partition int) []dag.Place
 	typed     typed
+	// index is the node's place in its declared job, from 1; 0 if it is in none.
+	index int
+	// A source describes its partitions to executors with saveParts, and they take that in with loadParts.
+	saveParts func() ([]byte, error)
+	loadParts func([]byte) error
+	// write is set for the map side of a shuffle.
+	write writing
 
 	resolving  sync.Mutex
 	resolved   atomic.Bool
@@ -57,15 +64,21 @@ type node struct {
 	// checkpointDir is set while a checkpoint is still to be written, and checkpoint has its files after that.
 	checkpointDir string
 	checkpoint    []string
+	// cachedOn has the executor that last cached each partition.
+	cachedOn map[int]dag.Place
 }
 
 // typed is what a node needs of its RDD.
 type typed interface {
 	writeCheckpoint(ctx context.Context, dir string) error
+	useCheckpoint(names []string)
+	setLevel(StorageLevel)
+	kept(wanted span) writing
 }
 
 func (c *Context) newNode(name string, parents ...*node) *node {
 	n := &node{context: c, id: int(c.lastID.Add(1)), name: name, parents: parents}
+	c.job.number(n)
 	for _, parent := range parents {
 		if parent.context.process != c.process {
 			n.err = errArgument.Errorf("%s has inputs from two contexts", name)
@@ -130,8 +143,11 @@ func (n *node) resolve(ctx context.Context) (err error) {
 func (n *node) places(partition int) []dag.Place {
 	n.mu.Lock()
 	preferred := n.preferred
+	place, cached := n.cachedOn[partition]
 	n.mu.Unlock()
-	if preferred == nil {
+	if cached {
+		return []dag.Place{place}
+	} else if preferred == nil {
 		return nil
 	}
 	return preferred(partition)

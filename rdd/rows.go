@@ -5,6 +5,7 @@ import (
 	"context"
 	"iter"
 
+	"github.com/flint/flint/internal/codec"
 	"github.com/flint/flint/rdd/core/dag"
 )
 
@@ -38,11 +39,13 @@ func (r *RDD[T]) materialize(ctx context.Context, name string, final bool) (part
 	var kept *dag.Result
 	err := r.act(ctx, name, func(job context.Context) (err error) {
 		var release func()
-		if kept, release, err = r.keep(job, name, r.all()); err == nil {
-			kept.Final = final
-			context.AfterFunc(ctx, release)
+		if kept, release, err = r.keep(job, name, r.all()); err != nil {
+			release()
+			return err
 		}
-		return err
+		kept.Final = final && p.host.Cluster == nil
+		context.AfterFunc(ctx, release)
+		return nil
 	})
 	for task := 0; err == nil && task < r.partitions; task++ {
 		partitions = append(partitions, func(yield func(T, error) bool) {
@@ -58,26 +61,32 @@ func (r *RDD[T]) materialize(ctx context.Context, name string, final bool) (part
 }
 
 // keep runs a job whose outputs are some partitions as they are, until release is called.
-func (r *RDD[T]) keep(ctx context.Context, name string, over span) (_ *dag.Result, release func(), _ error) {
-	p, settings, write := r.context.process, r.context.host.Settings(), r.whole()
-	stage, reports := p.newStage(r.node, name, over.to-over.from, settings, func(ctx context.Context, of *dag.Attempt) (*dag.Output, error) {
-		return p.runWriting(ctx, of, over.from+of.Task, settings, write)
-	})
-	release = func() { p.local.Post(dag.Released{Stage: stage}) }
-	kept, err := p.local.Compute(ctx, stage)
-	if err == nil {
+func (r *RDD[T]) keep(ctx context.Context, name string, over span) (kept *dag.Result, release func(), _ error) {
+	driver := r.context.driver
+	stage, reports, err := r.writingStage(name, over, r.context.host.Settings())
+	if err != nil {
+		return nil, func() {}, err
+	}
+	if kept, err = driver.Compute(ctx, stage); err == nil {
 		err = r.settle(reports)
 	}
-	if err != nil {
-		release()
-	}
-	return kept, release, err
+	return kept, func() { driver.Post(dag.Released{Stage: stage}) }, err
 }
 
-// whole returns the writing that keeps a partition as it is.
-func (r *RDD[T]) whole() writing {
+// kept returns the writing that keeps what is wanted of a partition.
+func (r *RDD[T]) kept(wanted span) writing {
+	if wanted.counted {
+		nothing := func() codec.Codec[struct{}] { return codec.For[struct{}](r.context.rules) }
+		return writingOf(nothing, 1, func(t *attempt, partition int, out func(int, struct{}) error) error {
+			return r.each(t, partition, func(T) error { return out(0, struct{}{}) })
+		})
+	}
 	return writingOf(r.codec, 1, func(t *attempt, partition int, out func(int, T) error) error {
-		return r.each(t, partition, func(record T) error { return out(0, record) })
+		given := 0
+		return withoutStop(r.each(t, partition, func(record T) error {
+			given++
+			return cmp.Or(out(0, record), stopUnless(given != wanted.most))
+		}))
 	})
 }
 

@@ -47,14 +47,16 @@ func (b *Broadcast[T]) Destroy() {
 // each partition of a stage once; but a stage whose output is not kept, such as an action's, counts at each action.
 type Accumulator[T any] struct {
 	merge func(a, b T) T
+	rules *codec.Rules
 	mu    sync.Mutex
 	total part[T]
 }
 
 // NewAccumulator returns an accumulator whose values are joined by merge, which must be associative.
-func NewAccumulator[T any](_ *Context, merge func(a, b T) T) *Accumulator[T] {
-	a := &Accumulator[T]{merge: merge}
+func NewAccumulator[T any](c *Context, merge func(a, b T) T) *Accumulator[T] {
+	a := &Accumulator[T]{merge: merge, rules: c.rules}
 	a.total.of = a
+	c.job.enlist(a)
 	return a
 }
 
@@ -93,13 +95,41 @@ func (p *part[T]) add(value T) {
 	p.value, p.hasValue = value, true
 }
 
-func (p *part[T]) apply() {
+func (p *part[T]) apply() error {
 	p.of.mu.Lock()
 	defer p.of.mu.Unlock()
 	p.of.total.add(p.value)
+	return nil
 }
 
-type update interface{ apply() }
+func (p *part[T]) encode() (accumulator, []byte, error) {
+	data, err := codec.Marshal(p.of.rules, p.value)
+	return p.of, data, err
+}
+
+func (a *Accumulator[T]) addEncoded(data []byte) error {
+	value, err := codec.Unmarshal[T](a.rules, data)
+	if err != nil {
+		return err
+	}
+	return (&part[T]{of: a, value: value}).apply()
+}
+
+type accumulator interface{ addEncoded([]byte) error }
+
+type update interface {
+	apply() error
+	encode() (accumulator, []byte, error)
+}
+
+// encodedUpdate is one from an executor.
+type encodedUpdate struct {
+	of   accumulator
+	data []byte
+}
+
+func (u encodedUpdate) apply() error                         { return u.of.addEncoded(u.data) }
+func (u encodedUpdate) encode() (accumulator, []byte, error) { return u.of, u.data, nil }
 
 // updates are the shares of one task.
 type updates []update
@@ -146,7 +176,9 @@ func (n *node) settle(last *reports) error {
 	})
 	return protect(func() error {
 		for _, u := range append(all, last.take()...) {
-			u.apply()
+			if err := u.apply(); err != nil {
+				return err
+			}
 		}
 		return nil
 	})

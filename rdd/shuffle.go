@@ -3,11 +3,9 @@ package rdd
 import (
 	"cmp"
 	"context"
-	"runtime"
 	"sync"
 
 	"github.com/flint/flint/internal/codec"
-	"github.com/flint/flint/internal/conf"
 	"github.com/flint/flint/rdd/core/blocks"
 	"github.com/flint/flint/rdd/core/dag"
 )
@@ -18,10 +16,9 @@ var errUnlisted = errArgument.Errorf("a task reads an RDD that is not among its 
 // outputs can be released when the collector finds that no reader is left.
 type shuffle struct {
 	// side stands for the map tasks.
-	side  *node
-	write writing
+	side *node
 
-	once    sync.Once
+	mu      sync.Mutex
 	stage   *dag.Stage
 	reports *reports
 }
@@ -50,7 +47,8 @@ func writingOf[T any](c func() codec.Codec[T], buckets int, produce func(*attemp
 func newExchange[T any](parent *node, name string, buckets int, produce func(*attempt, int, func(int, T) error) error) exchange[T] {
 	rules := parent.context.rules
 	c := sync.OnceValue(func() codec.Codec[T] { return codec.For[T](rules) })
-	s := &shuffle{side: parent.context.newNode(name, parent), write: writingOf(c, buckets, produce)}
+	s := &shuffle{side: parent.context.newNode(name, parent)}
+	s.side.write = writingOf(c, buckets, produce)
 	if buckets < 1 || buckets > maxPartitions {
 		s.side.err = errPartitions(name, buckets)
 	}
@@ -76,6 +74,8 @@ func (e exchange[T]) read(t *attempt, bucket int, out sink[T]) error {
 }
 
 func (t *attempt) outputsOf(s *shuffle) ([]*dag.Output, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
 	if s.stage != nil {
 		if outputs, ok := t.Inputs.Outputs[s.stage.ID]; ok {
 			return outputs, nil
@@ -97,58 +97,4 @@ func shuffled[T any](e exchange[T], name string, partitions int) *RDD[T] {
 	n := e.side.context.newNode(name)
 	n.shuffles, n.count = []*shuffle{e.shuffle}, func(context.Context) (int, error) { return partitions, nil }
 	return newRDD(n, e.read)
-}
-
-// keptOutput is the output of a map task within the process.
-type keptOutput struct {
-	*blocks.Kept
-	updates
-}
-
-// stageOf returns the stage of a shuffle, which later jobs share.
-func (s *shuffle) stageOf(settings conf.Settings) *dag.Stage {
-	s.once.Do(func() {
-		p, write := s.side.context.process, s.write
-		s.stage, s.reports = p.newStage(s.side, s.side.name, s.side.partitions, settings, func(ctx context.Context, of *dag.Attempt) (*dag.Output, error) {
-			return p.runWriting(ctx, of, of.Task, settings, write)
-		})
-		runtime.AddCleanup(s, func(stage *dag.Stage) { p.local.Post(dag.Released{Stage: stage}) }, s.stage)
-	})
-	return s.stage
-}
-
-func (p *process) runWriting(ctx context.Context, of *dag.Attempt, partition int, settings conf.Settings, write writing) (*dag.Output, error) {
-	var kept *blocks.Kept
-	var output *dag.Output
-	updates, err := p.runAttempt(ctx, of, settings, func(t *attempt) (err error) {
-		kept, output, err = write(t, partition)
-		return err
-	})
-	if err != nil {
-		kept.Release()
-		return nil, err
-	}
-	output.Local = keptOutput{kept, updates}
-	return output, nil
-}
-
-func (p *process) newStage(
-	n *node, name string, tasks int, settings conf.Settings, run func(context.Context, *dag.Attempt) (*dag.Output, error),
-) (*dag.Stage, *reports) {
-	reports := &reports{byTask: map[int]updates{}}
-	return p.local.NewStage(dag.Stage{
-		Name: name, Tasks: tasks, Parents: n.parentStages(settings), Policy: dag.PolicyOf(settings, 1), Run: run,
-		Accept: func(output *dag.Output) { reports.note(output.Task, output.Local.(taskOutput).taskUpdates()) },
-	}), reports
-}
-
-func (n *node) parentStages(settings conf.Settings) (stages []*dag.Stage) {
-	n.visit(false, func(n *node) bool {
-		_, shuffles := n.dependencies()
-		for _, s := range shuffles {
-			stages = append(stages, s.stageOf(settings))
-		}
-		return true
-	})
-	return stages
 }

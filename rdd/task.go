@@ -52,6 +52,7 @@ type attempt struct {
 	mu        sync.Mutex
 	listeners []func() error
 	updates   updates
+	cached    []cachedBlock
 }
 
 // taskOutput is the Local of an output.
@@ -61,7 +62,7 @@ type taskOutput interface {
 }
 
 // runAttempt runs f on a core, and then the listeners.
-func (p *process) runAttempt(ctx context.Context, of *dag.Attempt, settings conf.Settings, f func(*attempt) error) (updates, error) {
+func (p *process) runAttempt(ctx context.Context, of *dag.Attempt, settings conf.Settings, f func(*attempt) error) (*attempt, error) {
 	t := &attempt{Attempt: of, process: p, settings: settings}
 	err := p.host.Scheduler.RunTask(ctx, func(*core.Task) (err error) {
 		t.ctx, t.cancel = context.WithCancelCause(context.WithValue(ctx, inTask{}, true))
@@ -75,7 +76,7 @@ func (p *process) runAttempt(ctx context.Context, of *dag.Attempt, settings conf
 		err = protect(func() error { return f(t) })
 		return cmp.Or(context.Cause(t.ctx), err)
 	})
-	return t.updates, err
+	return t, err
 }
 
 func protect(f func() error) (err error) {

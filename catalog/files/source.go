@@ -10,6 +10,7 @@ import (
 
 	"github.com/flint/flint/catalog"
 	"github.com/flint/flint/internal/builtin"
+	"github.com/flint/flint/internal/conf"
 	"github.com/flint/flint/internal/memory"
 	"github.com/flint/flint/internal/vector"
 	"github.com/flint/flint/types"
@@ -34,6 +35,16 @@ type Spec struct {
 	Format Format
 	// Data is the columns inside the files. A partition column of the same name takes the place of one.
 	Data, Partitions types.Schema
+	Recipe           Recipe
+}
+
+// Recipe is how a Format was made, as plain data, from which another process can make the same.
+type Recipe struct {
+	Format  string
+	Options map[string]string
+	// Given is the columns that were asked for, and nil if they were to be found.
+	Given    types.Schema
+	Settings conf.Settings
 }
 
 // Source is a catalog.Source over files.
@@ -99,6 +110,9 @@ func (s *Source) PartitionColumns() []string { return Names(s.Partitions) }
 
 // Statistics returns the format's estimates, and the exact range of each partition column.
 func (s *Source) Statistics() catalog.Statistics { return s.statistics() }
+
+// HasMetadata reports whether the source came from WithMetadata.
+func (s *Source) HasMetadata() bool { return s.hasMetadata }
 
 // WithMetadata returns the source with a last column that describes each row's file.
 func (s *Source) WithMetadata() catalog.Source {

@@ -114,6 +114,7 @@ func (f *Formats) describe(ctx context.Context, r Request) (spec files.Spec, err
 	spec.Name, spec.Data = r.Format+" "+paths, slices.DeleteFunc(slices.Clone(r.Schema), func(column types.Field) bool {
 		return spec.Partitions.Index(column.Name) >= 0
 	})
+	spec.Recipe = files.Recipe{Format: r.Format, Options: r.Options, Given: spec.Data, Settings: r.Settings}
 	if r.Format != "parquet" {
 		err = f.openText(ctx, r, &spec, options)
 	} else if format := parquet.NewFormat(&f.footers); r.Schema == nil {

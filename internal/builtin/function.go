@@ -32,7 +32,9 @@ type Function struct {
 	// Name is in lower case; an operator's is its symbol.
 	Name    string
 	Aliases []string
-	Kind    Kind
+	// Declared is the name by which executors know a function of the user's, if it has one.
+	Declared string
+	Kind     Kind
 	// Sig shows the call to people: "repeat(str STRING, n INT) STRING".
 	Sig      string
 	Doc      string

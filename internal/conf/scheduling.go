@@ -17,6 +17,8 @@ var (
 		"How often in a row a stage may find its input lost before its job fails.", between(1, math.MaxInt32))
 	LocalityWait = declare("spark.locality.wait", "3s",
 		"How long tasks wait for the executor that has their input, and then again for its host.", parseDuration)
+	NetworkTimeout = declare("spark.network.timeout", "120s",
+		"How long an executor may stay silent before it counts as lost, and a job may wait for one.", parseDuration)
 	Speculation = declare("spark.speculation", "false",
 		"Gives a slow task a second attempt on another executor.", parseBool)
 	SpeculationQuantile = declare("spark.speculation.quantile", "0.9",

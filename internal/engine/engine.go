@@ -29,6 +29,8 @@ type Engine struct {
 	Options
 	Budget    *memory.Budget
 	Scheduler *core.Scheduler
+	// Cluster, which may be set before the first statement, runs all tasks.
+	Cluster   core.Cluster
 	admission admission
 
 	// life ends at Close, which then waits for the work that is running.

@@ -36,9 +36,13 @@ func (st *statement) write(ctx context.Context, analyzed logical.Plan, newSink e
 }
 
 func (st *statement) newPlanner() *physical.Planner {
-	return &physical.Planner{
+	planner := &physical.Planner{
 		Query: optimizer.NewQuery(st.analysis.Env, st.analysis.IDs, st.warn), Cores: st.Cores, Memory: st.memoryShare,
 	}
+	if st.Cluster != nil {
+		planner.Distributed, planner.Cores, planner.Memory = true, st.Cluster.Slots(), st.Cluster.Memory
+	}
+	return planner
 }
 
 // run optimizes a plan, and gives the statement a runner for it, whose stages last until finish returns.
@@ -56,7 +60,7 @@ func (st *statement) run(ctx context.Context, analyzed logical.Plan, finish func
 		}
 	}
 	query := &exec.Query{
-		Env: env, Budget: st.Budget, Scheduler: st.Scheduler, Progress: &st.progress,
+		Env: env, Budget: st.Budget, Scheduler: st.Scheduler, Progress: &st.progress, Cluster: st.Cluster,
 		Disk: &memory.Disk{Dir: st.TempDir, Quota: conf.SpillQuota.Get(env.Settings), Faults: st.Faults},
 	}
 	defer query.Close()

@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/flint/flint"
+	"github.com/flint/flint/cluster"
 	"github.com/flint/flint/internal/conf"
 	"github.com/flint/flint/internal/render"
 	"github.com/flint/flint/sql/mysql"
@@ -24,6 +25,7 @@ type flags struct {
 	format, warehouse, memoryLimit, tempDir, master string
 	dialect, profile                                string
 	keepGoing                                       bool
+	security                                        security
 }
 
 const examples = `  sqlshell sales.csv shops.parquet           open a prompt, with a view for each file
@@ -35,6 +37,7 @@ const examples = `  sqlshell sales.csv shops.parquet           open a prompt, wi
 
 // Main runs the program, and returns its exit status.
 func Main() int {
+	cluster.Main()
 	var f flags
 	command := &cobra.Command{
 		Use: "sqlshell [flags] [DATA...]", Short: "Run Spark SQL over files and tables", Example: examples,
@@ -53,7 +56,9 @@ func Main() int {
 	set.StringVar(&f.memoryLimit, "memory-limit", "", "keep queries within this `SIZE`, such as 512MiB (default 60% of memory)")
 	set.StringVar(&f.tempDir, "temp-dir", "", "spill to this `DIR` (default the system's)")
 	set.StringVar(&f.dialect, "dialect", "spark", "read queries in this `DIALECT`: spark or mysql")
-	set.StringVar(&f.master, "master", "", "run on so many cores: `local[N]` (default all)")
+	set.StringVar(&f.master, "master", "", "run on this `MASTER`: local[N] cores (default all), local-cluster[E,C] or flint://HOST:PORT")
+	f.security.addFlags(command)
+	command.AddCommand(executorCommand())
 	set.StringVar(&f.profile, "profile", "", "write an HTML page on the last query's time to this `FILE`")
 	for flag, choices := range map[string][]string{"format": render.Formats, "dialect": {"spark", "mysql"}} {
 		// This fails only for a flag that does not exist.
@@ -102,7 +107,11 @@ func (f *flags) options() ([]flint.Option, error) {
 		options = append(options, flint.MemoryLimit(limit))
 	}
 	if match := localMaster.FindStringSubmatch(f.master); match == nil && f.master != "" {
-		return nil, fmt.Errorf("--master takes local[N], not %q", f.master)
+		master, err := f.clusterMaster()
+		if err != nil {
+			return nil, err
+		}
+		options = append(options, master)
 	} else if match != nil && match[1] != "*" {
 		cores, _ := strconv.Atoi(cmp.Or(match[1], "1"))
 		options = append(options, flint.Cores(cores))

@@ -23,6 +23,7 @@ type Deferred struct {
 type Transform struct {
 	Name    string
 	Bind    logical.BindTransform
+	Origin  *logical.Origin
 	Grouped bool
 	Input   Plan
 }

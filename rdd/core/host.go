@@ -15,6 +15,8 @@ type Host struct {
 	Budget    *memory.Budget
 	TempDir   string
 	Settings  func() conf.Settings
+	// Cluster is nil if tasks run within the process.
+	Cluster Cluster
 	// Enter registers a job, whose context ends if the session is closed. The caller must call leave after it.
 	Enter func(ctx context.Context, name string) (_ context.Context, leave func(error), err error)
 }

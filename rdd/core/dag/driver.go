@@ -15,7 +15,8 @@ type Executor interface {
 	Launch(context.Context, *Attempt)
 	Kill(*Attempt)
 	Discard(*Output)
-	// Forget frees what is kept for a stage that was released.
+	// Rest frees what the attempts of a stage shared, and Forget the copies of its outputs.
+	Rest(*Stage)
 	Forget(*Stage)
 }
 
@@ -185,6 +186,12 @@ func (a Kill) perform(d *Driver) {
 func (a Accept) perform(*Driver) {
 	if a.Stage.Accept != nil {
 		a.Stage.Accept(a.Output)
+	}
+}
+
+func (a Rest) perform(d *Driver) {
+	for _, e := range d.executors {
+		e.Rest(a.Stage)
 	}
 }
 

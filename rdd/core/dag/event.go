@@ -50,6 +50,8 @@ type (
 		Stage  *Stage
 		Output *Output
 	}
+	// Rest says that no attempt of a stage is wanted for now.
+	Rest struct{ Stage *Stage }
 	// Discard frees an output.
 	Discard struct{ Output *Output }
 	// Finish ends a job, with its stage's outputs or else an error.

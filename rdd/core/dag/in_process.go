@@ -58,6 +58,9 @@ func (*Local) Discard(output *Output) {
 	}
 }
 
+// Rest implements Executor.
+func (*Local) Rest(*Stage) {}
+
 // Forget implements Executor.
 func (*Local) Forget(*Stage) {}
 

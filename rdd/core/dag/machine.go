@@ -18,6 +18,8 @@ type Machine struct {
 	needed, runnable []*stage
 	lastAttempt      AttemptID
 	actions          []Action
+	// fed is the latest time at which no job lacked an executor.
+	fed time.Time
 }
 
 type executor struct {
@@ -84,6 +86,9 @@ func (s *stage) outputs() []*Output {
 }
 
 func (e Submitted) apply(m *Machine) {
+	if len(m.jobs) == 0 {
+		m.fed = m.now
+	}
 	m.jobs = append(m.jobs, e)
 	m.replan()
 }
@@ -129,6 +134,11 @@ func (e Joined) apply(m *Machine) {
 }
 
 func (Tick) apply(m *Machine) {
+	if len(m.executors) > 0 || len(m.jobs) == 0 {
+		m.fed = m.now
+	} else if starved := m.now.Sub(m.fed); starved > m.jobs[0].Stage.Policy.Patience {
+		m.failJobs(errNoExecutor.Errorf("there has been no executor for %s", starved.Round(time.Second/10)), func(Submitted) bool { return true })
+	}
 	for _, s := range m.runnable {
 		m.speculate(s)
 	}
@@ -185,6 +195,7 @@ func (m *Machine) rest(s *stage) {
 		m.kill(s, &s.tasks[i])
 		s.tasks[i].failures, s.tasks[i].losses = 0, 0
 	}
+	m.do(Rest{s.Stage})
 }
 
 func (m *Machine) kill(s *stage, t *task) {
@@ -204,6 +215,7 @@ func (e Ended) apply(m *Machine) {
 	on := m.byName[attempt.Place.Executor]
 	if on.free++; e.Err == nil {
 		e.Output.Stage, e.Output.Task, e.Output.Attempt, e.Output.Place = attempt.Stage.ID, attempt.Task, attempt.ID, attempt.Place
+		e.Output.Locality = attempt.Locality
 	}
 	switch {
 	case attempt.killed && e.Err == nil:

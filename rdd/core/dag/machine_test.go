@@ -24,7 +24,7 @@ type script struct {
 func newScript(t *testing.T, executors ...string) *script {
 	s := &script{T: t, launched: map[string]*Attempt{}}
 	for _, name := range executors {
-		s.expect(Joined{Place{name, name[:1]}, 1}, "")
+		s.expect(Joined{Place{Executor: name, Host: name[:1]}, 1}, "")
 	}
 	return s
 }
@@ -108,7 +108,7 @@ func TestALostExecutorCostsOnlyItsOutputs(t *testing.T) {
 	s.expect(s.done("r0@a"), "r2@a")
 	s.expect(Left{"b"}, "")
 	s.expect(s.done("r1@b"), "") // too late
-	s.expect(Joined{Place{"c", "c"}, 1}, "m1@c")
+	s.expect(Joined{Place{Executor: "c", Host: "c"}, 1}, "m1@c")
 	s.expect(s.done("m1@c"), "r1@c")
 	s.expect(s.done("r1@c"), "")
 	s.expect(s.done("r2@a"), "job 1 <nil>")
@@ -137,7 +137,7 @@ func TestATaskThatKillsItsExecutorsIsGivenUp(t *testing.T) {
 	s.expect(Submitted{1, s.stage("r", 1)}, "")
 	for i, want := range append(slices.Repeat([]string{""}, maxLosses-1), "job 1 EXECUTOR_LOST") {
 		name := fmt.Sprint("e", i)
-		s.expect(Joined{Place{name, "e"}, 1}, "r0@"+name)
+		s.expect(Joined{Place{Executor: name, Host: "e"}, 1}, "r0@"+name)
 		s.expect(Left{name}, want)
 	}
 }
@@ -145,7 +145,7 @@ func TestATaskThatKillsItsExecutorsIsGivenUp(t *testing.T) {
 func TestDelayScheduling(t *testing.T) {
 	s := newScript(t, "b", "a2", "a1")
 	r := s.stage("r", 4)
-	r.Preferred = func(int, *Inputs) []Place { return []Place{{"a1", "a"}} }
+	r.Preferred = func(int, *Inputs) []Place { return []Place{{Executor: "a1"}} }
 	s.expect(Submitted{1, r}, "r0@a1")
 	s.clock = s.clock.Add(2 * time.Second)
 	s.expect(Tick{}, "")

@@ -167,7 +167,7 @@ func (m *Machine) launch(s *stage, i int, on *executor, locality Locality) {
 	t := &s.tasks[i]
 	m.lastAttempt++
 	attempt := &Attempt{
-		ID: m.lastAttempt, Job: s.job, Stage: s.Stage, Task: i, Number: t.attempts, Replaces: t.lost != nil,
+		ID: m.lastAttempt, Job: s.job, Stage: s.Stage, Task: i, Number: t.attempts,
 		Place: on.Place, Locality: locality, Inputs: s.round.inputs, started: m.now,
 	}
 	s.round.dequeue(t)

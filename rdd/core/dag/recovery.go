@@ -10,6 +10,7 @@ import (
 const (
 	errFetch        types.ErrorClass = "FETCH_FAILED"
 	errExecutorLost types.ErrorClass = "EXECUTOR_LOST"
+	errNoExecutor   types.ErrorClass = "NO_EXECUTORS"
 	// maxLosses ends a task that keeps taking its executor down with it.
 	maxLosses = 8
 )
@@ -18,7 +19,7 @@ const (
 func isLasting(err error) bool {
 	named, ok := errors.AsType[*types.Error](err)
 	passing := []types.ErrorClass{types.InternalError, types.OutOfMemory, "SPILL_FAILED", "FAILED_READ_FILE.NO_HINT", "FAILED_EXECUTE_UDF"}
-	return ok && !slices.Contains(passing, named.Class)
+	return ok && !slices.ContainsFunc(passing, func(class types.ErrorClass) bool { return named.Is(class) })
 }
 
 func (m *Machine) fail(s *stage, attempt *Attempt, err error) {

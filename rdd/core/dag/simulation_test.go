@@ -39,7 +39,7 @@ func (s *simulation) step(event Event) {
 
 func (s *simulation) join(slots int) {
 	s.joined++
-	s.step(Joined{Place{fmt.Sprint(s.joined), fmt.Sprint("host", s.joined/4)}, slots})
+	s.step(Joined{Place{Executor: fmt.Sprint(s.joined), Host: fmt.Sprint("host", s.joined/4)}, slots})
 }
 
 func (s *simulation) run(executors, slots, stages, tasks int) {

@@ -25,9 +25,10 @@ type Stage struct {
 	Policy  Policy
 	// Preferred, if set, returns where a task's input is.
 	Preferred func(task int, inputs *Inputs) []Place
-	// Run does a task within the process. Code tells another process how to.
-	Run  func(context.Context, *Attempt) (*Output, error)
-	Code []byte
+	// Run does a task within the process. Code tells the Loader of that name in another process how to.
+	Run    func(context.Context, *Attempt) (*Output, error)
+	Loader string
+	Code   []byte
 	// Accept, if set, is told of each output that counts. It must neither block nor call the driver.
 	Accept func(*Output)
 }
@@ -36,7 +37,8 @@ type Stage struct {
 type Policy struct {
 	// MaxFailures bounds the errors of one task, and MaxRounds the tries of the stage that end in a failed fetch.
 	MaxFailures, MaxRounds int
-	LocalityWait           time.Duration
+	// Patience is how long a job waits if there is no executor.
+	LocalityWait, Patience time.Duration
 	// Speculate gives a second attempt to a task that has run for MinRuntime, and for Multiplier times the median,
 	// once the share Quantile of the tasks have succeeded.
 	Speculate            bool
@@ -48,13 +50,14 @@ type Policy struct {
 func PolicyOf(s conf.Settings, defaultFailures int) Policy {
 	return Policy{
 		MaxFailures: conf.TaskMaxFailures.GetOr(s, defaultFailures), MaxRounds: conf.StageMaxAttempts.Get(s),
-		LocalityWait: conf.LocalityWait.Get(s), Speculate: conf.Speculation.Get(s), Quantile: conf.SpeculationQuantile.Get(s),
+		LocalityWait: conf.LocalityWait.Get(s), Patience: conf.NetworkTimeout.Get(s),
+		Speculate: conf.Speculation.Get(s), Quantile: conf.SpeculationQuantile.Get(s),
 		Multiplier: conf.SpeculationMultiplier.Get(s), MinRuntime: conf.SpeculationMinRuntime.Get(s),
 	}
 }
 
-// Place is an executor on a host. As a preference, it may name only the host.
-type Place struct{ Executor, Host string }
+// Place is an executor on a host, and the address of its outputs. As a preference, it may name only the host.
+type Place struct{ Executor, Host, Address string }
 
 // Locality is how near a task runs to its input. Lower is better.
 type Locality uint8
@@ -79,11 +82,9 @@ type Attempt struct {
 	Stage *Stage
 	// Number counts the task's earlier attempts.
 	Task, Number int
-	// Replaces is set if the task once had an output, with which this one's will be compared.
-	Replaces bool
-	Place    Place
-	Locality Locality
-	Inputs   *Inputs
+	Place        Place
+	Locality     Locality
+	Inputs       *Inputs
 
 	started time.Time
 	killed  bool
@@ -94,11 +95,12 @@ type Inputs struct{ Outputs map[StageID][]*Output }
 
 // Output is what an attempt left: records in buckets, one for each partition of a shuffle.
 type Output struct {
-	// Stage, Task, Attempt and Place are filled in by the machine.
-	Stage   StageID
-	Task    int
-	Attempt AttemptID
-	Place   Place
+	// The first five are filled in by the machine.
+	Stage    StageID
+	Task     int
+	Attempt  AttemptID
+	Place    Place
+	Locality Locality
 
 	Rows, Bytes []int64
 	// Digest is equal for two outputs with the same records in the same order. 0 is unknown.

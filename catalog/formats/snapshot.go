@@ -1,0 +1,66 @@
+package formats
+
+import (
+	"context"
+	"path/filepath"
+	"slices"
+
+	"github.com/flint/flint/catalog"
+	"github.com/flint/flint/catalog/files"
+	"github.com/flint/flint/catalog/parquet"
+	"github.com/flint/flint/internal/builtin"
+)
+
+// Snapshot is a source over local files as plain data, for another process that has the same files.
+type Snapshot struct {
+	spec     files.Spec
+	metadata bool
+	rows     float64
+}
+
+// SnapshotOf returns nil for a source that only this process can read.
+func SnapshotOf(source catalog.Source) *Snapshot {
+	s, ok := source.(*files.Source)
+	if !ok {
+		return nil
+	}
+	snapshot := &Snapshot{s.Spec, s.HasMetadata(), s.Statistics().Rows}
+	snapshot.spec.Format, snapshot.spec.Files = nil, slices.Clone(s.Files)
+	for i, file := range s.Files {
+		whole, err := filepath.Abs(file.Path)
+		if err != nil || file.Storage != (files.Local{}) {
+			return nil
+		}
+		snapshot.spec.Files[i].Path, snapshot.spec.Files[i].Storage = whole, nil
+	}
+	return snapshot
+}
+
+// Restore returns the source of a snapshot, which it uses up. Its estimate of rows is the original's.
+func (f *Formats) Restore(ctx context.Context, s *Snapshot) (catalog.Source, error) {
+	spec, recipe := s.spec, s.spec.Recipe
+	for i := range spec.Files {
+		spec.Files[i].Storage = files.Local{}
+	}
+	if spec.Format = parquet.NewFormat(&f.footers); recipe.Format != "parquet" {
+		spec.Data = recipe.Given
+		r := Request{Format: recipe.Format, Schema: recipe.Given, Settings: recipe.Settings}
+		if err := f.openText(ctx, r, &spec, files.NewOptions(recipe.Options)); err != nil {
+			return nil, err
+		}
+	}
+	source, err := files.NewSource(builtin.NewEnv(recipe.Settings), spec)
+	if err != nil {
+		return nil, err
+	} else if s.metadata {
+		return counted{source.WithMetadata(), s.rows}, nil
+	}
+	return counted{source, s.rows}, nil
+}
+
+type counted struct {
+	catalog.Source
+	rows float64
+}
+
+func (c counted) Statistics() catalog.Statistics { return catalog.Statistics{Rows: c.rows} }

@@ -1,0 +1,141 @@
+package cluster
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"sync"
+	"time"
+
+	"github.com/zeebo/xxh3"
+	"google.golang.org/grpc"
+	"google.golang.org/protobuf/types/known/wrapperspb"
+
+	"github.com/flint/flint/internal/codec"
+	"github.com/flint/flint/rdd/core"
+	"github.com/flint/flint/rdd/core/dag"
+	"github.com/flint/flint/types"
+)
+
+// An executor keeps one stream open to its driver. It sends a hello and gets a welcome, and then sends an ending for
+// each launch among the orders. The build is in the stream's metadata, as nothing else can be read of another build.
+var control = grpc.StreamDesc{StreamName: "Join", ServerStreams: true, ClientStreams: true}
+
+const (
+	controlService = "flint.cluster.Driver"
+	buildKey       = "flint-build"
+)
+
+// thisBuild is a hash of the running program.
+var thisBuild = sync.OnceValues(func() (string, error) {
+	path, err := os.Executable()
+	if err != nil {
+		return "", err
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return "", err
+	}
+	defer func() { _ = file.Close() }()
+	hash := xxh3.New()
+	_, err = io.Copy(hash, file)
+	return fmt.Sprintf("%016x", hash.Sum64()), err
+})
+
+type hello struct {
+	address, host  string
+	slots, process int
+	memory         int64
+}
+
+type welcome struct {
+	place   dag.Place
+	timeout time.Duration
+	quota   int64
+}
+
+type orderKind uint8
+
+const (
+	launch orderKind = iota
+	kill
+	discard
+	rest
+	forget
+	unshare
+)
+
+// order has the fields that its kind needs.
+type order struct {
+	kind         orderKind
+	attempt      dag.AttemptID
+	stage        dag.StageID
+	shared       core.SharedID
+	task, number int
+	// round numbers the inputs that the attempts of a stage have had. Its first launch has its description.
+	round       int
+	description *description
+}
+
+type description struct {
+	loader       string
+	code, inputs parcel
+}
+
+// parcel is some bytes, or if they are many, the name under which the driver shares them.
+type parcel struct {
+	data   []byte
+	shared core.SharedID
+}
+
+type ending struct {
+	attempt dag.AttemptID
+	output  *dag.Output
+	failure *failure
+}
+
+// failure is an error that keeps its class on the way.
+type failure struct {
+	class   types.ErrorClass
+	message string
+	fetch   *dag.FetchError
+}
+
+func failureOf(err error) *failure {
+	const longest = 64 << 10
+	f := &failure{message: err.Error()}
+	if named, ok := errors.AsType[*types.Error](err); ok {
+		f.class, f.message = named.Class, named.Message
+	}
+	f.fetch, _ = errors.AsType[*dag.FetchError](err)
+	f.message = f.message[:min(len(f.message), longest)]
+	return f
+}
+
+func (f *failure) err() error {
+	if f.fetch != nil {
+		return f.fetch
+	} else if f.class != "" {
+		return f.class.Errorf("%s", f.message)
+	}
+	return errors.New(f.message)
+}
+
+var rules = codec.NewRules()
+
+func send[T any](stream interface{ SendMsg(any) error }, message T) error {
+	data, err := codec.Marshal(rules, message)
+	if err != nil {
+		return err
+	}
+	return stream.SendMsg(wrapperspb.Bytes(data))
+}
+
+func receive[T any](stream interface{ RecvMsg(any) error }) (T, error) {
+	var data wrapperspb.BytesValue
+	if err := stream.RecvMsg(&data); err != nil {
+		return *new(T), err
+	}
+	return codec.Unmarshal[T](rules, data.Value)
+}

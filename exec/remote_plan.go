@@ -1,0 +1,167 @@
+package exec
+
+import (
+	"github.com/flint/flint/catalog/files"
+	"github.com/flint/flint/logical"
+	"github.com/flint/flint/physical"
+	"github.com/flint/flint/rdd/core/dag"
+)
+
+// portion is what one partition reads of a stage on executors: a slice of the outputs from first up to end.
+type portion struct {
+	physical.Slice
+	first, end int
+}
+
+// stageRead is how a plan reads a stage on executors. The driver and each executor work out the same.
+type stageRead struct {
+	// node is the stage, or the ShuffleRead over it.
+	node     logical.Plan
+	portions []portion
+	// whole is set for the build side of a broadcast join, and local if each portion is best read where it lies.
+	whole, local bool
+}
+
+// shape is what has to be known of a stage's plan before it is compiled.
+type shape struct {
+	reads map[*physical.Stage]*stageRead
+	// leading are the reads whose partitions are those of the plan, if it has no others.
+	leading []*physical.Stage
+	// partitions is about how many the plan has; too many only costs some empty tasks.
+	partitions int
+	// alone is set if one task has to do all partitions, and private if tasks may not share a compiled plan. Both are for
+	// operators that change what their tasks share, which another process, or another attempt, would not see.
+	alone, private bool
+}
+
+// rowsPerPartition is a guess for scans, whose splits are not known until their runtime filters are.
+const rowsPerPartition = 1 << 15
+
+func shapeOfStage(p logical.Plan, outputs func(physical.StageID) []*dag.Output) *shape {
+	s := &shape{reads: map[*physical.Stage]*stageRead{}}
+	aligned := true
+	var visit func(p logical.Plan, whole bool) int
+	visit = func(p logical.Plan, whole bool) (partitions int) {
+		if stage := physical.StageOf(p); stage != nil {
+			if s.reads[stage] = readOf(p, outputs(stage.ID), whole); !whole {
+				s.leading = append(s.leading, stage)
+			}
+			return len(s.reads[stage].portions)
+		}
+		switch n := p.(type) {
+		case *physical.Join:
+			if build, probe := n.Sides(); n.Strategy.IsBroadcast() {
+				s.alone = s.alone || n.EmitsBuildRows()
+				visit(build, true)
+				return visit(probe, whole)
+			}
+			return max(visit(n.Left, whole), visit(n.Right, whole))
+		case *physical.Scan:
+			if source, ok := n.Source.(*files.Source); ok {
+				partitions = len(source.Files)
+			}
+			partitions = max(partitions, int(min(n.Source.Statistics().Rows/rowsPerPartition, 1<<30))+1)
+		case *logical.Values:
+			partitions = n.Rows.Len/physical.SplitRows + 1
+		case *logical.Range:
+			partitions = physical.RangePartitions(n)
+		case *logical.Repartition:
+			aligned = false
+			return min(visit(n.Input, whole), n.Partitions)
+		case *logical.Union:
+			aligned = false
+		case *physical.LocalLimit:
+			s.private = true
+		}
+		for _, input := range logical.Inputs(p) {
+			partitions += visit(input, whole)
+		}
+		return partitions
+	}
+	if s.partitions = max(visit(p, false), 1); !aligned {
+		s.leading = nil
+	}
+	s.private = s.private || s.alone
+	return s
+}
+
+func readOf(p logical.Plan, outputs []*dag.Output, whole bool) *stageRead {
+	const portionRows = 8 * maxRunRows
+	stage := physical.StageOf(p)
+	read, _ := p.(*physical.ShuffleRead)
+	r, all := &stageRead{node: p, whole: whole}, physical.Slice{To: stage.Partitions, Parts: 1}
+	switch {
+	case whole:
+		r.portions = []portion{{all, 0, len(outputs)}}
+	case read == nil && stage.Placement == physical.Anywhere, read != nil && read.Local:
+		r.local = true
+		for i, output := range outputs {
+			for _, slice := range physical.EqualParts(stage.Partitions, int(rowsIn(output, all)/portionRows)+1) {
+				r.portions = append(r.portions, portion{slice, i, i + 1})
+			}
+		}
+	case read != nil:
+		for _, slice := range read.Slices {
+			r.portions = append(r.portions, portion{slice, 0, len(outputs)})
+		}
+	default:
+		for partition := range stage.Partitions {
+			r.portions = append(r.portions, portion{wholePartition(partition), 0, len(outputs)})
+		}
+	}
+	return r
+}
+
+// inBuckets returns the entries for a slice's partitions. An output may have fewer than its layout.
+func inBuckets(entries []int64, slice physical.Slice) []int64 {
+	return entries[min(slice.From, len(entries)):min(slice.To, len(entries))]
+}
+
+func rowsIn(output *dag.Output, slice physical.Slice) (rows int64) {
+	for _, n := range inBuckets(output.Rows, slice) {
+		rows += n
+	}
+	return rows
+}
+
+// partitionsOfTask gives each task a run of neighbours, which keeps the order of rows.
+func partitionsOfTask(task, tasks, partitions int) (from, to int) {
+	return task * partitions / tasks, (task + 1) * partitions / tasks
+}
+
+// preferred returns the executor that has all of a task's input, or else the hosts that have a good share of it.
+func (s *shape) preferred(task, tasks int, outputs func(physical.StageID) []*dag.Output) (places []dag.Place) {
+	const leastShare, mostOutputs = 0.2, 1000
+	rows, total := map[dag.Place]int64{}, int64(0)
+	for _, stage := range s.leading {
+		read := s.reads[stage]
+		from, to := partitionsOfTask(task, tasks, len(read.portions))
+		for _, part := range read.portions[from:to] {
+			if part.end-part.first > mostOutputs {
+				return nil
+			}
+			for _, output := range outputs(stage.ID)[part.first:part.end] {
+				place, n := output.Place, rowsIn(output, part.Slice)
+				if !read.local {
+					place = dag.Place{Host: place.Host}
+				}
+				rows[place], total = rows[place]+n, total+n
+			}
+		}
+	}
+	for place, n := range rows {
+		if n > 0 && float64(n) >= leastShare*float64(total) {
+			places = append(places, place)
+		}
+	}
+	return places
+}
+
+// nodesOf lists the nodes of a plan, in an order that is the same in every process.
+func nodesOf(p logical.Plan) (nodes []logical.Plan) {
+	logical.Walk(p, func(p logical.Plan) bool {
+		nodes = append(nodes, p)
+		return true
+	})
+	return nodes
+}

@@ -1,0 +1,268 @@
+package exec
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/flint/flint/catalog"
+	"github.com/flint/flint/catalog/formats"
+	"github.com/flint/flint/internal/builtin"
+	"github.com/flint/flint/internal/builtin/special"
+	"github.com/flint/flint/internal/codec"
+	"github.com/flint/flint/internal/conf"
+	"github.com/flint/flint/internal/declared"
+	"github.com/flint/flint/internal/memory"
+	"github.com/flint/flint/internal/vector"
+	"github.com/flint/flint/logical"
+	"github.com/flint/flint/physical"
+	"github.com/flint/flint/rdd/core/blocks"
+	"github.com/flint/flint/rdd/core/dag"
+	"github.com/flint/flint/types"
+)
+
+// What a program has declared, for its executors to find: functions, and jobs, which return their transforms.
+var (
+	Functions declared.Registry[*builtin.Function]
+	Jobs      declared.Registry[func(args []byte) ([]logical.BindTransform, error)]
+)
+
+// stageCode is all that an executor needs to run the tasks of a stage.
+type stageCode struct {
+	plan   logical.Plan
+	layout physical.Layout
+	// bounds is set for a layout of ranges. A stride keeps only every so manyth row, and a limit the first of each task.
+	bounds        *vector.Batch
+	stride, limit int64
+	tasks         int
+	parents       map[physical.StageID]parent
+	settings      conf.Settings
+	now           time.Time
+	zone          zonePrint
+}
+
+// zonePrint tells zones apart, even the system's own, which has no name to send.
+type zonePrint [8]int
+
+func printOf(zone *time.Location) (offsets zonePrint) {
+	for i := range offsets {
+		_, offsets[i] = time.Date(1980+i/2*15, time.Month(1+i%2*6), 1, 0, 0, 0, 0, time.UTC).In(zone).Zone()
+	}
+	return offsets
+}
+
+// parent is a stage that the plan reads, or takes a runtime filter from.
+type parent struct {
+	id      dag.StageID
+	layout  physical.Layout
+	columns []types.Type
+	sizes   physical.Sizes
+}
+
+// travelling has an example of each type that may stand in an interface of a stage's plan.
+var travelling = []any{
+	&logical.Literal{}, &logical.Ref{}, &logical.Call{}, &logical.Cast{}, &logical.Compare{}, &logical.And{}, &logical.Or{},
+	&logical.Not{}, &logical.IsNull{}, &logical.In{}, &logical.Case{}, &logical.Coalesce{}, &logical.GetField{},
+	&logical.Lambda{}, &logical.Tentative{},
+	&logical.Values{}, &logical.Range{}, &logical.Project{}, &logical.Filter{}, &logical.Aggregate{}, &logical.Expand{},
+	&logical.Window{}, &logical.Generate{}, &logical.Sort{}, &logical.Limit{}, &logical.Union{}, &logical.Repartition{},
+	&logical.GroupLimit{}, &logical.Transform{},
+	&physical.Stage{}, &physical.ShuffleRead{}, &physical.Scan{}, &physical.Join{}, &physical.PartialAggregate{},
+	&physical.FinalAggregate{}, &physical.TopN{}, &physical.LocalLimit{}, &physical.CollectLimit{},
+	&packedSource{},
+}
+
+var wireRules = sync.OnceValue(func() *codec.Rules {
+	rules := codec.NewRules(travelling...)
+	codec.Substitute(rules, packVector, unpackVector)
+	codec.Substitute(rules, nameFunction, findFunction)
+	return rules
+})
+
+type packedVector struct {
+	typ      types.Type
+	constant bool
+	data     []byte
+}
+
+func packVector(v *vector.Vector) (*packedVector, error) {
+	if v == nil {
+		return nil, nil
+	}
+	flat, rows := vector.New(v.Type), v.Len()
+	if v.Encoding == vector.Constant {
+		rows = 1
+	}
+	flat.AppendRange(v, 0, rows)
+	return &packedVector{v.Type, v.Encoding == vector.Constant && v.Len() == 1, vector.Encode(nil, flat)}, nil
+}
+
+func unpackVector(p *packedVector) (*vector.Vector, error) {
+	if p == nil {
+		return nil, nil
+	}
+	v := vector.New(p.typ)
+	if vector.Decode(v, append(blocks.Aligned(nil, len(p.data))[:0], p.data...)); p.constant {
+		return vector.ConstantAt(v, 0), nil
+	}
+	return v, nil
+}
+
+type functionName struct {
+	name, declared string
+	kind           builtin.Kind
+	volatile       bool
+}
+
+// unregistered are the functions that only the analyzer can call.
+var unregistered = []*builtin.Function{special.Let, special.TimeWindows}
+
+func builtinNamed(name string) *builtin.Function {
+	for _, f := range unregistered {
+		if f.Name == name {
+			return f
+		}
+	}
+	return builtin.Lookup(name)
+}
+
+func nameFunction(f *builtin.Function) (*functionName, error) {
+	if f == nil {
+		return nil, nil
+	} else if f.Declared == "" && builtinNamed(f.Name) != f {
+		return nil, declared.ErrUndeclared.Errorf("the Go function %s cannot be sent to executors; name it with its "+
+			"method Declare, in a variable at package level", f.Name)
+	}
+	return &functionName{f.Name, f.Declared, f.Kind, f.Volatile}, nil
+}
+
+func findFunction(n *functionName) (*builtin.Function, error) {
+	if n == nil {
+		return nil, nil
+	} else if n.declared == "" {
+		return builtinNamed(n.name), nil
+	}
+	found, err := Functions.Find(n.declared)
+	if err != nil {
+		return nil, err
+	}
+	f := *found
+	f.Name, f.Kind, f.Volatile = n.name, n.kind, n.volatile
+	return &f, nil
+}
+
+// packedSource stands for a source on its way: files that executors can open, or else rows that the driver has read.
+type packedSource struct {
+	catalog.Source
+	files *formats.Snapshot
+	rows  []*vector.Batch
+}
+
+// pack returns a plan as plain data, with its nodes in the same order.
+func (c *compiler) pack(p logical.Plan) logical.Plan {
+	return logical.TransformUp(p, func(p logical.Plan) logical.Plan {
+		switch n := p.(type) {
+		case *physical.Stage:
+			return &physical.Stage{ID: n.ID, Layout: n.Layout, Columns: n.Columns, Sizes: n.Sizes}
+		case *physical.Scan:
+			packed, source := *n, &packedSource{files: formats.SnapshotOf(n.Source)}
+			if packed.Source = source; source.files == nil && c.err == nil {
+				source.rows, c.err = c.readSource(n)
+			}
+			return &packed
+		case *logical.Transform:
+			if n.Origin == nil {
+				c.fail(declared.ErrUndeclared.Errorf("the Go function of %s cannot be sent to executors; build the Dataset "+
+					"inside a job that flint.Declare has named", n.Name))
+			}
+			packed := *n
+			packed.Run = nil
+			return &packed
+		}
+		return p
+	})
+}
+
+// readSource returns a batch for each split of a source that only the driver can read.
+func (c *compiler) readSource(n *physical.Scan) (batches []*vector.Batch, err error) {
+	request := &catalog.Scan{Columns: logical.SchemaOf(n.Columns), Predicates: n.Predicates(), BatchRows: c.batchRows()}
+	splits, err := n.Source.Splits(c.ctx, request)
+	if err != nil {
+		return nil, err
+	}
+	arena := c.sharedArena("rows on their way to executors")
+	reader, err := n.Source.NewReader(request, arena)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = reader.Close() }() // nothing was written, so there is nothing to lose
+	for _, split := range splits {
+		batch := vector.NewBatch(arena, logical.TypesOf(n.Columns))
+		batches, err = append(batches, batch), reader.Open(c.ctx, split)
+		for more := true; more && err == nil; {
+			if more, err = appendRun(batch, reader); arena.Used() > maxShipped {
+				return nil, declared.ErrUndeclared.Errorf("only the driver can read %s, which has over %s to send to "+
+					"executors; write it to a table first", n.Source.Name(), memory.FormatBytes(maxShipped))
+			}
+			err = cmp.Or(err, context.Cause(c.ctx), arena.Reserve(0))
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	return batches, nil
+}
+
+const maxShipped = 512 << 20
+
+func appendRun(batch *vector.Batch, reader catalog.Reader) (more bool, _ error) {
+	rows, err := reader.Next()
+	for i := 0; i < len(batch.Columns) && rows > 0 && err == nil; i++ {
+		var column *vector.Vector
+		if column, err = reader.Column(i, nil, false); err == nil {
+			batch.Columns[i].AppendRange(column, 0, rows)
+		}
+	}
+	batch.Len += rows
+	return rows > 0, err
+}
+
+// unpack undoes pack.
+func unpack(ctx context.Context, p logical.Plan, env *builtin.Env, files *formats.Formats) (_ logical.Plan, err error) {
+	p = logical.TransformUp(p, func(p logical.Plan) logical.Plan {
+		if err != nil {
+			return p
+		}
+		switch n := p.(type) {
+		case *physical.Scan:
+			if source := n.Source.(*packedSource); source.files != nil {
+				n.Source, err = files.Restore(ctx, source.files)
+			} else {
+				n.Source = catalog.NewBatches("rows from the driver", logical.SchemaOf(n.Columns), source.rows)
+			}
+		case *logical.Transform:
+			n.Run, err = rebind(n, env)
+		}
+		return p
+	})
+	return p, err
+}
+
+func rebind(n *logical.Transform, env *builtin.Env) (logical.TransformFunc, error) {
+	build, err := Jobs.Find(n.Origin.Job)
+	if err != nil {
+		return nil, err
+	}
+	binds, err := build(n.Origin.Args)
+	if err != nil {
+		return nil, err
+	} else if n.Origin.Index < len(binds) {
+		run, schema, err := binds[n.Origin.Index](n.Bound, env)
+		if err == nil && slices.EqualFunc(schema, n.Columns, func(f types.Field, c logical.Column) bool { return f.Type.Equal(c.Type) }) {
+			return run, nil
+		}
+	}
+	return nil, declared.ErrUndeclared.Errorf("the job %q built something else on an executor; it must depend on its argument alone", n.Origin.Job)
+}

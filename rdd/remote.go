@@ -1,0 +1,248 @@
+package rdd
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/flint/flint/internal/codec"
+	"github.com/flint/flint/internal/conf"
+	"github.com/flint/flint/internal/declared"
+	"github.com/flint/flint/rdd/core"
+	"github.com/flint/flint/rdd/core/dag"
+)
+
+const loaderName = "rdd"
+
+// stageCode tells an executor how to build a job again, and which of its nodes a stage ends in.
+type stageCode struct {
+	job                string
+	args               core.SharedID
+	parallelism, built int
+	settings           conf.Settings
+	over               span
+	// nodes are those of the stage, the last first.
+	nodes []nodeState
+}
+
+// nodeState is what the driver has found out or been told since a node was built.
+type nodeState struct {
+	index, partitions int
+	name              string
+	parts             []byte
+	level             StorageLevel
+	checkpoint        []string
+	shuffles          []dag.StageID
+}
+
+// report is what an attempt on an executor has done besides its output.
+type report struct {
+	accumulators []int
+	values       [][]byte
+	cached       []cachedBlock
+}
+
+type cachedBlock struct{ node, partition int }
+
+func (t *attempt) noteCached(n *node, partition int) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.cached = append(t.cached, cachedBlock{n.index, partition})
+}
+
+func (n *node) state(settings conf.Settings) (s nodeState, err error) {
+	_, shuffles := n.dependencies()
+	n.mu.Lock()
+	s = nodeState{index: n.index, partitions: n.partitions, name: n.name, level: n.level, checkpoint: n.checkpoint}
+	n.mu.Unlock()
+	for _, shuffle := range shuffles {
+		stage, err := shuffle.stageOf(settings)
+		if err != nil {
+			return s, err
+		}
+		s.shuffles = append(s.shuffles, stage.ID)
+	}
+	if n.saveParts != nil {
+		s.parts, err = n.saveParts()
+	}
+	return s, err
+}
+
+func (n *node) remoteStage(name string, over span, parents []*dag.Stage, settings conf.Settings) (_ *dag.Stage, _ *reports, err error) {
+	const taskFailures = 4
+	j, rules, byIndex := n.context.job, n.context.rules, map[int]*node{}
+	code := stageCode{settings: settings, over: over}
+	n.visit(false, func(n *node) bool {
+		if n.index == 0 || n.context.job != j || j.isOpen() {
+			err = declared.ErrUndeclared.Errorf("%s cannot be sent to executors; build the whole RDD inside one job that "+
+				"rdd.Declare has named, and run its actions outside", n.name)
+		} else if err == nil {
+			var s nodeState
+			s, err = n.state(settings)
+			code.nodes, byIndex[n.index] = append(code.nodes, s), n
+		}
+		return err == nil
+	})
+	if err != nil {
+		return nil, nil, err
+	}
+	code.job, code.args, code.parallelism, code.built = j.name, j.args, j.parallelism, j.built
+	encoded, err := codec.Marshal(rules, code)
+	if err = cmp.Or(j.err, err); err != nil {
+		return nil, nil, err
+	}
+	reports := &reports{byTask: map[int]updates{}}
+	return n.context.driver.NewStage(dag.Stage{
+		Name: name, Tasks: over.to - over.from, Parents: parents, Policy: dag.PolicyOf(settings, taskFailures), Loader: loaderName, Code: encoded,
+		Preferred: func(task int, _ *dag.Inputs) []dag.Place { return n.places(over.from + task) },
+		Accept: func(output *dag.Output) {
+			r, _ := codec.Unmarshal[report](rules, output.Report) // the same build wrote it
+			var all updates
+			for i, at := range r.accumulators {
+				all = append(all, encodedUpdate{j.accumulators[at], r.values[i]})
+			}
+			reports.note(output.Task, all)
+			for _, block := range r.cached {
+				byIndex[block.node].noteCachedOn(block.partition, output.Place)
+			}
+		},
+	}), reports, nil
+}
+
+func (n *node) noteCachedOn(partition int, place dag.Place) {
+	if n == nil {
+		return // a task read an RDD that is not among its dependencies
+	}
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	if n.cachedOn == nil {
+		n.cachedOn = map[int]dag.Place{}
+	}
+	n.cachedOn[partition] = place
+}
+
+// rebuilt is a job on an executor. It holds the job's cached partitions.
+type rebuilt struct{ *Context }
+
+func (r rebuilt) Close() {
+	for _, n := range r.job.nodes {
+		if n.typed != nil {
+			n.typed.setLevel(0)
+		}
+	}
+	for _, closer := range r.closers {
+		_ = closer() // those on executors only free memory
+	}
+}
+
+func init() {
+	core.Loaders[loaderName] = func(w *core.Worker) core.Loader {
+		return func(ctx context.Context, encoded []byte, _ *dag.Inputs) (core.Program, error) {
+			code, err := codec.Unmarshal[stageCode](newRules(), encoded)
+			if err != nil {
+				return nil, err
+			}
+			built, release, err := w.Shared(ctx, code.args, func(args []byte) (core.Closer, error) { return code.rebuild(w, args) })
+			if err != nil {
+				return nil, err
+			}
+			p := &program{code, built.(rebuilt), release}
+			for i := 0; i < len(code.nodes) && err == nil; i++ {
+				err = p.adopt(code.nodes[i])
+			}
+			if err != nil {
+				release()
+				return nil, err
+			}
+			return p, nil
+		}
+	}
+}
+
+func (code stageCode) errDiffers() error {
+	return declared.ErrUndeclared.Errorf("the job %q built something else on an executor; it must depend on its argument alone", code.job)
+}
+
+func (code stageCode) rebuild(w *core.Worker, args []byte) (core.Closer, error) {
+	build, err := builders.Find(code.job)
+	if err != nil {
+		return nil, err
+	}
+	c := newContext(core.Host{Scheduler: w.Scheduler, Budget: w.Budget, Settings: func() conf.Settings { return code.settings }}, w.Store)
+	c.fetch, c.job = w.Fetch, &job{parallelism: code.parallelism, open: true, nodes: []*node{}}
+	c.lastID.Store(int64(code.args) << 20) // the store is shared with other jobs
+	defer c.job.end()
+	if err = protect(func() error { return build(c, args) }); err == nil && c.job.built != code.built {
+		err = code.errDiffers()
+	}
+	if err != nil {
+		rebuilt{c}.Close()
+		return nil, err
+	}
+	return rebuilt{c}, nil
+}
+
+// program is a stage on an executor.
+type program struct {
+	stageCode
+	built   rebuilt
+	release func()
+}
+
+func (p *program) adopt(s nodeState) error {
+	n := p.built.job.nodes[s.index-1]
+	n.resolving.Lock()
+	defer n.resolving.Unlock()
+	if _, shuffles := n.dependencies(); n.name != s.name {
+		return p.errDiffers()
+	} else if len(shuffles) == len(s.shuffles) { // a checkpoint may have taken them away
+		for i, shuffle := range shuffles {
+			shuffle.mu.Lock()
+			shuffle.stage = &dag.Stage{ID: s.shuffles[i]}
+			shuffle.mu.Unlock()
+		}
+	}
+	if !n.resolved.Load() {
+		if n.partitions = s.partitions; n.loadParts != nil {
+			if err := n.loadParts(s.parts); err != nil {
+				return err
+			}
+		}
+		n.resolved.Store(true)
+	}
+	if n.typed != nil {
+		if n.typed.setLevel(s.level); s.checkpoint != nil {
+			n.typed.useCheckpoint(s.checkpoint)
+		}
+	}
+	return nil
+}
+
+// Run implements core.Program.
+func (p *program) Run(ctx context.Context, of *dag.Attempt) (*dag.Output, error) {
+	j := p.built.job
+	output, kept, t, err := p.built.runWriting(ctx, of, p.over.from+of.Task, p.settings, j.nodes[p.nodes[0].index-1].writing(p.over))
+	if err != nil {
+		return nil, err
+	}
+	r := report{cached: t.cached}
+	for _, u := range t.updates {
+		of, value, failure := u.encode()
+		at := slices.Index(j.accumulators, of)
+		if err = cmp.Or(err, failure); at < 0 {
+			err = declared.ErrUndeclared.Errorf("a task of the job %q adds to an accumulator that the job did not make", p.job)
+		}
+		r.accumulators, r.values = append(r.accumulators, at), append(r.values, value)
+	}
+	if output.Local = kept; err == nil {
+		output.Report, err = codec.Marshal(p.built.rules, r)
+	}
+	if err != nil {
+		kept.Release()
+		return nil, err
+	}
+	return output, nil
+}
+
+// Close implements core.Program.
+func (p *program) Close() { p.release() }
