@@ -47,7 +47,7 @@ func (w *frameWriter) flush() error {
 		return w.write(0, w.pending)
 	}
 	w.order, w.start = vector.Sized(w.order, n), append(w.start[:0], make([]int32, len(w.digests)+1)...)
-	dealOut(w.places, w.start, w.order)
+	vector.DealOut(w.places, w.start, w.order)
 	for p := range w.digests {
 		if rows := w.order[w.start[p]:w.start[p+1]]; len(rows) > 0 {
 			w.piece.Reset()
