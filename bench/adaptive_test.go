@@ -8,14 +8,14 @@ import (
 // BenchmarkAdaptive gives the time with adaptive execution off as a multiple of the time with it on.
 func BenchmarkAdaptive(b *testing.B) {
 	p := openPeers(b)
-	p.inFlint("INSERT OVERWRITE DIRECTORY '$DIR/facts' USING parquet SELECT id, pmod(hash(id), 4000000) AS k, " +
-		"if(id % 10 < 9, 0, id % 100000) AS hot, id % 97 AS v FROM range(8000000)")
+	p.inFlint("INSERT OVERWRITE DIRECTORY '$DIR/facts' USING parquet " +
+		"SELECT id, if(id % 10 < 9, 0, id % 100000) AS hot, id % 97 AS v FROM range(8000000)")
 	p.inFlint("INSERT OVERWRITE DIRECTORY '$DIR/keys' USING parquet SELECT id AS k, id % 1000 AS a, id % 1000 AS b FROM range(4000000)")
 	p.inFlint("CREATE TEMP VIEW facts USING parquet OPTIONS (path '$DIR/facts')")
 	p.inFlint("CREATE TEMP VIEW keys USING parquet OPTIONS (path '$DIR/keys')")
 	for _, c := range []struct{ name, setting, query string }{
 		{"MisestimatedFilter", "spark.sql.autoBroadcastJoinThreshold=1MB",
-			"SELECT sum(v) FROM facts JOIN keys USING (k) WHERE a + b < 1 OR a * b < 0 OR a - b > 5"},
+			"SELECT sum(hash(id, a)) FROM facts JOIN keys ON v = k WHERE a + b + k < 300"},
 		{"OneHotKey", "spark.sql.autoBroadcastJoinThreshold=-1",
 			"SELECT sum(hash(v, a)) FROM facts JOIN (SELECT * FROM keys WHERE k < 100000) ON hot = k"},
 		{"TinyPartitions", "spark.sql.shuffle.partitions=2000",

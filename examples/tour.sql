@@ -18,9 +18,9 @@ ORDER BY revenue DESC LIMIT 5;
 
 -- The files are tiny, so lower the threshold until both sides look too large to broadcast. The planner cannot tell how
 -- few shops pass, and picks a sort-merge join. Once it has their true size, it changes its mind.
-SET spark.sql.autoBroadcastJoinThreshold = 1KB;
+SET spark.sql.autoBroadcastJoinThreshold = 500;
 EXPLAIN ANALYZE
 SELECT product, sum(amount) AS revenue
 FROM sales JOIN shops USING (shop_id)
-WHERE day >= DATE '2025-03-01' AND name LIKE '%Corner 1%'
+WHERE day >= DATE '2025-03-01' AND name LIKE '%Corner 17%'
 GROUP BY product;
