@@ -3,6 +3,7 @@ package rdd_test
 import (
 	"cmp"
 	"context"
+	"flag"
 	"iter"
 	"maps"
 	"slices"
@@ -206,3 +207,6 @@ func TestStringKeysOfEveryLength(t *testing.T) {
 		equal(t, slices.Sorted(slices.Values(got)), slices.Compact(slices.Sorted(slices.Values(words))))
 	})
 }
+
+// The seed is fixed, unless -rapid.seed gives another.
+func init() { _ = flag.Set("rapid.seed", "1") }

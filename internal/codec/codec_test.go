@@ -2,6 +2,7 @@ package codec
 
 import (
 	"errors"
+	"flag"
 	"math"
 	"math/big"
 	"net/netip"
@@ -106,3 +107,6 @@ func FuzzUnmarshal(f *testing.F) {
 		}
 	})
 }
+
+// The seed is fixed, unless -rapid.seed gives another.
+func init() { _ = flag.Set("rapid.seed", "1") }

@@ -24,7 +24,7 @@ var (
 	RuntimeFilters = declare("spark.sql.optimizer.runtime.bloomFilter.enabled", "true",
 		"Sends the keys of a join's build side to the scans on its other side.", parseBool)
 	DynamicPartitionPruning = declare("spark.sql.optimizer.dynamicPartitionPruning.enabled", "true",
-		"Lets those keys skip a table's partition folders.", parseBool)
+		"Lets the keys of a join's build side skip a table's partition folders.", parseBool)
 	RecursionLimit = declare("spark.sql.cteRecursionLevelLimit", "100",
 		"The most steps of a recursive CTE; -1 is any number.", between(-1, 1<<31-1))
 	RecursionRowLimit = declare("spark.sql.cteRecursionRowLimit", "1000000",
@@ -78,5 +78,5 @@ var (
 	CompressSpill = declare("spark.shuffle.compress", "false",
 		"Compresses what is written to temporary files.", parseBool)
 	SpillCodec = declare("spark.io.compression.codec", "lz4",
-		"The compression for that: lz4 or zstd.", oneOf("lz4", "zstd"))
+		"The codec of spark.shuffle.compress: lz4 or zstd.", oneOf("lz4", "zstd"))
 )

@@ -4,14 +4,15 @@ import (
 	"bufio"
 	"bytes"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"strings"
-	"syscall"
+
+	"github.com/flint/flint/bench/internal/resident"
 )
 
 // engine is a process that answers each statement with a line of JSON, as the shell's format json-strings does.
@@ -90,15 +91,8 @@ func (e *engine) ask(text string) (a answer, _ error) {
 	return a, json.Unmarshal(line, &a)
 }
 
-// stop returns the most bytes that the process had resident.
+// stop returns the most MiB that the process had resident.
 func (e *engine) stop() (int64, error) {
-	_ = e.in.Close() // Wait reports what matters
-	if err := e.process.Wait(); err != nil {
-		return 0, err
-	}
-	peak := int64(e.process.ProcessState.SysUsage().(*syscall.Rusage).Maxrss) //nolint:unconvert // not on every system
-	if runtime.GOOS != "darwin" {
-		peak <<= 10
-	}
-	return peak, nil
+	peak := resident.PeakMiB(e.process.Process.Pid)
+	return peak, errors.Join(e.in.Close(), e.process.Wait())
 }

@@ -86,7 +86,7 @@ func compare(name string) (string, error) {
 		return nil
 	})
 	return fmt.Sprintf("| %s | %.2f s | %.2f s | %.2f | %.2f | %.2f (%s) | %d MiB | %d MiB |", s.title, total[0], total[1],
-		total[0]/total[1], math.Exp(logs/float64(len(s.queries))), worst, worstName, peaks[0]>>20, peaks[1]>>20), err
+		total[0]/total[1], math.Exp(logs/float64(len(s.queries))), worst, worstName, peaks[0], peaks[1]), err
 }
 
 // race returns the best time of each engine, in seconds.

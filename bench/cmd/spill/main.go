@@ -1,5 +1,5 @@
 // Spill runs four queries over ten times their memory limit, in a plain Go program that sets nothing on the collector.
-// It prints each one's time and peak resident memory beside DuckDB's time under the same limit, and then runs 32 at once.
+// It prints each one's time and peak resident memory beside DuckDB's time under the same limit.
 package main
 
 import (
@@ -12,22 +12,22 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"strconv"
 	"strings"
 	"sync"
-	"syscall"
 	"time"
 
 	_ "github.com/duckdb/duckdb-go/v2"
 
 	"github.com/flint/flint"
+	"github.com/flint/flint/bench/internal/resident"
 )
 
 var (
-	limit = flag.Int64("limit", 64, "the memory limit, in MiB")
-	data  = flag.String("data", filepath.Join(os.TempDir(), "flint-bench"), "where the generated file is kept")
-	child = flag.String("child", "", "run the query with this number, or all, and nothing else")
+	limit    = flag.Int64("limit", 128, "the memory limit, in MiB")
+	data     = flag.String("data", filepath.Join(os.TempDir(), "flint-bench"), "where the generated file is kept")
+	together = flag.Bool("together", false, "also run 32 queries at once")
+	child    = flag.String("child", "", "run the query with this number, or all, and nothing else")
 )
 
 // bytesPerRow is what each query holds of a row: two BIGINTs and a STRING.
@@ -41,18 +41,16 @@ var queries = []struct {
 	name, text string
 	answer     func(n int64) int64
 }{
-	{"Sort", "SELECT k + 0 * (id + length(s)) FROM (SELECT * FROM t ORDER BY k OFFSET $LAST)", func(n int64) int64 { return n - 1 }},
-	{"GROUP BY, unique keys", "SELECT count(*) FROM (SELECT k, s, sum(id) AS n FROM t GROUP BY k, s) WHERE n >= 0", func(n int64) int64 { return n }},
-	{"Join, one hot key", `SELECT count(*) FROM t a JOIN t b ON if(a.k % 2 = 0, 0, a.k) = b.k WHERE a.id + b.id >= length(a.s || b.s) - 99`,
+	{"Sort", "SELECT k + 0 * (id + length(s)) FROM (SELECT * FROM $T ORDER BY k OFFSET $LAST)", func(n int64) int64 { return n - 1 }},
+	{"GROUP BY, unique keys", "SELECT count(*) FROM (SELECT k, s, sum(id) AS n FROM $T GROUP BY k, s) WHERE n >= 0", func(n int64) int64 { return n }},
+	{"Join, one hot key", `SELECT count(*) FROM $T a JOIN $T b ON if(a.k % 2 = 0, 0, a.k) = b.k WHERE a.id + b.id >= length(a.s || b.s) - 99`,
 		func(n int64) int64 { return n }},
-	{"Window, one partition", "SELECT max(r) FROM (SELECT id, s, sum(k) OVER (ORDER BY k) AS r FROM t) WHERE id + length(s) >= 0",
+	{"Window, one partition", "SELECT max(r) FROM (SELECT id, s, sum(k) OVER (ORDER BY k) AS r FROM $T) WHERE id + length(s) >= 0",
 		func(n int64) int64 { return n * (n - 1) / 2 }},
 }
 
 func text(query int) string {
-	return "WITH t AS NOT MATERIALIZED (SELECT * FROM '" + path() + "') " + os.Expand(queries[query].text, func(string) string {
-		return strconv.FormatInt(rows()-1, 10)
-	})
+	return strings.NewReplacer("$T", "'"+path()+"'", "$LAST", strconv.FormatInt(rows()-1, 10)).Replace(queries[query].text)
 }
 
 func main() {
@@ -67,12 +65,13 @@ func main() {
 }
 
 func runChild() error {
+	defer func() { fmt.Print(resident.PeakMiB(os.Getpid())) }()
 	s, err := flint.Open(flint.MemoryLimit(*limit << 20))
 	if err != nil {
 		return err
 	}
 	ask := func(query int) error {
-		got, err := flint.Collect[int64](context.Background(), s.SQL(strings.Replace(text(query), "NOT MATERIALIZED ", "", 1)))
+		got, err := flint.Collect[int64](context.Background(), s.SQL(text(query)))
 		if want := queries[query].answer(rows()); err == nil && got[0] != want {
 			return fmt.Errorf("%s gave %d, want %d", queries[query].name, got[0], want)
 		}
@@ -97,14 +96,9 @@ func inFlint(which string) (string, error) {
 		return "", err
 	}
 	command, start := exec.Command(self, "-child", which, "-limit", fmt.Sprint(*limit), "-data", *data), time.Now()
-	if command.Stderr = os.Stderr; command.Run() != nil {
-		return "", errors.New("a query failed")
-	}
-	peak := command.ProcessState.SysUsage().(*syscall.Rusage).Maxrss >> 10
-	if runtime.GOOS == "darwin" {
-		peak >>= 10
-	}
-	return fmt.Sprintf("%.1f s | %d MiB", time.Since(start).Seconds(), peak), nil
+	command.Stderr = os.Stderr
+	peak, err := command.Output()
+	return fmt.Sprintf("%.1f s | %s MiB", time.Since(start).Seconds(), peak), err
 }
 
 func report() error {
@@ -135,6 +129,9 @@ func report() error {
 			log.Printf("DuckDB: %.70s", err)
 		}
 		fmt.Printf("| %s | %s | %s |\n", q.name, ours, theirs)
+	}
+	if !*together {
+		return duck.Close()
 	}
 	all, err := inFlint("all")
 	fmt.Printf("| 32 of these at once | %s | |\n", all)

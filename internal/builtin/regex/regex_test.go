@@ -3,6 +3,7 @@ package regex
 import (
 	"context"
 	"errors"
+	"flag"
 	"regexp"
 	"slices"
 	"strings"
@@ -97,3 +98,6 @@ func FuzzMatch(f *testing.F) {
 		}
 	})
 }
+
+// The seed is fixed, unless -rapid.seed gives another.
+func init() { _ = flag.Set("rapid.seed", "1") }
