@@ -69,7 +69,9 @@ func (c *compiler) dispatch(code stageCode, credited logical.Plan) (*stageOutput
 		return nil, nil
 	}
 	c.fail(c.account(plan, credited, shape, result.Outputs()))
-	return c.gather(code.layout, logical.TypesOf(plan.Output()), made, result), result
+	output := c.gather(code.layout, logical.TypesOf(plan.Output()), made, result)
+	output.remote.credited = credited
+	return output, result
 }
 
 // stagesUsedBy lists those that a plan reads, or takes a runtime filter from.
@@ -155,8 +157,11 @@ func (c *compiler) account(plan, credited logical.Plan, shape *shape, outputs []
 		}
 	}
 	for stage, read := range shape.reads {
-		bytes := traffic[stage.ID]
-		c.counters(read.node).Note(fmt.Sprintf("read %s locally and %s remotely", memory.FormatBytes(bytes[0]), memory.FormatBytes(bytes[1])))
+		bytes, shown := traffic[stage.ID], read.node
+		if shown == stage && !stage.Reused {
+			shown = c.stages[stage.ID].remote.credited
+		}
+		c.counters(shown).Note(fmt.Sprintf("read %s locally and %s remotely", memory.FormatBytes(bytes[0]), memory.FormatBytes(bytes[1])))
 	}
 	var tasks []string
 	for locality, n := range localities {

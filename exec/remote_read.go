@@ -5,6 +5,7 @@ import (
 
 	"github.com/flint/flint/internal/memory"
 	"github.com/flint/flint/internal/vector"
+	"github.com/flint/flint/logical"
 	"github.com/flint/flint/physical"
 	"github.com/flint/flint/rdd/core"
 	"github.com/flint/flint/rdd/core/blocks"
@@ -14,9 +15,10 @@ import (
 
 // remoteOutput is the rows of a stage that are on executors.
 type remoteOutput struct {
-	// stage is set on the driver.
-	stage   *dag.Stage
-	outputs []*dag.Output
+	// stage and credited, which is the node that shows it, are set on the driver.
+	stage    *dag.Stage
+	credited logical.Plan
+	outputs  []*dag.Output
 	// each passes on the rows of a slice, on the calling goroutine.
 	each func(physical.Slice, func(*vector.Batch) error) error
 }
