@@ -12,6 +12,9 @@ linters:
         - name: var-naming
         - name: indent-error-flow
         - name: error-return
+    errcheck:
+      exclude-functions:
+        - (*github.com/flint/flint.Session).Close
     errorlint:
       asserts: false
     # The layers of docs/architecture.md, which import only downwards.
@@ -58,6 +61,7 @@ linters:
             - github.com/flint/flint/internal/sorting
             - github.com/flint/flint/internal/encode
             - github.com/flint/flint/internal/arrowio
+            - github.com/flint/flint/internal/builtin/cast
         rdd-core:
           list-mode: lax
           files: ["**/rdd/core/**", "!$test"]
