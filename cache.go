@@ -1,10 +1,11 @@
 package flint
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
-	"path/filepath"
 	"strconv"
+	"strings"
 
 	"github.com/flint/flint/internal/engine"
 	"github.com/flint/flint/logical/unresolved"
@@ -49,7 +50,8 @@ func (df *DataFrame) Checkpoint(ctx context.Context, dir string) (*DataFrame, er
 		names[i], stored[i] = schema[i].Name, "c"+strconv.Itoa(i)
 		schema[i].Name = stored[i]
 	}
-	folder := filepath.Join(dir, "checkpoint-"+rand.Text())
+	// Cleaning the path would spoil a URI of a remote engine's storage.
+	folder := strings.TrimSuffix(cmp.Or(dir, "."), "/") + "/checkpoint-" + rand.Text()
 	if _, err := df.ToDF(stored...).Write().Parquet(ctx, folder); err != nil {
 		return nil, err
 	}

@@ -50,7 +50,9 @@ func nameOf(name string, origin unresolved.Plan) unresolved.Expr {
 	switch {
 	case err != nil:
 		return &unresolved.Invalid{Err: err}
-	case name == "*" || strings.HasSuffix(name, ".*"):
+	case name == "*":
+		return &unresolved.Star{Origin: origin}
+	case strings.HasSuffix(name, ".*"):
 		return &unresolved.Star{Qualifier: parts[:len(parts)-1], Origin: origin}
 	}
 	return &unresolved.Name{Parts: parts, Origin: origin}
@@ -90,8 +92,9 @@ func operand(value any) unresolved.Expr { return Lit(value).unnamed() }
 func Expr(text string) Column {
 	e, err := sql.ParseExpr(text)
 	if err != nil {
-		return column(&unresolved.Invalid{Err: err})
+		e = &unresolved.Invalid{Err: err}
 	}
+	*e.Spelling() = text
 	return column(e)
 }
 
@@ -192,6 +195,7 @@ func (c Column) withClause(method string, change func(*unresolved.Call)) Column 
 		return column(invalid("%s applies to the call of a function, before As", method))
 	}
 	changed := *call
+	*changed.Spelling() = ""
 	change(&changed)
 	return column(&changed)
 }

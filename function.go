@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/flint/flint/internal/builtin"
+	"github.com/flint/flint/internal/engine"
 	"github.com/flint/flint/internal/extension"
 	"github.com/flint/flint/logical/unresolved"
 )
@@ -73,6 +74,8 @@ func (s *Session) Register(name string, f Function) error {
 		return errNoFunction
 	} else if name == "" || strings.Contains(name, ".") {
 		return errArgument.Errorf("%q is not a name for a function", name)
+	} else if s.local.IsRemote() {
+		return engine.CannotTravel("the function "+name, "it is Go code; write it with CREATE FUNCTION")
 	}
 	s.local.Register(f.changed(func(d *builtin.Function) { d.Name = strings.ToLower(name) }).declared)
 	return nil

@@ -47,7 +47,7 @@ func (c Column) Div(other any) Column { return c.binary("/", other) }
 func (c Column) Mod(other any) Column { return c.binary("%", other) }
 
 // Neg is -c.
-func (c Column) Neg() Column { return column(&unresolved.Unary{Op: "-", Input: c.unnamed()}) }
+func (c Column) Neg() Column { return column(unresolved.Apply("negative", c.unnamed())) }
 
 // And is c AND other.
 func (c Column) And(other Column) Column {

@@ -14,7 +14,7 @@ type Option func(*options) error
 
 type options struct {
 	engine.Options
-	settings conf.Settings
+	settings []engine.Setting
 	logger   *slog.Logger
 	start    func(engine.Options, conf.Settings) (core.Cluster, error)
 }
@@ -59,9 +59,9 @@ func TempDir(dir string) Option {
 
 // Conf sets a configuration key, as SET does.
 func Conf(key, value string) Option {
-	return func(o *options) (err error) {
-		o.settings, err = o.settings.With(key, value)
-		return err
+	return func(o *options) error {
+		o.settings = append(o.settings, engine.Setting{Key: key, Value: value})
+		return nil
 	}
 }
 
@@ -75,6 +75,12 @@ func Dialect(parse engine.Parser) Option {
 // types here are the engine's inside, and may change.
 func Executors(start func(engine.Options, conf.Settings) (core.Cluster, error)) Option {
 	return func(o *options) error { o.start = start; return nil }
+}
+
+// Backend makes another engine run the statements. It serves the package remote, whose Connect is the option to use:
+// the argument's type is the engine's inside, and may change.
+func Backend(open engine.OpenBackend) Option {
+	return func(o *options) error { o.Backend = open; return nil }
 }
 
 // Logger sets where events go: warnings, such as a hint that is ignored, and at the debug level, each statement's end.

@@ -28,7 +28,7 @@ type PrintOptions struct {
 
 // Print runs the query, and writes its rows as text while they come.
 func (df *DataFrame) Print(ctx context.Context, w io.Writer, o PrintOptions) error {
-	_, isPlan := df.statement.(*unresolved.Explain)
+	_, isPlan := engine.Parsed(df.statement).(*unresolved.Explain)
 	style := render.Style{Format: cmp.Or(o.Format, "table"), Width: max(o.Width, 0), MaxRows: max(o.MaxRows, 0), Color: o.Color, IsPlan: isPlan}
 	var writer render.Writer
 	failure := render.Check(style.Format)
@@ -37,7 +37,13 @@ func (df *DataFrame) Print(ctx context.Context, w io.Writer, o PrintOptions) err
 	}
 	_, err := df.run(ctx, engine.Request{
 		Begin: func(schema types.Schema, zone *time.Location) bool {
-			writer, failure = render.New(w, style, schema, zone, df.session.local.Settings())
+			settings := df.session.local.Settings()
+			if df.session.local.IsRemote() { // the formats of files take their zone from the settings
+				settings, failure = settings.With("spark.sql.session.timeZone", zone.String())
+			}
+			if failure == nil {
+				writer, failure = render.New(w, style, schema, zone, settings)
+			}
 			return failure == nil
 		},
 		Yield: func(batch *vector.Batch) bool {

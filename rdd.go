@@ -29,6 +29,9 @@ func (ds Dataset[T]) RDD() *rdd.RDD[T] { return rdd.FromSeq(ds.df.session.RDDs()
 
 // FromRDD returns a Dataset over an RDD, which each action computes anew. Its columns are as for FromSlice.
 func FromRDD[T any](s *Session, r *rdd.RDD[T]) Dataset[T] {
+	if s.local.IsRemote() {
+		return As[T](s.failed(engine.ErrRemoteRDD))
+	}
 	return As[T](scan(s, &extension.Source[T]{
 		Title:      "ExistingRDD",
 		Partitions: func(ctx context.Context, _ *catalog.Scan) ([]iter.Seq2[T, error], error) { return r.Materialize(ctx) },

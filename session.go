@@ -32,12 +32,15 @@ func Open(choices ...Option) (*Session, error) {
 			return nil, err
 		}
 	}
-	local := engine.New(o.Options).NewSession(o.settings)
-	if o.start != nil {
-		var err error
-		if local.Cluster, err = o.start(local.Options, o.settings); err != nil {
-			return nil, err
-		}
+	if o.start != nil && o.Backend != nil {
+		return nil, errArgument.Errorf("a session runs on Flint's executors or on Spark, not on both")
+	}
+	local, err := engine.Open(o.Options, o.settings)
+	if err == nil && o.start != nil {
+		local.Cluster, err = o.start(local.Options, local.Settings())
+	}
+	if err != nil {
+		return nil, err
 	}
 	return &Session{local: local, rdds: lazyRDDs(local), logger: cmp.Or(o.logger, slog.New(slog.DiscardHandler))}, nil
 }
@@ -75,10 +78,6 @@ func (s *Session) MemoryInUse() (used, limit int64) {
 // each ? in turn, and through database/sql's Named, of :name. They are Go values, and never become part of the text. A
 // slice that is alone in an IN list stands for its elements.
 func (s *Session) SQL(text string, args ...any) *DataFrame {
-	statement, err := s.local.Parse(text)
-	if err != nil {
-		return s.failed(err)
-	}
 	parameters := unresolved.Parameters{Named: map[string]unresolved.Expr{}}
 	for _, arg := range args {
 		if named, ok := arg.(sql.NamedArg); ok {
@@ -86,6 +85,13 @@ func (s *Session) SQL(text string, args ...any) *DataFrame {
 		} else {
 			parameters.Positional = append(parameters.Positional, operand(arg))
 		}
+	}
+	if s.local.IsRemote() {
+		return &DataFrame{session: s, statement: engine.Verbatim(text, parameters)}
+	}
+	statement, err := s.local.Parse(text)
+	if err != nil {
+		return s.failed(err)
 	}
 	if query, ok := statement.(*unresolved.Query); ok && len(args) > 0 {
 		statement, parameters = &unresolved.Query{Plan: &unresolved.Bind{Parameters: parameters, Input: query.Plan}}, unresolved.Parameters{}
@@ -107,7 +113,7 @@ func (s *Session) Range(start, end int64) *DataFrame {
 	return s.frame(&unresolved.TableFunction{Call: unresolved.Apply("range", operand(start), operand(end))})
 }
 
-// Result is what a statement wrote.
+// Result is what a statement wrote. On Spark, only the Rows of a Writer are known, and the rest is 0.
 type Result struct {
 	Rows, Files int64
 }

@@ -2,5 +2,5 @@
 // the engine's inside, and may change.
 //
 // An Engine is what sessions share: the memory budget and the cores. A Session has settings, temporary views and
-// functions. Start at session.go, then statement.go.
+// functions, or else a Backend that runs its statements elsewhere. Start at session.go, then statement.go.
 package engine

@@ -17,7 +17,9 @@ var ErrClosed = types.ErrorClass("SESSION_CLOSED").Errorf("the session is closed
 // Options are what is fixed for an engine's life. Each has a default.
 type Options struct {
 	// Dialect is nil for Spark SQL.
-	Dialect            Parser
+	Dialect Parser
+	// Backend is nil if statements run here.
+	Backend            OpenBackend
 	MemoryLimit        int64
 	Cores              int
 	Warehouse, TempDir string

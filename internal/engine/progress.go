@@ -28,7 +28,7 @@ func Observe(ctx context.Context, observer func(Progress)) context.Context {
 }
 
 // watch reports to the observer of a context until stop is called, which makes the last report.
-func (r *record) watch(ctx context.Context) (stop func(Outcome)) {
+func watch(ctx context.Context, snapshot func() Progress) (stop func(Outcome)) {
 	observer, _ := ctx.Value(observerKey{}).(func(Progress))
 	if observer == nil {
 		return func(Outcome) {}
@@ -39,7 +39,7 @@ func (r *record) watch(ctx context.Context) (stop func(Outcome)) {
 		for ticks := time.Tick(progressInterval); ; {
 			select {
 			case <-ticks:
-				observer(r.snapshot())
+				observer(snapshot())
 			case <-stopping:
 				return
 			}
@@ -48,7 +48,7 @@ func (r *record) watch(ctx context.Context) (stop func(Outcome)) {
 	return func(outcome Outcome) {
 		close(stopping)
 		<-stopped
-		last := r.snapshot()
+		last := snapshot()
 		last.Done, last.Remaining, last.RowsWritten, last.FilesWritten = true, 0, outcome.RowsWritten, outcome.FilesWritten
 		observer(last)
 	}

@@ -32,7 +32,7 @@ type record struct {
 // beginRecord returns a context whose stages are recorded, and reported to any observer of ctx.
 func beginRecord(ctx context.Context, title string, progress *metrics.Progress) (context.Context, *record) {
 	r := &record{title: title, timeline: metrics.NewTimeline(), progress: progress, collector: metrics.CollectorTime()}
-	r.stopWatching = r.watch(ctx)
+	r.stopWatching = watch(ctx, r.snapshot)
 	return metrics.WithTimeline(Observe(ctx, nil), r.timeline), r
 }
 
@@ -59,6 +59,9 @@ func (st *statement) executeRecorded(ctx context.Context) error {
 
 // EnterJob is Enter for an RDD job, which it records. The caller passes the job's outcome to leave.
 func (s *Session) EnterJob(ctx context.Context, name string) (_ context.Context, leave func(error), err error) {
+	if s.IsRemote() {
+		return nil, nil, ErrRemoteRDD
+	}
 	ctx, leaveEngine, err := s.Enter(ctx)
 	if err != nil {
 		return nil, nil, err
@@ -74,7 +77,9 @@ func (s *Session) EnterJob(ctx context.Context, name string) (_ context.Context,
 // Profile returns the profile of the query or job that ended last.
 func (s *Session) Profile() (*profile.Page, error) {
 	page := s.lastPage.Load()
-	if page == nil {
+	if s.IsRemote() {
+		return nil, types.UnsupportedFeature.Errorf("there is no profile of what runs on Spark; see the server's web interface")
+	} else if page == nil {
 		return nil, types.ErrorClass("NOTHING_TO_PROFILE").Errorf("no query or job has run in this session")
 	}
 	return (*page)(), nil

@@ -20,6 +20,8 @@ import (
 type Session struct {
 	*Engine
 	tables *tables.Catalog
+	// backend, if set, runs the statements.
+	backend Backend
 	// opening is the settings that the session started with.
 	opening conf.Settings
 	// lastPage gives the profile of the query or job that ended last.
@@ -43,15 +45,22 @@ func (e *Engine) NewSession(settings conf.Settings) *Session {
 func (s *Session) NewChild() *Session {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return &Session{
+	child := &Session{
 		Engine: s.Engine, tables: s.tables.NewChild(), settings: s.settings, opening: s.settings, functions: maps.Clone(s.functions),
 	}
+	if s.IsRemote() {
+		child.backend = s.backend.NewChild()
+	}
+	return child
 }
 
 // Close refuses further statements, and frees what the session has cached once those that are running have ended.
 func (s *Session) Close() {
 	s.closed.Store(true)
 	s.tables.Close()
+	if s.IsRemote() {
+		s.backend.Close()
+	}
 }
 
 // Settings returns the settings as they are now.
@@ -92,6 +101,9 @@ func (s *Session) Execute(ctx context.Context, request Request) (outcome Outcome
 		return outcome, err
 	}
 	defer leave()
+	if s.IsRemote() {
+		return s.delegate(ctx, request)
+	}
 	st := s.newStatement(request)
 	defer st.close()
 	st.analysis.Env.Context = ctx

@@ -85,9 +85,11 @@ func (st *statement) warn(message string) {
 	}
 }
 
-func (st *statement) begin(schema types.Schema) bool {
+func (st *statement) begin(schema types.Schema) bool { return st.beginIn(schema, st.analysis.Env.Zone) }
+
+func (st *statement) beginIn(schema types.Schema, zone *time.Location) bool {
 	st.inCaller = true
-	more := st.request.Begin == nil || st.request.Begin(schema, st.analysis.Env.Zone)
+	more := st.request.Begin == nil || st.request.Begin(schema, zone)
 	st.inCaller = false
 	return more
 }

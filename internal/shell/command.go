@@ -16,6 +16,7 @@ import (
 	"github.com/flint/flint/cluster"
 	"github.com/flint/flint/internal/conf"
 	"github.com/flint/flint/internal/render"
+	"github.com/flint/flint/remote"
 	"github.com/flint/flint/sql/mysql"
 )
 
@@ -23,7 +24,7 @@ import (
 type flags struct {
 	commands, files, settings                       []string
 	format, warehouse, memoryLimit, tempDir, master string
-	dialect, profile                                string
+	dialect, profile, remote                        string
 	keepGoing                                       bool
 	security                                        security
 }
@@ -57,6 +58,8 @@ func Main() int {
 	set.StringVar(&f.tempDir, "temp-dir", "", "spill to this `DIR` (default the system's)")
 	set.StringVar(&f.dialect, "dialect", "spark", "read queries in this `DIALECT`: spark or mysql")
 	set.StringVar(&f.master, "master", "", "run on this `MASTER`: local[N] cores (default all), local-cluster[E,C] or flint://HOST:PORT")
+	set.StringVar(&f.remote, "remote", "", "run on the Apache Spark at this `ADDRESS`: sc://HOST:PORT")
+	command.MarkFlagsMutuallyExclusive("master", "remote")
 	f.security.addFlags(command)
 	command.AddCommand(executorCommand())
 	set.StringVar(&f.profile, "profile", "", "write an HTML page on the last query's time to this `FILE`")
@@ -98,6 +101,11 @@ func (f *flags) options() ([]flint.Option, error) {
 		options = append(options, mysql.Dialect())
 	} else if f.dialect != "spark" {
 		return nil, fmt.Errorf("--dialect takes spark or mysql, not %q", f.dialect)
+	}
+	if token := os.Getenv("SPARK_CONNECT_AUTHENTICATE_TOKEN"); f.remote != "" && token != "" {
+		options = append(options, remote.Connect(f.remote, remote.Token(token)))
+	} else if f.remote != "" {
+		options = append(options, remote.Connect(f.remote))
 	}
 	if f.memoryLimit != "" {
 		limit, err := conf.ParseBytes(f.memoryLimit)

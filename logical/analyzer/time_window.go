@@ -31,7 +31,7 @@ func (a *analyzer) timeWindows(n *unresolved.Select, input *relation, in surroun
 			continue
 		case !special.Takes(builtin.Lookup(call.Name), len(call.Args)):
 			return a.failPlan(errArgumentCount, "%s is called as %s", call.Name, builtin.Lookup(call.Name).Sig)
-		case first != nil && !reflect.DeepEqual(first, call):
+		case first != nil && (first.Name != call.Name || !reflect.DeepEqual(first.Args, call.Args)):
 			return a.failPlan(types.UnsupportedFeature, "a SELECT takes only one window of time")
 		case first != nil:
 		case strings.EqualFold(call.Name, "window"):

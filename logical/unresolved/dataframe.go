@@ -10,7 +10,10 @@ import (
 // The nodes in this file have no SQL: only DataFrames make them.
 
 // Invalid stands for an expression or a plan that could not be built. Resolving it fails with Err.
-type Invalid struct{ Err error }
+type Invalid struct {
+	spelling
+	Err error
+}
 
 // Deferred is a plan whose shape depends on the columns of its input. Build must use the input that it is given once.
 type Deferred struct {
@@ -61,7 +64,16 @@ type Save struct {
 // Unpersist drops the rows that are kept for a node, and keeps none for it again.
 type Unpersist struct{ Node *Cached }
 
-func (*Invalid) isExpr()        {}
+// Verbatim is SQL for a backend to parse. It is a plan if it is a query, and otherwise a statement.
+type Verbatim struct {
+	Text       string
+	Parameters Parameters
+	// Parsed is what Flint makes of the text, or nil if it cannot read it.
+	Parsed Statement
+}
+
+func (*Verbatim) isPlan()       {}
+func (*Verbatim) isStatement()  {}
 func (*Invalid) isPlan()        {}
 func (*Deferred) isPlan()       {}
 func (*Transform) isPlan()      {}

@@ -7,10 +7,20 @@ import (
 )
 
 // Expr is a pointer to one of the expression nodes of this package.
-type Expr interface{ isExpr() }
+type Expr interface {
+	// Spelling points to the SQL of an expression that was given as text on its own, for a backend with a parser of its
+	// own. It is empty for any other node.
+	Spelling() *string
+}
+
+type spelling struct{ sql string }
+
+// Spelling implements Expr.
+func (s *spelling) Spelling() *string { return &s.sql }
 
 // Name is a column, a lambda's parameter or a struct's field, with any qualifiers: a, t.a, t.a.b.
 type Name struct {
+	spelling
 	Parts []string
 	// Origin, if set, is the plan node among the inputs whose column is meant. It tells the sides of a self join apart.
 	Origin Plan
@@ -18,6 +28,7 @@ type Name struct {
 
 // Star is all the columns of the input, of one table or of one struct, but for those in Except.
 type Star struct {
+	spelling
 	Qualifier []string
 	Except    [][]string
 	// Origin is as in Name.
@@ -25,67 +36,93 @@ type Star struct {
 }
 
 // Ordinal is a position in the select list, from 1, as a key of GROUP BY or ORDER BY.
-type Ordinal struct{ Position int }
+type Ordinal struct {
+	spelling
+	Position int
+}
 
 // Literal is a constant of one row.
-type Literal struct{ Value *vector.Vector }
+type Literal struct {
+	spelling
+	Value *vector.Vector
+}
 
 // TypedLiteral is a constant such as DATE '2024-02-29', whose value may depend on the session's time zone.
 type TypedLiteral struct {
+	spelling
 	Type types.Type
 	Text string
 }
 
 // Parameter is :name or, if it has no name, the ? at a position, counted from 0 through the statement.
 type Parameter struct {
+	spelling
 	Name     string
 	Position int
 }
 
 // Alias names an item of a select list. Only a generator takes several names.
 type Alias struct {
+	spelling
 	Input Expr
 	Names []string
 }
 
 // Binary applies one of + - * / % div & | ^ || << >> >>> = <> < <= > >= <=>.
 type Binary struct {
+	spelling
 	Op          string
 	Left, Right Expr
 }
 
 // Unary applies one of - + ~.
 type Unary struct {
+	spelling
 	Op    string
 	Input Expr
 }
 
 // And joins two or more conditions.
-type And struct{ Terms []Expr }
+type And struct {
+	spelling
+	Terms []Expr
+}
 
 // Or joins two or more conditions.
-type Or struct{ Terms []Expr }
+type Or struct {
+	spelling
+	Terms []Expr
+}
 
 // Not negates a condition. NOT IN, NOT LIKE and NOT BETWEEN are written with it too.
-type Not struct{ Input Expr }
+type Not struct {
+	spelling
+	Input Expr
+}
 
 // IsNull is IS NULL, or with Negated, IS NOT NULL.
 type IsNull struct {
+	spelling
 	Input   Expr
 	Negated bool
 }
 
 // Between is Input BETWEEN Low AND High.
-type Between struct{ Input, Low, High Expr }
+type Between struct {
+	spelling
+	Input, Low, High Expr
+}
 
 // In is Input IN (List).
 type In struct {
+	spelling
 	Input Expr
 	List  []Expr
 }
 
 // Like matches text with a pattern. Op is like, ilike or rlike.
 type Like struct {
+	spelling
 	Op             string
 	Input, Pattern Expr
 	// Escape is one character, or empty for the default.
@@ -94,6 +131,7 @@ type Like struct {
 
 // LikeAny is Input [NOT] LIKE ANY (Patterns), or with All, LIKE ALL. Op is like or ilike.
 type LikeAny struct {
+	spelling
 	Op           string
 	All, Negated bool
 	Input        Expr
@@ -102,6 +140,7 @@ type LikeAny struct {
 
 // Case is CASE [Input] WHEN Conditions[i] THEN Results[i] [ELSE Else] END.
 type Case struct {
+	spelling
 	Input               Expr
 	Conditions, Results []Expr
 	Else                Expr
@@ -109,6 +148,7 @@ type Case struct {
 
 // Cast is CAST, or with Try, TRY_CAST.
 type Cast struct {
+	spelling
 	Input Expr
 	To    types.Type
 	Try   bool
@@ -117,6 +157,7 @@ type Cast struct {
 // Number is a value as MySQL takes it where it wants a number: a BOOLEAN is an INT, a date or timestamp is its digits,
 // and a STRING is the number that it starts with, or 0.
 type Number struct {
+	spelling
 	Input Expr
 	Form  NumberForm
 }
@@ -135,15 +176,20 @@ const (
 
 // Field is Input.Name, where Input is not a plain name.
 type Field struct {
+	spelling
 	Input Expr
 	Name  string
 }
 
 // Index is Input[Key], on an array, a map or a struct.
-type Index struct{ Input, Key Expr }
+type Index struct {
+	spelling
+	Input, Key Expr
+}
 
 // Row is a struct written as (a, b AS c) or STRUCT(a, b AS c). Items may be Alias and Star.
 type Row struct {
+	spelling
 	Items []Expr
 	// Keyword tells that it was written with STRUCT.
 	Keyword bool
@@ -161,6 +207,7 @@ const (
 
 // Call applies a function of any kind. count(*) has one argument, a Star.
 type Call struct {
+	spelling
 	Name string
 	// Function, if set, is called in place of whatever the name means.
 	Function    *builtin.Function
@@ -174,24 +221,33 @@ type Call struct {
 
 // NamedArg is an argument written as Name => Value.
 type NamedArg struct {
+	spelling
 	Name  string
 	Value Expr
 }
 
 // Lambda is (Params) -> Body, an argument of a higher-order function.
 type Lambda struct {
+	spelling
 	Params []string
 	Body   Expr
 }
 
 // Subquery is a query that gives one value.
-type Subquery struct{ Plan Plan }
+type Subquery struct {
+	spelling
+	Plan Plan
+}
 
 // Exists is EXISTS (Plan).
-type Exists struct{ Plan Plan }
+type Exists struct {
+	spelling
+	Plan Plan
+}
 
 // InSubquery is Input IN (Plan). For several columns, Input is a Row.
 type InSubquery struct {
+	spelling
 	Input Expr
 	Plan  Plan
 }
@@ -234,33 +290,3 @@ type Bound struct {
 	Kind   BoundKind
 	Offset Expr
 }
-
-func (*Name) isExpr()         {}
-func (*Star) isExpr()         {}
-func (*Ordinal) isExpr()      {}
-func (*Literal) isExpr()      {}
-func (*TypedLiteral) isExpr() {}
-func (*Parameter) isExpr()    {}
-func (*Alias) isExpr()        {}
-func (*Binary) isExpr()       {}
-func (*Unary) isExpr()        {}
-func (*And) isExpr()          {}
-func (*Or) isExpr()           {}
-func (*Not) isExpr()          {}
-func (*IsNull) isExpr()       {}
-func (*Between) isExpr()      {}
-func (*In) isExpr()           {}
-func (*Like) isExpr()         {}
-func (*LikeAny) isExpr()      {}
-func (*Case) isExpr()         {}
-func (*Cast) isExpr()         {}
-func (*Number) isExpr()       {}
-func (*Field) isExpr()        {}
-func (*Index) isExpr()        {}
-func (*Row) isExpr()          {}
-func (*Call) isExpr()         {}
-func (*NamedArg) isExpr()     {}
-func (*Lambda) isExpr()       {}
-func (*Subquery) isExpr()     {}
-func (*Exists) isExpr()       {}
-func (*InSubquery) isExpr()   {}

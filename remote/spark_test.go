@@ -1,0 +1,105 @@
+package remote_test
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/flint/flint"
+	"github.com/flint/flint/internal/frametest"
+	"github.com/flint/flint/remote"
+	"github.com/flint/flint/types"
+)
+
+func open(t *testing.T, options ...flint.Option) *flint.Session {
+	t.Helper()
+	s, err := flint.Open(append([]flint.Option{flint.Warehouse(t.TempDir()), flint.Conf("spark.sql.session.timeZone", "UTC")}, options...)...)
+	check(t, err)
+	t.Cleanup(func() { check(t, s.Close()) })
+	return s
+}
+
+// onSpark opens a session on a real server, which must see this machine's files.
+func onSpark(t *testing.T, options ...flint.Option) *flint.Session {
+	t.Helper()
+	address := os.Getenv("FLINT_TEST_SPARK")
+	if address == "" {
+		t.Skip("FLINT_TEST_SPARK names no Spark Connect server; .ci/spark starts one and runs these tests")
+	}
+	return open(t, append(options, remote.Connect(address))...)
+}
+
+func check(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func exec(t *testing.T, s *flint.Session, text string, args ...any) flint.Result {
+	t.Helper()
+	result, err := s.Exec(t.Context(), text, args...)
+	check(t, err)
+	return result
+}
+
+func wantRows(t *testing.T, df *flint.DataFrame, want string) {
+	t.Helper()
+	if rows, err := flint.Collect[flint.Row](t.Context(), df); err != nil || fmt.Sprint(rows) != want {
+		t.Errorf("got %v, %v; want %s", rows, err, want)
+	}
+}
+
+func wantClass(t *testing.T, err error, class types.ErrorClass, part string) {
+	t.Helper()
+	if !errors.Is(err, class) || !strings.Contains(err.Error(), part) {
+		t.Errorf("got %v, want %s with %q", err, class, part)
+	}
+}
+
+func failure(t *testing.T, df *flint.DataFrame) error {
+	_, err := flint.Collect[flint.Row](t.Context(), df)
+	return err
+}
+
+// answer returns the names, the types and the sorted rows of a result, or the class of its error.
+func answer(t *testing.T, df *flint.DataFrame) (string, error) {
+	var text strings.Builder
+	err := df.Print(t.Context(), &text, flint.PrintOptions{Format: "json-strings"})
+	if named, ok := errors.AsType[*types.Error](err); ok {
+		class, _, _ := strings.Cut(string(named.Class), ".")
+		return class, err
+	}
+	var result struct {
+		Columns json.RawMessage
+		Rows    []json.RawMessage
+	}
+	check(t, errors.Join(err, json.Unmarshal([]byte(text.String()), &result)))
+	slices.SortFunc(result.Rows, func(a, b json.RawMessage) int { return bytes.Compare(a, b) })
+	return fmt.Sprintf("%s\n%s", result.Columns, result.Rows), nil
+}
+
+// compare wants the same answer from both engines, which is the error with a class if that is not empty.
+func compare(t *testing.T, local, spark *flint.DataFrame, class string) {
+	t.Helper()
+	got, localErr := answer(t, local)
+	want, sparkErr := answer(t, spark)
+	if got != want || class == "" && sparkErr != nil || class != "" && want != class {
+		t.Errorf("Flint gives\n%s %v\nand Spark gives\n%s %.600v", got, localErr, want, sparkErr)
+	}
+}
+
+func TestDataFrameCases(t *testing.T) {
+	cases, localCases := frametest.Cases(t, onSpark(t)), frametest.Cases(t, open(t))
+	for i, c := range cases {
+		t.Run(c.Name, func(t *testing.T) {
+			c.Check(t)
+			compare(t, localCases[i].Frame, c.Frame, "")
+		})
+	}
+}
