@@ -46,6 +46,19 @@ func TestCloseCancelsAndShortQueriesPass(t *testing.T) {
 	wantClass(t, <-ended, "SESSION_CLOSED")
 }
 
+func TestLargeInputsFinishInASmallBudget(t *testing.T) {
+	s := open(t, flint.MemoryLimit(16<<20))
+	for query, want := range map[string]string{
+		"SELECT id FROM range(3) WHERE id NOT IN (SELECT id + 1 FROM range(3000000))":                              "[[0]]",
+		"SELECT id FROM range(3) WHERE id NOT IN (SELECT nullif(id, 0) FROM range(3000000))":                       "[]",
+		"SELECT count(*) FROM range(3000000) a JOIN range(3000000) b ON if(a.id % 2 = 0, 0, a.id) = b.id":          "[[3000000]]",
+		"SELECT max(s) FROM (SELECT sum(id) OVER (ORDER BY id) AS s FROM range(3000000))":                          "[[4499998500000]]",
+		"SELECT sum(size(l)) FROM (SELECT collect_list(id) AS l FROM range(3000000) GROUP BY id * 7919 % 1000003)": "[[3000000]]",
+	} {
+		wantRows(t, s.SQL(query), want)
+	}
+}
+
 func TestManyGoroutines(t *testing.T) {
 	s, ctx := open(t, flint.MemoryLimit(64<<20)), t.Context()
 	must(s.Exec(ctx, "CREATE TABLE log (who INT)"))(t)

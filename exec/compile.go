@@ -29,8 +29,9 @@ func (c *compiler) fail(err error) { c.err = cmp.Or(c.err, err) }
 
 // sharedArena returns memory that lasts as long as the stage.
 func (c *compiler) sharedArena(owner string) *memory.Arena {
-	c.arenas = append(c.arenas, c.Budget.NewArena(owner))
-	return c.arenas[len(c.arenas)-1]
+	arena := c.Budget.NewArena(owner)
+	arena.Abandoned, c.arenas = c.ctx.Done(), append(c.arenas, arena)
+	return arena
 }
 
 func (c *compiler) release() {

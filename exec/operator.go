@@ -79,6 +79,7 @@ func (t *task) cancelled() error {
 // arena returns memory that lasts as long as the task, and is reported as an operator's.
 func (t *task) arena(owner string, counters *metrics.Operator) *memory.Arena {
 	arena := t.query.Budget.NewArena(owner)
+	arena.Abandoned = t.Context.Done()
 	t.OnCompletion(func() {
 		counters.PeakBytes.Add(arena.Peak())
 		arena.Release()

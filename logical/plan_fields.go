@@ -74,7 +74,14 @@ func (n *Join) Output() []Column {
 	case Existence:
 		return append(slices.Clip(n.Left.Output()), n.Exists)
 	}
-	return slices.Concat(n.Left.Output(), n.Right.Output())
+	// A chain of joins is read in one pass, rather than copied at each.
+	rights, left := [][]Column{n.Right.Output()}, n.Left
+	for below, ok := left.(*Join); ok && below.Type.GivesPairs(); below, ok = left.(*Join) {
+		rights, left = append(rights, below.Right.Output()), below.Left
+	}
+	rights = append(rights, left.Output())
+	slices.Reverse(rights)
+	return slices.Concat(rights...)
 }
 
 // Fields implements Plan.

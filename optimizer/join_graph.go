@@ -82,7 +82,7 @@ func isRisky(e logical.Expr) bool {
 
 // newJoinGraph returns nil if the tree has too many inputs. It applies each to them.
 func (q *Query) newJoinGraph(root logical.Plan, each func(logical.Plan) logical.Plan) *joinGraph {
-	if countRelations(root) > maxRelations {
+	if countRelations(root, maxRelations) > maxRelations {
 		return nil
 	}
 	g := &joinGraph{Query: q, owner: map[logical.ColumnID]int{}}
@@ -105,15 +105,17 @@ func joinBelow(p logical.Plan) *logical.Join {
 	return nil
 }
 
-func countRelations(p logical.Plan) int {
-	switch n := joinBelow(p); {
-	case n == nil:
+// countRelations stops once it has found more than enough.
+func countRelations(p logical.Plan, enough int) int {
+	n := joinBelow(p)
+	if n == nil || enough < 1 {
 		return 1
-	case n.Type == logical.Inner:
-		return countRelations(n.Left) + countRelations(n.Right)
-	default:
-		return countRelations(n.Left) + 1
 	}
+	right := 1
+	if n.Type == logical.Inner {
+		right = countRelations(n.Right, enough-1)
+	}
+	return right + countRelations(n.Left, enough-right)
 }
 
 func (g *joinGraph) gather(p logical.Plan, each func(logical.Plan) logical.Plan, terms *[]logical.Expr) relationSet {

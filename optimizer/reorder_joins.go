@@ -21,7 +21,7 @@ const (
 // large one, by always making the cheapest join next. Outer, semi and anti joins move too, but keep their right sides.
 func reorderJoins(q *Query, p logical.Plan) logical.Plan {
 	each := func(p logical.Plan) logical.Plan { return reorderJoins(q, p) }
-	if joinBelow(p) == nil || countRelations(p) < 3 {
+	if joinBelow(p) == nil || countRelations(p, 3) < 3 {
 		return logical.MapInputs(p, each)
 	}
 	g := q.newJoinGraph(p, each)

@@ -61,6 +61,9 @@ func (s side) String() string {
 }
 
 func (pl *Planner) join(n *logical.Join) logical.Plan {
+	if plain := pl.withoutBroadcast(n); plain != nil {
+		return pl.plan(plain)
+	}
 	j := &Join{Join: *n, JoinKeys: n.Keys()}
 	pl.choose(j, n)
 	j.Left, j.Right = pl.plan(n.Left), pl.plan(n.Right)

@@ -30,6 +30,8 @@ const (
 	lookAhead = 64
 	// cachedSlots is the size of hash table that is taken to stay in cache.
 	cachedSlots = 1 << 16
+	// longStretch is how many keys of a large load are taken before it looks whether it is abandoned.
+	longStretch = 1 << 16
 )
 
 // index finds the id of a packed key.
@@ -118,6 +120,10 @@ func (x *index) insert(keys []uint64, ids []int32, stored []uint64, count int) i
 	}
 	var tags [lookAhead]uint64
 	for from := 0; from < len(ids); from += lookAhead {
+		if from%longStretch == 0 && from > 0 && x.arena.IsAbandoned() {
+			clear(ids[from:])
+			break
+		}
 		for i, tag := range x.touch(keys[from*x.words:], tags[:min(lookAhead, len(ids)-from)]) {
 			key := keys[(from+i)*x.words:][:x.words]
 			at, id := x.probe(tag, key, stored)

@@ -164,6 +164,10 @@ func (s *internScratch) internFlat(in *interner, v *vector.Vector, lane []int64,
 	s.hashes = memory.Extend(s.arena, s.hashes[:0], v.Len())
 	vector.Hash(v, s.hashes)
 	for row, hash := range s.hashes {
+		if row%longStretch == longStretch-1 && s.arena.IsAbandoned() {
+			clear(lane[row:])
+			return
+		}
 		if row%lookAhead == 0 && len(in.slots) > cachedSlots {
 			in.touch(s.hashes[row:min(row+lookAhead, len(s.hashes))])
 		}

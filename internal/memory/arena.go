@@ -9,6 +9,9 @@ import (
 // Arena is the memory of one owner, who gives it all back with Release. It is not safe for concurrent use.
 // A nil *Arena allocates on the Go heap and counts nothing, which suits scratch space of one batch.
 type Arena struct {
+	// Abandoned, if set, is closed when the owner's work is no longer wanted.
+	Abandoned <-chan struct{}
+
 	budget     *Budget
 	owner      string
 	slabs      map[*byte][]byte
@@ -53,6 +56,20 @@ func (a *Arena) Reserve(more int64) error {
 	}
 	return types.OutOfMemory.Errorf("%s needs %s, and the session already uses %s of its %s; raise the memory limit",
 		a.owner, FormatBytes(a.used+more), FormatBytes(a.budget.Used()), FormatBytes(a.budget.limit))
+}
+
+// IsAbandoned lets a long computation in the arena stop short. Its result must be safe to read, but may be wrong: the
+// owner looks at its context before it passes anything on.
+func (a *Arena) IsAbandoned() bool {
+	if a == nil {
+		return false
+	}
+	select {
+	case <-a.Abandoned:
+		return true
+	default:
+		return false
+	}
 }
 
 // Used returns the bytes held now.

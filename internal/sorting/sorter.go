@@ -30,6 +30,9 @@ type Sorter struct {
 	orders         []Order
 	entries, spare []entry
 	rows           []int32
+	// unchecked counts the entries that were passed over since the arena was asked whether the sort is abandoned.
+	unchecked int
+	abandoned bool
 }
 
 // Sort returns the n rows of flat keys in order, as a loan until the next call.
@@ -45,6 +48,13 @@ func (s *Sorter) Sort(keys []*vector.Vector, orders []Order, n int) []int32 {
 		s.rows[i] = e.row
 	}
 	return s.rows
+}
+
+func (s *Sorter) isAbandoned(next []entry) bool {
+	if s.unchecked += len(next); s.unchecked > 1<<16 {
+		s.unchecked, s.abandoned = 0, s.Arena.IsAbandoned()
+	}
+	return s.abandoned
 }
 
 // byKey sorts entries that tie on all earlier keys.
@@ -79,12 +89,15 @@ func (s *Sorter) byWord(entries []entry, key, depth int) {
 		s.byComparison(entries, key)
 		return
 	}
+	if s.isAbandoned(entries) {
+		return
+	}
 	fillWords(entries, v, depth, order)
-	sortEntries(entries, s.spare)
+	s.sortEntries(entries)
 	if key+1 == len(s.orders) && v.Layout() < vector.Int128 {
 		return
 	}
-	for from, to := 0, 0; from < len(entries); from = to {
+	for from, to := 0, 0; from < len(entries) && !s.abandoned; from = to {
 		word := entries[from].word
 		for to++; to < len(entries) && entries[to].word == word; to++ {
 		}
@@ -111,7 +124,7 @@ func (s *Sorter) byComparison(entries []entry, key int) {
 }
 
 // sortEntries sorts stably by word, dealing the entries out by the highest bits in which they differ.
-func sortEntries(entries, spare []entry) {
+func (s *Sorter) sortEntries(entries []entry) {
 	if len(entries) <= fewEntries {
 		for i := 1; i < len(entries); i++ {
 			e, at := entries[i], i
@@ -126,9 +139,10 @@ func sortEntries(entries, spare []entry) {
 	for _, e := range entries {
 		least, most = min(least, e.word), max(most, e.word)
 	}
-	if least == most {
+	if least == most || s.isAbandoned(entries) {
 		return
 	}
+	spare := s.spare
 	digitBits := min(bits.Len(uint(len(entries)))-1, maxDigitBits)
 	shift := max(bits.Len64(most-least)-digitBits, 0) & 63
 	var room [1 << maxDigitBits]int32
@@ -151,8 +165,8 @@ func sortEntries(entries, spare []entry) {
 	}
 	from := int32(0)
 	for _, to := range ends {
-		if to-from > 1 {
-			sortEntries(entries[from:to], spare)
+		if to-from > 1 && !s.abandoned {
+			s.sortEntries(entries[from:to])
 		}
 		from = to
 	}
