@@ -87,7 +87,13 @@ func frames(s *flint.Session) map[string]*flint.DataFrame {
 		return s.SQL(marks(len(args)), args...).ToDF(numbered(len(args))...)
 	}
 	inClause := func(value any) fn.Column { return fn.First(fn.Lit(value)).Filter(id.Ge(0)) }
+	deep := ids
+	for i := range 100 {
+		deep = deep.Filter(id.Ne(i + 2))
+	}
 	return map[string]*flint.DataFrame{
+		"deep":                  deep,
+		"same and other rows":   ids.Select(id.Mod(2).As("a")).Distinct().DropDuplicates().ExceptAll(one).WithColumn("a", fn.Col("a").EqNullSafe(1)),
 		"constants":             one.Select(each(slices.Concat(constants(), nestedConstants(), []any{"\xff", []int32{}, sample()}), fn.Lit)...),
 		"constants in a clause": one.Select(each(append(constants(), anys(awkward)...), inClause)...),
 		"awkward constants":     one.Select(each(anys(awkward), fn.Lit)...),
@@ -154,9 +160,24 @@ func frames(s *flint.Session) map[string]*flint.DataFrame {
 }
 
 func TestBothEnginesAgree(t *testing.T) {
-	spark, local := frames(onSpark(t)), frames(open(t))
+	// Spark resolves about one step of a DataFrame in each round.
+	spark, local := frames(onSpark(t, flint.Conf("spark.sql.analyzer.maxIterations", "500"))), frames(open(t))
 	for key := range spark {
 		name, class, _ := strings.Cut(key, "!")
 		t.Run(name, func(t *testing.T) { compare(t, local[key], spark[key], class) })
 	}
+}
+
+func TestArrowGoesBothWays(t *testing.T) {
+	local, spark := open(t), onSpark(t)
+	rows := flint.FromSlice(local, []everything{sample(), {}}).Select(fn.Col("*"), fn.Lit(nil).As("flag"), fn.Expr("INTERVAL '1-2' YEAR TO MONTH AS m"))
+	through := func(from *flint.DataFrame, to *flint.Session) *flint.DataFrame {
+		reader, err := from.Arrow(t.Context())
+		check(t, err)
+		defer reader.Release()
+		df, err := flint.FromArrow(to, reader)
+		check(t, err)
+		return df
+	}
+	compare(t, rows, through(through(rows, spark), local), "")
 }

@@ -48,9 +48,10 @@ func (t *translator) tree(e unresolved.Expr) *wire.Expr {
 	case *unresolved.Alias:
 		return &wire.Expr{Alias: &wire.Alias{Input: t.expr(n.Input), Names: n.Names}}
 	case *unresolved.Binary:
-		if n.Op == "<>" {
+		switch n.Op {
+		case "<>":
 			return t.tree(&unresolved.Not{Input: &unresolved.Binary{Op: "=", Left: n.Left, Right: n.Right}})
-		} else if n.Op == "||" {
+		case "||":
 			return t.apply("concat", n.Left, n.Right)
 		}
 		return t.apply(n.Op, n.Left, n.Right)
