@@ -22,7 +22,7 @@ func (c *compiler) window(n *logical.Window, needed logical.ColumnSet) producer 
 	firsts[len(n.Calls)] = len(exprs)
 	input, kept, positions := withComputed(c.input(n, needed), needed, exprs)
 	orders := append(ascending(len(n.PartitionBy)), ordersOf(n.OrderBy)...)
-	if keyCount > 0 {
+	if keyCount > 0 && !n.Sorted {
 		input = c.sorted(n, input, subset{columns: input.columns}, positions[:keyCount], orders)
 	}
 	columns, counters := slices.Concat(kept.columns, n.Columns), c.counters(n)

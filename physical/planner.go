@@ -95,7 +95,7 @@ func (pl *Planner) plan(p logical.Plan) logical.Plan {
 	case *logical.Aggregate:
 		return pl.aggregate(n)
 	case *logical.Window:
-		return logical.WithInputs(n, pl.clustered(pl.plan(n.Input), n.PartitionBy))
+		return pl.window(n)
 	case *logical.Transform:
 		if n.Grouped {
 			return logical.WithInputs(n, pl.clustered(pl.plan(n.Input), n.Args[:1]))
@@ -154,6 +154,19 @@ func (pl *Planner) clustered(input logical.Plan, keys []logical.Expr) logical.Pl
 	return pl.Exchange(Layout{Placement: Hashed, Keys: ascending(keys)}, input)
 }
 
+// window sorts many rows on all cores, before they meet in the one partition of a window that has no keys.
+func (pl *Planner) window(n *logical.Window) logical.Plan {
+	const manyRows = 200_000
+	c := *n
+	c.Input = pl.plan(n.Input)
+	if len(n.PartitionBy) == 0 && len(n.OrderBy) > 0 && pl.distributionOf(c.Input).placement != Single &&
+		pl.Estimates.Rows(n.Input) > manyRows && !slices.ContainsFunc(n.OrderBy, func(k logical.SortKey) bool { return isVolatile(k.Expr) }) {
+		c.Input, c.Sorted = pl.sorted(n.OrderBy, c.Input), true
+	}
+	c.Input = pl.clustered(c.Input, n.PartitionBy)
+	return &c
+}
+
 func (pl *Planner) aggregate(n *logical.Aggregate) logical.Plan {
 	input := pl.plan(n.Input)
 	hasDistinct := slices.ContainsFunc(n.Calls, func(call logical.AggregateCall) bool { return call.Distinct })
@@ -193,7 +206,11 @@ func (pl *Planner) sort(n *logical.Sort) logical.Plan {
 	if n.Local || pl.distributionOf(input).placement == Single {
 		return logical.WithInputs(n, input)
 	}
-	return &logical.Sort{Keys: n.Keys, Local: true, Input: pl.Exchange(Layout{Placement: Ranged, Keys: n.Keys}, input)}
+	return pl.sorted(n.Keys, input)
+}
+
+func (pl *Planner) sorted(keys []logical.SortKey, input logical.Plan) logical.Plan {
+	return &logical.Sort{Keys: keys, Local: true, Input: pl.Exchange(Layout{Placement: Ranged, Keys: keys}, input)}
 }
 
 // Reach returns how many rows a limit reads.
