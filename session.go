@@ -26,23 +26,25 @@ type Session struct {
 
 // Open returns a new session. Unless it is to have executors, it starts no goroutine and touches no file.
 func Open(choices ...Option) (*Session, error) {
-	var o options
+	var o engine.Choices
 	for _, choose := range choices {
-		if err := choose(&o); err != nil {
+		if choose == nil {
+			return nil, errArgument.Errorf("an Option is nil")
+		} else if err := choose(&o); err != nil {
 			return nil, err
 		}
 	}
-	if o.start != nil && o.Backend != nil {
+	if o.StartCluster != nil && o.Backend != nil {
 		return nil, errArgument.Errorf("a session runs on Flint's executors or on Spark, not on both")
 	}
-	local, err := engine.Open(o.Options, o.settings)
-	if err == nil && o.start != nil {
-		local.Cluster, err = o.start(local.Options, local.Settings())
+	local, err := engine.Open(o.Options, o.Settings)
+	if err == nil && o.StartCluster != nil {
+		local.Cluster, err = o.StartCluster(local.Options, local.Settings())
 	}
 	if err != nil {
 		return nil, err
 	}
-	return &Session{local: local, rdds: lazyRDDs(local), logger: cmp.Or(o.logger, slog.New(slog.DiscardHandler))}, nil
+	return &Session{local: local, rdds: lazyRDDs(local), logger: cmp.Or(o.Logger, slog.New(slog.DiscardHandler))}, nil
 }
 
 // NewSession returns a child, which shares the memory, cores, tables and cached tables of s. It has temporary views of

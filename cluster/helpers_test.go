@@ -56,7 +56,7 @@ func openOn(t *testing.T, master flint.Option, settings ...string) *session {
 
 // watched is Master, and also tells the test of the driver.
 func watched(into **driver, url string, choices ...Option) flint.Option {
-	return flint.Executors(func(session engine.Options, settings conf.Settings) (_ core.Cluster, err error) {
+	return startedBy(func(session engine.Options, settings conf.Settings) (_ core.Cluster, err error) {
 		*into, err = start(url, chosen(choices), session, settings)
 		return *into, err
 	})

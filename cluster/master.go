@@ -22,13 +22,17 @@ var localCluster = regexp.MustCompile(`^local-cluster\[ *([1-9]\d{0,2}) *, *([1-
 //
 // With flint://HOST:PORT the session listens there for executors, which may come and go: see [Serve].
 func Master(url string, choices ...Option) flint.Option {
-	return flint.Executors(func(session engine.Options, settings conf.Settings) (core.Cluster, error) {
+	return startedBy(func(session engine.Options, settings conf.Settings) (core.Cluster, error) {
 		d, err := start(url, chosen(choices), session, settings)
 		if err != nil {
 			return nil, err
 		}
 		return d, nil
 	})
+}
+
+func startedBy(start func(engine.Options, conf.Settings) (core.Cluster, error)) flint.Option {
+	return func(o *engine.Choices) error { o.StartCluster = start; return nil }
 }
 
 func start(url string, o *options, session engine.Options, settings conf.Settings) (*driver, error) {

@@ -23,13 +23,14 @@ import (
 // A token turns TLS on; only for a loopback address may use_ssl=false turn it off again. The connection is made at the
 // first statement.
 func Connect(address string, options ...Option) flint.Option {
-	return flint.Backend(func(settings []engine.Setting) (engine.Backend, error) {
+	open := func(settings []engine.Setting) (engine.Backend, error) {
 		to, err := parseAddress(address, options)
 		if err != nil {
 			return nil, err
 		}
 		return newClient(to).newSession(settings, true), nil
-	})
+	}
+	return func(o *engine.Choices) error { o.Backend = open; return nil }
 }
 
 // Option is a choice about the connection. It takes the place of the same choice in the address.

@@ -23,6 +23,7 @@ import (
 
 	"github.com/flint/flint"
 	fn "github.com/flint/flint/functions"
+	"github.com/flint/flint/internal/engine"
 	"github.com/flint/flint/rdd"
 	"github.com/flint/flint/remote"
 	"github.com/flint/flint/remote/internal/wire"
@@ -171,7 +172,7 @@ func TestRefusalsComeBeforeAnyCall(t *testing.T) {
 	wantClass(t, err, class, "RDD")
 	_, err = ids.Write().File(ctx, "a.csv")
 	wantClass(t, err, class, "single file")
-	_, err = flint.Open(remote.Connect(m.address), flint.Dialect(sql.Parse))
+	_, err = flint.Open(remote.Connect(m.address), func(o *engine.Choices) error { o.Dialect = sql.Parse; return nil })
 	wantClass(t, err, class, "dialect")
 	if check(t, s.Close()); m.calls() != "" {
 		t.Errorf("the server got %s", m.calls())

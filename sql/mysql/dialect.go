@@ -1,6 +1,11 @@
 package mysql
 
-import "github.com/flint/flint"
+import (
+	"github.com/flint/flint"
+	"github.com/flint/flint/internal/engine"
+)
 
 // Dialect makes a session read queries and views in MySQL's dialect.
-func Dialect() flint.Option { return flint.Dialect(parse) }
+func Dialect() flint.Option {
+	return func(o *engine.Choices) error { o.Dialect = parse; return nil }
+}
