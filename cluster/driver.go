@@ -87,7 +87,7 @@ func (d *driver) keepTime() {
 // Close ends each executor's stream, which is its signal to clean up and stop.
 func (d *driver) Close() error {
 	d.end()
-	d.fetcher.close()
+	d.disconnectAll()
 	force := time.AfterFunc(time.Second, d.server.Stop)
 	d.server.GracefulStop()
 	force.Stop()

@@ -171,7 +171,7 @@ func (e *executor) close() {
 	}
 	e.programs.drop(func(*round) bool { return true })
 	e.shared.drop(func(core.SharedID) bool { return true })
-	e.others.close()
+	e.others.disconnectAll()
 	_ = e.Store.Close() // what stays is swept by the next process
 	e.Budget.Close()
 }

@@ -118,7 +118,7 @@ func (f *fetcher) disconnect(address string) {
 	}
 }
 
-func (f *fetcher) close() {
+func (f *fetcher) disconnectAll() {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	for _, conn := range f.conns {

@@ -124,7 +124,10 @@ func beDriver(dir string) {
 	if err != nil {
 		panic(err)
 	}
-	for range flint.Rows[int64](context.Background(), s.Range(0, 1_000_000)) {
+	for _, err := range flint.Rows[int64](context.Background(), s.Range(0, 1_000_000)) {
+		if err != nil {
+			panic(err)
+		}
 		fmt.Println("reading")
 		time.Sleep(time.Minute)
 		os.Exit(1)

@@ -88,9 +88,10 @@ func (p *peer) serve() error {
 		p.outbox = nil
 		p.mu.Unlock()
 		for _, o := range outbox {
-			if o.kind == rest {
+			switch o.kind {
+			case rest:
 				p.endRounds(o.stage)
-			} else if o.kind == launch {
+			case launch:
 				if err := p.describe(&o); err != nil {
 					return err
 				}

@@ -62,6 +62,8 @@ type cachedPartition[T any] struct {
 	resident blocks.Resident
 	values   [][]T
 	frames   atomic.Pointer[blocks.Kept]
+	// inputs is the digest of the shuffles that it was computed from.
+	inputs uint64
 }
 
 func (c *cachedPartition[T]) release(store *blocks.Store) {
@@ -78,7 +80,10 @@ func (r *RDD[T]) each(t *attempt, partition int, out sink[T]) error {
 	if level == 0 {
 		return compute(t, partition, out)
 	}
-	if cached != nil {
+	inputs := r.digestOfInputs(t)
+	if cached != nil && cached.inputs != inputs {
+		r.replaceCached(partition, cached, nil, level)
+	} else if cached != nil {
 		if given, found, err := r.readCached(t, cached, out); found {
 			metrics.TimelineOf(t.ctx).Add(metrics.CacheHits, 1)
 			return err
@@ -88,6 +93,7 @@ func (r *RDD[T]) each(t *attempt, partition int, out sink[T]) error {
 	}
 	metrics.TimelineOf(t.ctx).Add(metrics.CacheMisses, 1)
 	w := r.newCacheWriter(t, level)
+	w.made.inputs = inputs
 	defer w.abandon()
 	err := compute(t, partition, func(record T) error {
 		if err := w.add(record); err != nil {
@@ -102,6 +108,22 @@ func (r *RDD[T]) each(t *attempt, partition int, out sink[T]) error {
 		}
 	}
 	return err
+}
+
+// digestOfInputs changes if a shuffle before the node was lost and came out differently. What was cached until then
+// must not mix with what is computed now.
+func (n *node) digestOfInputs(t *attempt) (digest uint64) {
+	n.visit(false, func(n *node) bool {
+		_, shuffles := n.dependencies()
+		for _, s := range shuffles {
+			outputs, _ := t.outputsOf(s) // if there are none, the reading fails
+			for _, output := range outputs {
+				digest = codec.Mix(digest, output.Digest)
+			}
+		}
+		return true
+	})
+	return digest
 }
 
 // replaceCached releases whichever of the two is not wanted.

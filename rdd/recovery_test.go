@@ -110,7 +110,7 @@ func TestIndeterminateOutputsDoNotMix(t *testing.T) {
 		all, by := slices.Collect(in), runs.Add(1)
 		return passOn(slices.Values(slices.Concat(all[by:], all[:by])))
 	})
-	losing := rdd.MapPartitions(rotated.Repartition(2), func(task *rdd.Task, in iter.Seq[int]) iter.Seq2[int, error] {
+	losing := rdd.MapPartitions(rotated.Repartition(2).Cache(), func(task *rdd.Task, in iter.Seq[int]) iter.Seq2[int, error] {
 		if task.Partition() == 1 && task.Attempt() == 0 {
 			_ = os.Remove(filesIn(dir, ".data")[0])
 		}

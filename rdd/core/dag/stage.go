@@ -8,12 +8,14 @@ import (
 	"github.com/flint/flint/internal/conf"
 )
 
-// The IDs of stages, attempts and jobs are unique within a driver.
-type (
-	StageID   int64
-	AttemptID int64
-	JobID     int64
-)
+// StageID is unique within a driver.
+type StageID int64
+
+// AttemptID is unique within a driver.
+type AttemptID int64
+
+// JobID is unique within a driver.
+type JobID int64
 
 // Stage is a set of tasks, each of which leaves an output. It does not change once a job has it.
 type Stage struct {
