@@ -3,7 +3,6 @@ package flint
 import (
 	"cmp"
 	"context"
-	"strconv"
 	"sync/atomic"
 
 	"github.com/apache/arrow-go/v18/arrow"
@@ -18,16 +17,12 @@ import (
 // FromArrow reads all the records of a reader now, and returns a DataFrame over copies of them. Unsigned integers take
 // the next wider type, and nanoseconds are rounded down to microseconds.
 func FromArrow(s *Session, reader array.RecordReader) (*DataFrame, error) {
+	if reader == nil {
+		return nil, errArgument.Errorf("the reader is nil")
+	}
 	schema, err := arrowio.ImportSchema(reader.Schema())
 	if err != nil {
 		return nil, err
-	}
-	// A source's columns are found by name, and Arrow's names may repeat.
-	names := make([]string, len(schema))
-	for i := range schema {
-		if names[i] = schema[i].Name; schema.Index(names[i]) < i {
-			schema[i].Name += "#" + strconv.Itoa(i)
-		}
 	}
 	var batches []*vector.Batch
 	for reader.Next() {
@@ -40,11 +35,11 @@ func FromArrow(s *Session, reader array.RecordReader) (*DataFrame, error) {
 	if err := reader.Err(); err != nil {
 		return nil, err
 	}
-	return s.frame(&unresolved.Source{Source: catalog.NewBatches("Arrow", schema, batches)}).ToDF(names...), nil
+	return s.frame(&unresolved.Source{Source: catalog.NewBatches("Arrow", catalog.UniqueNames(schema), batches)}).ToDF(namesOf(schema)...), nil
 }
 
 // Arrow starts the query, and returns a reader of its rows, in the Arrow types that Spark uses. The caller must release
-// the reader, which stops the query, and before it closes the session.
+// the reader, which stops the query.
 func (df *DataFrame) Arrow(ctx context.Context) (array.RecordReader, error) {
 	cursor, err := df.Open(ctx)
 	if err != nil {

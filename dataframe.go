@@ -86,6 +86,9 @@ const (
 
 // Explain returns the plan as text.
 func (df *DataFrame) Explain(ctx context.Context, mode ExplainMode) (string, error) {
+	if mode != ExplainSimple && mode != ExplainExtended && mode != ExplainAnalyze {
+		return "", errArgument.Errorf("%d is not a mode of Explain", mode)
+	}
 	return only[string](ctx, df.command(&unresolved.Explain{Mode: unresolved.ExplainMode(mode), Statement: df.statement}))
 }
 

@@ -3,8 +3,10 @@ package flint
 import (
 	"context"
 	"iter"
+	"reflect"
 	"slices"
 
+	"github.com/flint/flint/internal/encode"
 	"github.com/flint/flint/internal/extension"
 	"github.com/flint/flint/logical/unresolved"
 	"github.com/flint/flint/rdd"
@@ -31,17 +33,10 @@ func transform[T, U any](ds Dataset[T], name string, f func(context.Context, int
 	return As[U](ds.df.transformed(&unresolved.Transform{Name: name, Bind: extension.MapPartitions(name, f), Input: ds.df.plan()}))
 }
 
-// Filter keeps the values for which keep returns true.
+// Filter keeps the rows for whose values keep returns true. Their columns stay as they are, also those that T lacks.
 func (ds Dataset[T]) Filter(keep func(T) (bool, error)) Dataset[T] {
-	return transform(ds, "TypedFilter", func(_ context.Context, _ int, values iter.Seq[T]) iter.Seq2[T, error] {
-		return func(yield func(T, error) bool) {
-			for value := range values {
-				if kept, err := keep(value); (kept || err != nil) && !yield(value, err) {
-					return
-				}
-			}
-		}
-	})
+	const name = "TypedFilter"
+	return As[T](ds.df.transformed(&unresolved.Transform{Name: name, Bind: extension.Filter(name, keep), Input: ds.df.plan()}))
 }
 
 // Map gives the result of f for each value.
@@ -74,8 +69,11 @@ func yieldEach[U any](yield func(U, error) bool, values []U, err error) bool {
 // KeyedDataset is a Dataset whose values are in groups.
 type KeyedDataset[K, T any] struct{ keyed *DataFrame }
 
-// GroupByKey groups the values whose keys are equal, as SQL compares them.
+// GroupByKey groups the values whose keys are equal, as SQL compares them. All the fields of a key must be columns.
 func GroupByKey[K, T any](ds Dataset[T], key func(T) (K, error)) KeyedDataset[K, T] {
+	if err := encode.CheckWhole(reflect.TypeFor[K]()); err != nil {
+		return KeyedDataset[K, T]{ds.df.session.failed(err)}
+	}
 	return KeyedDataset[K, T]{Map(ds, func(value T) (keyed extension.Keyed[K, T], err error) {
 		keyed.Key, err = key(value)
 		keyed.Value = value

@@ -30,13 +30,17 @@ func (df *DataFrame) Cube(keys ...Column) Grouped {
 }
 
 // Pivot makes Agg give its aggregates once for each of the values of a column, side by side. A value is a Go value, or
-// a Column from Lit, which may have a name.
-func (g Grouped) Pivot(by Column, value any, more ...any) Grouped {
-	values := exprsOf(mapped(append([]any{value}, more...), Lit))
+// a Column from Lit, which may have a name. A slice that is the only value stands for its elements.
+func (g Grouped) Pivot(by Column, values ...any) Grouped {
+	if values = spread(values); len(values) == 0 {
+		g.df = g.df.with(invalid("Pivot needs the values that are to become columns"))
+	}
 	if g.pivot != nil || g.groupBy.Elements[0].Kind != unresolved.Plain {
 		g.df = g.df.with(invalid("Pivot must follow GroupBy"))
 	}
-	g.pivot = &unresolved.Pivot{Columns: []unresolved.Expr{by.unnamed()}, Values: values, GroupBy: g.groupBy, Input: g.df.plan()}
+	g.pivot = &unresolved.Pivot{
+		Columns: []unresolved.Expr{by.unnamed()}, Values: exprsOf(mapped(values, Lit)), GroupBy: g.groupBy, Input: g.df.plan(),
+	}
 	return g
 }
 

@@ -77,19 +77,26 @@ func (c Column) Between(low, high any) Column {
 
 // In is c IN (values). A slice that is the only value stands for its elements. With none, it is false.
 func (c Column) In(values ...any) Column {
-	list := mapped(values, operand)
-	if len(values) == 1 {
-		if slice := reflect.ValueOf(values[0]); slice.Kind() == reflect.Slice && slice.Type().Elem().Kind() != reflect.Uint8 {
-			list = nil
-			for _, element := range slice.Seq2() {
-				list = append(list, operand(element.Interface()))
-			}
-		}
-	}
+	list := mapped(spread(values), operand)
 	if len(list) == 0 {
 		return Lit(false)
 	}
 	return column(&unresolved.In{Input: c.unnamed(), List: list})
+}
+
+// spread returns the elements of a slice or an array that is the only value, and otherwise the values.
+func spread(values []any) (elements []any) {
+	if len(values) != 1 {
+		return values
+	}
+	list := reflect.ValueOf(values[0])
+	if list.Kind() != reflect.Array && (list.Kind() != reflect.Slice || list.Type().Elem().Kind() == reflect.Uint8) {
+		return values
+	}
+	for _, element := range list.Seq2() {
+		elements = append(elements, element.Interface())
+	}
+	return elements
 }
 
 // Like matches a pattern in which % is any text, and _ any character.

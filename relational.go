@@ -46,7 +46,9 @@ func (df *DataFrame) Drop(columns ...Column) *DataFrame {
 	node := &unresolved.Drop{Input: df.plan()}
 	for _, c := range columns {
 		name, ok := c.node.(*unresolved.Name)
-		if !ok {
+		if mistake, isInvalid := c.node.(*unresolved.Invalid); isInvalid {
+			return df.with(mistake)
+		} else if !ok {
 			return df.with(invalid("Drop takes only the names of columns"))
 		}
 		node.Columns = append(node.Columns, name)

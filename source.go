@@ -10,12 +10,12 @@ import (
 	"github.com/flint/flint/internal/encode"
 	"github.com/flint/flint/internal/extension"
 	"github.com/flint/flint/logical/unresolved"
-	"github.com/flint/flint/types"
 )
 
 // FromSlice returns a DataFrame over some values, which must not change while it is in use. The exported fields of a
-// struct are its columns; any other T is one column, called value. A field's tag may give a name and a type, as in
-// `flint:"day,date"` or `flint:"price,decimal(12,2)"`, and `flint:"-"` leaves it out.
+// struct, or of one that T points to, are its columns; any other T is one column, called value. A field's tag may
+// give a name and a type, as in `flint:"day,date"` or `flint:"price,decimal(12,2)"`, and
+// `flint:"-"` leaves it out.
 func FromSlice[T any](s *Session, values []T) *DataFrame {
 	return scan(s, &extension.Source[T]{Title: "slice", Values: values})
 }
@@ -60,7 +60,7 @@ var operatorNames = [...]string{
 // FromSource returns a DataFrame over a source. Its columns are as for FromSlice.
 func FromSource[T any](s *Session, source Source[T]) *DataFrame {
 	partitions := func(ctx context.Context, request *catalog.Scan) ([]iter.Seq2[T, error], error) {
-		wanted := Pushdown{Columns: mapped(request.Columns, func(f types.Field) string { return f.Name })}
+		wanted := Pushdown{Columns: namesOf(request.Columns)}
 		for _, p := range request.Predicates {
 			predicate := Predicate{Column: p.Column, Operator: operatorNames[p.Operator]}
 			for row := 0; p.Values != nil && row < p.Values.Len(); row++ {

@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/flint/flint/catalog"
 	"github.com/flint/flint/logical/unresolved"
 	"github.com/flint/flint/types"
 )
@@ -20,11 +21,26 @@ func (df *DataFrame) byColumns(names []string, build func(input *DataFrame, chos
 			}
 			chosen = append(chosen, all[all.Index(name)])
 		}
-		if chosen == nil {
-			chosen = all
+		if chosen != nil {
+			return build(df.with(input), chosen).plan()
 		}
-		return build(df.with(input), chosen).plan()
+		unique := catalog.UniqueNames(all)
+		if unique.Equal(all) {
+			return build(df.with(input), all).plan()
+		}
+		// Names repeat, as after a join, so they are told apart for a while.
+		built := build(df.with(input).ToDF(namesOf(unique)...), unique)
+		for i, f := range unique {
+			if f.Name != all[i].Name {
+				built = built.WithColumnRenamed(f.Name, all[i].Name)
+			}
+		}
+		return built.plan()
 	}})
+}
+
+func namesOf(schema types.Schema) []string {
+	return mapped(schema, func(f types.Field) string { return f.Name })
 }
 
 // exactly is Col for a name that may hold dots.

@@ -20,9 +20,6 @@ func (t *Task) Context() context.Context { return t.ctx }
 // Partition returns the index of the partition.
 func (t *Task) Partition() int { return t.partition }
 
-// Attempt returns how many attempts came before this one. A query fails with its first task, so that is 0.
-func (t *Task) Attempt() int { return 0 }
-
 // OnCompletion has f called when the task ends, however it ends, the last to be registered first. Its error fails the
 // query, but does not stop the others from being called.
 func (t *Task) OnCompletion(f func() error) { t.listeners = append(t.listeners, f) }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strconv"
 
 	"github.com/flint/flint/internal/memory"
 	"github.com/flint/flint/internal/vector"
@@ -142,4 +143,15 @@ func Prune(v *vector.Vector, t types.Type) *vector.Vector {
 		pruned.Children[i] = Prune(v.Children[at], field.Type)
 	}
 	return pruned
+}
+
+// UniqueNames returns a copy of a schema with a suffix on each name that repeats, as a source's columns are found by name.
+func UniqueNames(schema types.Schema) types.Schema {
+	schema = slices.Clone(schema)
+	for i := range schema {
+		for schema.Index(schema[i].Name) < i {
+			schema[i].Name += "#" + strconv.Itoa(i)
+		}
+	}
+	return schema
 }

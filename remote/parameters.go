@@ -33,7 +33,9 @@ func (t *translator) argument(value unresolved.Expr) *wire.Expr {
 	return t.expr(value)
 }
 
-func isList(value *wire.Expr) bool { return value.GetLiteral().GetArray() != nil }
+func isList(value *wire.Expr) bool {
+	return value.GetLiteral().GetArray() != nil || value.GetLiteral().GetNull().GetArray() != nil
+}
 
 // nameMarkers gives each ? a name. It also gives a marker to each element of a slice that is alone in an IN list, which
 // Spark would compare with as a whole. Nothing else in the text changes.
@@ -70,7 +72,7 @@ func nameMarkers(s *wire.SQL) {
 		}
 		var replacement string
 		if isList(value) && strings.EqualFold(token(first-2), "IN") && token(first-1) == "(" && token(last+1) == ")" {
-			markers := mapped(value.Literal.Array.Items, func(item *wire.Literal) string { return marker(&wire.Expr{Literal: item}) })
+			markers := mapped(value.Literal.Array.GetItems(), func(item *wire.Literal) string { return marker(&wire.Expr{Literal: item}) })
 			replacement = cmp.Or(strings.Join(markers, ", "), "SELECT NULL WHERE false") // a list cannot be empty
 		} else if last == first {
 			replacement = marker(value)

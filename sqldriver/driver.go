@@ -89,7 +89,9 @@ func (*conn) Begin() (driver.Tx, error) {
 
 // CheckNamedValue lets slices, structs and decimals through, which database/sql would refuse.
 func (*conn) CheckNamedValue(arg *driver.NamedValue) error {
-	if _, converts := arg.Value.(driver.Valuer); converts {
+	switch arg.Value.(type) {
+	case sql.Null[types.BigDecimal]: // its Value method refuses a struct
+	case driver.Valuer:
 		return driver.ErrSkip
 	}
 	return nil

@@ -94,3 +94,23 @@ func TestBadName(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestDecimalsAndCloseWithOpenRows(t *testing.T) {
+	db, err := sql.Open("flint", "")
+	check(t, err)
+	price, err := types.ParseBigDecimal("-12.50")
+	check(t, err)
+	var first, whole types.BigDecimal
+	var second, null sql.Null[types.BigDecimal]
+	row := db.QueryRow("SELECT ?, -3, ?, ?", price, sql.Null[types.BigDecimal]{V: price, Valid: true}, null)
+	if check(t, row.Scan(&first, &whole, &second, &null)); first != price || whole.String() != "-3" || second.V != price || null.Valid {
+		t.Error(first, whole, second, null)
+	}
+	rows, err := db.Query("SELECT id FROM range(1000000000000)")
+	check(t, cmp.Or(err, db.Close()))
+	for rows.Next() {
+	}
+	if !errors.Is(rows.Err(), types.ErrorClass("SESSION_CLOSED")) {
+		t.Error(rows.Err())
+	}
+}

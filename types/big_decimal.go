@@ -64,3 +64,17 @@ func (d *BigDecimal) UnmarshalText(text []byte) (err error) {
 	*d, err = ParseBigDecimal(string(text))
 	return err
 }
+
+// Scan implements database/sql's Scanner, for decimals, integers and text. NULL needs a pointer or an sql.Null.
+func (d *BigDecimal) Scan(value any) error {
+	switch v := value.(type) {
+	case string:
+		return d.UnmarshalText([]byte(v))
+	case []byte:
+		return d.UnmarshalText(v)
+	case int64:
+		*d = BigDecimal{high: v >> 63, low: uint64(v)}
+		return nil
+	}
+	return ErrorClass("CANNOT_UP_CAST_DATATYPE").Errorf("a %T is not an exact number", value)
+}

@@ -17,17 +17,6 @@ func Names(schema types.Schema) []string {
 	return names
 }
 
-// WithFields returns a nested type of the same kind as t, with other fields.
-func WithFields(t types.Type, fields types.Schema) types.Type {
-	switch t.Kind() {
-	case types.KindArray:
-		return types.Array(fields[0].Type)
-	case types.KindMap:
-		return types.Map(fields[0].Type, fields[1].Type)
-	}
-	return types.Struct(fields...)
-}
-
 // JSONType is a type that is stored in the JSON form that Spark gives types.
 type JSONType struct{ types.Type }
 

@@ -58,7 +58,7 @@ func mergeTypes(a, b types.Type) (types.Type, bool) {
 			return a, false
 		}
 	}
-	return files.WithFields(a, fields), true
+	return catalog.WithFields(a, fields), true
 }
 
 // groupSplit is a row group.

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"strings"
 
+	"github.com/flint/flint/catalog"
 	"github.com/flint/flint/catalog/files"
 	"github.com/flint/flint/types"
 )
@@ -31,6 +32,6 @@ func (n *node) takeIntervals(declared types.Type) {
 		for i, child := range n.children {
 			child.takeIntervals(declared.Fields()[i].Type)
 		}
-		n.typ = files.WithFields(n.typ, structOf(n.children).Fields())
+		n.typ = catalog.WithFields(n.typ, structOf(n.children).Fields())
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"reflect"
 	"slices"
 	"time"
+	"unsafe"
 
 	"github.com/flint/flint/internal/vector"
 	"github.com/flint/flint/types"
@@ -19,11 +20,30 @@ type Encoder[T any] struct {
 // NewEncoder returns an encoder whose rows are the fields of T.
 func NewEncoder[T any]() (*Encoder[T], error) {
 	t := reflect.TypeFor[T]()
-	if !isRecord(t) {
+	if isRecordPointer(t) {
+		schema, columns, err := columnsOf(t.Elem(), []reflect.Type{t.Elem()})
+		for i, c := range columns {
+			columns[i] = column{write: throughPointer(c, t)}
+		}
+		return &Encoder[T]{schema, columns}, err
+	} else if !isRecord(t) {
 		return NewValueEncoder[T]()
 	}
 	schema, columns, err := columnsOf(t, []reflect.Type{t})
 	return &Encoder[T]{schema, columns}, err
+}
+
+// throughPointer writes a column of the rows that pointers of type t lead to.
+func throughPointer(c column, t reflect.Type) writer {
+	return func(out *vector.Vector, values pointers, offset uintptr) error {
+		rows := make(pointers, len(values))
+		for i, p := range values {
+			if rows[i] = *at[unsafe.Pointer](p, offset); rows[i] == nil {
+				return errNull.Errorf("a row cannot be a nil %s", t)
+			}
+		}
+		return c.write(out, rows, c.offset)
+	}
 }
 
 // NewValueEncoder returns an encoder of one column, even if T is a struct.
@@ -72,6 +92,8 @@ type Row []any
 // Decoder turns rows into Go values, which share nothing with them. Goroutines may share one.
 type Decoder[T any] struct {
 	bindings []binding
+	// pointee is set if T points to the struct that the bindings are of.
+	pointee reflect.Type
 	// zone is set if T is a Row.
 	zone *time.Location
 }
@@ -85,6 +107,12 @@ func NewDecoder[T any](schema types.Schema, zone *time.Location) (*Decoder[T], e
 	case isRecord(t):
 		bindings, err := bind(schema, t, place{field: t.String(), zone: zone})
 		return &Decoder[T]{bindings: bindings}, err
+	case isRecordPointer(t):
+		bindings, err := bind(schema, t.Elem(), place{field: t.Elem().String(), zone: zone})
+		if err != nil && len(schema) == 1 && schema[0].Type.Kind() == types.KindStruct { // a struct that may be NULL
+			return NewValueDecoder[T](schema[0], zone)
+		}
+		return &Decoder[T]{bindings: bindings, pointee: t.Elem()}, err
 	case len(schema) != 1:
 		return nil, errMismatch.Errorf("%s takes one column, but there are %d: %s", t, len(schema), schema)
 	}
@@ -105,6 +133,10 @@ func (d *Decoder[T]) Append(values []T, columns []*vector.Vector, rows []int32) 
 	list := make(pointers, 0, min(len(rows), chunkRows))
 	for chunk := range slices.Chunk(rows, chunkRows) {
 		list, first = pointersTo(list, values[first:first+len(chunk)]), first+len(chunk)
+		for i := 0; d.pointee != nil && i < len(list); i++ {
+			row := reflect.New(d.pointee).UnsafePointer()
+			*at[unsafe.Pointer](list[i], 0), list[i] = row, row
+		}
 		if d.zone != nil {
 			d.readRows(columns, chunk, list)
 		} else if err := readBound(d.bindings, columns, chunk, list, 0); err != nil {

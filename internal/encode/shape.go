@@ -3,6 +3,7 @@ package encode
 import (
 	"cmp"
 	"reflect"
+	"slices"
 	"strings"
 	"time"
 	"unsafe"
@@ -31,20 +32,30 @@ type field struct {
 	name, goName, hint string
 	typ                reflect.Type
 	offset             uintptr
+	// depth counts the embedded structs that it is inside.
+	depth int
 }
 
-func fieldsOf(t reflect.Type) (fields []field) {
+// fieldsOf leaves out the fields that, as in Go, are hidden by one of their name that is less deeply embedded.
+func fieldsOf(t reflect.Type) []field {
+	all := allFieldsOf(t)
+	return slices.DeleteFunc(slices.Clone(all), func(f field) bool {
+		return slices.ContainsFunc(all, func(other field) bool { return other.name == f.name && other.depth < f.depth })
+	})
+}
+
+func allFieldsOf(t reflect.Type) (fields []field) {
 	for f := range t.Fields() {
 		name, hint, _ := strings.Cut(f.Tag.Get("flint"), ",")
 		switch {
 		case name == "-":
 		case f.Anonymous && name == "" && isRecord(f.Type):
-			for _, inner := range fieldsOf(f.Type) {
-				inner.offset += f.Offset
+			for _, inner := range allFieldsOf(f.Type) {
+				inner.offset, inner.depth = inner.offset+f.Offset, inner.depth+1
 				fields = append(fields, inner)
 			}
-		case f.IsExported():
-			fields = append(fields, field{cmp.Or(name, f.Name), f.Name, strings.TrimSpace(hint), f.Type, f.Offset})
+		case f.IsExported() || f.Anonymous && (isRecord(f.Type) || isRecordPointer(f.Type)):
+			fields = append(fields, field{cmp.Or(name, f.Name), f.Name, strings.TrimSpace(hint), f.Type, f.Offset, 0})
 		}
 	}
 	return fields
@@ -58,6 +69,8 @@ func isNullable(t reflect.Type) bool {
 func isRecord(t reflect.Type) bool {
 	return t.Kind() == reflect.Struct && t != timeType && t != decimalType && !isNullable(t)
 }
+
+func isRecordPointer(t reflect.Type) bool { return t.Kind() == reflect.Pointer && isRecord(t.Elem()) }
 
 func isBytes(t reflect.Type) bool {
 	return t.Kind() == reflect.Slice && t.Elem().Kind() == reflect.Uint8
@@ -99,12 +112,16 @@ func checkWhole(t reflect.Type, seen map[reflect.Type]bool) (err error) {
 	case reflect.Pointer, reflect.Slice, reflect.Array:
 		return checkWhole(t.Elem(), seen)
 	}
-	if !isRecord(t) {
+	if isNullable(t) {
+		return checkWhole(t.Field(0).Type, seen)
+	} else if !isRecord(t) {
 		return nil
+	} else if len(fieldsOf(t)) < len(allFieldsOf(t)) {
+		return errUnsupported.Errorf("a field of %s would be lost, because another hides it", t)
 	}
 	for f := range t.Fields() {
-		if !f.IsExported() && (!f.Anonymous || !isRecord(f.Type)) {
-			return errUnsupported.Errorf("the field %s of %s would be lost, because it is not exported", f.Name, t)
+		if !f.IsExported() && (!f.Anonymous || !isRecord(f.Type)) || f.Tag.Get("flint") == "-" {
+			return errUnsupported.Errorf("the field %s of %s would be lost, because it is not exported, or its tag leaves it out", f.Name, t)
 		}
 		err = cmp.Or(err, checkWhole(f.Type, seen))
 	}

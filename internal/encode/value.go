@@ -1,12 +1,10 @@
 package encode
 
 import (
-	"fmt"
-	"reflect"
+	"strconv"
 	"time"
 
 	"github.com/flint/flint/internal/builtin/cast"
-	"github.com/flint/flint/internal/decimal"
 	"github.com/flint/flint/internal/vector"
 	"github.com/flint/flint/types"
 )
@@ -55,7 +53,11 @@ func nestedValue(in *vector.Vector, row int, zone *time.Location) any {
 	if in.Type.Kind() == types.KindStruct {
 		fields := map[string]any{}
 		for i, f := range in.Type.Fields() {
-			fields[f.Name] = Value(in.Children[i], row, zone)
+			name := f.Name
+			if _, repeats := fields[name]; repeats {
+				name += "#" + strconv.Itoa(i)
+			}
+			fields[name] = Value(in.Children[i], row, zone)
 		}
 		return fields
 	}
@@ -98,29 +100,4 @@ func timeAt(in *vector.Vector, row int, zone *time.Location) time.Time {
 		zone = time.UTC
 	}
 	return time.UnixMicro(in.Integer(row)).In(zone)
-}
-
-// Constant returns a Go value as a constant of one row. An int is an INT if it fits, as a literal in SQL is, and a
-// decimal has its own digits.
-func Constant(value any) (*vector.Vector, error) {
-	hint := ""
-	switch v := value.(type) {
-	case nil:
-		return vector.ConstantNull(types.Null), nil
-	case int:
-		if int(int32(v)) == v {
-			value = int32(v)
-		}
-	case types.BigDecimal:
-		high, low, scale := v.Parts()
-		hint = fmt.Sprintf("decimal(%d,%d)", max(decimal.Int128{Hi: high, Lo: low}.Digits(), scale, 1), scale)
-	}
-	typ, write, err := writerFor(reflect.TypeOf(value), hint, nil)
-	if err != nil {
-		return nil, err
-	}
-	constant := vector.New(typ)
-	err = write(constant, pointers{addressOf(reflect.ValueOf(value))}, 0)
-	constant.Encoding = vector.Constant
-	return constant, err
 }

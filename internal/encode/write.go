@@ -3,6 +3,7 @@ package encode
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"reflect"
 	"slices"
 	"time"
@@ -118,14 +119,26 @@ func wallClock(t time.Time) time.Time {
 	return t.UTC().Add(time.Duration(offset) * time.Second)
 }
 
+// timeValues refuses a time whose microseconds would wrap around.
+func timeValues[T int32 | int64](convert func(time.Time) T) writer {
+	const limit = math.MaxInt64/1_000_000 - secondsPerDay
+	return eachValue(func(out *vector.Vector, row int, value time.Time) error {
+		if seconds := value.Unix(); seconds < -limit || seconds > limit {
+			return errOverflow.Errorf("%s does not fit %s", value, out.Type)
+		}
+		vector.Values[T](out)[row] = convert(value)
+		return nil
+	})
+}
+
 func timeWriter(hint string) (types.Type, writer, error) {
 	switch hint {
 	case "":
-		return types.Timestamp, fixedWriter(time.Time.UnixMicro), nil
+		return types.Timestamp, timeValues(time.Time.UnixMicro), nil
 	case "timestamp_ntz":
-		return types.TimestampNTZ, fixedWriter(func(t time.Time) int64 { return wallClock(t).UnixMicro() }), nil
+		return types.TimestampNTZ, timeValues(func(t time.Time) int64 { return wallClock(t).UnixMicro() }), nil
 	case "date":
-		return types.Date, fixedWriter(func(t time.Time) int32 {
+		return types.Date, timeValues(func(t time.Time) int32 {
 			return int32(wallClock(t).Truncate(secondsPerDay*time.Second).Unix() / secondsPerDay)
 		}), nil
 	}

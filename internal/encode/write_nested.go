@@ -49,6 +49,9 @@ func columnsOf(t reflect.Type, inside []reflect.Type) (schema types.Schema, colu
 		if err != nil {
 			return nil, nil, fmt.Errorf("%w, in the field %s of %s", err, f.goName, t)
 		}
+		if at := slices.IndexFunc(columns, func(c column) bool { return c.name == f.name }); at >= 0 {
+			return nil, nil, errAmbiguous.Errorf("the fields %s and %s of %s are both called %s", columns[at].goName, f.goName, t, f.name)
+		}
 		schema, columns = append(schema, types.Field{Name: f.name, Type: typ}), append(columns, column{f, write})
 	}
 	if len(columns) == 0 && t.NumField() > 0 {

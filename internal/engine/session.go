@@ -48,6 +48,7 @@ func (s *Session) NewChild() *Session {
 	child := &Session{
 		Engine: s.Engine, tables: s.tables.NewChild(), settings: s.settings, opening: s.settings, functions: maps.Clone(s.functions),
 	}
+	child.closed.Store(s.closed.Load())
 	if s.IsRemote() {
 		child.backend = s.backend.NewChild()
 	}

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strconv"
 	"strings"
 
 	"github.com/flint/flint/catalog"
@@ -135,12 +134,7 @@ func (s *scope) Cached(ctx context.Context, node *unresolved.Cached, resolve fun
 	if err != nil || node.Dropped.Load() {
 		return nil, err
 	}
-	schema := schemaOf(plan.Output())
-	for i := range schema {
-		if schema.Index(schema[i].Name) < i { // a source's columns are found by name
-			schema[i].Name += "#" + strconv.Itoa(i)
-		}
-	}
+	schema := catalog.UniqueNames(schemaOf(plan.Output()))
 	k := key{owner: s.Catalog, frame: node}
 	s.markCached(k)
 	return s.keep(ctx, k, s.trace.signature.String()[start:], plan, schema, storageLevel{node.Memory, node.Disk})

@@ -3,6 +3,7 @@ package tables
 import (
 	"cmp"
 	"context"
+	"errors"
 	"maps"
 	"slices"
 	"strings"
@@ -28,7 +29,7 @@ type temporaryView struct {
 }
 
 func (v *temporaryView) relation(name warehouse.Name, in *scope) *analyzer.Relation {
-	found := &analyzer.Relation{Name: partsOf(name), Plan: v.plan, Catalog: in.inside(v.database, v.visible, v.frozen)}
+	found := &analyzer.Relation{Name: partsOf(name), Version: v.serial, Plan: v.plan, Catalog: in.inside(v.database, v.visible, v.frozen)}
 	for _, column := range v.columns {
 		found.Columns = append(found.Columns, column.Name)
 	}
@@ -66,7 +67,9 @@ func viewColumns(schema types.Schema, given []unresolved.ColumnDefinition) []war
 // checkView analyzes the query of a view that is to have a name, and returns its columns.
 func (s *scope) checkView(ctx context.Context, name warehouse.Name, n *unresolved.CreateView) (types.Schema, error) {
 	plan, err := s.analyzeAlone(ctx, n.Plan)
-	if err != nil {
+	if unbound := types.ErrorClass("UNBOUND_SQL_PARAMETER"); errors.Is(err, unbound) && n.Text != "" {
+		return nil, unbound.Errorf("the text of the view %s cannot have parameters; a DataFrame that has them can be made a view", name)
+	} else if err != nil {
 		return nil, err
 	}
 	schema := schemaOf(plan.Output())

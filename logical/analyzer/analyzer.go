@@ -53,6 +53,8 @@ type Relation struct {
 	Columns []string
 	// Catalog, if set, finds the names inside a view, which may have been written in another database.
 	Catalog Catalog
+	// Version tells apart the views that have had one name, of which a later may read an earlier.
+	Version int
 }
 
 // Function is a user's function, written in Go or in SQL.

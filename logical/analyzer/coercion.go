@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/flint/flint/catalog"
 	"github.com/flint/flint/internal/builtin/cast"
 	"github.com/flint/flint/internal/builtin/coerce"
 	"github.com/flint/flint/logical"
@@ -103,11 +104,5 @@ func namedLike(t, model types.Type) types.Type {
 	for i, f := range t.Fields() {
 		fields[i].Type = namedLike(f.Type, fields[i].Type)
 	}
-	switch t.Kind() {
-	case types.KindArray:
-		return types.Array(fields[0].Type)
-	case types.KindMap:
-		return types.Map(fields[0].Type, fields[1].Type)
-	}
-	return types.Struct(fields...)
+	return catalog.WithFields(t, fields)
 }

@@ -61,8 +61,8 @@ func (a *analyzer) inList(n *unresolved.In, s *scope) logical.Expr {
 }
 
 func elementsOf(array *vector.Vector) []logical.Expr {
-	if array.IsNull(0) {
-		return []logical.Expr{logical.Null(array.Type.Element())}
+	if array.IsNull(0) { // Go's nil slice, which is an empty list
+		return nil
 	}
 	span := vector.Values[vector.Span](array)[0]
 	elements := make([]logical.Expr, span.Len)

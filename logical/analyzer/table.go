@@ -52,7 +52,7 @@ func (a *analyzer) tableOrView(found Relation, name []string, in surroundings) *
 		}
 		found.Plan = query.Plan
 	}
-	inner := a.expand("the view "+quoted(name...), "RECURSIVE_VIEW", in)
+	inner := a.expandVersion("the view "+quoted(name...), found.Version, "RECURSIVE_VIEW", in)
 	if found.Catalog != nil {
 		inner.catalog = found.Catalog
 	}
@@ -61,21 +61,26 @@ func (a *analyzer) tableOrView(found Relation, name []string, in surroundings) *
 
 // expansion is a view or SQL function whose definition is being resolved.
 type expansion struct {
-	name  string
-	outer *expansion
+	name    string
+	version int
+	outer   *expansion
 }
 
 // expand returns the surroundings of a stored definition, which sees nothing of the query that uses it.
 func (a *analyzer) expand(name string, cyclic types.ErrorClass, in surroundings) surroundings {
+	return a.expandVersion(name, 0, cyclic, in)
+}
+
+func (a *analyzer) expandVersion(name string, version int, cyclic types.ErrorClass, in surroundings) surroundings {
 	if a.expansions++; a.expansions > maxExpansions {
 		a.fail(errTooComplex, "the query uses views and functions more than %d times, counting their uses of each other", maxExpansions)
 	}
 	for e := in.expanding; e != nil; e = e.outer {
-		if len(e.name) == len(name) && strings.EqualFold(e.name, name) {
+		if e.version == version && len(e.name) == len(name) && strings.EqualFold(e.name, name) {
 			a.fail(cyclic, "%s is defined in terms of itself", name)
 		}
 	}
-	return surroundings{catalog: in.catalog, parameters: &unresolved.Parameters{}, expanding: &expansion{name, in.expanding}}
+	return surroundings{catalog: in.catalog, parameters: &unresolved.Parameters{}, expanding: &expansion{name, version, in.expanding}}
 }
 
 func (a *analyzer) files(n *unresolved.Files, in surroundings) *relation {
