@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"iter"
+	"runtime"
 	"testing"
 	"time"
 
@@ -139,4 +140,21 @@ func TestMistakesAreNamed(t *testing.T) {
 	child := s.NewSession()
 	must(0, child.Close())(t)
 	wantError(t, child.NewSession().Range(0, 1), "SESSION_CLOSED")
+}
+
+func TestAFunctionThatEndsItsGoroutineFailsTheQuery(t *testing.T) {
+	exit := flint.Func1(func(int) (int, error) { runtime.Goexit(); return 0, nil })
+	df := open(t).Range(0, 3).Select(exit.Call(fn.Col("id")).As("n"))
+	wantError(t, df, "FAILED_EXECUTE_UDF", "Goexit")
+	wantError(t, df.GroupBy(fn.Col("n")).Count(), "FAILED_EXECUTE_UDF", "Goexit")
+}
+
+func TestAPartitionCanBeReadInTwoLoops(t *testing.T) {
+	rest := flint.MapPartitions(flint.As[int](open(t).Range(0, 3).Coalesce(1)), func(_ *flint.Task, values iter.Seq[int]) iter.Seq2[int, error] {
+		return func(yield func(int, error) bool) {
+			values(func(int) bool { return false })
+			values(func(value int) bool { return yield(value, nil) })
+		}
+	})
+	wantRows(t, rest.DataFrame(), "[[1] [2]]")
 }

@@ -24,7 +24,8 @@ func (t *Task) Partition() int { return t.partition }
 // query, but does not stop the others from being called.
 func (t *Task) OnCompletion(f func() error) { t.listeners = append(t.listeners, f) }
 
-// MapPartitions gives the results of f for each partition, whose values can be read once.
+// MapPartitions gives the results of f for each partition, whose values can be read once: a second loop goes on where
+// the first broke off.
 func MapPartitions[T, U any](ds Dataset[T], f func(*Task, iter.Seq[T]) iter.Seq2[U, error]) Dataset[U] {
 	return transform(ds, "MapPartitions", func(ctx context.Context, partition int, values iter.Seq[T]) iter.Seq2[U, error] {
 		return func(yield func(U, error) bool) {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"iter"
-	"slices"
 	"time"
 
 	"github.com/flint/flint/internal/builtin"
@@ -22,31 +21,36 @@ func MapPartitions[T, U any](name string, f func(context.Context, int, iter.Seq[
 	return bind(name, encode.NewEncoder[U], func(schema types.Schema, zone *time.Location) (partitionFunc[U], error) {
 		decoder, err := encode.NewDecoder[T](schema, zone)
 		return func(task *core.Task, input logical.Batches, failed *error) iter.Seq2[U, error] {
-			ctx, cancel := context.WithCancelCause(task.Context)
-			rows := func(yield func(T) bool) {
+			return func(yield func(U, error) bool) {
+				ctx, cancel := context.WithCancelCause(task.Context)
+				defer cancel(nil)
+				next, stop := iter.Pull2(input)
+				defer stop()
 				var values []T
-				for batch, err := range input {
-					if err == nil {
-						values, err = decoder.Append(values[:0], batch.Columns, vector.Sequence(batch.Len))
-					}
-					if *failed = err; err != nil {
-						cancel(err)
-						return
-					} else if !yieldAll(values, yield) {
-						return
+				at := 0
+				// The position is kept outside, so that a second loop goes on where the first broke off.
+				rows := func(yield func(T) bool) {
+					for *failed == nil {
+						for at < len(values) {
+							if at++; !yield(values[at-1]) {
+								return
+							}
+						}
+						batch, err, more := next()
+						if !more {
+							return
+						} else if at = 0; err == nil {
+							values, err = decoder.Append(values[:0], batch.Columns, vector.Sequence(batch.Len))
+						}
+						if *failed = err; err != nil {
+							cancel(err)
+						}
 					}
 				}
-			}
-			return func(yield func(U, error) bool) {
-				defer cancel(nil)
 				f(ctx, task.Partition, rows)(yield)
 			}
 		}, err
 	})
-}
-
-func yieldAll[T any](values []T, yield func(T) bool) bool {
-	return !slices.ContainsFunc(values, func(value T) bool { return !yield(value) })
 }
 
 // A partitionFunc gives a user's results. The values that the user reads cannot carry an error, so they end early, and

@@ -7,6 +7,7 @@ import (
 	"sync/atomic"
 
 	"github.com/flint/flint/internal/metrics"
+	"github.com/flint/flint/types"
 )
 
 // Scheduler runs jobs on a fixed number of cores. It is safe for concurrent use, and keeps no goroutine between jobs.
@@ -93,6 +94,8 @@ func parentShuffles(rdd RDD) []*Shuffle {
 	return shuffles
 }
 
+var errExited = types.ErrorClass("FAILED_EXECUTE_UDF").Errorf("a function ended its goroutine, as runtime.Goexit and t.Fatal do")
+
 // parallel calls f for 0 to n-1 at once. The first error cancels the others, and is returned when all have ended.
 func parallel(ctx context.Context, n int, f func(context.Context, int) error) error {
 	if n == 0 {
@@ -100,16 +103,18 @@ func parallel(ctx context.Context, n int, f func(context.Context, int) error) er
 	}
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
-	call := func(i int) {
-		if err := Protect(func() error { return f(ctx, i) }); err != nil {
-			cancel(err)
-		}
-	}
 	var running sync.WaitGroup
-	for i := 1; i < n; i++ {
-		running.Go(func() { call(i) })
+	for i := range n { // none on this goroutine, which a user's function could end
+		running.Go(func() {
+			err := errExited
+			defer func() {
+				if err != nil {
+					cancel(err)
+				}
+			}()
+			err = Protect(func() error { return f(ctx, i) })
+		})
 	}
-	call(0)
 	running.Wait()
 	return context.Cause(ctx)
 }
