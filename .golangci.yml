@@ -1,6 +1,7 @@
 version: "2"
 linters:
   default: standard
+  disable: [govet] # .ci/run has go vet do that
   enable: [depguard, errorlint, misspell, revive, unconvert, unparam]
   settings:
     misspell:

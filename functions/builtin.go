@@ -1548,7 +1548,7 @@ func Mod(a, b Column) Column {
 	return flint.Call("mod", a, b)
 }
 
-// Mode calls mode. Returns the most frequent value that is not NULL. Of several, it returns the first in ascending or the given order.
+// Mode calls mode. Returns the most frequent value that is not NULL. Of several, it returns any, unless `deterministic` asks for the least, or WITHIN GROUP for the first.
 //
 //	mode(x ANY [, deterministic BOOLEAN])
 //	mode() WITHIN GROUP (ORDER BY x)
