@@ -3,6 +3,7 @@ package rdd_test
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"io/fs"
 	"iter"
 	"path/filepath"
@@ -52,7 +53,7 @@ func must[T any](value T, err error) func(fataler) T {
 
 func equal[T any](t fataler, got, want T) {
 	if t.Helper(); !reflect.DeepEqual(got, want) {
-		t.Fatalf("got %.600v, want %.600v", any(got), any(want))
+		t.Fatalf("got %.600s, want %.600s", fmt.Sprint(got), fmt.Sprint(want))
 	}
 }
 
