@@ -59,6 +59,11 @@ func TestLargeInputsFinishInASmallBudget(t *testing.T) {
 	}
 }
 
+func TestABroadcastOfManyStrings(t *testing.T) {
+	const query = "SELECT /*+ BROADCAST(b) */ sum(a.id - b.id), count(*) FROM range(200000) a JOIN range(5, 150000) b ON string(a.id) = string(b.id)"
+	wantRows(t, open(t).SQL(query), "[[0 149995]]")
+}
+
 func TestManyGoroutines(t *testing.T) {
 	s, ctx := open(t, flint.MemoryLimit(64<<20)), t.Context()
 	must(s.Exec(ctx, "CREATE TABLE log (who INT)"))(t)

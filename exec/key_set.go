@@ -1,6 +1,7 @@
 package exec
 
 import (
+	"context"
 	"math"
 	"math/bits"
 
@@ -42,17 +43,20 @@ func (c *compiler) keySet(f physical.RuntimeFilter, scanRows float64) *keySet {
 		return nil
 	}
 	if output.keySets[f.Key] == nil {
-		set, err := newKeySet(output, f.Key)
-		if c.fail(err); set == nil && c.program != nil {
+		set, err := newKeySet(c.ctx, output, f.Key)
+		if c.fail(err); set == nil && err == nil && c.program != nil {
 			// Without the filter this executor would have other splits than the rest.
 			c.fail(types.OutOfMemory.Errorf("a runtime filter does not fit in an executor's memory"))
+		}
+		if err != nil {
+			return nil
 		}
 		output.keySets[f.Key] = set
 	}
 	return output.keySets[f.Key]
 }
 
-func newKeySet(output *stageOutput, key int) (*keySet, error) {
+func newKeySet(ctx context.Context, output *stageOutput, key int) (*keySet, error) {
 	s := &keySet{integers: vector.LayoutOf(output.columns[key]).IsInteger(), least: math.MaxInt64, most: math.MinInt64}
 	tester, present := keyTester{set: s}, vector.New(output.columns[key])
 	var rows []int32
@@ -65,7 +69,7 @@ func newKeySet(output *stageOutput, key int) (*keySet, error) {
 				column = present
 			}
 			f(column)
-			return nil
+			return context.Cause(ctx)
 		})
 	}
 	err := each(func(column *vector.Vector) {

@@ -161,13 +161,21 @@ func (s *internScratch) learn(in *interner, v *vector.Vector, add bool) {
 }
 
 func (s *internScratch) internFlat(in *interner, v *vector.Vector, lane []int64, add bool) {
+	if v.Len() > longStretch {
+		stretch := vector.New(v.Type)
+		for from := 0; from < v.Len(); from += longStretch {
+			if s.arena.IsAbandoned() {
+				clear(lane[from:])
+				return
+			}
+			stretch.Slice(v, from, min(from+longStretch, v.Len()))
+			s.internFlat(in, stretch, lane[from:], add)
+		}
+		return
+	}
 	s.hashes = memory.Extend(s.arena, s.hashes[:0], v.Len())
 	vector.Hash(v, s.hashes)
 	for row, hash := range s.hashes {
-		if row%longStretch == longStretch-1 && s.arena.IsAbandoned() {
-			clear(lane[row:])
-			return
-		}
 		if row%lookAhead == 0 && len(in.slots) > cachedSlots {
 			in.touch(s.hashes[row:min(row+lookAhead, len(s.hashes))])
 		}

@@ -94,7 +94,7 @@ func appendUnbase64(dst, text []byte, strict bool) ([]byte, error) {
 var decoders = map[string]func(dst, text []byte) ([]byte, error){
 	"hex":    appendUnhex,
 	"base64": func(dst, text []byte) ([]byte, error) { return appendUnbase64(dst, text, true) },
-	"utf-8":  func(dst, text []byte) ([]byte, error) { return append(dst, text...), nil },
+	"utf-8":  func(dst, text []byte) ([]byte, error) { return append(dst, text...), nil }, //nolint:unparam // the map sets its type
 }
 
 func toBinary(name, otherwise string, raise kernel.Raise) declare.Function {
