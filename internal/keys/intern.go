@@ -80,8 +80,10 @@ func (in *interner) holds(number int, v *vector.Vector, row int) bool {
 func grownSlots(arena *memory.Arena, old []uint64) []uint64 {
 	slots := memory.Zeroed[uint64](arena, 4*len(old))
 	mask := uint64(len(slots) - 1)
-	for _, slot := range old {
-		if slot != 0 {
+	for i, slot := range old {
+		if i%longStretch == longStretch-1 && arena.IsAbandoned() {
+			break
+		} else if slot != 0 {
 			at := slot >> 32 & mask
 			for slots[at] != 0 {
 				at = (at + 1) & mask
