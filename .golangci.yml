@@ -38,7 +38,7 @@ linters:
             - github.com/flint/flint/types
         support:
           list-mode: lax
-          files: ["**/internal/conf/**", "**/internal/metrics/**", "**/internal/memory/**", "**/internal/decimal/**", "**/internal/calendar/**", "!$test"]
+          files: ["**/internal/conf/**", "**/internal/metrics/**", "**/internal/memory/**", "**/internal/simd/**", "**/internal/decimal/**", "**/internal/calendar/**", "!$test"]
           deny:
             - {pkg: github.com/flint/flint, desc: that is a higher layer}
           allow:
@@ -57,6 +57,7 @@ linters:
             - github.com/flint/flint/internal/memory
             - github.com/flint/flint/internal/decimal
             - github.com/flint/flint/internal/calendar
+            - github.com/flint/flint/internal/simd
             - github.com/flint/flint/internal/vector
             - github.com/flint/flint/internal/keys
             - github.com/flint/flint/internal/sorting

@@ -6,8 +6,8 @@ import (
 	"math/bits"
 
 	"github.com/flint/flint/catalog"
-	"github.com/flint/flint/internal/eval"
 	"github.com/flint/flint/internal/memory"
+	"github.com/flint/flint/internal/simd"
 	"github.com/flint/flint/internal/vector"
 	"github.com/flint/flint/logical"
 	"github.com/flint/flint/physical"
@@ -74,9 +74,7 @@ func newKeySet(ctx context.Context, output *stageOutput, key int) (*keySet, erro
 	}
 	err := each(func(column *vector.Vector) {
 		if s.count += int64(column.Len()); s.integers {
-			for _, value := range column.Integers(&tester.wide) {
-				s.least, s.most = min(s.least, value), max(s.most, value)
-			}
+			s.least, s.most = simd.Bounds(column.Integers(&tester.wide), s.least, s.most)
 		}
 	})
 	if s.count == 0 || err != nil {
@@ -84,7 +82,7 @@ func newKeySet(ctx context.Context, output *stageOutput, key int) (*keySet, erro
 	}
 	size := uint64(1) << bits.Len64(uint64(s.count)*bloomPerKey/64)
 	if span := uint64(s.most - s.least); s.integers && span < min(max(alwaysBitmap, bitsPerKey*uint64(s.count)), maxBitmapBits) {
-		s.exact, size = true, span/64+2
+		s.exact, size = true, uint64(simd.BitmapWords(span))
 	}
 	if !output.arena.Fits(int64(size) * 8) {
 		return nil, nil
@@ -95,8 +93,9 @@ func newKeySet(ctx context.Context, output *stageOutput, key int) (*keySet, erro
 			s.listed = append(s.listed, column.Integers(&tester.wide)...)
 		}
 		if s.exact {
+			bitmap := s.bitmap()
 			for _, value := range column.Integers(&tester.wide) {
-				s.words[uint64(value-s.least)/64] |= 1 << (uint64(value-s.least) % 64)
+				bitmap.Add(value)
 			}
 			return
 		}
@@ -105,6 +104,8 @@ func newKeySet(ctx context.Context, output *stageOutput, key int) (*keySet, erro
 		}
 	})
 }
+
+func (s *keySet) bitmap() simd.Bitmap { return simd.Bitmap{Words: s.words, Least: s.least} }
 
 func bloomBits(hash uint64) uint64 { return 1<<(hash&63) | 1<<(hash>>6&63) | 1<<(hash>>12&63) }
 
@@ -143,8 +144,8 @@ type keyTester struct {
 	wide   []int64
 	hashes []uint64
 	rows   []int32
-	// passes has a 1 for each entry of the dictionary that is in the set.
-	passes     []uint8
+	// passes has the entries of the dictionary that are in the set.
+	passes     simd.Bitmap
 	dictionary uint64
 }
 
@@ -161,14 +162,13 @@ func (k *keyTester) selectMembers(v *vector.Vector) []int32 {
 		return k.selectFlat(v.Flat(k.flat))
 	}
 	if entries := v.Dictionary.Values; v.Dictionary.ID != k.dictionary {
-		k.dictionary, k.passes = v.Dictionary.ID, vector.Sized(k.passes, entries.Len())
-		clear(k.passes)
+		k.dictionary, k.passes.Words = v.Dictionary.ID, memory.Extend(nil, k.passes.Words[:0], simd.BitmapWords(uint64(entries.Len())))
 		for _, entry := range k.selectFlat(entries) {
-			k.passes[entry] = 1
+			k.passes.Add(int64(entry))
 		}
 	}
 	k.rows = vector.Sized(k.rows, v.Len())
-	return eval.SelectCodes(k.rows, v.Codes(), vector.Sequence(v.Len()), k.passes)
+	return simd.SelectCodes(k.rows, v.Codes(), k.passes, v.Dictionary.Values.Len())
 }
 
 func (k *keyTester) selectFlat(v *vector.Vector) []int32 {
@@ -177,9 +177,9 @@ func (k *keyTester) selectFlat(v *vector.Vector) []int32 {
 	switch {
 	case s.count == 0:
 	case s.exact && v.Layout() == vector.Int32:
-		kept = selectInBitmap(k.rows, vector.Values[int32](v), s)
+		kept = len(simd.SelectInBitmap(k.rows, vector.Values[int32](v), s.bitmap()))
 	case s.exact:
-		kept = selectInBitmap(k.rows, v.Integers(&k.wide), s)
+		kept = len(simd.SelectInBitmap(k.rows, v.Integers(&k.wide), s.bitmap()))
 	default:
 		for i, hash := range k.hash(v) {
 			wanted := bloomBits(hash)
@@ -191,16 +191,4 @@ func (k *keyTester) selectFlat(v *vector.Vector) []int32 {
 		return withoutNulls(k.rows[:kept], v.Nulls)
 	}
 	return k.rows[:kept]
-}
-
-// selectInBitmap relies on the last word being empty: every value out of range is sent there.
-func selectInBitmap[T int32 | int64](out []int32, values []T, s *keySet) int {
-	kept, words, least := 0, s.words, s.least
-	last := uint64(len(words) - 1)
-	for i, value := range values {
-		offset := uint64(int64(value) - least)
-		out[kept] = int32(i)
-		kept += int(words[min(offset/64, last)] >> (offset % 64) & 1)
-	}
-	return kept
 }

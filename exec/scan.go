@@ -6,6 +6,7 @@ import (
 
 	"github.com/flint/flint/catalog"
 	"github.com/flint/flint/internal/eval"
+	"github.com/flint/flint/internal/simd"
 	"github.com/flint/flint/internal/vector"
 	"github.com/flint/flint/logical"
 	"github.com/flint/flint/optimizer"
@@ -88,9 +89,7 @@ func (c *compiler) partitionFilter(n *physical.Scan, filters []scanFilter) func(
 // rowsAt writes to out, which may be rows, the rows at the given positions.
 func rowsAt(out, rows, positions []int32) []int32 {
 	out = vector.Sized(out, len(positions))
-	for i, at := range positions {
-		out[i] = rows[at]
-	}
+	simd.Gather(out, rows, positions)
 	return out
 }
 

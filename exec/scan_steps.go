@@ -73,7 +73,7 @@ func (t *task) scanSteps(n *physical.Scan, filters []scanFilter) []*scanStep {
 		column := n.Columns[f.position : f.position+1]
 		tester := &keyTester{set: f.set, flat: vector.NewIn(t.scratch, column[0].Type)}
 		test := func(batch *vector.Batch) ([]int32, error) { return tester.selectMembers(batch.Columns[0]), nil }
-		add(scanStep{positions: []int{f.position}, test: test, optional: true}, column)
+		add(scanStep{positions: []int{f.position}, coded: true, test: test, optional: true}, column)
 	}
 	for _, g := range fallible {
 		addGroup(g).cost = math.Inf(1)

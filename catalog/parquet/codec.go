@@ -14,6 +14,8 @@ import (
 	"github.com/klauspost/compress/zstd"
 	"github.com/parquet-go/parquet-go/format"
 	"github.com/pierrec/lz4/v4"
+
+	"github.com/flint/flint/internal/simd"
 )
 
 var errPageSize = errors.New("a page is not of the size that its header gives")
@@ -43,8 +45,8 @@ func (d *decompressor) decompress(codec format.CompressionCodec, out, in []byte)
 	size := 0
 	switch codec {
 	case format.Snappy:
-		if size, err = s2.DecodedLen(in); err == nil && size == len(out) {
-			_, err = s2.Decode(out, in)
+		if size = len(out); !simd.Unsnappy(out, in) {
+			err = errors.New("a page's Snappy data is damaged, or not of the size that its header gives")
 		}
 	case format.Zstd:
 		size, err = d.unzstd(out, in)

@@ -4,6 +4,7 @@ import (
 	"math/bits"
 
 	"github.com/flint/flint/internal/memory"
+	"github.com/flint/flint/internal/simd"
 	"github.com/flint/flint/internal/vector"
 	"github.com/flint/flint/types"
 )
@@ -31,7 +32,7 @@ type flatColumn struct {
 	whole   *vector.Vector // that run, if it lies in several pages
 
 	out, joined, part, lookup *vector.Vector
-	picked, joinedCodes       []int32
+	all, picked, joinedCodes  []int32
 	nulls                     []bool
 }
 
@@ -188,17 +189,20 @@ func (c *flatColumn) pickValues(out *vector.Vector, rows []int32) *vector.Vector
 	case !c.piece.hasNulls:
 		out.Gather(values, rows)
 	case values.Len() == 0:
-		out.Reset(len(c.place(vector.Zeros(1), rows, 0)))
+		out.Reset(len(c.place(vector.Zeros(8), rows, 0)))
 		out.Nulls = c.nulls
 	default:
-		out.Gather(values, c.place(vector.Sequence(values.Len()+1), rows, 0))
+		out.Gather(values, c.place(vector.Sequence(values.Len()+8), rows, 0))
 		out.Nulls = c.nulls
 	}
 	return out
 }
 
+// Unless the wanted rows are fewer than one in fewRowsIn, it is faster to place all, and then to pick them.
+const fewRowsIn = 6
+
 // place returns, for some rows of the piece or all, each one's number from dense, or the filler if it is NULL; it
-// then sets c.nulls too. Dense has a number for each row that is not NULL, and room for one more.
+// then sets c.nulls too. Dense has a number for each row that is not NULL, and room for 8 more.
 func (c *flatColumn) place(dense, rows []int32, filler int32) []int32 {
 	n := len(rows)
 	if rows == nil {
@@ -207,39 +211,36 @@ func (c *flatColumn) place(dense, rows []int32, filler int32) []int32 {
 	c.picked = memory.Resize(c.input.arena, c.picked[:0], n)
 	picked := c.picked
 	if !c.piece.hasNulls {
-		picked = picked[:len(rows)]
-		for i, row := range rows {
-			picked[i] = dense[row]
-		}
+		simd.Gather(picked, dense, rows)
 		return picked
 	}
-	c.nulls = memory.Resize(c.input.arena, c.nulls[:0], n)
+	c.nulls = memory.Resize(c.input.arena, c.nulls[:0], c.piece.rows)[:n]
 	dense = dense[:cap(dense)]
-	if rows == nil {
+	switch {
+	case rows == nil:
 		c.valid.spread(picked, c.nulls, dense, c.piece.first, filler)
-	} else {
+	case simd.IsAccelerated() && len(rows) > c.piece.rows/fewRowsIn:
+		all := memory.Resize(c.input.arena, c.all[:0], c.piece.rows)
+		c.all = all
+		c.valid.spread(all, c.nulls[:len(all)], dense, c.piece.first, filler)
+		nulls := c.nulls[:len(all)]
+		simd.Gather(picked, all, rows)
+		for i, row := range rows {
+			nulls[i] = nulls[row]
+		}
+	default:
 		c.valid.choose(picked, c.nulls, dense, c.piece.first, rows, filler)
 	}
 	return picked
 }
 
-// spread is place for all rows from the first. It copies with no branch, and then visits the NULLs, which are few.
+// spread is place for all rows from the first.
 func (v *validity) spread(out []int32, nulls []bool, dense []int32, first int, filler int32) {
-	clear(nulls)
-	next := uint64(0)
-	for at := 0; at < len(out); at += 64 {
-		block, present := out[at:min(at+64, len(out))], v.from(first+at)
-		absent := ^present & (1<<uint(len(block)) - 1)
-		for i := range block {
-			block[i] = dense[next]
-			next += present & 1
-			present >>= 1
-		}
-		for ; absent != 0; absent &= absent - 1 {
-			i := bits.TrailingZeros64(absent)
-			block[i], nulls[at+i] = filler, true
-		}
+	v.shifted = vector.Sized(v.shifted, (len(out)+63)/64)
+	for i := range v.shifted {
+		v.shifted[i] = v.from(first + 64*i)
 	}
+	simd.Expand(out, nulls, dense, bytesOf(v.shifted), filler)
 }
 
 // choose is place for some rows, counted from the first.

@@ -5,6 +5,8 @@ import (
 	"errors"
 
 	"github.com/parquet-go/bitpack"
+
+	"github.com/flint/flint/internal/simd"
 )
 
 // hybrid reads the encoding that mixes repeated values with bit-packed groups of eight.
@@ -65,21 +67,29 @@ func (h *hybrid) skip(n int) error {
 	return nil
 }
 
-// read fills out, and may overwrite up to seven values of its capacity beyond that.
-func (h *hybrid) read(out []int32) error {
+// read fills out, and returns the highest value. It may overwrite simd.RunSlack values of capacity beyond that.
+func (h *hybrid) read(out []int32) (highest uint32, _ error) {
 	for len(out) > 0 {
+		if h.left == 0 && h.width > 0 && h.width <= simd.MaxRunWidth && cap(out)-len(out) >= simd.RunSlack {
+			n, used, high := simd.DecodeRuns(out, h.data, h.width)
+			if out, h.data, highest = out[n:], h.data[used:], max(highest, high); len(out) == 0 {
+				break
+			}
+		}
 		n, err := h.take(len(out))
 		if err != nil {
-			return err
+			return 0, err
 		}
 		if h.packed == nil {
 			fill(out[:n], h.value)
+			highest = max(highest, uint32(h.value))
 		} else {
 			h.unpack(out[:n], h.at-n)
+			highest = max(highest, simd.Highest(out[:n]))
 		}
 		out = out[n:]
 	}
-	return nil
+	return highest, nil
 }
 
 func (h *hybrid) unpack(out []int32, from int) {
@@ -93,27 +103,9 @@ func (h *hybrid) unpack(out []int32, from int) {
 }
 
 func fill[T any](values []T, value T) {
-	for i := range values {
-		values[i] = value
+	for filled := copy(values, []T{value}); filled < len(values); {
+		filled += copy(values[filled:], values[:filled])
 	}
 }
 
 var errBadCode = errors.New("a value is not in its dictionary")
-
-// checkCodes adds to two codes at a time what would carry one that is too large into its top bit.
-func checkCodes(codes []int32, entries int) error {
-	const tops = 1<<63 | 1<<31
-	excess, seen := uint64(1<<31-entries)*(1<<32+1), uint64(0)
-	blocks, _ := split[[4]uint64](bytesOf(codes), len(codes)/8)
-	for i := range blocks {
-		b := &blocks[i]
-		seen |= (b[0] + excess) | (b[1] + excess) | (b[2] + excess) | (b[3] + excess)
-	}
-	for _, code := range codes[len(blocks)*8:] {
-		seen |= uint64(code) + excess&(1<<32-1)
-	}
-	if seen&tops != 0 {
-		return errBadCode
-	}
-	return nil
-}

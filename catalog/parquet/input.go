@@ -6,11 +6,12 @@ import (
 	"math"
 
 	"github.com/flint/flint/internal/memory"
+	"github.com/flint/flint/internal/simd"
 )
 
 const (
 	// padding is the capacity that every page has beyond its end, so that decoders can load whole words.
-	padding = 96
+	padding = simd.SnappySlack
 	// windowSize is the least that is read at once: enough for a page's header, and for all of a small chunk.
 	windowSize = 4 << 10
 )

@@ -169,7 +169,7 @@ func (n *node) interpretDecimal(precision, scale int) error {
 	t, short := types.Decimal(precision, scale), precision <= decimal.MaxNarrowPrecision
 	switch {
 	case n.stored == format.Int32 && short:
-		n.readAs(t, resize[int32, int64], signedOrder)
+		n.readAs(t, widenInts, signedOrder)
 	case n.stored == format.Int64 && short:
 		n.readAs(t, lend[int64], signedOrder)
 	case n.stored == format.ByteArray || n.stored == format.FixedLenByteArray:

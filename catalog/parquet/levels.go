@@ -71,6 +71,8 @@ type validity struct {
 	words  []uint64 // nil if every row has a value
 	ranks  []int32  // the set bits before each word
 	buffer []byte
+	// shifted is scratch space for the bits of one run.
+	shifted []uint64
 }
 
 // decode reads n definition levels of one bit.

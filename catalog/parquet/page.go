@@ -8,6 +8,7 @@ import (
 	"github.com/parquet-go/parquet-go/format"
 
 	"github.com/flint/flint/internal/memory"
+	"github.com/flint/flint/internal/simd"
 	"github.com/flint/flint/internal/vector"
 	"github.com/flint/flint/types"
 )
@@ -205,20 +206,10 @@ func (p *pages) readPlain(n int) (_ *vector.Vector, err error) {
 
 // readCodes returns the next n values of a coded page, on loan until the next call. They have spare capacity.
 func (p *pages) readCodes(n int) ([]int32, error) {
-	p.codeBuffer = memory.Resize(p.input.arena, p.codeBuffer[:0], n+8)
-	codes := p.codeBuffer[:n]
-	if err := p.codes.read(codes); err != nil {
-		return nil, err
+	p.codeBuffer = memory.Resize(p.input.arena, p.codeBuffer[:0], n+simd.RunSlack)
+	highest, err := p.codes.read(p.codeBuffer[:n])
+	if err == nil && n > 0 && int64(highest) >= int64(p.size) {
+		err = errBadCode
 	}
-	if 1<<p.codes.width <= p.size {
-		return codes, nil
-	}
-	if p.codes.width == 32 {
-		for _, code := range codes {
-			if code < 0 {
-				return nil, errBadCode
-			}
-		}
-	}
-	return codes, checkCodes(codes, p.size)
+	return p.codeBuffer[:n], err
 }

@@ -9,6 +9,7 @@ import (
 	"unsafe"
 
 	"github.com/flint/flint/internal/decimal"
+	"github.com/flint/flint/internal/simd"
 	"github.com/flint/flint/internal/vector"
 )
 
@@ -43,6 +44,13 @@ func resize[From int32 | uint32, To vector.Integer](out *vector.Vector, data []b
 	for i, value := range values {
 		resized[i] = To(value)
 	}
+	return rest, nil
+}
+
+func widenInts(out *vector.Vector, data []byte, n int) ([]byte, error) {
+	values, rest := split[int32](data, n)
+	out.Reset(n)
+	simd.Widen(vector.Values[int64](out), values)
 	return rest, nil
 }
 

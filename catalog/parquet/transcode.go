@@ -49,7 +49,7 @@ func readBytes(source *hybrid, out []byte) error {
 	var block [512]int32
 	for len(out) > 0 {
 		values := block[:min(len(block), len(out))]
-		if err := source.read(values); err != nil {
+		if _, err := source.read(values); err != nil {
 			return err
 		}
 		for i, value := range values {

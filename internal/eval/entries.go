@@ -1,6 +1,8 @@
 package eval
 
 import (
+	"github.com/flint/flint/internal/memory"
+	"github.com/flint/flint/internal/simd"
 	"github.com/flint/flint/internal/vector"
 	"github.com/flint/flint/logical"
 )
@@ -25,7 +27,7 @@ type perEntry struct {
 	seen       int
 	state      entriesState
 	results    *vector.Dictionary
-	passes     []uint8
+	passes     simd.Bitmap
 
 	chunk, stored, out *vector.Vector
 	selected           []int32
@@ -133,33 +135,20 @@ func (p *perEntry) selectTrue(in *vector.Batch, rows []int32) ([]int32, error) {
 		positions, err := p.test.selectTrue(p.over(v, rows))
 		return rowsAt(p.selected, rows, positions, in), err
 	}
-	return SelectCodes(p.selected, v.Codes(), rows, p.passes), nil
+	positions := simd.SelectCodes(p.selected, subset(v, in, rows, p.chunk).Codes(), p.passes, v.Dictionary.Values.Len())
+	return rowsAt(positions, rows, positions, in), nil
 }
 
 func (p *perEntry) storePasses(entries *vector.Batch, from int) error {
-	p.passes = append(p.passes[:from], make([]uint8, entries.Len)...)
+	if from == 0 {
+		p.passes.Words = p.passes.Words[:0]
+	}
+	p.passes.Words = memory.Extend(nil, p.passes.Words, simd.BitmapWords(uint64(from+entries.Len)))
 	passed, err := p.test.selectTrue(entries, vector.Sequence(entries.Len))
 	for _, row := range passed {
-		p.passes[from+int(row)] = 1
+		p.passes.Add(int64(from) + int64(row))
 	}
 	return err
-}
-
-// SelectCodes writes to out those of the rows whose codes have a 1 in passes.
-func SelectCodes(out, codes, rows []int32, passes []uint8) []int32 {
-	kept := 0
-	if len(rows) == len(codes) {
-		for row, code := range codes {
-			out[kept] = int32(row)
-			kept += int(passes[code])
-		}
-		return out[:kept]
-	}
-	for _, row := range rows {
-		out[kept] = row
-		kept += int(passes[codes[row]])
-	}
-	return out[:kept]
 }
 
 // rowsAt turns positions among rows into rows of the batch, using out, which may be positions, if they differ.
@@ -167,9 +156,6 @@ func rowsAt(out, rows, positions []int32, in *vector.Batch) []int32 {
 	if len(rows) == in.Len {
 		return positions
 	}
-	out = out[:len(positions)]
-	for i, position := range positions {
-		out[i] = rows[position]
-	}
-	return out
+	simd.Gather(out, rows, positions)
+	return out[:len(positions)]
 }

@@ -3,6 +3,7 @@ package eval
 import (
 	"math"
 
+	"github.com/flint/flint/internal/simd"
 	"github.com/flint/flint/internal/vector"
 	"github.com/flint/flint/logical"
 )
@@ -24,13 +25,8 @@ func rangeOf(op logical.Comparison, constant int64) integerRange {
 	return integerRange{constant, constant, op == logical.NotEqual}
 }
 
-func selectRange[T int32 | int64](out []int32, values []T, r integerRange) []int32 {
-	kept, span, negate := 0, uint64(r.most-r.least), vector.OneIf(r.outside)
-	for i, value := range values {
-		out[kept] = int32(i)
-		kept += vector.OneIf(uint64(int64(value)-r.least) <= span) ^ negate
-	}
-	return out[:kept]
+func selectRange[T simd.Word](out []int32, values []T, r integerRange) []int32 {
+	return simd.SelectRange(out, values, r.least, r.most, r.outside)
 }
 
 // between tests a lower and an upper bound of one column in one pass.

@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/flint/flint/internal/memory"
+	"github.com/flint/flint/internal/simd"
 	"github.com/flint/flint/internal/vector"
 	"github.com/flint/flint/types"
 )
@@ -101,7 +102,7 @@ func readLane(v *vector.Vector, lane []int64) {
 	case vector.Int16:
 		convert(lane, vector.Values[int16](v))
 	case vector.Int32:
-		convert(lane, vector.Values[int32](v))
+		simd.Widen(lane, vector.Values[int32](v))
 	case vector.Int64:
 		copy(lane, vector.Values[int64](v))
 	default:

@@ -3,6 +3,8 @@ package keys
 import (
 	"math"
 	"math/bits"
+
+	"github.com/flint/flint/internal/simd"
 )
 
 // field is the place of a lane in a packed key, which holds the lane's distance from base.
@@ -24,28 +26,34 @@ type packing struct {
 
 // pack writes n keys, and reports whether every value was in range. Those of the keys that were not are garbage.
 func (p *packing) pack(lanes [][]int64, packed []uint64) bool {
-	fits := true
-	clear(packed)
-	for i, f := range p.fields {
-		var offsets uint64
-		switch lane := lanes[i]; {
-		case lane == nil:
-			// Only flags are nil, and their base is always 0.
-		case p.words == 1:
-			packed := packed[:len(lane)]
-			for row, value := range lane {
-				offset := uint64(value - f.base)
-				offsets |= offset
-				packed[row] |= offset << (f.shift & 63)
-			}
-		default:
-			for row, value := range lane {
-				offset := uint64(value - f.base)
-				offsets |= offset
-				packed[row*p.words+f.word] |= offset << (f.shift & 63)
+	if p.words == 1 {
+		return p.packWord(0, lanes, 0, packed)
+	}
+	fits, n := true, len(packed)/p.words
+	var chunk [256]uint64
+	for from := 0; from < n; from += len(chunk) {
+		words := chunk[:min(len(chunk), n-from)]
+		for w := range p.words {
+			fits = p.packWord(w, lanes, from, words) && fits
+			for row, word := range words {
+				packed[(from+row)*p.words+w] = word
 			}
 		}
-		fits = fits && offsets>>f.bits == 0
+	}
+	return fits
+}
+
+// packWord writes one word of each key, from a row on.
+func (p *packing) packWord(word int, lanes [][]int64, from int, out []uint64) bool {
+	fits, begun := true, false
+	for i := range p.fields {
+		// Only flags are nil, and their base is always 0.
+		if f := &p.fields[i]; f.word == word && lanes[i] != nil {
+			fits, begun = simd.Pack(out, lanes[i][from:from+len(out)], f.base, f.shift&63, begun)>>f.bits == 0 && fits, true
+		}
+	}
+	if !begun {
+		clear(out)
 	}
 	return fits
 }
@@ -119,13 +127,7 @@ func (p *packing) highest(index int, packed []uint64) int64 {
 	return most
 }
 
-func (f *field) include(lane []int64) {
-	least, most := f.least, f.most
-	for _, value := range lane {
-		least, most = min(least, value), max(most, value)
-	}
-	f.least, f.most = least, most
-}
+func (f *field) include(lane []int64) { f.least, f.most = simd.Bounds(lane, f.least, f.most) }
 
 func (f *field) holds(value int64) bool { return uint64(value-f.base)>>f.bits == 0 }
 

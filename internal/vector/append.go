@@ -3,6 +3,7 @@ package vector
 import (
 	"github.com/flint/flint/internal/decimal"
 	"github.com/flint/flint/internal/memory"
+	"github.com/flint/flint/internal/simd"
 )
 
 // Grow adds n rows, as Reset would make them, to a writable flat vector, and returns the position of the first.
@@ -94,7 +95,7 @@ func (v *Vector) Append(src *Vector, rows []int32) {
 		var positions [256]int32
 		for len(rows) > 0 {
 			n := min(len(rows), len(positions))
-			gather(positions[:], src.Codes(), rows[:n])
+			simd.Gather(positions[:], src.Codes(), rows[:n])
 			v.appendStored(src.Dictionary.Values, positions[:n])
 			rows = rows[n:]
 		}

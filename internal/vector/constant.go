@@ -2,6 +2,7 @@ package vector
 
 import (
 	"github.com/flint/flint/internal/decimal"
+	"github.com/flint/flint/internal/simd"
 	"github.com/flint/flint/types"
 )
 
@@ -93,7 +94,9 @@ func (v *Vector) Integers(scratch *[]int64) []int64 {
 	case 2:
 		return widenIntegers(scratch, Values[int16](v))
 	case 4:
-		return widenIntegers(scratch, Values[int32](v))
+		*scratch = Sized(*scratch, len(Values[int32](v)))
+		simd.Widen(*scratch, Values[int32](v))
+		return *scratch
 	}
 	return Values[int64](v)
 }

@@ -1,6 +1,9 @@
 package vector
 
-import "github.com/flint/flint/internal/decimal"
+import (
+	"github.com/flint/flint/internal/decimal"
+	"github.com/flint/flint/internal/simd"
+)
 
 // Reference makes v read the same storage as src. The types may differ if they are stored alike.
 func (v *Vector) Reference(src *Vector) {
@@ -60,7 +63,7 @@ func (v *Vector) Gather(src *Vector, rows []int32) {
 	case Constant:
 		v.Slice(src, 0, len(rows))
 	case Coded:
-		gather(v.ResetCoded(src.Dictionary, len(rows)), src.Codes(), rows)
+		simd.Gather(v.ResetCoded(src.Dictionary, len(rows)), src.Codes(), rows)
 	default:
 		v.gatherStored(src, rows)
 	}
@@ -153,9 +156,9 @@ func gatherValues(v *Vector, at int, src *Vector, rows []int32) {
 	case 2:
 		gather(Values[uint16](v)[at:], Values[uint16](src), rows)
 	case 4:
-		gather(Values[uint32](v)[at:], Values[uint32](src), rows)
+		simd.Gather(Values[uint32](v)[at:], Values[uint32](src), rows)
 	case 8:
-		gather(Values[uint64](v)[at:], Values[uint64](src), rows)
+		simd.Gather(Values[uint64](v)[at:], Values[uint64](src), rows)
 	case 16:
 		gather(Values[[2]uint64](v)[at:], Values[[2]uint64](src), rows)
 	}
