@@ -83,11 +83,12 @@ func (r *Runner) share(ctx context.Context, p logical.Plan) (*physical.Stage, er
 		return nil, err
 	}
 	defer r.releaseRead(input, nil)
-	stage, err := r.runStage(ctx, r.Planner.Exchange(physical.Layout{Origin: physical.Shared}, input))
-	if err == nil {
-		r.pinned[stage.ID] = true
+	stages, err := r.start(ctx, r.Planner.Exchange(physical.Layout{Origin: physical.Shared}, input))
+	if err != nil {
+		return nil, err
 	}
-	return stage, err
+	r.pinned[stages[0].ID] = true
+	return stages[0], nil
 }
 
 func (s *settler) value(e logical.Expr) logical.Expr {

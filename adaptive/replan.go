@@ -3,6 +3,7 @@ package adaptive
 import (
 	"context"
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/flint/flint/internal/vector"
@@ -42,7 +43,7 @@ func (r *Runner) replan(
 		if p, err = r.Planner.DropEmpty(ctx, withoutEmptyStages(p)); err == nil {
 			r.decide("drop the work on an empty stage", true, "stage %d has no rows", stage.ID)
 		}
-	case max(estimate, rows) > surpriseRows && max(estimate/rows, rows/estimate) > surpriseFactor:
+	case r.surprise(exchange, stage) > surpriseFactor:
 		p, err = r.reorder(ctx, p, fmt.Sprintf("stage %d has %.0f rows, against an estimate of %.0f", stage.ID, rows, estimate))
 	case len(joinsIn(exchange)) > 0 && slices.ContainsFunc(before, isLarge):
 		// What the join has left of each key is known better now, even if its rows were foreseen.
@@ -60,6 +61,19 @@ func (r *Runner) replan(
 		}
 	}
 	return p, nil
+}
+
+// surprise returns the factor by which the estimate of a stage was off. An empty stage is the greatest.
+func (r *Runner) surprise(exchange *physical.Exchange, stage *physical.Stage) float64 {
+	switch estimate, rows := r.Planner.Estimates.Rows(exchange), float64(stage.Sizes.Rows); {
+	case repeatsKnownRows(exchange):
+		return 0
+	case rows == 0:
+		return math.Inf(1)
+	case max(estimate, rows) > surpriseRows:
+		return max(estimate/rows, rows/estimate)
+	}
+	return 1
 }
 
 func repeatsKnownRows(exchange *physical.Exchange) bool {

@@ -3,6 +3,7 @@ package adaptive
 import (
 	"context"
 	"reflect"
+	"slices"
 
 	"github.com/flint/flint/catalog"
 	"github.com/flint/flint/internal/conf"
@@ -23,27 +24,40 @@ type reusableStage struct {
 	stage *physical.Stage
 }
 
-// reuseOrRun returns a stage with the rows of an exchange.
-func (r *Runner) reuseOrRun(ctx context.Context, exchange *physical.Exchange) (*physical.Stage, error) {
-	var form logical.Plan
-	if conf.ExchangeReuse.Get(r.settings()) && logical.IsDeterministicPlan(exchange) {
-		form = canonical(exchange)
-		for _, earlier := range r.reusable {
-			if reflect.DeepEqual(earlier.form, form) {
-				again := *earlier.stage
-				again.Layout, again.Columns, again.Reused = exchange.Layout, exchange.Output(), true
-				return &again, nil
-			}
+// reuseOrRun adds to stages one with the rows of each exchange. Those that have to run do so side by side.
+func (r *Runner) reuseOrRun(ctx context.Context, exchanges []*physical.Exchange, stages map[physical.StageID]*physical.Stage) error {
+	var fresh, repeats []*physical.Exchange
+	var forms []logical.Plan
+	for _, exchange := range exchanges {
+		var form logical.Plan
+		if conf.ExchangeReuse.Get(r.settings()) && logical.IsDeterministicPlan(exchange) {
+			form = canonical(exchange)
+		}
+		isEqual := func(other logical.Plan) bool { return form != nil && reflect.DeepEqual(other, form) }
+		if at := slices.IndexFunc(r.reusable, func(s reusableStage) bool { return isEqual(s.form) }); at >= 0 {
+			again := *r.reusable[at].stage
+			again.Layout, again.Columns, again.Reused = exchange.Layout, exchange.Output(), true
+			stages[exchange.ID] = &again
+		} else if slices.ContainsFunc(forms, isEqual) {
+			repeats = append(repeats, exchange)
+		} else {
+			fresh, forms = append(fresh, logical.MapInputs(exchange, r.arrangeReads).(*physical.Exchange)), append(forms, form)
 		}
 	}
-	stage, err := r.runStage(ctx, logical.MapInputs(exchange, r.arrangeReads).(*physical.Exchange))
-	if err == nil && form != nil {
-		r.reusable = append(r.reusable[max(len(r.reusable)-maxReusable, 0):], reusableStage{form, stage})
+	started, err := r.start(ctx, fresh...)
+	for i, stage := range started {
+		if stages[stage.ID] = stage; forms[i] == nil {
+			continue
+		}
+		r.reusable = append(r.reusable[max(len(r.reusable)-maxReusable, 0):], reusableStage{forms[i], stage})
 		if stage.Sizes.Bytes <= keptBytes && len(r.pinned) < maxKept {
 			r.pinned[stage.ID] = true
 		}
 	}
-	return stage, err
+	if err != nil || len(repeats) == 0 {
+		return err
+	}
+	return r.reuseOrRun(ctx, repeats, stages)
 }
 
 // sourceIdentity stands for a source in a comparison.

@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/flint/flint/internal/conf"
-	"github.com/flint/flint/internal/metrics"
 	"github.com/flint/flint/logical"
 	"github.com/flint/flint/physical"
 )
@@ -32,7 +31,7 @@ func (r *Runner) runStages(ctx context.Context, p logical.Plan, plan planning, r
 }
 
 // readyExchanges returns those whose inputs and runtime filters are there, smallest first. Only a join gains from
-// planning again, so where there is one, only the first is returned.
+// planning again, so where there is one, only the first is returned; or, if that is slight, all that are.
 func (r *Runner) readyExchanges(p logical.Plan) []*physical.Exchange {
 	var exchanges []*physical.Exchange
 	pending, joins := map[physical.StageID]bool{}, false
@@ -49,9 +48,31 @@ func (r *Runner) readyExchanges(p logical.Plan) []*physical.Exchange {
 	if !joins || len(exchanges) < 2 {
 		return exchanges
 	}
-	return []*physical.Exchange{slices.MinFunc(exchanges, func(a, b *physical.Exchange) int {
+	slices.SortStableFunc(exchanges, func(a, b *physical.Exchange) int {
 		return cmp.Compare(r.Planner.Estimates.Bytes(a), r.Planner.Estimates.Bytes(b))
-	})}
+	})
+	if first := exchanges[0]; !r.isSlight(first) {
+		return exchanges[:1]
+	}
+	return slices.DeleteFunc(exchanges, func(e *physical.Exchange) bool { return !r.isSlight(e) })
+}
+
+// slightRows is, for each core, the most rows that a stage may read and still be too small to keep the cores busy.
+const slightRows = 1 << 16
+
+// isSlight reports whether an exchange makes a broadcast table out of little: running it early loses little even if a
+// better plan turns up, and it leaves cores free for others.
+func (r *Runner) isSlight(e *physical.Exchange) bool {
+	var rows float64
+	logical.Walk(e, func(p logical.Plan) bool {
+		if scan, ok := p.(*physical.Scan); ok {
+			rows += scan.Source.Statistics().Rows
+		} else if len(logical.Inputs(p)) == 0 {
+			rows += r.Planner.Estimates.Rows(p)
+		}
+		return true
+	})
+	return e.Origin == physical.ForBroadcast && len(joinsIn(e)) == 0 && rows <= float64(slightRows*max(r.Planner.Cores, 2))
 }
 
 func waits(p logical.Plan, pending map[physical.StageID]bool) (found bool) {
@@ -70,12 +91,15 @@ func waits(p logical.Plan, pending map[physical.StageID]bool) (found bool) {
 // advance runs some exchanges of a plan, and returns the rest of it.
 func (r *Runner) advance(ctx context.Context, p logical.Plan, ready []*physical.Exchange, plan planning) (logical.Plan, error) {
 	stages := map[physical.StageID]*physical.Stage{}
-	for _, exchange := range ready {
-		stage, err := r.reuseOrRun(ctx, exchange)
-		if err != nil {
+	for waiting := ready; len(waiting) > 0; {
+		together := 1
+		for together < min(len(waiting), maxReusable) && r.isSlight(waiting[0]) && r.isSlight(waiting[together]) {
+			together++
+		}
+		if err := r.reuseOrRun(ctx, waiting[:together], stages); err != nil {
 			return nil, err
 		}
-		stages[exchange.ID] = stage
+		waiting = waiting[together:]
 	}
 	p = logical.TransformDown(p, func(p logical.Plan) logical.Plan {
 		switch n := p.(type) {
@@ -96,7 +120,10 @@ func (r *Runner) advance(ctx context.Context, p logical.Plan, ready []*physical.
 		return p, nil
 	}
 	revised := r.revise(p)
-	p, err := r.replan(ctx, p, ready[0], stages[ready[0].ID], plan)
+	telling := slices.MaxFunc(ready, func(a, b *physical.Exchange) int {
+		return cmp.Compare(r.surprise(a, stages[a.ID]), r.surprise(b, stages[b.ID]))
+	})
+	p, err := r.replan(ctx, p, telling, stages[telling.ID], plan)
 	return revised(p), err
 }
 
@@ -112,15 +139,20 @@ func withFiltersFrom(n *physical.Scan, stages map[physical.StageID]*physical.Sta
 	return n
 }
 
-// runStage runs an exchange whose reads are arranged.
-func (r *Runner) runStage(ctx context.Context, exchange *physical.Exchange) (*physical.Stage, error) {
-	defer metrics.TimelineOf(ctx).Label(metrics.StageName(int(exchange.ID)))()
-	r.Exchanges[exchange.ID] = exchange
-	sizes, err := r.Exec.RunStage(ctx, exchange)
+// start runs exchanges whose reads are arranged.
+func (r *Runner) start(ctx context.Context, exchanges ...*physical.Exchange) ([]*physical.Stage, error) {
+	for _, e := range exchanges {
+		r.Exchanges[e.ID] = e
+	}
+	sizes, err := r.Exec.RunStages(ctx, exchanges...)
 	if err != nil {
 		return nil, err
 	}
-	return &physical.Stage{ID: exchange.ID, Layout: exchange.Layout, Columns: exchange.Output(), Sizes: sizes, Source: &exchange.Input}, nil
+	stages := make([]*physical.Stage, len(exchanges))
+	for i, e := range exchanges {
+		stages[i] = &physical.Stage{ID: e.ID, Layout: e.Layout, Columns: e.Output(), Sizes: sizes[i], Source: &e.Input}
+	}
+	return stages, nil
 }
 
 func stagesIn(p logical.Plan) map[physical.StageID]bool {

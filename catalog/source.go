@@ -44,6 +44,21 @@ type Split interface {
 	Bytes() int64
 }
 
+// Divisible is a split that the readers of one process can share.
+type Divisible interface {
+	Split
+	// Divide returns from 1 to n splits that have the same rows in the same order.
+	Divide(n int) []Split
+}
+
+// Divide divides a split if it can be, and otherwise returns it alone.
+func Divide(split Split, n int) []Split {
+	if divisible, ok := split.(Divisible); ok {
+		return divisible.Divide(n)
+	}
+	return []Split{split}
+}
+
 // Reader reads splits one after another, keeping its buffers between them.
 type Reader interface {
 	// Open starts on a split, and abandons any earlier one.

@@ -19,6 +19,9 @@ type compiler struct {
 	ctx     context.Context
 	lineage core.Lineage
 	arenas  []*memory.Arena
+	// background has the outcome of each table that is being built, and promised is the size of those.
+	background []chan error
+	promised   int64
 	// program is set on an executor.
 	program *program
 	// err is the first failure. The producers that come out after one must not be used.
@@ -34,7 +37,23 @@ func (c *compiler) sharedArena(owner string) *memory.Arena {
 	return arena
 }
 
+func (c *compiler) inBackground(f func() error) {
+	outcome := make(chan error, 1)
+	c.background = append(c.background, outcome)
+	go func() { outcome <- core.Protect(f) }()
+}
+
+// wait must be called before any producer is used. It returns the first failure.
+func (c *compiler) wait() error {
+	for _, outcome := range c.background {
+		c.fail(<-outcome)
+	}
+	c.background = nil
+	return c.err
+}
+
 func (c *compiler) release() {
+	_ = c.wait() // whoever wanted the outcome has had it
 	for _, arena := range c.arenas {
 		arena.Release()
 	}

@@ -1,24 +1,18 @@
 package exec
 
 import (
-	"cmp"
 	"sync/atomic"
-	"time"
 
 	"github.com/flint/flint/internal/vector"
 	"github.com/flint/flint/physical"
-	"github.com/flint/flint/rdd/core"
 )
 
 // broadcastJoin builds one table for all tasks. With no keys it is a nested loop: every row has the same key.
 func (c *compiler) broadcastJoin(shape *joinShape) producer {
-	arena := c.sharedArena("a broadcast join")
-	table, counters := newJoinTable(shape, arena), c.counters(shape.Join)
-	start := time.Now()
-	c.fail(c.load(table))
-	counters.PeakBytes.Add(arena.Peak())
-	counters.SetupNanos.Add(int64(time.Since(start)))
-	if table.rows.Len == 0 && !shape.keepsUnmatchedProbe() {
+	build, _ := shape.Sides()
+	sizes, table := physical.StageOf(build).Sizes, newJoinTable(shape, c.sharedArena(broadcastOwner))
+	c.build(table, sizes)
+	if sizes.Rows == 0 && !shape.keepsUnmatchedProbe() {
 		return shape.probe.over(shape.columns, func(*task) operator { return noRows{} })
 	}
 	unfinished := new(atomic.Int64)
@@ -28,41 +22,6 @@ func (c *compiler) broadcastJoin(shape *joinShape) producer {
 		o.table, o.finder = table, table.keys.NewFinder(t.scratch)
 		return o
 	})
-}
-
-// load fills a table from the whole build side, which is a finished stage.
-func (c *compiler) load(table *joinTable) error {
-	side := table.shape.build
-	build, _ := table.shape.Sides()
-	sizes := physical.StageOf(build).Sizes
-	// A table cannot spill, but what others hold can, as soon as they grow: so it may overdraw the budget a little.
-	overdraft := c.Budget.Limit() / 4
-	if err := table.arena.Reserve(sizes.Bytes - overdraft); err != nil {
-		return err
-	}
-	table.rows.Reserve(int(sizes.Rows))
-	whole := &pipeline{query: c.Query, root: shrink(side.producer, 1)}
-	err := c.Scheduler.Run(c.ctx, whole, func(t *core.Task) (core.Sink, error) {
-		return taskSink{tableSink{table}, whole, t}, nil
-	})
-	return cmp.Or(err, table.arena.Reserve(-overdraft))
-}
-
-type tableSink struct{ table *joinTable }
-
-// Write implements Sink.
-func (s tableSink) Write(_ int, batch *vector.Batch) error {
-	s.table.rows.AppendAll(batch)
-	return nil
-}
-
-// EndPartition implements Sink.
-func (tableSink) EndPartition(int) error { return nil }
-
-// Finish implements Sink.
-func (s tableSink) Finish() error {
-	s.table.index()
-	return nil
 }
 
 // broadcastOperator probes a shared table. The partition that ends last also gives the table's own rows.

@@ -1,6 +1,9 @@
 package exec
 
 import (
+	"cmp"
+
+	"github.com/flint/flint/internal/keys"
 	"github.com/flint/flint/internal/memory"
 	"github.com/flint/flint/internal/metrics"
 	"github.com/flint/flint/internal/vector"
@@ -95,7 +98,9 @@ func (o *partitionedOperator) loadChunk() error {
 	if err := o.fillTable(); err != nil {
 		return err
 	}
-	o.table.index()
+	if err := o.table.index(keys.Team{}); err != nil {
+		return cmp.Or(o.task.cancelled(), err)
+	}
 	o.keepsHistory, o.settles = continues || o.moreChunks, !o.moreChunks
 	segment := boundedRows{&o.probeCursor, o.bound}
 	if !o.keepsHistory {

@@ -43,16 +43,18 @@ func (t *joinTable) reset() {
 }
 
 // index is called once all rows are there.
-func (t *joinTable) index() {
+func (t *joinTable) index(team keys.Team) (err error) {
 	n := t.rows.Len
 	if t.hasNullKey = false; n == 0 {
-		return
+		return nil
 	}
 	columns := pick(nil, t.rows, t.shape.build.keys)
-	t.ids = t.keys.Load(columns, n)
+	if t.ids, t.unique, err = t.keys.Load(team, columns, n); err != nil {
+		return err
+	}
 	t.hasNullKey = t.shape.NullAware && len(columns) > 0 && slices.Contains(columns[0].Nulls, true)
 	if t.shape.needsPairs() {
-		t.groupRows()
+		err = t.groupRows(team)
 	}
 	if t.shape.marksBuild {
 		t.matched = memory.Extend(t.arena, t.matched[:0], n)
@@ -62,22 +64,22 @@ func (t *joinTable) index() {
 			t.dictionaries[i] = vector.NewDictionary(column)
 		}
 	}
+	return err
 }
 
-func (t *joinTable) groupRows() {
-	t.unique = t.keys.Len() == len(t.ids)
+func (t *joinTable) groupRows(team keys.Team) error {
 	if t.inOrder = t.unique && slices.IsSorted(t.ids); t.inOrder {
-		return
+		return nil
 	}
 	t.order = memory.Resize(t.arena, t.order[:0], len(t.ids))
 	if t.unique {
 		for row, id := range t.ids {
 			t.order[id] = int32(row)
 		}
-		return
+		return nil
 	}
 	t.starts = memory.Extend(t.arena, t.starts[:0], t.keys.Len()+1)
-	vector.DealOut(t.ids, t.starts, t.order)
+	return team.DealOut(t.arena, t.ids, t.starts, t.order)
 }
 
 // mark sets some flags. Reading one first keeps its cache line shared between the tasks.

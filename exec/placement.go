@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/flint/flint/internal/eval"
+	"github.com/flint/flint/internal/metrics"
 	"github.com/flint/flint/internal/sorting"
 	"github.com/flint/flint/internal/vector"
 	"github.com/flint/flint/logical"
@@ -99,8 +100,8 @@ const (
 )
 
 // rangeShuffle keeps all rows, finds boundaries from a sample of them, and then places them.
-func (c *compiler) rangeShuffle(n *physical.Exchange, input producer) *stageOutput {
-	unplaced := c.shuffle(n, input, 1, nil)
+func (c *compiler) rangeShuffle(n *physical.Exchange, input producer, counters *metrics.Operator) *stageOutput {
+	unplaced := c.shuffle(n, input, counters, 1, nil)
 	if unplaced == nil || unplaced.sizes.Rows == 0 || unplaced.sizes.Rows <= smallSort && n.Origin == physical.Required {
 		return unplaced
 	}
@@ -110,7 +111,7 @@ func (c *compiler) rangeShuffle(n *physical.Exchange, input producer) *stageOutp
 	c.fail(err)
 	c.lineage = nil
 	parts := physical.EqualParts(1, int(unplaced.sizes.Rows/(8*maxRunRows))+c.Scheduler.Cores())
-	return c.shuffle(n, c.readOutput(unplaced, input.columns, parts), n.Partitions, ranging(n.Keys, input.columns, bounds))
+	return c.shuffle(n, c.readOutput(unplaced, input.columns, parts), counters, n.Partitions, ranging(n.Keys, input.columns, bounds))
 }
 
 // ranging places each row in the first partition whose bound is not below its keys.

@@ -15,7 +15,7 @@ import (
 	"github.com/flint/flint/rdd/core/dag"
 )
 
-// Query runs the stages of one statement, one at a time, and owns what they leave behind until Close.
+// Query runs the stages of one statement, and owns what they leave behind until Close.
 type Query struct {
 	Env       *builtin.Env
 	Budget    *memory.Budget
@@ -49,7 +49,7 @@ func (q *Query) batchRows() int { return conf.BatchRows.Get(q.Env.Settings) }
 // Stream runs a plan whose stages have finished, and passes its rows to yield in order, until that returns false.
 // The batches are flat, and are the caller's to keep.
 func (q *Query) Stream(ctx context.Context, p logical.Plan, yield func(*vector.Batch) bool) error {
-	return q.withPipeline(ctx, p, func(rdd *pipeline) error {
+	return q.withPipeline(ctx, p, func(ctx context.Context, rdd *pipeline) error {
 		columns := logical.TypesOf(p.Output())
 		keep := func(block core.Block) core.Block {
 			kept := vector.NewBatch(nil, columns)
@@ -75,7 +75,7 @@ type NewSink func(*core.Task) (Sink, error)
 
 // Write runs a plan whose stages have finished into sinks, one per task.
 func (q *Query) Write(ctx context.Context, p logical.Plan, newSink NewSink) error {
-	return q.withPipeline(ctx, p, func(rdd *pipeline) error {
+	return q.withPipeline(ctx, p, func(ctx context.Context, rdd *pipeline) error {
 		return q.Scheduler.Run(ctx, rdd, func(t *core.Task) (core.Sink, error) {
 			sink, err := newSink(t)
 			return taskSink{sink, rdd, t}, err
@@ -100,7 +100,8 @@ func (s taskSink) Consume(partition int) error {
 }
 
 // withPipeline compiles a plan, and keeps what its tasks share alive while run runs.
-func (q *Query) withPipeline(ctx context.Context, p logical.Plan, run func(*pipeline) error) error {
+func (q *Query) withPipeline(ctx context.Context, p logical.Plan, run func(context.Context, *pipeline) error) error {
+	ctx = metrics.WithLabel(ctx, "last stage")
 	c := &compiler{Query: q, ctx: ctx}
 	defer c.release()
 	compile := c.whole
@@ -108,10 +109,10 @@ func (q *Query) withPipeline(ctx context.Context, p logical.Plan, run func(*pipe
 		compile = c.dispatchResult
 	}
 	root := compile(p)
-	if c.err != nil {
+	if c.wait() != nil {
 		return c.err
 	}
-	return run(c.pipeline(root))
+	return run(ctx, c.pipeline(root))
 }
 
 // Release frees the rows of a stage that nothing will read again.

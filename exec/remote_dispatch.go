@@ -180,10 +180,7 @@ func (c *compiler) dispatchExchange(n *physical.Exchange) *stageOutput {
 	}
 	// The rows are all in the first partition. One stage samples them for the driver, and another places them.
 	unplaced := &physical.Stage{ID: -n.ID, Layout: physical.Layout{Partitions: 1}, Columns: n.Output(), Sizes: &output.sizes}
-	if c.stages == nil {
-		c.stages = map[physical.StageID]*stageOutput{}
-	}
-	c.stages[unplaced.ID] = output
+	c.keep(unplaced.ID, output)
 	defer c.Release(unplaced.ID)
 	stride := output.sizes.Rows / int64(n.Partitions*samplesPerBoundary)
 	sample, _ := c.dispatch(stageCode{plan: unplaced, layout: n.Layout, stride: stride}, n)

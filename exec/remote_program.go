@@ -113,7 +113,7 @@ func loadProgram(ctx context.Context, w *core.Worker, files *formats.Formats, en
 func (p *program) compile() error {
 	return core.Protect(func() error {
 		p.rdd = p.compiler.pipeline(p.compiler.whole(p.plan))
-		return p.compiler.err
+		return p.compiler.wait()
 	})
 }
 

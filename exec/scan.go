@@ -32,6 +32,9 @@ func (c *compiler) scan(n *physical.Scan, needed logical.ColumnSet) producer {
 	if c.fail(err); len(splits) == 0 {
 		return values(logical.Empty(out.columns))
 	}
+	if c.Cluster == nil && c.program == nil { // executors have to agree on the splits
+		splits = divideLast(splits, c.Scheduler.Cores())
+	}
 	counters := c.counters(n)
 	return producer{columns: out.columns, partitions: len(splits), create: func(t *task) operator {
 		reader, err := n.Source.NewReader(request, t.arena("a scan", counters))

@@ -2,10 +2,10 @@ package exec
 
 import (
 	"cmp"
-	"context"
 	"slices"
 
 	"github.com/flint/flint/internal/memory"
+	"github.com/flint/flint/internal/metrics"
 	"github.com/flint/flint/internal/vector"
 	"github.com/flint/flint/logical"
 	"github.com/flint/flint/physical"
@@ -50,33 +50,12 @@ func (o *stageOutput) eachIn(slice physical.Slice, f func(*vector.Batch) error) 
 	return drain(reader, f)
 }
 
-// RunStage computes an exchange whose input reads only finished stages, and keeps its rows until they are released.
-func (q *Query) RunStage(ctx context.Context, n *physical.Exchange) (*physical.Sizes, error) {
-	c := &compiler{Query: q, ctx: ctx}
-	defer c.release()
-	run := c.exchange
-	if q.Cluster != nil {
-		run = c.dispatchExchange
-	}
-	output := run(n)
-	if c.err != nil {
-		return nil, c.err
-	}
-	if q.stages == nil {
-		q.stages = map[physical.StageID]*stageOutput{}
-	}
-	q.stages[n.ID] = output
-	q.counters(n).Rows.Store(output.sizes.Rows)
-	return &output.sizes, nil
-}
-
-func (c *compiler) exchange(n *physical.Exchange) *stageOutput {
-	input := c.whole(n.Input)
+func (c *compiler) exchange(n *physical.Exchange, input producer, counters *metrics.Operator) *stageOutput {
 	if n.Placement == physical.Ranged {
-		return c.rangeShuffle(n, input)
+		return c.rangeShuffle(n, input, counters)
 	}
 	partitions, newPlacer := placing(n.Layout, input.columns)
-	return c.shuffle(n, input, partitions, newPlacer)
+	return c.shuffle(n, input, counters, partitions, newPlacer)
 }
 
 // placing returns how many partitions a layout other than ranges fills, and how.
@@ -94,11 +73,13 @@ func placing(layout physical.Layout, columns []logical.Column) (int, func(*task)
 type placer func(batch *vector.Batch, places []int32) error
 
 // shuffle writes the rows of input to the first few partitions of an exchange. It returns nil if it fails.
-func (c *compiler) shuffle(n *physical.Exchange, input producer, partitions int, newPlacer func(*task) placer) *stageOutput {
+func (c *compiler) shuffle(
+	n *physical.Exchange, input producer, counters *metrics.Operator, partitions int, newPlacer func(*task) placer,
+) *stageOutput {
 	if c.err != nil {
 		return nil
 	}
-	rdd, counters := c.pipeline(input), c.counters(n)
+	rdd := c.pipeline(input)
 	o := &stageOutput{
 		query: c.Query, shuffle: &core.Shuffle{Parent: rdd}, layout: n.Layout, columns: logical.TypesOf(input.columns),
 		arena: c.Budget.NewArena("a runtime filter"), keySets: map[int]*keySet{},

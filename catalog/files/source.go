@@ -167,6 +167,15 @@ type fileSplit struct {
 	file int
 }
 
+// Divide implements catalog.Divisible.
+func (s fileSplit) Divide(n int) []catalog.Split {
+	parts := catalog.Divide(s.Split, n)
+	for i, part := range parts {
+		parts[i] = fileSplit{part, s.file}
+	}
+	return parts
+}
+
 // Splits prunes partitions before it opens any file.
 func (s *Source) Splits(ctx context.Context, scan *catalog.Scan) ([]catalog.Split, error) {
 	wanted, err := s.wantedPartitions(scan)

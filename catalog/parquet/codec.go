@@ -32,9 +32,9 @@ var mostExpansion = map[format.CompressionCodec]int{
 }
 
 // couldExpandTo judges the size that a page claims, before any memory is taken for it.
-func couldExpandTo(codec format.CompressionCodec, in []byte, size int) bool {
+func couldExpandTo(codec format.CompressionCodec, stored, size int) bool {
 	most, bounded := mostExpansion[codec]
-	return !bounded || size <= most*len(in)
+	return !bounded || size <= most*stored
 }
 
 // decompress fills out exactly. It may overwrite the padding beyond it.

@@ -61,14 +61,38 @@ func mergeTypes(a, b types.Type) (types.Type, bool) {
 	return catalog.WithFields(a, fields), true
 }
 
-// groupSplit is a row group.
+// groupSplit is a row group, or some rows of one.
 type groupSplit struct {
 	footer          *footer
 	group           int
-	stored, decoded int64 // the bytes of the wanted columns
+	rows            rowRange
+	stored, decoded int64 // the bytes of the wanted columns in those rows
+	nested          bool  // such columns are slow to skip through
+	shared          *sharedPages
 }
 
 func (s *groupSplit) Bytes() int64 { return s.stored }
+
+// A part of a row group has at least this many rows and decoded bytes, to repay the work on its dictionaries.
+const (
+	partRows  = 1 << 13
+	partBytes = 1 << 17
+)
+
+// Divide implements catalog.Divisible.
+func (s *groupSplit) Divide(n int) []catalog.Split {
+	rows := s.rows.end
+	if n = min(n, rows/partRows, int(s.decoded/partBytes)); n < 2 || s.nested || s.shared != nil {
+		return []catalog.Split{s}
+	}
+	parts, shared := make([]catalog.Split, n), &sharedPages{}
+	for i := range parts {
+		part := *s
+		part.rows, part.shared = rowRange{rows * i / n, rows * (i + 1) / n}, shared
+		part.stored, part.decoded, parts[i] = s.stored/int64(n), s.decoded/int64(n), &part
+	}
+	return parts
+}
 
 // Splits returns the row groups whose statistics allow a match.
 func (f *Format) Splits(_ context.Context, file files.File, scan *catalog.Scan) ([]catalog.Split, error) {
@@ -80,12 +104,13 @@ func (f *Format) Splits(_ context.Context, file files.File, scan *catalog.Scan) 
 	for _, field := range scan.Columns {
 		leaves = appendLeaves(leaves, footer.root.child(field.Name))
 	}
+	nested := slices.ContainsFunc(scan.Columns, func(f types.Field) bool { return f.Type.IsNested() })
 	splits := make([]catalog.Split, 0, len(footer.RowGroups))
 	for g, group := range footer.RowGroups {
 		if group.Rows == 0 || !footer.mayMatch(g, scan.Predicates) {
 			continue
 		}
-		split := &groupSplit{footer: footer, group: g}
+		split := &groupSplit{footer: footer, group: g, rows: rowRange{0, int(group.Rows)}, nested: nested}
 		for _, leaf := range leaves {
 			split.stored += group.Columns[leaf].Meta.CompressedSize
 			split.decoded += group.Columns[leaf].Meta.UncompressedSize

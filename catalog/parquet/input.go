@@ -28,6 +28,22 @@ type input struct {
 	windowStart int64
 	thrift      thriftDecoder
 	decompressor
+
+	// shared is set while partRows of a row group are read. ahead lists the columns that await has not yet tried.
+	shared   *sharedPages
+	partRows int
+	ahead    []*pages
+}
+
+// share moves from the shared pages of one row group to those of another. Either may be nil.
+func (in *input) share(next *sharedPages) {
+	if next != nil {
+		next.enter(in.arena.Budget())
+	}
+	if in.shared != nil {
+		in.shared.leave()
+	}
+	in.shared = next
 }
 
 func (in *input) reset(file io.ReaderAt, size int64) {

@@ -9,7 +9,7 @@ import (
 
 // loadV1 reads a page whose levels are compressed with its values, each kind after its length.
 func (p *pages) loadV1() error {
-	data, err := p.readBody(&p.header, p.body, 0)
+	data, err := p.readBody(&p.header, p.body)
 	if err != nil {
 		return err
 	}
@@ -50,9 +50,11 @@ func (p *pages) loadV2() error {
 		return errPageSize
 	}
 	middle, end := int(h.RepetitionBytes), int(h.RepetitionBytes)+int(h.DefinitionBytes)
-	data, err := p.readBody(&p.header, p.body, end)
+	data, err := p.readBody(&p.header, p.body)
 	if err != nil {
 		return err
+	} else if end > len(data) {
+		return errPageSize
 	}
 	section := func(encoded []byte, highest uint8) hybrid {
 		if highest == 0 {

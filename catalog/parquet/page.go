@@ -58,8 +58,10 @@ func newPages(in *input, leaf *node, wanted types.Type, widen widener) pages {
 	return p
 }
 
-func (p *pages) open(group *rowGroup) {
-	p.chunk = &group.Columns[p.leaf.index].Meta
+func (p *pages) open(group *rowGroup) { p.start(&group.Columns[p.leaf.index].Meta) }
+
+func (p *pages) start(chunk *chunkMetadata) {
+	p.chunk = chunk
 	p.next, p.unseen = p.chunk.start(), p.chunk.Values
 	p.dictionaryBody, p.dictionaryLoaded = 0, false
 }
@@ -88,29 +90,51 @@ func (p *pages) advance() (int, error) {
 	}
 }
 
-// readBody decompresses a page into the buffer, all but its first bytes, which are stored as they are.
-func (p *pages) readBody(header *pageHeader, offset int64, bare int) ([]byte, error) {
-	stored, err := p.input.read(offset, int(header.CompressedSize))
+// readBody returns a decompressed page, on loan until the next.
+func (p *pages) readBody(header *pageHeader, offset int64) ([]byte, error) {
+	if page := p.sharedBody(header, offset); page != nil {
+		return p.input.await(page)
+	}
+	_, size, err := p.bodySizes(header, offset)
 	if err != nil {
 		return nil, err
-	}
-	stored = stored[:header.CompressedSize]
-	if header.CRC.Valid && crc32.ChecksumIEEE(stored) != uint32(header.CRC.V) {
-		return nil, errors.New("a page does not match its checksum")
-	}
-	size := int(header.UncompressedSize)
-	if p.chunk.Codec == format.Uncompressed || header.V2.Compressed.Valid && !header.V2.Compressed.V {
-		bare, size = len(stored), len(stored)
-	}
-	if bare > min(size, len(stored)) || !couldExpandTo(p.chunk.Codec, stored[bare:], size-bare) {
-		return nil, errPageSize
 	}
 	body, err := p.input.room(&p.buffer, size)
 	if err != nil {
 		return nil, err
 	}
+	return body, p.fillBody(body, header, offset)
+}
+
+// bodySizes returns how many of a page's first bytes are stored as they are, and how many it has when decompressed.
+func (p *pages) bodySizes(header *pageHeader, offset int64) (bare, size int, _ error) {
+	stored, size := int(header.CompressedSize), int(header.UncompressedSize)
+	if p.chunk.Codec == format.Uncompressed || header.V2.Compressed.Valid && !header.V2.Compressed.V {
+		bare, size = stored, stored
+	} else if header.Type == format.DataPageV2 {
+		bare = int(header.V2.RepetitionBytes) + int(header.V2.DefinitionBytes)
+	}
+	if int64(stored) > p.input.size-offset {
+		return 0, 0, errPastEnd
+	} else if bare < 0 || bare > min(size, stored) || !couldExpandTo(p.chunk.Codec, stored-bare, size-bare) {
+		return 0, 0, errPageSize
+	}
+	return bare, size, nil
+}
+
+// fillBody decompresses a page whose sizes are sound.
+func (p *pages) fillBody(body []byte, header *pageHeader, offset int64) error {
+	stored, err := p.input.read(offset, int(header.CompressedSize))
+	if err != nil {
+		return err
+	}
+	stored = stored[:header.CompressedSize]
+	if header.CRC.Valid && crc32.ChecksumIEEE(stored) != uint32(header.CRC.V) {
+		return errors.New("a page does not match its checksum")
+	}
+	bare, _, _ := p.bodySizes(header, offset)
 	copy(body, stored[:bare])
-	return body, p.input.decompress(p.chunk.Codec, body[bare:], stored[bare:])
+	return p.input.decompress(p.chunk.Codec, body[bare:], stored[bare:])
 }
 
 // load reads the present page, and finds its levels.
@@ -136,7 +160,7 @@ func (p *pages) loadDictionary() error {
 	if p.dictionaryBody == 0 {
 		return nil // a page of NULLs needs none
 	}
-	data, err := p.readBody(&p.dictionaryHeader, p.dictionaryBody, 0)
+	data, err := p.readBody(&p.dictionaryHeader, p.dictionaryBody)
 	if err != nil {
 		return err
 	}

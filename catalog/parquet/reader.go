@@ -53,12 +53,22 @@ func (r *reader) Open(_ context.Context, s catalog.Split) error {
 		return err
 	}
 	group := &split.footer.RowGroups[split.group]
+	r.input.share(split.shared)
+	r.input.ahead, r.input.partRows = nil, split.rows.end-split.rows.start
 	for _, column := range r.columns {
 		column.open(group)
+		if flat, ok := column.(*flatColumn); ok && split.shared != nil {
+			r.input.ahead = append(r.input.ahead, &flat.pages)
+		}
 	}
-	r.limit = int(max(1, min(int64(r.scan.BatchRows), batchBytes/(1+split.decoded/group.Rows))))
-	var err error
-	r.ranges, err = r.footer.candidateRows(&r.input, group, r.scan.Predicates)
+	r.limit = int(max(1, min(int64(r.scan.BatchRows), batchBytes/(1+split.decoded/int64(r.input.partRows)))))
+	ranges, err := r.footer.candidateRows(&r.input, group, r.scan.Predicates)
+	r.ranges = r.ranges[:0]
+	for _, candidate := range ranges {
+		if both := (rowRange{max(candidate.start, split.rows.start), min(candidate.end, split.rows.end)}); both.start < both.end {
+			r.ranges = append(r.ranges, both)
+		}
+	}
 	return r.describe(err)
 }
 
@@ -135,6 +145,7 @@ func (r *reader) Column(position int, rows []int32, coded bool) (*vector.Vector,
 func (r *reader) describe(err error) error { return files.ReadError(r.footer.file.Path, err) }
 
 func (r *reader) Close() error {
+	r.input.share(nil)
 	file := r.file
 	if r.file = nil; file == nil {
 		return nil

@@ -9,6 +9,7 @@ import (
 	"github.com/parquet-go/parquet-go/format"
 
 	"github.com/flint/flint/internal/memory"
+	"github.com/flint/flint/internal/simd"
 )
 
 // transcode returns the n values of a page as PLAIN, with a byte for each boolean.
@@ -46,9 +47,9 @@ func (p *pages) unpackBooleans(source *hybrid, n int) ([]byte, error) {
 
 // readBytes fills out with values that fit a byte.
 func readBytes(source *hybrid, out []byte) error {
-	var block [512]int32
+	var block [512 + simd.RunSlack]int32
 	for len(out) > 0 {
-		values := block[:min(len(block), len(out))]
+		values := block[:min(len(block)-simd.RunSlack, len(out))]
 		if _, err := source.read(values); err != nil {
 			return err
 		}

@@ -9,7 +9,6 @@ import (
 	"github.com/flint/flint/exec"
 	"github.com/flint/flint/internal/conf"
 	"github.com/flint/flint/internal/memory"
-	"github.com/flint/flint/internal/metrics"
 	"github.com/flint/flint/logical"
 	"github.com/flint/flint/logical/analyzer"
 	"github.com/flint/flint/logical/unresolved"
@@ -65,6 +64,5 @@ func (st *statement) run(ctx context.Context, analyzed logical.Plan, finish func
 	}
 	defer query.Close()
 	st.runner, st.runnerStart = &adaptive.Runner{Planner: planner, Exec: query}, time.Now()
-	defer metrics.TimelineOf(ctx).Label("last stage")()
 	return finish(optimized)
 }

@@ -30,7 +30,7 @@ const (
 	lookAhead = 64
 	// cachedSlots is the size of hash table that is taken to stay in cache.
 	cachedSlots = 1 << 16
-	// longStretch is how many keys of a large load are taken before it looks whether it is abandoned.
+	// longStretch is how many slots a growing table moves before it looks whether it is abandoned.
 	longStretch = 1 << 16
 )
 
@@ -53,6 +53,8 @@ type rankGroup struct{ present, before uint32 }
 
 func (x *index) hasRoom(count int) bool { return x.kind == direct || 2*count <= len(x.slots) }
 
+func slotsFor(keys int) int { return 1 << bits.Len(uint(2*keys-1)) }
+
 // rebuild indexes the keys afresh, with room for more.
 func (x *index) rebuild(p *packing, stored []uint64, more int) {
 	x.words = p.words
@@ -65,7 +67,7 @@ func (x *index) rebuild(p *packing, stored []uint64, more int) {
 		}
 		return
 	}
-	x.kind, x.slots = hashed, memory.Extend(x.arena, x.slots[:0], 1<<bits.Len(uint(2*room-1)))
+	x.kind, x.slots = hashed, memory.Extend(x.arena, x.slots[:0], slotsFor(room))
 	mask := uint64(len(x.slots) - 1)
 	for id := range count {
 		tag := hashTag(stored[id*x.words : (id+1)*x.words])
@@ -86,22 +88,6 @@ func hashTag(key []uint64) uint64 {
 	return hash * 0xD6E8FEB86659FD93 >> 32
 }
 
-// rank indexes all keys at once, writes their ids, and returns how many are distinct.
-func (x *index) rank(keyBits uint, keys []uint64, ids []int32) int {
-	x.kind, x.groups = ranked, memory.Extend(x.arena, x.groups[:0], 1<<keyBits/32)
-	groups := x.groups
-	for _, key := range keys {
-		groups[key/32].present |= 1 << (key % 32)
-	}
-	count := 0
-	for i := range groups {
-		groups[i].before = uint32(count)
-		count += bits.OnesCount32(groups[i].present)
-	}
-	x.find(keys, ids, nil)
-	return count
-}
-
 // insert writes the id of each key. New keys go to stored, after the count that it has; the new count is returned.
 func (x *index) insert(keys []uint64, ids []int32, stored []uint64, count int) int {
 	if x.kind == direct {
@@ -120,10 +106,6 @@ func (x *index) insert(keys []uint64, ids []int32, stored []uint64, count int) i
 	}
 	var tags [lookAhead]uint64
 	for from := 0; from < len(ids); from += lookAhead {
-		if from%longStretch == 0 && from > 0 && x.arena.IsAbandoned() {
-			clear(ids[from:])
-			break
-		}
 		for i, tag := range x.touch(keys[from*x.words:], tags[:min(lookAhead, len(ids)-from)]) {
 			key := keys[(from+i)*x.words:][:x.words]
 			at, id := x.probe(tag, key, stored)

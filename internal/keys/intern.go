@@ -10,8 +10,10 @@ import (
 
 // interner numbers the distinct values of a column that does not fit a word. Number 0 is NULL.
 type interner struct {
-	arena  *memory.Arena
-	values *vector.Vector
+	arena *memory.Arena
+	// values has the value of each number from first on. It is own, unless a column was loaded.
+	values, own *vector.Vector
+	first       int
 	// A slot holds the high half of a hash, and a number; 0 is free.
 	slots []uint64
 }
@@ -19,13 +21,14 @@ type interner struct {
 const firstSlots = 256
 
 func newInterner(arena *memory.Arena, t types.Type) *interner {
-	in := &interner{arena: arena, values: vector.NewIn(arena, t)}
+	in := &interner{arena: arena, own: vector.NewIn(arena, t)}
 	in.reset()
 	return in
 }
 
 // reset makes room for as many values as there were.
 func (in *interner) reset() {
+	in.values, in.first = in.own, 0
 	in.slots = memory.Extend(in.arena, in.slots[:0], max(firstSlots, 1<<bits.Len(uint(2*in.values.Len()))))
 	in.values.Reset(0)
 	in.values.AppendNulls(1)
@@ -70,10 +73,10 @@ func (in *interner) number(v *vector.Vector, row int, hash uint64, add bool) int
 
 func (in *interner) holds(number int, v *vector.Vector, row int) bool {
 	if v.Layout() == vector.Views {
-		return vector.EqualViews(&vector.Values[vector.View](in.values)[number], in.values.Buffers,
+		return vector.EqualViews(&vector.Values[vector.View](in.values)[number-in.first], in.values.Buffers,
 			&vector.Values[vector.View](v)[row], v.Buffers)
 	}
-	return vector.Compare(in.values, number, v, row) == 0
+	return vector.Compare(in.values, number-in.first, v, row) == 0
 }
 
 // grownSlots moves slots, which are placed by their high halves, to a larger table.
@@ -163,18 +166,6 @@ func (s *internScratch) learn(in *interner, v *vector.Vector, add bool) {
 }
 
 func (s *internScratch) internFlat(in *interner, v *vector.Vector, lane []int64, add bool) {
-	if v.Len() > longStretch {
-		stretch := vector.New(v.Type)
-		for from := 0; from < v.Len(); from += longStretch {
-			if s.arena.IsAbandoned() {
-				clear(lane[from:])
-				return
-			}
-			stretch.Slice(v, from, min(from+longStretch, v.Len()))
-			s.internFlat(in, stretch, lane[from:], add)
-		}
-		return
-	}
 	s.hashes = memory.Extend(s.arena, s.hashes[:0], v.Len())
 	vector.Hash(v, s.hashes)
 	for row, hash := range s.hashes {

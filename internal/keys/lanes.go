@@ -68,13 +68,6 @@ func (s *splitter) split(columns []column, values []*vector.Vector, n int, add b
 	}
 }
 
-func (s *splitter) free() {
-	for i, lane := range s.own {
-		memory.Free(s.arena, lane)
-		s.own[i], s.lanes[i] = nil, nil
-	}
-}
-
 func firstValue(lane []int64, nulls []bool) int64 {
 	for i, value := range lane {
 		if nulls == nil || !nulls[i] {

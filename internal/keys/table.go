@@ -101,27 +101,6 @@ func (t *Table) repack(next packing, more int) {
 	t.index.rebuild(&t.packing, t.packed, more)
 }
 
-// Load is Insert for all the rows that an empty table will ever get. It is faster, and so is finding them afterwards,
-// but ids come in any order, and Keys cannot be used.
-func (t *Table) Load(values []*vector.Vector, n int) []int32 {
-	f := &t.own
-	f.split(t.columns, values, n, true)
-	t.packing = t.packing.covering(f.lanes, nil, 0)
-	f.pack(n)
-	f.free()
-	if t.packing.words == 1 && t.packing.bits > alwaysDirectBits && t.packing.bits <= maxRankedBits &&
-		1<<t.packing.bits <= max(alwaysRanked, rankedBitsPerKey*n) {
-		t.count = t.index.rank(t.packing.bits, f.packed, f.ids)
-	} else {
-		t.index.expected = n
-		t.index.rebuild(&t.packing, nil, n)
-		t.insertPacked(n)
-	}
-	memory.Free(t.arena, f.packed)
-	f.packed = nil
-	return f.ids
-}
-
 // Keys makes out the keys with ids from from up to to. Strings are on loan until the table changes.
 func (t *Table) Keys(from, to int, out []*vector.Vector) {
 	f, n := &t.own, to-from

@@ -72,6 +72,9 @@ func (a *Arena) IsAbandoned() bool {
 	}
 }
 
+// Budget returns the budget that the arena draws on.
+func (a *Arena) Budget() *Budget { return a.budget }
+
 // Used returns the bytes held now.
 func (a *Arena) Used() int64 { return a.used }
 

@@ -23,7 +23,6 @@ type Timeline struct {
 
 	counts  [counterCount]atomic.Int64
 	mu      sync.Mutex
-	label   string
 	stages  []*Stage
 	latest  *Stage
 	started int
@@ -104,27 +103,25 @@ func (t *Timeline) Add(c Counter, n int64) {
 // Count returns a counter.
 func (t *Timeline) Count(c Counter) int64 { return t.counts[c].Load() }
 
-// Label names the stages that begin before restore is called, in place of the scheduler's names for them.
-func (t *Timeline) Label(name string) (restore func()) {
-	if t == nil {
-		return func() {}
-	}
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	was := t.label
-	t.label = name
-	return func() { t.Label(was) }
+type labelKey struct{}
+
+// WithLabel returns a context whose stages have a name, in place of the scheduler's names for them.
+func WithLabel(ctx context.Context, name string) context.Context {
+	return context.WithValue(ctx, labelKey{}, name)
 }
 
-// BeginStage records that a stage starts, which has some partitions to compute. Its name may be empty.
-func (t *Timeline) BeginStage(name string, partitions int) *Stage {
+// BeginStage records in a context's timeline that a stage starts, which has some partitions to compute. Its name may
+// be empty.
+func BeginStage(ctx context.Context, name string, partitions int) *Stage {
+	t := TimelineOf(ctx)
 	if t == nil {
 		return nil
 	}
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.started++
-	name = cmp.Or(t.label, name, StageName(t.started))
+	label, _ := ctx.Value(labelKey{}).(string)
+	name = cmp.Or(label, name, StageName(t.started))
 	t.latest = &Stage{t, StageRecord{Number: t.started, Name: name, Partitions: partitions, Begin: time.Since(t.Start)}}
 	if len(t.stages) < maxStages {
 		t.stages = append(t.stages, t.latest)

@@ -32,10 +32,21 @@ func (s *Scheduler) Run(ctx context.Context, rdd RDD, newSink func(*Task) (Sink,
 	}
 	var claimed atomic.Int64
 	partitions := rdd.Partitions()
-	record := metrics.TimelineOf(ctx).BeginStage("", partitions)
+	record := metrics.BeginStage(ctx, "", partitions)
 	defer record.End()
 	return parallel(ctx, min(s.Cores(), partitions), func(ctx context.Context, _ int) error {
 		return s.RunTask(ctx, func(task *Task) error { return claim(task, partitions, &claimed, record, newSink) })
+	})
+}
+
+// Each calls f for 0 to n-1, each in a task of its own, on as many cores as are free. It records no stage.
+func (s *Scheduler) Each(ctx context.Context, n int, f func(*Task, int) error) error {
+	var claimed atomic.Int64
+	return parallel(ctx, min(s.Cores(), n), func(ctx context.Context, _ int) (err error) {
+		for i := int(claimed.Add(1) - 1); i < n && err == nil; i = int(claimed.Add(1) - 1) {
+			err = s.RunTask(ctx, func(task *Task) error { return f(task, i) })
+		}
+		return err
 	})
 }
 

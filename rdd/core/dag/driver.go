@@ -135,7 +135,7 @@ func (a Launch) perform(d *Driver) {
 	attempt, j := a.Attempt, d.jobs[a.Attempt.Job]
 	d.closeRecords(j, false)
 	if _, begun := j.stages[attempt.Stage]; !begun {
-		j.stages[attempt.Stage] = metrics.TimelineOf(j.ctx).BeginStage(attempt.Stage.Name, d.machine.stages[attempt.Stage].missing)
+		j.stages[attempt.Stage] = metrics.BeginStage(j.ctx, attempt.Stage.Name, d.machine.stages[attempt.Stage].missing)
 	}
 	record := metrics.Task{Partition: attempt.Task, Attempt: attempt.Number}
 	if attempt.Place != InProcess {

@@ -1,0 +1,78 @@
+package exec
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"time"
+
+	"github.com/flint/flint/internal/keys"
+	"github.com/flint/flint/internal/memory"
+	"github.com/flint/flint/internal/vector"
+	"github.com/flint/flint/physical"
+	"github.com/flint/flint/rdd/core"
+)
+
+const (
+	broadcastOwner = "a broadcast join"
+	// A table of up to smallTable bytes is copied faster by one task than by one for each column.
+	smallTable = 256 << 10
+)
+
+// build starts to fill a table from the whole build side, which is a finished stage. The tables of a stage are built
+// side by side, and each by several cores.
+func (c *compiler) build(table *joinTable, sizes *physical.Sizes) {
+	// A table cannot spill, but what others hold can, as soon as they grow: so it may overdraw the budget a little.
+	overdraft, counters := c.Budget.Limit()/4, c.counters(table.shape.Join)
+	if c.fail(table.arena.Reserve(c.promised + sizes.Bytes - overdraft)); c.err != nil {
+		return
+	}
+	c.promised += sizes.Bytes
+	parts, arenas := [][]int32{vector.Sequence(len(table.rows.Columns))}, []*memory.Arena{table.arena}
+	if sizes.Bytes > smallTable && c.program == nil && len(parts[0]) > 1 {
+		parts = slices.Collect(slices.Chunk(parts[0], 1))
+		for i, column := range table.rows.Columns {
+			arenas = append(arenas, c.sharedArena(broadcastOwner))
+			table.rows.Columns[i] = vector.NewIn(arenas[i+1], column.Type)
+		}
+	}
+	c.inBackground(func() error {
+		start := time.Now()
+		err := c.copyRows(table, parts, int(sizes.Rows))
+		if err == nil {
+			err = table.index(c.team())
+		}
+		for _, arena := range arenas {
+			counters.PeakBytes.Add(arena.Peak())
+		}
+		counters.SetupNanos.Add(int64(time.Since(start)))
+		return cmp.Or(context.Cause(c.ctx), err, table.arena.Reserve(-overdraft))
+	})
+}
+
+// copyRows has a task read the build side for each part, and copy that part's columns.
+func (c *compiler) copyRows(table *joinTable, parts [][]int32, rows int) error {
+	table.rows.Len = rows
+	whole := &pipeline{query: c.Query, root: shrink(table.shape.build.producer, 1)}
+	return c.Scheduler.Each(c.ctx, len(parts), func(t *core.Task, part int) error {
+		for _, at := range parts[part] {
+			table.rows.Columns[at].Reserve(rows)
+		}
+		return core.Drain(whole, t, 0, func(block core.Block) error {
+			batch := block.(*vector.Batch)
+			for _, at := range parts[part] {
+				table.rows.Columns[at].AppendRange(batch.Columns[at], 0, batch.Len)
+			}
+			return nil
+		})
+	})
+}
+
+func (c *compiler) team() keys.Team {
+	return keys.Team{Size: c.Scheduler.Cores(), Run: func(n int, f func(member int)) error {
+		return c.Scheduler.Each(c.ctx, n, func(_ *core.Task, member int) error {
+			f(member)
+			return nil
+		})
+	}}
+}
