@@ -1,11 +1,13 @@
 package exec
 
 import (
+	"math"
 	"slices"
 
 	"github.com/flint/flint/internal/eval"
 	"github.com/flint/flint/internal/keys"
 	"github.com/flint/flint/internal/memory"
+	"github.com/flint/flint/internal/simd"
 	"github.com/flint/flint/internal/vector"
 	"github.com/flint/flint/logical"
 	"github.com/flint/flint/types"
@@ -98,12 +100,12 @@ func (p *prober) lookUp() {
 			clear(ids)
 		}
 	}
-	hits, kept := vector.Sized(p.hits, n), 0
-	for row, id := range ids {
-		hits[kept], ids[kept] = int32(row), id
-		kept += vector.OneIf(id >= 0)
+	p.hits = simd.SelectRange(vector.Sized(p.hits, n), ids, 0, math.MaxInt32, false)
+	kept := len(p.hits)
+	if kept < n {
+		simd.Gather(ids, ids, p.hits)
 	}
-	p.hits, p.ids, p.hit, p.paired = hits[:kept], ids[:kept], 0, 0
+	p.ids, p.hit, p.paired = ids[:kept], 0, 0
 	if p.marksProbe {
 		p.prepareFlags(n)
 	}
@@ -125,9 +127,7 @@ func overwriteNulls(ids []int32, key *vector.Vector, id int32) {
 	}
 	if key.Encoding == vector.Flat {
 		for row, null := range key.Nulls[:len(ids)] {
-			if null {
-				ids[row] = id
-			}
+			ids[row] ^= (ids[row] ^ id) & -int32(vector.OneIf(null))
 		}
 		return
 	}
@@ -243,13 +243,8 @@ func (p *prober) giveMarked(side, other *joinSide, batch *vector.Batch, matched 
 	if p.Type == logical.Existence {
 		vector.Borrow(p.out.Columns[len(p.columns)-1], matched)
 	} else {
-		rows = vector.Sized(p.probeRows, batch.Len)
-		kept, wanted := 0, p.Type == logical.LeftSemi
-		for row, flag := range matched {
-			rows[kept] = int32(row)
-			kept += vector.OneIf(flag == wanted)
-		}
-		p.probeRows, rows = rows, rows[:kept]
+		p.probeRows = simd.SelectFlags(vector.Sized(p.probeRows, batch.Len), matched, p.Type == logical.LeftSemi)
+		rows = p.probeRows
 	}
 	if p.out.Len = len(rows); len(rows) == 0 {
 		return false

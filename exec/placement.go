@@ -127,7 +127,7 @@ func ranging(keys []logical.SortKey, columns []logical.Column, bounds *vector.Ba
 				return err
 			}
 			for row, word := range prefixes.Of(computed.Columns[0].Flat(flat), orders[0]) {
-				at, _ := slices.BinarySearch(limits, word)
+				at := countBelow(limits, word)
 				for at < len(limits) && limits[at] == word && sorting.Compare(orders, bounds.Columns, at, computed.Columns, row) < 0 {
 					at++
 				}
@@ -136,6 +136,14 @@ func ranging(keys []logical.SortKey, columns []logical.Column, bounds *vector.Ba
 			return nil
 		}
 	}
+}
+
+// countBelow is a binary search with no branch that depends on the word.
+func countBelow(sorted []uint64, word uint64) (count int) {
+	for left := len(sorted); left > 0; left /= 2 {
+		count += (left + 1) / 2 & -vector.OneIf(sorted[count+(left-1)/2] < word)
+	}
+	return count
 }
 
 // boundaries returns the highest key of each partition but the last.

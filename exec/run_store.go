@@ -44,17 +44,25 @@ type runStore struct {
 
 	// pending are the rows that are in no run yet, and places their partitions.
 	pending, piece *vector.Batch
-	places, order  []int32
-	codec          *blockCodec
+	// pendingArena is set if pending may become a run as it is.
+	pendingArena  *memory.Arena
+	places, order []int32
+	codec         *blockCodec
 }
 
 func (t *task) newStore(columns []types.Type, partitions int, arena *memory.Arena, counters *metrics.Operator) *runStore {
 	const buffersPerCore = 32
-	return &runStore{
+	s := &runStore{
 		task: t, columns: columns, partitions: partitions, arena: arena, counters: counters, bytes: make([]int64, partitions),
 		runBytes: min(maxRunBytes, t.query.Budget.Limit()/int64(buffersPerCore*t.query.Scheduler.Cores())),
 		pending:  vector.NewBatch(t.scratch, columns),
 	}
+	if arena != nil && partitions == 1 {
+		s.pendingArena = t.query.Budget.NewArena("a shuffle")
+		s.pending = vector.NewBatch(s.pendingArena, columns)
+		t.OnCompletion(s.pendingArena.Release)
+	}
+	return s
 }
 
 // newSpill returns a store on disk, which is deleted with the task if not before.
@@ -66,6 +74,11 @@ func (t *task) newSpill(columns []types.Type, partitions int, counters *metrics.
 
 // add takes rows with their partitions, which are nil if there is only one.
 func (s *runStore) add(batch *vector.Batch, places []int32) error {
+	if s.pending.Len+batch.Len > maxRunRows { // slabs come in powers of two
+		if err := s.flush(); err != nil {
+			return err
+		}
+	}
 	s.pending.AppendAll(batch)
 	s.places = append(s.places, places...)
 	if s.pending.Len >= maxRunRows || s.pending.Size() >= s.runBytes {
@@ -107,11 +120,15 @@ func (s *runStore) flush() error {
 	if s.arena == nil || s.arena.Used()+size > s.task.spillThreshold || !budget.HasRoom(size+budget.Limit()/2) {
 		return s.spill(r, order)
 	}
-	r.rows = vector.NewBatch(s.arena, s.columns)
-	if s.partitions > 1 {
+	switch r.rows = vector.NewBatch(s.arena, s.columns); {
+	case s.partitions > 1:
 		r.rows.Append(s.pending, order)
-	} else {
+	case 2*size < s.pendingArena.Used():
 		r.rows.AppendAll(s.pending)
+	default:
+		s.arena.Absorb(s.pendingArena)
+		r.rows, s.pending = s.pending, vector.NewBatch(s.pendingArena, s.columns)
+		s.pending.Reserve(n)
 	}
 	return nil
 }

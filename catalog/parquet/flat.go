@@ -225,9 +225,7 @@ func (c *flatColumn) place(dense, rows []int32, filler int32) []int32 {
 		c.valid.spread(all, c.nulls[:len(all)], dense, c.piece.first, filler)
 		nulls := c.nulls[:len(all)]
 		simd.Gather(picked, all, rows)
-		for i, row := range rows {
-			nulls[i] = nulls[row]
-		}
+		simd.Gather(nulls, nulls, rows)
 	default:
 		c.valid.choose(picked, c.nulls, dense, c.piece.first, rows, filler)
 	}

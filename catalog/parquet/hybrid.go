@@ -7,6 +7,7 @@ import (
 	"github.com/parquet-go/bitpack"
 
 	"github.com/flint/flint/internal/simd"
+	"github.com/flint/flint/internal/vector"
 )
 
 // hybrid reads the encoding that mixes repeated values with bit-packed groups of eight.
@@ -81,7 +82,7 @@ func (h *hybrid) read(out []int32) (highest uint32, _ error) {
 			return 0, err
 		}
 		if h.packed == nil {
-			fill(out[:n], h.value)
+			vector.Fill(out[:n], h.value)
 			highest = max(highest, uint32(h.value))
 		} else {
 			h.unpack(out[:n], h.at-n)
@@ -99,12 +100,6 @@ func (h *hybrid) unpack(out []int32, from int) {
 	}
 	if len(out) > 0 {
 		bitpack.Unpack(out[:min(cap(out), (len(out)+7)&^7)], h.packed[from/8*h.width:], uint(h.width))
-	}
-}
-
-func fill[T any](values []T, value T) {
-	for filled := copy(values, []T{value}); filled < len(values); {
-		filled += copy(values[filled:], values[:filled])
 	}
 }
 

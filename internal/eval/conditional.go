@@ -1,6 +1,7 @@
 package eval
 
 import (
+	"github.com/flint/flint/internal/simd"
 	"github.com/flint/flint/internal/vector"
 	"github.com/flint/flint/logical"
 )
@@ -11,7 +12,9 @@ type caseWhen struct {
 	results      []operand
 	rest, places []int32
 	placeOf      []int32
-	out          *vector.Vector
+	// otherwise is the ELSE, if that is a constant of fixed width. All rows get it first, so none need be picked out for it.
+	otherwise *vector.Vector
+	out       *vector.Vector
 }
 
 func (c *compiler) caseWhen(n *logical.Case) node {
@@ -24,11 +27,19 @@ func (c *compiler) caseWhen(n *logical.Case) node {
 		node.results = append(node.results, c.flat(n.Results[i]))
 	}
 	node.results = append(node.results, c.flat(n.Else))
+	if constant, ok := n.Else.(*logical.Literal); ok && constant.Value.Layout() < vector.Views {
+		node.otherwise = constant.Value
+	}
 	return node
 }
 
 func (n *caseWhen) values(in *vector.Batch, rows []int32) (_ *vector.Vector, err error) {
-	n.out.Reset(len(rows))
+	if n.otherwise == nil {
+		n.out.Reset(len(rows))
+	} else {
+		n.out.Reset(0)
+		n.out.AppendRange(n.otherwise, 0, len(rows))
+	}
 	if len(rows) < in.Len {
 		n.placeOf = vector.Sized(n.placeOf, in.Len)
 		for place, row := range rows {
@@ -54,7 +65,7 @@ func (n *caseWhen) values(in *vector.Batch, rows []int32) (_ *vector.Vector, err
 			return nil, err
 		}
 		n.out.Scatter(v, n.placesOf(taken, len(rows) == in.Len))
-		if len(taken) == len(rest) {
+		if len(taken) == len(rest) || n.otherwise != nil && i == len(n.conditions)-1 {
 			break
 		}
 		n.rest = vector.Difference(n.rest, rest, taken)
@@ -68,9 +79,7 @@ func (n *caseWhen) placesOf(rows []int32, same bool) []int32 {
 		return rows
 	}
 	n.places = vector.Sized(n.places, len(rows))
-	for i, row := range rows {
-		n.places[i] = n.placeOf[row]
-	}
+	simd.Gather(n.places, n.placeOf, rows)
 	return n.places
 }
 

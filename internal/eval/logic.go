@@ -1,6 +1,7 @@
 package eval
 
 import (
+	"github.com/flint/flint/internal/simd"
 	"github.com/flint/flint/internal/vector"
 	"github.com/flint/flint/logical"
 	"github.com/flint/flint/types"
@@ -139,18 +140,17 @@ func (t *truthTest) selectTrue(in *vector.Batch, rows []int32) ([]int32, error) 
 		return nil, err
 	}
 	t.selected = vector.Sized(t.selected, len(rows))
-	out, kept := t.selected, 0
-	for i, value := range vector.Values[uint8](v) {
-		out[kept] = int32(i)
-		kept += int(value & 1)
-	}
-	return rowsAt(out, rows, withoutNulls(out[:kept], v), in), nil
+	positions := simd.SelectFlags(t.selected, vector.Values[bool](v), true)
+	return rowsAt(positions, rows, withoutNulls(positions, v), in), nil
 }
 
 // withoutNulls drops, in place, the positions at which v, which is not coded, is NULL.
 func withoutNulls(positions []int32, v *vector.Vector) []int32 {
 	if v.Nulls == nil {
 		return positions
+	}
+	if v.Encoding != vector.Constant && len(positions) == v.Len() {
+		return simd.SelectFlags(positions, v.Nulls[:v.Len()], false)
 	}
 	kept, mask := 0, int32(v.Mask())
 	for _, position := range positions {
@@ -194,9 +194,7 @@ func (n *nullTest) values(in *vector.Batch, rows []int32) (*vector.Vector, error
 	results := vector.Values[bool](n.out)
 	switch stored, _ := v.Locate(0); {
 	case stored.Nulls == nil:
-		for i := range results {
-			results[i] = n.negated
-		}
+		vector.Fill(results, n.negated)
 	case v.Encoding == vector.Coded:
 		for i, code := range v.Codes() {
 			results[i] = stored.Nulls[code] != n.negated

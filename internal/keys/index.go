@@ -39,6 +39,8 @@ type index struct {
 	arena *memory.Arena
 	kind  indexKind
 	words int
+	// exact is set if keys have up to 32 bits. Their tags then differ whenever they do.
+	exact bool
 	// expected is a guess at the final number of keys.
 	expected int
 	// places holds, for each key, its id plus 1.
@@ -55,9 +57,11 @@ func (x *index) hasRoom(count int) bool { return x.kind == direct || 2*count <= 
 
 func slotsFor(keys int) int { return 1 << bits.Len(uint(2*keys-1)) }
 
+func (x *index) adopt(p *packing) { x.words, x.exact = p.words, p.words == 1 && p.bits <= 32 }
+
 // rebuild indexes the keys afresh, with room for more.
 func (x *index) rebuild(p *packing, stored []uint64, more int) {
-	x.words = p.words
+	x.adopt(p)
 	count := len(stored) / p.words
 	room := max(2*count+more, x.expected)
 	if p.words == 1 && p.bits <= maxDirectBits && 1<<p.bits <= max(1<<alwaysDirectBits, directPlacesPerKey*room) {
@@ -70,7 +74,7 @@ func (x *index) rebuild(p *packing, stored []uint64, more int) {
 	x.kind, x.slots = hashed, memory.Extend(x.arena, x.slots[:0], slotsFor(room))
 	mask := uint64(len(x.slots) - 1)
 	for id := range count {
-		tag := hashTag(stored[id*x.words : (id+1)*x.words])
+		tag := x.tag(stored[id*x.words : (id+1)*x.words])
 		at := tag & mask
 		for x.slots[at] != 0 {
 			at = (at + 1) & mask
@@ -79,13 +83,25 @@ func (x *index) rebuild(p *packing, stored []uint64, more int) {
 	}
 }
 
-// hashTag returns 32 bits of hash. They are unrelated to those that chose the key's shuffle partition.
-func hashTag(key []uint64) uint64 {
-	hash := uint64(len(key))
+// tag returns 32 bits of hash. They are unrelated to those that chose the key's shuffle partition.
+func (x *index) tag(key []uint64) uint64 {
+	if x.exact {
+		return shuffleBits(key[0])
+	}
+	var hash uint64
 	for _, word := range key {
 		hash = vector.Mix(hash, word)
 	}
-	return hash * 0xD6E8FEB86659FD93 >> 32
+	return finishHash(hash)
+}
+
+func finishHash(hash uint64) uint64 { return hash * 0xD6E8FEB86659FD93 >> 32 }
+
+// shuffleBits maps the low 32 bits one to one: each step can be undone.
+func shuffleBits(key uint64) uint64 {
+	mixed := uint32(key) * 0x9E3779B1
+	mixed = (mixed ^ mixed>>15) * 0x85EBCA77
+	return uint64(mixed ^ mixed>>16)
 }
 
 // insert writes the id of each key. New keys go to stored, after the count that it has; the new count is returned.
@@ -104,23 +120,7 @@ func (x *index) insert(keys []uint64, ids []int32, stored []uint64, count int) i
 		}
 		return count
 	}
-	var tags [lookAhead]uint64
-	for from := 0; from < len(ids); from += lookAhead {
-		for i, tag := range x.touch(keys[from*x.words:], tags[:min(lookAhead, len(ids)-from)]) {
-			key := keys[(from+i)*x.words:][:x.words]
-			at, id := x.probe(tag, key, stored)
-			if id == Absent {
-				for w, word := range key {
-					stored[count*x.words+w] = word
-				}
-				id = int32(count)
-				count++
-				x.slots[at] = tag<<32 | uint64(count)
-			}
-			ids[from+i] = id
-		}
-	}
-	return count
+	return x.probe(keys, ids, stored, count, true)
 }
 
 // find writes the id of each key. A key that is garbage gets some id, or Absent.
@@ -139,28 +139,40 @@ func (x *index) find(keys []uint64, ids []int32, stored []uint64) {
 			ids[i] = int32(group.before+uint32(bits.OnesCount32(upTo)))&(int32(upTo)>>31) - 1
 		}
 	default:
-		var tags [lookAhead]uint64
-		for from := 0; from < len(ids); from += lookAhead {
-			for i, tag := range x.touch(keys[from*x.words:], tags[:min(lookAhead, len(ids)-from)]) {
-				_, ids[from+i] = x.probe(tag, keys[(from+i)*x.words:][:x.words], stored)
-			}
-		}
+		x.probe(keys, ids, stored, 0, false)
 	}
 }
 
-// touch hashes the first keys into tags, and draws their slots into the cache.
-func (x *index) touch(keys, tags []uint64) []uint64 {
-	for i := range tags {
-		tags[i] = hashTag(keys[i*x.words:][:x.words])
-	}
-	if len(x.slots) > cachedSlots {
-		var loaded uint64
-		for _, tag := range tags {
-			loaded |= x.slots[tag&uint64(len(x.slots)-1)]
+// touch hashes the first keys into tags, and draws their slots into the cache; then the keys that those point to.
+func (x *index) touch(keys, tags, stored []uint64) {
+	switch {
+	case x.exact:
+		for i, key := range keys[:len(tags)] {
+			tags[i] = shuffleBits(key)
 		}
-		keep(loaded)
+	case x.words == 1:
+		for i, key := range keys[:len(tags)] {
+			tags[i] = finishHash(vector.Mix(0, key))
+		}
+	default:
+		for i := range tags {
+			tags[i] = x.tag(keys[i*x.words:][:x.words])
+		}
 	}
-	return tags
+	slots, loaded := x.slots, uint64(0)
+	if len(slots) <= cachedSlots {
+		return
+	}
+	for _, tag := range tags {
+		loaded |= slots[tag&uint64(len(slots)-1)]
+	}
+	if !x.exact {
+		for _, tag := range tags {
+			slot := slots[tag&uint64(len(slots)-1)]
+			loaded |= stored[max(int(uint32(slot))-1, 0)*x.words&-vector.OneIf(slot>>32 == tag)]
+		}
+	}
+	keep(loaded)
 }
 
 // keep stops the compiler from dropping the loads that made a value.
@@ -168,15 +180,61 @@ func (x *index) touch(keys, tags []uint64) []uint64 {
 //go:noinline
 func keep(uint64) {}
 
-// probe returns the slot that holds a key, or the free one where it belongs.
-func (x *index) probe(tag uint64, key, stored []uint64) (at uint64, id int32) {
-	slots, mask := x.slots, uint64(len(x.slots)-1)
-	for at = tag & mask; slots[at] != 0; at = (at + 1) & mask {
-		if slot := slots[at]; slot>>32 == tag {
-			if id := int(uint32(slot)) - 1; slices.Equal(stored[id*len(key):][:len(key)], key) {
-				return at, int32(id)
-			}
+// probe is insert for a hashed index; or, without add, find.
+func (x *index) probe(keys []uint64, ids []int32, stored []uint64, count int, add bool) int {
+	var room [lookAhead]uint64
+	for words := x.words; len(ids) > 0; {
+		tags := room[:min(lookAhead, len(ids))]
+		x.touch(keys, tags, stored)
+		if words == 1 {
+			count = x.probeWords(tags, keys, ids, stored, count, add)
+		} else {
+			count = x.probeRows(tags, keys, ids, stored, count, add)
 		}
+		keys, ids = keys[len(tags)*words:], ids[len(tags):]
 	}
-	return at, Absent
+	return count
+}
+
+func (x *index) probeWords(tags, keys []uint64, ids []int32, stored []uint64, count int, add bool) int {
+	slots, mask, exact := x.slots, uint64(len(x.slots)-1), x.exact
+	keys, ids = keys[:len(tags)], ids[:len(tags)]
+	for i, tag := range tags {
+		at := tag & mask
+		slot := slots[at]
+		for slot != 0 && (slot>>32 != tag || !exact && stored[uint32(slot)-1] != keys[i]) {
+			at = (at + 1) & mask
+			slot = slots[at]
+		}
+		if slot == 0 && add {
+			stored[count] = keys[i]
+			count++
+			slot = tag<<32 | uint64(count)
+			slots[at] = slot
+		}
+		ids[i] = int32(slot) - 1
+	}
+	return count
+}
+
+func (x *index) probeRows(tags, keys []uint64, ids []int32, stored []uint64, count int, add bool) int {
+	slots, mask, words := x.slots, uint64(len(x.slots)-1), x.words
+	for i, tag := range tags {
+		at, key := tag&mask, keys[i*words:][:words]
+		slot := slots[at]
+		for slot != 0 && (slot>>32 != tag || !slices.Equal(stored[(int(uint32(slot))-1)*words:][:words], key)) {
+			at = (at + 1) & mask
+			slot = slots[at]
+		}
+		if slot == 0 && add {
+			for w, word := range key {
+				stored[count*words+w] = word
+			}
+			count++
+			slot = tag<<32 | uint64(count)
+			slots[at] = slot
+		}
+		ids[i] = int32(slot) - 1
+	}
+	return count
 }

@@ -59,16 +59,52 @@ func (in *interner) number(v *vector.Vector, row int, hash uint64, add bool) int
 		return Absent
 	}
 	number := in.values.Len()
-	if v.Layout() == vector.Views {
-		in.values.AppendBytes(v.Bytes(row))
-	} else {
-		in.values.AppendRow(v, row)
-	}
+	in.values.AppendRow(v, row)
 	in.slots[at] = tag<<32 | uint64(number)
 	if 2*number > len(in.slots) {
 		in.slots = grownSlots(in.arena, in.slots)
 	}
 	return int32(number)
+}
+
+// numberStrings is number for all rows of a column of strings.
+func (in *interner) numberStrings(v *vector.Vector, hashes []uint64, lane []int64, add bool) {
+	count := in.values.Len()
+	if add {
+		in.values.Extend(len(hashes))
+		defer func() { in.values.Truncate(count) }()
+	}
+	views, known := vector.Values[vector.View](v)[:len(hashes)], vector.Values[vector.View](in.values)
+	for row, hash := range hashes {
+		if row%lookAhead == 0 && len(in.slots) > cachedSlots {
+			in.touch(hashes[row:min(row+lookAhead, len(hashes))])
+		}
+		if v.Nulls != nil && v.Nulls[row] {
+			lane[row] = 0
+			continue
+		}
+		view, slots, tag, number := &views[row], in.slots, hash>>32, Absent
+		at := tag & uint64(len(slots)-1)
+		for ; slots[at] != 0; at = (at + 1) & uint64(len(slots)-1) {
+			if slot := slots[at]; slot>>32 == tag {
+				other := &known[int(uint32(slot))-in.first]
+				if view.Len <= vector.MaxInline && *view == *other || vector.EqualViews(view, v.Buffers, other, in.values.Buffers) {
+					number = int(uint32(slot))
+					break
+				}
+			}
+		}
+		if number == Absent && add {
+			if known[count] = *view; view.Len > vector.MaxInline {
+				in.values.SetBytes(count, view.Bytes(v.Buffers))
+			}
+			number, slots[at] = count, tag<<32|uint64(count)
+			if count++; 2*number > len(slots) {
+				in.slots = grownSlots(in.arena, slots)
+			}
+		}
+		lane[row] = int64(number)
+	}
 }
 
 func (in *interner) holds(number int, v *vector.Vector, row int) bool {
@@ -168,6 +204,10 @@ func (s *internScratch) learn(in *interner, v *vector.Vector, add bool) {
 func (s *internScratch) internFlat(in *interner, v *vector.Vector, lane []int64, add bool) {
 	s.hashes = memory.Extend(s.arena, s.hashes[:0], v.Len())
 	vector.Hash(v, s.hashes)
+	if v.Layout() == vector.Views {
+		in.numberStrings(v, s.hashes, lane, add)
+		return
+	}
 	for row, hash := range s.hashes {
 		if row%lookAhead == 0 && len(in.slots) > cachedSlots {
 			in.touch(s.hashes[row:min(row+lookAhead, len(s.hashes))])

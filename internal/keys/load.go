@@ -30,7 +30,7 @@ func (t *Table) Load(team Team, values []*vector.Vector, n int) (ids []int32, al
 		t.count = t.index.loadRanked(w, p.bits, t.packed, ids)
 	default:
 		t.count = n
-		t.index.loadHashed(w, p.words, t.packed, ids)
+		t.index.loadHashed(w, p, t.packed, ids)
 		return ids, isSequence(ids), w.err
 	}
 	memory.Free(t.arena, t.packed)
@@ -156,13 +156,14 @@ func (x *index) loadRanked(w *work, keyBits uint, keys []uint64, ids []int32) (c
 }
 
 // loadHashed indexes all keys. The id of each is the first row that has it.
-func (x *index) loadHashed(w *work, words int, keys []uint64, ids []int32) {
-	x.kind, x.words, x.slots = hashed, words, memory.Extend(x.arena, x.slots[:0], slotsFor(len(ids)))
-	key := func(row int) []uint64 { return keys[row*words:][:words] }
+func (x *index) loadHashed(w *work, p *packing, keys []uint64, ids []int32) {
+	x.adopt(p)
+	x.kind, x.slots = hashed, memory.Extend(x.arena, x.slots[:0], slotsFor(len(ids)))
+	key := func(row int) []uint64 { return keys[row*x.words:][:x.words] }
 	w.byRows(func(_, from, to int) {
 		for row := from; row < to; row++ {
-			ids[row] = int32(hashTag(key(row)))
+			ids[row] = int32(x.tag(key(row)))
 		}
 	})
-	w.fillSlots(x.slots, ids, func(a, b int) bool { return slices.Equal(key(a), key(b)) })
+	w.fillSlots(x.slots, ids, func(a, b int) bool { return x.exact || slices.Equal(key(a), key(b)) })
 }

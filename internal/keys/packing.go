@@ -5,6 +5,7 @@ import (
 	"math/bits"
 
 	"github.com/flint/flint/internal/simd"
+	"github.com/flint/flint/internal/vector"
 )
 
 // field is the place of a lane in a packed key, which holds the lane's distance from base.
@@ -76,8 +77,12 @@ func (p *packing) markOutOfRange(lanes [][]int64, ids []int32) {
 func (p *packing) unpack(index int, packed []uint64, lane []int64) {
 	f := p.fields[index]
 	mask := uint64(1)<<f.bits - 1
-	for row := range lane {
-		lane[row] = int64(packed[row*p.words+f.word]>>(f.shift&63)&mask) + f.base
+	if mask == 0 {
+		vector.Fill(lane, f.base)
+		return
+	}
+	for row, at, words := 0, f.word, p.words; row < len(lane); row, at = row+1, at+words {
+		lane[row] = int64(packed[at]>>(f.shift&63)&mask) + f.base
 	}
 }
 

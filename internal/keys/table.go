@@ -86,10 +86,12 @@ func (t *Table) repack(next packing, more int) {
 	if t.count > 0 {
 		packed := memory.Make[uint64](t.arena, (t.count+more)*next.words)[:t.count*next.words]
 		lanes := make([][]int64, len(next.fields))
+		room := memory.Make[int64](t.arena, len(lanes)*chunk)
+		defer memory.Free(t.arena, room)
 		for from := 0; from < t.count; from += chunk {
 			n := min(chunk, t.count-from)
 			for i := range lanes {
-				lanes[i] = vector.Sized(lanes[i], n)
+				lanes[i] = room[i*chunk:][:n]
 				t.packing.unpack(i, t.packed[from*t.packing.words:], lanes[i])
 			}
 			next.pack(lanes, packed[from*next.words:(from+n)*next.words])

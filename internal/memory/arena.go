@@ -1,6 +1,7 @@
 package memory
 
 import (
+	"maps"
 	"unsafe"
 
 	"github.com/flint/flint/types"
@@ -23,7 +24,7 @@ func (b *Budget) NewArena(owner string) *Arena { return &Arena{budget: b, owner:
 
 // Bytes returns size bytes, aligned to 8, with arbitrary contents. Their capacity may be larger.
 func (a *Arena) Bytes(size int) []byte {
-	if a == nil || size < minSlab {
+	if a == nil || size < minPooled {
 		words := make([]uint64, (size+7)/8)
 		a.Charge(int64(len(words) * 8))
 		return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(words))), len(words)*8)[:size]
@@ -80,6 +81,18 @@ func (a *Arena) Used() int64 { return a.used }
 
 // Peak returns the most bytes ever held.
 func (a *Arena) Peak() int64 { return a.peak }
+
+// Absorb takes over all that another arena holds, none of which may grow or be freed singly afterwards.
+func (a *Arena) Absorb(other *Arena) {
+	if a.slabs == nil {
+		a.slabs = map[*byte][]byte{}
+	}
+	maps.Copy(a.slabs, other.slabs)
+	clear(other.slabs)
+	held := other.used
+	other.Charge(-held)
+	a.Charge(held)
+}
 
 // Release frees everything. The arena may be used again.
 func (a *Arena) Release() {

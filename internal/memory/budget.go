@@ -8,8 +8,10 @@ import (
 )
 
 const (
-	// minSlab is the least size that is mapped; below it the Go allocator is the faster one.
+	// minSlab is the least size that is mapped; smaller slabs are on the Go heap.
 	minSlab = 16 << 10
+	// minPooled is the least size that is kept for reuse, which spares the collector.
+	minPooled = 2 << 10
 	// maxIdle bounds the free slabs that are kept for reuse, which saves their page faults.
 	maxIdle = 192 << 20
 	poison  = 0xDB
@@ -60,6 +62,9 @@ func (b *Budget) takeSlab(size int) []byte {
 	}
 	b.trim(b.idleAllowance() - 1<<class)
 	b.mu.Unlock()
+	if 1<<class < minSlab {
+		return make([]byte, 1<<class)
+	}
 	return mapSlab(1 << class)
 }
 
@@ -85,7 +90,10 @@ func (b *Budget) idleAllowance() int64 { return min(maxIdle, b.limit-b.Used()) }
 func (b *Budget) trim(keep int64) {
 	for class := len(b.idle) - 1; class >= 0 && b.idleBytes > keep; class-- {
 		for free := b.idle[class]; len(free) > 0 && b.idleBytes > keep; free = b.idle[class] {
-			unmapSlab(free[len(free)-1])
+			if 1<<class >= minSlab {
+				unmapSlab(free[len(free)-1])
+			}
+			free[len(free)-1] = nil
 			b.idle[class] = free[:len(free)-1]
 			b.idleBytes -= 1 << class
 		}

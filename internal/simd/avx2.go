@@ -20,10 +20,22 @@ func selectInBitmap64AVX2(out []int32, values []int64, bitmap []uint64, least ui
 func selectInSmallBitmapAVX2(out []int32, values []int32, bitmap []uint64) int
 
 //go:noescape
-func gather32AVX2(out []uint32, values []uint32, rows []int32, last uint64) uint32
+func selectFlagsAVX2(out []int32, values []bool, flip uint64) int
 
 //go:noescape
-func gather64AVX2(out []uint64, values []uint64, rows []int32, last uint64) uint32
+func gather1AVX2(out *byte, values *byte, rows []int32)
+
+//go:noescape
+func gather4AVX2(out *byte, values *byte, rows []int32)
+
+//go:noescape
+func gather8AVX2(out *byte, values *byte, rows []int32)
+
+//go:noescape
+func gather16AVX2(out *byte, values *byte, rows []int32)
+
+//go:noescape
+func sumAVX2(values []int64, nulls *bool, step uint64) (low uint64, high uint64)
 
 //go:noescape
 func widenAVX2(out []int64, values []int32)

@@ -91,7 +91,7 @@ loop:
 
 // func selectInBitmap32AVX2(out []int32, values []int32, bitmap []uint64, least uint64, last uint64) int
 // Requires: AVX, AVX2, POPCNT
-TEXT ·selectInBitmap32AVX2(SB), NOSPLIT, $0-96
+TEXT ·selectInBitmap32AVX2(SB), NOSPLIT, $32-96
 	MOVQ         bitmap_base+48(FP), AX
 	MOVQ         least+72(FP), CX
 	VMOVQ        CX, X0
@@ -115,32 +115,53 @@ TEXT ·selectInBitmap32AVX2(SB), NOSPLIT, $0-96
 	MOVQ         values_len+32(FP), R8
 
 loop:
-	VMOVDQU    (DX)(DI*4), Y5
-	VPSUBD     Y0, Y5, Y5
-	VPCMPEQD   Y3, Y3, Y7
-	VPSRLD     $0x05, Y5, Y6
-	VPMINUD    Y1, Y6, Y6
-	VPXOR      Y8, Y8, Y8
-	VPGATHERDD Y7, (AX)(Y6*4), Y8
-	VPANDN     Y2, Y5, Y5
-	VPSLLVD    Y5, Y8, Y8
-	VMOVMSKPS  Y8, R9
-	VPMOVZXBD  (BX)(R9*8), Y5
-	VPADDD     Y3, Y5, Y5
-	VMOVDQU    Y5, (CX)(SI*4)
-	POPCNTL    R9, R9
-	ADDQ       R9, SI
-	VPADDD     Y4, Y3, Y3
-	ADDQ       $0x08, DI
-	CMPQ       DI, R8
-	JB         loop
-	MOVQ       SI, ret+88(FP)
+	VMOVDQU      (DX)(DI*4), Y5
+	VPSUBD       Y0, Y5, Y5
+	VPSRLD       $0x05, Y5, Y6
+	VPMINUD      Y1, Y6, Y6
+	VMOVDQU      Y6, (SP)
+	MOVL         (SP), R9
+	VPBROADCASTD (AX)(R9*4), Y6
+	MOVL         4(SP), R9
+	VPBROADCASTD (AX)(R9*4), Y7
+	VPBLENDD     $0x02, Y7, Y6, Y6
+	MOVL         8(SP), R9
+	VPBROADCASTD (AX)(R9*4), Y7
+	VPBLENDD     $0x04, Y7, Y6, Y6
+	MOVL         12(SP), R9
+	VPBROADCASTD (AX)(R9*4), Y7
+	VPBLENDD     $0x08, Y7, Y6, Y6
+	MOVL         16(SP), R9
+	VPBROADCASTD (AX)(R9*4), Y7
+	VPBLENDD     $0x10, Y7, Y6, Y6
+	MOVL         20(SP), R9
+	VPBROADCASTD (AX)(R9*4), Y7
+	VPBLENDD     $0x20, Y7, Y6, Y6
+	MOVL         24(SP), R9
+	VPBROADCASTD (AX)(R9*4), Y7
+	VPBLENDD     $0x40, Y7, Y6, Y6
+	MOVL         28(SP), R9
+	VPBROADCASTD (AX)(R9*4), Y7
+	VPBLENDD     $0x80, Y7, Y6, Y6
+	VPANDN       Y2, Y5, Y5
+	VPSLLVD      Y5, Y6, Y6
+	VMOVMSKPS    Y6, R9
+	VPMOVZXBD    (BX)(R9*8), Y5
+	VPADDD       Y3, Y5, Y5
+	VMOVDQU      Y5, (CX)(SI*4)
+	POPCNTL      R9, R9
+	ADDQ         R9, SI
+	VPADDD       Y4, Y3, Y3
+	ADDQ         $0x08, DI
+	CMPQ         DI, R8
+	JB           loop
+	MOVQ         SI, ret+88(FP)
 	VZEROUPPER
 	RET
 
 // func selectInBitmap64AVX2(out []int32, values []int64, bitmap []uint64, least uint64, last uint64) int
 // Requires: AVX, AVX2, POPCNT
-TEXT ·selectInBitmap64AVX2(SB), NOSPLIT, $0-96
+TEXT ·selectInBitmap64AVX2(SB), NOSPLIT, $32-96
 	MOVQ         bitmap_base+48(FP), AX
 	MOVQ         least+72(FP), CX
 	VMOVQ        CX, X0
@@ -164,32 +185,55 @@ TEXT ·selectInBitmap64AVX2(SB), NOSPLIT, $0-96
 	MOVQ         values_len+32(FP), R8
 
 loop:
-	VMOVDQU    (DX)(DI*8), Y6
-	VMOVDQU    32(DX)(DI*8), Y7
-	VPSUBQ     Y0, Y6, Y6
-	VPSUBQ     Y0, Y7, Y7
-	VSHUFPS    $0x88, Y7, Y6, Y8
-	VPERMQ     $0xd8, Y8, Y8
-	VSHUFPS    $0xdd, Y7, Y6, Y6
-	VPERMQ     $0xd8, Y6, Y6
-	VPCMPEQD   Y3, Y6, Y7
-	VPSRLD     $0x05, Y8, Y6
-	VPMINUD    Y1, Y6, Y6
-	VPXOR      Y9, Y9, Y9
-	VPGATHERDD Y7, (AX)(Y6*4), Y9
-	VPANDN     Y2, Y8, Y8
-	VPSLLVD    Y8, Y9, Y9
-	VMOVMSKPS  Y9, R9
-	VPMOVZXBD  (BX)(R9*8), Y6
-	VPADDD     Y4, Y6, Y6
-	VMOVDQU    Y6, (CX)(SI*4)
-	POPCNTL    R9, R9
-	ADDQ       R9, SI
-	VPADDD     Y5, Y4, Y4
-	ADDQ       $0x08, DI
-	CMPQ       DI, R8
-	JB         loop
-	MOVQ       SI, ret+88(FP)
+	VMOVDQU      (DX)(DI*8), Y6
+	VMOVDQU      32(DX)(DI*8), Y7
+	VPSUBQ       Y0, Y6, Y6
+	VPSUBQ       Y0, Y7, Y7
+	VSHUFPS      $0x88, Y7, Y6, Y8
+	VPERMQ       $0xd8, Y8, Y8
+	VSHUFPS      $0xdd, Y7, Y6, Y6
+	VPERMQ       $0xd8, Y6, Y6
+	VPCMPEQD     Y3, Y6, Y7
+	VPSRLD       $0x05, Y8, Y6
+	VPMINUD      Y1, Y6, Y6
+	VMOVDQU      Y6, (SP)
+	MOVL         (SP), R9
+	VPBROADCASTD (AX)(R9*4), Y6
+	MOVL         4(SP), R9
+	VPBROADCASTD (AX)(R9*4), Y9
+	VPBLENDD     $0x02, Y9, Y6, Y6
+	MOVL         8(SP), R9
+	VPBROADCASTD (AX)(R9*4), Y9
+	VPBLENDD     $0x04, Y9, Y6, Y6
+	MOVL         12(SP), R9
+	VPBROADCASTD (AX)(R9*4), Y9
+	VPBLENDD     $0x08, Y9, Y6, Y6
+	MOVL         16(SP), R9
+	VPBROADCASTD (AX)(R9*4), Y9
+	VPBLENDD     $0x10, Y9, Y6, Y6
+	MOVL         20(SP), R9
+	VPBROADCASTD (AX)(R9*4), Y9
+	VPBLENDD     $0x20, Y9, Y6, Y6
+	MOVL         24(SP), R9
+	VPBROADCASTD (AX)(R9*4), Y9
+	VPBLENDD     $0x40, Y9, Y6, Y6
+	MOVL         28(SP), R9
+	VPBROADCASTD (AX)(R9*4), Y9
+	VPBLENDD     $0x80, Y9, Y6, Y6
+	VPAND        Y7, Y6, Y6
+	VPANDN       Y2, Y8, Y8
+	VPSLLVD      Y8, Y6, Y6
+	VMOVMSKPS    Y6, R9
+	VPMOVZXBD    (BX)(R9*8), Y6
+	VPADDD       Y4, Y6, Y6
+	VMOVDQU      Y6, (CX)(SI*4)
+	POPCNTL      R9, R9
+	ADDQ         R9, SI
+	VPADDD       Y5, Y4, Y4
+	ADDQ         $0x08, DI
+	CMPQ         DI, R8
+	JB           loop
+	MOVQ         SI, ret+88(FP)
 	VZEROUPPER
 	RET
 
@@ -232,78 +276,263 @@ loop:
 	VZEROUPPER
 	RET
 
-// func gather32AVX2(out []uint32, values []uint32, rows []int32, last uint64) uint32
-// Requires: AVX, AVX2
-TEXT ·gather32AVX2(SB), NOSPLIT, $0-84
-	MOVQ         out_base+0(FP), AX
-	MOVQ         values_base+24(FP), CX
-	MOVQ         rows_base+48(FP), DX
-	MOVQ         last+72(FP), BX
-	VMOVQ        BX, X0
-	VPBROADCASTD X0, Y0
-	VPXOR        Y1, Y1, Y1
-	XORL         BX, BX
-	MOVQ         rows_len+56(FP), SI
+// func selectFlagsAVX2(out []int32, values []bool, flip uint64) int
+// Requires: AVX, AVX2, POPCNT
+TEXT ·selectFlagsAVX2(SB), NOSPLIT, $0-64
+	MOVQ         flip+48(FP), AX
+	MOVQ         out_base+0(FP), CX
+	MOVQ         values_base+24(FP), DX
+	LEAQ         ·setBits+0(SB), BX
+	XORL         SI, SI
+	VPXOR        Y0, Y0, Y0
+	MOVQ         $0x0000000000000008, DI
+	VMOVQ        DI, X1
+	VPBROADCASTD X1, Y1
+	XORL         DI, DI
+	MOVQ         values_len+32(FP), R8
 
 loop:
-	VMOVDQU      (DX)(BX*4), Y2
-	VPMAXUD      Y2, Y1, Y1
-	VPMINUD      Y0, Y2, Y2
-	VPXOR        Y4, Y4, Y4
-	VPCMPEQD     Y0, Y0, Y3
-	VPGATHERDD   Y3, (CX)(Y2*4), Y4
-	VMOVDQU      Y4, (AX)(BX*4)
-	ADDQ         $0x08, BX
-	CMPQ         BX, SI
-	JB           loop
-	VEXTRACTI128 $0x01, Y1, X0
-	VPMAXUD      X0, X1, X1
-	VPSRLDQ      $0x08, X1, X0
-	VPMAXUD      X0, X1, X1
-	VPSRLDQ      $0x04, X1, X0
-	VPMAXUD      X0, X1, X1
-	VMOVQ        X1, AX
-	MOVL         AX, ret+80(FP)
+	VMOVQ     (DX)(DI*1), X2
+	VPSLLQ    $0x07, X2, X2
+	VPMOVMSKB X2, R9
+	XORQ      AX, R9
+	VPMOVZXBD (BX)(R9*8), Y2
+	VPADDD    Y0, Y2, Y2
+	VMOVDQU   Y2, (CX)(SI*4)
+	POPCNTL   R9, R9
+	ADDQ      R9, SI
+	VPADDD    Y1, Y0, Y0
+	ADDQ      $0x08, DI
+	CMPQ      DI, R8
+	JB        loop
+	MOVQ      SI, ret+56(FP)
 	VZEROUPPER
 	RET
 
-// func gather64AVX2(out []uint64, values []uint64, rows []int32, last uint64) uint32
-// Requires: AVX, AVX2
-TEXT ·gather64AVX2(SB), NOSPLIT, $0-84
-	MOVQ         out_base+0(FP), AX
-	MOVQ         values_base+24(FP), CX
-	MOVQ         rows_base+48(FP), DX
-	MOVQ         last+72(FP), BX
-	VMOVQ        BX, X0
-	VPBROADCASTD X0, Y0
-	VPXOR        Y1, Y1, Y1
-	XORL         BX, BX
-	MOVQ         rows_len+56(FP), SI
+// func gather1AVX2(out *byte, values *byte, rows []int32)
+// Requires: AVX
+TEXT ·gather1AVX2(SB), NOSPLIT, $0-40
+	MOVQ out+0(FP), AX
+	MOVQ values+8(FP), CX
+	MOVQ rows_base+16(FP), DX
+	XORL BX, BX
+	MOVQ rows_len+24(FP), SI
 
 loop:
-	VMOVDQU      (DX)(BX*4), Y2
-	VPMAXUD      Y2, Y1, Y1
-	VPMINUD      Y0, Y2, Y2
-	VPXOR        Y4, Y4, Y4
-	VPCMPEQD     Y0, Y0, Y3
-	VPGATHERDQ   Y3, (CX)(X2*8), Y4
-	VMOVDQU      Y4, (AX)(BX*8)
-	VPXOR        Y4, Y4, Y4
-	VPCMPEQD     Y0, Y0, Y3
-	VEXTRACTI128 $0x01, Y2, X2
-	VPGATHERDQ   Y3, (CX)(X2*8), Y4
-	VMOVDQU      Y4, 32(AX)(BX*8)
+	MOVL    (DX), DI
+	MOVBLZX (CX)(DI*1), DI
+	MOVB    DI, (AX)
+	MOVL    4(DX), DI
+	MOVBLZX (CX)(DI*1), DI
+	MOVB    DI, 1(AX)
+	MOVL    8(DX), DI
+	MOVBLZX (CX)(DI*1), DI
+	MOVB    DI, 2(AX)
+	MOVL    12(DX), DI
+	MOVBLZX (CX)(DI*1), DI
+	MOVB    DI, 3(AX)
+	MOVL    16(DX), DI
+	MOVBLZX (CX)(DI*1), DI
+	MOVB    DI, 4(AX)
+	MOVL    20(DX), DI
+	MOVBLZX (CX)(DI*1), DI
+	MOVB    DI, 5(AX)
+	MOVL    24(DX), DI
+	MOVBLZX (CX)(DI*1), DI
+	MOVB    DI, 6(AX)
+	MOVL    28(DX), DI
+	MOVBLZX (CX)(DI*1), DI
+	MOVB    DI, 7(AX)
+	ADDQ    $0x20, DX
+	ADDQ    $0x00000008, AX
+	ADDQ    $0x08, BX
+	CMPQ    BX, SI
+	JB      loop
+	VZEROUPPER
+	RET
+
+// func gather4AVX2(out *byte, values *byte, rows []int32)
+// Requires: AVX
+TEXT ·gather4AVX2(SB), NOSPLIT, $0-40
+	MOVQ out+0(FP), AX
+	MOVQ values+8(FP), CX
+	MOVQ rows_base+16(FP), DX
+	XORL BX, BX
+	MOVQ rows_len+24(FP), SI
+
+loop:
+	MOVL (DX), DI
+	MOVL (CX)(DI*4), DI
+	MOVL DI, (AX)
+	MOVL 4(DX), DI
+	MOVL (CX)(DI*4), DI
+	MOVL DI, 4(AX)
+	MOVL 8(DX), DI
+	MOVL (CX)(DI*4), DI
+	MOVL DI, 8(AX)
+	MOVL 12(DX), DI
+	MOVL (CX)(DI*4), DI
+	MOVL DI, 12(AX)
+	MOVL 16(DX), DI
+	MOVL (CX)(DI*4), DI
+	MOVL DI, 16(AX)
+	MOVL 20(DX), DI
+	MOVL (CX)(DI*4), DI
+	MOVL DI, 20(AX)
+	MOVL 24(DX), DI
+	MOVL (CX)(DI*4), DI
+	MOVL DI, 24(AX)
+	MOVL 28(DX), DI
+	MOVL (CX)(DI*4), DI
+	MOVL DI, 28(AX)
+	ADDQ $0x20, DX
+	ADDQ $0x00000020, AX
+	ADDQ $0x08, BX
+	CMPQ BX, SI
+	JB   loop
+	VZEROUPPER
+	RET
+
+// func gather8AVX2(out *byte, values *byte, rows []int32)
+// Requires: AVX
+TEXT ·gather8AVX2(SB), NOSPLIT, $0-40
+	MOVQ out+0(FP), AX
+	MOVQ values+8(FP), CX
+	MOVQ rows_base+16(FP), DX
+	XORL BX, BX
+	MOVQ rows_len+24(FP), SI
+
+loop:
+	MOVL (DX), DI
+	MOVQ (CX)(DI*8), DI
+	MOVQ DI, (AX)
+	MOVL 4(DX), DI
+	MOVQ (CX)(DI*8), DI
+	MOVQ DI, 8(AX)
+	MOVL 8(DX), DI
+	MOVQ (CX)(DI*8), DI
+	MOVQ DI, 16(AX)
+	MOVL 12(DX), DI
+	MOVQ (CX)(DI*8), DI
+	MOVQ DI, 24(AX)
+	MOVL 16(DX), DI
+	MOVQ (CX)(DI*8), DI
+	MOVQ DI, 32(AX)
+	MOVL 20(DX), DI
+	MOVQ (CX)(DI*8), DI
+	MOVQ DI, 40(AX)
+	MOVL 24(DX), DI
+	MOVQ (CX)(DI*8), DI
+	MOVQ DI, 48(AX)
+	MOVL 28(DX), DI
+	MOVQ (CX)(DI*8), DI
+	MOVQ DI, 56(AX)
+	ADDQ $0x20, DX
+	ADDQ $0x00000040, AX
+	ADDQ $0x08, BX
+	CMPQ BX, SI
+	JB   loop
+	VZEROUPPER
+	RET
+
+// func gather16AVX2(out *byte, values *byte, rows []int32)
+// Requires: AVX
+TEXT ·gather16AVX2(SB), NOSPLIT, $0-40
+	MOVQ out+0(FP), AX
+	MOVQ values+8(FP), CX
+	MOVQ rows_base+16(FP), DX
+	XORL BX, BX
+	MOVQ rows_len+24(FP), SI
+
+loop:
+	MOVL    (DX), DI
+	ADDQ    DI, DI
+	VMOVDQU (CX)(DI*8), X0
+	VMOVDQU X0, (AX)
+	MOVL    4(DX), DI
+	ADDQ    DI, DI
+	VMOVDQU (CX)(DI*8), X0
+	VMOVDQU X0, 16(AX)
+	MOVL    8(DX), DI
+	ADDQ    DI, DI
+	VMOVDQU (CX)(DI*8), X0
+	VMOVDQU X0, 32(AX)
+	MOVL    12(DX), DI
+	ADDQ    DI, DI
+	VMOVDQU (CX)(DI*8), X0
+	VMOVDQU X0, 48(AX)
+	MOVL    16(DX), DI
+	ADDQ    DI, DI
+	VMOVDQU (CX)(DI*8), X0
+	VMOVDQU X0, 64(AX)
+	MOVL    20(DX), DI
+	ADDQ    DI, DI
+	VMOVDQU (CX)(DI*8), X0
+	VMOVDQU X0, 80(AX)
+	MOVL    24(DX), DI
+	ADDQ    DI, DI
+	VMOVDQU (CX)(DI*8), X0
+	VMOVDQU X0, 96(AX)
+	MOVL    28(DX), DI
+	ADDQ    DI, DI
+	VMOVDQU (CX)(DI*8), X0
+	VMOVDQU X0, 112(AX)
+	ADDQ    $0x20, DX
+	ADDQ    $0x00000080, AX
+	ADDQ    $0x08, BX
+	CMPQ    BX, SI
+	JB      loop
+	VZEROUPPER
+	RET
+
+// func sumAVX2(values []int64, nulls *bool, step uint64) (low uint64, high uint64)
+// Requires: AVX, AVX2
+TEXT ·sumAVX2(SB), NOSPLIT, $0-56
+	MOVQ         values_base+0(FP), AX
+	MOVQ         nulls+24(FP), CX
+	MOVQ         step+32(FP), DX
+	VPXOR        Y0, Y0, Y0
+	VPXOR        Y1, Y1, Y1
+	VPXOR        Y2, Y2, Y2
+	MOVQ         $0x8000000000000000, BX
+	VMOVQ        BX, X3
+	VPBROADCASTQ X3, Y3
+	XORL         BX, BX
+	MOVQ         values_len+8(FP), SI
+
+loop:
+	VPMOVZXBQ    (CX), Y4
+	VPCMPEQQ     Y2, Y4, Y4
+	VPAND        (AX)(BX*8), Y4, Y4
+	VPBLENDD     $0xaa, Y2, Y4, Y5
+	VPADDQ       Y5, Y0, Y0
+	VPXOR        Y3, Y4, Y4
+	VPSRLQ       $0x20, Y4, Y4
+	VPADDQ       Y4, Y1, Y1
+	VPMOVZXBQ    4(CX), Y4
+	VPCMPEQQ     Y2, Y4, Y4
+	VPAND        32(AX)(BX*8), Y4, Y4
+	VPBLENDD     $0xaa, Y2, Y4, Y5
+	VPADDQ       Y5, Y0, Y0
+	VPXOR        Y3, Y4, Y4
+	VPSRLQ       $0x20, Y4, Y4
+	VPADDQ       Y4, Y1, Y1
+	ADDQ         DX, CX
 	ADDQ         $0x08, BX
 	CMPQ         BX, SI
 	JB           loop
+	VEXTRACTI128 $0x01, Y0, X2
+	VPADDQ       X2, X0, X0
+	VPSRLDQ      $0x08, X0, X2
+	VPADDQ       X2, X0, X0
+	VMOVQ        X0, AX
 	VEXTRACTI128 $0x01, Y1, X0
-	VPMAXUD      X0, X1, X1
+	VPADDQ       X0, X1, X1
 	VPSRLDQ      $0x08, X1, X0
-	VPMAXUD      X0, X1, X1
-	VPSRLDQ      $0x04, X1, X0
-	VPMAXUD      X0, X1, X1
-	VMOVQ        X1, AX
-	MOVL         AX, ret+80(FP)
+	VPADDQ       X0, X1, X1
+	VMOVQ        X1, CX
+	MOVQ         AX, low+40(FP)
+	MOVQ         CX, high+48(FP)
 	VZEROUPPER
 	RET
 

@@ -17,9 +17,17 @@ func selectInBitmap64AVX2([]int32, []int64, []uint64, uint64, uint64) int { pani
 
 func selectInSmallBitmapAVX2([]int32, []int32, []uint64) int { panic(noAVX2) }
 
-func gather32AVX2([]uint32, []uint32, []int32, uint64) uint32 { panic(noAVX2) }
+func selectFlagsAVX2([]int32, []bool, uint64) int { panic(noAVX2) }
 
-func gather64AVX2([]uint64, []uint64, []int32, uint64) uint32 { panic(noAVX2) }
+func gather1AVX2(*byte, *byte, []int32) { panic(noAVX2) }
+
+func gather4AVX2(*byte, *byte, []int32) { panic(noAVX2) }
+
+func gather8AVX2(*byte, *byte, []int32) { panic(noAVX2) }
+
+func gather16AVX2(*byte, *byte, []int32) { panic(noAVX2) }
+
+func sumAVX2([]int64, *bool, uint64) (uint64, uint64) { panic(noAVX2) }
 
 func widenAVX2([]int64, []int32) { panic(noAVX2) }
 

@@ -1,21 +1,31 @@
 package simd
 
 import (
+	"bytes"
 	"math"
 	"math/bits"
 	"slices"
+	"unsafe"
 )
 
-// Gather sets out[i] to values[rows[i]]. It panics, as indexing does, for a row that is out of range.
-func Gather[T uint32 | uint64 | int32](out, values []T, rows []int32) {
+// Gather sets out[i] to values[rows[i]], in order. It panics, as indexing does, for a row that is out of range. T must
+// hold no pointers.
+func Gather[T any](out, values []T, rows []int32) {
 	out = out[:len(rows)]
 	done := eights(len(rows))
 	if done > 0 {
-		_ = values[0]
-		if last := uint64(min(len(values)-1, math.MaxInt32)); isNarrow[T]() {
-			_ = values[int32(gather32AVX2(as[uint32](out), as[uint32](values), rows[:done], last))]
-		} else {
-			_ = values[int32(gather64AVX2(as[uint64](out), as[uint64](values), rows[:done], last))]
+		_ = values[int32(highestAVX2(rows[:done]))]
+		switch to, from := &as[byte](out)[0], &as[byte](values)[0]; unsafe.Sizeof(values[0]) {
+		case 1:
+			gather1AVX2(to, from, rows[:done])
+		case 4:
+			gather4AVX2(to, from, rows[:done])
+		case 8:
+			gather8AVX2(to, from, rows[:done])
+		case 16:
+			gather16AVX2(to, from, rows[:done])
+		default:
+			done = 0
 		}
 	}
 	out, rows = out[done:], rows[done:]
@@ -67,6 +77,28 @@ func Bounds(values []int64, least, most int64) (int64, int64) {
 	}
 	return least, most
 }
+
+// Sum adds the values that are not NULL, which are fewer than 1<<31. The sum is low + high<<32. Nulls may be nil.
+func Sum(values []int64, nulls []bool) (low, high int64) {
+	done := eights(len(values))
+	if done > 0 {
+		first, step := &new([8]bool)[0], uint64(0)
+		if nulls != nil {
+			first, step = &nulls[:done][0], 8
+		}
+		lows, highs := sumAVX2(values[:done], first, step)
+		low, high = int64(lows), int64(highs)-int64(done)<<31
+	}
+	for i := done; i < len(values); i++ {
+		if nulls == nil || !nulls[i] {
+			low, high = low+values[i]&math.MaxUint32, high+values[i]>>32
+		}
+	}
+	return low, high
+}
+
+// Count returns how many flags are true.
+func Count(flags []bool) int { return bytes.Count(as[byte](flags), []byte{1}) }
 
 // Highest returns the highest of the values, taken as unsigned, or 0.
 func Highest(values []int32) (highest uint32) {

@@ -61,6 +61,23 @@ func SelectRange[T Word](out []int32, values []T, least, most int64, outside boo
 	return out[:kept]
 }
 
+// SelectFlags writes to out, which is as long as flags, the positions of those that have the wanted value.
+func SelectFlags(out []int32, flags []bool, wanted bool) []int32 {
+	out = out[:len(flags)]
+	done, kept, flip := eights(len(flags)), 0, uint8(0xFF)
+	if wanted {
+		flip = 0
+	}
+	if done > 0 {
+		kept = selectFlagsAVX2(out, flags[:done], uint64(flip))
+	}
+	for i, flag := range as[uint8](flags)[done:] {
+		out[kept] = int32(done + i)
+		kept += int((flag ^ flip) & 1)
+	}
+	return out[:kept]
+}
+
 // Bitmap is a set of integers that lie close together.
 type Bitmap struct {
 	// Words has a bit for each integer from Least on. The last word is empty: values out of range are sent there.

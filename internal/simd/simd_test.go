@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/binary"
 	"math"
+	"math/big"
 	"math/rand/v2"
 	"slices"
 	"testing"
@@ -80,8 +81,8 @@ func checkSelections[T Word](t *testing.T, r *rand.Rand) {
 func TestSelect32(t *testing.T) { withEachTwin(t, checkSelections[int32]) }
 func TestSelect64(t *testing.T) { withEachTwin(t, checkSelections[int64]) }
 
-func checkGather[T uint32 | uint64](t *testing.T, r *rand.Rand) {
-	values := listOf(1+r.IntN(50), func() T { return T(r.Uint64()) })
+func checkGather[T comparable](t *testing.T, r *rand.Rand) {
+	values := listOf(1+r.IntN(50), func() T { return as[T](listOf(2, r.Uint64))[0] })
 	rows := listOf(1+r.IntN(50), func() int32 { return r.Int32N(int32(len(values))) })
 	got, want := make([]T, len(rows)), make([]T, len(rows))
 	for i, row := range rows {
@@ -99,8 +100,42 @@ func checkGather[T uint32 | uint64](t *testing.T, r *rand.Rand) {
 	Gather(got, values, rows)
 }
 
-func TestGather32(t *testing.T) { withEachTwin(t, checkGather[uint32]) }
-func TestGather64(t *testing.T) { withEachTwin(t, checkGather[uint64]) }
+func TestGather(t *testing.T) {
+	withEachTwin(t, checkGather[uint8])
+	withEachTwin(t, checkGather[uint16])
+	withEachTwin(t, checkGather[uint32])
+	withEachTwin(t, checkGather[uint64])
+	withEachTwin(t, checkGather[[2]uint64])
+}
+
+func TestFlagsAndSum(t *testing.T) {
+	withEachTwin(t, func(t *testing.T, r *rand.Rand) {
+		n, wanted := r.IntN(70), r.IntN(2) == 0
+		flags, values := listOf(n, func() bool { return r.IntN(3) == 0 }), listOf(n, func() int64 { return nearEdge(r) })
+		var positions []int32
+		for i, flag := range flags {
+			if flag == wanted {
+				positions = append(positions, int32(i))
+			}
+		}
+		expect(t, SelectFlags(make([]int32, n), flags, wanted), positions)
+		if wanted {
+			expect(t, []int{Count(flags)}, []int{len(positions)})
+			flags = nil
+		}
+		low, high := Sum(values, flags)
+		rest := big.NewInt(high)
+		rest.Add(rest.Lsh(rest, 32), big.NewInt(low))
+		for i, value := range values {
+			if flags == nil || !flags[i] {
+				rest.Sub(rest, big.NewInt(value))
+			}
+		}
+		if rest.Sign() != 0 {
+			t.Errorf("the sum of %v without %v is off by %v", values, flags, rest)
+		}
+	})
+}
 
 func TestWidenPackAndBounds(t *testing.T) {
 	withEachTwin(t, func(t *testing.T, r *rand.Rand) {

@@ -39,6 +39,15 @@ func (v *Vector) Extend(n int) int {
 	return at
 }
 
+// Truncate drops the rows from n on of a writable flat vector that has no children.
+func (v *Vector) Truncate(n int) {
+	v.length, v.own.data = n, v.own.data[:n*v.layout.Width()]
+	if v.data = v.own.data; v.Nulls != nil {
+		v.own.nulls = v.WritableNulls()[:n]
+		v.Nulls = v.own.nulls
+	}
+}
+
 // AppendValue adds one row of a fixed-width type.
 func AppendValue[T Element](v *Vector, value T) {
 	at := v.Extend(1)
@@ -54,7 +63,7 @@ func (v *Vector) AppendString(value string) { v.SetString(v.Extend(1), value) }
 // AppendNulls adds n NULL rows.
 func (v *Vector) AppendNulls(n int) {
 	at := v.Grow(n)
-	fill(v.WritableNulls()[at:], true)
+	Fill(v.WritableNulls()[at:], true)
 }
 
 // AppendRow adds a copy of one row of src.
@@ -112,7 +121,7 @@ func (v *Vector) appendStored(src *Vector, rows []int32) {
 		gatherValues(v, at, src, rows)
 	}
 	if src.Nulls != nil {
-		gather(v.WritableNulls()[at:], src.Nulls, rows)
+		simd.Gather(v.WritableNulls()[at:], src.Nulls, rows)
 	}
 	if v.layout == Fields {
 		for i, child := range v.Children {
@@ -126,12 +135,7 @@ func (v *Vector) appendStored(src *Vector, rows []int32) {
 func (v *Vector) adopt(src *Vector, from, to int) {
 	switch v.layout {
 	case Views:
-		views := Values[View](v)[from:to]
-		for i := range views {
-			if views[i].Len > MaxInline {
-				views[i] = v.store(views[i].Bytes(src.Buffers))
-			}
-		}
+		v.adoptStrings(Values[View](v)[from:to], src.Buffers)
 	case Spans:
 		spans := Values[Span](v)[from:to]
 		for i, span := range spans {

@@ -24,7 +24,26 @@ func (w *View) Hash(buffers [][]byte) uint64 {
 	if w.Len > MaxInline {
 		return xxh3.Hash(w.Bytes(buffers))
 	}
+	return w.hashInline()
+}
+
+func (w *View) hashInline() uint64 {
 	return Mix(Mix(0, uint64(w.Len)|uint64(w.Prefix)<<32), uint64(w.Buffer)|uint64(w.Offset)<<32)
+}
+
+func hashViews(views []View, buffers [][]byte, nulls []bool, hashes []uint64) {
+	for i := range views[:len(hashes)] {
+		var word uint64
+		if view := &views[i]; view.Len > MaxInline {
+			word = xxh3.Hash(view.Bytes(buffers))
+		} else {
+			word = view.hashInline()
+		}
+		if nulls != nil && nulls[i] {
+			word = nullWord
+		}
+		hashes[i] = Mix(hashes[i], word)
+	}
 }
 
 // Hash folds each row of a flat vector into its hash. Start the first column from zeros.
@@ -39,6 +58,8 @@ func Hash(v *Vector, hashes []uint64) {
 		hashIntegers(Values[int32](v), v.Nulls, hashes)
 	case Int64:
 		hashIntegers(Values[int64](v), v.Nulls, hashes)
+	case Views:
+		hashViews(Values[View](v), v.Buffers, v.Nulls, hashes)
 	default:
 		hashOthers(v, hashes)
 	}
@@ -61,8 +82,6 @@ func hashOthers(v *Vector, hashes []uint64) {
 		switch {
 		case v.Nulls != nil && v.Nulls[i]:
 			word = nullWord
-		case v.layout == Views:
-			word = Values[View](v)[i].Hash(v.Buffers)
 		case v.layout == Float32 || v.layout == Float64:
 			word = OrderedFloat(v.Floating(i))
 		case v.layout == Int128 || v.layout == Intervals:

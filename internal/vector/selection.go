@@ -1,5 +1,7 @@
 package vector
 
+import "github.com/flint/flint/internal/simd"
+
 const tableLen = 1 << 14
 
 // These never change, so every caller can share them.
@@ -53,6 +55,20 @@ func OneIf(condition bool) int {
 func Difference(out, rows, removed []int32) []int32 {
 	out = Sized(out, len(rows))
 	kept, next := 0, 0
+	var isRemoved [1 << 12]bool
+	if last := len(rows) - 1; last >= 0 && int(rows[last]) < len(isRemoved) {
+		for _, row := range removed {
+			isRemoved[row] = true
+		}
+		if int(rows[last]) == last {
+			return simd.SelectFlags(out, isRemoved[:len(rows)], false)
+		}
+		for _, row := range rows {
+			out[kept] = row
+			kept += OneIf(!isRemoved[row])
+		}
+		return out[:kept]
+	}
 	for i, row := range rows {
 		if next == len(removed) {
 			kept += copy(out[kept:], rows[i:])

@@ -73,7 +73,7 @@ func (v *Vector) Gather(src *Vector, rows []int32) {
 func (v *Vector) GatherOrNull(src *Vector, rows []int32) {
 	if src.length == 0 {
 		v.Reset(len(rows))
-		fill(v.WritableNulls(), true)
+		Fill(v.WritableNulls(), true)
 		return
 	}
 	present := make([]int32, len(rows))
@@ -144,7 +144,7 @@ func (v *Vector) gatherStored(src *Vector, rows []int32) {
 
 func (v *Vector) gatherNulls(src *Vector, rows []int32) {
 	if src.Nulls != nil {
-		gather(v.WritableNulls(), src.Nulls, rows)
+		simd.Gather(v.WritableNulls(), src.Nulls, rows)
 	}
 }
 
@@ -152,22 +152,15 @@ func (v *Vector) gatherNulls(src *Vector, rows []int32) {
 func gatherValues(v *Vector, at int, src *Vector, rows []int32) {
 	switch src.width() {
 	case 1:
-		gather(Values[uint8](v)[at:], Values[uint8](src), rows)
+		simd.Gather(Values[uint8](v)[at:], Values[uint8](src), rows)
 	case 2:
-		gather(Values[uint16](v)[at:], Values[uint16](src), rows)
+		simd.Gather(Values[uint16](v)[at:], Values[uint16](src), rows)
 	case 4:
 		simd.Gather(Values[uint32](v)[at:], Values[uint32](src), rows)
 	case 8:
 		simd.Gather(Values[uint64](v)[at:], Values[uint64](src), rows)
 	case 16:
-		gather(Values[[2]uint64](v)[at:], Values[[2]uint64](src), rows)
-	}
-}
-
-func gather[T Element](dst, src []T, rows []int32) {
-	dst = dst[:len(rows)]
-	for i, row := range rows {
-		dst[i] = src[row]
+		simd.Gather(Values[[2]uint64](v)[at:], Values[[2]uint64](src), rows)
 	}
 }
 

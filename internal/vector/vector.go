@@ -1,6 +1,7 @@
 package vector
 
 import (
+	"encoding/binary"
 	"sync/atomic"
 	"unsafe"
 
@@ -185,12 +186,16 @@ func (v *Vector) MergeNulls(src *Vector) {
 	switch {
 	case src.Nulls == nil || src.Encoding == Constant && !src.Nulls[0]:
 	case src.Encoding == Constant:
-		fill(v.WritableNulls(), true)
+		Fill(v.WritableNulls(), true)
 	case v.Nulls == nil:
 		copy(v.WritableNulls(), src.Nulls)
 	default:
 		nulls := asBytes(v.WritableNulls())
-		for i, null := range asBytes(src.Nulls)[:len(nulls)] {
+		others := asBytes(src.Nulls)[:len(nulls)]
+		for ; len(nulls) >= 8 && len(others) >= 8; nulls, others = nulls[8:], others[8:] {
+			binary.NativeEndian.PutUint64(nulls, binary.NativeEndian.Uint64(nulls)|binary.NativeEndian.Uint64(others))
+		}
+		for i, null := range others {
 			nulls[i] |= null
 		}
 	}
@@ -209,8 +214,13 @@ func asBytes[T Element](values []T) []byte {
 	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(values))), len(values)*int(unsafe.Sizeof(*new(T))))
 }
 
-func fill[T Element](values []T, value T) {
-	for i := range values {
+// Fill sets all values to one.
+func Fill[T any](values []T, value T) {
+	const few = 16
+	for i := range values[:min(len(values), few)] {
 		values[i] = value
+	}
+	for filled := few; filled < len(values); filled *= 2 {
+		copy(values[filled:], values[:filled])
 	}
 }

@@ -82,14 +82,52 @@ func (v *Vector) store(value []byte) View {
 	if len(value) <= MaxInline {
 		return MakeView(value, 0, 0)
 	}
+	view := View{Len: uint32(len(value)), Prefix: binary.NativeEndian.Uint32(value)}
+	view.Buffer, view.Offset = v.storeLong(value)
+	return view
+}
+
+func (v *Vector) storeLong(value []byte) (buffer, offset uint32) {
 	heap := &v.own.strings
 	if len(value) > len(heap.current)-heap.used {
 		heap.buffer = v.AddBuffer(heap.advance(v.own.arena, len(value)))
 	}
-	view := MakeView(value, heap.buffer, heap.used)
+	offset = uint32(heap.used)
 	heap.used += copy(heap.current[heap.used:], value)
 	heap.written += len(value)
-	return view
+	return uint32(heap.buffer), offset
+}
+
+// adoptStrings copies the long strings that some views of v still have in other buffers.
+func (v *Vector) adoptStrings(views []View, buffers [][]byte) {
+	const together = 32
+	for len(views) > 0 && len(buffers) > 0 {
+		group := views[:min(together, len(views))]
+		views = views[len(group):]
+		if !touchStrings(group, buffers) {
+			continue
+		}
+		for i := range group {
+			if view := &group[i]; view.Len > MaxInline {
+				view.Buffer, view.Offset = v.storeLong(view.Bytes(buffers))
+			}
+		}
+	}
+}
+
+// touchStrings draws the ends of some long strings into the cache, so that their misses overlap. It reports whether
+// any is long.
+//
+//go:noinline
+func touchStrings(views []View, buffers [][]byte) bool {
+	var loaded uint
+	for i := range views {
+		if view := &views[i]; view.Len > MaxInline {
+			buffer := buffers[view.Buffer]
+			loaded |= 1<<8 | uint(buffer[view.Offset]|buffer[int(view.Offset)+int(view.Len)-1])
+		}
+	}
+	return loaded != 0
 }
 
 const (

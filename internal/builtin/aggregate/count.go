@@ -3,6 +3,7 @@ package aggregate
 import (
 	"github.com/flint/flint/internal/builtin"
 	"github.com/flint/flint/internal/memory"
+	"github.com/flint/flint/internal/simd"
 	"github.com/flint/flint/internal/vector"
 	"github.com/flint/flint/types"
 )
@@ -41,12 +42,12 @@ func (c *counter) Update(groups []int32, args []*vector.Vector) error {
 		c.anyNull.MergeNulls(arg)
 	}
 	switch counts, nulls := c.counts, c.anyNull.Nulls; {
+	case len(counts) == 1:
+		counts[0] += int64(len(groups) - simd.Count(nulls))
 	case nulls != nil:
 		for i, group := range groups {
 			counts[group] += int64(vector.OneIf(!nulls[i]))
 		}
-	case len(counts) == 1:
-		counts[0] += int64(len(groups))
 	default:
 		for _, group := range groups {
 			counts[group]++

@@ -3,12 +3,12 @@ package aggregate
 import (
 	"math"
 
+	"github.com/flint/flint/internal/builtin"
 	"github.com/flint/flint/internal/builtin/coerce"
 	"github.com/flint/flint/internal/builtin/kernel"
-
-	"github.com/flint/flint/internal/builtin"
 	"github.com/flint/flint/internal/decimal"
 	"github.com/flint/flint/internal/memory"
+	"github.com/flint/flint/internal/simd"
 	"github.com/flint/flint/internal/vector"
 	"github.com/flint/flint/types"
 )
@@ -29,6 +29,7 @@ type exactSum struct {
 	excess []decimal.Int128
 	// stretches is scratch space for Run.
 	stretches []int32
+	wide      []int64
 }
 
 var wideSum = types.Decimal(types.MaxPrecision, 0)
@@ -62,6 +63,10 @@ func (s *exactSum) addExcess(group int32, value decimal.Int128) {
 
 func (s *exactSum) Update(groups []int32, args []*vector.Vector) error {
 	switch v := args[0]; {
+	case len(s.totals) == 1 && (v.Layout() != vector.Int128 || v.Encoding == vector.Narrow):
+		low, high := simd.Sum(v.Integers(&s.wide), v.Nulls)
+		sum := decimal.Int128{Hi: high >> 32, Lo: uint64(high) << 32}.Add(decimal.FromInt64(low))
+		s.add(0, sum, int64(len(groups)-simd.Count(v.Nulls)))
 	case v.Layout() == vector.Int64 || v.Encoding == vector.Narrow:
 		addAll(s, groups, vector.Values[int64](v), v.Nulls)
 	case v.Layout() == vector.Int32:
@@ -154,6 +159,10 @@ func (s *exactSum) sum(group int) decimal.Int128 {
 }
 
 func (s *exactSum) State(from, to int, out *vector.Vector) error {
+	if !s.mean && len(s.excess) == 0 {
+		s.narrowFinal(from, to, out)
+		return nil
+	}
 	out.Reset(to - from)
 	sumsOut := out
 	if s.mean {

@@ -1,6 +1,8 @@
 package aggregate
 
 import (
+	"math"
+
 	"github.com/flint/flint/internal/memory"
 	"github.com/flint/flint/internal/vector"
 	"github.com/flint/flint/types"
@@ -13,9 +15,10 @@ type floatTotal struct {
 
 // floatSum is sum or avg of doubles.
 type floatSum struct {
-	arena  *memory.Arena
-	mean   bool
-	totals []floatTotal
+	arena   *memory.Arena
+	mean    bool
+	totals  []floatTotal
+	noNulls []bool
 }
 
 func (s *floatSum) StateType() types.Type {
@@ -28,15 +31,30 @@ func (s *floatSum) StateType() types.Type {
 func (s *floatSum) Resize(groups int) { s.totals = memory.Extend(s.arena, s.totals, groups) }
 
 func (s *floatSum) Update(groups []int32, args []*vector.Vector) error {
-	totals, nulls := s.totals, args[0].Nulls
-	for i, value := range vector.Values[float64](args[0])[:len(groups)] {
-		if nulls == nil || !nulls[i] {
-			total := &totals[groups[i]]
-			total.sum += value
-			total.count++
+	totals, values, nulls := s.totals, vector.Values[float64](args[0])[:len(groups)], args[0].Nulls
+	if nulls == nil {
+		s.noNulls = memory.Extend(s.arena, s.noNulls, len(groups))
+		nulls = s.noNulls
+	}
+	nulls = nulls[:len(values)]
+	if len(totals) == 1 {
+		total := totals[0]
+		for i, value := range values {
+			total = total.plus(value, nulls[i])
 		}
+		totals[0] = total
+		return nil
+	}
+	for i, group := range groups {
+		totals[group] = totals[group].plus(values[i], nulls[i])
 	}
 	return nil
+}
+
+// plus adds 0 for a NULL, which costs less than a branch that is hard to foresee.
+func (t floatTotal) plus(value float64, null bool) floatTotal {
+	present := uint64(vector.OneIf(!null))
+	return floatTotal{t.sum + math.Float64frombits(math.Float64bits(value)&-present), t.count + int64(present)}
 }
 
 func (s *floatSum) Merge(groups []int32, states *vector.Vector) error {

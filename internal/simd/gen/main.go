@@ -13,8 +13,11 @@ func main() {
 	selectInBitmap(4)
 	selectInBitmap(8)
 	selectInSmallBitmap()
-	gather(4)
-	gather(8)
+	selectFlags()
+	for _, size := range []uint8{1, 4, 8, 16} {
+		gather(size)
+	}
+	sum()
 	widen()
 	pack()
 	bounds()

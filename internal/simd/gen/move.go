@@ -8,31 +8,35 @@ import (
 	"github.com/mmcloughlin/avo/reg"
 )
 
-// gather reads no further than last, and returns the highest row that was asked for.
+// gather is not vectorized, because many processors now run their gather instructions slowly, to close a side channel.
+// It gains by unrolling, and by leaving the bounds to one pass beforehand.
 func gather(size uint8) {
-	kernel(fmt.Sprintf("gather%dAVX2", 8*size), fmt.Sprintf("func(out, values []uint%d, rows []int32, last uint64) uint32", 8*size))
-	out, values, rows := start("out"), start("values"), start("rows")
-	last, highest := repeated(number("last"), 4), zeros()
-	byEights("rows", func(i reg.GPVirtual) {
-		index := build.YMM()
-		build.VMOVDQU(element(rows, i, 4), index)
-		build.VPMAXUD(index, highest, highest)
-		build.VPMINUD(last, index, index)
-		for half := range int(size / 4) {
-			all, got := build.YMM(), zeros()
-			build.VPCMPEQD(last, last, all)
-			if half == 1 {
-				build.VEXTRACTI128(operand.U8(1), index, index.AsX())
+	kernel(fmt.Sprintf("gather%dAVX2", size), "func(out, values *byte, rows []int32)")
+	out, values, rows := number("out"), number("values"), start("rows")
+	byEights("rows", func(reg.GPVirtual) {
+		for lane := range 8 {
+			r, v, place := build.GP64(), build.XMM(), at(out, lane*int(size))
+			build.MOVL(at(rows, 4*lane), r.As32())
+			switch size {
+			case 1:
+				build.MOVBLZX(element(values, r, 1), r.As32())
+				build.MOVB(r.As8(), place)
+			case 4:
+				build.MOVL(element(values, r, 4), r.As32())
+				build.MOVL(r.As32(), place)
+			case 8:
+				build.MOVQ(element(values, r, 8), r)
+				build.MOVQ(r, place)
+			default:
+				build.ADDQ(r, r)
+				build.VMOVDQU(element(values, r, 8), v)
+				build.VMOVDQU(v, place)
 			}
-			if size == 4 {
-				build.VPGATHERDD(all, element(values, index, 4), got)
-			} else {
-				build.VPGATHERDQ(all, element(values, index.AsX(), 8), got)
-			}
-			build.VMOVDQU(got, element(out, i, size).Offset(32*half))
 		}
+		build.ADDQ(operand.U8(32), rows)
+		build.ADDQ(operand.U32(8*uint32(size)), out)
 	})
-	finish(fold(highest, 4, higher).As32())
+	finish()
 }
 
 func widen() {
@@ -95,6 +99,30 @@ func bounds() {
 	})
 	each(func(kind, half int) { build.VMOVDQU(running[kind][half], at(extremes[kind], 32*half)) })
 	finish()
+}
+
+// sum adds the low and the high halves apart, the latter after flipping the sign bit, so that nothing overflows. Step is
+// 8, or 0 to use the same 8 flags throughout.
+func sum() {
+	kernel("sumAVX2", "func(values []int64, nulls *bool, step uint64) (low, high uint64)")
+	values, nulls, step := start("values"), number("nulls"), number("step")
+	low, high, none, sign := zeros(), zeros(), zeros(), constant(1<<63, 8)
+	byEights("values", func(i reg.GPVirtual) {
+		for half := range 2 {
+			v, part := build.YMM(), build.YMM()
+			build.VPMOVZXBQ(at(nulls, 4*half), v)
+			build.VPCMPEQQ(none, v, v)
+			build.VPAND(element(values, i, 8).Offset(32*half), v, v)
+			build.VPBLENDD(operand.U8(0b10101010), none, v, part)
+			build.VPADDQ(part, low, low)
+			build.VPXOR(sign, v, v)
+			build.VPSRLQ(operand.U8(32), v, v)
+			build.VPADDQ(v, high, high)
+		}
+		build.ADDQ(step, nulls)
+	})
+	add := func(a, b, out operand.Op) { build.VPADDQ(a, b, out) }
+	finish(fold(low, 8, add), fold(high, 8, add))
 }
 
 func highest() {

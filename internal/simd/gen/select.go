@@ -90,13 +90,12 @@ func selectInBitmap(size uint8) {
 	kernel(fmt.Sprintf("selectInBitmap%dAVX2", 8*size),
 		fmt.Sprintf("func(out []int32, values []int%d, bitmap []uint64, least, last uint64) int", 8*size))
 	bitmap, least, last := start("bitmap"), repeated(number("least"), size), repeated(number("last"), 4)
-	thirtyOne, none := constant(31, 4), zeros()
+	thirtyOne, none, indexes := constant(31, 4), zeros(), build.AllocLocal(32)
 	selecting(size, func(values operand.Mem) reg.GPVirtual {
 		offset, index, inRange := build.YMM(), build.YMM(), build.YMM()
 		if size == 4 {
 			build.VMOVDQU(values, offset)
 			build.VPSUBD(least, offset, offset)
-			build.VPCMPEQD(none, none, inRange)
 		} else {
 			a, b := offsets(values, least)
 			offset = halves(a, b, lowHalves)
@@ -104,9 +103,41 @@ func selectInBitmap(size uint8) {
 		}
 		build.VPSRLD(operand.U8(5), offset, index)
 		build.VPMINUD(last, index, index)
-		words := zeros()
-		build.VPGATHERDD(inRange, element(bitmap, index, 4), words)
+		build.VMOVDQU(index, indexes)
+		words := loadWords(bitmap, indexes)
+		if size == 8 {
+			build.VPAND(inRange, words, words)
+		}
 		return testBits(words, offset, thirtyOne)
+	})
+}
+
+// loadWords does the work of a gather instruction; see gather for why.
+func loadWords(base reg.GPVirtual, indexes operand.Mem) reg.VecVirtual {
+	words := build.YMM()
+	for lane := range 8 {
+		r, word := build.GP64(), build.YMM()
+		build.MOVL(indexes.Offset(4*lane), r.As32())
+		if lane == 0 {
+			build.VPBROADCASTD(element(base, r, 4), words)
+		} else {
+			build.VPBROADCASTD(element(base, r, 4), word)
+			build.VPBLENDD(operand.U8(1<<lane), word, words, words)
+		}
+	}
+	return words
+}
+
+func selectFlags() {
+	kernel("selectFlagsAVX2", "func(out []int32, values []bool, flip uint64) int")
+	flip := number("flip")
+	selecting(1, func(values operand.Mem) reg.GPVirtual {
+		v, set := build.XMM(), build.GP64()
+		build.VMOVQ(values, v)
+		build.VPSLLQ(operand.U8(7), v, v)
+		build.VPMOVMSKB(v, set.As32())
+		build.XORQ(flip, set)
+		return set
 	})
 }
 
