@@ -120,7 +120,9 @@ type groupTable struct {
 	merges bool
 	// The groups from emitted on are still to be given.
 	emitted int
-	out     *vector.Batch
+	// ids has the group of each row of the last batch, until the table changes.
+	ids []int32
+	out *vector.Batch
 }
 
 func (g *groupTable) len() int {
@@ -149,6 +151,7 @@ func (g *groupTable) add(batch *vector.Batch) error {
 		}
 		groups = g.table.Insert(computed.Columns, batch.Len)
 	}
+	g.ids = groups
 	return g.update(batch, groups, g.len())
 }
 

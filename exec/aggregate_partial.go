@@ -17,6 +17,8 @@ const (
 	trialGroups  = 1 << 16
 	minReduction = 1.1
 	bypassRows   = 16 * trialGroups
+	// Where equal keys come together, a table of clusteredGroups merges as much as a larger one, and stays in cache.
+	clusteredGroups = 1 << 15
 )
 
 // dependsOnOrder reports whether p is a partial aggregate whose states must be merged in the order of their rows.
@@ -108,9 +110,18 @@ func (o *partialOperator) review() {
 		o.flushing, o.bypass = true, bypassRows
 		o.counters.Note("stopped merging rows, as nearly all keys differ")
 	}
+	if groups >= clusteredGroups && float64(o.taken) >= minReduction*float64(groups) && o.isClustered() {
+		o.flushing = true
+	}
 	if hashed && groups >= maxPartialGroups || o.arena.Used() > o.held && o.task.mustSpill(o.arena, o.arena.Used()) {
 		o.flushing = true
 	}
+}
+
+// isClustered reports whether the last batch went only to the newest groups.
+func (o *partialOperator) isClustered() bool {
+	oldest := int32(o.len() - 2*len(o.ids))
+	return len(o.ids) >= o.task.batchRows/8 && !slices.ContainsFunc(o.ids, func(id int32) bool { return id < oldest })
 }
 
 // statesOfRows makes each row a group of its own.

@@ -100,7 +100,7 @@ func (t *Table) packAll(w *work, values []*vector.Vector) {
 			}
 		}
 	}
-	t.packing = t.packing.covering(extremes, nil, 0)
+	t.packing = new(packing).covering(extremes, nil, 0)
 	words := t.packing.words
 	t.packed = memory.Resize(t.arena, t.packed[:0], w.rows*words)
 	w.byRows(func(member, from, to int) {

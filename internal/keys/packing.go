@@ -87,7 +87,8 @@ func (p *packing) unpack(index int, packed []uint64, lane []int64) {
 }
 
 // covering returns a packing for the lanes and for the keys already packed. A field that has to grow takes slack more
-// bits than it needs, so that a column which keeps growing is repacked only a few times.
+// bits than it needs, so that a column which keeps growing is repacked only a few times. With no keys yet,
+// a field is at least as wide as it was before.
 func (p *packing) covering(lanes [][]int64, packed []uint64, slack uint) packing {
 	next := packing{fields: make([]field, len(lanes)), words: 1}
 	for i, lane := range lanes {
@@ -100,8 +101,10 @@ func (p *packing) covering(lanes [][]int64, packed []uint64, slack uint) packing
 		switch {
 		case len(packed) == 0 && isFlags:
 			f.fit(0, false)
+		case p.words == 0:
+			f.fit(0, false)
 		case len(packed) == 0:
-			f.fit(slack/2, false)
+			f.fit(p.fields[i].bits-min(p.fields[i].bits, uint(bits.Len64(uint64(f.most-f.least)))), false)
 		case p.fields[i].holds(f.least) && p.fields[i].holds(f.most):
 			f = p.fields[i]
 		case isFlags:

@@ -47,7 +47,8 @@ func (t *Table) IsHashed() bool {
 	})
 }
 
-// Reset forgets every key, and keeps the memory. Finders that were made before must not be used again.
+// Reset forgets every key, and keeps the memory and the packing, which is likely to suit the next keys too.
+// Finders that were made before must not be used again.
 func (t *Table) Reset() {
 	t.index.expected = t.count
 	t.count, t.packed = 0, t.packed[:0]
@@ -63,10 +64,10 @@ func (t *Table) Reset() {
 func (t *Table) Insert(values []*vector.Vector, n int) []int32 {
 	f := &t.own
 	f.split(t.columns, values, n, true)
-	if t.count == 0 || !f.pack(n) {
+	if t.packing.words == 0 || !f.pack(n) {
 		t.repack(t.packing.covering(f.lanes, t.packed, 1), n)
 		f.pack(n)
-	} else if !t.index.hasRoom(t.count + n) {
+	} else if t.count == 0 || !t.index.hasRoom(t.count+n) {
 		t.index.rebuild(&t.packing, t.packed, n)
 	}
 	t.insertPacked(n)

@@ -806,7 +806,7 @@ done:
 	RET
 
 // func unsnappyAVX2(out []byte, in []byte) bool
-// Requires: AVX, BMI2
+// Requires: AVX, BMI2, CMOV
 TEXT ·unsnappyAVX2(SB), NOSPLIT, $0-49
 	MOVQ in_base+24(FP), AX
 	MOVQ in_len+32(FP), CX
@@ -819,8 +819,11 @@ TEXT ·unsnappyAVX2(SB), NOSPLIT, $0-49
 	LEAQ (DI)(SI*1), SI
 	LEAQ ·snappyCopies+0(SB), R11
 
-round:
+resume:
 	MOVBLZX (AX), DI
+	JMP     next
+
+round:
 	TESTB   $0x03, DI
 	JNE     copy
 	SHRL    $0x02, DI
@@ -829,9 +832,8 @@ round:
 	VMOVDQU 1(AX), X0
 	VMOVDQU X0, (DX)
 	LEAQ    1(DX)(DI*1), DX
-	MOVBLZX 2(AX)(DI*1), R8
 	LEAQ    2(AX)(DI*1), AX
-	MOVL    R8, DI
+	MOVBLZX (AX), DI
 	TESTB   $0x03, DI
 	JEQ     next
 	CMPQ    AX, CX
@@ -849,6 +851,9 @@ copy:
 	CMPQ    R10, BX
 	JLT     corrupt
 	BTL     $0x01, DI
+	MOVBLZX 2(AX), DI
+	MOVBLZX 3(AX), R9
+	CMOVLCS R9, DI
 	ADCQ    $0x02, AX
 	VMOVDQU (R10), X0
 	VMOVDQU X0, (DX)
@@ -886,7 +891,7 @@ literalLoop:
 	CMPQ    DX, R8
 	JB      literalLoop
 	MOVQ    R8, DX
-	JMP     next
+	JMP     resume
 
 longCopy:
 	MOVBLZX R8, R8
@@ -914,7 +919,7 @@ copyLoop:
 	CMPQ    DX, R8
 	JB      copyLoop
 	MOVQ    R8, DX
-	JMP     next
+	JMP     resume
 
 pattern:
 	SHLL    $0x05, R9
@@ -931,7 +936,7 @@ pattern:
 	VPSHUFB 16(R9), X0, X0
 	VMOVDQU X0, 48(DX)
 	MOVQ    R8, DX
-	JMP     next
+	JMP     resume
 
 done:
 	XORQ  SI, DX

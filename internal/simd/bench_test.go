@@ -1,8 +1,13 @@
 package simd
 
 import (
+	"encoding/binary"
+	"fmt"
 	"math/rand/v2"
+	"slices"
 	"testing"
+
+	"github.com/klauspost/compress/s2"
 )
 
 // BenchmarkKernels times each kernel beside its twin, on a batch of 4,096 values.
@@ -26,17 +31,36 @@ func BenchmarkKernels(b *testing.B) {
 		{"Bounds", func() { Bounds(wide, 0, 0) }},
 		{"Expand", func() { Expand(out, nulls, codes, present, 0) }},
 	}
+	for _, k := range kernels {
+		runTwins(b, k.name, k.run)
+	}
+}
+
+// BenchmarkUnsnappy decompresses a page of numbers, and one of words.
+func BenchmarkUnsnappy(b *testing.B) {
+	r := rand.New(rand.NewPCG(1, 0))
+	words := listOf(500, func() []byte { return fmt.Appendf(nil, "%x ", r.Uint64()>>(20+r.IntN(36))) })
+	pages := map[string][]byte{}
+	for range 1 << 17 {
+		pages["numbers"] = binary.LittleEndian.AppendUint64(pages["numbers"], r.Uint64N(1e7))
+		pages["words"] = append(pages["words"], words[r.IntN(len(words))]...)
+	}
+	for name, page := range pages {
+		block, out := slices.Grow(s2.EncodeSnappyBetter(nil, page), SnappySlack), slices.Grow(slices.Clone(page), SnappySlack)
+		runTwins(b, name, func() { Unsnappy(out, block) })
+	}
+}
+
+func runTwins(b *testing.B, name string, run func()) {
 	available := useAVX2
 	defer func() { useAVX2 = available }()
-	for _, k := range kernels {
-		for name, assembly := range map[string]bool{"Go": false, "AVX2": true} {
-			if useAVX2 = assembly; available || !assembly {
-				b.Run(k.name+"/"+name, func(b *testing.B) {
-					for b.Loop() {
-						k.run()
-					}
-				})
-			}
+	for twin, assembly := range map[string]bool{"Go": false, "AVX2": true} {
+		if useAVX2 = assembly; available || !assembly {
+			b.Run(name+"/"+twin, func(b *testing.B) {
+				for b.Loop() {
+					run()
+				}
+			})
 		}
 	}
 }

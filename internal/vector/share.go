@@ -110,6 +110,33 @@ func (v *Vector) Plain(scratch *Vector) *Vector {
 	return v.Flat(scratch)
 }
 
+// Narrowed returns a flat long decimal made narrow in scratch, if its values allow; and otherwise v.
+func (v *Vector) Narrowed(scratch *Vector) *Vector {
+	if v.layout != Int128 || v.Encoding != Flat {
+		return v
+	}
+	scratch.ResetNarrow(v.length)
+	narrow, excess := Values[int64](scratch), int64(0)
+	for i, value := range Values[decimal.Int128](v)[:len(narrow)] {
+		narrow[i] = int64(value.Lo)
+		excess |= value.Hi ^ int64(value.Lo)>>63
+	}
+	if excess != 0 && (v.Nulls == nil || isAnyWide(v)) {
+		return v
+	}
+	scratch.Nulls = v.Nulls
+	return scratch
+}
+
+func isAnyWide(v *Vector) bool {
+	for i, value := range Values[decimal.Int128](v) {
+		if !value.FitsInt64() && !v.Nulls[i] {
+			return true
+		}
+	}
+	return false
+}
+
 // gatherFlat is gatherStored with a flat result.
 func (v *Vector) gatherFlat(src *Vector, rows []int32) {
 	if src.Encoding != Narrow {

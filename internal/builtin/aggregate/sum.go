@@ -3,6 +3,7 @@ package aggregate
 import (
 	"github.com/flint/flint/internal/builtin"
 	"github.com/flint/flint/internal/memory"
+	"github.com/flint/flint/internal/vector"
 	"github.com/flint/flint/types"
 )
 
@@ -44,7 +45,7 @@ func adding(name string, mean, try bool, doc string, example builtin.Example, al
 			if call.Result == types.Double {
 				return &floatSum{arena: arena, mean: mean}, nil
 			}
-			return &exactSum{arena: arena, call: call, mean: mean, try: try}, nil
+			return &exactSum{arena: arena, call: call, mean: mean, try: try, narrow: vector.NewIn(arena, wideSum)}, nil
 		},
 	}
 }

@@ -30,6 +30,7 @@ type exactSum struct {
 	// stretches is scratch space for Run.
 	stretches []int32
 	wide      []int64
+	narrow    *vector.Vector
 }
 
 var wideSum = types.Decimal(types.MaxPrecision, 0)
@@ -62,7 +63,7 @@ func (s *exactSum) addExcess(group int32, value decimal.Int128) {
 }
 
 func (s *exactSum) Update(groups []int32, args []*vector.Vector) error {
-	switch v := args[0]; {
+	switch v := args[0].Narrowed(s.narrow); {
 	case len(s.totals) == 1 && (v.Layout() != vector.Int128 || v.Encoding == vector.Narrow):
 		low, high := simd.Sum(v.Integers(&s.wide), v.Nulls)
 		sum := decimal.Int128{Hi: high >> 32, Lo: uint64(high) << 32}.Add(decimal.FromInt64(low))

@@ -166,7 +166,12 @@ func (m *Matcher) backtrack(base int) (step, at int) {
 }
 
 func (m *Matcher) repeat(s *step, next, at int) (int, bool) {
-	count, first := 0, at
+	count, rest := 0, m.text[at:]
+	for rest = rest[:min(len(rest), s.most)]; count < len(rest) && rest[count] < utf8.RuneSelf && s.set.ascii[rest[count]]; {
+		count++
+	}
+	first := at + min(count, s.least)
+	at += count
 	for ; count < s.most; count++ {
 		size := s.set.size(m.text, at)
 		if size == 0 {

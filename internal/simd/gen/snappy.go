@@ -38,8 +38,10 @@ func unsnappy() {
 
 // shortElements takes a literal, if one comes, and then a copy. Neither a length nor the kind of copy is branched on.
 func (s snappyState) shortElements() {
-	build.Label("round")
+	build.Label("resume")
 	build.MOVBLZX(at(s.in, 0), s.tag.As32())
+	build.JMP(to("next"))
+	build.Label("round")
 	build.TESTB(operand.U8(3), s.tag.As8())
 	build.JNE(to("copy"))
 	build.SHRL(operand.U8(2), s.tag.As32())
@@ -48,9 +50,8 @@ func (s snappyState) shortElements() {
 	build.VMOVDQU(at(s.in, 1), s.bytes.AsX())
 	build.VMOVDQU(s.bytes.AsX(), at(s.out, 0))
 	build.LEAQ(element(s.out, s.tag, 1).Offset(1), s.out)
-	build.MOVBLZX(element(s.in, s.tag, 1).Offset(2), s.size.As32())
 	build.LEAQ(element(s.in, s.tag, 1).Offset(2), s.in)
-	build.MOVL(s.size.As32(), s.tag.As32())
+	build.MOVBLZX(at(s.in, 0), s.tag.As32())
 	build.TESTB(operand.U8(3), s.tag.As8())
 	build.JEQ(to("next"))
 	build.CMPQ(s.in, s.inEnd)
@@ -65,6 +66,10 @@ func (s snappyState) shortElements() {
 	build.JB(to("longCopy"))
 	s.findSource()
 	build.BTL(operand.U8(1), s.tag.As32())
+	// Both places of the next tag are loaded, so that it need not wait for this one.
+	build.MOVBLZX(at(s.in, 2), s.tag.As32())
+	build.MOVBLZX(at(s.in, 3), s.offset.As32())
+	build.CMOVLCS(s.offset.As32(), s.tag.As32())
 	build.ADCQ(operand.U8(2), s.in)
 	build.VMOVDQU(at(s.from, 0), s.bytes.AsX())
 	build.VMOVDQU(s.bytes.AsX(), at(s.out, 0))
@@ -119,7 +124,7 @@ func (s snappyState) moveUpToSize(label string, bytes reg.Register) {
 	build.CMPQ(s.out, s.size)
 	build.JB(to(label))
 	build.MOVQ(s.size, s.out)
-	build.JMP(to("next"))
+	build.JMP(to("resume"))
 }
 
 // longCopy takes a copy that is long, overlaps its source, or has an offset of 4 bytes.
@@ -152,5 +157,5 @@ func (s snappyState) longCopy() {
 		build.VMOVDQU(s.bytes.AsX(), at(s.out, 16*i))
 	}
 	build.MOVQ(s.size, s.out)
-	build.JMP(to("next"))
+	build.JMP(to("resume"))
 }
