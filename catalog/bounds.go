@@ -4,6 +4,7 @@ import (
 	"bytes"
 
 	"github.com/flint/flint/internal/vector"
+	"github.com/flint/flint/types"
 )
 
 // Bounds is what is known for certain of some rows of a column: a folder's, a row group's or a page's.
@@ -13,6 +14,21 @@ type Bounds struct {
 	At       int
 	// NoNulls is set if no row is NULL, and NoValues if every row is.
 	NoNulls, NoValues bool
+}
+
+// Bounded is a split that knows bounds on its columns, other than partition columns.
+type Bounded interface {
+	Split
+	// Bounds returns those of a column that is not nested, with values of the given type.
+	Bounds(column types.Field) Bounds
+}
+
+// BoundsOf returns what a split knows of a column, which may be nothing.
+func BoundsOf(split Split, column types.Field) Bounds {
+	if bounded, ok := split.(Bounded); ok {
+		return bounded.Bounds(column)
+	}
+	return Bounds{}
 }
 
 // MayHold reports whether a row within the bounds could pass the predicate.

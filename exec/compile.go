@@ -22,6 +22,9 @@ type compiler struct {
 	// background has the outcome of each table that is being built, and promised is the size of those.
 	background []chan error
 	promised   int64
+	// bound is for the scan that is bounded, once that is compiled.
+	bounded *physical.Scan
+	bound   *topBound
 	// program is set on an executor.
 	program *program
 	// err is the first failure. The producers that come out after one must not be used.

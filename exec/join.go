@@ -11,6 +11,7 @@ type joinShape struct {
 	*physical.Join
 	build, probe joinSide
 	residual     logical.Expr
+	inequalities []inequality
 	columns      []logical.Column
 	// marksBuild and marksProbe say which side's rows come out for whether they had a match.
 	marksBuild, marksProbe bool
@@ -65,6 +66,7 @@ func (c *compiler) shapeOf(n *physical.Join, needed logical.ColumnSet) *joinShap
 	if n.BuildLeft {
 		s.build, s.probe, s.marksProbe = s.probe, s.build, n.Type.KeepsUnmatchedRight()
 	}
+	s.inequalities = inequalitiesOf(s.residual, s.build.columns, s.probe.columns)
 	if n.Type == logical.Existence {
 		s.columns = append(s.columns, n.Exists)
 	}

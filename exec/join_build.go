@@ -40,7 +40,7 @@ func (c *compiler) build(table *joinTable, sizes *physical.Sizes) {
 		start := time.Now()
 		err := c.copyRows(table, parts, int(sizes.Rows))
 		if err == nil {
-			err = table.index(c.team())
+			err = table.index(c.Env, c.team())
 		}
 		for _, arena := range arenas {
 			counters.PeakBytes.Add(arena.Peak())

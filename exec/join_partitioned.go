@@ -98,7 +98,7 @@ func (o *partitionedOperator) loadChunk() error {
 	if err := o.fillTable(); err != nil {
 		return err
 	}
-	if err := o.table.index(keys.Team{}); err != nil {
+	if err := o.table.index(o.task.query.Env, keys.Team{}); err != nil {
 		return cmp.Or(o.task.cancelled(), err)
 	}
 	o.keepsHistory, o.settles = continues || o.moreChunks, !o.moreChunks
@@ -136,7 +136,7 @@ func (o *partitionedOperator) fillTable() error {
 		}
 		rows := o.table.rows
 		rows.AppendAll(batch)
-		full := o.task.mustSpill(o.arena, bytesPerJoinEntry*rows.Rows())
+		full := o.task.mustSpill(o.arena, (bytesPerJoinEntry+bytesPerInequality*int64(len(o.inequalities)))*rows.Rows())
 		if o.Strategy == physical.SortMerge && o.bound.Len == 0 && (full || rows.Len >= segmentBatches*o.task.batchRows) {
 			setBound(o.bound, pick(nil, rows, o.build.keys), rows.Len-1)
 		}

@@ -24,6 +24,7 @@ type prober struct {
 	table  *joinTable
 	finder *keys.Finder
 	test   *eval.Predicate
+	ranges *rangeFinder
 	source batchSource
 	// matched has a flag for each row of batch. If the rows will meet more tables, or have met others, it is a window
 	// on history, which has one for each row of the source; and only the last table settles them.
@@ -51,6 +52,9 @@ func (t *task) newProber(shape *joinShape) *prober {
 	if shape.residual != nil {
 		columns := slices.Concat(shape.probe.tested.columns, shape.build.tested.columns)
 		p.test, p.tested = t.predicate(shape.residual, columns), t.newBatch(columns)
+	}
+	if len(shape.inequalities) > 0 {
+		p.ranges = t.newRangeFinder(shape)
 	}
 	return p
 }
@@ -106,6 +110,9 @@ func (p *prober) lookUp() {
 		simd.Gather(ids, ids, p.hits)
 	}
 	p.ids, p.hit, p.paired = ids[:kept], 0, 0
+	if p.ranges != nil {
+		p.ranges.start(p.batch, p.table)
+	}
 	if p.marksProbe {
 		p.prepareFlags(n)
 	}
@@ -206,7 +213,11 @@ func (p *prober) pairs() (probeRows, buildRows []int32) {
 		if firstIsEnough && p.matched[row] {
 			continue
 		}
-		partners := t.order[t.starts[id]+p.paired : t.starts[id+1]]
+		from, to := t.starts[id], t.starts[id+1]
+		if p.ranges != nil && p.ranges.usable {
+			from, to = p.ranges.narrow(t, row, from, to)
+		}
+		partners := t.order[from+p.paired : to]
 		fitting := partners[:min(len(partners), room-n)]
 		for _, partner := range fitting {
 			probeRows[n], buildRows[n] = row, partner

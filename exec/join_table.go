@@ -4,6 +4,7 @@ import (
 	"slices"
 	"sync/atomic"
 
+	"github.com/flint/flint/internal/builtin"
 	"github.com/flint/flint/internal/keys"
 	"github.com/flint/flint/internal/memory"
 	"github.com/flint/flint/internal/vector"
@@ -24,6 +25,8 @@ type joinTable struct {
 	// unique means that starts is not needed, and inOrder that order is not either.
 	unique, inOrder bool
 	hasNullKey      bool
+	// envelopes has one for each inequality, by position in order; or none, if the rows of a key are not sorted.
+	envelopes [][]uint64
 	// matched has a flag for each row; or, if the join has no residual, for each key.
 	matched []uint32
 	// dictionaries lets a column of strings come out as positions in the table.
@@ -40,10 +43,14 @@ func newJoinTable(shape *joinShape, arena *memory.Arena) *joinTable {
 func (t *joinTable) reset() {
 	t.rows.Reset()
 	t.keys.Reset()
+	for _, envelope := range t.envelopes {
+		memory.Free(t.arena, envelope)
+	}
+	t.envelopes = nil
 }
 
 // index is called once all rows are there.
-func (t *joinTable) index(team keys.Team) (err error) {
+func (t *joinTable) index(env *builtin.Env, team keys.Team) (err error) {
 	n := t.rows.Len
 	if t.hasNullKey = false; n == 0 {
 		return nil
@@ -55,6 +62,9 @@ func (t *joinTable) index(team keys.Team) (err error) {
 	t.hasNullKey = t.shape.NullAware && len(columns) > 0 && slices.Contains(columns[0].Nulls, true)
 	if t.shape.needsPairs() {
 		err = t.groupRows(team)
+	}
+	if err == nil && len(t.shape.inequalities) > 0 && t.hasManyPartners() {
+		err = t.sortPartners(env)
 	}
 	if t.shape.marksBuild {
 		t.matched = memory.Extend(t.arena, t.matched[:0], n)

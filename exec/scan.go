@@ -35,6 +35,13 @@ func (c *compiler) scan(n *physical.Scan, needed logical.ColumnSet) producer {
 	if c.Cluster == nil && c.program == nil { // executors have to agree on the splits
 		splits = divideLast(splits, c.Scheduler.Cores())
 	}
+	var bound *topBound
+	var best []uint64
+	if c.bounded == n {
+		if bound = c.bound; !slices.Contains(n.Source.PartitionColumns(), bound.column.Name) {
+			best = bound.bestFirst(splits)
+		}
+	}
 	counters := c.counters(n)
 	return producer{columns: out.columns, partitions: len(splits), create: func(t *task) operator {
 		reader, err := n.Source.NewReader(request, t.arena("a scan", counters))
@@ -42,7 +49,8 @@ func (c *compiler) scan(n *physical.Scan, needed logical.ColumnSet) producer {
 			t.OnCompletion(func() { _ = reader.Close() }) // nothing was written, so there is nothing to lose
 		}
 		return &scanOperator{
-			task: t, reader: reader, splits: splits, steps: t.scanSteps(n, filters), positions: out.positions,
+			task: t, reader: reader, splits: splits, steps: t.scanSteps(n, filters, bound), positions: out.positions,
+			bound: bound, best: best,
 			out: vector.Batch{Columns: make([]*vector.Vector, len(out.columns))},
 		}
 	}}
@@ -103,17 +111,24 @@ type scanOperator struct {
 	splits    []catalog.Split
 	steps     []*scanStep
 	positions []int
-	runs      int
-	rows      []int32
-	out       vector.Batch
+	// best, unless it is nil, has for each split the best prefix for the bound. skipping is set if that is not enough.
+	bound    *topBound
+	best     []uint64
+	skipping bool
+	runs     int
+	rows     []int32
+	out      vector.Batch
 }
 
 func (o *scanOperator) open(partition int) error {
+	if o.skipping = o.best != nil && o.best[partition] > o.bound.worst.Load(); o.skipping {
+		return nil
+	}
 	return o.reader.Open(o.task.Context, o.splits[partition])
 }
 
 func (o *scanOperator) next() (*vector.Batch, error) {
-	for {
+	for !o.skipping {
 		n, err := o.reader.Next()
 		if err = cmp.Or(err, o.task.cancelled()); n == 0 || err != nil {
 			return nil, err
@@ -127,6 +142,7 @@ func (o *scanOperator) next() (*vector.Batch, error) {
 			return &o.out, o.load(o.out.Columns, o.positions, rows, n, false)
 		}
 	}
+	return nil, nil
 }
 
 // load reads some of the n rows of the current run.

@@ -34,8 +34,9 @@ type scanStep struct {
 	resting      int
 }
 
-// scanSteps makes a step of the conditions on each set of columns, and one of each runtime filter.
-func (t *task) scanSteps(n *physical.Scan, filters []scanFilter) []*scanStep {
+// scanSteps makes a step of the conditions on each set of columns, one of each runtime filter, and one of the
+// bound, which may be nil.
+func (t *task) scanSteps(n *physical.Scan, filters []scanFilter, bound *topBound) []*scanStep {
 	type group struct {
 		read  subset
 		terms []logical.Expr
@@ -74,6 +75,10 @@ func (t *task) scanSteps(n *physical.Scan, filters []scanFilter) []*scanStep {
 		tester := &keyTester{set: f.set, flat: vector.NewIn(t.scratch, column[0].Type)}
 		test := func(batch *vector.Batch) ([]int32, error) { return tester.selectMembers(batch.Columns[0]), nil }
 		add(scanStep{positions: []int{f.position}, coded: true, test: test, optional: true}, column)
+	}
+	if bound != nil {
+		step := scanStep{positions: []int{logical.IndexOf(n.Columns, bound.column.ID)}, test: bound.tester(t.scratch), optional: true}
+		add(step, []logical.Column{bound.column})
 	}
 	for _, g := range fallible {
 		addGroup(g).cost = math.Inf(1)

@@ -1,6 +1,8 @@
 package exec
 
 import (
+	"slices"
+
 	"github.com/flint/flint/internal/sorting"
 	"github.com/flint/flint/internal/vector"
 	"github.com/flint/flint/logical"
@@ -8,13 +10,15 @@ import (
 )
 
 func (c *compiler) topN(n *physical.TopN, needed logical.ColumnSet) producer {
+	bound := c.boundScan(n)
 	input, kept, positions := withComputed(c.input(n, needed), needed, keyExprs(n.Keys))
 	counters := c.counters(n)
 	made := input.over(kept.columns, func(t *task) operator {
 		return &topNOperator{
 			sortBuffer: t.newSortBuffer("a top-n", input.columns, positions, ordersOf(n.Keys), counters),
-			input:      input.create(t), plan: n, kept: len(kept.columns), spare: t.newBatch(input.columns),
+			input:      input.create(t), plan: n, bound: bound, kept: len(kept.columns), spare: t.newBatch(input.columns),
 			worst: newBound(logical.TypesOf(input.columns), positions), flat: vector.NewIn(t.scratch, n.Keys[0].Expr.Type()),
+			one: vector.New(n.Keys[0].Expr.Type()),
 		}
 	})
 	made.holdsBack = n.Partial
@@ -27,6 +31,7 @@ type topNOperator struct {
 	*sortBuffer
 	input operator
 	plan  *physical.TopN
+	bound *topBound
 	kept  int
 	// unread is set until the partition has been taken in, and giving if the rows are then to come out.
 	unread, giving bool
@@ -35,7 +40,7 @@ type topNOperator struct {
 	worst     *vector.Batch
 	worstWord uint64
 	prefixes  sorting.Prefixes
-	flat      *vector.Vector
+	flat, one *vector.Vector
 	better    []int32
 	spare     *vector.Batch
 	result    vector.Batch
@@ -78,11 +83,13 @@ func (o *topNOperator) add(batch *vector.Batch) error {
 	if o.worst.Len == 0 {
 		o.rows.AppendAll(batch)
 	} else {
-		o.keys, o.better = pick(o.keys, batch, o.positions), o.better[:0]
-		for row, word := range o.prefixes.Of(o.keys[0].Flat(o.flat), o.orders[0]) {
-			if word < o.worstWord || word == o.worstWord && sorting.Compare(o.orders, o.keys, row, o.worst.Columns, 0) < 0 {
-				o.better = append(o.better, int32(row))
-			}
+		o.keys = pick(o.keys, batch, o.positions)
+		o.better = o.prefixes.SelectUpTo(o.better, o.keys[0].Flat(o.flat), o.orders[0], o.worstWord)
+		// Comparing in full pays only where many rows tie on their prefixes. Others go at the next cut.
+		if len(o.better) > 0 && o.isTied(o.better[len(o.better)/2]) {
+			o.better = slices.DeleteFunc(o.better, func(row int32) bool {
+				return sorting.Compare(o.orders, o.keys, int(row), o.worst.Columns, 0) >= 0
+			})
 		}
 		o.rows.Append(batch, o.better)
 	}
@@ -91,9 +98,17 @@ func (o *topNOperator) add(batch *vector.Batch) error {
 		o.sort()
 		setBound(o.worst, o.keys, int(o.order[o.plan.Count-1]))
 		o.worstWord = o.prefixes.Of(o.worst.Columns[0], o.orders[0])[0]
+		if o.bound != nil {
+			o.bound.lower(o.worstWord)
+		}
 		o.retain(o.order[:o.plan.Count], o.spare)
 	}
 	return o.arena.Reserve(0)
+}
+
+func (o *topNOperator) isTied(row int32) bool {
+	o.one.Repeat(o.keys[0], int(row), 1)
+	return o.prefixes.Of(o.one.Flat(o.flat), o.orders[0])[0] == o.worstWord
 }
 
 // retain drops all rows but the given ones, which it puts in that order.

@@ -69,11 +69,21 @@ func (a *frameAggregate) restart(groups int) {
 
 // add queues the rows, or at a higher level the states, from from up to to.
 func (a *frameAggregate) add(level int, group, from, to int32) error {
-	for source := from; source < to; source++ {
-		if level == 0 && a.filter != nil && (a.filter.IsNull(int(source)) || !a.filter.Bool(int(source))) {
-			continue
+	for from < to {
+		n := len(a.sources)
+		taken := min(int(to-from), a.task.batchRows-n)
+		sources, groups := slices.Grow(a.sources, taken)[:n+taken], slices.Grow(a.groups, taken)[:n+taken]
+		if level == 0 && a.filter != nil {
+			for source := from; source < from+int32(taken); source++ {
+				sources[n], groups[n] = source, group
+				n += vector.OneIf(!a.filter.IsNull(int(source)) && a.filter.Bool(int(source)))
+			}
+		} else {
+			for source := from; n < len(sources); source, n = source+1, n+1 {
+				sources[n], groups[n] = source, group
+			}
 		}
-		if a.sources, a.groups = append(a.sources, source), append(a.groups, group); len(a.sources) == a.task.batchRows {
+		if a.sources, a.groups, from = sources[:n], groups[:n], from+int32(taken); n == a.task.batchRows {
 			if err := a.flush(level); err != nil {
 				return err
 			}

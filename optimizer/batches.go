@@ -52,6 +52,7 @@ var batches = []batch{
 	simplification,
 	// Pruning comes first, because the others weigh what is left; they keep their results pruned.
 	{1, []rule{
+		{name: "WindowToJoin", apply: windowToJoin},
 		{name: "SplitDistinctAggregates", apply: splitDistinctAggregates},
 		{name: "PruneColumns", apply: pruneColumns},
 		{name: "ReorderJoins", apply: reorderJoins},

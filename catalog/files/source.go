@@ -176,6 +176,11 @@ func (s fileSplit) Divide(n int) []catalog.Split {
 	return parts
 }
 
+// Bounds implements catalog.Bounded.
+func (s fileSplit) Bounds(column types.Field) catalog.Bounds {
+	return catalog.BoundsOf(s.Split, column)
+}
+
 // Splits prunes partitions before it opens any file.
 func (s *Source) Splits(ctx context.Context, scan *catalog.Scan) ([]catalog.Split, error) {
 	wanted, err := s.wantedPartitions(scan)

@@ -73,6 +73,11 @@ type groupSplit struct {
 
 func (s *groupSplit) Bytes() int64 { return s.stored }
 
+// Bounds implements catalog.Bounded.
+func (s *groupSplit) Bounds(column types.Field) catalog.Bounds {
+	return s.footer.boundsIn(s.group, column)
+}
+
 // A part of a row group has at least this many rows and decoded bytes, to repay the work on its dictionaries.
 const (
 	partRows  = 1 << 13

@@ -58,10 +58,10 @@ func (f *footer) boundsOf(n *node) groupBounds {
 	return n.bounds
 }
 
-// at returns what the bounds prove to a predicate. Writers leave NaN, which is the greatest value, out of them.
-func (b groupBounds) at(i int, p catalog.Predicate) catalog.Bounds {
+// at returns what the bounds prove of values of a type. Writers leave NaN, which is the greatest value, out of them.
+func (b groupBounds) at(i int, t types.Type) catalog.Bounds {
 	switch {
-	case p.Values == nil || p.Values.Type != b.min.Type:
+	case t != b.min.Type:
 		return catalog.Bounds{}
 	case b.min.Type.IsFloating():
 		return catalog.Bounds{Min: b.min, At: i}
@@ -71,19 +71,30 @@ func (b groupBounds) at(i int, p catalog.Predicate) catalog.Bounds {
 	return catalog.Bounds{Min: b.min, Max: b.max, At: i}
 }
 
+// comparedBy returns a predicate's column, with the type of its values if it has any.
+func comparedBy(p catalog.Predicate) types.Field {
+	if p.Values == nil {
+		return types.Field{Name: p.Column, Type: types.Null}
+	}
+	return types.Field{Name: p.Column, Type: p.Values.Type}
+}
+
+func (f *footer) boundsIn(group int, column types.Field) catalog.Bounds {
+	n := f.root.child(column.Name)
+	if n == nil || n.typ.IsNested() {
+		return catalog.Bounds{NoValues: n == nil}
+	}
+	meta := &f.RowGroups[group].Columns[n.index].Meta
+	nulls, counted := meta.Statistics.Nulls.Get()
+	bounds := f.boundsOf(n).at(group, column.Type)
+	bounds.NoNulls, bounds.NoValues = n.defined == 0 || counted && nulls == 0, counted && nulls == meta.Values
+	return bounds
+}
+
 // mayMatch reports whether the footer allows a row group to hold a row that passes the predicates.
 func (f *footer) mayMatch(group int, predicates []catalog.Predicate) bool {
 	for _, p := range predicates {
-		bounds := catalog.Bounds{NoValues: true}
-		if n := f.root.child(p.Column); n != nil && n.typ.IsNested() {
-			continue
-		} else if n != nil {
-			meta := &f.RowGroups[group].Columns[n.index].Meta
-			nulls, counted := meta.Statistics.Nulls.Get()
-			bounds = f.boundsOf(n).at(group, p)
-			bounds.NoNulls, bounds.NoValues = n.defined == 0 || counted && nulls == 0, counted && nulls == meta.Values
-		}
-		if !p.MayHold(bounds) {
+		if !p.MayHold(f.boundsIn(group, comparedBy(p))) {
 			return false
 		}
 	}
@@ -141,7 +152,7 @@ func excludedPages(in *input, n *node, chunk *columnChunk, rows int, p catalog.P
 		}
 		n.appendBound(pageBounds.min, scratch, index.MinValues[i], !index.NullPages[i])
 		n.appendBound(pageBounds.max, scratch, index.MaxValues[i], !index.NullPages[i])
-		bounds := pageBounds.at(i, p)
+		bounds := pageBounds.at(i, comparedBy(p).Type)
 		// Some writers call a page null when they have no bounds for it, so the count has to agree.
 		if len(index.NullCounts) == count {
 			bounds.NoValues = index.NullPages[i] && index.NullCounts[i] == int64(page.end-page.start)

@@ -53,9 +53,9 @@ func Multiply(a, b Int128, scaleDown int) (Int128, bool) {
 		return Product(int64(a.Lo), int64(b.Lo)), true // 2^126 has 38 digits
 	}
 	x, y, negative := magnitude(a), magnitude(b), a.Hi^b.Hi < 0
-	low, _ := x.mulWord(y[0])
-	high, _ := x.mulWord(y[1])
-	return low.add(wide{0, high[0], high[1], high[2]}).scaleDown(scaleDown, HalfUp, negative).signed(negative)
+	low, _ := x.mulWord(y.w0)
+	high, _ := x.mulWord(y.w1)
+	return low.add(wide{0, high.w0, high.w1, high.w2}).scaleDown(scaleDown, HalfUp, negative).signed(negative)
 }
 
 // Divide returns a * 10^scaleUp / b, rounded half up. b must not be zero.
@@ -79,7 +79,7 @@ func Divide(a, b Int128, scaleUp int) (Int128, bool) {
 	if scaleUp < 0 {
 		quotient = quotient.scaleDown(-scaleUp, HalfUp, negative)
 	} else if !rest.add(rest).less(y) {
-		quotient = quotient.add(wide{1})
+		quotient = quotient.add(wide{w0: 1})
 	}
 	return quotient.signed(negative)
 }

@@ -20,11 +20,11 @@ func (a Int128) Append(dst []byte, scale int) []byte {
 	var buffer [2*wordDigits + 2]byte
 	at := len(buffer)
 	high, low := magnitude(a).divWord(powers[wordDigits].Lo)
-	for count := 1; low|high[0] != 0 || count <= scale+1; count++ {
+	for count := 1; low|high.w0 != 0 || count <= scale+1; count++ {
 		at--
 		buffer[at], low = '0'+byte(low%10), low/10
 		if count == wordDigits {
-			low, high[0] = high[0], 0
+			low, high.w0 = high.w0, 0
 		}
 	}
 	point := len(buffer) - scale
@@ -116,10 +116,10 @@ func scan(text []byte) (n number, err error) {
 			count++
 			n.scale += fraction
 			if count <= wordDigits {
-				n.digits[0] = n.digits[0]*10 + digit
-			} else if n.digits[3] == 0 {
+				n.digits.w0 = n.digits.w0*10 + digit
+			} else if n.digits.w3 == 0 {
 				n.digits, _ = n.digits.mulWord(10)
-				n.digits = n.digits.add(wide{digit})
+				n.digits = n.digits.add(wide{w0: digit})
 			} else {
 				n.scale--
 			}

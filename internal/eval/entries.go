@@ -5,6 +5,7 @@ import (
 	"github.com/flint/flint/internal/simd"
 	"github.com/flint/flint/internal/vector"
 	"github.com/flint/flint/logical"
+	"github.com/flint/flint/types"
 )
 
 const (
@@ -16,6 +17,8 @@ const (
 // perEntry is an expression over one column. While that column is coded, it is computed on the dictionary's entries.
 type perEntry struct {
 	position int
+	// dates is nil unless the column has dates, and the expression calls a function.
+	dates *dateCoder
 	// compile makes the nodes, over a batch of the one column. Most uses need only one of them.
 	compile func() *compiler
 	expr    logical.Expr
@@ -52,8 +55,13 @@ func (c *compiler) perEntry(e logical.Expr) *perEntry {
 	if f.several || only.ID == 0 || only.Type.IsNested() || f.volatile {
 		return nil
 	}
+	var dates *dateCoder
+	if only.Type == types.Date && f.calls {
+		dates = &dateCoder{out: c.scratch(types.Date)}
+	}
 	context := c.Context
 	return &perEntry{
+		dates:    dates,
 		position: c.position(only), expr: e, column: vector.Batch{Columns: make([]*vector.Vector, 1)},
 		chunk: c.scratch(only.Type), stored: c.scratch(e.Type()), out: c.scratch(e.Type()),
 		compile: func() *compiler {
@@ -62,6 +70,14 @@ func (c *compiler) perEntry(e logical.Expr) *perEntry {
 			return inner
 		},
 	}
+}
+
+// coded returns the column, coded if it can be. Only work on most of the rows repays coding them.
+func (p *perEntry) coded(in *vector.Batch, rows []int32) *vector.Vector {
+	if 2*len(rows) < in.Len {
+		return in.Columns[p.position]
+	}
+	return p.dates.code(in.Columns[p.position])
 }
 
 // over points the inner batch at some rows of a vector.
@@ -102,9 +118,9 @@ func (p *perEntry) values(in *vector.Batch, rows []int32) (*vector.Vector, error
 			return nil, inner.err
 		}
 	}
-	v := in.Columns[p.position]
+	v := p.coded(in, rows)
 	if !p.prepare(v, len(rows), p.storeResults) {
-		return p.node.values(p.over(v, rows))
+		return p.node.values(p.over(in.Columns[p.position], rows))
 	}
 	p.out.BorrowCodes(p.results, subset(v, in, rows, p.chunk).Codes())
 	return p.out, nil
@@ -129,10 +145,10 @@ func (p *perEntry) selectTrue(in *vector.Batch, rows []int32) ([]int32, error) {
 			return nil, inner.err
 		}
 	}
-	v := in.Columns[p.position]
+	v := p.coded(in, rows)
 	p.selected = vector.Sized(p.selected, len(rows))
 	if !p.prepare(v, len(rows), p.storePasses) {
-		positions, err := p.test.selectTrue(p.over(v, rows))
+		positions, err := p.test.selectTrue(p.over(in.Columns[p.position], rows))
 		return rowsAt(p.selected, rows, positions, in), err
 	}
 	positions := simd.SelectCodes(p.selected, subset(v, in, rows, p.chunk).Codes(), p.passes, v.Dictionary.Values.Len())

@@ -5,6 +5,8 @@ import "github.com/flint/flint/logical"
 // facts is what the compiler asks of every node. It is remembered, so that a deep expression compiles in linear time.
 type facts struct {
 	volatile, hasSubquery bool
+	// calls is set if there is a function or a cast in the node.
+	calls bool
 	// column is one that the node reads, if any, and several tells whether it reads another.
 	column  logical.Column
 	several bool
@@ -35,10 +37,12 @@ func (c *compiler) factsOf(e logical.Expr) (f facts) {
 		logical.EachReference(e, f.read)
 	default:
 		call, isCall := n.(*logical.Call)
-		f.volatile = isCall && call.Function.Volatile
+		_, isCast := n.(*logical.Cast)
+		f.volatile, f.calls = isCall && call.Function.Volatile, isCall || isCast
 		for _, operand := range logical.Operands(e) {
 			inner := c.factsOf(operand)
 			f.volatile, f.hasSubquery, f.several = f.volatile || inner.volatile, f.hasSubquery || inner.hasSubquery, f.several || inner.several
+			f.calls = f.calls || inner.calls
 			f.read(inner.column)
 		}
 	}

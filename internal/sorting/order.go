@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"github.com/flint/flint/internal/decimal"
+	"github.com/flint/flint/internal/simd"
 	"github.com/flint/flint/internal/vector"
 )
 
@@ -116,6 +117,7 @@ func textWord(text []byte, depth int) uint64 {
 type Prefixes struct {
 	entries []entry
 	words   []uint64
+	wide    []int64
 }
 
 // Of returns the words of a flat vector, as a loan until the next call.
@@ -128,10 +130,27 @@ func (p *Prefixes) Of(v *vector.Vector, order Order) []uint64 {
 	for i, e := range p.entries {
 		p.words[i] = e.word
 	}
+	nullWord := -uint64(vector.OneIf(!order.NullsFirst))
 	for i, null := range v.Nulls {
-		if null {
-			p.words[i] = -uint64(vector.OneIf(!order.NullsFirst))
-		}
+		p.words[i] ^= (p.words[i] ^ nullWord) & -uint64(vector.OneIf(null))
 	}
 	return p.words
+}
+
+// SelectUpTo returns the rows of a flat vector whose words are at most the given one. It may reuse out.
+func (p *Prefixes) SelectUpTo(out []int32, v *vector.Vector, order Order, most uint64) []int32 {
+	out = vector.Sized(out, v.Len())
+	if v.Nulls == nil && v.Layout().IsInteger() {
+		least, last := int64(math.MinInt64), int64(most)^math.MinInt64
+		if order.Descending {
+			least, last = ^last, math.MaxInt64
+		}
+		return simd.SelectRange(out, v.Integers(&p.wide), least, last, false)
+	}
+	kept := 0
+	for row, word := range p.Of(v, order) {
+		out[kept] = int32(row)
+		kept += vector.OneIf(word <= most)
+	}
+	return out[:kept]
 }

@@ -50,6 +50,26 @@ func (s *Sorter) Sort(keys []*vector.Vector, orders []Order, n int) []int32 {
 	return s.rows
 }
 
+// SortByWords sorts some rows in place, by the word that each has.
+func (s *Sorter) SortByWords(rows []int32, words []uint64) {
+	s.entries, s.spare = memory.Resize(s.Arena, s.entries[:0], len(rows)), memory.Resize(s.Arena, s.spare[:0], len(rows))
+	for i, row := range rows {
+		s.entries[i] = entry{words[row], row}
+	}
+	s.sortEntries(s.entries)
+	for i, e := range s.entries {
+		rows[i] = e.row
+	}
+}
+
+// Free gives the scratch space back.
+func (s *Sorter) Free() {
+	memory.Free(s.Arena, s.entries)
+	memory.Free(s.Arena, s.spare)
+	memory.Free(s.Arena, s.rows)
+	s.entries, s.spare, s.rows = nil, nil, nil
+}
+
 func (s *Sorter) isAbandoned(next []entry) bool {
 	if s.unchecked += len(next); s.unchecked > 1<<16 {
 		s.unchecked, s.abandoned = 0, s.Arena.IsAbandoned()

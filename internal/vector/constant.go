@@ -54,6 +54,9 @@ func ConstantAt(src *Vector, row int) *Vector {
 
 // Integer returns a row of a vector in any encoding whose layout is an integer of at most 64 bits.
 func (v *Vector) Integer(row int) int64 {
+	if v.Encoding == Flat && v.layout == Int64 {
+		return Values[int64](v)[row]
+	}
 	v, row = v.Locate(row)
 	switch v.width() {
 	case 1:
@@ -68,7 +71,10 @@ func (v *Vector) Integer(row int) int64 {
 
 // Unscaled returns the digits of a row of a decimal or integer vector in any encoding.
 func (v *Vector) Unscaled(row int) decimal.Int128 {
-	if v, row := v.Locate(row); v.width() == Int128.Width() {
+	switch v, row = v.Locate(row); {
+	case v.layout == Int64 || v.Encoding == Narrow:
+		return decimal.FromInt64(Values[int64](v)[row])
+	case v.layout == Int128:
 		return Values[decimal.Int128](v)[row]
 	}
 	return decimal.FromInt64(v.Integer(row))

@@ -64,7 +64,9 @@ func (op operator) decimalKernel(a, b, result types.Type, m mode) builtin.Kernel
 		}
 		return value, nil
 	})
-	if op >= divide || s.down > 0 || max(s.aUp, s.bUp) > decimal.MaxNarrowPrecision {
+	if op == divide {
+		return dividing(s.aUp, result.Precision(), exact)
+	} else if op > divide || s.down > 0 || max(s.aUp, s.bUp) > decimal.MaxNarrowPrecision {
 		return exact
 	}
 	// An int64 result needs no check of its digits: a short result type holds every result, and a long one any int64.
@@ -77,6 +79,32 @@ func (op operator) decimalKernel(a, b, result types.Type, m mode) builtin.Kernel
 		}
 		return exact(args, n, out)
 	})
+}
+
+// dividing returns a kernel that leaves to exact any batch with a long operand, or with a row that fails.
+func dividing(up, precision int, exact builtin.Kernel) builtin.Kernel {
+	var left, right operand
+	return func(args []*vector.Vector, n int, out *vector.Vector) error {
+		x, xFits := left.digits(args[0])
+		y, yFits := right.digits(args[1])
+		if !xFits || !yFits {
+			return exact(args, n, out)
+		}
+		kernel.Begin(args, n, out)
+		for row, xMask, yMask := 0, args[0].Mask(), args[1].Mask(); row < n; row++ {
+			if out.Nulls != nil && out.Nulls[row] {
+				continue
+			} else if y[row&yMask] == 0 {
+				return exact(args, n, out)
+			}
+			value, ok := decimal.Divide(decimal.FromInt64(x[row&xMask]), decimal.FromInt64(y[row&yMask]), up)
+			if !ok || !value.Fits(precision) {
+				return exact(args, n, out)
+			}
+			kernel.SetDecimal(out, row, value)
+		}
+		return nil
+	}
 }
 
 // operand reads a decimal vector as int64s at a greater scale.

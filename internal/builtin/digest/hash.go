@@ -3,6 +3,7 @@ package digest
 import (
 	"encoding/binary"
 	"math"
+	"math/bits"
 	"slices"
 
 	"github.com/cespare/xxhash/v2"
@@ -44,12 +45,27 @@ func (murmur3) bytes(value []byte, seed uint64) uint64 {
 
 type xx struct{}
 
-func (x xx) word(value uint32, seed uint64) uint64 {
-	return x.bytes(binary.LittleEndian.AppendUint32(make([]byte, 0, 4), value), seed)
+// The primes of xxHash. Numbers are hashed here, because the library takes a seed only in a digest that is slow to start.
+const (
+	prime1 = 0x9E3779B185EBCA87
+	prime2 = 0xC2B2AE3D27D4EB4F
+	prime3 = 0x165667B19E3779F9
+	prime4 = 0x85EBCA77C2B2AE63
+	prime5 = 0x27D4EB2F165667C5
+)
+
+func (xx) word(value uint32, seed uint64) uint64 {
+	return avalanche(bits.RotateLeft64((seed+prime5+4)^uint64(value)*prime1, 23)*prime2 + prime3)
 }
 
-func (x xx) long(value, seed uint64) uint64 {
-	return x.bytes(binary.LittleEndian.AppendUint64(make([]byte, 0, 8), value), seed)
+func (xx) long(value, seed uint64) uint64 {
+	return avalanche(bits.RotateLeft64((seed+prime5+8)^bits.RotateLeft64(value*prime2, 31)*prime1, 27)*prime1 + prime4)
+}
+
+func avalanche(hash uint64) uint64 {
+	hash = (hash ^ hash>>33) * prime2
+	hash = (hash ^ hash>>29) * prime3
+	return hash ^ hash>>32
 }
 
 func (xx) bytes(value []byte, seed uint64) uint64 {
@@ -60,7 +76,12 @@ func (xx) bytes(value []byte, seed uint64) uint64 {
 }
 
 // XX returns xxhash64 of one value.
-func XX(v *vector.Vector, row int) uint64 { return hashValue(xx{}, v, row, seed) }
+func XX(v *vector.Vector, row int) uint64 {
+	if v.Layout() == vector.Int64 && v.Encoding == vector.Flat && (v.Nulls == nil || !v.Nulls[row]) {
+		return xx{}.long(vector.Values[uint64](v)[row], seed)
+	}
+	return hashValue(xx{}, v, row, seed)
+}
 
 func hashing(name, result, what, example string, a algorithm) declare.Function {
 	return declare.Function{
@@ -74,17 +95,42 @@ func hashing(name, result, what, example string, a algorithm) declare.Function {
 			}
 			return types.BigInt, nil
 		},
-		Kernel: func(args []*vector.Vector, n int, out *vector.Vector) error {
-			out.Reset(n)
-			for row := range n {
-				hash := uint64(seed)
+		Compile: func(*builtin.Call) (builtin.Kernel, error) {
+			var hashes []uint64
+			return func(args []*vector.Vector, n int, out *vector.Vector) error {
+				hashes = vector.Sized(hashes, n)
+				vector.Fill(hashes, seed)
 				for _, arg := range args {
-					hash = hashValue(a, arg, row, hash)
+					hashColumn(a, arg, hashes)
 				}
-				kernel.SetInteger(out, row, int64(hash))
-			}
-			return nil
+				if out.Reset(n); out.Layout() == vector.Int64 {
+					copy(vector.Values[uint64](out), hashes)
+					return nil
+				}
+				results := vector.Values[uint32](out)
+				for row, hash := range hashes {
+					results[row] = uint32(hash)
+				}
+				return nil
+			}, nil
 		},
+	}
+}
+
+func hashColumn(a algorithm, v *vector.Vector, hashes []uint64) {
+	switch isPlain := v.Encoding == vector.Flat && v.Nulls == nil; {
+	case isPlain && v.Layout() == vector.Int64:
+		for row, value := range vector.Values[uint64](v) {
+			hashes[row] = a.long(value, hashes[row])
+		}
+	case isPlain && v.Layout() == vector.Int32:
+		for row, value := range vector.Values[uint32](v) {
+			hashes[row] = a.word(value, hashes[row])
+		}
+	default:
+		for row, hash := range hashes {
+			hashes[row] = hashValue(a, v, row, hash)
+		}
 	}
 }
 

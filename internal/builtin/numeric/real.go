@@ -143,6 +143,8 @@ func log10(x float64) float64 {
 // power follows Java where that differs from IEEE 754, and rounds powers of ten correctly.
 func power(x, y float64) float64 {
 	switch {
+	case y == 2:
+		return x * x
 	case math.Abs(x) == 1 && (math.IsNaN(y) || math.IsInf(y, 0)):
 		return math.NaN()
 	case x == 10 && y == math.Trunc(y) && math.Abs(y) <= 22:

@@ -97,13 +97,30 @@ func roundDigits(digits decimal.Int128, from, to int, mode decimal.Rounding) (de
 
 func roundDecimals(call *builtin.Call, mode decimal.Rounding) builtin.Kernel {
 	from, to := call.Args[0].Type.Scale(), scaleOf(call)
-	return kernel.Decimals(func(args []*vector.Vector, row int) (decimal.Int128, error) {
+	exact := kernel.Decimals(func(args []*vector.Vector, row int) (decimal.Int128, error) {
 		digits, ok := roundDigits(args[0].Unscaled(row), from, to, mode)
 		if !ok {
 			return digits, kernel.OutOfRange.Errorf("the result of %s has more than 38 digits", call.Function.Name)
 		}
 		return digits, nil
 	})
+	if mode != decimal.HalfUp || to < 0 || to >= from || from-to > decimal.MaxNarrowPrecision {
+		return exact
+	}
+	var scratch []int64
+	unit := decimal.NarrowPow10(from - to)
+	return func(args []*vector.Vector, n int, out *vector.Vector) error {
+		values, ok := kernel.Digits(args[0], &scratch)
+		if !ok || len(values) < n {
+			return exact(args, n, out)
+		}
+		results := kernel.BeginDigits(args, n, out)
+		for i, value := range values[:len(results)] {
+			rest := value % unit
+			results[i] = value/unit + int64(vector.OneIf(2*rest >= unit)-vector.OneIf(2*rest <= -unit))
+		}
+		return nil
+	}
 }
 
 func roundIntegers(call *builtin.Call, scale int, mode decimal.Rounding) builtin.Kernel {

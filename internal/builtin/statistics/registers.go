@@ -25,7 +25,7 @@ func (r *registers) Resize(groups int) { r.bytes = memory.Extend(r.arena, r.byte
 
 func (r *registers) Update(groups []int32, args []*vector.Vector) (err error) {
 	for row := 0; row < len(groups) && err == nil; row++ {
-		if !args[0].IsNull(row) {
+		if args[0].Nulls == nil || !args[0].Nulls[row] {
 			err = r.add(r.of(int(groups[row])), args[0], row)
 		}
 	}

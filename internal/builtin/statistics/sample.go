@@ -4,6 +4,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"github.com/flint/flint/internal/memory"
 	"github.com/flint/flint/internal/vector"
 )
 
@@ -26,7 +27,7 @@ type rank struct {
 }
 
 func (s *sample) load(b *bag, entries []int32, descending bool) {
-	*s = sample{values: b.values(), ranks: vector.Sized(s.ranks, len(entries)), descending: descending}
+	*s = sample{values: b.values(), ranks: memory.Resize(b.arena, s.ranks[:0], len(entries)), descending: descending}
 	weights := counts(b.kept)
 	for i, entry := range entries {
 		s.ranks[i] = rank{vector.OrderedFloat(asDouble(s.values, int(entry))), weights[entry], entry}

@@ -1,0 +1,113 @@
+package exec
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"sync/atomic"
+
+	"github.com/flint/flint/catalog"
+	"github.com/flint/flint/internal/conf"
+	"github.com/flint/flint/internal/memory"
+	"github.com/flint/flint/internal/sorting"
+	"github.com/flint/flint/internal/vector"
+	"github.com/flint/flint/logical"
+	"github.com/flint/flint/optimizer"
+	"github.com/flint/flint/physical"
+	"github.com/flint/flint/types"
+)
+
+// topBound tells a scan which rows can no longer reach the top-n above it. It holds a prefix of the first key, as
+// sorting.Prefixes gives it, that enough rows have already matched or beaten.
+type topBound struct {
+	column logical.Column
+	order  sorting.Order
+	worst  atomic.Uint64
+}
+
+// boundScan returns a bound that the scan under a top-n will heed, or nil if the first key does not come from one.
+func (c *compiler) boundScan(n *physical.TopN) *topBound {
+	key, isColumn := n.Keys[0].Expr.(*logical.Ref)
+	if !n.Partial || c.program != nil || !conf.RuntimeFilters.Get(c.Env.Settings) {
+		return nil
+	}
+	for p := n.Input; isColumn; {
+		// Rows that go early must not have mattered to anything on the way.
+		if slices.ContainsFunc(logical.Exprs(p), func(e logical.Expr) bool { return !logical.IsDeterministic(e) || optimizer.CanFail(e) }) {
+			return nil
+		}
+		switch node := p.(type) {
+		case *physical.Scan:
+			if logical.IndexOf(node.Columns, key.Column.ID) < 0 || key.Type().IsNested() {
+				return nil
+			}
+			bound := &topBound{column: node.Columns[logical.IndexOf(node.Columns, key.Column.ID)], order: ordersOf(n.Keys)[0]}
+			bound.worst.Store(math.MaxUint64)
+			c.bounded, c.bound = node, bound
+			return bound
+		case *logical.Project:
+			at := logical.IndexOf(node.Columns, key.Column.ID)
+			if at < 0 {
+				return nil
+			}
+			key, isColumn = node.Exprs[at].(*logical.Ref)
+			p = node.Input
+		case *logical.Filter:
+			p = node.Input
+		case *physical.Join:
+			_, p = node.Sides()
+			isColumn = node.Strategy.IsBroadcast() && !node.EmitsBuildRows() && node.Type != logical.LeftSingle
+		default:
+			return nil
+		}
+	}
+	return nil
+}
+
+func (b *topBound) lower(word uint64) {
+	for old := b.worst.Load(); word < old && !b.worst.CompareAndSwap(old, word); {
+		old = b.worst.Load()
+	}
+}
+
+// best returns a prefix that no row of a split beats.
+func (b *topBound) best(split catalog.Split, prefixes *sorting.Prefixes) uint64 {
+	bounds := catalog.BoundsOf(split, types.Field{Name: b.column.Name, Type: b.column.Type})
+	edge := bounds.Min
+	if b.order.Descending {
+		edge = bounds.Max
+	}
+	if edge == nil || edge.IsNull(bounds.At) || b.order.NullsFirst && !bounds.NoNulls {
+		return 0
+	}
+	value := vector.New(edge.Type)
+	value.AppendRow(edge, bounds.At)
+	return prefixes.Of(value, b.order)[0]
+}
+
+// bestFirst sorts splits so that the bound falls early, and returns the best prefix of each.
+func (b *topBound) bestFirst(splits []catalog.Split) []uint64 {
+	var prefixes sorting.Prefixes
+	words, order := make([]uint64, len(splits)), slices.Clone(vector.Sequence(len(splits)))
+	for i, split := range splits {
+		words[i] = b.best(split, &prefixes)
+	}
+	slices.SortStableFunc(order, func(i, j int32) int { return cmp.Compare(words[i], words[j]) })
+	unsorted := slices.Clone(splits)
+	for i, from := range order {
+		splits[i] = unsorted[from]
+	}
+	slices.Sort(words)
+	return words
+}
+
+// tester returns a test of the column, for one goroutine.
+func (b *topBound) tester(arena *memory.Arena) func(*vector.Batch) ([]int32, error) {
+	var prefixes sorting.Prefixes
+	var rows []int32
+	flat := vector.NewIn(arena, b.column.Type)
+	return func(batch *vector.Batch) ([]int32, error) {
+		rows = prefixes.SelectUpTo(rows, batch.Columns[0].Flat(flat), b.order, b.worst.Load())
+		return rows, nil
+	}
+}
