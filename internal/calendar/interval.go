@@ -72,6 +72,13 @@ func (v Interval) Append(dst []byte) []byte {
 // AddTo moves an instant by the months and days on a zone's clocks, then by the microseconds, and reports whether the
 // result fits.
 func (v Interval) AddTo(instant int64, zone *Zone) (int64, bool) {
+	// Where the clocks do not change on the way, and nothing is near overflow, days are all of one length.
+	const safe = 1 << 61
+	if v.Months == 0 && max(v.Days, -(v.Days+1)) < int32(safe/Day) && max(instant, -(instant+1)) < safe {
+		if moved := instant + int64(v.Days)*Day; zone.Offset(instant) == zone.Offset(moved) {
+			return MulAdd(moved, 1, v.Micros)
+		}
+	}
 	for _, step := range [...]Interval{{Months: v.Months}, {Days: v.Days}} {
 		if step == (Interval{}) {
 			continue

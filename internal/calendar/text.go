@@ -8,8 +8,13 @@ import (
 
 // AppendPadded appends a number that is not negative, with leading zeros up to a width.
 func AppendPadded(dst []byte, value int64, width int) []byte {
-	if width == 2 && value < 100 {
-		return append(dst, byte('0'+value/10), byte('0'+value%10))
+	switch {
+	case width == 2 && value < 100:
+		return append(dst, '0'+uint8(value)/10, '0'+uint8(value)%10)
+	case width == 4 && value < 1e4:
+		return AppendPadded(AppendPadded(dst, value/100, 2), value%100, 2)
+	case width == 6 && value < 1e6:
+		return AppendPadded(AppendPadded(dst, value/100, 4), value%100, 2)
 	}
 	for rest := value / 10; width > 1; rest, width = rest/10, width-1 {
 		if rest == 0 {

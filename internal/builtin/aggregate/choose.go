@@ -1,6 +1,7 @@
 package aggregate
 
 import (
+	"bytes"
 	"math/bits"
 
 	"github.com/flint/flint/internal/builtin"
@@ -108,7 +109,7 @@ func (c *chooser) Merge(groups []int32, states *vector.Vector) error {
 func (c *chooser) choose(groups []int32, v *vector.Vector, skipped []bool) {
 	c.touched, c.rows = c.touched[:0], c.rows[:0]
 	var views []vector.View
-	if c.wanted >= least && v.Layout() == vector.Views {
+	if c.wanted >= least && c.skipNulls && v.Layout() == vector.Views {
 		views = vector.Values[vector.View](v)
 	}
 	for row, group := range groups {
@@ -116,9 +117,7 @@ func (c *chooser) choose(groups []int32, v *vector.Vector, skipped []bool) {
 			continue
 		}
 		if leader := c.leader[group]; leader != 0 {
-			if views != nil && c.plainlyLoses(&views[row], &views[leader-1]) {
-				continue
-			} else if c.beats(v, row, v, int(leader-1)) {
+			if views != nil && c.stringBeats(&views[row], &views[leader-1], v.Buffers) || views == nil && c.beats(v, row, v, int(leader-1)) {
 				c.leader[group] = int32(row + 1)
 			}
 		} else if !c.has[group] || c.beats(v, row, c.values, int(group)) {
@@ -133,13 +132,15 @@ func (c *chooser) choose(groups []int32, v *vector.Vector, skipped []bool) {
 	c.values.Scatter(c.winners, c.touched)
 }
 
-// plainlyLoses settles most strings by their first bytes.
-func (c *chooser) plainlyLoses(later, earlier *vector.View) bool {
-	a, b := bits.ReverseBytes32(later.Prefix), bits.ReverseBytes32(earlier.Prefix)
+// stringBeats settles most strings by their first bytes.
+func (c *chooser) stringBeats(later, earlier *vector.View, buffers [][]byte) bool {
 	if c.wanted == least {
-		a, b = b, a
+		later, earlier = earlier, later
 	}
-	return a < b || *later == *earlier
+	if a, b := bits.ReverseBytes32(later.Prefix), bits.ReverseBytes32(earlier.Prefix); a != b {
+		return a > b
+	}
+	return *later != *earlier && bytes.Compare(later.Bytes(buffers), earlier.Bytes(buffers)) > 0
 }
 
 // beats reports whether a later value replaces an earlier one.

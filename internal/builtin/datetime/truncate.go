@@ -7,6 +7,8 @@ import (
 	"github.com/flint/flint/internal/builtin/declare"
 	"github.com/flint/flint/internal/builtin/kernel"
 	"github.com/flint/flint/internal/calendar"
+	"github.com/flint/flint/internal/vector"
+	"github.com/flint/flint/types"
 )
 
 func init() {
@@ -27,13 +29,17 @@ func init() {
 		Examples: "date_trunc('hour', '2024-05-17 09:10:11') => 2024-05-17 09:00:00",
 		Compile: func(call *builtin.Call) (builtin.Kernel, error) {
 			unitOf, zone := kernel.Cached(truncationUnit), calendar.NewZone(call.Zone)
+			if name := declare.Constant(call, 0, types.String); name != nil && !name.IsNull(0) {
+				if unit, _ := unitOf(name.Bytes(0)); unit.Micros > 0 {
+					return truncatingTimes(zone, unit.Micros), nil
+				}
+			}
 			return kernel.Strict2(func(name []byte, t int64) (int64, error) {
 				switch unit, _ := unitOf(name); {
 				case unit == calendar.Interval{}:
 					return 0, kernel.ErrNull
 				case unit.Micros > 0:
-					wall := zone.Wall(t)
-					return zone.InstantNear(wall-calendar.FloorMod(wall, unit.Micros), t), nil
+					return truncateTime(zone, t, unit.Micros), nil
 				default:
 					return inRange(zone.Midnight(truncateDate(zone.Date(t), unit)))
 				}
@@ -48,6 +54,17 @@ var truncationNames = synonyms("year yyyy yy", "quarter", "month mm mon", "week"
 // truncationUnit returns an empty interval for a name that is no unit.
 func truncationUnit(name string) (calendar.Interval, error) {
 	return unitSteps[truncationNames[strings.ToLower(name)]], nil
+}
+
+func truncateTime(zone *calendar.Zone, t, unit int64) int64 {
+	wall := zone.Wall(t)
+	return zone.InstantNear(wall-calendar.FloorMod(wall, unit), t)
+}
+
+// truncatingTimes is date_trunc for one unit of less than a day.
+func truncatingTimes(zone *calendar.Zone, unit int64) builtin.Kernel {
+	truncate := kernel.Pure1(func(t int64) int64 { return truncateTime(zone, t, unit) })
+	return func(args []*vector.Vector, n int, out *vector.Vector) error { return truncate(args[1:], n, out) }
 }
 
 func truncateDate(date int32, unit calendar.Interval) int32 {

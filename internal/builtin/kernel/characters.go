@@ -83,10 +83,17 @@ func appendCased(dst, text []byte, caser cases.Caser) []byte {
 	return dst[:len(dst)+size]
 }
 
-// appendFlipped changes the case of the 26 letters from first on.
+// appendFlipped changes the case of the 26 letters from first on, in a text that is ASCII.
 func appendFlipped(dst, text []byte, first byte) []byte {
 	dst = append(dst, text...)
 	added := dst[len(dst)-len(text):]
+	// Adding to an ASCII byte carries into its top bit exactly if the byte is at least some letter.
+	const each = 0x0101010101010101
+	toFirst, toEnd := uint64(0x80-first)*each, uint64(0x80-first-26)*each
+	for ; len(added) >= 8; added = added[8:] {
+		word := binary.LittleEndian.Uint64(added)
+		binary.LittleEndian.PutUint64(added, word^((word+toFirst)&^(word+toEnd)&(0x80*each))>>2)
+	}
 	for i, c := range added {
 		added[i] = c ^ byte(vector.OneIf(c-first < 26))<<5
 	}

@@ -154,6 +154,12 @@ func Pure1[A, R Value](body func(A) R) builtin.Kernel {
 	return func(args []*vector.Vector, n int, out *vector.Vector) error {
 		Begin(args, n, out)
 		a, results, nulls := columnOf[A](args[0]), columnOf[R](out), out.Nulls
+		if !isBytes[A]() && !isBytes[R]() && nulls == nil && len(a.values) == n {
+			for row, value := range a.values {
+				results.values[row] = body(value)
+			}
+			return nil
+		}
 		for row := range n {
 			if nulls == nil || !nulls[row] {
 				results.set(row, body(a.at(row)))

@@ -13,6 +13,7 @@ type op uint8
 
 const (
 	opSet       op = iota // one character
+	opText                // several given characters
 	opRepeat              // as a step, a greedy run of one set
 	opSplit               // alternatives; as a step, goes on and then tries the target
 	opSave                // a group; as a step, notes the position in a slot
@@ -33,6 +34,7 @@ type node struct {
 	op                             op
 	parts                          []*node
 	set                            *set
+	text                           []byte // if the node matches just that, which is ASCII
 	anchor                         anchor
 	least, most, group             int
 	lazy, negated, behind, isStart bool
@@ -54,6 +56,9 @@ type Pattern struct {
 	// starts marks the bytes that a match can start with. It is all of them if a match can be empty.
 	starts      [256]bool
 	onlyAtStart bool
+	// Every match starts with prefix, and holds required. With isPlain, it is just the prefix.
+	prefix, required []byte
+	isPlain          bool
 }
 
 // Compile reads a pattern.
@@ -69,6 +74,15 @@ func Compile(text string) (*Pattern, error) {
 		return nil, errors.New("it is too large once its repeats are written out")
 	}
 	p.onlyAtStart = p.steps[0].op == opAnchor && p.steps[0].isStart
+	if len(root.parts) == 1 && len(root.parts[0].parts) > 0 {
+		sequence := root.parts[0].parts
+		p.prefix, p.isPlain = sequence[0].text, len(sequence) == 1 && sequence[0].text != nil
+		for _, part := range sequence[1:] {
+			if len(part.text) > max(len(p.required), len(p.prefix)/2, 2) && !p.onlyAtStart {
+				p.required = part.text
+			}
+		}
+	}
 	p.markStarts(0, make([]bool, len(p.steps)))
 	return p, nil
 }
@@ -160,6 +174,8 @@ func (n *node) longest() (most int) {
 	switch n.op {
 	case opSet:
 		return 1
+	case opText:
+		return len(n.text)
 	case opReference:
 		return unbounded
 	case opLook:
@@ -188,6 +204,9 @@ func (p *Pattern) markStarts(at int, seen []bool) {
 			if s.op == opSet || s.least > 0 {
 				return
 			}
+		case opText:
+			p.starts[s.text[0]] = true
+			return
 		case opSplit, opPrefer, opStall:
 			p.markStarts(s.target, seen)
 		case opJump, opLook:

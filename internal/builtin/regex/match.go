@@ -71,17 +71,38 @@ func (m *Matcher) Find() bool {
 		m.slots[i] = -1
 	}
 	m.failed, m.choices = m.failed[:0], m.choices[:0]
+	if m.next == 0 && m.required != nil && !bytes.Contains(m.text, m.required) {
+		m.next = len(m.text) + 1
+	}
 	for at := m.next; at <= len(m.text) && m.err == nil && (at == 0 || !m.onlyAtStart); at = m.after(at) {
-		for at < len(m.text) && !m.starts[m.text[at]] {
-			at++
+		if at = m.candidate(at); at < 0 {
+			break
 		}
-		if end := m.run(0, at, -1); end >= 0 {
+		end := at + len(m.prefix)
+		if !m.isPlain {
+			end = m.run(0, at, -1)
+		}
+		if end >= 0 {
 			m.slots[0], m.slots[1], m.resume, m.next = at, end, end, max(end, m.after(at))
 			return true
 		}
 	}
 	m.next = len(m.text) + 1
 	return false
+}
+
+// candidate returns the first position from one on at which a match may start, or -1.
+func (m *Matcher) candidate(at int) int {
+	if m.prefix != nil {
+		if skipped := bytes.Index(m.text[at:], m.prefix); skipped >= 0 {
+			return at + skipped
+		}
+		return -1
+	}
+	for text, starts := m.text, &m.starts; at < len(text) && !starts[text[at]]; {
+		at++
+	}
+	return at
 }
 
 // after returns the position of the next character, which at the end is beyond the text.
@@ -103,6 +124,9 @@ func (m *Matcher) run(first, at, end int) int {
 			case opSet:
 				size := s.set.size(text, at)
 				at, ok = at+size, size > 0
+			case opText:
+				at, ok = at+len(s.text), bytes.HasPrefix(text[at:], s.text)
+				m.work += int64(len(s.text) / 16)
 			case opRepeat:
 				at, ok = m.repeat(s, i, at)
 			case opSplit:
@@ -145,7 +169,13 @@ func (m *Matcher) run(first, at, end int) int {
 
 // commit drops the choices of a body that has matched, but keeps what undoes its groups.
 func (m *Matcher) commit(base int) {
-	m.choices = m.choices[:base+len(slices.DeleteFunc(m.choices[base:], func(c choice) bool { return c.step >= 0 }))]
+	for _, c := range m.choices[base:] {
+		if c.step < 0 {
+			m.choices[base] = c
+			base++
+		}
+	}
+	m.choices = m.choices[:base]
 }
 
 func (m *Matcher) backtrack(base int) (step, at int) {
@@ -172,7 +202,7 @@ func (m *Matcher) repeat(s *step, next, at int) (int, bool) {
 	}
 	first := at + min(count, s.least)
 	at += count
-	for ; count < s.most; count++ {
+	for ; count < s.most && at < len(m.text) && (m.text[at] >= utf8.RuneSelf || s.set.ascii[m.text[at]]); count++ {
 		size := s.set.size(m.text, at)
 		if size == 0 {
 			break

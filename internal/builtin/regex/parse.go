@@ -115,7 +115,12 @@ func (p *parser) alternatives() *node {
 func (p *parser) sequence() *node {
 	all := &node{op: opSequence}
 	for p.skipComments(); p.rest != "" && p.rest[0] != '|' && p.rest[0] != ')'; p.skipComments() {
-		all.parts = append(all.parts, p.repeated(p.atom()))
+		part, last := p.repeated(p.atom()), len(all.parts)-1
+		if last >= 0 && part.text != nil && all.parts[last].text != nil {
+			all.parts[last] = &node{op: opText, text: append(all.parts[last].text, part.text...)}
+		} else {
+			all.parts = append(all.parts, part)
+		}
 	}
 	return all
 }
@@ -167,11 +172,22 @@ func (p *parser) atom() *node {
 	case '$':
 		return anchored(p.flags.atLineEnd)
 	case '\\':
+		if p.rest != "" && strings.IndexByte(`.\+*?()[]{}|^$/-`, p.rest[0]) >= 0 {
+			return p.literal(p.next())
+		}
 		return p.escapedAtom()
 	default:
 		p.failIf(strings.ContainsRune("*+?{", r), "there is nothing for "+string(r)+" to repeat")
-		return character(between(r, r).folded(p.flags))
+		return p.literal(r)
 	}
+}
+
+func (p *parser) literal(r rune) *node {
+	n := character(between(r, r).folded(p.flags))
+	if r < utf8.RuneSelf && p.flags&anyCase == 0 {
+		n.text = []byte{byte(r)}
+	}
+	return n
 }
 
 func (p *parser) group() *node {

@@ -17,7 +17,7 @@ import (
 func pattern(t *rapid.T, depth int) string {
 	var text string
 	for range rapid.IntRange(1, 3).Draw(t, "parts") {
-		atom := rapid.SampledFrom([]string{"a", "b", "é", ".", "[ab]", "[^a]", `\w`, "(", "(?:"}).Draw(t, "atom")
+		atom := rapid.SampledFrom([]string{"a", "b", "ab", "aba", `\.`, "é", ".", "[ab]", "[^a]", `\w`, "(", "(?:"}).Draw(t, "atom")
 		if atom[0] == '(' && depth == 0 {
 			atom += "a)"
 		} else if atom[0] == '(' {
@@ -37,7 +37,7 @@ func TestFirstMatchAgreesWithGo(t *testing.T) {
 		}
 		m, reference := NewMatcher(context.Background(), p), regexp.MustCompile(text)
 		for range 20 {
-			subject := rapid.StringOfN(rapid.RuneFrom([]rune("abé ")), 0, 12, -1).Draw(t, "subject")
+			subject := rapid.StringOfN(rapid.RuneFrom([]rune("aabbé .")), 0, 12, -1).Draw(t, "subject")
 			m.Reset([]byte(subject))
 			var got []int
 			if m.Find() {

@@ -8,6 +8,7 @@ import (
 	"github.com/flint/flint/internal/builtin/kernel"
 	"github.com/flint/flint/internal/keys"
 	"github.com/flint/flint/internal/memory"
+	"github.com/flint/flint/internal/simd"
 	"github.com/flint/flint/internal/vector"
 	"github.com/flint/flint/types"
 )
@@ -33,7 +34,7 @@ type bag struct {
 	groupCount             int
 
 	batch, owners, picked *vector.Vector
-	rows, groups          []int32
+	rows, groups, entries []int32
 }
 
 // newBag keeps the arguments at the given positions.
@@ -78,13 +79,21 @@ func (b *bag) Update(groups []int32, args []*vector.Vector) error {
 	}
 	b.rows, b.groups = b.rows[:0], b.groups[:0]
 	weights := counts(b.batch)
-	for row, group := range groups {
-		if weights[row] = 1; b.batch.Children[0].IsNull(row) || b.weight > 0 && args[b.weight].IsNull(row) {
-			continue
-		} else if b.weight > 0 {
-			weights[row] = args[b.weight].Integer(row)
+	if values := b.batch.Children[0]; b.weight == 0 {
+		vector.Fill(weights, 1)
+		if b.rows = append(b.rows, vector.Sequence(len(groups))...); values.Nulls != nil {
+			b.rows = simd.SelectFlags(b.rows, values.Nulls[:len(groups)], false)
 		}
-		if weights[row] < 0 {
+		b.groups = vector.Sized(b.groups, len(b.rows))
+		simd.Gather(b.groups, groups, b.rows)
+		b.add(b.batch)
+		return nil
+	}
+	for row, group := range groups {
+		if b.batch.Children[0].IsNull(row) || args[b.weight].IsNull(row) {
+			continue
+		}
+		if weights[row] = args[b.weight].Integer(row); weights[row] < 0 {
 			return types.ErrorClass("NEGATIVE_VALUES_IN_FREQUENCY_EXPRESSION").Errorf("a frequency cannot be %d", weights[row])
 		} else if weights[row] > 0 {
 			b.rows, b.groups = append(b.rows, int32(row)), append(b.groups, group)
@@ -95,10 +104,24 @@ func (b *bag) Update(groups []int32, args []*vector.Vector) error {
 }
 
 func (b *bag) Merge(groups []int32, states *vector.Vector) error {
-	b.rows, b.groups = b.rows[:0], b.groups[:0]
+	// One state may hold millions of entries. They go in pieces, which stay in cache, into room that is made once.
+	const mergedAtOnce = 1 << 12
+	if b.rows, b.groups = b.rows[:0], b.groups[:0]; b.distinct == nil || b.mayRepeat {
+		entries := 0
+		for row := range groups {
+			from, to := kernel.Range(states, row)
+			entries += to - from
+		}
+		for _, column := range b.kept.Children {
+			column.Reserve(entries)
+		}
+	}
 	for row, group := range groups {
 		for at, to := kernel.Range(states, row); at < to; at++ {
-			b.rows, b.groups = append(b.rows, int32(at)), append(b.groups, group)
+			if b.rows, b.groups = append(b.rows, int32(at)), append(b.groups, group); len(b.rows) == mergedAtOnce {
+				b.add(states.Children[0])
+				b.rows, b.groups = b.rows[:0], b.groups[:0]
+			}
 		}
 	}
 	b.add(states.Children[0])
@@ -156,8 +179,9 @@ func (b *bag) each(from, to int, out *vector.Vector, write func(*bag, []int32, *
 		vector.DealOut(b.groupOf, b.starts, b.order)
 	}
 	for group := from; group < to; group++ {
-		b.rows = append(b.rows[:0], b.order[b.starts[group]:b.starts[group+1]]...)
-		if err := write(b, b.rows, out); errors.Is(err, kernel.ErrNull) {
+		b.entries = memory.Resize(b.arena, b.entries[:0], int(b.starts[group+1]-b.starts[group]))
+		copy(b.entries, b.order[b.starts[group]:])
+		if err := write(b, b.entries, out); errors.Is(err, kernel.ErrNull) {
 			out.AppendNulls(1)
 		} else if err != nil {
 			return err

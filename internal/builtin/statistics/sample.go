@@ -30,7 +30,16 @@ func (s *sample) load(b *bag, entries []int32, descending bool) {
 	*s = sample{values: b.values(), ranks: memory.Resize(b.arena, s.ranks[:0], len(entries)), descending: descending}
 	weights := counts(b.kept)
 	for i, entry := range entries {
-		s.ranks[i] = rank{vector.OrderedFloat(asDouble(s.values, int(entry))), weights[entry], entry}
+		var order uint64
+		switch s.values.Layout() {
+		case vector.Float64:
+			order = vector.OrderedFloat(vector.Values[float64](s.values)[entry])
+		case vector.Int64:
+			order = vector.OrderedFloat(float64(vector.Values[int64](s.values)[entry]))
+		default:
+			order = vector.OrderedFloat(asDouble(s.values, int(entry)))
+		}
+		s.ranks[i] = rank{order, weights[entry], entry}
 		s.size += weights[entry]
 	}
 }
@@ -44,20 +53,36 @@ func (s *sample) nth(n float64) int {
 	if wanted <= s.settledRows {
 		s.settled, s.settledRows = 0, 0
 	}
-	for ranks := s.ranks[s.settled:]; ; {
-		pivot := ranks[rand.IntN(len(ranks))].order
+	for ranks, rows := s.ranks[s.settled:], s.size-s.settledRows; ; {
+		pivot := choosePivot(ranks, float64(wanted-s.settledRows)/float64(rows))
 		below, belowRows := moveForward(ranks, pivot)
 		if wanted <= s.settledRows+belowRows {
-			ranks = ranks[:below]
+			ranks, rows = ranks[:below], belowRows
 			continue
 		}
-		ranks, s.settled, s.settledRows = ranks[below:], s.settled+below, s.settledRows+belowRows
-		ties, tiedRows := moveForward(ranks, pivot+1) // no number has the greatest order
-		if wanted <= s.settledRows+tiedRows {
-			return s.amongTies(ranks[:ties], wanted-s.settledRows)
+		if below == 0 {
+			below, belowRows = moveForward(ranks, pivot+1) // no number has the greatest order
+			if wanted <= s.settledRows+belowRows {
+				return s.amongTies(ranks[:below], wanted-s.settledRows)
+			}
 		}
-		ranks, s.settled, s.settledRows = ranks[ties:], s.settled+ties, s.settledRows+tiedRows
+		ranks, rows, s.settled, s.settledRows = ranks[below:], rows-belowRows, s.settled+below, s.settledRows+belowRows
 	}
+}
+
+// choosePivot aims a little past the wanted share of the ranks, towards their middle, so that the wanted one is most
+// likely left in the smaller part.
+func choosePivot(ranks []rank, share float64) uint64 {
+	const drawn, margin = 256, 12
+	if len(ranks) < 16*drawn {
+		return ranks[rand.IntN(len(ranks))].order
+	}
+	var orders [drawn]uint64
+	for i := range orders {
+		orders[i] = ranks[rand.IntN(len(ranks))].order
+	}
+	slices.Sort(orders[:])
+	return orders[int(share*(drawn-1))+margin*(2*vector.OneIf(share < 0.5)-1)]
 }
 
 // moveForward puts the ranks below a limit first, and returns how many they are, and for how many rows they stand.
