@@ -208,3 +208,25 @@ func TestInequalityIsComputedOnlyWhereReached(t *testing.T) {
 	wantRows(t, open(t).SQL("SELECT count(*) FROM range(50) a FULL JOIN range(50) b ON a.id * b.id > 0 AND 100 DIV a.id < 100 DIV b.id WHERE a.id = 2"), "[[1]]")
 	wantRows(t, open(t).SQL("SELECT count(a.id + b.id) FROM range(50) a FULL JOIN range(50) b ON a.id < b.id AND 100 DIV b.id > a.id * 99"), "[[49]]")
 }
+
+// Batches of a quarter of the size are four times as many, which must bring no more allocations.
+func TestNothingIsAllocatedForEachBatch(t *testing.T) {
+	const n, small, large = 64_000, 32, 128
+	s := openReadings(t, drawReadings(n), 1e6, 1<<26)
+	for _, query := range []string{
+		"SELECT sum(level), max(note), count(day) FROM readings WHERE place LIKE '%1' OR level > 3",
+		"SELECT place, day % 5, avg(level), min(id), sum(CASE WHEN id % 2 = 0 THEN id * 1.5 ELSE 0 END) FROM readings GROUP BY 1, 2",
+		"SELECT count(*), sum(a.level) FROM readings a LEFT JOIN readings b ON a.note = b.note AND a.id < b.id",
+		"SELECT count(DISTINCT note), max(length(upper(note) || place)), max(year(date_from_unix_date(day))) FROM readings",
+		"SELECT id FROM readings ORDER BY note DESC, level LIMIT 5",
+		"SELECT max(r) FROM (SELECT rank() OVER (PARTITION BY place ORDER BY level) AS r FROM readings)",
+	} {
+		allocations := func(batchRows int) float64 {
+			mustExec(t, s, fmt.Sprint("SET flint.batch.rows = ", batchRows))
+			return testing.AllocsPerRun(1, func() { must(flint.Collect[flint.Row](t.Context(), s.SQL(query)))(t) })
+		}
+		if each := (allocations(small) - allocations(large)) / (n/small - n/large); each > 0.5 {
+			t.Errorf("%.1f allocations for each batch of %s", each, query)
+		}
+	}
+}

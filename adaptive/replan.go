@@ -1,6 +1,7 @@
 package adaptive
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
@@ -23,20 +24,29 @@ const maxReplannedJoins = 64
 // largeJoinRows is the size of join that is worth another look at the order.
 const largeJoinRows = 4e6
 
-// replan plans the joins of p again, now that an exchange has become a stage.
+// replan plans the joins of p again, now that some exchanges have become stages.
 func (r *Runner) replan(
-	ctx context.Context, p logical.Plan, exchange *physical.Exchange, stage *physical.Stage, plan planning,
+	ctx context.Context, p logical.Plan, ready []*physical.Exchange, stages map[physical.StageID]*physical.Stage, plan planning,
 ) (_ logical.Plan, err error) {
 	before := joinsIn(p)
 	if len(before) == 0 || len(before) > maxReplannedJoins {
 		return p, nil
 	}
+	exchange := slices.MaxFunc(ready, func(a, b *physical.Exchange) int {
+		return cmp.Compare(r.surprise(a, stages[a.ID]), r.surprise(b, stages[b.ID]))
+	})
+	stage := stages[exchange.ID]
 	// A stage that only moves known rows again tells nothing new. Not planning after one ensures that planning ends.
 	if repeatsKnownRows(exchange) {
 		return p, nil
 	}
-	estimate, rows := r.Planner.Estimates.Rows(exchange), float64(stage.Sizes.Rows)
 	isLarge := func(j *physical.Join) bool { return r.Planner.Estimates.Rows(j) > largeJoinRows }
+	mayChange := func(j *physical.Join) bool { return !j.Strategy.IsBroadcast() || isLarge(j) }
+	if !slices.ContainsFunc(ready, func(e *physical.Exchange) bool { return !r.wasForeseen(e, stages[e.ID]) }) &&
+		!slices.ContainsFunc(before, mayChange) {
+		return p, nil
+	}
+	estimate, rows := r.Planner.Estimates.Rows(exchange), float64(stage.Sizes.Rows)
 	p = physical.Unplan(p)
 	switch {
 	case rows == 0:
@@ -61,6 +71,14 @@ func (r *Runner) replan(
 		}
 	}
 	return p, nil
+}
+
+// wasForeseen reports whether a broadcast table is much as it was planned for.
+func (r *Runner) wasForeseen(exchange *physical.Exchange, stage *physical.Stage) bool {
+	const closeFactor = 1.5
+	estimate, rows := r.Planner.Estimates.Rows(exchange), float64(stage.Sizes.Rows)
+	return exchange.Origin == physical.ForBroadcast && rows > 0 && max(estimate/rows, rows/estimate) < closeFactor &&
+		float64(stage.Sizes.Bytes) < max(closeFactor*r.Planner.Estimates.Bytes(exchange), keptBytes)
 }
 
 // surprise returns the factor by which the estimate of a stage was off. An empty stage is the greatest.

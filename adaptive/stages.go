@@ -120,10 +120,7 @@ func (r *Runner) advance(ctx context.Context, p logical.Plan, ready []*physical.
 		return p, nil
 	}
 	revised := r.revise(p)
-	telling := slices.MaxFunc(ready, func(a, b *physical.Exchange) int {
-		return cmp.Compare(r.surprise(a, stages[a.ID]), r.surprise(b, stages[b.ID]))
-	})
-	p, err := r.replan(ctx, p, telling, stages[telling.ID], plan)
+	p, err := r.replan(ctx, p, ready, stages, plan)
 	return revised(p), err
 }
 

@@ -95,7 +95,7 @@ func roundRobin(t *task, partitions int) placer {
 
 const (
 	// smallSort is the most rows that one task sorts faster than several would share out.
-	smallSort          = 1 << 15
+	smallSort          = 1 << 13
 	samplesPerBoundary = 32
 )
 

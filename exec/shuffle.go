@@ -173,6 +173,9 @@ func (w *shuffleWriter) Finish() error {
 	return nil
 }
 
+// leastPartRows is the fewest rows of a stage that repay a reader of their own.
+const leastPartRows = 1 << 12
+
 // read returns the given slices of a finished stage; with none, its partitions.
 func (c *compiler) read(stage *physical.Stage, parts []physical.Slice) producer {
 	if c.program != nil {
@@ -184,7 +187,7 @@ func (c *compiler) read(stage *physical.Stage, parts []physical.Slice) producer 
 func (c *compiler) readOutput(output *stageOutput, columns []logical.Column, parts []physical.Slice) producer {
 	c.lineage = append(c.lineage, core.Dependency{Shuffle: output.shuffle})
 	if parts == nil && output.layout.Placement == physical.Anywhere {
-		parts = physical.EqualParts(1, int(output.sizes.Rows/maxRunRows)+1)
+		parts = physical.EqualParts(1, max(int(output.sizes.Rows/maxRunRows), min(int(output.sizes.Rows/leastPartRows), 4*c.Scheduler.Cores()))+1)
 	} else if parts == nil {
 		for p := range output.layout.Partitions {
 			parts = append(parts, wholePartition(p))

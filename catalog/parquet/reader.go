@@ -43,18 +43,35 @@ type reader struct {
 	footer  *footer
 	columns []column
 
-	ranges          []rowRange // what is left of the row group
+	candidates      []rowRange // the rows of the row group that may match
+	ranges          []rowRange // what is left of them in the split
 	start, n, limit int        // the present run, and the most rows in one
 }
 
 func (r *reader) Open(_ context.Context, s catalog.Split) error {
 	split := s.(*groupSplit)
+	// A later part of the same row group is read by going on, with the dictionaries and pages that are at hand.
+	if split.shared == nil || split.shared != r.input.shared || split.rows.start < r.start+r.n {
+		if err := r.openGroup(split); err != nil {
+			return err
+		}
+	}
+	r.ranges = r.ranges[:0]
+	for _, candidate := range r.candidates {
+		if both := (rowRange{max(candidate.start, split.rows.start), min(candidate.end, split.rows.end)}); both.start < both.end {
+			r.ranges = append(r.ranges, both)
+		}
+	}
+	return nil
+}
+
+func (r *reader) openGroup(split *groupSplit) (err error) {
 	if err := r.openFile(split.footer); err != nil {
 		return err
 	}
 	group := &split.footer.RowGroups[split.group]
 	r.input.share(split.shared)
-	r.input.ahead, r.input.partRows = nil, split.rows.end-split.rows.start
+	r.input.ahead, r.input.partRows, r.start, r.n = nil, split.rows.end-split.rows.start, 0, 0
 	for _, column := range r.columns {
 		column.open(group)
 		if flat, ok := column.(*flatColumn); ok && split.shared != nil {
@@ -62,13 +79,7 @@ func (r *reader) Open(_ context.Context, s catalog.Split) error {
 		}
 	}
 	r.limit = int(max(1, min(int64(r.scan.BatchRows), batchBytes/(1+split.decoded/int64(r.input.partRows)))))
-	ranges, err := r.footer.candidateRows(&r.input, group, r.scan.Predicates)
-	r.ranges = r.ranges[:0]
-	for _, candidate := range ranges {
-		if both := (rowRange{max(candidate.start, split.rows.start), min(candidate.end, split.rows.end)}); both.start < both.end {
-			r.ranges = append(r.ranges, both)
-		}
-	}
+	r.candidates, err = r.footer.candidateRows(&r.input, group, r.scan.Predicates)
 	return r.describe(err)
 }
 

@@ -16,11 +16,16 @@ type stringsWriter struct {
 	hasRows bool
 }
 
-func appendJSON[T any](dst []byte, value T) []byte {
-	buffer := bytes.NewBuffer(dst)
+// newEncoder returns an encoder that cannot fail, as only strings are given to it. It ends each value with a newline.
+func newEncoder(buffer *bytes.Buffer) *json.Encoder {
 	encoder := json.NewEncoder(buffer)
 	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(value) // only strings are given to it, which cannot fail
+	return encoder
+}
+
+func appendJSON[T any](dst []byte, value T) []byte {
+	buffer := bytes.NewBuffer(dst)
+	_ = newEncoder(buffer).Encode(value)
 	return buffer.Bytes()[:buffer.Len()-1]
 }
 
@@ -38,18 +43,22 @@ func newStringsWriter(base output) *stringsWriter {
 }
 
 func (w *stringsWriter) Write(batch *vector.Batch) error {
-	values := make([]*string, len(batch.Columns))
+	texts, values := make([]string, len(batch.Columns)), make([]*string, len(batch.Columns))
+	buffer := bytes.NewBuffer(w.buffer)
+	encoder := newEncoder(buffer)
 	for row := range batch.Len {
 		for i, column := range batch.Columns {
 			if values[i] = nil; !column.IsNull(row) {
-				values[i] = new(w.text(column, row))
+				texts[i], values[i] = w.text(column, row), &texts[i]
 			}
 		}
 		if w.hasRows {
-			w.buffer = append(w.buffer, ',')
+			buffer.WriteByte(',')
 		}
-		w.buffer, w.hasRows = appendJSON(w.buffer, values), true
+		_, w.hasRows = encoder.Encode(&values), true
+		buffer.Truncate(buffer.Len() - 1)
 	}
+	w.buffer = buffer.Bytes()
 	if len(w.buffer) < heldBytes {
 		return nil
 	}

@@ -73,6 +73,8 @@ func New(out io.Writer, style Style, schema types.Schema, zone *time.Location, s
 
 // output is what the formats of this package have in common.
 type output struct {
+	// cell is scratch space for the text of one value.
+	cell   []byte
 	out    io.Writer
 	schema types.Schema
 	zone   *time.Location
@@ -84,7 +86,8 @@ func (o *output) text(v *vector.Vector, row int) string {
 	if v.Type == types.Binary {
 		return fmt.Sprintf("%X", v.Bytes(row))
 	}
-	return string(cast.AppendText(nil, o.zone, v, row))
+	o.cell = cast.AppendText(o.cell[:0], o.zone, v, row)
+	return string(o.cell)
 }
 
 func (o *output) flush() error {

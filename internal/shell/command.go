@@ -36,6 +36,12 @@ const examples = `  sqlshell sales.csv shops.parquet           open a prompt, wi
   cat log.json | sqlshell - -c "FROM stdin"  query standard input
   sqlshell --memory-limit 512MiB < job.sql   run standard input within a memory budget`
 
+// Rows live outside the Go heap, which is so small that it would be collected every few milliseconds. The ballast is
+// never touched, so it takes no memory itself, and lets about as much garbage gather.
+var ballast []byte //nolint:unused // it only has to be reachable
+
+const ballastBytes = 32 << 20
+
 // Main runs the program, and returns its exit status.
 func Main() int {
 	cluster.Main()
@@ -113,6 +119,8 @@ func (f *flags) options() ([]flint.Option, error) {
 			return nil, fmt.Errorf("--memory-limit cannot take %q: %w", f.memoryLimit, err)
 		}
 		options = append(options, flint.MemoryLimit(limit))
+	} else {
+		ballast = make([]byte, ballastBytes)
 	}
 	if match := localMaster.FindStringSubmatch(f.master); match == nil && f.master != "" {
 		master, err := f.clusterMaster()

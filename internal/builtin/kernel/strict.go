@@ -60,50 +60,55 @@ func Begin(args []*vector.Vector, n int, out *vector.Vector) {
 
 // Strict1 returns a kernel that calls body for each row whose argument is not NULL.
 func Strict1[A, R Value](body func(A) (R, error)) builtin.Kernel {
-	return func(args []*vector.Vector, n int, out *vector.Vector) error {
-		Begin(args, n, out)
-		a, results, nulls := columnOf[A](args[0]), columnOf[R](out), out.Nulls
-		for row := range n {
-			if nulls != nil && nulls[row] {
-				continue
-			}
-			if result, err := body(a.at(row)); err == nil {
-				results.set(row, result)
-			} else if err = settle(err, out, row); err != nil {
-				return err
-			}
+	return func(args []*vector.Vector, n int, out *vector.Vector) error { return runStrict1(args, n, out, body) }
+}
+
+func runStrict1[A, R Value](args []*vector.Vector, n int, out *vector.Vector, body func(A) (R, error)) error {
+	Begin(args, n, out)
+	a, results, nulls := columnOf[A](args[0]), columnOf[R](out), out.Nulls
+	for row := range n {
+		if nulls != nil && nulls[row] {
+			continue
 		}
-		return nil
+		if result, err := body(a.at(row)); err == nil {
+			results.set(row, result)
+		} else if err = settle(err, out, row); err != nil {
+			return err
+		}
 	}
+	return nil
 }
 
 // Strict2 is Strict1 for two arguments.
 func Strict2[A, B, R Value](body func(A, B) (R, error)) builtin.Kernel {
-	return func(args []*vector.Vector, n int, out *vector.Vector) error {
-		Begin(args, n, out)
-		a, b, results, nulls := columnOf[A](args[0]), columnOf[B](args[1]), columnOf[R](out), out.Nulls
-		for row := range n {
-			if nulls != nil && nulls[row] {
-				continue
-			}
-			if result, err := body(a.at(row), b.at(row)); err == nil {
-				results.set(row, result)
-			} else if err = settle(err, out, row); err != nil {
-				return err
-			}
+	return func(args []*vector.Vector, n int, out *vector.Vector) error { return runStrict2(args, n, out, body) }
+}
+
+func runStrict2[A, B, R Value](args []*vector.Vector, n int, out *vector.Vector, body func(A, B) (R, error)) error {
+	Begin(args, n, out)
+	a, b, results, nulls := columnOf[A](args[0]), columnOf[B](args[1]), columnOf[R](out), out.Nulls
+	for row := range n {
+		if nulls != nil && nulls[row] {
+			continue
 		}
-		return nil
+		if result, err := body(a.at(row), b.at(row)); err == nil {
+			results.set(row, result)
+		} else if err = settle(err, out, row); err != nil {
+			return err
+		}
 	}
+	return nil
 }
 
 // Strict3 is Strict1 for three arguments.
 func Strict3[A, B, C, R Value](body func(A, B, C) (R, error)) builtin.Kernel {
-	return func(args []*vector.Vector, n int, out *vector.Vector) error {
-		a, b, c := columnOf[A](args[0]), columnOf[B](args[1]), columnOf[C](args[2])
-		return Strict(func(_ []*vector.Vector, row int) (R, error) {
-			return body(a.at(row), b.at(row), c.at(row))
-		})(args, n, out)
-	}
+	return func(args []*vector.Vector, n int, out *vector.Vector) error { return runStrict3(args, n, out, body) }
+}
+
+func runStrict3[A, B, C, R Value](args []*vector.Vector, n int, out *vector.Vector, body func(A, B, C) (R, error)) error {
+	a, b, c := columnOf[A](args[0]), columnOf[B](args[1]), columnOf[C](args[2])
+	Begin(args, n, out)
+	return fill(args, out, func(_ []*vector.Vector, row int) (R, error) { return body(a.at(row), b.at(row), c.at(row)) })
 }
 
 // Strict is Strict1 for any number of arguments, which the body reads for itself.

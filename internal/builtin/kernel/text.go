@@ -1,6 +1,7 @@
 package kernel
 
 import (
+	"sync"
 	"unsafe"
 
 	"github.com/flint/flint/internal/builtin"
@@ -10,10 +11,19 @@ import (
 // buffer is the room in which the rows of one batch are built, one after the other.
 type buffer []byte
 
-// keep holds on to the room that a body has grown.
+var buffers = sync.Pool{New: func() any { return new(buffer) }}
+
+func (b *buffer) giveBack() {
+	const largestKept = 64 << 10
+	if cap(*b) <= largestKept {
+		buffers.Put(b)
+	}
+}
+
+// keep grows the buffer if a result did not fit. It does not take the result's own room, which may be an argument's.
 func (b *buffer) keep(result []byte, err error) ([]byte, error) {
-	if err == nil {
-		*b = result[:0]
+	if len(result) > cap(*b) {
+		*b = make([]byte, 0, 2*len(result))
 	}
 	return result, err
 }
@@ -21,24 +31,27 @@ func (b *buffer) keep(result []byte, err error) ([]byte, error) {
 // Text1 is Strict1 for a body that appends its result to dst, which is empty.
 func Text1[A Value](body func(dst []byte, a A) ([]byte, error)) builtin.Kernel {
 	return func(args []*vector.Vector, n int, out *vector.Vector) error {
-		var dst buffer
-		return Strict1(func(a A) ([]byte, error) { return dst.keep(body(dst, a)) })(args, n, out)
+		dst := buffers.Get().(*buffer)
+		defer dst.giveBack()
+		return runStrict1(args, n, out, func(a A) ([]byte, error) { return dst.keep(body(*dst, a)) })
 	}
 }
 
 // Text2 is Text1 for two arguments.
 func Text2[A, B Value](body func(dst []byte, a A, b B) ([]byte, error)) builtin.Kernel {
 	return func(args []*vector.Vector, n int, out *vector.Vector) error {
-		var dst buffer
-		return Strict2(func(a A, b B) ([]byte, error) { return dst.keep(body(dst, a, b)) })(args, n, out)
+		dst := buffers.Get().(*buffer)
+		defer dst.giveBack()
+		return runStrict2(args, n, out, func(a A, b B) ([]byte, error) { return dst.keep(body(*dst, a, b)) })
 	}
 }
 
 // Text3 is Text1 for three arguments.
 func Text3[A, B, C Value](body func(dst []byte, a A, b B, c C) ([]byte, error)) builtin.Kernel {
 	return func(args []*vector.Vector, n int, out *vector.Vector) error {
-		var dst buffer
-		return Strict3(func(a A, b B, c C) ([]byte, error) { return dst.keep(body(dst, a, b, c)) })(args, n, out)
+		dst := buffers.Get().(*buffer)
+		defer dst.giveBack()
+		return runStrict3(args, n, out, func(a A, b B, c C) ([]byte, error) { return dst.keep(body(*dst, a, b, c)) })
 	}
 }
 
@@ -46,17 +59,25 @@ func Text3[A, B, C Value](body func(dst []byte, a A, b B, c C) ([]byte, error)) 
 type Appender func(dst []byte, args []*vector.Vector, row int) ([]byte, error)
 
 // Text is Text1 for any number of arguments.
-func Text(body Appender) builtin.Kernel { return appending(Strict[[]byte], body) }
+func Text(body Appender) builtin.Kernel { return appending(Begin, body) }
 
 // TextRows is Text, except that the body also sees the rows with NULL arguments.
-func TextRows(body Appender) builtin.Kernel { return appending(Rows[[]byte], body) }
+func TextRows(body Appender) builtin.Kernel {
+	return appending(func(_ []*vector.Vector, n int, out *vector.Vector) { out.Reset(n) }, body)
+}
 
-func appending(adapt func(func([]*vector.Vector, int) ([]byte, error)) builtin.Kernel, body Appender) builtin.Kernel {
+func appending(begin func(args []*vector.Vector, n int, out *vector.Vector), body Appender) builtin.Kernel {
 	return func(args []*vector.Vector, n int, out *vector.Vector) error {
-		var dst buffer
-		return adapt(func(args []*vector.Vector, row int) ([]byte, error) {
-			return dst.keep(body(dst, args, row))
-		})(args, n, out)
+		dst := buffers.Get().(*buffer)
+		defer dst.giveBack()
+		begin(args, n, out)
+		return Each(out, func(row int) error {
+			result, err := dst.keep(body(*dst, args, row))
+			if err == nil {
+				out.SetBytes(row, result)
+			}
+			return err
+		})
 	}
 }
 
