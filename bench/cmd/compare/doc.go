@@ -1,8 +1,9 @@
-// Compare times Flint's shell beside a peer on TPC-H, TPC-DS and an event log, and prints a row of a table for each.
-// DuckDB generates the data and checks the answers. Each engine has a process of its own, and they take turns.
+// Compare times Flint's shell beside its peers on TPC-H, TPC-DS and an event log, and prints the table of
+// docs/performance.md. DuckDB generates the data and checks the answers. Each engine has a process of its own, and they
+// take turns.
 //
-//	go run ./cmd/compare                                          all three, beside DuckDB
-//	go run ./cmd/compare -sf 10 -runs 1 h
-//	go run ./cmd/compare -vs 'flint --master local[1]' h ds       beside other flags of Flint's
-//	go run ./cmd/compare -vs 'flint --remote sc://127.0.0.1:15002' h      beside Spark
+//	go run ./cmd/compare                                  the whole table, in about 40 minutes
+//	go run ./cmd/compare -vs duckdb h ds events           some suites, beside one peer
+//	go run ./cmd/compare -vs duckdb -runs 1 h:10          at another scale
+//	go run ./cmd/compare -vs 'flint --conf spark.sql.adaptive.enabled=false' h      beside other flags of Flint's
 package main

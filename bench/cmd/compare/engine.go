@@ -18,9 +18,11 @@ import (
 // engine is a process that answers each statement with a line of JSON, as the shell's format json-strings does.
 type engine struct {
 	isDuckDB bool
-	process  *exec.Cmd
-	in       io.WriteCloser
-	out      *bufio.Reader
+	// spark is set if the shell only passes statements on to it.
+	spark   *sparkServer
+	process *exec.Cmd
+	in      io.WriteCloser
+	out     *bufio.Reader
 }
 
 type answer struct {
@@ -46,10 +48,26 @@ func commandFor(words []string) (*exec.Cmd, error) {
 // start gives an engine a view of each Parquet file in a folder.
 func start(command, folder string) (e *engine, err error) {
 	e = &engine{isDuckDB: command == "duckdb"}
+	environment := append(os.Environ(), "TZ=UTC")
+	switch command {
+	case "one-core":
+		command, environment = "flint", append(environment, "GOMAXPROCS=1")
+	case "spark":
+		server, failure := startSpark()
+		if failure != nil {
+			return nil, failure
+		}
+		defer func() {
+			if err != nil {
+				server.stop()
+			}
+		}()
+		e.spark, command = server, "flint --remote "+server.address
+	}
 	if e.process, err = commandFor(strings.Fields(command)); err != nil {
 		return nil, err
 	}
-	e.process.Env, e.process.Stderr = append(os.Environ(), "TZ=UTC"), os.Stderr
+	e.process.Env, e.process.Stderr = environment, os.Stderr
 	if e.in, err = e.process.StdinPipe(); err != nil {
 		return nil, err
 	}
@@ -94,5 +112,9 @@ func (e *engine) ask(text string) (a answer, _ error) {
 // stop returns the most MiB that the process had resident.
 func (e *engine) stop() (int64, error) {
 	peak := resident.PeakMiB(e.process.Process.Pid)
+	if e.spark != nil {
+		peak = resident.PeakMiB(e.spark.pid)
+		defer e.spark.stop()
+	}
 	return peak, errors.Join(e.in.Close(), e.process.Wait())
 }

@@ -14,10 +14,9 @@ import (
 )
 
 var (
-	scale   = flag.Float64("sf", 1, "the scale factor")
 	runs    = flag.Int("runs", 3, "timed runs of each query; the best counts")
 	ours    = flag.String("engine", "flint", "flint, and flags for it")
-	theirs  = flag.String("vs", "duckdb", "duckdb, or flint and flags for it")
+	theirs  = flag.String("vs", "duckdb;one-core;spark", "peers, separated by semicolons: duckdb, spark, one-core (Flint on one), or flint and flags for it")
 	data    = flag.String("data", filepath.Join(os.TempDir(), "flint-bench"), "where generated files are kept")
 	only    = flag.String("only", "", "the names of some queries, separated by commas")
 	shell   = flag.String("shell", "", "a sqlshell binary; by default one is built")
@@ -35,36 +34,55 @@ func main() {
 	}
 	names := flag.Args()
 	if len(names) == 0 {
-		names = []string{"h", "ds", "events"}
+		names = []string{"h", "h:10", "ds", "events"}
 	}
-	table := []string{"| Suite | Flint | Peer | Total | Geometric mean | Worst | Flint's memory | Peer's |", "|---|---|---|---|---|---|---|---|"}
+	table := []string{
+		"| Suite | Peer | Flint's time | Peer's | Total | Geometric mean | Worst query | Flint's memory | Peer's |",
+		"|---|---|---|---|---|---|---|---|---|",
+	}
 	for _, name := range names {
-		row, err := compare(name)
-		if err != nil {
+		rows, err := compareAll(name)
+		if table = append(table, rows...); err != nil {
+			fmt.Println(strings.Join(table, "\n"))
 			log.Fatalf("%s: %v", name, err)
 		}
-		table = append(table, row)
 	}
 	fmt.Println(strings.Join(table, "\n"))
 }
 
-func compare(name string) (string, error) {
+// compareAll returns a row of the table for each peer.
+func compareAll(name string) (rows []string, _ error) {
 	s, err := loadSuite(name)
 	if err != nil {
-		return "", err
+		return nil, err
 	}
 	if *only != "" {
 		s.queries = slices.DeleteFunc(s.queries, func(q query) bool { return !slices.Contains(strings.Split(*only, ","), q.name) })
 	}
 	if !*skipped {
 		if _, err := withEngines(s, *ours, "duckdb", s.checkAnswers); err != nil {
-			return "", err
+			return nil, err
 		}
 	}
+	for peer := range strings.SplitSeq(*theirs, ";") {
+		if peer == "spark" && s.scale > 1 && flag.NArg() == 0 {
+			continue // it would take longer than all the rest
+		}
+		row, err := compare(s, peer)
+		if err != nil {
+			return rows, fmt.Errorf("beside %s: %w", peer, err)
+		}
+		log.Println(row)
+		rows = append(rows, row)
+	}
+	return rows, nil
+}
+
+func compare(s *suite, peer string) (string, error) {
 	var total [2]float64
 	var logs, worst float64
 	var worstName string
-	peaks, err := withEngines(s, *ours, *theirs, func(pair [2]*engine) error {
+	peaks, err := withEngines(s, *ours, peer, func(pair [2]*engine) error {
 		for _, q := range s.queries {
 			best, err := race(pair, q.text)
 			if err != nil {
@@ -78,15 +96,21 @@ func compare(name string) (string, error) {
 		}
 		return nil
 	})
-	return fmt.Sprintf("| %s | %.2f s | %.2f s | %.2f | %.2f | %.2f (%s) | %d MiB | %d MiB |", s.title, total[0], total[1],
-		total[0]/total[1], math.Exp(logs/float64(len(s.queries))), worst, worstName, peaks[0], peaks[1]), err
+	return fmt.Sprintf("| %s | %s | %.2f s | %.2f s | %.2f | %.2f | %.2f (%s) | %d MiB | %d MiB |", s.title, peer,
+		total[0], total[1], total[0]/total[1], math.Exp(logs/float64(len(s.queries))), worst, worstName, peaks[0], peaks[1]), err
 }
+
+// sparkRuns lets Java compile a query once, and then run it warm.
+const sparkRuns = 2
 
 // race returns the best time of each engine, in seconds.
 func race(pair [2]*engine, text string) (best [2]float64, _ error) {
 	best = [2]float64{math.Inf(1), math.Inf(1)}
-	for range *runs {
+	for run := range *runs {
 		for i, e := range pair {
+			if e.spark != nil && run >= sparkRuns {
+				continue
+			}
 			start := time.Now()
 			if _, err := e.exchange(text); err != nil {
 				return best, err

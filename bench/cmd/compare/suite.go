@@ -19,30 +19,33 @@ type query struct{ name, text string }
 
 type suite struct {
 	title, folder string
+	scale         float64
 	queries       []query
 }
 
 //go:embed events.sql
 var events string
 
-// loadSuite generates the files of a suite, unless they are there.
+// loadSuite generates the files of a suite, unless they are there. Its name may end in a colon and a scale.
 func loadSuite(name string) (*suite, error) {
+	name, factor, _ := strings.Cut(name, ":")
+	scale, notNumber := strconv.ParseFloat(cmp.Or(factor, "1"), 64)
 	title, known := map[string]string{"h": "TPC-H", "ds": "TPC-DS", "events": "Events"}[name]
-	if !known {
-		return nil, fmt.Errorf("the suites are h, ds and events")
+	if !known || notNumber != nil {
+		return nil, fmt.Errorf("the suites are h, ds and events, each with a scale if that is not 1: h:10")
 	}
-	s := &suite{title: fmt.Sprintf("%s, scale %g", title, *scale), folder: filepath.Join(*data, fmt.Sprintf("%s-%g", name, *scale))}
+	s := &suite{scale: scale, title: fmt.Sprintf("%s, scale %g", title, scale), folder: filepath.Join(*data, fmt.Sprintf("%s-%g", name, scale))}
 	var script string
 	if name == "events" {
 		parts := strings.Split(events, "\n-- query: ")
-		script = strings.NewReplacer("$ROWS", strconv.Itoa(int(5e6**scale)), "$DIR", s.folder+".new").Replace(parts[0])
+		script = strings.NewReplacer("$ROWS", strconv.Itoa(int(5e6*scale)), "$DIR", s.folder+".new").Replace(parts[0])
 		for _, part := range parts[1:] {
 			name, text, _ := strings.Cut(part, "\n")
 			s.queries = append(s.queries, query{name, strings.TrimRight(text, "; \n")})
 		}
 	} else {
 		generator := map[string]string{"h": "dbgen", "ds": "dsdgen"}[name]
-		script = fmt.Sprintf("CALL %s(sf = %g); EXPORT DATABASE '%s.new' (FORMAT parquet, COMPRESSION snappy)", generator, *scale, s.folder)
+		script = fmt.Sprintf("CALL %s(sf = %g); EXPORT DATABASE '%s.new' (FORMAT parquet, COMPRESSION snappy)", generator, scale, s.folder)
 		if err := withScratch(func(db *sql.DB) error { return s.readQueries(db, name) }); err != nil {
 			return nil, err
 		}
