@@ -72,7 +72,7 @@ func TestRowGroupsInParts(t *testing.T) {
 		"one page": openReadings(t, rows, 1e6, 1<<26), "many pages": openReadings(t, rows, 1e6, 1<<14),
 		"no room to share": openReadings(t, rows, 1e6, 1<<26, flint.MemoryLimit(32<<20)),
 	} {
-		wantRows(t, s.SQL("SELECT max(p) > 0 FROM (SELECT spark_partition_id() AS p, note FROM readings) WHERE note <> ''"), "[[true]]")
+		wantRows(t, s.SQL("SELECT count(*) FROM (SELECT *, monotonically_increasing_id() AS n FROM readings) WHERE n = id AND note <> ''"), "[[70000]]")
 		for query, want := range map[string][]reading{"FROM readings SELECT *": rows, "SELECT * FROM readings WHERE level >= 400": wanted} {
 			if got := must(flint.Collect[reading](t.Context(), s.SQL(query)))(t); !slices.Equal(describe(got), describe(want)) {
 				t.Errorf("%s: %s gave other rows than were written", name, query)

@@ -25,6 +25,8 @@ type compiler struct {
 	// bound is for the scan that is bounded, once that is compiled.
 	bounded *physical.Scan
 	bound   *topBound
+	// divides is set if partitions may be cut to suit the number of cores.
+	divides bool
 	// program is set on an executor.
 	program *program
 	// err is the first failure. The producers that come out after one must not be used.
@@ -51,7 +53,7 @@ func (c *compiler) wait() error {
 	for _, outcome := range c.background {
 		c.fail(<-outcome)
 	}
-	c.background = nil
+	c.background, c.promised = nil, 0
 	return c.err
 }
 

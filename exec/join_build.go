@@ -24,7 +24,10 @@ const (
 func (c *compiler) build(table *joinTable, sizes *physical.Sizes) {
 	// A table cannot spill, but what others hold can, as soon as they grow: so it may overdraw the budget a little.
 	overdraft, counters := c.Budget.Limit()/4, c.counters(table.shape.Join)
-	if c.fail(table.arena.Reserve(c.promised + sizes.Bytes - overdraft)); c.err != nil {
+	if !table.arena.Fits(c.promised + sizes.Bytes) {
+		_ = c.wait() // then it is known what the others take
+	}
+	if c.fail(table.arena.Reserve(sizes.Bytes - overdraft)); c.err != nil {
 		return
 	}
 	c.promised += sizes.Bytes

@@ -49,7 +49,7 @@ func (q *Query) batchRows() int { return conf.BatchRows.Get(q.Env.Settings) }
 // Stream runs a plan whose stages have finished, and passes its rows to yield in order, until that returns false.
 // The batches are flat, and are the caller's to keep.
 func (q *Query) Stream(ctx context.Context, p logical.Plan, yield func(*vector.Batch) bool) error {
-	return q.withPipeline(ctx, p, func(ctx context.Context, rdd *pipeline) error {
+	return q.withPipeline(ctx, p, q.mayDivide(p), func(ctx context.Context, rdd *pipeline) error {
 		columns := logical.TypesOf(p.Output())
 		keep := func(block core.Block) core.Block {
 			kept := vector.NewBatch(nil, columns)
@@ -75,7 +75,8 @@ type NewSink func(*core.Task) (Sink, error)
 
 // Write runs a plan whose stages have finished into sinks, one per task.
 func (q *Query) Write(ctx context.Context, p logical.Plan, newSink NewSink) error {
-	return q.withPipeline(ctx, p, func(ctx context.Context, rdd *pipeline) error {
+	// Dividing would scatter the rows of one file over several.
+	return q.withPipeline(ctx, p, false, func(ctx context.Context, rdd *pipeline) error {
 		return q.Scheduler.Run(ctx, rdd, func(t *core.Task) (core.Sink, error) {
 			sink, err := newSink(t)
 			return taskSink{sink, rdd, t}, err
@@ -100,9 +101,9 @@ func (s taskSink) Consume(partition int) error {
 }
 
 // withPipeline compiles a plan, and keeps what its tasks share alive while run runs.
-func (q *Query) withPipeline(ctx context.Context, p logical.Plan, run func(context.Context, *pipeline) error) error {
+func (q *Query) withPipeline(ctx context.Context, p logical.Plan, divides bool, run func(context.Context, *pipeline) error) error {
 	ctx = metrics.WithLabel(ctx, "last stage")
-	c := &compiler{Query: q, ctx: ctx}
+	c := &compiler{Query: q, ctx: ctx, divides: divides}
 	defer c.release()
 	compile := c.whole
 	if q.Cluster != nil {

@@ -32,7 +32,7 @@ func (c *compiler) scan(n *physical.Scan, needed logical.ColumnSet) producer {
 	if c.fail(err); len(splits) == 0 {
 		return values(logical.Empty(out.columns))
 	}
-	if c.Cluster == nil && c.program == nil { // executors have to agree on the splits
+	if c.divides {
 		splits = divideLast(splits, c.Scheduler.Cores())
 	}
 	var bound *topBound

@@ -4,6 +4,8 @@ import (
 	"slices"
 
 	"github.com/flint/flint/catalog"
+	"github.com/flint/flint/logical"
+	"github.com/flint/flint/physical"
 )
 
 const sharesPerCore = 2
@@ -24,4 +26,20 @@ func divideLast(splits []catalog.Split, cores int) []catalog.Split {
 	}
 	slices.Reverse(reversed)
 	return reversed
+}
+
+// mayDivide reports whether the result of a stage is the same however its partitions are cut. Executors have to agree
+// on them, so they never cut any.
+func (q *Query) mayDivide(p logical.Plan) bool {
+	showsPartitions := false
+	logical.Walk(p, func(p logical.Plan) bool {
+		switch n := p.(type) {
+		case *logical.Repartition, *logical.Sort:
+			showsPartitions = true
+		case *physical.Exchange:
+			showsPartitions = showsPartitions || n.Placement == physical.RoundRobin
+		}
+		return !showsPartitions
+	})
+	return q.Cluster == nil && !showsPartitions && logical.IsDeterministicPlan(p)
 }

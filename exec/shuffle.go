@@ -187,7 +187,11 @@ func (c *compiler) read(stage *physical.Stage, parts []physical.Slice) producer 
 func (c *compiler) readOutput(output *stageOutput, columns []logical.Column, parts []physical.Slice) producer {
 	c.lineage = append(c.lineage, core.Dependency{Shuffle: output.shuffle})
 	if parts == nil && output.layout.Placement == physical.Anywhere {
-		parts = physical.EqualParts(1, max(int(output.sizes.Rows/maxRunRows), min(int(output.sizes.Rows/leastPartRows), 4*c.Scheduler.Cores()))+1)
+		count := int(output.sizes.Rows / maxRunRows)
+		if c.divides {
+			count = max(count, min(int(output.sizes.Rows/leastPartRows), 4*c.Scheduler.Cores()))
+		}
+		parts = physical.EqualParts(1, count+1)
 	} else if parts == nil {
 		for p := range output.layout.Partitions {
 			parts = append(parts, wholePartition(p))

@@ -32,7 +32,7 @@ func (q *Query) runStages(ctx context.Context, fail context.CancelCauseFunc, exc
 	var running sync.WaitGroup
 	defer running.Wait()
 	for i, n := range exchanges {
-		c := &compiler{Query: q, ctx: metrics.WithLabel(ctx, metrics.StageName(int(n.ID)))}
+		c := &compiler{Query: q, ctx: metrics.WithLabel(ctx, metrics.StageName(int(n.ID))), divides: q.mayDivide(n)}
 		finish := func() {
 			if c.release(); c.err != nil {
 				fail(c.err)

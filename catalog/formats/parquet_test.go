@@ -15,6 +15,7 @@ import (
 
 	"github.com/flint/flint/catalog"
 	"github.com/flint/flint/catalog/files"
+	"github.com/flint/flint/internal/memory"
 	"github.com/flint/flint/internal/vector"
 	"github.com/flint/flint/types"
 )
@@ -120,5 +121,48 @@ func TestPageCannotClaimMoreThanItCouldHold(t *testing.T) {
 	copy(data[len("PAR1"):], header)
 	if _, _, err := read(t, Request{Paths: save(t, "claim.parquet", data)}); !errors.Is(err, files.ErrRead) {
 		t.Errorf("got %v, want the page refused before memory is asked for", err)
+	}
+}
+
+// Each part is read by a reader of its own, last part first, and all at once hold the one page that they share.
+func TestARowGroupDividesIntoParts(t *testing.T) {
+	type row struct {
+		ID int64 `parquet:"id,plain"`
+	}
+	rows, out := make([]row, 90_000), bytes.Buffer{}
+	for i := range rows {
+		rows[i].ID = int64(i)
+	}
+	if err := parquet.Write(&out, rows, parquet.PageBufferSize(1<<24), parquet.Compression(&parquet.Zstd)); err != nil {
+		t.Fatal(err)
+	}
+	source, err := New().Open(t.Context(), Request{Paths: save(t, "large.parquet", out.Bytes())})
+	if err != nil {
+		t.Fatal(err)
+	}
+	scan, budget := &catalog.Scan{Columns: source.Schema(), BatchRows: 1}, memory.NewBudget(1<<30)
+	defer budget.Close()
+	splits, err := source.Splits(t.Context(), scan)
+	if err != nil || len(splits) != 1 {
+		t.Fatalf("there are %d splits: %v", len(splits), err)
+	}
+	var firsts []string
+	for _, part := range slices.Backward(catalog.Divide(splits[0], 3)) {
+		arena := budget.NewArena("a test")
+		defer arena.Release()
+		reader, _ := source.NewReader(scan, arena)
+		defer func() { _ = reader.Close() }()
+		if err := reader.Open(t.Context(), part); err != nil {
+			t.Fatal(err)
+		}
+		batch, err := next(reader, 1)
+		if err != nil {
+			t.Fatal(err)
+		}
+		firsts = append(firsts, lines(batch)...)
+	}
+	expectRows(t, firsts, []string{"60000", "30000", "0"})
+	if pageBytes := int64(8 * len(rows)); budget.Used() > 2*pageBytes {
+		t.Errorf("the readers hold %d bytes for a page of %d", budget.Used(), pageBytes)
 	}
 }

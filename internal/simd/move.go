@@ -113,6 +113,8 @@ func Highest(values []int32) (highest uint32) {
 }
 
 // bitRanks gives, for each one in a byte, the number of ones below it, and for each zero, -1.
+//
+//nolint:unused // the assembly reads it
 var bitRanks = func() (table [256][8]int8) {
 	for b := range table {
 		for i := range table[b] {

@@ -10,6 +10,8 @@ import (
 type Word interface{ int32 | int64 }
 
 // setBits lists the positions of the ones in each byte.
+//
+//nolint:unused // the assembly reads it
 var setBits = func() (table [256][8]uint8) {
 	for b := range table {
 		for rest, i := uint8(b), 0; rest != 0; rest, i = rest&(rest-1), i+1 {

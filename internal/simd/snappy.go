@@ -11,6 +11,8 @@ const SnappySlack = 96
 
 // snappyCopies describes the copy that each tag begins. Its offset is the next two bytes under the mask, with the high
 // bits added. Where the assembly's short path will not do, the size has a bit that puts it above any such offset.
+//
+//nolint:unused // the assembly reads it
 var snappyCopies = func() (table struct{ size, mask, high [256]uint32 }) {
 	for tag := range uint32(256) {
 		table.size[tag], table.mask[tag] = tag>>2+1, 0xFFFF
@@ -25,6 +27,8 @@ var snappyCopies = func() (table struct{ size, mask, high [256]uint32 }) {
 }()
 
 // snappyPatterns has, for each short period, a shuffle that repeats the first bytes, and one that gives the next 16.
+//
+//nolint:unused // the assembly reads it
 var snappyPatterns = func() (table [16][2][16]uint8) {
 	for period := 1; period < len(table); period++ {
 		for i := range 16 {

@@ -135,7 +135,8 @@ func (e *floatExtreme[T]) Merge(groups []int32, v *vector.Vector) error {
 			lower, higher = higher, lower
 		}
 		// Few values win, so NULL is tested last.
-		if (!(higher <= lower) && !math.IsNaN(float64(lower)) || empty[group]) && (nulls == nil || !nulls[i]) {
+		loses := higher <= lower || math.IsNaN(float64(lower))
+		if (!loses || empty[group]) && (nulls == nil || !nulls[i]) {
 			best[group], empty[group] = value, false
 		}
 	}
