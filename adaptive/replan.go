@@ -73,12 +73,14 @@ func (r *Runner) replan(
 	return p, nil
 }
 
-// wasForeseen reports whether a broadcast table is much as it was planned for.
+// wasForeseen reports whether a broadcast table is much as it was planned for, and fits with ease: one that a hint or
+// NOT IN forces is given up only when its true size is known.
 func (r *Runner) wasForeseen(exchange *physical.Exchange, stage *physical.Stage) bool {
-	const closeFactor = 1.5
+	const closeFactor, bytesPerEntry, memoryShare = 1.5, 32, 8
 	estimate, rows := r.Planner.Estimates.Rows(exchange), float64(stage.Sizes.Rows)
 	return exchange.Origin == physical.ForBroadcast && rows > 0 && max(estimate/rows, rows/estimate) < closeFactor &&
-		float64(stage.Sizes.Bytes) < max(closeFactor*r.Planner.Estimates.Bytes(exchange), keptBytes)
+		float64(stage.Sizes.Bytes) < max(closeFactor*r.Planner.Estimates.Bytes(exchange), keptBytes) &&
+		stage.Sizes.Bytes+bytesPerEntry*stage.Sizes.Rows < r.Planner.Memory()/memoryShare
 }
 
 // surprise returns the factor by which the estimate of a stage was off. An empty stage is the greatest.

@@ -5,5 +5,6 @@
 // turned into PLAIN when its page is loaded, so there are only those two paths to keep fast.
 //
 // To follow a read, start at format.go, then reader.go, flat.go and page.go; nested.go assembles arrays, maps and
-// structs. Damaged input gives an error, never a panic. To follow a write, start at writer.go.
+// structs, and shared.go serves the parts of a divided row group.
+// Damaged input gives an error, never a panic. To follow a write, start at writer.go.
 package parquet

@@ -22,7 +22,7 @@ var (
 	ExchangeReuse = declare("spark.sql.exchange.reuse", "true",
 		"Runs equal exchanges and subqueries once.", parseBool)
 	RuntimeFilters = declare("spark.sql.optimizer.runtime.bloomFilter.enabled", "true",
-		"Sends the keys of a join's build side to the scans on its other side.", parseBool)
+		"Sends the keys of a join's build side to the scans on its other side, and the worst key of a top-n to its scan.", parseBool)
 	DynamicPartitionPruning = declare("spark.sql.optimizer.dynamicPartitionPruning.enabled", "true",
 		"Lets the keys of a join's build side skip a table's partition folders.", parseBool)
 	RecursionLimit = declare("spark.sql.cteRecursionLevelLimit", "100",
