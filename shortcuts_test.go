@@ -53,7 +53,7 @@ func openReadings(t *testing.T, rows []reading, groupRows int64, pageBytes int, 
 	if err != nil {
 		t.Fatal(err)
 	}
-	s := open(t, append(options, flint.Cores(5))...)
+	s := open(t, append([]flint.Option{flint.Cores(5)}, options...)...)
 	mustExec(t, s, "CREATE TEMPORARY VIEW readings AS FROM parquet.`"+filepath.ToSlash(path)+"` SELECT *")
 	return s
 }
@@ -212,7 +212,7 @@ func TestInequalityIsComputedOnlyWhereReached(t *testing.T) {
 // Batches of a quarter of the size are four times as many, which must bring no more allocations.
 func TestNothingIsAllocatedForEachBatch(t *testing.T) {
 	const n, small, large = 64_000, 32, 128
-	s := openReadings(t, drawReadings(n), 1e6, 1<<26)
+	s := openReadings(t, drawReadings(n), 1e6, 1<<26, flint.Cores(1)) // with more, the number of tasks varies
 	for _, query := range []string{
 		"SELECT sum(level), max(note), count(day) FROM readings WHERE place LIKE '%1' OR level > 3",
 		"SELECT place, day % 5, avg(level), min(id), sum(CASE WHEN id % 2 = 0 THEN id * 1.5 ELSE 0 END) FROM readings GROUP BY 1, 2",
