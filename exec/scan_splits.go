@@ -8,18 +8,18 @@ import (
 	"github.com/flint/flint/physical"
 )
 
-const sharesPerCore = 2
+const partsPerShare = 2
 
-// divideLast divides each split that is more than one share of itself and all after it, so that the cores end
-// together however few and large the splits are.
+// divideLast divides each split that is more than one core's share of itself and all after it, so that the cores end
+// together however few and large the splits are. Dividing any earlier would have cores wait for each other's pages.
 func divideLast(splits []catalog.Split, cores int) []catalog.Split {
 	var reversed []catalog.Split
 	var left int64
 	for _, split := range slices.Backward(splits) {
 		parts, bytes := []catalog.Split{split}, max(split.Bytes(), 1)
 		left += bytes
-		if count := int((bytes*int64(sharesPerCore*cores) + left/2) / left); count > 1 && cores > 1 {
-			parts = catalog.Divide(split, count)
+		if shares := int((bytes*int64(cores) + left/4) / left); shares > 1 {
+			parts = catalog.Divide(split, partsPerShare*shares)
 		}
 		slices.Reverse(parts)
 		reversed = append(reversed, parts...)

@@ -8,6 +8,7 @@ import (
 
 	"github.com/flint/flint/catalog"
 	"github.com/flint/flint/catalog/files"
+	"github.com/flint/flint/internal/memory"
 	"github.com/flint/flint/internal/vector"
 	"github.com/flint/flint/types"
 )
@@ -76,6 +77,8 @@ func (r *reader) openGroup(split *groupSplit) (err error) {
 		column.open(group)
 		if flat, ok := column.(*flatColumn); ok && split.shared != nil {
 			r.input.ahead = append(r.input.ahead, &flat.pages)
+			memory.Free(r.input.arena, flat.buffer) // for a shared page to reuse
+			flat.buffer = nil
 		}
 	}
 	r.limit = int(max(1, min(int64(r.scan.BatchRows), batchBytes/(1+split.decoded/int64(r.input.partRows)))))
