@@ -63,6 +63,9 @@ const slightRows = 1 << 16
 // isSlight reports whether an exchange makes a broadcast table out of little: running it early loses little even if a
 // better plan turns up, and it leaves cores free for others.
 func (r *Runner) isSlight(e *physical.Exchange) bool {
+	if e.Origin != physical.ForBroadcast || len(joinsIn(e)) > 0 {
+		return false
+	}
 	var rows float64
 	logical.Walk(e, func(p logical.Plan) bool {
 		if scan, ok := p.(*physical.Scan); ok {
@@ -72,7 +75,7 @@ func (r *Runner) isSlight(e *physical.Exchange) bool {
 		}
 		return true
 	})
-	return e.Origin == physical.ForBroadcast && len(joinsIn(e)) == 0 && rows <= float64(slightRows*max(r.Planner.Cores, 2))
+	return rows <= float64(slightRows*max(r.Planner.Cores, 2))
 }
 
 func waits(p logical.Plan, pending map[physical.StageID]bool) (found bool) {

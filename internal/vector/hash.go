@@ -19,14 +19,6 @@ func Mix(hash, word uint64) uint64 {
 	return hi ^ lo
 }
 
-// Hash returns the hash of a string.
-func (w *View) Hash(buffers [][]byte) uint64 {
-	if w.Len > MaxInline {
-		return xxh3.Hash(w.Bytes(buffers))
-	}
-	return w.hashInline()
-}
-
 func (w *View) hashInline() uint64 {
 	return Mix(Mix(0, uint64(w.Len)|uint64(w.Prefix)<<32), uint64(w.Buffer)|uint64(w.Offset)<<32)
 }
