@@ -59,6 +59,8 @@ type Request struct {
 	// Partitions names, for a table, the columns of Schema that its folders give. If it is nil, the folders tell.
 	Partitions []string
 	Settings   conf.Settings
+	// Warn, if set, is told what was skipped or ignored. It may be called from any goroutine, during scans too.
+	Warn func(message string)
 }
 
 // Check returns an error unless a name is that of a format.
@@ -71,6 +73,9 @@ func Check(format string) error {
 
 // Open lists the files, and returns a snapshot of them.
 func (f *Formats) Open(ctx context.Context, r Request) (*files.Source, error) {
+	if r.Warn == nil {
+		r.Warn = func(string) {}
+	}
 	if r.Format == "" {
 		given := r.Options
 		r.Options = map[string]string{"detect": "true"}

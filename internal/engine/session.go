@@ -71,8 +71,8 @@ func (s *Session) Settings() conf.Settings {
 	return s.settings
 }
 
-// Request is a statement, with what is to receive its result. Any of the functions may be nil. They are called on the
-// goroutine that executes the request.
+// Request is a statement, with what is to receive its result. Any of the functions may be nil. Begin and Yield are called
+// on the goroutine that executes the request.
 type Request struct {
 	Statement  unresolved.Statement
 	Parameters unresolved.Parameters

@@ -6,6 +6,7 @@ import (
 	"os"
 	"runtime/debug"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/flint/flint/adaptive"
@@ -29,8 +30,10 @@ type statement struct {
 	// runner is that of the latest plan to run.
 	runner      *adaptive.Runner
 	runnerStart time.Time
-	warnings    []string
 	outcome     Outcome
+	// warnings may be added to by tasks, which hold warningsMu.
+	warningsMu sync.Mutex
+	warnings   []string
 	// inCaller is set while a function of the request runs, whose panics are not the engine's.
 	inCaller, hasYielded bool
 	// ticket is set while a large query runs.
@@ -77,10 +80,13 @@ func (st *statement) protect(f func() error) (err error) {
 }
 
 func (st *statement) warn(message string) {
+	st.warningsMu.Lock()
+	defer st.warningsMu.Unlock()
 	if slices.Contains(st.warnings, message) {
 		return
 	}
-	if st.warnings = append(st.warnings, message); st.request.Warn != nil {
+	st.warnings = append(st.warnings, message)
+	if st.request.Warn != nil {
 		st.request.Warn(message)
 	}
 }

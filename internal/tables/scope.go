@@ -114,7 +114,7 @@ func partsOf(name warehouse.Name) []string {
 func (s *Statement) openTable(ctx context.Context, t *warehouse.Table) (*files.Source, error) {
 	source, err := s.formats.Open(ctx, formats.Request{
 		Format: t.Format, Paths: []string{s.warehouse.Location(t)}, Options: t.Options, Schema: t.Schema(),
-		Partitions: append([]string{}, t.PartitionBy...), Settings: s.host.Query.Env.Settings,
+		Partitions: append([]string{}, t.PartitionBy...), Settings: s.host.Query.Env.Settings, Warn: s.host.Query.Warn,
 	})
 	if err != nil {
 		return nil, err
@@ -143,7 +143,7 @@ func (s *scope) Files(ctx context.Context, n *unresolved.Files) (catalog.Source,
 func (s *Statement) openFiles(ctx context.Context, n *unresolved.Files) (*files.Source, error) {
 	return s.formats.Open(ctx, formats.Request{
 		Format: n.Format, FS: n.FS, FSIdentity: fmt.Sprintf("%p", n),
-		Paths: n.Paths, Options: n.Options, Schema: n.Schema, Settings: s.host.Query.Env.Settings,
+		Paths: n.Paths, Options: n.Options, Schema: n.Schema, Settings: s.host.Query.Env.Settings, Warn: s.host.Query.Warn,
 	})
 }
 
