@@ -122,11 +122,8 @@ func (f *Formats) describe(ctx context.Context, r Request) (spec files.Spec, err
 	spec.Recipe = files.Recipe{Format: r.Format, Options: r.Options, Given: spec.Data, Settings: r.Settings}
 	if r.Format != "parquet" {
 		err = f.openText(ctx, r, &spec, options)
-	} else if format := parquet.NewFormat(&f.footers); r.Schema == nil {
-		spec.Format = format
-		spec.Data, err = format.Schema(ctx, spec.Files, options.Bool("mergeSchema", detect || conf.MergeSchema.Get(r.Settings)))
 	} else {
-		spec.Format = format
+		err = f.openParquet(ctx, r, &spec, options)
 	}
 	if err == nil && detect && len(spec.Data) == 0 && r.Schema == nil {
 		err = errNoSchema.Errorf("%s is empty, so it has no columns", paths)
