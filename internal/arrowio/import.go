@@ -2,12 +2,15 @@ package arrowio
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"time"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
+	"github.com/apache/arrow-go/v18/arrow/float16"
 
+	"github.com/flint/flint/internal/calendar"
 	"github.com/flint/flint/internal/decimal"
 	"github.com/flint/flint/internal/vector"
 	"github.com/flint/flint/types"
@@ -131,7 +134,7 @@ func importValues(v *vector.Vector, from arrow.Array) error {
 	case *array.Float64:
 		copy(vector.Values[float64](v), a.Float64Values())
 	case *array.Float16:
-		fill(v, a, func(row int) float32 { return a.Value(row).Float32() })
+		fill(v, a, func(row int) float32 { return widenHalf(a.Value(row)) })
 	case *array.Uint8:
 		fill(v, a, func(row int) int16 { return int16(a.Value(row)) })
 	case *array.Uint16:
@@ -151,12 +154,12 @@ func importValues(v *vector.Vector, from arrow.Array) error {
 	case *array.Date32:
 		fill(v, a, func(row int) int32 { return int32(a.Value(row)) })
 	case *array.Date64:
-		fill(v, a, func(row int) int32 { return int32(floorDiv(int64(a.Value(row)), 86_400_000)) })
+		return importDates(v, a)
 	case *array.MonthInterval:
 		fill(v, a, func(row int) int32 { return int32(a.Value(row)) })
 	case *array.MonthDayNanoInterval:
 		fill(v, a, func(row int) vector.Interval {
-			return vector.Interval{Months: a.Value(row).Months, Days: a.Value(row).Days, Micros: floorDiv(a.Value(row).Nanoseconds, 1000)}
+			return vector.Interval{Months: a.Value(row).Months, Days: a.Value(row).Days, Micros: calendar.FloorDiv(a.Value(row).Nanoseconds, 1000)}
 		})
 	case *array.Timestamp:
 		return importMicros(v, a, func(row int) int64 { return int64(a.Value(row)) })
@@ -168,7 +171,26 @@ func importValues(v *vector.Vector, from arrow.Array) error {
 	return nil
 }
 
-func floorDiv(a, b int64) int64 { return (a - (a%b+b)%b) / b }
+// widenHalf converts the subnormal numbers itself, since the library takes their bits for those of a float32's.
+func widenHalf(half float16.Num) float32 {
+	const exponentBits, fractionBits = 0x7C00, 0x03FF
+	bits := half.Uint16()
+	if bits&exponentBits != 0 {
+		return half.Float32()
+	}
+	return float32(math.Copysign(math.Ldexp(float64(bits&fractionBits), -24), float64(int16(bits))))
+}
+
+func importDates(v *vector.Vector, a *array.Date64) (err error) {
+	fill(v, a, func(row int) int32 {
+		days := calendar.FloorDiv(int64(a.Value(row)), calendar.Day/calendar.Millisecond)
+		if days != int64(int32(days)) {
+			err = fmt.Errorf("a value is out of the range of %s", v.Type)
+		}
+		return int32(days)
+	})
+	return err
+}
 
 func importDecimals(v *vector.Vector, a arrow.Array, value func(row int) decimal.Int128) (err error) {
 	checked := func(row int) decimal.Int128 {
@@ -190,7 +212,7 @@ func importMicros(v *vector.Vector, a arrow.Array, value func(row int) int64) (e
 	factor := int64(unit.Multiplier() / time.Microsecond)
 	fill(v, a, func(row int) int64 {
 		if unit == arrow.Nanosecond {
-			return floorDiv(value(row), 1000)
+			return calendar.FloorDiv(value(row), 1000)
 		} else if value(row)*factor/factor != value(row) {
 			err = fmt.Errorf("a value is out of the range of %s", v.Type)
 		}
