@@ -25,7 +25,7 @@ func (flintDriver) Open(name string) (driver.Conn, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &conn{session}, nil
+	return &conn{session: session}, nil
 }
 
 func (flintDriver) OpenConnector(name string) (driver.Connector, error) {
@@ -67,7 +67,7 @@ type connector struct {
 }
 
 func (c connector) Connect(context.Context) (driver.Conn, error) {
-	return &conn{c.session.NewSession()}, nil
+	return &conn{session: c.session.NewSession()}, nil
 }
 func (connector) Driver() driver.Driver { return flintDriver{} }
 
@@ -78,7 +78,11 @@ func (c connector) Close() error {
 	return nil
 }
 
-type conn struct{ session *flint.Session }
+// conn is used by one goroutine at a time, as database/sql promises.
+type conn struct {
+	session *flint.Session
+	dead    bool
+}
 
 func (c *conn) Prepare(text string) (driver.Stmt, error) { return statement{c, text}, nil }
 func (c *conn) Close() error                             { return c.session.Close() }
@@ -87,33 +91,17 @@ func (*conn) Begin() (driver.Tx, error) {
 	return nil, types.UnsupportedFeature.Errorf("there are no transactions; each statement is all or nothing")
 }
 
-// CheckNamedValue lets slices, structs and decimals through, which database/sql would refuse.
-func (*conn) CheckNamedValue(arg *driver.NamedValue) error {
-	switch arg.Value.(type) {
-	case sql.Null[types.BigDecimal]: // its Value method refuses a struct
-	case driver.Valuer:
-		return driver.ErrSkip
-	}
-	return nil
-}
-
-func arguments(values []driver.NamedValue) []any {
-	args := make([]any, len(values))
-	for i, v := range values {
-		if args[i] = v.Value; v.Name != "" {
-			args[i] = sql.Named(v.Name, v.Value)
-		}
-	}
-	return args
-}
-
 func (c *conn) ExecContext(ctx context.Context, text string, args []driver.NamedValue) (driver.Result, error) {
 	result, err := c.session.Exec(ctx, text, arguments(args)...)
-	return driver.RowsAffected(result.Rows), err
+	return driver.RowsAffected(result.Rows), c.observe(err)
 }
 
 func (c *conn) QueryContext(ctx context.Context, text string, args []driver.NamedValue) (driver.Rows, error) {
-	return query(ctx, c.session.SQL(text, arguments(args)...))
+	cursor, err := c.session.SQL(text, arguments(args)...).Open(ctx)
+	if err != nil {
+		return nil, c.observe(err)
+	}
+	return rows{cursor, c}, nil
 }
 
 // statement is planned at each run, with its arguments as constants, so that they prune as literals do.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"database/sql"
+	"database/sql/driver"
 	"errors"
 	"net/url"
 	"strings"
@@ -12,9 +13,9 @@ import (
 
 	"go.uber.org/goleak"
 
+	"github.com/flint/flint"
+	"github.com/flint/flint/sqldriver"
 	"github.com/flint/flint/types"
-
-	_ "github.com/flint/flint/sqldriver"
 )
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
@@ -112,5 +113,42 @@ func TestDecimalsAndCloseWithOpenRows(t *testing.T) {
 	}
 	if !errors.Is(rows.Err(), types.ErrorClass("SESSION_CLOSED")) {
 		t.Error(rows.Err())
+	}
+}
+
+type level int
+
+func (l level) Value() (driver.Value, error) { return []string{"low", "high"}[l], nil }
+
+func TestValuersAndFloats(t *testing.T) {
+	var narrow, null string
+	var found bool
+	var wide float64
+	var single float32
+	row := open(t).QueryRow("SELECT typeof(?), typeof(?), 'high' IN (?), 0.1F, 0.1F",
+		sql.NullInt32{Int32: 1, Valid: true}, sql.NullInt32{}, []level{0, 1})
+	check(t, row.Scan(&narrow, &null, &found, &wide, &single))
+	if narrow != "int" || null != "void" || !found || wide != 0.1 || single != 0.1 {
+		t.Error(narrow, null, found, wide, single)
+	}
+}
+
+func TestDeadConnectionsAreDropped(t *testing.T) {
+	for name, use := range map[string]func(*sql.DB) error{
+		"Ping":  (*sql.DB).Ping,
+		"Query": func(db *sql.DB) error { return db.QueryRow("SELECT 1").Scan(new(int)) },
+	} {
+		session, err := flint.Open()
+		check(t, err)
+		db := sqldriver.Open(session)
+		check(t, use(db))
+		if _, err := db.Exec("SELECT 1 / 0"); err == nil || db.Stats().Idle != 1 {
+			t.Errorf("%s: the error %v left %d connections", name, err, db.Stats().Idle)
+		}
+		check(t, session.Close())
+		if err := use(db); !errors.Is(err, types.ErrorClass("SESSION_CLOSED")) || db.Stats().OpenConnections != 0 {
+			t.Errorf("%s: the error %v left %d connections", name, err, db.Stats().OpenConnections)
+		}
+		check(t, db.Close())
 	}
 }

@@ -1,26 +1,19 @@
 package sqldriver
 
 import (
-	"context"
 	"database/sql"
 	"database/sql/driver"
 	"reflect"
 	"strings"
 
 	"github.com/flint/flint"
+	"github.com/flint/flint/internal/encode"
 	"github.com/flint/flint/types"
 )
 
 type rows struct {
 	*flint.Cursor
-}
-
-func query(ctx context.Context, df *flint.DataFrame) (driver.Rows, error) {
-	cursor, err := df.Open(ctx)
-	if err != nil {
-		return nil, err
-	}
-	return rows{cursor}, nil
+	conn *conn
 }
 
 func (r rows) Columns() []string {
@@ -34,26 +27,9 @@ func (r rows) Columns() []string {
 func (r rows) Next(into []driver.Value) error {
 	row, err := r.Cursor.Next()
 	for i, value := range row {
-		into[i] = plain(value)
+		into[i] = encode.DriverValue(value)
 	}
-	return err
-}
-
-// plain returns a value as one of the types that Scan converts from. Nested values stay as a flint.Row has them.
-func plain(value any) driver.Value {
-	switch v := value.(type) {
-	case int8:
-		return int64(v)
-	case int16:
-		return int64(v)
-	case int32:
-		return int64(v)
-	case float32:
-		return float64(v)
-	case types.BigDecimal:
-		return v.String()
-	}
-	return value
+	return r.conn.observe(err)
 }
 
 func (r rows) ColumnTypeDatabaseTypeName(i int) string {

@@ -12,6 +12,9 @@ import (
 // Constant returns a Go value as a constant of one row. An int is an INT if it fits, as a literal in SQL is, and
 // decimals have their own digits.
 func Constant(value any) (_ *vector.Vector, err error) {
+	if value, err = withValues(value); err != nil {
+		return nil, err
+	}
 	switch v := value.(type) {
 	case nil:
 		return vector.ConstantNull(types.Null), nil
@@ -43,6 +46,47 @@ func Constant(value any) (_ *vector.Vector, err error) {
 	err = write(constant, pointers{addressOf(reflect.ValueOf(value))}, 0)
 	constant.Encoding = vector.Constant
 	return constant, err
+}
+
+// withValues replaces what is written by its Value method, alone or in a slice, by the result. That tells the type
+// better than a zero value can.
+func withValues(value any) (any, error) {
+	v := reflect.ValueOf(value)
+	if v.Kind() != reflect.Slice || v.Len() == 0 || usesValuer(v.Type()) {
+		return ownValue(value)
+	}
+	if element := v.Type().Elem(); element.Kind() != reflect.Interface && !usesValuer(pointee(element)) {
+		return value, nil
+	}
+	elements := make([]any, v.Len())
+	for i := range elements {
+		element, err := ownValue(v.Index(i).Interface())
+		if err != nil {
+			return nil, err
+		}
+		elements[i] = element
+	}
+	return elements, nil
+}
+
+// ownValue is withValues for one value, or a pointer to one.
+func ownValue(value any) (any, error) {
+	if value == nil || !usesValuer(pointee(reflect.TypeOf(value))) {
+		return value, nil
+	}
+	v := reflect.Indirect(reflect.ValueOf(value))
+	if !v.IsValid() {
+		return nil, nil
+	}
+	return valueAt(v.Type(), addressOf(v))
+}
+
+// pointee returns what a pointer type points to, and any other type as it is.
+func pointee(t reflect.Type) reflect.Type {
+	if t.Kind() == reflect.Pointer {
+		return t.Elem()
+	}
+	return t
 }
 
 // typedSlice returns pointers to values, which must be nil or of one type.

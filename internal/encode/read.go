@@ -27,10 +27,14 @@ func (p place) describe(from types.Type, to reflect.Type) string {
 	return fmt.Sprintf("the column %s, of type %s, into %s, of type %s", p.column, from, p.field, to)
 }
 
-// readerFor returns a reader that deals with NULLs: it leaves their targets alone, or else refuses them.
+// readerFor returns a reader that deals with NULLs: it leaves their targets alone, or else scans or refuses them.
 func readerFor(from types.Type, to reflect.Type, where place) (reader, error) {
 	read, err := presentReader(from, to, where)
 	takesNull := TakesNull(to)
+	var scanNull reader
+	if !takesNull && hasOwn(to, scannerType) {
+		scanNull = scanReader(from, to, where)
+	}
 	return func(in *vector.Vector, rows []int32, targets pointers, offset uintptr) error {
 		if in.Nulls == nil {
 			return read(in, rows, targets, offset)
@@ -39,16 +43,30 @@ func readerFor(from types.Type, to reflect.Type, where place) (reader, error) {
 		for i, row := range rows {
 			if !in.Nulls[row] {
 				present, kept = append(present, row), append(kept, targets[i])
+			} else if scanNull != nil {
+				if err := scanNull(in, rows[i:i+1], targets[i:i+1], offset); err != nil {
+					return err
+				}
 			}
 		}
-		if len(present) < len(rows) && !takesNull {
+		if len(present) < len(rows) && !takesNull && scanNull == nil {
 			return errNull.Errorf("cannot read a NULL of %s; a pointer or a sql.Null can take one", where.describe(from, to))
 		}
 		return read(in, present, kept, offset)
 	}, err
 }
 
+// presentReader reads values that are not NULL: by the kind of their Go type if it can, and else by its Scan method.
 func presentReader(from types.Type, to reflect.Type, where place) (reader, error) {
+	read, err := readerByKind(from, to, where)
+	// A nested value that does not suit a type whose parts can be seen is a mistake in the query, or needs a cast.
+	if err != nil && hasOwn(to, scannerType) && (!from.IsNested() || !isTransparent(to, nil)) {
+		return scanReader(from, to, where), nil
+	}
+	return read, err
+}
+
+func readerByKind(from types.Type, to reflect.Type, where place) (reader, error) {
 	var read reader
 	switch kind := to.Kind(); {
 	case from == types.Null:
@@ -57,7 +75,7 @@ func presentReader(from types.Type, to reflect.Type, where place) (reader, error
 		read = eachRow(func(in *vector.Vector, row int) any { return Value(in, row, where.zone) })
 	case kind == reflect.Pointer || isNullable(to):
 		return nullableReader(from, to, where)
-	case from.Kind() == types.KindStruct && isRecord(to):
+	case from.Kind() == types.KindStruct && hasFields(to):
 		return structReader(from, to, where)
 	case from.Kind() == types.KindArray && (kind == reflect.Slice || kind == reflect.Array):
 		return listReader(from, to, where)

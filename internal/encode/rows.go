@@ -104,12 +104,15 @@ func NewDecoder[T any](schema types.Schema, zone *time.Location) (*Decoder[T], e
 	switch {
 	case t == reflect.TypeFor[Row]():
 		return &Decoder[T]{zone: zone}, nil
-	case isRecord(t):
+	case hasFields(t):
 		bindings, err := bind(schema, t, place{field: t.String(), zone: zone})
+		if err != nil && len(schema) == 1 && hasOwn(t, scannerType) {
+			return NewValueDecoder[T](schema[0], zone)
+		}
 		return &Decoder[T]{bindings: bindings}, err
-	case isRecordPointer(t):
+	case hasFieldsBehind(t):
 		bindings, err := bind(schema, t.Elem(), place{field: t.Elem().String(), zone: zone})
-		if err != nil && len(schema) == 1 && schema[0].Type.Kind() == types.KindStruct { // a struct that may be NULL
+		if err != nil && len(schema) == 1 && (schema[0].Type.Kind() == types.KindStruct || hasOwn(t.Elem(), scannerType)) { // one that may be NULL
 			return NewValueDecoder[T](schema[0], zone)
 		}
 		return &Decoder[T]{bindings: bindings, pointee: t.Elem()}, err

@@ -17,6 +17,7 @@ const (
 	errNull        types.ErrorClass = "NOT_NULL_ASSERT_VIOLATION"
 	errOverflow    types.ErrorClass = "CAST_OVERFLOW"
 	errNoColumn    types.ErrorClass = "UNRESOLVED_COLUMN"
+	errMethod      types.ErrorClass = "EXPRESSION_ENCODING_FAILED"
 	errAmbiguous   types.ErrorClass = "AMBIGUOUS_REFERENCE"
 )
 
@@ -54,7 +55,7 @@ func allFieldsOf(t reflect.Type) (fields []field) {
 				inner.offset, inner.depth = inner.offset+f.Offset, inner.depth+1
 				fields = append(fields, inner)
 			}
-		case f.IsExported() || f.Anonymous && (isRecord(f.Type) || isRecordPointer(f.Type)):
+		case f.IsExported() || f.Anonymous && (hasFields(f.Type) || hasFieldsBehind(f.Type)):
 			fields = append(fields, field{cmp.Or(name, f.Name), f.Name, strings.TrimSpace(hint), f.Type, f.Offset, 0})
 		}
 	}
@@ -66,11 +67,17 @@ func isNullable(t reflect.Type) bool {
 	return t.Kind() == reflect.Struct && t.PkgPath() == "database/sql" && t.NumField() == 2 && t.Field(1).Name == "Valid"
 }
 
-func isRecord(t reflect.Type) bool {
+// isRecord reports whether t is a struct that is written as its fields.
+func isRecord(t reflect.Type) bool { return hasFields(t) && !usesValuer(t) }
+
+// hasFields reports whether t is a struct that can be read by its fields.
+func hasFields(t reflect.Type) bool {
 	return t.Kind() == reflect.Struct && t != timeType && t != decimalType && !isNullable(t)
 }
 
 func isRecordPointer(t reflect.Type) bool { return t.Kind() == reflect.Pointer && isRecord(t.Elem()) }
+
+func hasFieldsBehind(t reflect.Type) bool { return t.Kind() == reflect.Pointer && hasFields(t.Elem()) }
 
 func isBytes(t reflect.Type) bool {
 	return t.Kind() == reflect.Slice && t.Elem().Kind() == reflect.Uint8
@@ -103,7 +110,7 @@ func pointersTo[T any](list pointers, values []T) pointers {
 func CheckWhole(t reflect.Type) error { return checkWhole(t, map[reflect.Type]bool{}) }
 
 func checkWhole(t reflect.Type, seen map[reflect.Type]bool) (err error) {
-	if seen[t] {
+	if seen[t] || usesValuer(t) && hasOwn(t, scannerType) {
 		return nil
 	}
 	switch seen[t] = true; t.Kind() {
@@ -114,13 +121,13 @@ func checkWhole(t reflect.Type, seen map[reflect.Type]bool) (err error) {
 	}
 	if isNullable(t) {
 		return checkWhole(t.Field(0).Type, seen)
-	} else if !isRecord(t) {
+	} else if !hasFields(t) {
 		return nil
 	} else if len(fieldsOf(t)) < len(allFieldsOf(t)) {
 		return errUnsupported.Errorf("a field of %s would be lost, because another hides it", t)
 	}
 	for f := range t.Fields() {
-		if !f.IsExported() && (!f.Anonymous || !isRecord(f.Type)) || f.Tag.Get("flint") == "-" {
+		if !f.IsExported() && (!f.Anonymous || !hasFields(f.Type)) || f.Tag.Get("flint") == "-" {
 			return errUnsupported.Errorf("the field %s of %s would be lost, because it is not exported, or its tag leaves it out", f.Name, t)
 		}
 		err = cmp.Or(err, checkWhole(f.Type, seen))

@@ -29,6 +29,8 @@ func writerFor(t reflect.Type, hint string, inside []reflect.Type) (types.Type, 
 		return decimalWriter(hint)
 	case t.Kind() == reflect.Pointer || isNullable(t):
 		return nullableWriter(t, hint, inside)
+	case usesValuer(t):
+		return valuerWriter(t, hint, inside)
 	case isBytes(t):
 		return types.Binary, writeBytes, nil
 	case t.Kind() == reflect.Slice || t.Kind() == reflect.Array:

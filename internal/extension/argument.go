@@ -27,10 +27,19 @@ func parameterOf[T any]() parameter {
 			return given, nil
 		}
 		natural, err := encode.NewValueEncoder[T]()
-		if err != nil || !(coerce.Rules{ANSI: call.ANSI}).Implicit(given, natural.Schema[0].Type) {
+		if err != nil {
 			return given, mismatch
 		}
-		return natural.Schema[0].Type, nil
+		rules, wanted := coerce.Rules{ANSI: call.ANSI}, natural.Schema[0].Type
+		target, misplaced := castTarget(given, wanted)
+		if !rules.Implicit(given, target) {
+			return given, mismatch
+		} else if misplaced != "" {
+			return given, types.ErrorClass("DATATYPE_MISMATCH.UNEXPECTED_INPUT_TYPE").Errorf(
+				"argument %d of %s is %s, in which %s is not where it is in the %s that the function takes; "+
+					"give every field its name", position+1, call.Function.Name, given, misplaced, wanted)
+		}
+		return target, nil
 	}}
 }
 
