@@ -24,6 +24,9 @@ type reader struct {
 	source  *Source
 	columns []readerColumn
 	rows    int
+	// file is that of the split, and skipped is set once the rest of the split is passed over.
+	file    *File
+	skipped bool
 }
 
 type readerColumn struct {
@@ -58,7 +61,21 @@ func (r *reader) Open(ctx context.Context, s catalog.Split) error {
 			describe(column.value, r.source.Files[split.file])
 		}
 	}
-	return r.Reader.Open(ctx, split.Split)
+	r.file = &r.source.Files[split.file]
+	r.skipped = false
+	return r.skipOn(r.Reader.Open(ctx, split.Split))
+}
+
+// skipOn ends the split, in place of failing, if the source may skip the error.
+func (r *reader) skipOn(err error) error {
+	if err == nil {
+		return nil
+	} else if err := r.source.Skip.Filter(*r.file, err); err != nil {
+		return err
+	}
+	r.skipped = true
+	r.rows = 0
+	return r.Close() // so that the next split starts afresh
 }
 
 // describe makes out one row of metadata, with whichever fields its type has.
@@ -80,8 +97,28 @@ func describe(out *vector.Vector, file File) {
 }
 
 func (r *reader) Next() (_ int, err error) {
+	if r.skipped {
+		return 0, nil
+	}
 	r.rows, err = r.Reader.Next()
+	if err == nil && r.rows > 0 && r.source.Skip.skipsCorrupt() {
+		err = r.decodeAll()
+	}
+	err = r.skipOn(err)
 	return r.rows, err
+}
+
+// decodeAll finds any damage in a run before it is announced, after which its rows could not be taken back.
+func (r *reader) decodeAll() error {
+	for _, column := range r.columns {
+		if column.inner < 0 {
+			continue
+		}
+		if _, err := r.Reader.Column(column.inner, nil, true); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (r *reader) Column(position int, rows []int32, coded bool) (*vector.Vector, error) {

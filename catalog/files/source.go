@@ -36,6 +36,8 @@ type Spec struct {
 	// Data is the columns inside the files. A partition column of the same name takes the place of one.
 	Data, Partitions types.Schema
 	Recipe           Recipe
+	// Skip says which files may be passed over when they cannot be read.
+	Skip *Skipper
 }
 
 // Recipe is how a Format was made, as plain data, from which another process can make the same.
@@ -90,7 +92,7 @@ func NewSource(env *builtin.Env, spec Spec) (_ *Source, err error) {
 		}
 		s.partitionOf[i] = int32(len(partitions) - 1)
 	}
-	s.identity = fmt.Sprintf("%s %s %s %s", spec.Name, spec.Settings, s.schema, Fingerprint(spec.Files))
+	s.identity = fmt.Sprintf("%s %s %s %s %s", spec.Name, spec.Settings, spec.Skip, s.schema, Fingerprint(spec.Files))
 	s.statistics = sync.OnceValue(s.estimate)
 	s.values, err = PartitionBatch(env, partitions, spec.Partitions)
 	return s, err
@@ -196,10 +198,13 @@ func (s *Source) Splits(ctx context.Context, scan *catalog.Scan) ([]catalog.Spli
 	inner := s.innerScan(scan)
 	perFile, err := Map(ctx, kept, func(file int) ([]catalog.Split, error) {
 		splits, err := s.Format.Splits(ctx, s.Files[file], inner)
+		if err != nil {
+			return nil, s.Skip.Filter(s.Files[file], err)
+		}
 		for i, split := range splits {
 			splits[i] = fileSplit{split, file}
 		}
-		return splits, err
+		return splits, nil
 	})
 	return slices.Concat(perFile...), err
 }

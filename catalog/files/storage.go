@@ -19,8 +19,11 @@ import (
 const (
 	ErrNotFound types.ErrorClass = "PATH_NOT_FOUND"
 	ErrRead     types.ErrorClass = "FAILED_READ_FILE.NO_HINT"
+	ErrFooter   types.ErrorClass = "FAILED_READ_FILE.CANNOT_READ_FILE_FOOTER"
 	errGone     types.ErrorClass = "FAILED_READ_FILE.FILE_NOT_EXIST"
 )
+
+var errChanged = errors.New("it changed while the statement ran; run it again")
 
 // Storage is a tree of files. It is safe for concurrent use.
 type Storage interface {
@@ -71,7 +74,7 @@ func (f File) Same(other File) bool {
 	return f.Path == other.Path && f.Size == other.Size && f.Modified.Equal(other.Modified) && f.Storage == other.Storage
 }
 
-// Open opens the file, unless it was removed or replaced since it was listed.
+// Open opens the file, unless it was removed or replaced since it was listed. A read fails once it has changed.
 func (f File) Open() (Input, error) {
 	input, err := f.Storage.Open(f.Path)
 	if errors.Is(err, fs.ErrNotExist) {
@@ -79,15 +82,36 @@ func (f File) Open() (Input, error) {
 	} else if err != nil {
 		return nil, ReadError(f.Path, err)
 	}
-	info, err := input.Stat()
-	if err == nil && (info.Size() != f.Size || !info.ModTime().Equal(f.Modified)) {
-		err = errors.New("it changed while the statement ran; run it again")
-	}
-	if err != nil {
+	checked := &checkedInput{Input: input, size: f.Size, modified: f.Modified}
+	if err := checked.check(); err != nil {
 		_ = input.Close()
 		return nil, ReadError(f.Path, err)
 	}
-	return input, nil
+	return checked, nil
+}
+
+// checkedInput gives only bytes of the file as it was listed.
+type checkedInput struct {
+	Input
+	size     int64
+	modified time.Time
+}
+
+func (in *checkedInput) check() error {
+	info, err := in.Stat()
+	if err == nil && (info.Size() != in.size || !info.ModTime().Equal(in.modified)) {
+		return errChanged
+	}
+	return err
+}
+
+// ReadAt checks after it reads: a write sets the file's time before its bytes can be seen.
+func (in *checkedInput) ReadAt(buffer []byte, offset int64) (int, error) {
+	n, err := in.Input.ReadAt(buffer, offset)
+	if changed := in.check(); changed != nil {
+		return 0, changed
+	}
+	return n, err
 }
 
 // ReadError says where an error was met, and gives it a class if it has none. Nil and a cancellation stay as they are.
@@ -100,6 +124,8 @@ func ReadError(place string, err error) error {
 	}
 	if inner, ok := err.(*fs.PathError); ok {
 		err = inner.Err
+	} else if errors.Is(err, errChanged) {
+		err = errChanged // and not the damage that a format took it for
 	}
 	return ErrRead.Errorf("%s: %w", place, err)
 }

@@ -7,7 +7,6 @@ import (
 
 	"github.com/flint/flint/catalog"
 	"github.com/flint/flint/catalog/files"
-	"github.com/flint/flint/catalog/parquet"
 	"github.com/flint/flint/internal/builtin"
 )
 
@@ -26,6 +25,7 @@ func SnapshotOf(source catalog.Source) *Snapshot {
 	}
 	snapshot := &Snapshot{s.Spec, s.HasMetadata(), s.Statistics().Rows}
 	snapshot.spec.Format, snapshot.spec.Files = nil, slices.Clone(s.Files)
+	snapshot.spec.Skip = nil
 	for i, file := range s.Files {
 		whole, err := filepath.Abs(file.Path)
 		if err != nil || file.Storage != (files.Local{}) {
@@ -42,10 +42,14 @@ func (f *Formats) Restore(ctx context.Context, s *Snapshot) (catalog.Source, err
 	for i := range spec.Files {
 		spec.Files[i].Storage = files.Local{}
 	}
-	if spec.Format = parquet.NewFormat(&f.footers); recipe.Format != "parquet" {
+	// An executor has no way to warn the user.
+	r := Request{Format: recipe.Format, Schema: recipe.Given, Settings: recipe.Settings, Warn: func(string) {}}
+	options := files.NewOptions(recipe.Options)
+	if recipe.Format == "parquet" {
+		f.setParquetFormat(r, &spec, options)
+	} else {
 		spec.Data = recipe.Given
-		r := Request{Format: recipe.Format, Schema: recipe.Given, Settings: recipe.Settings}
-		if err := f.openText(ctx, r, &spec, files.NewOptions(recipe.Options)); err != nil {
+		if err := f.openTextSkipping(ctx, r, &spec, options); err != nil {
 			return nil, err
 		}
 	}

@@ -10,7 +10,6 @@ import (
 	"github.com/flint/flint/catalog"
 	"github.com/flint/flint/catalog/files"
 	"github.com/flint/flint/internal/memory"
-	"github.com/flint/flint/types"
 )
 
 const (
@@ -21,36 +20,35 @@ const (
 	cacheBytes = 16 << 20
 	// largestFooter bounds memory that is outside the budget.
 	largestFooter = 256 << 20
-
-	errFooter types.ErrorClass = "FAILED_READ_FILE.CANNOT_READ_FILE_FOOTER"
 )
 
 // footer is what a file says of itself. Goroutines and queries share it.
 type footer struct {
 	fileMetadata
-	file   files.File
-	size   int
-	root   *node
-	leaves []*node
-	rows   int64
+	file    files.File
+	options Options // those that the nodes were made with
+	size    int
+	root    *node
+	leaves  []*node
+	rows    int64
 
 	statisticsOnce sync.Once
 	statistics     catalog.Statistics
 }
 
-// Footers is a bounded cache of footers, each good for as long as its file keeps its size and time. The zero value
-// is empty and ready. It is safe for concurrent use.
+// Footers is a bounded cache of footers, each good for as long as its file keeps its size and time, and for the
+// options that it was last read with. The zero value is empty and ready. It is safe for concurrent use.
 type Footers struct {
 	mu     sync.Mutex
 	byPath map[string]*footer
 	bytes  int
 }
 
-func (c *Footers) get(file files.File) (*footer, error) {
+func (c *Footers) get(file files.File, options Options) (*footer, error) {
 	c.mu.Lock()
 	f := c.byPath[file.Path]
 	c.mu.Unlock()
-	if f != nil && f.file.Same(file) {
+	if f != nil && f.file.Same(file) && f.options == options {
 		return f, nil
 	}
 	input, err := file.Open()
@@ -58,8 +56,8 @@ func (c *Footers) get(file files.File) (*footer, error) {
 		return nil, err
 	}
 	defer func() { _ = input.Close() }()
-	if f, err = readFooter(input, file); err != nil {
-		return nil, errFooter.Errorf("%s cannot be read as Parquet: %w", file.Path, err)
+	if f, err = readFooter(input, file, options); err != nil {
+		return nil, files.ErrFooter.Errorf("%s cannot be read as Parquet: %w", file.Path, err)
 	}
 	c.put(f)
 	return f, nil
@@ -86,7 +84,7 @@ func (c *Footers) put(f *footer) {
 	}
 }
 
-func readFooter(input io.ReaderAt, file files.File) (*footer, error) {
+func readFooter(input io.ReaderAt, file files.File, options Options) (*footer, error) {
 	var trailer [trailerSize]byte
 	if file.Size < int64(len(magic))+trailerSize {
 		return nil, fmt.Errorf("it has only %d bytes", file.Size)
@@ -107,7 +105,7 @@ func readFooter(input io.ReaderAt, file files.File) (*footer, error) {
 	if _, err := input.ReadAt(encoded, file.Size-trailerSize-size); err != nil {
 		return nil, err
 	}
-	f := &footer{file: file, size: len(encoded)}
+	f := &footer{file: file, options: options, size: len(encoded)}
 	if _, err := decodeThrift(new(thriftDecoder), encoded, &f.fileMetadata); err != nil {
 		return nil, fmt.Errorf("its footer is damaged: %w", err)
 	}

@@ -11,20 +11,45 @@ import (
 )
 
 // Format reads Parquet files. It is a files.Format.
-type Format struct{ footers *Footers }
+type Format struct {
+	footers *Footers
+	options Options
+}
 
 // NewFormat returns a format that keeps footers in the cache.
-func NewFormat(footers *Footers) *Format { return &Format{footers: footers} }
+func NewFormat(footers *Footers, options Options) *Format {
+	return &Format{footers: footers, options: options}
+}
 
-// Schema returns the columns of the first file or, with merge, those of all the files, matched by name.
-func (f *Format) Schema(ctx context.Context, all []files.File, merge bool) (types.Schema, error) {
-	if !merge {
-		all = all[:1]
+func (f *Format) footer(file files.File) (*footer, error) { return f.footers.get(file, f.options) }
+
+// Schema returns the columns of the first file or, with merge, those of all the files, matched by name. It passes over
+// the files that are empty or that skip allows it to, and gives nil if all of them are.
+func (f *Format) Schema(ctx context.Context, all []files.File, merge bool, skip *files.Skipper) (types.Schema, error) {
+	step := 1
+	if merge {
+		step = max(1, len(all))
 	}
-	footers, err := files.Map(ctx, all, f.footers.get)
-	if err != nil {
-		return nil, err
+	for some := range slices.Chunk(all, step) {
+		footers, err := files.Map(ctx, some, func(file files.File) (*footer, error) {
+			if file.Size == 0 {
+				return nil, nil
+			}
+			footer, err := f.footer(file)
+			return footer, skip.Filter(file, err)
+		})
+		if err != nil {
+			return nil, err
+		}
+		footers = slices.DeleteFunc(footers, func(f *footer) bool { return f == nil })
+		if len(footers) > 0 {
+			return mergedSchema(footers)
+		}
 	}
+	return nil, nil
+}
+
+func mergedSchema(footers []*footer) (types.Schema, error) {
 	merged := footers[0].root.typ
 	for _, footer := range footers[1:] {
 		var ok bool
@@ -33,32 +58,7 @@ func (f *Format) Schema(ctx context.Context, all []files.File, merge bool) (type
 				"the files before it", footer.file.Path, footer.root.typ, merged)
 		}
 	}
-	return merged.Fields(), nil
-}
-
-// mergeTypes returns a type that both can be read as, or the first and false.
-func mergeTypes(a, b types.Type) (types.Type, bool) {
-	if a.Equal(b) {
-		return a, true
-	}
-	if !a.IsNested() || a.Kind() != b.Kind() {
-		if _, err := widenerFor(&node{typ: b}, a); err == nil {
-			return a, true
-		} else if _, err := widenerFor(&node{typ: a}, b); err == nil {
-			return b, true
-		}
-		return a, false
-	}
-	fields := slices.Clone(a.Fields())
-	for _, field := range b.Fields() {
-		var ok bool
-		if at := fields.Index(field.Name); at < 0 {
-			fields = append(fields, field)
-		} else if fields[at].Type, ok = mergeTypes(fields[at].Type, field.Type); !ok {
-			return a, false
-		}
-	}
-	return catalog.WithFields(a, fields), true
+	return append(types.Schema{}, nullsAsInts(merged).Fields()...), nil
 }
 
 // groupSplit is a row group, or some rows of one.
@@ -101,7 +101,10 @@ func (s *groupSplit) Divide(n int) []catalog.Split {
 
 // Splits returns the row groups whose statistics allow a match.
 func (f *Format) Splits(_ context.Context, file files.File, scan *catalog.Scan) ([]catalog.Split, error) {
-	footer, err := f.footers.get(file)
+	if file.Size == 0 {
+		return nil, nil
+	}
+	footer, err := f.footer(file)
 	if err != nil {
 		return nil, err
 	}

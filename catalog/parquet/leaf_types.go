@@ -68,7 +68,7 @@ func (n *node) readAs(t types.Type, convert converter, order sortOrder) {
 }
 
 // interpret sets a leaf's SQL type. An annotation that is unknown, or does not suit the stored type, is ignored.
-func (n *node) interpret(e *element) error {
+func (n *node) interpret(e *element, options Options) error {
 	var known bool
 	if n.width, known = plainWidths[n.stored]; !known {
 		return fmt.Errorf("its type %d is unknown", n.stored)
@@ -82,8 +82,13 @@ func (n *node) interpret(e *element) error {
 	if annotation != nil {
 		n.annotation = fmt.Sprint(annotation)
 	}
-	if d, ok := annotation.(*format.DecimalType); ok {
-		return n.interpretDecimal(int(d.Precision), int(d.Scale))
+	switch a := annotation.(type) {
+	case *format.DecimalType:
+		n.interpretDecimal(int(a.Precision), int(a.Scale))
+		return nil
+	case *format.NullType:
+		n.readAs(types.Null, nulls, unordered)
+		return nil
 	}
 	switch n.stored {
 	case format.Boolean:
@@ -97,7 +102,7 @@ func (n *node) interpret(e *element) error {
 	case format.Int32:
 		n.interpretInt32(annotation)
 	case format.Int64:
-		n.interpretInt64(annotation)
+		n.interpretInt64(annotation, options)
 	case format.ByteArray:
 		n.readAs(types.Binary, byteArrays, typeOrder)
 		switch annotation.(type) {
@@ -105,6 +110,10 @@ func (n *node) interpret(e *element) error {
 			n.typ = types.String
 		case *format.GeometryType, *format.GeographyType:
 			n.order = unordered
+		case nil:
+			if options.binaryAsString {
+				n.typ = types.String
+			}
 		}
 	default:
 		n.interpretFixed(annotation, e.is(deprecated.Interval))
@@ -131,12 +140,16 @@ func (n *node) interpretInt32(annotation format.LogicalTypeValue) {
 	}
 }
 
-func (n *node) interpretInt64(annotation format.LogicalTypeValue) {
+func (n *node) interpretInt64(annotation format.LogicalTypeValue, options Options) {
 	n.readAs(types.BigInt, lend[int64], signedOrder)
 	switch a := annotation.(type) {
 	case *format.TimestampType:
+		if options.nanosAsLong && unitsPerSecond(a.Unit) == 1e9 {
+			n.isNanos = true
+			return
+		}
 		n.readAs(types.TimestampNTZ, timestamps(unitsPerSecond(a.Unit)), signedOrder)
-		if a.IsAdjustedToUTC {
+		if a.IsAdjustedToUTC || !options.inferTimestampNTZ {
 			n.typ = types.Timestamp
 		}
 	case *format.TimeType:
@@ -162,9 +175,16 @@ func (n *node) interpretFixed(annotation format.LogicalTypeValue, isInterval boo
 	}
 }
 
-func (n *node) interpretDecimal(precision, scale int) error {
+// refuse leaves a leaf in the schema, as BINARY, so that only a query that reads it fails.
+func (n *node) refuse(storedAs string) {
+	n.readAs(types.Binary, nulls, unordered)
+	n.unsupported = errMismatch.Errorf("the column %s is stored as %s, which Flint cannot read; leave it out", n.name, storedAs)
+}
+
+func (n *node) interpretDecimal(precision, scale int) {
 	if precision < 1 || precision > types.MaxPrecision || scale < 0 || scale > precision {
-		return fmt.Errorf("there is no decimal(%d,%d)", precision, scale)
+		n.refuse(fmt.Sprintf("decimal(%d,%d)", precision, scale))
+		return
 	}
 	t, short := types.Decimal(precision, scale), precision <= decimal.MaxNarrowPrecision
 	switch {
@@ -175,7 +195,6 @@ func (n *node) interpretDecimal(precision, scale int) error {
 	case n.stored == format.ByteArray || n.stored == format.FixedLenByteArray:
 		n.readAs(t, bigEndianDecimals(n.width), typeOrder)
 	default:
-		return fmt.Errorf("%s cannot be stored as %s", t, n.stored)
+		n.refuse(fmt.Sprintf("%s in %s", t, n.stored))
 	}
-	return nil
 }

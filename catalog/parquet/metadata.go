@@ -14,6 +14,7 @@ type fileMetadata struct {
 	Schema       thrift.Slice[format.SchemaElement] `thrift:"2,required"`
 	RowGroups    thrift.Slice[rowGroup]             `thrift:"4,required"`
 	KeyValues    thrift.Slice[keyValue]             `thrift:"5,optional"`
+	CreatedBy    string                             `thrift:"6,optional"`
 	ColumnOrders thrift.Slice[format.ColumnOrder]   `thrift:"7,optional"`
 }
 

@@ -124,7 +124,7 @@ func (c *leafColumn) consume(entries int, keep bool) error {
 
 // part builds one node of a nested value.
 type part struct {
-	node     *node // nil for a field that the file lacks
+	node     *node // nil for a field that the file lacks, or has as the null type
 	leaf     *leafColumn
 	children []*part
 	places   []int32
@@ -155,6 +155,9 @@ func (c *nestedColumn) plan(n *node, wanted types.Type) (*part, error) {
 	p := &part{node: n}
 	if n == nil {
 		return p, nil
+	}
+	if n.typ == types.Null { // any type can be NULL, but the parts above may need the leaf's levels
+		return &part{leaf: c.addLeaf(n, n.typ, nil)}, nil
 	}
 	if !wanted.IsNested() || wanted.Kind() != n.typ.Kind() {
 		widen, err := widenerFor(n, wanted)

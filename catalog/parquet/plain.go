@@ -37,6 +37,13 @@ func lend[T vector.Element](out *vector.Vector, data []byte, n int) ([]byte, err
 	return rest, nil
 }
 
+// nulls serves a leaf of which only the levels are of use.
+func nulls(out *vector.Vector, data []byte, n int) ([]byte, error) {
+	out.Reset(0)
+	out.AppendNulls(n)
+	return data, nil
+}
+
 func resize[From int32 | uint32, To vector.Integer](out *vector.Vector, data []byte, n int) ([]byte, error) {
 	values, rest := split[From](data, n)
 	out.Reset(n)

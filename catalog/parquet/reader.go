@@ -20,7 +20,7 @@ type column interface {
 	read(start, n int, rows []int32, coded bool) (*vector.Vector, error)
 }
 
-// absentColumn is a column that a file lacks.
+// absentColumn is a column that a file lacks, or has as the null type.
 type absentColumn struct{ out *vector.Vector }
 
 func (absentColumn) open(*rowGroup) {}
@@ -118,13 +118,13 @@ func (r *reader) openFile(f *footer) error {
 // sameLayout reports whether the columns made for one file can read another.
 func sameLayout(a, b *node) bool {
 	return a.name == b.name && a.typ.Equal(b.typ) && a.levels == b.levels && a.annotation == b.annotation &&
-		a.stored == b.stored && a.width == b.width && slices.EqualFunc(a.children, b.children, sameLayout)
+		a.stored == b.stored && a.width == b.width && a.rebase == b.rebase && slices.EqualFunc(a.children, b.children, sameLayout)
 }
 
 func (r *reader) newColumn(field types.Field) (column, error) {
 	n := r.footer.root.child(field.Name)
 	switch {
-	case n == nil || field.Type == types.Null:
+	case n == nil || n.typ == types.Null || field.Type == types.Null:
 		return absentColumn{vector.New(field.Type)}, nil
 	case n.typ.IsNested():
 		return newNestedColumn(&r.input, n, field.Type)

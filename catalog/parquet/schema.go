@@ -28,6 +28,10 @@ type node struct {
 	annotation string
 	convert    converter
 	order      sortOrder
+	isNanos    bool   // a timestamp that is read as BIGINT
+	rebase     rebase // which convert applies
+	// unsupported says why the leaf's values cannot be read, if its type is one that Flint lacks.
+	unsupported error
 
 	boundsOnce sync.Once
 	bounds     groupBounds
@@ -44,6 +48,11 @@ type levels struct {
 
 func (l levels) optional() levels { return levels{l.repetition, l.exists, l.defined + 1} }
 func (l levels) repeated() levels { return levels{l.repetition + 1, l.defined + 1, l.defined + 1} }
+
+// hasValues reports whether a node is a leaf that can hold more than NULL, and can be read.
+func (n *node) hasValues() bool {
+	return !n.typ.IsNested() && n.typ != types.Null && n.unsupported == nil
+}
 
 func (n *node) firstLeaf() *node {
 	for len(n.children) > 0 {
@@ -189,8 +198,9 @@ func (f *footer) leaf(e *element, at levels) (*node, error) {
 	}
 	n := &node{name: e.Name, levels: at, index: len(f.leaves), stored: e.Type.V}
 	f.leaves = append(f.leaves, n)
-	if err := n.interpret(e); err != nil {
+	if err := n.interpret(e, f.typeOptions()); err != nil {
 		return nil, fmt.Errorf("the column %s: %w", e.Name, err)
 	}
+	f.applyCalendar(n)
 	return n, nil
 }

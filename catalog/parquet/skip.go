@@ -3,6 +3,7 @@ package parquet
 import (
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/parquet-go/parquet-go/bloom"
 	"github.com/parquet-go/parquet-go/bloom/xxhash"
@@ -26,7 +27,7 @@ func (n *node) appendBound(bounds, scratch *vector.Vector, stored []byte, known 
 	}
 	if known && (n.width == 0 || n.width == len(stored)) {
 		_, err := n.convert(scratch, append(plain, stored...), 1)
-		if err == nil && (!n.typ.IsFloating() || !math.IsNaN(scratch.Floating(0))) {
+		if err == nil && (!n.typ.IsFloating() || !math.IsNaN(scratch.Floating(0))) && (!n.rebase.isNeeded() || keepsOrder(scratch)) {
 			bounds.AppendRow(scratch, 0)
 			return
 		}
@@ -40,6 +41,10 @@ func (f *footer) trustsBounds(n *node) bool {
 	}
 	return n.order != unordered && f.ColumnOrders[n.index].Value != nil
 }
+
+// hasWrongChunkStatistics reports whether the writer is Polars, which can give a chunk of several pages bounds and a
+// count of NULLs that do not cover them all.
+func (f *footer) hasWrongChunkStatistics() bool { return strings.HasPrefix(f.CreatedBy, "Polars") }
 
 func (f *footer) boundsOf(n *node) groupBounds {
 	n.boundsOnce.Do(func() {
@@ -81,8 +86,10 @@ func comparedBy(p catalog.Predicate) types.Field {
 
 func (f *footer) boundsIn(group int, column types.Field) catalog.Bounds {
 	n := f.root.child(column.Name)
-	if n == nil || n.typ.IsNested() {
-		return catalog.Bounds{NoValues: n == nil}
+	if n == nil || n.typ == types.Null {
+		return catalog.Bounds{NoValues: true}
+	} else if !n.hasValues() || f.hasWrongChunkStatistics() {
+		return catalog.Bounds{}
 	}
 	meta := &f.RowGroups[group].Columns[n.index].Meta
 	nulls, counted := meta.Statistics.Nulls.Get()
@@ -109,7 +116,7 @@ func (f *footer) candidateRows(in *input, group *rowGroup, predicates []catalog.
 	ranges := []rowRange{{0, int(group.Rows)}}
 	for _, p := range predicates {
 		n := f.root.child(p.Column)
-		if n == nil || n.typ.IsNested() || p.Operator == catalog.IsNotNull {
+		if n == nil || !n.hasValues() || p.Operator == catalog.IsNotNull {
 			continue
 		}
 		chunk := &group.Columns[n.index]
@@ -215,7 +222,7 @@ func plainValue(n *node, values *vector.Vector, row int) []byte {
 	switch {
 	case n.stored == format.ByteArray && values.Layout() == vector.Views:
 		return append([]byte{}, values.Bytes(row)...)
-	case n.order != signedOrder || !n.typ.IsNumeric() && n.typ != types.Date:
+	case n.order != signedOrder || n.rebase.isNeeded() || !n.typ.IsNumeric() && n.typ != types.Date:
 	case n.stored == format.Int32:
 		return bytesOf([]int32{int32(values.Integer(row))})
 	case n.stored == format.Int64:

@@ -23,7 +23,7 @@ func (f *Format) Statistics(all []files.File, schema types.Schema) catalog.Stati
 		if i*sampledFiles%len(all) >= sampledFiles && i != len(all)-1 {
 			continue
 		}
-		if footer, err := f.footers.get(file); err == nil {
+		if footer, err := f.footer(file); err == nil {
 			sample, sampleBytes = append(sample, footer), sampleBytes+float64(file.Size)
 		}
 	}
@@ -42,7 +42,7 @@ func estimate(sample []*footer, schema types.Schema, scale float64) catalog.Stat
 		s.Rows += float64(f.rows) * scale
 		probe := dictionaryProbe{file: f.file}
 		for i, field := range schema {
-			if n := f.root.child(field.Name); n != nil && !field.Type.IsNested() && n.typ == field.Type {
+			if n := f.root.child(field.Name); n != nil && n.hasValues() && n.typ == field.Type {
 				estimators[i].add(f, n, &probe)
 			}
 		}

@@ -1,6 +1,7 @@
 package parquet
 
 import (
+	"github.com/flint/flint/internal/calendar"
 	"github.com/flint/flint/internal/decimal"
 	"github.com/flint/flint/internal/vector"
 	"github.com/flint/flint/types"
@@ -34,7 +35,11 @@ func widenerFor(n *node, to types.Type) (widener, error) {
 	both := func(a, b types.Type) bool { return (from == a || from == b) && (to == a || to == b) }
 	isInteger := from.IsInteger() && to.IsInteger() && from.Kind() < to.Kind()
 	switch {
+	case n.unsupported != nil:
+		return nil, n.unsupported
 	case from.IsNested():
+	case n.isNanos && (to == types.Timestamp || to == types.TimestampNTZ):
+		return widenEach(func(in *vector.Vector, row int) int64 { return calendar.FloorDiv(in.Integer(row), 1000) }), nil
 	case from == to, both(types.String, types.Binary), both(types.Timestamp, types.TimestampNTZ),
 		to.Kind() == types.KindYearMonthInterval && (from == types.Int || from.Kind() == to.Kind()),
 		to.Kind() == types.KindDayTimeInterval && (from == types.BigInt || from.Kind() == to.Kind()):

@@ -23,6 +23,7 @@ const pageEntries = 1 << 15
 type chunkEncoder struct {
 	arena *memory.Arena
 	codec format.CompressionCodec
+	times *timeStorage
 	compressor
 	out []byte
 
@@ -39,6 +40,10 @@ func (c *chunkEncoder) encode(leaf *writtenLeaf, values *vector.Vector, at entri
 		dense := vector.New(values.Type)
 		dense.Gather(values, c.present)
 		values, dense.Nulls, count = dense, nil, len(at.rows)
+	}
+	values, err := c.times.convert(values)
+	if err != nil {
+		return format.ColumnMetaData{}, err
 	}
 	c.meta = format.ColumnMetaData{Type: leaf.stored, Encoding: []format.Encoding{format.Plain, format.RLE},
 		PathInSchema: leaf.path, Codec: c.codec, NumValues: int64(count), DictionaryPageOffset: start}
@@ -57,7 +62,7 @@ func (c *chunkEncoder) encode(leaf *writtenLeaf, values *vector.Vector, at entri
 		}
 	}
 	c.meta.Statistics.NullCount, c.meta.DataPageOffset = int64(count-values.Len()), int64(len(c.out))
-	err := c.appendDataPages(leaf, values, dictionary, at)
+	err = c.appendDataPages(leaf, values, dictionary, at)
 	c.meta.TotalCompressedSize = int64(len(c.out)) - start
 	return c.meta, err
 }

@@ -32,6 +32,10 @@ func appendPlain(dst []byte, stored format.Type, v *vector.Vector, from, to int)
 		for _, value := range vector.Values[decimal.Int128](v)[from:to] {
 			dst = binary.BigEndian.AppendUint64(binary.BigEndian.AppendUint64(dst, uint64(value.Hi)), value.Lo)
 		}
+	case stored == format.Int96:
+		for _, instant := range vector.Values[int64](v)[from:to] {
+			dst = appendInt96(dst, instant)
+		}
 	case width == plainWidths[stored]:
 		dst = append(dst, vector.Values[uint8](v)[from*width:to*width]...)
 	default:
@@ -48,7 +52,7 @@ const longestBound = 256
 // boundsOfValues returns the least and the greatest of values that are not NULL. With a NaN there are none, since
 // readers disagree on what they would mean.
 func boundsOfValues(stored format.Type, v *vector.Vector) (s format.Statistics) {
-	if v.Len() == 0 {
+	if v.Len() == 0 || stored == format.Int96 { // which has no order
 		return s
 	}
 	var low, high int

@@ -17,6 +17,7 @@ import (
 type layout struct {
 	elements []format.SchemaElement
 	leaves   []writtenLeaf
+	times    timeStorage
 }
 
 type writtenLeaf struct {
@@ -69,7 +70,7 @@ func (l *layout) declare(e format.SchemaElement, t types.Type, path []string, at
 		l.elements = append(l.elements, e, items)
 		return l.declareFields(t.Fields(), append(path, items.Name), at.repeated(), t.Kind() == types.KindMap)
 	}
-	describeLeaf(&e, t)
+	l.describeLeaf(&e, t)
 	l.elements, l.leaves = append(l.elements, e), append(l.leaves, writtenLeaf{path, e.Type.V, at})
 	return nil
 }
@@ -80,7 +81,7 @@ var storedTypes = map[vector.Layout]format.Type{
 	vector.Int128: format.FixedLenByteArray, vector.Views: format.ByteArray,
 }
 
-func describeLeaf(e *format.SchemaElement, t types.Type) {
+func (l *layout) describeLeaf(e *format.SchemaElement, t types.Type) {
 	e.Type = thrift.New(storedTypes[vector.LayoutOf(t)])
 	micros := format.TimeUnit{Value: &format.MicroSeconds{}}
 	switch t.Kind() {
@@ -95,7 +96,7 @@ func describeLeaf(e *format.SchemaElement, t types.Type) {
 	case types.KindDate:
 		annotate(e, &format.DateType{}, deprecated.Date)
 	case types.KindTimestamp:
-		annotate(e, &format.TimestampType{IsAdjustedToUTC: true, Unit: micros}, deprecated.TimestampMicros)
+		l.times.describeTimestamp(e)
 	case types.KindTimestampNTZ:
 		annotate(e, &format.TimestampType{Unit: micros}, deprecated.TimestampMicros)
 	case types.KindDecimal:

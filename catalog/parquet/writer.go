@@ -34,6 +34,7 @@ type encoding struct {
 // NewEncoding returns the writer of Parquet with these columns.
 func NewEncoding(schema types.Schema, o *files.Options, session conf.Settings) (files.Encoding, error) {
 	e := &encoding{codecName: o.Choice("compression", conf.ParquetCodec.Get(session), slices.Sorted(maps.Keys(codecs))...)}
+	e.times = newTimeStorage(session)
 	sparkSchema, err := json.Marshal(files.JSONType{Type: types.Struct(schema...)})
 	e.sparkSchema = string(sparkSchema)
 	return e, cmp.Or(err, o.Err(), e.declareRoot(schema))
@@ -60,7 +61,7 @@ type encoder struct {
 }
 
 func (e *encoding) NewEncoder(arena *memory.Arena) files.Encoder {
-	return &encoder{e, chunkEncoder{arena: arena, codec: codecs[e.codecName], tables: map[types.Type]*keys.Table{}}}
+	return &encoder{e, chunkEncoder{arena: arena, codec: codecs[e.codecName], times: &e.times, tables: map[types.Type]*keys.Table{}}}
 }
 
 func (e *encoder) Encode(rows *vector.Batch) (files.Piece, error) {
@@ -122,7 +123,7 @@ func (a *assembler) Append(w io.Writer, piece files.Piece) error {
 func (a *assembler) Finish(w io.Writer) error {
 	footer, err := thrift.Marshal(new(thrift.CompactProtocol), &format.FileMetaData{
 		Version: 1, Schema: a.elements, NumRows: a.rows, RowGroups: a.groups, CreatedBy: "flint",
-		KeyValueMetadata: []format.KeyValue{{Key: sparkSchemaKey, Value: a.sparkSchema}, {Key: sparkVersionKey, Value: "4.1.0"}},
+		KeyValueMetadata: append([]format.KeyValue{{Key: sparkSchemaKey, Value: a.sparkSchema}}, a.times.keyValues()...),
 		ColumnOrders:     slices.Repeat([]format.ColumnOrder{{Value: &format.TypeDefinedOrder{}}}, len(a.leaves)),
 	})
 	if err != nil {
