@@ -2,10 +2,7 @@ package calendar
 
 import (
 	"math"
-	"strconv"
 	"time"
-
-	"github.com/flint/flint/types"
 )
 
 // moment is what a pattern writes.
@@ -75,7 +72,7 @@ func (m *moment) appendField(dst []byte, it *item) []byte {
 	case it.letter == 'S':
 		return AppendPadded(dst, m.clock%Second*1000, 9)[:len(dst)+it.count]
 	case it.letter == 'V':
-		return append(dst, m.zone.location.String()...)
+		return m.appendZoneID(dst)
 	case it.letter == 'X' || it.letter == 'x' || it.letter == 'Z' || it.letter == 'O':
 		return offsetFormOf(it).append(dst, m.zone.Offset(m.instant))
 	case it.count > 2 && (it.letter == 'M' || it.letter == 'L'):
@@ -126,30 +123,6 @@ func (m *moment) number(letter byte) int64 {
 		return m.clock / Minute % 60
 	}
 	return m.clock / Second % 60
-}
-
-// zoneNames holds the long names of the common zones, by their short name and hours from UTC.
-var zoneNames = map[string]string{
-	"UTC0": "Coordinated Universal Time", "GMT0": "Greenwich Mean Time", "BST1": "British Summer Time",
-	"PST-8": "Pacific Standard Time", "PDT-7": "Pacific Daylight Time", "MST-7": "Mountain Standard Time",
-	"MDT-6": "Mountain Daylight Time", "CST-6": "Central Standard Time", "CDT-5": "Central Daylight Time",
-	"EST-5": "Eastern Standard Time", "EDT-4": "Eastern Daylight Time", "CET1": "Central European Standard Time",
-	"CEST2": "Central European Summer Time", "EET2": "Eastern European Standard Time",
-	"EEST3": "Eastern European Summer Time", "IST5": "India Standard Time", "JST9": "Japan Standard Time",
-}
-
-func (m *moment) appendZoneName(dst []byte, long bool) ([]byte, error) {
-	name, seconds := time.UnixMicro(m.instant).In(m.zone.location).Zone()
-	id := m.zone.location.String()
-	if long {
-		name = zoneNames[name+strconv.Itoa(seconds/3600)]
-	}
-	if offsetName.MatchString(id) {
-		name = id
-	} else if name == "" || name[0] < 'A' {
-		return nil, types.UnsupportedFeature.Errorf("the name of the zone %s is not known; write VV or XXX in place of z", id)
-	}
-	return append(dst, name...), nil
 }
 
 // offsetForm is a way to write the offset of a zone.

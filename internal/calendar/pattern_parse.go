@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"math"
-	"regexp"
 	"strings"
 	"time"
 )
@@ -53,7 +52,7 @@ func (r *reading) items(items []item, zone *Zone) {
 		case 'a':
 			r.name('a', 0, 2, func(half int) string { return halfNames[half] })
 		case 'V', 'z':
-			r.zoneName(zone, it.letter == 'z')
+			r.readZone(it, zone)
 		case 'X', 'x', 'Z', 'O':
 			r.readOffset(offsetFormOf(it))
 		default:
@@ -168,35 +167,6 @@ func (r *reading) readOffset(form offsetForm) {
 	}
 	r.require(r.offset <= 18*Hour)
 	r.offset *= sign
-}
-
-var (
-	zoneText = regexp.MustCompile(`^(?:(?:UTC|GMT|UT)?[+-]\d\d:\d\d(?::\d\d)?|[A-Z]\w*(?:/[\w+-]+)*)`)
-	// regions gives a zone that has each of the common short names.
-	regions = map[string]string{
-		"PST": "America/Los_Angeles", "PDT": "America/Los_Angeles", "MST": "America/Denver", "MDT": "America/Denver",
-		"CST": "America/Chicago", "CDT": "America/Chicago", "EST": "America/New_York", "EDT": "America/New_York",
-		"CET": "Europe/Paris", "CEST": "Europe/Paris", "EET": "Europe/Bucharest", "EEST": "Europe/Bucharest",
-		"JST": "Asia/Tokyo", "BST": "Europe/London",
-	}
-)
-
-func (r *reading) zoneName(zone *Zone, takesNames bool) {
-	name := zoneText.Find(r.rest)
-	if takesNames {
-		for short, long := range zoneNames {
-			if bytes.HasPrefix(r.rest, []byte(long)) {
-				name, r.rest = []byte(strings.TrimRight(short, "-0123456789")), r.rest[len(long)-len(strings.TrimRight(short, "-0123456789")):]
-				break
-			}
-		}
-	}
-	r.rest = r.rest[len(name):]
-	if region, ok := regions[string(name)]; ok && takesNames {
-		name = []byte(region)
-	}
-	r.zone, _ = zone.Named(name)
-	r.require(r.zone != nil)
 }
 
 func (r *reading) date() int32 {

@@ -40,6 +40,9 @@ func init() {
 					return 0, kernel.ErrNull
 				case unit.Micros > 0:
 					return truncateTime(zone, t, unit.Micros), nil
+				case unit == calendar.Interval{Days: 1}:
+					midnight, fits := calendar.Join(zone.Date(t), 0)
+					return inRange(zone.InstantNear(midnight, t), fits)
 				default:
 					return inRange(zone.Midnight(truncateDate(zone.Date(t), unit)))
 				}
@@ -56,6 +59,7 @@ func truncationUnit(name string) (calendar.Interval, error) {
 	return unitSteps[truncationNames[strings.ToLower(name)]], nil
 }
 
+// truncateTime keeps the offset of t where the result occurs twice. Units longer than a day take the first, as in Spark.
 func truncateTime(zone *calendar.Zone, t, unit int64) int64 {
 	wall := zone.Wall(t)
 	return zone.InstantNear(wall-calendar.FloorMod(wall, unit), t)
