@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"strconv"
+	"unicode"
 	"unsafe"
 
 	"github.com/flint/flint/internal/builtin"
@@ -48,6 +49,10 @@ func (c *caster) fromText() builtin.Kernel {
 	return kernel.Decimals(func(args []*vector.Vector, row int) (decimal.Int128, error) {
 		text := calendar.Trim(args[0].Bytes(row))
 		digits, err := decimal.Parse(text, c.to.Scale())
+		if err != nil && !kernel.IsASCII(text) {
+			text = bytes.Map(asciiDigit, text)
+			digits, err = decimal.Parse(text, c.to.Scale())
+		}
 		switch {
 		case err == nil && digits.Fits(c.to.Precision()):
 			return digits, nil
@@ -59,6 +64,17 @@ func (c *caster) fromText() builtin.Kernel {
 		}
 		return digits, c.overflow(args[0], row)
 	})
+}
+
+// asciiDigit turns a digit of another script into ASCII. Of the number types, only DECIMAL takes those, and only the
+// ones that are a single char in Java.
+func asciiDigit(r rune) rune {
+	for _, digits := range unicode.Nd.R16 {
+		if rune(digits.Lo) <= r && r <= rune(digits.Hi) {
+			return '0' + (r-rune(digits.Lo))%10
+		}
+	}
+	return r
 }
 
 func parsing[T kernel.Value](c *caster, parse func(text []byte) (T, bool)) builtin.Kernel {
@@ -116,6 +132,9 @@ func ParseFloat(text []byte, bits int) (float64, bool) {
 	text = calendar.Trim(text)
 	if last := len(text) - 1; last > 0 && (text[last]|0x20 == 'd' || text[last]|0x20 == 'f') && text[last-1] <= '9' {
 		text = text[:last]
+	}
+	if string(text) == "-NaN" || string(text) == "+NaN" { // Java takes a sign only with this spelling
+		text = text[1:]
 	}
 	value, err := strconv.ParseFloat(unsafe.String(unsafe.SliceData(text), len(text)), bits)
 	return value, (err == nil || errors.Is(err, strconv.ErrRange)) && bytes.IndexByte(text, '_') < 0

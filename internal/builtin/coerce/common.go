@@ -90,7 +90,7 @@ func Fold(unite func(a, b types.Type) (types.Type, bool), all []types.Type) (typ
 // that the type is Orderable. An integer literal that meets a decimal should come as its LiteralDecimal.
 func (r Rules) Comparison(a, b types.Type, equality bool) (types.Type, bool) {
 	if other, ok := besideString(a, b); ok && !IsInterval(other) {
-		if r.ANSI || other.Kind() == types.KindDecimal {
+		if r.ANSI || other.Kind() == types.KindDecimal && other.Scale() > 0 {
 			return promoteString(other), true
 		}
 		return other, true

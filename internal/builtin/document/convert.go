@@ -71,17 +71,30 @@ func resolveSchema(check func(*builtin.Call, types.Type) error) func(*builtin.Ca
 		if !ok || params[1] != types.String {
 			return types.Null, types.ErrorClass("INVALID_SCHEMA.NON_STRING_LITERAL").Errorf("the schema must be a constant string")
 		}
-		t, err := sql.ParseType(written)
-		if err != nil {
-			if fields, listErr := sql.ParseSchema(written); listErr == nil {
-				t, err = types.Struct(fields...), nil
-			} else {
-				err = types.ErrorClass("PARSE_SYNTAX_ERROR").Errorf("the schema is neither a type nor a list of columns: %w", listErr)
-			}
-		}
+		t, err := parseSchema(written)
 		_, optionsErr := optionsOf(call, 2)
 		return t, cmp.Or(err, optionsErr, check(call, t))
 	}
+}
+
+// parseSchema reads a type, a list of columns, or a type in Spark's JSON form.
+func parseSchema(written string) (types.Type, error) {
+	const errSyntax types.ErrorClass = "PARSE_SYNTAX_ERROR"
+	if trimmed := strings.TrimSpace(written); strings.HasPrefix(trimmed, "{") {
+		var t files.JSONType
+		if err := t.UnmarshalJSON([]byte(trimmed)); err != nil {
+			return types.Null, errSyntax.Errorf("the schema is not a type in JSON: %w", err)
+		}
+		return t.Type, nil
+	}
+	if t, err := sql.ParseType(written); err == nil {
+		return t, nil
+	}
+	fields, err := sql.ParseSchema(written)
+	if err != nil {
+		return types.Null, errSyntax.Errorf("the schema is neither a type nor a list of columns: %w", err)
+	}
+	return types.Struct(fields...), nil
 }
 
 func checkJSON(call *builtin.Call, t types.Type) error {

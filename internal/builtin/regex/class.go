@@ -80,7 +80,7 @@ var properties = map[string]class{
 	"uppercase": inTables(unicode.Lu, unicode.Other_Uppercase), "upper": inTables(unicode.Lu, unicode.Other_Uppercase),
 	"titlecase": unicode.IsTitle, "punctuation": unicode.IsPunct, "punct": unicode.IsPunct, "control": unicode.IsControl,
 	"cntrl": unicode.IsControl, "white_space": unicode.IsSpace, "whitespace": unicode.IsSpace, "space": unicode.IsSpace,
-	"ideographic": inTables(unicode.Ideographic), "word": unicodeWord,
+	"ideographic": inTables(unicode.Ideographic), "word": unicodeWord, "assigned": inTables(unicode.Cn).negatedIf(true),
 	"xdigit": inTables(unicode.Nd, unicode.Hex_Digit), "blank": blank, "graph": graphic, "print": union(graphic, inTables(unicode.Zs)),
 }
 
@@ -94,31 +94,48 @@ var blocks = map[string]class{
 	"hangulsyllables": between(0xAC00, 0xD7AF), "emoticons": between(0x1F600, 0x1F64F),
 }
 
-// namedClass returns the class \p{name}, or nil.
+// otherCategories are those that Java has beside Unicode's.
+var otherCategories = map[string]class{
+	"LD": inTables(unicode.L, unicode.Nd), "L1": between(0, 0xFF), "all": between(0, unicode.MaxRune),
+}
+
+// namedClass returns the class \p{name}, or nil. Where case is ignored, a class of one case holds the others too.
 func namedClass(name string, f flags) class {
-	if c := asciiClasses[name]; c != nil && f&unicodeClasses == 0 {
-		return c
+	if c := asciiClasses[name]; c != nil && (f&unicodeClasses == 0 || name == "ASCII") {
+		return c.folded(f & anyCase)
 	} else if c != nil {
-		return properties[strings.ToLower(name)]
+		return property(name, f)
 	}
-	if block, ok := strings.CutPrefix(name, "In"); ok {
-		return blocks[strings.NewReplacer(" ", "", "_", "", "-", "").Replace(strings.ToLower(block))]
+	for _, prefix := range []string{"In", "block=", "blk="} {
+		if block, ok := strings.CutPrefix(name, prefix); ok {
+			return blocks[strings.NewReplacer(" ", "", "_", "", "-", "").Replace(strings.ToLower(block))]
+		}
 	}
 	bare := name
 	for _, prefix := range []string{"Is", "java", "script=", "sc=", "general_category=", "gc="} {
 		bare = strings.TrimPrefix(bare, prefix)
 	}
-	if table := unicode.Categories[bare]; table != nil {
+	if f&anyCase != 0 && (bare == "Lu" || bare == "Ll" || bare == "Lt") {
+		return inTables(unicode.Lu, unicode.Ll, unicode.Lt)
+	} else if table := unicode.Categories[bare]; table != nil {
 		return inTables(table)
-	} else if bare == name {
-		return nil
+	} else if c := otherCategories[bare]; c != nil || bare == name {
+		return c
 	}
 	for script, table := range unicode.Scripts {
 		if strings.EqualFold(script, bare) {
 			return inTables(table)
 		}
 	}
-	return properties[strings.ToLower(bare)]
+	return property(bare, f)
+}
+
+func property(name string, f flags) class {
+	name = strings.ToLower(name)
+	if f&anyCase != 0 && slices.Contains([]string{"lower", "lowercase", "upper", "uppercase", "titlecase"}, name) {
+		return union(properties["lower"], properties["upper"], unicode.IsTitle)
+	}
+	return properties[name]
 }
 
 // set is a class with its answers for ASCII worked out.

@@ -20,6 +20,7 @@ const (
 	opAnchor              // a test of the position
 	opResume              // \G
 	opReference           // the text of a group again
+	opGrapheme            // \X
 	opLook                // look-around; the steps up to the target are its body
 	opAtomic              // likewise, a body that gives nothing back
 	opSequence            // only a node
@@ -38,6 +39,7 @@ type node struct {
 	anchor                         anchor
 	least, most, group             int
 	lazy, negated, behind, isStart bool
+	isLineBreak                    bool // \R
 	flags                          flags
 }
 
@@ -176,7 +178,7 @@ func (n *node) longest() (most int) {
 		return 1
 	case opText:
 		return len(n.text)
-	case opReference:
+	case opReference, opGrapheme:
 		return unbounded
 	case opLook:
 		return 0
@@ -211,7 +213,7 @@ func (p *Pattern) markStarts(at int, seen []bool) {
 			p.markStarts(s.target, seen)
 		case opJump, opLook:
 			at = s.target - 1
-		case opDone, opReference:
+		case opDone, opReference, opGrapheme:
 			for b := range p.starts {
 				p.starts[b] = true
 			}

@@ -6,6 +6,8 @@ import (
 	"errors"
 	"slices"
 	"unicode/utf8"
+
+	"github.com/rivo/uniseg"
 )
 
 // ErrTooCostly ends a search that has taken MaxWork steps, or would hold too many choices open.
@@ -147,6 +149,8 @@ func (m *Matcher) run(first, at, end int) int {
 				ok = at == m.resume
 			case opReference:
 				at, ok = m.reference(s, at)
+			case opGrapheme:
+				at, ok = m.grapheme(at)
 			case opLook:
 				ok, i = m.look(s, i, at) != s.negated, s.target
 			case opAtomic:
@@ -225,6 +229,12 @@ func (m *Matcher) reference(s *step, at int) (int, bool) {
 	found := m.text[at:min(at+len(group), len(m.text))]
 	m.work += int64(len(found))
 	return at + len(found), bytes.Equal(found, group) || s.flags&anyCase != 0 && bytes.EqualFold(found, group)
+}
+
+func (m *Matcher) grapheme(at int) (int, bool) {
+	cluster, _, _, _ := uniseg.FirstGraphemeCluster(m.text[at:], -1)
+	m.work += int64(len(cluster))
+	return at + len(cluster), len(cluster) > 0
 }
 
 func (m *Matcher) look(s *step, body, at int) bool {

@@ -144,10 +144,30 @@ func (p *parser) repeated(atom *node) *node {
 	default:
 		return atom
 	}
+	// Java does not go back into a turn of a repeat that it takes to have one way to match, so \R{2} is not one CR LF.
+	isOptionalGroup := atom.op != opSplit && n.least == 0 && n.most == 1
+	if !isOptionalGroup && atom.holdsLineBreak() && atom.hasOneWay() {
+		n.parts[0] = &node{op: opAtomic, parts: []*node{atom}}
+	}
 	if n.lazy = p.take("?"); !n.lazy && p.take("+") {
 		return &node{op: opAtomic, parts: []*node{n}}
 	}
 	return n
+}
+
+func (n *node) holdsLineBreak() bool {
+	return n.isLineBreak || slices.ContainsFunc(n.parts, (*node).holdsLineBreak)
+}
+
+// hasOneWay reports whether a node has no alternatives, but for those of \R, and no repeat whose count varies.
+func (n *node) hasOneWay() bool {
+	switch {
+	case n.isLineBreak || n.op == opLook:
+		return true
+	case n.op == opSplit && len(n.parts) > 1, n.op == opRepeat && n.least != n.most, n.op == opGrapheme:
+		return false
+	}
+	return !slices.ContainsFunc(n.parts, func(part *node) bool { return !part.hasOneWay() })
 }
 
 func character(c class) *node { return &node{op: opSet, set: newSet(c)} }
@@ -257,7 +277,9 @@ func (p *parser) escapedAtom() *node {
 		return &node{op: opResume}
 	case r == 'R':
 		crlf := &node{op: opSequence, parts: []*node{character(oneOf("\r")), character(oneOf("\n"))}}
-		return &node{op: opSplit, parts: []*node{crlf, character(vertical)}}
+		return &node{op: opSplit, parts: []*node{crlf, character(vertical)}, isLineBreak: true}
+	case r == 'X':
+		return &node{op: opGrapheme}
 	case r == 'k' && p.take("<"):
 		group := p.names[p.through(">")]
 		p.failIf(group == 0, "it refers to a group that it has not named")
@@ -294,9 +316,11 @@ func (p *parser) escape(r rune) (class, rune) {
 			name = p.through("}")
 		}
 		if c := namedClass(name, p.flags); c != nil {
-			return c.folded(p.flags).negatedIf(r == 'P'), 0
+			return c.negatedIf(r == 'P'), 0
 		}
 		p.fail(fmt.Errorf("the class %s is not known", name))
+	case 'N':
+		return nil, p.namedRune()
 	case 'c':
 		return nil, p.next() ^ 0x40
 	case '0':

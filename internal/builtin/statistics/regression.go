@@ -63,13 +63,13 @@ func (p *pairs) merge(o *pairs) {
 	}
 }
 
-// determination treats a constant y as undefined and a constant x as a perfect fit, as Spark does.
+// determination is undefined for a constant x. Otherwise a constant y is a perfect fit.
 func (p *pairs) determination() (float64, bool) {
-	if p.xx == 0 {
-		return 1, p.yy != 0
+	if p.yy == 0 {
+		return 1, p.xx != 0
 	}
 	correlation := p.xy / math.Sqrt(p.xx*p.yy)
-	return correlation * correlation, p.yy != 0
+	return correlation * correlation, p.xx != 0
 }
 
 func ofPairs(name, what, example string, result func(*pairs) (float64, bool)) declare.Function {
