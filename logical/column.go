@@ -4,6 +4,7 @@ import (
 	"math/bits"
 	"slices"
 
+	"github.com/flint/flint/catalog"
 	"github.com/flint/flint/types"
 )
 
@@ -53,7 +54,10 @@ func SchemaOf(columns []Column) types.Schema {
 }
 
 // IDs hands out the IDs of one statement. The zero value is ready for use.
-type IDs struct{ lastColumn, lastCTE int32 }
+type IDs struct {
+	lastColumn, lastCTE int32
+	chars               map[ColumnID]*catalog.Chars
+}
 
 // Column returns a column with a new ID.
 func (ids *IDs) Column(name string, t types.Type) Column {
@@ -61,11 +65,36 @@ func (ids *IDs) Column(name string, t types.Type) Column {
 	return Column{ID: ColumnID(ids.lastColumn), Name: name, Type: t}
 }
 
+// Copy returns a column for the values of another, under a name and a new ID.
+func (ids *IDs) Copy(name string, c Column) Column {
+	copied := ids.Column(name, c.Type)
+	ids.SetChars(copied, ids.Chars(c))
+	return copied
+}
+
+// SetChars notes that a column is a table's CHAR or VARCHAR, or holds some. Its copies inherit that.
+func (ids *IDs) SetChars(c Column, chars *catalog.Chars) {
+	if chars == nil {
+		return
+	} else if ids.chars == nil {
+		ids.chars = map[ColumnID]*catalog.Chars{}
+	}
+	ids.chars[c.ID] = chars
+}
+
+// Chars returns what SetChars noted, unless a union has since given the column a type that this does not fit.
+func (ids *IDs) Chars(c Column) *catalog.Chars {
+	if chars := ids.chars[c.ID]; chars.Fits(c.Type) {
+		return chars
+	}
+	return nil
+}
+
 // Copies returns columns with the same names and types, and new IDs.
 func (ids *IDs) Copies(columns []Column) []Column {
 	copies := make([]Column, len(columns))
 	for i, c := range columns {
-		copies[i] = ids.Column(c.Name, c.Type)
+		copies[i] = ids.Copy(c.Name, c)
 	}
 	return copies
 }

@@ -40,6 +40,10 @@ func (p *parser) tableChange() unresolved.Change {
 		return &unresolved.RenameColumn{From: from, To: p.plainName()}
 	case p.acceptOneOf("ALTER", "CHANGE"):
 		return p.alterColumn()
+	case p.is("PARTITION"):
+		from := p.partition()
+		p.expect("RENAME", "TO")
+		return &unresolved.RenamePartition{From: from, To: p.partition()}
 	case p.accept("SET", "LOCATION"):
 		return &unresolved.SetLocation{Location: p.string()}
 	case p.accept("RECOVER", "PARTITIONS"):
@@ -65,11 +69,30 @@ func (p *parser) alterColumn() unresolved.Change {
 	case p.accept("COMMENT"):
 		change.Comment = new(p.string())
 	case p.accept("TYPE"):
-		change.Type = new(p.dataType())
+		t, chars := p.columnType()
+		change.Type, change.Chars = &t, chars
 	default:
 		p.fail("COMMENT or TYPE")
 	}
 	return change
+}
+
+// commentOn reads what follows COMMENT ON. A comment of NULL removes the one that there is.
+func (p *parser) commentOn() unresolved.Statement {
+	isDatabase := p.acceptDatabase()
+	if !isDatabase && !p.accept("TABLE") {
+		p.fail("TABLE or DATABASE")
+	}
+	name := p.qualifiedName()
+	p.expect("IS")
+	comment := ""
+	if !p.accept("NULL") {
+		comment = p.string()
+	}
+	if isDatabase {
+		return &unresolved.CommentOnDatabase{Name: name, Comment: comment}
+	}
+	return &unresolved.Alter{Name: name, Change: &unresolved.SetComment{Comment: comment}}
 }
 
 func perhapsParenthesizedList[T any](p *parser, item func() T) []T {

@@ -159,7 +159,9 @@ func (p *parser) tableClause(table *unresolved.CreateTable) bool {
 func (p *parser) format() string { return strings.ToLower(strings.Join(p.qualifiedName(), ".")) }
 
 func (p *parser) columnDefinition() unresolved.ColumnDefinition {
-	return p.columnOptions(unresolved.ColumnDefinition{Name: p.plainName(), Type: p.dataType()})
+	column := unresolved.ColumnDefinition{Name: p.plainName()}
+	column.Type, column.Chars = p.columnType()
+	return p.columnOptions(column)
 }
 
 func (p *parser) columnOptions(column unresolved.ColumnDefinition) unresolved.ColumnDefinition {

@@ -11,17 +11,6 @@ import (
 var endsItem = setOf(`FROM WHERE GROUP HAVING QUALIFY WINDOW ORDER SORT CLUSTER DISTRIBUTE LIMIT OFFSET UNION INTERSECT
 	EXCEPT MINUS LATERAL FOR SELECT INSERT`)
 
-// isAlias reports whether the next token is an alias written without AS. A keyword is one if nothing follows it.
-func (p *parser) isAlias(keywords map[string]bool) bool {
-	t, after := p.peek(0), p.peek(1)
-	if !keywords[t.key] {
-		return t.isName()
-	}
-	return mayBeAlias[t.key] && (after.key == "," || after.key == "FROM" || after.key == ")")
-}
-
-var mayBeAlias = setOf("WINDOW QUALIFY OFFSET LIMIT SORT CLUSTER PIVOT UNPIVOT GROUP ORDER")
-
 func (p *parser) namedExpr() unresolved.Expr {
 	e := p.expr()
 	if _, isStar := e.(*unresolved.Star); isStar && p.is("EXCEPT") {

@@ -45,7 +45,8 @@ func ParseSchema(text string) (types.Schema, error) {
 		if p.is("STRUCT", "<") {
 			return p.dataType().Fields()
 		}
-		return list(p, p.field)
+		fields, _ := p.fields()
+		return fields
 	})
 }
 

@@ -9,7 +9,7 @@ import (
 )
 
 var unsupportedStatements = setOf(`UPDATE DELETE MERGE DECLARE EXECUTE BEGIN START COMMIT ROLLBACK GRANT REVOKE LOAD CALL
-	ADD LIST COMMENT`)
+	ADD LIST`)
 
 func (p *parser) statement() unresolved.Statement {
 	defer p.restoreDepth(p.depth)
@@ -17,6 +17,8 @@ func (p *parser) statement() unresolved.Statement {
 	switch keyword := p.peek(0).key; {
 	case keyword == "WITH":
 		return p.withStatement()
+	case p.isMultiInsert():
+		return p.multiInsert(func(query unresolved.Plan) unresolved.Plan { return query })
 	case keyword == "(" || p.startsQuery(p.at):
 		return &unresolved.Query{Plan: p.query()}
 	case p.accept("EXPLAIN"):
@@ -38,6 +40,8 @@ func (p *parser) statement() unresolved.Statement {
 		return p.alter()
 	case p.is("INSERT"):
 		return p.insert(p.query)
+	case p.accept("COMMENT", "ON"):
+		return p.commentOn()
 	case p.accept("COPY"):
 		return p.copyTo()
 	case p.accept("SHOW"):
@@ -54,7 +58,13 @@ func (p *parser) statement() unresolved.Statement {
 // withStatement reads a query or an INSERT, after a WITH clause.
 func (p *parser) withStatement() unresolved.Statement {
 	with := p.ctes()
-	if !p.is("INSERT") {
+	if p.isMultiInsert() {
+		return p.multiInsert(func(query unresolved.Plan) unresolved.Plan {
+			own := *with
+			own.Body = query
+			return &own
+		})
+	} else if !p.is("INSERT") {
 		with.Body = p.queryBody()
 		return &unresolved.Query{Plan: with}
 	}
@@ -74,7 +84,11 @@ func (p *parser) explain() unresolved.Statement {
 	if ok {
 		p.advance()
 	}
-	return &unresolved.Explain{Mode: mode, Statement: p.statement()}
+	explain := &unresolved.Explain{Mode: mode, Statement: p.statement()}
+	if _, ok := explain.Statement.(*unresolved.MultiInsert); ok {
+		p.unsupported("EXPLAIN of several inserts at once")
+	}
+	return explain
 }
 
 // restOfStatement returns the text up to the end of the statement, without the comments around it.

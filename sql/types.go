@@ -1,6 +1,9 @@
 package sql
 
-import "github.com/flint/flint/types"
+import (
+	"github.com/flint/flint/catalog"
+	"github.com/flint/flint/types"
+)
 
 var simpleTypes = map[string]types.Type{
 	"BOOLEAN": types.Boolean, "TINYINT": types.TinyInt, "BYTE": types.TinyInt, "SMALLINT": types.SmallInt,
@@ -15,26 +18,31 @@ var intervalUnits = map[string]types.Unit{
 	"SECOND": types.Second,
 }
 
+// dataType reads a type, in which CHAR(n) and VARCHAR(n) are STRING.
 func (p *parser) dataType() types.Type {
+	t, _ := p.columnType()
+	return t
+}
+
+// columnType reads a type, and the lengths of the strings in it.
+func (p *parser) columnType() (types.Type, *catalog.Chars) {
 	defer p.restoreDepth(p.depth)
 	p.descend()
 	first := p.peek(0)
 	if !first.isName() {
 		p.fail("a type")
-		return types.Null
+		return types.Null, nil
 	}
 	p.advance()
 	switch first.key {
 	case "DECIMAL", "DEC", "NUMERIC":
-		return p.decimalType()
-	case "CHAR", "CHARACTER", "VARCHAR":
-		if !p.is("(") {
-			p.failAt(first, "DATATYPE_MISSING_SIZE", "%s needs a length, as in %[1]s(10)", first.key)
-		}
-		parenthesized(p, p.integer)
-		return types.String
+		return p.decimalType(), nil
+	case "CHAR", "CHARACTER":
+		return types.String, p.chars(first, catalog.Char)
+	case "VARCHAR":
+		return types.String, p.chars(first, catalog.Varchar)
 	case "INTERVAL":
-		return p.intervalType()
+		return p.intervalType(), nil
 	case "ARRAY", "MAP", "STRUCT":
 		return p.nestedType(first)
 	}
@@ -45,9 +53,16 @@ func (p *parser) dataType() types.Type {
 	case p.is("COLLATE"):
 		p.unsupported("collations")
 	case first.key == "TIMESTAMP" && p.accept("WITHOUT", "TIME", "ZONE"):
-		return types.TimestampNTZ
+		return types.TimestampNTZ, nil
 	}
-	return t
+	return t, nil
+}
+
+func (p *parser) chars(keyword token, kind catalog.CharKind) *catalog.Chars {
+	if !p.is("(") {
+		p.failAt(keyword, "DATATYPE_MISSING_SIZE", "%s needs a length, as in %[1]s(10)", keyword.key)
+	}
+	return &catalog.Chars{Kind: kind, Length: parenthesized(p, p.integer)}
 }
 
 func (p *parser) decimalType() types.Type {
@@ -92,33 +107,42 @@ func isUnitRange(first, last types.Unit) bool {
 	return first < last && (first <= types.Month) == (last <= types.Month)
 }
 
-func (p *parser) nestedType(keyword token) types.Type {
+func (p *parser) nestedType(keyword token) (types.Type, *catalog.Chars) {
 	if keyword.key == "STRUCT" && (p.accept("<>") || p.accept("<", ">")) {
-		return types.Struct()
+		return types.Struct(), nil
 	}
 	if !p.accept("<") {
 		p.failAt(keyword, "INCOMPLETE_TYPE_DEFINITION", "%s needs what it holds, between < and >", keyword.key)
-		return types.Null
+		return types.Null, nil
 	}
 	defer p.expect(">")
 	switch keyword.key {
 	case "ARRAY":
-		return types.Array(p.dataType())
+		element, chars := p.columnType()
+		return types.Array(element), catalog.NestedChars(chars)
 	case "MAP":
-		key := p.dataType()
+		key, keyChars := p.columnType()
 		p.expect(",")
-		return types.Map(key, p.dataType())
+		value, valueChars := p.columnType()
+		return types.Map(key, value), catalog.NestedChars(keyChars, valueChars)
 	}
-	return types.Struct(list(p, p.field)...)
+	fields, chars := p.fields()
+	return types.Struct(fields...), chars
 }
 
-func (p *parser) field() types.Field {
-	name := p.plainName()
-	p.accept(":")
-	field := types.Field{Name: name, Type: p.dataType()}
-	p.accept("NOT", "NULL")
-	if p.accept("COMMENT") {
-		p.string()
-	}
-	return field
+// fields reads the fields of a struct, or the columns of a schema.
+func (p *parser) fields() (types.Schema, *catalog.Chars) {
+	var parts []*catalog.Chars
+	fields := list(p, func() types.Field {
+		name := p.plainName()
+		p.accept(":")
+		t, chars := p.columnType()
+		parts = append(parts, chars)
+		p.accept("NOT", "NULL")
+		if p.accept("COMMENT") {
+			p.string()
+		}
+		return types.Field{Name: name, Type: t}
+	})
+	return fields, catalog.NestedChars(parts...)
 }

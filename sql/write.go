@@ -28,6 +28,34 @@ func (p *parser) insert(query func() unresolved.Plan) unresolved.Statement {
 	return insert
 }
 
+// isMultiInsert tells FROM ... INSERT from a query that starts with FROM.
+func (p *parser) isMultiInsert() bool {
+	if !p.is("FROM") {
+		return false
+	}
+	for ahead := 1; p.peek(ahead).kind != endOfInput; ahead++ {
+		if p.peek(ahead).key == "INSERT" && clauseOpeners["INSERT"][p.peek(ahead+1).key] {
+			return true
+		}
+	}
+	return false
+}
+
+// multiInsert reads FROM ... INSERT ... INSERT .... complete puts a query under the statement's WITH clause.
+func (p *parser) multiInsert(complete func(query unresolved.Plan) unresolved.Plan) unresolved.Statement {
+	p.expect("FROM")
+	from := p.fromClause()
+	query := func() unresolved.Plan { return complete(p.limits(p.ordering(p.selectQuery(from)))) }
+	multi := &unresolved.MultiInsert{}
+	for more := true; more; more = p.is("INSERT") {
+		multi.Inserts = append(multi.Inserts, p.insert(query))
+	}
+	if len(multi.Inserts) == 1 {
+		return multi.Inserts[0]
+	}
+	return multi
+}
+
 func (p *parser) insertDirectory(query func() unresolved.Plan) unresolved.Statement {
 	insert := &unresolved.InsertDirectory{}
 	first := p.peek(0)

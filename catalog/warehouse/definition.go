@@ -9,6 +9,7 @@ import (
 	"strings"
 	"syscall"
 
+	"github.com/flint/flint/catalog"
 	"github.com/flint/flint/catalog/commit"
 	"github.com/flint/flint/catalog/files"
 	"github.com/flint/flint/types"
@@ -59,12 +60,17 @@ type Table struct {
 
 // Column is a column of a table or a view.
 type Column struct {
-	Name    string         `json:"name"`
-	Type    files.JSONType `json:"type"`
+	Name string         `json:"name"`
+	Type files.JSONType `json:"type"`
+	// Chars is not part of Type, so that a release which does not know it reads the column as strings.
+	Chars   *catalog.Chars `json:"chars,omitempty"`
 	Comment string         `json:"comment,omitempty"`
 	// Default is a constant, in SQL.
 	Default string `json:"default,omitempty"`
 }
+
+// DeclaredType returns the column's type with the lengths of its strings: array<char(2)>.
+func (c Column) DeclaredType() string { return c.Chars.Spell(c.Type.Type) }
 
 // Query is what a view stands for.
 type Query struct {
@@ -120,7 +126,9 @@ func (t *Table) Partitions() types.Schema { return t.Schema()[len(t.Columns)-len
 
 // isSound reports whether a definition that was read has the shape that all others rely on.
 func (t *Table) isSound() bool {
-	if t.Kind == View {
+	if slices.ContainsFunc(t.Columns, func(c Column) bool { return !c.Chars.Fits(c.Type.Type) }) {
+		return false
+	} else if t.Kind == View {
 		return t.Query != nil && len(t.Query.Columns) == len(t.Columns) && t.PartitionBy == nil
 	}
 	return (t.Kind == Managed || t.Kind == External && t.Location != "") && len(t.PartitionBy) < len(t.Columns) &&

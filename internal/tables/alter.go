@@ -40,6 +40,8 @@ func (s *Statement) alter(ctx context.Context, n *unresolved.Alter) error {
 		return s.addPartitions(ctx, t, change)
 	case *unresolved.DropPartitions:
 		return s.dropPartitions(ctx, t, change)
+	case *unresolved.RenamePartition:
+		return s.renamePartition(ctx, t, change)
 	case *unresolved.RecoverPartitions: // the folders are the partitions
 		return mustBePartitioned(t)
 	}
@@ -91,6 +93,11 @@ func (s *Statement) editFor(ctx context.Context, name warehouse.Name, change unr
 		return func(t *warehouse.Table) error { return s.addColumns(t, added) }, err
 	case *unresolved.AlterColumn:
 		return func(t *warehouse.Table) error { return alterColumn(t, n) }, nil
+	case *unresolved.SetComment:
+		return func(t *warehouse.Table) error {
+			t.Comment = n.Comment
+			return nil
+		}, nil
 	case *unresolved.SetProperties:
 		return func(t *warehouse.Table) error {
 			if t.Properties == nil {
@@ -131,9 +138,9 @@ func alterColumn(t *warehouse.Table, n *unresolved.AlterColumn) error {
 		return err
 	}
 	column := &t.Columns[indexOf(t.Columns, n.Column)]
-	if n.Type != nil && !n.Type.Equal(column.Type.Type) {
+	if n.Type != nil && n.Chars.Spell(*n.Type) != column.DeclaredType() {
 		return types.ErrorClass("NOT_SUPPORTED_CHANGE_COLUMN").Errorf("the files of %s hold `%s` as %s; CREATE OR REPLACE "+
-			"TABLE ... AS SELECT rewrites them", t.Name, column.Name, column.Type)
+			"TABLE ... AS SELECT rewrites them", t.Name, column.Name, column.DeclaredType())
 	} else if n.Comment != nil {
 		column.Comment = *n.Comment
 	}

@@ -48,7 +48,7 @@ func (s *Statement) assign(ctx context.Context, n *unresolved.Insert, in *insert
 	for _, column := range t.Columns {
 		var value logical.Expr
 		if at := indexOf(targets, column.Name); at >= 0 {
-			value, err = storeCast(&logical.Ref{Column: plan.Output()[at]}, column, n.ByName || n.Columns != nil)
+			value, err = s.assigned(ctx, plan.Output()[at].Ref(), column, n.ByName || n.Columns != nil)
 		} else if static := in.static.find(column.Name); static != nil {
 			value = &logical.Literal{Value: static.value}
 		} else {
@@ -136,7 +136,7 @@ func (s *Statement) defaultOf(ctx context.Context, column warehouse.Column) (log
 	}
 	value, err := analyzer.Expr(ctx, parsed, nil, s.host.Query)
 	if err == nil {
-		value, err = storeCast(value, column, false)
+		value, err = storeCast(value, column)
 	}
 	if err == nil && !eval.IsFoldable(value) {
 		err = types.UnsupportedFeature.Errorf("it is not a constant")
@@ -147,22 +147,64 @@ func (s *Statement) defaultOf(ctx context.Context, column warehouse.Column) (log
 		return nil, types.ErrorClass("INVALID_DEFAULT_VALUE.DATA_TYPE").Errorf("%s cannot be the default of `%s`: %w",
 			column.Default, column.Name, err)
 	}
-	return value, nil
+	if value, err = s.fitted(ctx, value, column); err == nil && column.Chars != nil {
+		_, err = eval.Constant(s.host.Query.Env, value)
+	}
+	return value, err
 }
 
-func storeCast(value logical.Expr, column warehouse.Column, byName bool) (logical.Expr, error) {
+// assigned returns a column of a query as a table's column stores it. The fields of structs go by name, or by position.
+func (s *Statement) assigned(ctx context.Context, value logical.Expr, column warehouse.Column, byName bool) (_ logical.Expr, err error) {
+	if to := column.Type.Type; byName && !value.Type().Equal(to) {
+		if err := checkFields(value.Type(), to, column.Name); err != nil {
+			return nil, err
+		} else if value, err = analyzer.Reordered(ctx, value, to, s.host.Query); err != nil {
+			return nil, err
+		}
+	}
+	if value, err = storeCast(value, column); err != nil {
+		return nil, err
+	}
+	return s.fitted(ctx, value, column)
+}
+
+// fitted pads and checks a value of a column's type, if that has CHAR or VARCHAR in it.
+func (s *Statement) fitted(ctx context.Context, value logical.Expr, column warehouse.Column) (logical.Expr, error) {
+	if column.Chars == nil {
+		return value, nil
+	}
+	return analyzer.Fitted(ctx, value, column.Name, column.Chars, s.host.Query)
+}
+
+// allFitted applies fitted to a plan that has a table's columns.
+func (s *Statement) allFitted(ctx context.Context, t *warehouse.Table, plan logical.Plan) (logical.Plan, error) {
+	if charsOf(t.Columns) == nil {
+		return plan, nil
+	}
+	project := &logical.Project{Input: plan, Columns: s.host.Query.IDs.Copies(plan.Output())}
+	for i, column := range plan.Output() {
+		value, err := s.fitted(ctx, column.Ref(), t.Columns[i])
+		if err != nil {
+			return nil, err
+		}
+		project.Exprs = append(project.Exprs, value)
+	}
+	return project, nil
+}
+
+func storeCast(value logical.Expr, column warehouse.Column) (logical.Expr, error) {
 	switch from, to := value.Type(), column.Type.Type; {
 	case from.Equal(to):
 		return value, nil
 	case !canStore(from, to):
-		return nil, (errIncompatible + ".CANNOT_SAFELY_CAST").Errorf("the column `%s`, of type %s, cannot take a %s "+
-			"without a CAST", column.Name, to, from)
-	case byName && !haveSameFields(from, to):
-		return nil, (errIncompatible + ".CANNOT_FIND_DATA").Errorf("the column `%s` needs the fields of %s, in that "+
-			"order, and is given %s", column.Name, to, from)
+		return nil, cannotStore(column.Name, from, to)
 	default:
 		return &logical.Cast{Input: value, To: to, Store: true}, nil
 	}
+}
+
+func cannotStore(column string, from, to types.Type) error {
+	return (errIncompatible + ".CANNOT_SAFELY_CAST").Errorf("the column `%s`, of type %s, cannot take a %s without a CAST", column, to, from)
 }
 
 // canStore is Spark's ANSI store assignment.
@@ -178,8 +220,23 @@ func canStore(from, to types.Type) bool {
 		coerce.IsDatetime(from) && coerce.IsDatetime(to)
 }
 
-func haveSameFields(from, to types.Type) bool {
-	return from == types.Null || slices.EqualFunc(from.Fields(), to.Fields(), func(a, b types.Field) bool {
-		return strings.EqualFold(a.Name, b.Name) && haveSameFields(a.Type, b.Type)
-	})
+// checkFields returns an error unless two types nest alike, and their structs have the same fields, in any order.
+func checkFields(from, to types.Type, path string) error {
+	if !from.IsNested() {
+		return nil
+	} else if from.Kind() != to.Kind() {
+		return cannotStore(path, from, to)
+	}
+	for _, field := range to.Fields() {
+		at := from.Fields().Index(field.Name)
+		if at < 0 {
+			return (errIncompatible + ".CANNOT_FIND_DATA").Errorf("`%s` needs the field `%s`, and is given %s", path, field.Name, from)
+		} else if err := checkFields(from.Fields()[at].Type, field.Type, path+"."+field.Name); err != nil {
+			return err
+		}
+	}
+	if len(from.Fields()) > len(to.Fields()) {
+		return (errIncompatible + ".EXTRA_STRUCT_FIELDS").Errorf("`%s` has only the fields of %s, and is given %s", path, to, from)
+	}
+	return nil
 }

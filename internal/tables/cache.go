@@ -124,7 +124,7 @@ func (s *scope) fromCache(ctx context.Context, name warehouse.Name) (*analyzer.R
 	}
 	s.trace.names = append(s.trace.names, in.trace.names...)
 	s.trace.note(signature)
-	return &analyzer.Relation{Name: partsOf(name), Source: source}, nil
+	return &analyzer.Relation{Name: partsOf(name), Source: source, Chars: charsOf(s.columnsOf(plan)), IsPadded: true}, nil
 }
 
 // Cached returns the kept rows of a DataFrame. Its signature is what resolving it adds to the trace.

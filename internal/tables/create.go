@@ -47,7 +47,10 @@ func (s *Statement) createNewTable(ctx context.Context, n *unresolved.CreateTabl
 	case err != nil && (plan != nil || t.Kind == warehouse.Managed || errors.Is(err, files.ErrType)):
 		return err // an external table may have options that serve only to read
 	case plan != nil:
-		return s.createFilled(ctx, t, replace, inOrderOf(t, plan), spec)
+		if plan, err = s.allFitted(ctx, t, inOrderOf(t, plan)); err != nil {
+			return err
+		}
+		return s.createFilled(ctx, t, replace, plan, spec)
 	case t.Kind == warehouse.External && !isGlob(t.Location):
 		if _, err := os.Stat(t.Location); err != nil {
 			if _, err := commit.MakeFolder(t.Location); err != nil {
@@ -87,7 +90,7 @@ func (s *Statement) findColumns(ctx context.Context, n *unresolved.CreateTable, 
 		return nil, types.UnsupportedFeature.Errorf("a table that is made from a query takes its columns from that")
 	case n.Query != nil:
 		if plan, err = s.analyze(ctx, n.Query); err == nil {
-			t.Columns = warehouse.ColumnsOf(schemaOf(plan.Output()))
+			t.Columns = s.columnsOf(plan)
 		}
 	case n.Like != nil:
 		var model *warehouse.Table
@@ -113,7 +116,7 @@ func (s *Statement) findColumns(ctx context.Context, n *unresolved.CreateTable, 
 
 func (s *Statement) declaredColumns(ctx context.Context, declared []unresolved.ColumnDefinition) (columns []warehouse.Column, _ error) {
 	for _, d := range declared {
-		column := warehouse.Column{Name: d.Name, Type: files.JSONType{Type: d.Type}, Comment: d.Comment, Default: d.DefaultText}
+		column := warehouse.Column{Name: d.Name, Type: files.JSONType{Type: d.Type}, Chars: d.Chars, Comment: d.Comment, Default: d.DefaultText}
 		if _, err := s.defaultOf(ctx, column); err != nil {
 			return nil, err
 		}
@@ -161,6 +164,15 @@ func arrange(t *warehouse.Table, partitionBy []string) error {
 		t.Columns, t.PartitionBy = append(slices.Delete(t.Columns, at, at+1), column), append(t.PartitionBy, column.Name)
 	}
 	return nil
+}
+
+// columnsOf returns the columns of a table or a view that is made from a plan.
+func (s *Statement) columnsOf(plan logical.Plan) []warehouse.Column {
+	columns := warehouse.ColumnsOf(schemaOf(plan.Output()))
+	for i, column := range plan.Output() {
+		columns[i].Chars = s.host.Query.IDs.Chars(column)
+	}
+	return columns
 }
 
 // inOrderOf puts the columns of a plan in the order of the table that was made from it.

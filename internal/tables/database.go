@@ -38,6 +38,14 @@ func (s *Statement) createDatabase(ctx context.Context, n *unresolved.CreateData
 	return forgiving(n.IfNotExists, warehouse.ErrDatabaseExists, err)
 }
 
+func (s *Statement) commentOnDatabase(ctx context.Context, n *unresolved.CommentOnDatabase) error {
+	name, err := databaseName(n.Name)
+	if err != nil {
+		return err
+	}
+	return s.warehouse.CommentOnDatabase(ctx, name, n.Comment)
+}
+
 func (s *Statement) dropDatabase(ctx context.Context, n *unresolved.DropDatabase) error {
 	name, err := databaseName(n.Name)
 	if err == nil {

@@ -81,7 +81,7 @@ func (s *Statement) describeTable(t *warehouse.Table, extended bool) Result {
 	r := listing("col_name", "data_type", "comment")
 	addColumns := func(columns []warehouse.Column) {
 		for _, c := range columns {
-			r.add(c.Name, c.Type.String(), cmp.Or(c.Comment, null))
+			r.add(c.Name, c.DeclaredType(), cmp.Or(c.Comment, null))
 		}
 	}
 	if addColumns(t.Columns); len(t.PartitionBy) > 0 {
@@ -103,7 +103,7 @@ func (s *Statement) describeTable(t *warehouse.Table, extended bool) Result {
 			r.add("", "", "")
 			r.add("# Column Default Values", "", "")
 		}
-		r.add(c.Name, c.Type.String(), c.Default)
+		r.add(c.Name, c.DeclaredType(), c.Default)
 	}
 	return r
 }
@@ -130,7 +130,7 @@ func describeColumn(t *warehouse.Table, name string, extended bool) (Result, err
 	const unknown = "NULL"
 	c, r := t.Columns[indexOf(t.Columns, name)], listing("info_name", "info_value")
 	r.add("col_name", c.Name)
-	r.add("data_type", c.Type.String())
+	r.add("data_type", c.DeclaredType())
 	if r.add("comment", cmp.Or(c.Comment, unknown)); !extended {
 		return r, nil
 	}

@@ -23,19 +23,26 @@ type insertion struct {
 	overwrite bool
 }
 
-func (s *Statement) insert(ctx context.Context, n *unresolved.Insert) error {
+// planInsert returns the rows of an INSERT, with the table's columns, and where they go.
+func (s *Statement) planInsert(ctx context.Context, n *unresolved.Insert) (logical.Plan, *insertion, error) {
 	t, err := s.findWritable(ctx, n.Table)
 	if err != nil {
-		return err
+		return nil, nil, err
 	}
 	in := &insertion{table: t, overwrite: n.Overwrite}
 	if in.static, err = s.resolvePartition(ctx, t, n.Partition); err != nil {
-		return err
+		return nil, nil, err
 	}
 	plan, err := s.assign(ctx, n, in)
+	return plan, in, err
+}
+
+func (s *Statement) insert(ctx context.Context, n *unresolved.Insert) error {
+	plan, in, err := s.planInsert(ctx, n)
 	if err != nil {
 		return err
 	}
+	t := in.table
 	if n.IfNotExists {
 		if !n.Overwrite || len(in.static) == 0 || len(in.static) < len(t.PartitionBy) {
 			return types.UnsupportedFeature.Errorf("IF NOT EXISTS is for overwriting a partition whose values are all given")

@@ -55,7 +55,7 @@ func (s *Statement) resolvePartition(ctx context.Context, t *warehouse.Table, gi
 		} else if named[at] = true; entry.Value == nil {
 			continue
 		}
-		value, err := s.partitionValue(ctx, entry.Value, columns[at].Type)
+		value, err := s.partitionValue(ctx, entry.Value, t.Columns[len(t.Data())+at])
 		if err != nil {
 			return nil, err
 		}
@@ -66,18 +66,21 @@ func (s *Statement) resolvePartition(ctx context.Context, t *warehouse.Table, gi
 }
 
 // partitionValue goes through text, as the name of a folder does.
-func (s *Statement) partitionValue(ctx context.Context, e unresolved.Expr, t types.Type) (*vector.Vector, error) {
+func (s *Statement) partitionValue(ctx context.Context, e unresolved.Expr, column warehouse.Column) (*vector.Vector, error) {
 	resolved, err := analyzer.Expr(ctx, &unresolved.Cast{Input: e, To: types.String}, nil, s.host.Query)
 	if err != nil {
 		return nil, err
 	} else if !eval.IsFoldable(resolved) {
 		return nil, types.ErrorClass("NON_FOLDABLE_ARGUMENT").Errorf("the value of a partition must be a constant")
 	}
+	if resolved, err = s.fitted(ctx, resolved, column); err != nil {
+		return nil, err
+	}
 	text, err := eval.Constant(s.host.Query.Env, resolved)
 	if err != nil {
 		return nil, err
 	}
-	return cast.Constant(s.host.Query.Env, text, t, cast.Store)
+	return cast.Constant(s.host.Query.Env, text, column.Type.Type, cast.Store)
 }
 
 // partitions returns those of a table that have the given values.
@@ -136,7 +139,24 @@ func noPartition(t *warehouse.Table, spec partitionSpec) error {
 	return errNoPartition.Errorf("%s has no partition %s", t.Name, strings.Join(spec.folders(), "/"))
 }
 
-// eachPartition calls f, inside one commit, for each clause, which has to give every value, with its folders.
+func partitionExists(t *warehouse.Table, p write.Partition) error {
+	return types.ErrorClass("PARTITIONS_ALREADY_EXIST").Errorf("%s already has the partition %s", t.Name, p.Name)
+}
+
+// findPartition resolves a clause, which has to give every value, and returns the folders that have those.
+func (s *Statement) findPartition(ctx context.Context, t *warehouse.Table, clause []unresolved.PartitionValue) (
+	partitionSpec, []write.Partition, error) {
+	spec, err := s.resolvePartition(ctx, t, clause)
+	if err != nil {
+		return nil, nil, err
+	} else if len(spec) < len(t.PartitionBy) {
+		return nil, nil, errNoPartition.Errorf("give a value for each of %s", strings.Join(files.Names(t.Partitions()), ", "))
+	}
+	existing, err := s.partitions(t, spec)
+	return spec, existing, err
+}
+
+// eachPartition calls f, inside one commit, with what findPartition gives for each clause.
 func (s *Statement) eachPartition(ctx context.Context, t *warehouse.Table, clauses [][]unresolved.PartitionValue,
 	f func(spec partitionSpec, existing []write.Partition, change *commit.Change) error) error {
 	if err := mustBePartitioned(t); err != nil {
@@ -144,14 +164,10 @@ func (s *Statement) eachPartition(ctx context.Context, t *warehouse.Table, claus
 	}
 	return s.changeFiles(ctx, t, func(_ string, change *commit.Change) error {
 		for _, clause := range clauses {
-			spec, err := s.resolvePartition(ctx, t, clause)
+			spec, existing, err := s.findPartition(ctx, t, clause)
 			if err != nil {
 				return err
-			} else if len(spec) < len(t.PartitionBy) {
-				return errNoPartition.Errorf("give a value for each of %s", strings.Join(files.Names(t.Partitions()), ", "))
-			}
-			existing, err := s.partitions(t, spec)
-			if err = cmp.Or(err, f(spec, existing, change)); err != nil {
+			} else if err := f(spec, existing, change); err != nil {
 				return err
 			}
 		}
@@ -164,7 +180,7 @@ func (s *Statement) addPartitions(ctx context.Context, t *warehouse.Table, n *un
 		if len(existing) == 0 {
 			change.Make = append(change.Make, filepath.Join(spec.folders()...))
 		} else if !n.IfNotExists {
-			return types.ErrorClass("PARTITIONS_ALREADY_EXIST").Errorf("%s already has the partition %s", t.Name, existing[0].Name)
+			return partitionExists(t, existing[0])
 		}
 		return nil
 	})

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/flint/flint/catalog"
@@ -91,6 +92,9 @@ func (s *scope) Relation(ctx context.Context, parts []string) (*analyzer.Relatio
 			found.Catalog = s.inside(t.Query.Database, map[warehouse.Name]*temporaryView{}, false)
 			return s.expandView(t, found)
 		}
+		if found.Chars = charsOf(t.Columns); found.Chars != nil {
+			s.trace.note(name, declaredTypes(t.Columns))
+		}
 		found.Source, err = s.track(s.openTable(ctx, t))
 		return err
 	})
@@ -98,6 +102,23 @@ func (s *scope) Relation(ctx context.Context, parts []string) (*analyzer.Relatio
 		return nil, nil
 	}
 	return found, err
+}
+
+// charsOf returns nil if no column has CHAR or VARCHAR in it.
+func charsOf(columns []warehouse.Column) (chars []*catalog.Chars) {
+	if slices.ContainsFunc(columns, func(c warehouse.Column) bool { return c.Chars != nil }) {
+		for _, column := range columns {
+			chars = append(chars, column.Chars)
+		}
+	}
+	return chars
+}
+
+func declaredTypes(columns []warehouse.Column) (spelled []string) {
+	for _, column := range columns {
+		spelled = append(spelled, column.DeclaredType())
+	}
+	return spelled
 }
 
 func partsOf(name warehouse.Name) []string {

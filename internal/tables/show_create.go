@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/flint/flint/catalog"
 	"github.com/flint/flint/catalog/warehouse"
 	"github.com/flint/flint/types"
 )
@@ -26,13 +27,13 @@ func quoteName(name string) string {
 
 func quoteString(text string) string { return "'" + stringEscapes.Replace(text) + "'" }
 
-func typeSQL(t types.Type) string {
+func typeSQL(t types.Type, chars *catalog.Chars) string {
 	if !t.IsNested() {
-		return strings.ToUpper(t.String())
+		return strings.ToUpper(chars.Spell(t))
 	}
 	var parts []string
-	for _, field := range t.Fields() {
-		if parts = append(parts, typeSQL(field.Type)); t.Kind() == types.KindStruct {
+	for i, field := range t.Fields() {
+		if parts = append(parts, typeSQL(field.Type, chars.Part(i))); t.Kind() == types.KindStruct {
 			parts[len(parts)-1] = quoteName(field.Name) + ": " + parts[len(parts)-1]
 		}
 	}
@@ -64,7 +65,7 @@ func showCreate(t *warehouse.Table) (Result, error) {
 	}
 	var columns, partitions []string
 	for _, c := range t.Columns {
-		columns = append(columns, quoteName(c.Name)+when(t.Kind != warehouse.View, " "+typeSQL(c.Type.Type))+
+		columns = append(columns, quoteName(c.Name)+when(t.Kind != warehouse.View, " "+typeSQL(c.Type.Type, c.Chars))+
 			when(c.Default != "", " DEFAULT "+c.Default)+when(c.Comment != "", " COMMENT "+quoteString(c.Comment)))
 	}
 	for _, name := range t.PartitionBy {

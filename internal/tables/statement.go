@@ -86,6 +86,8 @@ func (s *Statement) change(ctx context.Context, statement unresolved.Statement) 
 		return s.createDatabase(ctx, n)
 	case *unresolved.DropDatabase:
 		return s.dropDatabase(ctx, n)
+	case *unresolved.CommentOnDatabase:
+		return s.commentOnDatabase(ctx, n)
 	case *unresolved.CreateTable:
 		return s.createTable(ctx, n)
 	case *unresolved.CreateView:
@@ -96,6 +98,8 @@ func (s *Statement) change(ctx context.Context, statement unresolved.Statement) 
 		return s.alter(ctx, n)
 	case *unresolved.Insert:
 		return s.insert(ctx, n)
+	case *unresolved.MultiInsert:
+		return s.multiInsert(ctx, n)
 	case *unresolved.InsertDirectory:
 		return s.insertDirectory(ctx, n)
 	case *unresolved.Save:
@@ -142,7 +146,8 @@ func (s *Statement) find(ctx context.Context, parts []string) (*warehouse.Table,
 	if err != nil {
 		return nil, err
 	}
-	return &warehouse.Table{Name: name, Kind: warehouse.View, Columns: viewColumns(schemaOf(plan.Output()), view.columns)}, nil
+	columns := viewColumns(warehouse.ColumnsOf(schemaOf(plan.Output())), view.columns)
+	return &warehouse.Table{Name: name, Kind: warehouse.View, Columns: columns}, nil
 }
 
 // findTable is find for a statement that no view suits.

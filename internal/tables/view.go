@@ -49,39 +49,43 @@ func (s *Statement) expandView(t *warehouse.Table, into *analyzer.Relation) erro
 	}
 	kept := &unresolved.Select{From: &unresolved.As{Name: t.Name.Table, Input: query.Plan}}
 	for i, column := range t.Columns {
-		value := &unresolved.Cast{Input: unresolved.Column(t.Query.Columns[i]), To: column.Type.Type}
+		value := &unresolved.Cast{Input: unresolved.Column(t.Query.Columns[i]), To: column.Type.Type, IfNeeded: true}
 		kept.Items = append(kept.Items, unresolved.Named(value, column.Name))
 	}
 	into.Plan = kept
 	return nil
 }
 
-func viewColumns(schema types.Schema, given []unresolved.ColumnDefinition) []warehouse.Column {
-	columns := warehouse.ColumnsOf(schema)
+func viewColumns(ofQuery []warehouse.Column, given []unresolved.ColumnDefinition) []warehouse.Column {
+	columns := slices.Clone(ofQuery)
 	for i, column := range given {
 		columns[i].Name, columns[i].Comment = column.Name, column.Comment
 	}
 	return columns
 }
 
+func namesOf(columns []warehouse.Column) []string {
+	return files.Names((&warehouse.Table{Columns: columns}).Schema())
+}
+
 // checkView analyzes the query of a view that is to have a name, and returns its columns.
-func (s *scope) checkView(ctx context.Context, name warehouse.Name, n *unresolved.CreateView) (types.Schema, error) {
+func (s *scope) checkView(ctx context.Context, name warehouse.Name, n *unresolved.CreateView) ([]warehouse.Column, error) {
 	plan, err := s.analyzeAlone(ctx, n.Plan)
 	if unbound := types.ErrorClass("UNBOUND_SQL_PARAMETER"); errors.Is(err, unbound) && n.Text != "" {
 		return nil, unbound.Errorf("the text of the view %s cannot have parameters; a DataFrame that has them can be made a view", name)
 	} else if err != nil {
 		return nil, err
 	}
-	schema := schemaOf(plan.Output())
+	columns := s.columnsOf(plan)
 	switch {
-	case n.Columns != nil && len(n.Columns) != len(schema):
-		return nil, arityError("CREATE_VIEW_COLUMN_ARITY_MISMATCH", name, len(n.Columns), len(schema))
+	case n.Columns != nil && len(n.Columns) != len(columns):
+		return nil, arityError("CREATE_VIEW_COLUMN_ARITY_MISMATCH", name, len(n.Columns), len(columns))
 	case n.Text == "":
-		return schema, nil
+		return columns, nil
 	case slices.Contains(s.trace.names, name) && n.Replace:
 		return nil, types.ErrorClass("RECURSIVE_VIEW").Errorf("the view %s would be defined in terms of itself", name)
 	}
-	return schema, files.CheckNames(files.Names((&warehouse.Table{Columns: viewColumns(schema, n.Columns)}).Schema()))
+	return columns, files.CheckNames(namesOf(viewColumns(columns, n.Columns)))
 }
 
 func arityError(class types.ErrorClass, name warehouse.Name, wanted, given int) error {
@@ -117,7 +121,7 @@ func (s *Statement) createView(ctx context.Context, n *unresolved.CreateView) er
 
 func (s *Statement) defineView(ctx context.Context, name warehouse.Name, n *unresolved.CreateView) (*warehouse.Table, error) {
 	in := s.newScope()
-	schema, err := in.checkView(ctx, name, n)
+	columns, err := in.checkView(ctx, name, n)
 	if err != nil {
 		return nil, err
 	}
@@ -130,8 +134,8 @@ func (s *Statement) defineView(ctx context.Context, name warehouse.Name, n *unre
 			name, fleeting)
 	}
 	return &warehouse.Table{
-		Name: name, Kind: warehouse.View, Columns: viewColumns(schema, n.Columns), Comment: n.Comment, Properties: n.Properties,
-		Query: &warehouse.Query{Text: n.Text, Database: in.database, Columns: files.Names(schema)},
+		Name: name, Kind: warehouse.View, Columns: viewColumns(columns, n.Columns), Comment: n.Comment, Properties: n.Properties,
+		Query: &warehouse.Query{Text: n.Text, Database: in.database, Columns: namesOf(columns)},
 	}, nil
 }
 

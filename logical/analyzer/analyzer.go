@@ -49,6 +49,9 @@ type Relation struct {
 	Source catalog.Source
 	Plan   unresolved.Plan
 	Text   string
+	// Chars, if set, has an entry for each column of the Source. With IsPadded, its CHARs need no padding as they are read.
+	Chars    []*catalog.Chars
+	IsPadded bool
 	// Columns, if set, renames a view's columns.
 	Columns []string
 	// Catalog, if set, finds the names inside a view, which may have been written in another database.

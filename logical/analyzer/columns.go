@@ -116,7 +116,7 @@ func (a *analyzer) dropDuplicates(n *unresolved.DropDuplicates, in surroundings)
 	node := &logical.Aggregate{Keys: logical.Refs(keys), Columns: keys, Input: r.plan}
 	for i, t := range attributes {
 		if logical.IndexOf(keys, t.column.ID) < 0 {
-			attributes[i].column = a.IDs.Column(t.name, t.column.Type)
+			attributes[i].column = a.IDs.Copy(t.name, t.column)
 			node.Calls = append(node.Calls, logical.AggregateCall{Function: aggregate.First, Args: []logical.Expr{t.expr()}})
 			node.Columns = append(node.Columns, attributes[i].column)
 		}

@@ -77,7 +77,11 @@ func (a *analyzer) exprNode(e unresolved.Expr, s *scope) logical.Expr {
 	case *unresolved.Case:
 		return a.caseExpr(n, s)
 	case *unresolved.Cast:
-		return a.explicitCast(a.expr(n.Input, s), n.To, n.Try)
+		input := a.expr(n.Input, s)
+		if n.IfNeeded && input.Type().Equal(n.To) {
+			return input
+		}
+		return a.explicitCast(input, n.To, n.Try)
 	case *unresolved.Number:
 		return a.number(a.expr(n.Input, s), n.Form)
 	case *unresolved.Field:

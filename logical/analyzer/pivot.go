@@ -103,7 +103,7 @@ func (a *analyzer) unpivot(n *unresolved.Unpivot, in surroundings) *relation {
 	}
 	expand := &logical.Expand{Input: input.plan}
 	for _, t := range kept {
-		expand.Columns = append(expand.Columns, a.IDs.Column(t.name, t.expr().Type()))
+		expand.Columns = append(expand.Columns, a.columnFor(t.name, t.expr()))
 	}
 	expand.Columns = append(expand.Columns, a.IDs.Column(n.NameColumn, types.String))
 	for _, g := range groups {

@@ -11,6 +11,12 @@ import (
 )
 
 func (a *analyzer) compare(op logical.Comparison, left, right logical.Expr) logical.Expr {
+	left, right = a.paddedAlike(left, right)
+	return a.compareUnpadded(op, left, right)
+}
+
+// compareUnpadded takes a CHAR for a plain string, as Spark's BETWEEN and nullif do.
+func (a *analyzer) compareUnpadded(op logical.Comparison, left, right logical.Expr) logical.Expr {
 	isEquality := op == logical.Equal || op == logical.NotEqual || op == logical.NullSafeEqual
 	t, ok := a.rules.Comparison(comparedType(left, right), comparedType(right, left), isEquality)
 	if !ok {
@@ -42,7 +48,7 @@ func (a *analyzer) booleans(terms []logical.Expr, place string) []logical.Expr {
 
 func (a *analyzer) between(value, low, high logical.Expr) logical.Expr {
 	return a.once(value, func(value logical.Expr) logical.Expr {
-		return logical.AllOf(a.compare(logical.GreaterOrEqual, value, low), a.compare(logical.LessOrEqual, value, high))
+		return logical.AllOf(a.compareUnpadded(logical.GreaterOrEqual, value, low), a.compareUnpadded(logical.LessOrEqual, value, high))
 	})
 }
 
@@ -76,6 +82,7 @@ func (a *analyzer) in(value logical.Expr, list []logical.Expr) logical.Expr {
 	if len(list) == 0 {
 		return logical.False
 	}
+	value, list = a.paddedWithConstants(value, list)
 	found := append([]types.Type{value.Type()}, mapped(list, func(e logical.Expr) types.Type {
 		return namedLike(e.Type(), value.Type())
 	})...)

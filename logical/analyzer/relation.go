@@ -149,7 +149,7 @@ func (a *analyzer) projected(r *relation, named bool) logical.Plan {
 	var seen logical.ColumnSet
 	for i, t := range visible {
 		if columns[i] = t.column; seen.Has(t.column.ID) || named && t.name != t.column.Name {
-			columns[i] = a.IDs.Column(t.name, t.column.Type)
+			columns[i] = a.IDs.Copy(t.name, t.column)
 		}
 		seen.Add(t.column.ID)
 	}
@@ -159,9 +159,17 @@ func (a *analyzer) projected(r *relation, named bool) logical.Plan {
 	return &logical.Project{Exprs: mapped(visible, attribute.expr), Columns: columns, Input: r.plan}
 }
 
+// columnFor returns a new column for the values of an expression.
+func (a *analyzer) columnFor(name string, e logical.Expr) logical.Column {
+	if ref, ok := e.(*logical.Ref); ok {
+		return a.IDs.Copy(name, ref.Column)
+	}
+	return a.IDs.Column(name, e.Type())
+}
+
 // fresh returns new columns with the names and types of r's visible attributes.
 func (a *analyzer) fresh(r *relation) []logical.Column {
-	return mapped(r.visible(), func(t attribute) logical.Column { return a.IDs.Column(t.name, t.column.Type) })
+	return mapped(r.visible(), func(t attribute) logical.Column { return a.IDs.Copy(t.name, t.column) })
 }
 
 // renamed gives the visible attributes other names. With no names, it changes nothing.

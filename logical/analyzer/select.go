@@ -123,7 +123,7 @@ func (a *analyzer) addAttribute(b *block, t attribute) {
 		return
 	}
 	e := t.expr()
-	b.define(attribute{name: t.name, qualifier: t.qualifier, column: a.IDs.Column(t.name, e.Type())}, e)
+	b.define(attribute{name: t.name, qualifier: t.qualifier, column: a.columnFor(t.name, e)}, e)
 }
 
 func (a *analyzer) selectItem(e unresolved.Expr, s *scope) {

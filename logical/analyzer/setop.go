@@ -128,7 +128,7 @@ func (a *analyzer) alignByName(left, right *relation, allowMissing bool) (*relat
 			} else if !allowMissing {
 				a.fail("UNRESOLVED_COLUMN_AMONG_FIELD_NAMES", "only one side of the union has the column %s", quoted(name))
 			}
-			project.Exprs, project.Columns = append(project.Exprs, e), append(project.Columns, a.IDs.Column(name, e.Type()))
+			project.Exprs, project.Columns = append(project.Exprs, e), append(project.Columns, a.columnFor(name, e))
 		}
 		return relationOf(project)
 	}

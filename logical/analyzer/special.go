@@ -71,7 +71,7 @@ func (a *analyzer) special(f *builtin.Function, args []logical.Expr, s *scope) l
 
 func (a *analyzer) nullIf(value, other logical.Expr) logical.Expr {
 	return a.once(value, func(value logical.Expr) logical.Expr {
-		return a.choice("nullif", []logical.Expr{a.compare(logical.Equal, value, other)}, []logical.Expr{placeholder}, value)
+		return a.choice("nullif", []logical.Expr{a.compareUnpadded(logical.Equal, value, other)}, []logical.Expr{placeholder}, value)
 	})
 }
 

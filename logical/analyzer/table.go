@@ -42,7 +42,7 @@ func (a *analyzer) tableOrView(found Relation, name []string, in surroundings) *
 		name = found.Name
 	}
 	if found.Source != nil {
-		return a.scan(found.Source).qualified(name...)
+		return a.withChars(a.scan(found.Source), found).qualified(name...)
 	}
 	if found.Plan == nil {
 		statement, err := a.Parse(found.Text)

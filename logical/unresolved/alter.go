@@ -1,6 +1,9 @@
 package unresolved
 
-import "github.com/flint/flint/types"
+import (
+	"github.com/flint/flint/catalog"
+	"github.com/flint/flint/types"
+)
 
 // Alter is ALTER TABLE, or with View, ALTER VIEW.
 type Alter struct {
@@ -32,6 +35,7 @@ type AlterColumn struct {
 	Column  string
 	Comment *string
 	Type    *types.Type
+	Chars   *catalog.Chars
 }
 
 // SetProperties is SET TBLPROPERTIES.
@@ -58,6 +62,12 @@ type DropPartitions struct {
 	IfExists   bool
 }
 
+// RenamePartition is PARTITION (...) RENAME TO PARTITION (...).
+type RenamePartition struct{ From, To []PartitionValue }
+
+// SetComment is COMMENT ON TABLE.
+type SetComment struct{ Comment string }
+
 // RecoverPartitions is RECOVER PARTITIONS.
 type RecoverPartitions struct{}
 
@@ -77,5 +87,7 @@ func (*UnsetProperties) isChange()   {}
 func (*SetLocation) isChange()       {}
 func (*AddPartitions) isChange()     {}
 func (*DropPartitions) isChange()    {}
+func (*RenamePartition) isChange()   {}
+func (*SetComment) isChange()        {}
 func (*RecoverPartitions) isChange() {}
 func (*ReplaceQuery) isChange()      {}

@@ -152,6 +152,8 @@ type Cast struct {
 	Input Expr
 	To    types.Type
 	Try   bool
+	// IfNeeded leaves a value that has the type as it is, so that a CHAR column stays one.
+	IfNeeded bool
 }
 
 // Number is a value as MySQL takes it where it wants a number: a BOOLEAN is an INT, a date or timestamp is its digits,

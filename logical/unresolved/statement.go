@@ -1,6 +1,9 @@
 package unresolved
 
-import "github.com/flint/flint/types"
+import (
+	"github.com/flint/flint/catalog"
+	"github.com/flint/flint/types"
+)
 
 // Statement is a pointer to one of the statement nodes of this package. A name in one is a list of parts, such as
 // [database, table], spelled as they were written.
@@ -60,6 +63,7 @@ type ColumnDefinition struct {
 	Name string
 	// Type is not set for a view's column.
 	Type    types.Type
+	Chars   *catalog.Chars
 	NotNull bool
 	Comment string
 	// Default is nil if there is none. DefaultText is the same as SQL.
@@ -140,6 +144,15 @@ type Insert struct {
 	Columns     []string
 	ByName      bool
 	Query       Plan
+}
+
+// MultiInsert is FROM ... INSERT ... INSERT .... Each is an *Insert or an *InsertDirectory, whose query has the FROM clause.
+type MultiInsert struct{ Inserts []Statement }
+
+// CommentOnDatabase is COMMENT ON DATABASE.
+type CommentOnDatabase struct {
+	Name    []string
+	Comment string
 }
 
 // InsertDirectory is INSERT OVERWRITE DIRECTORY. A path among the options has been moved to Path.
@@ -241,26 +254,28 @@ type Describe struct {
 	Query  Plan
 }
 
-func (*Query) isStatement()           {}
-func (*Explain) isStatement()         {}
-func (*Set) isStatement()             {}
-func (*Reset) isStatement()           {}
-func (*Use) isStatement()             {}
-func (*CreateDatabase) isStatement()  {}
-func (*DropDatabase) isStatement()    {}
-func (*CreateTable) isStatement()     {}
-func (*CreateView) isStatement()      {}
-func (*CreateFunction) isStatement()  {}
-func (*DropFunction) isStatement()    {}
-func (*DropTable) isStatement()       {}
-func (*Insert) isStatement()          {}
-func (*InsertDirectory) isStatement() {}
-func (*CopyTo) isStatement()          {}
-func (*Truncate) isStatement()        {}
-func (*Alter) isStatement()           {}
-func (*Analyze) isStatement()         {}
-func (*Cache) isStatement()           {}
-func (*Uncache) isStatement()         {}
-func (*Refresh) isStatement()         {}
-func (*Show) isStatement()            {}
-func (*Describe) isStatement()        {}
+func (*Query) isStatement()             {}
+func (*Explain) isStatement()           {}
+func (*Set) isStatement()               {}
+func (*Reset) isStatement()             {}
+func (*Use) isStatement()               {}
+func (*CreateDatabase) isStatement()    {}
+func (*DropDatabase) isStatement()      {}
+func (*CreateTable) isStatement()       {}
+func (*CreateView) isStatement()        {}
+func (*CreateFunction) isStatement()    {}
+func (*DropFunction) isStatement()      {}
+func (*DropTable) isStatement()         {}
+func (*Insert) isStatement()            {}
+func (*InsertDirectory) isStatement()   {}
+func (*MultiInsert) isStatement()       {}
+func (*CommentOnDatabase) isStatement() {}
+func (*CopyTo) isStatement()            {}
+func (*Truncate) isStatement()          {}
+func (*Alter) isStatement()             {}
+func (*Analyze) isStatement()           {}
+func (*Cache) isStatement()             {}
+func (*Uncache) isStatement()           {}
+func (*Refresh) isStatement()           {}
+func (*Show) isStatement()              {}
+func (*Describe) isStatement()          {}

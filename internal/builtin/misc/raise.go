@@ -3,6 +3,7 @@ package misc
 import (
 	"time"
 
+	"github.com/flint/flint/internal/builtin"
 	"github.com/flint/flint/internal/builtin/cast"
 	"github.com/flint/flint/internal/builtin/declare"
 	"github.com/flint/flint/internal/builtin/kernel"
@@ -12,12 +13,19 @@ import (
 
 const userRaised types.ErrorClass = "USER_RAISED_EXCEPTION"
 
+// RaiseError returns raise_error. The analyzer, though no query, may give it an error class as a second argument.
+func RaiseError() *builtin.Function { return builtin.Lookup("raise_error") }
+
 func init() {
 	declare.Register(declare.Function{
 		Sig: "raise_error(message STRING) VOID", Doc: "Ends the query with the error USER_RAISED_EXCEPTION.",
 		Examples: "if(1 > 2, raise_error('impossible'), 'fine') => fine",
 		Kernel: func(args []*vector.Vector, _ int, _ *vector.Vector) error {
-			return userRaised.Errorf("%s", cast.AppendText(nil, time.UTC, args[0], 0))
+			class := userRaised
+			if len(args) > 1 {
+				class = types.ErrorClass(args[1].Bytes(0))
+			}
+			return class.Errorf("%s", cast.AppendText(nil, time.UTC, args[0], 0))
 		},
 	}, declare.Function{
 		Sig: "assert_true(condition BOOLEAN, message STRING = 'the condition of assert_true is not true') VOID",
