@@ -45,6 +45,7 @@ linters:
             - github.com/flint/flint/types
             - github.com/flint/flint/internal/decimal
             - github.com/flint/flint/internal/calendar
+            - github.com/flint/flint/internal/nearest
         vectors:
           list-mode: lax
           files: ["**/internal/vector/**", "**/internal/keys/**", "**/internal/sorting/**", "**/internal/encode/**", "**/internal/arrowio/**", "!$test"]

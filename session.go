@@ -44,7 +44,11 @@ func Open(choices ...Option) (*Session, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Session{local: local, rdds: lazyRDDs(local), logger: cmp.Or(o.Logger, slog.New(slog.DiscardHandler))}, nil
+	logger := cmp.Or(o.Logger, slog.New(slog.DiscardHandler))
+	for _, warning := range local.Warnings(local.Settings().Changed()...) {
+		logger.Warn(warning)
+	}
+	return &Session{local: local, rdds: lazyRDDs(local), logger: logger}, nil
 }
 
 // NewSession returns a child, which shares the memory, cores, tables and cached tables of s. It has temporary views of

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"strings"
 
 	"github.com/flint/flint/internal/builtin"
 	"github.com/flint/flint/internal/conf"
@@ -33,12 +32,7 @@ type Query struct {
 
 // NewQuery returns the state for a statement that was analysed with env and ids.
 func NewQuery(env *builtin.Env, ids *logical.IDs, warn func(string)) *Query {
-	q := &Query{Env: env, IDs: ids, Estimates: newEstimates(), Warn: warn}
-	for name := range strings.SplitSeq(conf.ExcludedRules.Get(env.Settings), ",") {
-		// Spark writes a rule with its package.
-		q.excluded = append(q.excluded, strings.TrimSpace(name[strings.LastIndex(name, ".")+1:]))
-	}
-	return q
+	return &Query{Env: env, IDs: ids, Estimates: newEstimates(), Warn: warn, excluded: excludedRules(env.Settings)}
 }
 
 // Optimize applies all rules.

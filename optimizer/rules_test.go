@@ -7,6 +7,7 @@ import (
 
 	"github.com/cockroachdb/datadriven"
 	"github.com/pmezard/go-difflib/difflib"
+
 	"github.com/flint/flint/internal/builtin"
 	"github.com/flint/flint/internal/conf"
 	"github.com/flint/flint/internal/explain"

@@ -11,9 +11,11 @@ type dialect struct {
 	delimiter string
 	// Each of these is 0 if there is none. The escape is the quote itself where quotes are doubled.
 	quote, escape, comment byte
-	// inCell is set where all the text is one record, whose line ends are like any other character.
+	// inCell is set where the scanner is given one record at a time, whose line ends are like any other character.
 	multiLine, inCell   bool
 	trimLeft, trimRight bool
+	// closeAtLastQuote keeps a stray quote in its field, which goes on to a quote that can end it.
+	closeAtLastQuote bool
 }
 
 var delimiterEscapes = strings.NewReplacer(`\t`, "\t", `\b`, "\b", `\f`, "\f", `\"`, `"`, `\'`, "'", `\\`, `\`)
@@ -29,8 +31,10 @@ func readDialect(o *files.Options, d dialect) dialect {
 	d.comment, d.multiLine = character(o, "comment", 0), o.Bool("multiLine", d.multiLine)
 	d.trimLeft = o.Bool("ignoreLeadingWhiteSpace", d.trimLeft)
 	d.trimRight = o.Bool("ignoreTrailingWhiteSpace", d.trimRight)
-	if end := o.Text("lineSep", "\n"); end != "\n" && end != "\r" && end != "\r\n" {
-		o.Refuse("lineSep", "\n")
+	d.closeAtLastQuote = o.Choice("unescapedQuoteHandling", "stop_at_delimiter", "stop_at_delimiter", "stop_at_closing_quote",
+		"back_to_delimiter", "skip_value", "raise_error") == "stop_at_closing_quote"
+	if !d.closeAtLastQuote {
+		o.Refuse("unescapedQuoteHandling", "STOP_AT_DELIMITER")
 	}
 	return d
 }

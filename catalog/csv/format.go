@@ -39,7 +39,7 @@ type layout struct {
 	dialect
 	// names has one for each field. They are those of the header, if there is one.
 	names []string
-	// headerLine is dropped wherever it occurs again, as it does where files were joined.
+	// headerLine, which cannot be a row of values, is dropped wherever it occurs again, as it does where files were joined.
 	headerLine string
 	// quotesAll is set if even numbers are quoted, so that quotes cannot tell the empty string from NULL.
 	quotesAll bool
@@ -49,10 +49,15 @@ type layout struct {
 func Open(ctx context.Context, all []files.File, schema types.Schema, o *files.Options, session conf.Settings) (*text.Format, error) {
 	f := newFormat(schema, o, session)
 	infer := o.Bool("inferSchema", f.Settings.Detect)
-	if err := o.Err(); err != nil || schema != nil {
-		return &f.Format, cmp.Or(err, checkTypes(schema))
+	err := cmp.Or(o.Err(), checkTypes(schema))
+	switch {
+	case err != nil:
+	case schema == nil:
+		err = f.findSchema(ctx, all, infer)
+	case f.Settings.Detect:
+		_, err = f.Documents(ctx, all) // for their remarks
 	}
-	return &f.Format, f.findSchema(ctx, all, infer)
+	return &f.Format, err
 }
 
 func newFormat(schema types.Schema, o *files.Options, session conf.Settings) *format {
@@ -64,7 +69,7 @@ func newFormat(schema types.Schema, o *files.Options, session conf.Settings) *fo
 		nan: o.Text("nanValue", "NaN"), infinity: o.Text("positiveInf", "Inf"), negated: o.Text("negativeInf", "-Inf"),
 	}
 	f.Describe, f.byName = f.describe, f.Settings.Detect && schema == nil
-	o.Refuse("unescapedQuoteHandling", "STOP_AT_DELIMITER")
+	f.dialect.inCell = f.Settings.LineEnd != nil
 	o.Refuse("charToEscapeQuoteEscaping", string([]byte{f.dialect.escape}))
 	o.Refuse("enforceSchema", "true")
 	return f
@@ -90,12 +95,21 @@ func (f *format) describe(doc *text.Document, head text.Head) (err error) {
 	} else {
 		err = f.readHeader(l, chunk)
 	}
-	if doc.Start = int64(chunk.At); l.multiLine && l.quote != 0 {
+	if err != nil {
+		return err
+	}
+	doc.Start = int64(chunk.At)
+	if f.Settings.LineEnd != nil {
+		doc.Cut = f.Settings.CutAtLineEnd
+	} else if l.multiLine && l.quote != 0 {
 		doc.Cut = l.cut
 	}
 	doc.NewParser = func(rows *text.Rows) text.Parser { return f.newParser(l, rows) }
 	f.layouts.Store(doc, l)
-	return err
+	if f.Settings.Detect {
+		return doc.SetEnding(head, f.ending(l))
+	}
+	return nil
 }
 
 func nextLine(data []byte, at int) int {
@@ -107,15 +121,14 @@ func nextLine(data []byte, at int) int {
 
 // readHeader names the columns as Spark does.
 func (f *format) readHeader(l *layout, head *text.Chunk) error {
-	s := scanner{dialect: l.dialect}
-	start := s.skipBlank(head.Data, head.At)
-	if start == len(head.Data) {
+	s, rest := f.newRecords(l), *head
+	if !s.next(&rest) {
 		return nil
 	}
-	end := s.record(head.Data, start)
 	if f.header {
-		if head.At = end; end == len(head.Data) && !head.Last {
-			return head.Errorf(text.ErrLimit, start, "the header is too long, or a quote in it is never closed")
+		head.At = rest.At
+		if s.end == len(head.Data) && !head.Last {
+			return head.Errorf(text.ErrLimit, s.start, "the header is too long, or a quote in it is never closed")
 		}
 	}
 	counts := map[string]int{}

@@ -3,6 +3,8 @@ package csv
 import (
 	"bytes"
 	"context"
+	"maps"
+	"slices"
 	"strings"
 
 	"github.com/flint/flint/catalog/files"
@@ -104,6 +106,7 @@ func (r *inferrer) numberType(value []byte, sofar types.Type) (types.Type, bool)
 // guesser finds types, and how their values are written.
 type guesser struct {
 	records
+	path    string
 	guesser *text.Guesser
 	guesses []text.Guess
 }
@@ -127,29 +130,51 @@ func (g *guesser) Parse(chunk *text.Chunk) error {
 func (f *format) detectSchema(ctx context.Context, all []files.File, infer bool) error {
 	parts, err := text.Survey(ctx, &f.Format, all, func(doc *text.Document) *guesser {
 		l := f.layoutOf(doc)
-		return &guesser{f.newRecords(l), text.NewGuesser(f.Settings), make([]text.Guess, len(l.names))}
+		return &guesser{f.newRecords(l), doc.Path, text.NewGuesser(f.Settings), make([]text.Guess, len(l.names))}
 	})
 	if err != nil {
 		return err
 	}
-	var guesses []text.Guess
-	positions, habits := map[string]int{}, text.Habits{Delimiter: parts[0].delimiter}
+	guesses := f.mergeGuesses(parts)
+	findings := make([]text.Finding, len(f.Schema))
+	for _, delimiter := range slices.Sorted(maps.Keys(guesses)) {
+		habits := text.Habits{Delimiter: delimiter}
+		for _, guess := range guesses[delimiter] {
+			habits.Learn(guess)
+		}
+		for i, guess := range guesses[delimiter] {
+			findings[i].Combine(guess.Settle(habits, f.Settings))
+		}
+	}
+	f.Spellings = map[string]text.Spelling{}
+	for i := 0; i < len(findings) && infer; i++ {
+		column := &f.Schema[i]
+		column.Type, f.Spellings[column.Name] = findings[i].Result()
+		f.RemarkOn(all, column.Name, findings[i].Remark)
+	}
+	if at := slices.IndexFunc(parts, func(g *guesser) bool { return g.repeatsHeader }); at >= 0 {
+		f.Remarks = append(f.Remarks, parts[at].path+": lines that repeat the header are skipped")
+	}
+	return nil
+}
+
+// mergeGuesses finds the names of the columns, and returns their guesses for the files of each delimiter.
+func (f *format) mergeGuesses(parts []*guesser) map[string][]text.Guess {
+	positions := map[string]int{}
+	merged := map[string][]text.Guess{}
 	for _, part := range parts {
 		for i, name := range part.layout.names {
 			at, known := positions[strings.ToLower(name)]
 			if !known {
-				at, positions[strings.ToLower(name)] = len(guesses), len(guesses)
-				guesses, f.Schema = append(guesses, text.Guess{}), append(f.Schema, types.Field{Name: name, Type: types.String})
+				at = len(f.Schema)
+				positions[strings.ToLower(name)] = at
+				f.Schema = append(f.Schema, types.Field{Name: name, Type: types.String})
 			}
-			guesses[at].Merge(part.guesses[i])
+			for len(merged[part.delimiter]) <= at {
+				merged[part.delimiter] = append(merged[part.delimiter], text.Guess{})
+			}
+			merged[part.delimiter][at].Merge(part.guesses[i])
 		}
 	}
-	for _, guess := range guesses {
-		habits.Learn(guess)
-	}
-	f.Spellings = map[string]text.Spelling{}
-	for i := 0; i < len(guesses) && infer; i++ {
-		f.Schema[i].Type, f.Spellings[f.Schema[i].Name] = guesses[i].Resolve(habits, f.Settings)
-	}
-	return nil
+	return merged
 }

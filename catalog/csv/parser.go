@@ -15,6 +15,8 @@ type records struct {
 	layout *layout
 	// start and end enclose the present record.
 	start, end int
+	// repeatsHeader is set once a line has been dropped for that.
+	repeatsHeader bool
 }
 
 func (f *format) newRecords(l *layout) records {
@@ -23,22 +25,49 @@ func (f *format) newRecords(l *layout) records {
 
 // next moves to the next record that holds a row, if the chunk has one.
 func (r *records) next(chunk *text.Chunk) bool {
+	if r.format.Settings.LineEnd != nil {
+		return r.nextAtLineEnd(chunk)
+	}
 	for {
-		if r.start = r.skipBlank(chunk.Data, chunk.At); r.start == len(chunk.Data) {
+		r.start = r.skipBlank(chunk.Data, chunk.At)
+		if r.start == len(chunk.Data) {
 			chunk.At = r.start
 			return false
 		}
 		r.end = r.record(chunk.Data, r.start)
 		chunk.At = min(r.end+1, len(chunk.Data))
-		if string(chunk.Data[r.start:r.end]) != r.layout.headerLine && (!r.format.Settings.Detect || !r.isBlank()) {
+		if r.format.Settings.Detect && allEmpty(r.fields) {
+			r.readAsNulls(chunk.Data[r.start:r.end])
+		}
+		if string(chunk.Data[r.start:r.end]) != r.layout.headerLine {
 			return true
 		}
+		r.repeatsHeader = true
 	}
 }
 
-// isBlank is true of a row of bare delimiters, but not of the one quoted field that keeps a line from being empty.
-func (s *scanner) isBlank() bool {
-	return allEmpty(s.fields) && (len(s.fields) > 1 || s.fields[0] == nil)
+// nextAtLineEnd is next where the option lineSep says what ends a record.
+func (r *records) nextAtLineEnd(chunk *text.Chunk) bool {
+	for chunk.At < len(chunk.Data) {
+		r.start = chunk.At
+		r.end, chunk.At = r.format.Settings.NextLine(chunk.Data, r.start)
+		line := chunk.Data[r.start:r.end]
+		if len(bytes.TrimSpace(line)) > 0 && (r.comment == 0 || line[0] != r.comment) {
+			r.record(chunk.Data[:r.end], r.start)
+			return true
+		}
+	}
+	return false
+}
+
+// readAsNulls makes an empty record a whole row of NULLs if it is bare, or has only the quotes that mark such a row.
+func (r *records) readAsNulls(line []byte) {
+	if line = bytes.TrimPrefix(line, []byte(nullRowMark)); bytes.IndexByte(line, r.quote) < 0 {
+		r.fields = r.fields[:0]
+		for range r.layout.names {
+			r.fields = append(r.fields, nil)
+		}
+	}
 }
 
 func allEmpty(fields [][]byte) bool {

@@ -95,8 +95,9 @@ func (d *dialect) quotedEnd(data []byte, at int) (quote, end int, escaped bool, 
 		} else if c == d.quote && (!followed || data[at+1] != d.quote) {
 			if end = d.skipSpace(data, at+1); end == len(data) || d.endsLine(data[end]) || d.atDelimiter(data, end) {
 				return at, end, escaped, noFlaw
+			} else if !d.closeAtLastQuote {
+				return at, d.bareEnd(data, at), escaped, strayQuote
 			}
-			return at, d.bareEnd(data, at), escaped, strayQuote
 		}
 	}
 	return at, at, escaped, unclosedQuote
@@ -105,7 +106,7 @@ func (d *dialect) quotedEnd(data []byte, at int) (quote, end int, escaped bool, 
 // record reads the record at a position, and returns where it ends, before its line end.
 func (s *scanner) record(data []byte, at int) int {
 	s.fields, s.scratch, s.flaw = s.fields[:0], s.scratch[:0], noFlaw
-	if len(s.delimiter) == 1 && !s.trimLeft && !s.trimRight {
+	if len(s.delimiter) == 1 && !s.trimLeft && !s.trimRight && !s.inCell {
 		var ended bool
 		if at, ended = s.plainFields(data, at); ended {
 			return at

@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"cmp"
 	"fmt"
+	"slices"
+	"strings"
 
 	"github.com/flint/flint/catalog/files"
 	"github.com/flint/flint/catalog/text"
@@ -13,6 +15,9 @@ import (
 	"github.com/flint/flint/types"
 )
 
+// nullRowMark starts a row of NULLs, which would otherwise be an empty line, or like those that end a spreadsheet.
+const nullRowMark = `""`
+
 // writer is the options of one write.
 type writer struct {
 	dialect
@@ -21,6 +26,8 @@ type writer struct {
 	quoteAll              bool
 	nullValue, emptyValue string
 	lineEnd               string
+	// forDetection quotes what detection would otherwise take for something else.
+	forDetection bool
 	// special marks the bytes that make a field need quotes.
 	special [256]bool
 }
@@ -46,15 +53,25 @@ func newWriter(schema types.Schema, o *files.Options, session conf.Settings) *wr
 	for _, c := range []byte{w.delimiter[0], w.quote, '\n', '\r'} {
 		w.special[c] = true
 	}
+	w.forDetection = o.Bool("forDetection", false) && w.quote == '"'
 	if o.Bool("header", w.output.Portable) {
-		var header []byte
-		for i, field := range schema {
-			header = w.appendField(w.appendDelimiter(header, i), []byte(field.Name), i == 0)
-		}
-		w.output.Header = string(header) + w.lineEnd
+		w.output.Header = w.header(text.NewGuesser(text.NewSettings("csv", files.NewOptions(nil), session)))
 	}
 	w.output.NewRowWriter = w.newRowWriter
 	return w
+}
+
+func (w *writer) header(guesser *text.Guesser) string {
+	var header []byte
+	for i, field := range w.schema {
+		header = w.appendDelimiter(header, i)
+		if w.forDetection && (guesser.IsValue(field.Name) || strings.ContainsAny(field.Name, ",;|\t")) {
+			header = w.appendQuoted(header, []byte(field.Name))
+		} else {
+			header = w.appendField(header, []byte(field.Name), i == 0)
+		}
+	}
+	return string(header) + w.lineEnd
 }
 
 func (w *writer) appendDelimiter(dst []byte, column int) []byte {
@@ -74,19 +91,33 @@ func (w *writer) newRowWriter() func([]byte, *vector.Batch, int) []byte {
 	null := w.nullValue
 	if w.quoteAll {
 		null = string(w.appendQuoted(nil, []byte(null)))
-	} else if w.output.Portable && len(w.schema) == 1 { // readers pass over an empty line
-		null = cmp.Or(null, `""`)
 	}
+	marksNulls := null == "" && (w.forDetection || w.output.Portable && len(w.schema) == 1)
+	headerLine := strings.TrimSuffix(w.output.Header, w.lineEnd)
 	return func(dst []byte, rows *vector.Batch, row int) []byte {
+		start := len(dst)
 		for i, v := range rows.Columns {
-			if dst = w.appendDelimiter(dst, i); v.Nulls != nil && v.Nulls[row] {
+			dst = w.appendDelimiter(dst, i)
+			if v.Nulls != nil && v.Nulls[row] {
 				dst = append(dst, null...)
 			} else {
 				dst = appenders[i](dst, v, row)
 			}
 		}
+		if marksNulls && len(dst)-start == (len(w.schema)-1)*len(w.delimiter) {
+			dst = slices.Insert(dst, start, []byte(nullRowMark)...)
+		} else if w.forDetection && string(dst[start:]) == headerLine && headerLine[0] != w.quote {
+			dst = w.quoteFirstField(dst, start)
+		}
 		return append(dst, w.lineEnd...)
 	}
+}
+
+// quoteFirstField keeps the row at a position from being taken for the header again.
+func (w *writer) quoteFirstField(dst []byte, start int) []byte {
+	first, _, _ := bytes.Cut(dst[start:], []byte(w.delimiter))
+	dst = slices.Insert(dst, start+len(first), w.quote)
+	return slices.Insert(dst, start, w.quote)
 }
 
 func (w *writer) newAppender(t types.Type, first bool) text.Appender {

@@ -16,18 +16,20 @@ const maxFolderDepth = 32
 // Listing says which files some paths stand for.
 type Listing struct {
 	Storage Storage
-	// Recursive takes files from all folders below a path, rather than only from those named name=value, and lets
+	// Recursive takes files from all folders below a path, rather than only from within those named name=value, and lets
 	// ** in a glob stand for any number of folders.
 	Recursive bool
 	// Base, if set, is the folder below which name=value folders count. By default, it is each path itself.
 	Base string
 	// Pattern, if set, is a glob that a file's name has to match.
 	Pattern string
+	// Skipped, if set, is told of each folder that is passed over for lack of Recursive.
+	Skipped func(folder string)
 }
 
 // List returns the files that the paths name, in order. Each path is a file, a folder or a glob.
 func (l Listing) List(ctx context.Context, paths []string) ([]File, error) {
-	w := walker{Listing: l, ctx: ctx}
+	w := walker{Listing: l, ctx: ctx, committed: map[string]map[string]bool{}}
 	for _, path := range paths {
 		if err := w.expand(LocalPath(path)); err != nil {
 			return nil, err
@@ -60,6 +62,8 @@ type walker struct {
 	ctx     context.Context
 	found   []File
 	matches int
+	// committed has, for each folder that a Spark stream writes to, the names of the files that its log lists.
+	committed map[string]map[string]bool
 }
 
 func (w *walker) expand(path string) error {
@@ -101,6 +105,26 @@ func expandBraces(pattern string, patterns []string) []string {
 	return patterns
 }
 
+// matchName is filepath.Match, with [!a] for [^a] as well.
+func matchName(pattern, name string) (bool, error) {
+	spelt := []byte(pattern)
+	inClass := false
+	for i := 0; i < len(spelt); i++ {
+		switch c := spelt[i]; {
+		case c == '\\' && filepath.Separator != '\\':
+			i++
+		case c == '[' && !inClass:
+			inClass = true
+			if i+1 < len(spelt) && spelt[i+1] == '!' {
+				spelt[i+1] = '^'
+			}
+		case c == ']':
+			inClass = false
+		}
+	}
+	return filepath.Match(string(spelt), name)
+}
+
 func isAbsent(err error) bool {
 	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR)
 }
@@ -122,7 +146,7 @@ func (w *walker) glob(folder string, parts []string, depth int) error {
 		}
 	}
 	return w.each(folder, depth, func(name string) error {
-		matched, err := filepath.Match(parts[0], name)
+		matched, err := matchName(parts[0], name)
 		switch {
 		case err != nil:
 			return ErrNotFound.Errorf("%s is not a valid glob", parts[0])
@@ -154,6 +178,14 @@ func (w *walker) each(folder string, depth int, f func(name string) error) error
 	entries, err := w.Storage.ReadDir(folder)
 	if err != nil {
 		return ReadError(folder, err)
+	}
+	if depth == 0 && table != folder {
+		err = w.heedLogsOf(table)
+	} else {
+		err = w.heedLogs(folder, entries)
+	}
+	if err != nil {
+		return err
 	}
 	for _, entry := range entries {
 		if err := w.ctx.Err(); err != nil {
@@ -195,7 +227,7 @@ func (w *walker) visit(path string) error {
 
 func (w *walker) add(path string, info fs.FileInfo, partition []PartitionValue, depth int) error {
 	if !info.IsDir() {
-		if w.wants(info.Name()) && (depth == 0 || info.Mode().IsRegular()) {
+		if w.wants(info.Name()) && w.isCommitted(path) && (depth == 0 || info.Mode().IsRegular()) {
 			w.found = append(w.found, File{path, info.Size(), info.ModTime(), w.Storage, partition})
 		}
 		return nil
@@ -208,8 +240,10 @@ func (w *walker) add(path string, info fs.FileInfo, partition []PartitionValue, 
 		}
 		if !info.IsDir() {
 			return w.add(child, info, partition, depth+1)
-		} else if value := ParsePartition(name); value != nil || w.Recursive {
+		} else if value := ParsePartition(name); value != nil || len(partition) > 0 || w.Recursive {
 			return w.add(child, info, slices.Concat(partition, value), depth+1)
+		} else if w.Skipped != nil {
+			w.Skipped(child)
 		}
 		return nil
 	})
@@ -217,7 +251,7 @@ func (w *walker) add(path string, info fs.FileInfo, partition []PartitionValue, 
 
 func (w *walker) wants(name string) bool {
 	return w.Pattern == "" || slices.ContainsFunc(expandBraces(w.Pattern, nil), func(pattern string) bool {
-		matched, _ := filepath.Match(pattern, name) // a pattern that is not valid matches nothing
+		matched, _ := matchName(pattern, name) // a pattern that is not valid matches nothing
 		return matched
 	})
 }

@@ -12,10 +12,12 @@ import (
 const ErrOption types.ErrorClass = "INVALID_OPTIONS"
 
 // Options reads the options of a format, whose names ignore case. It keeps the first fault for Err, and meanwhile
-// gives defaults. As in Spark, an option that nothing asks for has no effect.
+// gives defaults.
 type Options struct {
 	values map[string]string
 	err    error
+	// ignored says which options have no effect.
+	ignored []string
 }
 
 // NewOptions returns a reader of the values.
@@ -83,3 +85,11 @@ func (o *Options) Refuse(name, harmless string) {
 		o.err = types.UnsupportedFeature.Errorf("the option %s cannot be %q", name, value)
 	}
 }
+
+// Ignore records that an option has no effect, and why.
+func (o *Options) Ignore(name, why string) {
+	o.ignored = append(o.ignored, "the option "+name+" is ignored: "+why)
+}
+
+// Ignored returns a warning for each call of Ignore.
+func (o *Options) Ignored() []string { return o.ignored }

@@ -69,8 +69,8 @@ func unescape(text string) string {
 	})
 }
 
-// InferPartitions returns the partition columns of the files. With keepZeros, a number such as 007 stays text.
-func InferPartitions(all []File, keepZeros bool) (types.Schema, error) {
+// InferPartitions returns the partition columns of the files. With keepCodes, digits such as 007 or +47 stay text.
+func InferPartitions(all []File, keepCodes bool) (types.Schema, error) {
 	if len(all) == 0 {
 		return nil, nil
 	}
@@ -85,7 +85,7 @@ func InferPartitions(all []File, keepZeros bool) (types.Schema, error) {
 			return nil, err
 		}
 		for i, value := range file.Partition {
-			schema[i].Type = widerPartitionType(schema[i].Type, partitionType(value.Text, keepZeros))
+			schema[i].Type = widerPartitionType(schema[i].Type, partitionType(value.Text, keepCodes))
 		}
 	}
 	for i := range schema {
@@ -114,15 +114,15 @@ func checkPartition(file File, columns types.Schema) error {
 var (
 	wholeNumber = regexp.MustCompile(`^[-+]?\d+$`)
 	fraction    = regexp.MustCompile(`^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$`)
-	padded      = regexp.MustCompile(`^0\d+$`)
+	code        = regexp.MustCompile(`^(-?0\d[\d.]*|\+\d+|\d+[eE]\d+|\d+\.\d+0)$`)
 	dateOrTime  = regexp.MustCompile(`^\d{4}-\d\d-\d\d( ([01]\d|2[0-3]):[0-5]\d:[0-5]\d(\.\d{1,6})?)?$`)
 )
 
-func partitionType(text string, keepZeros bool) types.Type {
+func partitionType(text string, keepCodes bool) types.Type {
 	switch {
 	case text == "":
 		return types.Null
-	case keepZeros && padded.MatchString(text):
+	case keepCodes && code.MatchString(text):
 	case wholeNumber.MatchString(text):
 		if value, ok := cast.ParseInteger([]byte(text)); ok && value == int64(int32(value)) {
 			return types.Int

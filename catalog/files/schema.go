@@ -3,6 +3,7 @@ package files
 import (
 	"encoding/json"
 	"fmt"
+	"strconv"
 	"strings"
 
 	"github.com/flint/flint/types"
@@ -127,4 +128,16 @@ func CheckNames(names []string) error {
 		seen[strings.ToLower(name)] = true
 	}
 	return nil
+}
+
+// MakeUnique adds its position to each name that an earlier one has, in any case. It returns the slice.
+func MakeUnique(names []string) []string {
+	taken := map[string]bool{}
+	for i := range names {
+		for taken[strings.ToLower(names[i])] {
+			names[i] += "_" + strconv.Itoa(i)
+		}
+		taken[strings.ToLower(names[i])] = true
+	}
+	return names
 }

@@ -41,6 +41,9 @@ func NewFileEncoding(path, format string, schema types.Schema, options map[strin
 			"or give one of those after USING", path)
 	}
 	all := map[string]string{"portable": "true"}
+	if format == "csv" && path != "" {
+		all["forDetection"] = "true"
+	}
 	if format != "parquet" {
 		all["compression"] = cmp.Or(compression, "none")
 	}

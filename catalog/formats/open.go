@@ -88,6 +88,13 @@ func (f *Formats) Open(ctx context.Context, r Request) (*files.Source, error) {
 		f = New()
 		f.Storage = &files.FS{FS: r.FS}
 	}
+	if zone := files.NewOptions(r.Options).Text("timeZone", ""); zone != "" && r.Partitions == nil {
+		// The zone also reads the names of partition folders. A table's are named in the session's.
+		var err error
+		if r.Settings, err = r.Settings.With(conf.TimeZone.Name, zone); err != nil {
+			return nil, files.ErrOption.Errorf("the option timeZone is %q, and must be a time zone, such as Europe/Oslo", zone)
+		}
+	}
 	spec, err := f.describe(ctx, r)
 	if err != nil {
 		return nil, err
@@ -103,7 +110,7 @@ func (f *Formats) describe(ctx context.Context, r Request) (spec files.Spec, err
 	detect := options.Bool("detect", false)
 	spec = files.Spec{Paths: r.Paths, Settings: fmt.Sprint(r.Options, conf.TimeZone.Get(r.Settings),
 		conf.SampleSize.Get(r.Settings), conf.TextSplitSize.Get(r.Settings), conf.CorruptRecordColumn.Get(r.Settings))}
-	if spec.Files, err = f.list(ctx, r.Paths, options); err != nil {
+	if spec.Files, err = f.list(ctx, r, options); err != nil {
 		return spec, err
 	} else if len(spec.Files) == 0 && r.Schema == nil {
 		return spec, errNoSchema.Errorf("%s holds no files to take columns from", paths)
@@ -113,6 +120,7 @@ func (f *Formats) describe(ctx context.Context, r Request) (spec files.Spec, err
 			return spec, err
 		}
 	}
+	WarnOfOptions(r.Format, r.Options, r.Warn)
 	if spec.Partitions, err = partitionColumns(r, spec.Files, detect); err != nil {
 		return spec, err
 	}
@@ -145,6 +153,7 @@ func (f *Formats) openText(ctx context.Context, r Request, spec *files.Spec, opt
 		if format, err = open(ctx, spec.Files, spec.Data, options, r.Settings); err != nil {
 			return err
 		}
+		format.Remarks = append(format.Remarks, options.Ignored()...)
 		f.mu.Lock()
 		if len(f.inferred) >= mostInferences {
 			clear(f.inferred)
@@ -153,22 +162,40 @@ func (f *Formats) openText(ctx context.Context, r Request, spec *files.Spec, opt
 		f.mu.Unlock()
 	}
 	spec.Format, spec.Data = format, format.Schema
+	warnOfSome(format.Remarks, r.Warn)
 	if at := spec.Data.Index(format.Settings.CorruptColumn); at >= 0 && spec.Data[at].Type != types.String {
 		return types.ErrorClass("INVALID_CORRUPT_RECORD_TYPE").Errorf("the column %s has to be a string", spec.Data[at].Name)
 	}
 	return nil
 }
 
-func (f *Formats) list(ctx context.Context, paths []string, options *files.Options) ([]files.File, error) {
-	if len(paths) == 1 && f.Storage == (files.Local{}) && f.isPipe(paths[0]) {
-		return f.spool(ctx, paths[0])
+// warnOfSome keeps a folder of many files from giving as many warnings.
+func warnOfSome(remarks []string, warn func(string)) {
+	const most = 10
+	for i := 0; warn != nil && i < len(remarks); i++ {
+		if i == most {
+			warn(fmt.Sprintf("there are %d more warnings about the same files", len(remarks)-most))
+			return
+		}
+		warn(remarks[i])
+	}
+}
+
+func (f *Formats) list(ctx context.Context, r Request, options *files.Options) ([]files.File, error) {
+	if len(r.Paths) == 1 && f.Storage == (files.Local{}) && f.isPipe(r.Paths[0]) {
+		return f.spool(ctx, r.Paths[0])
 	}
 	options.Refuse("modifiedBefore", "")
 	options.Refuse("modifiedAfter", "")
 	flatten := options.Bool("recursiveFileLookup", false)
 	listing := files.Listing{Storage: f.Storage, Recursive: flatten || options.Bool("detect", false),
 		Base: options.Text("basePath", ""), Pattern: options.Text("pathGlobFilter", "")}
-	all, err := listing.List(ctx, paths)
+	var skipped []string
+	listing.Skipped = func(folder string) {
+		skipped = append(skipped, folder+" is skipped, as it is not a partition; the option recursiveFileLookup reads it")
+	}
+	all, err := listing.List(ctx, r.Paths)
+	warnOfSome(skipped, r.Warn)
 	for i := 0; flatten && i < len(all); i++ {
 		all[i].Partition = nil
 	}
@@ -183,6 +210,9 @@ func partitionColumns(r Request, all []files.File, detect bool) (columns types.S
 		columns, err = files.InferPartitions(all, detect)
 	}
 	for i, column := range columns {
+		if !conf.InferPartitionTypes.Get(r.Settings) {
+			columns[i].Type = types.String
+		}
 		if at := r.Schema.Index(column.Name); at >= 0 {
 			columns[i] = r.Schema[at]
 		}

@@ -2,6 +2,7 @@ package json
 
 import (
 	"math"
+	"strconv"
 
 	"github.com/flint/flint/catalog/files"
 	"github.com/flint/flint/catalog/text"
@@ -18,7 +19,7 @@ func NewCellReader(v *vector.Vector, o *files.Options, session conf.Settings) te
 	p := &parser{records: records{format: f}, rewrites: true}
 	root, kind := f.newNode(f.NewColumn(types.Field{Type: v.Type}, "", v), ""), v.Type.Kind()
 	return func(data []byte, row int) bool {
-		p.cursor, p.misfit = cursor{data: data, scratch: p.scratch}, nil
+		p.cursor, p.misfit = cursor{data: f.syntax.withoutComments(data), scratch: p.scratch, syntax: f.syntax}, nil
 		first, fits := p.peek(), false
 		switch {
 		case p.at == len(data):
@@ -45,14 +46,15 @@ func NewCellReader(v *vector.Vector, o *files.Options, session conf.Settings) te
 // NewCellWriter returns what to_json writes with.
 func NewCellWriter(t types.Type, o *files.Options, session conf.Settings) text.Appender {
 	o.Refuse("pretty", "false")
-	return (&writer{output: text.NewOutput("", o, session), omitNulls: o.Bool("ignoreNullFields", true)}).newAppender(t)
+	return (&writer{output: text.NewOutput("", o, session), omitNulls: o.Bool("ignoreNullFields", conf.IgnoreNullFields.Get(session))}).newAppender(t)
 }
 
 // CellType returns the type that holds a value, or why it is not JSON.
 func CellType(data []byte, o *files.Options, session conf.Settings) (types.Type, error) {
 	f := newFormat(nil, o, session)
+	f.Settings.Detect = false
 	r := &inferrer{
-		records:   records{cursor: cursor{data: data}, format: f},
+		records:   records{cursor: cursor{data: f.syntax.withoutComments(data), syntax: f.syntax}, format: f},
 		timestamp: f.Settings.TimestampParser(types.Timestamp, calendar.NewZone(f.Settings.Zone)),
 	}
 	if r.peek(); r.at < len(data) {
@@ -61,7 +63,7 @@ func CellType(data []byte, o *files.Options, session conf.Settings) (types.Type,
 	if r.fault != "" {
 		return types.Null, text.ErrMalformed.Errorf("%.60q is not JSON: %s", data, r.fault)
 	}
-	t, keep := f.typeOf(&r.root, "", text.Habits{})
+	t, keep := f.typeOf(&r.root, "", text.Habits{}, nil)
 	switch {
 	case !keep && r.root.isObject:
 		return types.Struct(), nil
@@ -87,8 +89,8 @@ func (c *cursor) appendCompact(dst []byte) []byte {
 		return closeWith(dst, open+2)
 	}
 	kind, written := c.scalar()
-	if kind == integer && string(written) == "-0" {
-		return append(dst, '0')
+	if number, ok := text.ParseInteger(written); kind == integer && ok {
+		return strconv.AppendInt(dst, number, 10)
 	} else if kind != fraction {
 		return append(dst, written...)
 	}

@@ -20,8 +20,7 @@ type cursor struct {
 	fault     string
 	faultAt   int
 	scratch   []byte
-	// lenient lets strings hold control characters, and has no words for numbers, as paths read JSON.
-	lenient bool
+	syntax
 }
 
 func (c *cursor) fail(fault string) {
@@ -83,11 +82,18 @@ func isQuote(b byte) bool { return b == '"' || b == '\'' }
 
 // key reads a name and its colon. The name is on loan until the next string is read.
 func (c *cursor) key() []byte {
-	if !isQuote(c.peek()) {
+	var name []byte
+	if isQuote(c.peek()) {
+		name = c.string()
+	} else if c.bareNames && c.fault == "" {
+		name = c.bareName()
+		if len(name) == 0 {
+			c.expected("a name")
+		}
+	} else {
 		c.expected("a name in quotes")
 		return nil
 	}
-	name := c.string()
 	c.colon()
 	return name
 }
@@ -119,6 +125,10 @@ func plainEnd(data []byte, at int, quote byte) int {
 // string reads the string that is next. It points into the data or, if it had escapes, is on loan.
 func (c *cursor) string() []byte {
 	quote, start := c.data[c.at], c.at+1
+	if c.noSingleQuotes && quote != '"' {
+		c.expected("a string in double quotes")
+		return nil
+	}
 	if c.at = plainEnd(c.data, start, quote); c.at < len(c.data) && c.data[c.at] == quote {
 		c.at++
 		return c.data[start : c.at-1]
@@ -132,7 +142,7 @@ func (c *cursor) string() []byte {
 		case c.at+1 >= len(c.data):
 			c.fail("the JSON is cut short inside a string")
 			return nil
-		case c.data[c.at] != '\\' && c.lenient:
+		case c.data[c.at] != '\\' && c.controlCharacters:
 			start, c.scratch = c.at+1, append(c.scratch, c.data[c.at])
 			continue
 		case c.data[c.at] != '\\':
@@ -148,6 +158,10 @@ var escapes = [256]byte{'"': '"', '\'': '\'', '\\': '\\', '/': '/', 'b': '\b', '
 
 func (c *cursor) escape() {
 	if b := escapes[c.data[c.at+1]]; b != 0 {
+		c.scratch, c.at = append(c.scratch, b), c.at+2
+		return
+	}
+	if b := c.data[c.at+1]; c.anyEscape && b != 'u' {
 		c.scratch, c.at = append(c.scratch, b), c.at+2
 		return
 	}
@@ -207,7 +221,7 @@ func (c *cursor) scalar() (token, []byte) {
 	if end == first {
 		return c.word()
 	}
-	valid := data[first] != '0' || end == first+1
+	valid := data[first] != '0' || end == first+1 || c.leadingZeros
 	if end < len(data) && data[end] == '.' {
 		first, end, kind = end+1, digitsEnd(data, end+1), fraction
 		valid = valid && end > first
@@ -230,7 +244,7 @@ func (c *cursor) scalar() (token, []byte) {
 func (c *cursor) word() (token, []byte) {
 	for _, word := range &words {
 		if found := c.data[c.at:min(len(c.data), c.at+len(word.text))]; string(found) == word.text &&
-			(!c.lenient || word.token != fraction) {
+			(!c.noNumberWords || word.token != fraction) {
 			c.at += len(found)
 			return word.token, found
 		}

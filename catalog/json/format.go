@@ -14,6 +14,9 @@ import (
 type format struct {
 	text.Format
 	multiLine, primitivesAsString, prefersDecimal, dropAllNull, inferTimestamp bool
+	syntax                                                                     syntax
+	// keys has, by a column's path, the names that it has in the files, where those are not just its own.
+	keys map[string][]string
 }
 
 // Open returns the format that reads the files, with the given columns or else with those that it finds in them.
@@ -33,19 +36,16 @@ func newFormat(schema types.Schema, o *files.Options, session conf.Settings) *fo
 		inferTimestamp: o.Bool("inferTimestamp", false),
 	}
 	f.Describe = f.describe
-	for _, name := range []string{"allowComments", "allowUnquotedFieldNames", "allowNumericLeadingZeros",
-		"allowBackslashEscapingAnyCharacter", "allowUnquotedControlChars"} {
-		o.Refuse(name, "false")
-	}
-	o.Refuse("allowSingleQuotes", "true")
-	o.Refuse("allowNonNumericNumbers", "true")
-	o.Refuse("lineSep", "\n")
+	f.syntax = readSyntax(o)
 	return f
 }
 
 func (f *format) describe(doc *text.Document, head text.Head) error {
 	if f.multiLine || f.Settings.Detect && !hasObjectLines(head) {
-		doc.Cut, doc.Sequential = cutValues, true
+		doc.Sequential = true
+		doc.Cut = func(text []byte) int { return cutValues(f.syntax.withoutComments(text)) }
+	} else if f.Settings.LineEnd != nil {
+		doc.Cut = f.Settings.CutAtLineEnd
 	}
 	doc.NewParser = func(rows *text.Rows) text.Parser { return f.newParser(doc, rows) }
 	if f.Settings.Detect {

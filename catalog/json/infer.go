@@ -25,17 +25,53 @@ type shape struct {
 	fields            []*shape
 	byName            map[string]*shape
 	element           *shape
+	// twins are the fields of the same object whose names differ from this one's only in case. lastObject is the number
+	// of the last object that had the field, and hasMetTwin is set if one had a twin too.
+	twins      []*shape
+	byLower    map[string][]*shape
+	lastObject int
+	hasMetTwin bool
+	// numbers and strings count values. hasOtherString is set by a string other than firstString.
+	numbers, strings int
+	firstString      string
+	hasOtherString   bool
+	// hasLongInteger is set by one that a double would round.
+	hasLongInteger bool
 }
 
 func (s *shape) field(name string) *shape {
 	field := s.byName[name]
-	if field == nil {
-		if field = (&shape{name: name}); s.byName == nil {
-			s.byName = map[string]*shape{}
-		}
-		s.byName[name], s.fields = field, append(s.fields, field)
+	if field != nil {
+		return field
 	}
+	if s.byName == nil {
+		s.byName, s.byLower = map[string]*shape{}, map[string][]*shape{}
+	}
+	lower := strings.ToLower(name)
+	field = &shape{name: name, twins: slices.Clone(s.byLower[lower])}
+	for _, twin := range field.twins {
+		twin.twins = append(twin.twins, field)
+	}
+	s.byName[name] = field
+	s.byLower[lower] = append(s.byLower[lower], field)
+	s.fields = append(s.fields, field)
 	return field
+}
+
+// occursIn notes that the object with a number has the field.
+func (s *shape) occursIn(object int) {
+	s.lastObject = object
+	for _, twin := range s.twins {
+		s.hasMetTwin = s.hasMetTwin || twin.lastObject == object
+	}
+}
+
+func (s *shape) addString(value []byte, times int) {
+	if s.strings == 0 {
+		s.firstString = string(value)
+	}
+	s.hasOtherString = s.hasOtherString || string(value) != s.firstString
+	s.strings += times
 }
 
 func (s *shape) items() *shape {
@@ -49,6 +85,13 @@ func (s *shape) merge(other *shape) {
 	s.scalar = text.WiderType(s.scalar, other.scalar)
 	s.isObject, s.isArray = s.isObject || other.isObject, s.isArray || other.isArray
 	s.guess.Merge(other.guess)
+	s.hasMetTwin = s.hasMetTwin || other.hasMetTwin
+	s.hasLongInteger = s.hasLongInteger || other.hasLongInteger
+	s.hasOtherString = s.hasOtherString || other.hasOtherString
+	s.numbers += other.numbers
+	if other.strings > 0 {
+		s.addString([]byte(other.firstString), other.strings)
+	}
 	for _, field := range other.fields {
 		s.field(field.name).merge(field)
 	}
@@ -60,10 +103,10 @@ func (s *shape) merge(other *shape) {
 // inferrer finds the shape of a split's records.
 type inferrer struct {
 	records
-	root      shape
-	names     int
-	guesser   *text.Guesser
-	timestamp func([]byte) (int64, bool)
+	root           shape
+	names, objects int
+	guesser        *text.Guesser
+	timestamp      func([]byte) (int64, bool)
 }
 
 func (r *inferrer) Parse(chunk *text.Chunk) error {
@@ -104,14 +147,12 @@ func (r *inferrer) add(s *shape) {
 	switch r.peek() {
 	case '{':
 		s.isObject = true
+		r.objects++
+		object := r.objects
 		for i, more := 0, r.enter('}'); more; i, more = i+1, r.more('}') {
-			name, known := r.key(), len(s.fields)
-			if i < known && s.fields[i].name == string(name) {
-				r.add(s.fields[i])
-			} else if field := s.byName[string(name)]; field != nil {
+			if field := r.field(s, i); field != nil {
+				field.occursIn(object)
 				r.add(field)
-			} else if r.names++; r.names <= maxNames {
-				r.add(s.field(string(name)))
 			} else {
 				r.skip()
 			}
@@ -127,12 +168,39 @@ func (r *inferrer) add(s *shape) {
 		if token, written := r.scalar(); token != null {
 			s.guess.SetText()
 			s.scalar = text.WiderType(s.scalar, r.scalarType(token, written))
+			s.numbers++
+			s.hasLongInteger = s.hasLongInteger || token == integer && isLongInteger(written)
 		}
 	}
 }
 
+// field reads the name at a position in an object. It returns nil once there are too many names.
+func (r *inferrer) field(s *shape, position int) *shape {
+	name := r.key()
+	if position < len(s.fields) && s.fields[position].name == string(name) {
+		return s.fields[position]
+	} else if field := s.byName[string(name)]; field != nil {
+		return field
+	}
+	r.names++
+	if r.names > maxNames {
+		return nil
+	}
+	return s.field(string(name))
+}
+
+// isLongInteger reports whether a double would not hold a whole number exactly.
+func isLongInteger(written []byte) bool {
+	if len(written) < 16 {
+		return false
+	}
+	number, ok := text.ParseInteger(written)
+	return !ok || number > 1<<53 || number < -1<<53
+}
+
 func (r *inferrer) stringType(s *shape, value []byte) types.Type {
 	if r.format.Settings.Detect {
+		s.addString(value, 1)
 		s.guess.OnlyTime()
 		r.guesser.Add(&s.guess, value)
 	} else if len(value) == 0 {
@@ -176,47 +244,8 @@ func (f *format) findSchema(ctx context.Context, all []files.File) error {
 		root.merge(&part.root)
 	}
 	if f.Settings.Detect {
-		f.Spellings = map[string]text.Spelling{}
+		f.Spellings, f.keys = map[string]text.Spelling{}, map[string][]string{}
 	}
-	f.Schema = f.fieldsOf(&root, func(name string) string { return name })
+	f.Schema = f.fieldsOf(&root, func(name string) string { return name }, all)
 	return err
-}
-
-// fieldsOf orders the fields by name as Spark does or, with detection, as they first occur.
-func (f *format) fieldsOf(s *shape, path func(name string) string) (fields types.Schema) {
-	var habits text.Habits
-	for _, field := range s.fields {
-		habits.Learn(field.guess)
-	}
-	for _, field := range s.fields {
-		if t, keep := f.typeOf(field, path(field.name), habits); keep {
-			fields = append(fields, types.Field{Name: field.name, Type: t})
-		}
-	}
-	if !f.Settings.Detect {
-		slices.SortFunc(fields, func(a, b types.Field) int { return strings.Compare(a.Name, b.Name) })
-	}
-	return fields
-}
-
-// typeOf also reports whether the place is worth a column. Where kinds of value are mixed, it holds their text.
-func (f *format) typeOf(s *shape, path string, habits text.Habits) (t types.Type, keep bool) {
-	switch {
-	case s.isObject && s.isArray, (s.isObject || s.isArray) && s.scalar != types.Null:
-		return types.String, true
-	case s.isArray:
-		t, keep = f.typeOf(s.items(), childPath(path, "element"), habits)
-		return types.Array(t), keep
-	case s.isObject:
-		if fields := f.fieldsOf(s, func(name string) string { return childPath(path, name) }); len(fields) > 0 {
-			return types.Struct(fields...), true
-		}
-		return types.String, f.Settings.Detect
-	case s.scalar == types.Null:
-		return types.String, !f.dropAllNull
-	case s.scalar == types.String && f.Settings.Detect:
-		t, f.Spellings[path] = s.guess.Resolve(habits, f.Settings)
-		return t, true
-	}
-	return s.scalar, true
 }

@@ -19,7 +19,9 @@ type node struct {
 	// byName finds a struct's fields. expected holds, for each position in an object, the field last seen there.
 	byName   map[string]*node
 	expected []*node
-	// quotedName is the name as JSON writes it, and lastObject the number of the last object that had it.
+	// keys are its names in the files, and quotedName the first as JSON writes it. lastObject is the number of the last
+	// object that had it.
+	keys       []string
 	quotedName []byte
 	lastObject int
 }
@@ -36,6 +38,8 @@ type parser struct {
 	misfit          *node
 	misfitAt, until int
 	unknown         string
+	// clash names a column of which one object had several spellings.
+	clash string
 }
 
 func (f *format) newParser(doc *text.Document, rows *text.Rows) *parser {
@@ -46,10 +50,16 @@ func (f *format) newParser(doc *text.Document, rows *text.Rows) *parser {
 	return p
 }
 
-func childPath(path, name string) string { return path + "\x00" + name }
+const pathSeparator = "\x00"
+
+func childPath(path, name string) string { return path + pathSeparator + name }
 
 func (f *format) newNode(column *text.Column, path string) *node {
-	n := &node{Column: column, quotedName: appendString(nil, []byte(column.Name))}
+	n := &node{Column: column, keys: f.keys[path]}
+	if n.keys == nil {
+		n.keys = []string{column.Name}
+	}
+	n.quotedName = appendString(nil, []byte(n.keys[0]))
 	for i := 0; column.Vector != nil && i < len(column.Type.Fields()); i++ {
 		field := column.Type.Fields()[i]
 		path := childPath(path, field.Name)
@@ -62,7 +72,10 @@ func (n *node) add(child *node) {
 	if n.byName == nil {
 		n.byName = map[string]*node{}
 	}
-	n.children, n.byName[child.Name] = append(n.children, child), child
+	n.children = append(n.children, child)
+	for _, key := range child.keys {
+		n.byName[key] = child
+	}
 }
 
 func (p *parser) Parse(chunk *text.Chunk) error {
@@ -79,6 +92,8 @@ func (p *parser) Parse(chunk *text.Chunk) error {
 		case err != nil:
 		case p.unknown != "":
 			err = text.Misfit(chunk, p.start, "the name %.60q is not among those that were found", p.unknown)
+		case p.clash != "":
+			err = text.Misfit(chunk, p.start, "the spellings of %.60q in this object were taken for one name", p.clash)
 		case p.fault != "" || !isObject:
 			p.rows.SetAllNull()
 			err = p.rows.Reject(record, func() error { return p.notARow(chunk) })
@@ -115,6 +130,8 @@ func (p *parser) object(n *node, row int) {
 		}
 		if field != nil && field.lastObject != object {
 			field.lastObject, found = object, found+1
+		} else if field != nil && len(field.keys) > 1 {
+			p.clash = field.Name
 		}
 	}
 	for i := 0; found < len(n.children) && i < len(n.children); i++ {
@@ -169,10 +186,12 @@ func (p *parser) value(n *node, row int) (fits bool) {
 		fits = n.Type == types.String && n.Parse(n.Vector, row, p.data[start:p.at])
 	default:
 		token, written := p.scalar()
-		if fits = token != null && setScalar(n, row, token, written); token == null {
+		if token == null {
 			n.Vector.SetNull(row)
 			return true
 		}
+		wouldRound := kind == types.KindDouble && token == integer && p.format.Spellings != nil && isLongInteger(written)
+		fits = !wouldRound && setScalar(n, row, token, written)
 	}
 	if !fits {
 		if n.Vector.SetNull(row); p.misfit == nil {
@@ -204,7 +223,7 @@ func (p *parser) setString(n *node, row int, value []byte) bool {
 	case kind == types.KindBinary:
 		decoded, err := base64.StdEncoding.AppendDecode(nil, value)
 		return err == nil && n.Parse(n.Vector, row, decoded)
-	case n.Type.IsFloating() && !slices.Contains(nonFinite, string(value)), n.Type.IsInteger(), n.Type.IsNested(),
+	case n.Type.IsFloating() && (p.noNumberWords || !slices.Contains(nonFinite, string(value))), n.Type.IsInteger(), n.Type.IsNested(),
 		kind == types.KindBoolean:
 		return false
 	}

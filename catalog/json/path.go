@@ -52,7 +52,7 @@ const (
 
 // Append appends what the path picks, and reports whether the data is JSON and has any.
 func (p Path) Append(dst, data []byte) ([]byte, bool) {
-	c := cursor{data: data, lenient: true}
+	c := cursor{data: data, syntax: pathSyntax}
 	dst, found := c.pick(dst, p, bare)
 	return bytes.TrimSuffix(dst, []byte(",")), found && c.fault == ""
 }
@@ -122,7 +122,7 @@ func (c *cursor) pickEach(dst []byte, p Path, s style) (_ []byte, count int) {
 // EachMember visits the members of an object, and reports whether the data is one. It lends each value as text, which
 // has no quotes for a string, and is nil for null.
 func EachMember(data []byte, visit func(name, value []byte)) bool {
-	c := cursor{data: data, lenient: true}
+	c := cursor{data: data, syntax: pathSyntax}
 	if c.peek() != '{' {
 		return false
 	}
@@ -141,7 +141,7 @@ func EachMember(data []byte, visit func(name, value []byte)) bool {
 
 // ArrayLength counts the items of an array, and reports whether the data is one.
 func ArrayLength(data []byte) (count int, ok bool) {
-	c := cursor{data: data, lenient: true}
+	c := cursor{data: data, syntax: pathSyntax}
 	if c.peek() != '[' {
 		return 0, false
 	}

@@ -20,15 +20,20 @@ type records struct {
 	finished         bool // the one value of a file has been read
 	// start and end enclose the present record.
 	start, end int
+	// following is where the next one starts.
+	following int
 }
 
 func (f *format) newRecords(doc *text.Document) records {
-	lines := doc.Cut == nil
-	return records{format: f, lines: lines, flow: f.Settings.Detect && (!lines || f.Settings.Mode == text.FailFast)}
+	lines := !doc.Sequential
+	return records{cursor: cursor{syntax: f.syntax}, format: f, lines: lines, flow: f.Settings.Detect && (!lines || f.Settings.Mode == text.FailFast)}
 }
 
 // next moves the cursor to the value of the next row, if the chunk has one. The cursor may already have a fault.
 func (r *records) next(chunk *text.Chunk) bool {
+	if r.comments && chunk.At == 0 {
+		chunk.Data = r.withoutComments(chunk.Data)
+	}
 	if r.flow = r.flow || !r.lines && !chunk.Last; r.flow {
 		return r.nextInFlow(chunk)
 	}
@@ -37,18 +42,11 @@ func (r *records) next(chunk *text.Chunk) bool {
 			if r.inArray = r.more(']'); r.inArray {
 				return true
 			}
-			chunk.At = r.end
+			chunk.At = r.following
 		}
-		r.cursor = cursor{data: chunk.Data, at: chunk.At, scratch: r.scratch}
-		first := r.peek()
-		if r.at == len(r.data) {
-			chunk.At = r.at
+		if !r.nextRecord(chunk) {
 			return false
-		}
-		if r.start, r.end = chunk.At+text.CutLines(r.data[chunk.At:r.at]), len(r.data); r.lines {
-			r.end = text.LineEnd(r.data, r.at)
-		}
-		if r.data, chunk.At = r.data[:r.end], r.end; first != '[' {
+		} else if r.peek() != '[' {
 			return true
 		}
 		open := r.at
@@ -66,6 +64,31 @@ func (r *records) next(chunk *text.Chunk) bool {
 			return true
 		}
 	}
+}
+
+// nextRecord narrows the cursor to the next line that is not blank or, if a record is a file, to the rest of the chunk.
+func (r *records) nextRecord(chunk *text.Chunk) bool {
+	for chunk.At < len(chunk.Data) {
+		r.cursor = cursor{data: chunk.Data, at: chunk.At, scratch: r.scratch, syntax: r.syntax}
+		if r.format.Settings.LineEnd != nil {
+			r.start = chunk.At
+			r.end, r.following = r.format.Settings.NextLine(r.data, r.start)
+		} else {
+			r.peek()
+			r.start = chunk.At + text.CutLines(r.data[chunk.At:r.at])
+			r.end = len(r.data)
+			if r.lines {
+				r.end = text.LineEnd(r.data, r.at)
+			}
+			r.following = r.end
+		}
+		r.data = r.data[:r.end]
+		chunk.At = r.following
+		if r.peek(); r.at < r.end {
+			return true
+		}
+	}
+	return false
 }
 
 // nextInFlow relies on a chunk ending only between values, or after the comma between two items.
@@ -118,9 +141,7 @@ func cutValues(data []byte) (whole int) {
 	for at := 0; at < len(data); at++ {
 		switch b := data[at]; b {
 		case '"', '\'':
-			for at = plainEnd(data, at+1, b); at < len(data) && data[at] == '\\'; {
-				at = plainEnd(data, min(len(data), at+2), b)
-			}
+			at = stringEnd(data, at)
 		case '{':
 			if depth++; depth == 1 && at > 0 && !opensArray(data[:at]) {
 				whole = at

@@ -29,7 +29,7 @@ type writer struct {
 // NewEncoding returns the writer of JSON Lines with these columns or, with the option array, of one array.
 func NewEncoding(schema types.Schema, o *files.Options, session conf.Settings) (files.Encoding, error) {
 	w := &writer{output: text.NewOutput(".json", o, session)}
-	w.omitNulls = o.Bool("ignoreNullFields", !w.output.Portable)
+	w.omitNulls = o.Bool("ignoreNullFields", !w.output.Portable && conf.IgnoreNullFields.Get(session))
 	before, after := "", o.Text("lineSep", "\n")
 	if o.Bool("array", false) {
 		before, after, w.output.Header, w.output.Separator, w.output.Footer = ",\n", "", "[", ",", "\n]\n"

@@ -3,16 +3,10 @@ package text
 import (
 	"bufio"
 	"bytes"
-	"compress/bzip2"
 	"encoding/binary"
-	"errors"
 	"io"
 	"math"
-	"path/filepath"
-	"strings"
 
-	"github.com/klauspost/compress/gzip"
-	"github.com/klauspost/compress/zstd"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
@@ -35,6 +29,8 @@ type Document struct {
 	NewParser func(rows *Rows) Parser
 
 	settings    *Settings
+	ending      *Ending  // set if the stream has to find the last record
+	remarks     []string // what describing it passed over
 	compression string
 	transcoded  bool
 	mark        int64 // the length of a UTF-8 byte-order mark
@@ -49,8 +45,6 @@ type Head struct {
 	Whole bool
 }
 
-var signatures = map[string]string{"\x1f\x8b": "gzip", "\x28\xb5\x2f\xfd": "zstd", "BZh91AY&SY": "bzip2"}
-
 // Open finds how a file is stored, and reads its head.
 func Open(file files.File, settings *Settings) (*Document, Head, error) {
 	d := &Document{File: file, End: math.MaxInt64, settings: settings, transcoded: settings.Encoding != unicode.UTF8}
@@ -63,11 +57,7 @@ func Open(file files.File, settings *Settings) (*Document, Head, error) {
 	if n, err := input.ReadAt(head, 0); n < len(head) {
 		return nil, Head{}, files.ReadError(file.Path, err)
 	}
-	for signature, name := range signatures {
-		if bytes.HasPrefix(head, []byte(signature)) {
-			d.compression = name
-		}
-	}
+	d.compression = compressionOf(file.Path, head)
 	if bytes.HasPrefix(head, []byte("\xff\xfe")) || bytes.HasPrefix(head, []byte("\xfe\xff")) {
 		d.transcoded = true
 	} else if bytes.HasPrefix(head, []byte("\xef\xbb\xbf")) {
@@ -101,31 +91,15 @@ func (d *Document) decodeHead(input files.Input) (_ []byte, size float64, _ erro
 	return head, size, explainTruncation(err)
 }
 
-func explainTruncation(err error) error {
-	if errors.Is(err, io.ErrUnexpectedEOF) {
-		return errors.New("the compressed data is cut short")
-	}
-	return err
-}
-
 func (d *Document) isSeekable() bool { return d.compression == "" && !d.transcoded }
 
 // reader returns the text between two offsets, and a function to call after reading it.
 func (d *Document) reader(input files.Input, start, end int64) (r io.Reader, done func(), err error) {
-	if done = func() {}; d.isSeekable() {
-		return io.NewSectionReader(input, d.mark+start, min(end, d.Size-d.mark)-start), done, nil
+	if d.isSeekable() {
+		return io.NewSectionReader(input, d.mark+start, min(end, d.Size-d.mark)-start), func() {}, nil
 	}
 	r = bufio.NewReaderSize(io.NewSectionReader(input, 0, d.Size), int(min(d.Size, 128<<10)))
-	switch d.compression {
-	case "gzip":
-		r, err = gzip.NewReader(r)
-	case "bzip2":
-		r = bzip2.NewReader(r)
-	case "zstd":
-		var decoder *zstd.Decoder
-		decoder, err = zstd.NewReader(r, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(128<<20))
-		r, done = decoder, decoder.Close
-	}
+	r, done, err = decompress(d.compression, r)
 	if err != nil {
 		return nil, nil, explainTruncation(err)
 	}
@@ -143,6 +117,9 @@ func (d *Document) reader(input files.Input, start, end int64) (r io.Reader, don
 
 // lineAt returns the number of the line that holds an offset. It reads up to there, so it is only for errors.
 func (d *Document) lineAt(offset int64) int {
+	if offset == 0 {
+		return 1
+	}
 	input, err := d.Open()
 	if err != nil {
 		return 0
@@ -204,15 +181,4 @@ func LineEnd(text []byte, at int) int {
 		}
 	}
 	return len(text)
-}
-
-// Extension returns the extension of a path in lower case, and the compression that a further one names.
-func Extension(path string) (extension, compression string) {
-	path = strings.ToLower(path)
-	for suffix, name := range map[string]string{".gz": "gzip", ".zst": "zstd", ".zstd": "zstd", ".bz2": "bzip2"} {
-		if bare, ok := strings.CutSuffix(path, suffix); ok {
-			return filepath.Ext(bare), name
-		}
-	}
-	return filepath.Ext(path), ""
 }

@@ -2,6 +2,7 @@ package text
 
 import (
 	"context"
+	"fmt"
 	"sync"
 
 	"github.com/flint/flint/catalog"
@@ -25,6 +26,8 @@ type Format struct {
 	Spellings map[string]Spelling
 	// Describe completes a document from its head.
 	Describe func(doc *Document, head Head) error
+	// Remarks says, for the user, what was passed over or kept as text. It is complete once the format is opened.
+	Remarks []string
 
 	documents sync.Map // from a path to its *Document
 }
@@ -43,6 +46,27 @@ func (f *Format) Document(file files.File) (*Document, error) {
 	}
 	f.documents.Store(file.Path, doc)
 	return doc, nil
+}
+
+// Documents returns the files as text, and adds their remarks to the format's.
+func (f *Format) Documents(ctx context.Context, all []files.File) ([]*Document, error) {
+	docs, err := files.Map(ctx, all, f.Document)
+	for _, doc := range docs {
+		f.Remarks = append(f.Remarks, doc.remarks...)
+	}
+	return docs, err
+}
+
+// RemarkOn adds a remark, unless it is empty, on a column of some files.
+func (f *Format) RemarkOn(all []files.File, column, remark string) {
+	if remark == "" {
+		return
+	}
+	place := all[0].Path
+	if len(all) > 1 {
+		place += " and others"
+	}
+	f.Remarks = append(f.Remarks, fmt.Sprintf("%s: the column %.60q %s", place, column, remark))
 }
 
 // Statistics estimates the rows from the length of the first file's first lines.
@@ -74,7 +98,7 @@ func (f *Format) Splits(_ context.Context, file files.File, _ *catalog.Scan) ([]
 // Survey shows the chunks of the files, or a sample of them, to surveyors: one for each split, on all cores. It
 // returns them in the order of the files. A surveyor has to use up each chunk.
 func Survey[S Parser](ctx context.Context, f *Format, all []files.File, newSurveyor func(*Document) S) ([]S, error) {
-	docs, err := files.Map(ctx, all, f.Document)
+	docs, err := f.Documents(ctx, all)
 	if err != nil {
 		return nil, err
 	}

@@ -4,7 +4,6 @@ import (
 	"bytes"
 
 	"github.com/flint/flint/internal/calendar"
-	"github.com/flint/flint/types"
 )
 
 // readings is a set of ways to read a value.
@@ -23,17 +22,47 @@ const (
 
 	withPoint  = asPointInteger | asPointDouble
 	withComma  = asCommaInteger | asCommaDouble
+	asNumber   = withPoint | withComma
 	dayFirst   = asDayFirstDate | asDayFirstTimestamp
 	monthFirst = asMonthFirstDate | asMonthFirstTimestamp
-	anyReading = asBoolean | withPoint | withComma | dayFirst | monthFirst
+	asTime     = dayFirst | monthFirst
+	anyReading = asBoolean | asNumber | asTime
+)
+
+// clues is what values have shown, besides the readings that they allow.
+type clues uint16
+
+const (
+	// These are given by a value that two readings take, with different meanings.
+	commaMatters clues = 1 << iota
+	pointMatters
+	orderMatters
+
+	// mayBeCode is a number that is written as codes are too: +15550002222, or 12E3.
+	mayBeCode
+	// isAmount is one that no code resembles: it has a minus sign or a fraction.
+	isAmount
+	// mayBeList is a number in groups that are all alike: 101,102 or 555 123.
+	mayBeList
+	// isGrouped is one whose groups show themselves to be thousands: 1,500 or 101,102.5.
+	isGrouped
+	// hasDecimalComma is a number such as 3,5, which may also be a list.
+	hasDecimalComma
+	// provesDecimalComma is one that no list resembles: 1.234,5 or 3,05.
+	provesDecimalComma
 )
 
 // Guess narrows down, value by value, what a column can be. The zero Guess has seen nothing.
 type Guess struct {
-	seen     bool
+	// typed counts the values that fit the readings which are not ruled out.
+	typed    int
 	ruledOut readings
-	// These are set by a value that two readings take, and give different meanings.
-	commaMatters, pointMatters, orderMatters bool
+	clues    clues
+	// stray is the first value that fits none of them, and strays counts how often it was seen.
+	stray  string
+	strays int
+	// isFreeText is set at a second such value, after which nothing more is to be learnt.
+	isFreeText bool
 }
 
 // Guesser adds values to guesses. It serves one goroutine.
@@ -46,29 +75,51 @@ type Guesser struct {
 func NewGuesser(s *Settings) *Guesser { return &Guesser{s, calendar.NewZone(s.Zone)} }
 
 // IsText reports whether a value was seen that only a string holds.
-func (g *Guess) IsText() bool { return g.ruledOut == anyReading }
+func (g *Guess) IsText() bool { return g.isFreeText || g.strays > 0 || g.ruledOut == anyReading }
 
-// IsTyped reports whether there were values, and all have some type other than string.
-func (g *Guess) IsTyped() bool { return g.seen && !g.IsText() }
+// IsTyped reports whether there were values, and all may have some type other than string.
+func (g *Guess) IsTyped() bool { return g.typed > 0 && !g.IsText() }
 
 // OnlyTime rules out all but dates and timestamps.
-func (g *Guess) OnlyTime() { g.ruledOut |= asBoolean | withPoint | withComma }
+func (g *Guess) OnlyTime() { g.ruledOut |= asBoolean | asNumber }
+
+// SetText notes a value that only a string holds.
+func (g *Guess) SetText() { g.isFreeText = true }
 
 // Merge adds what another guess has seen.
 func (g *Guess) Merge(other Guess) {
-	*g = Guess{g.seen || other.seen, g.ruledOut | other.ruledOut, g.commaMatters || other.commaMatters,
-		g.pointMatters || other.pointMatters, g.orderMatters || other.orderMatters}
+	g.typed += other.typed
+	g.ruledOut |= other.ruledOut
+	g.clues |= other.clues
+	g.isFreeText = g.isFreeText || other.isFreeText
+	if other.strays > 0 {
+		g.addStray(other.stray, other.strays)
+	}
+}
+
+func (g *Guess) addStray(value string, times int) {
+	if g.strays > 0 && value != g.stray {
+		g.isFreeText = true
+		return
+	}
+	g.stray = value
+	g.strays += times
 }
 
 // Add narrows a guess by a value.
 func (r *Guesser) Add(g *Guess, text []byte) {
-	if g.IsText() {
+	if g.isFreeText {
 		return
-	} else if text = bytes.TrimSpace(text); IsNullWord(text) {
+	}
+	text = bytes.TrimSpace(text)
+	if IsNullWord(text) {
+		return
+	} else if string(text) == g.stray {
+		g.strays++
 		return
 	}
 	var fits readings
-	if g.ruledOut&(withPoint|withComma) != withPoint|withComma {
+	if g.ruledOut&asNumber != asNumber {
 		fits = g.numberReadings(text)
 	}
 	if _, ok := ParseBool(text); ok {
@@ -76,12 +127,24 @@ func (r *Guesser) Add(g *Guess, text []byte) {
 	} else if fits == 0 || r.settings.DatePattern != nil || r.settings.TimestampPattern != nil {
 		fits |= r.timeReadings(g, text)
 	}
-	g.seen, g.ruledOut = true, g.ruledOut|anyReading&^fits
+	if fits&^g.ruledOut == 0 {
+		g.addStray(string(text), 1)
+		return
+	}
+	g.typed++
+	g.ruledOut |= anyReading &^ fits
 }
 
-func when(condition bool, r readings) readings {
+// IsValue reports whether some text, alone, would be taken for a value of a type other than string.
+func (r *Guesser) IsValue(text string) bool {
+	var g Guess
+	r.Add(&g, []byte(text))
+	return g.IsTyped()
+}
+
+func when[Set readings | clues](condition bool, set Set) Set {
 	if condition {
-		return r
+		return set
 	}
 	return 0
 }
@@ -89,20 +152,22 @@ func when(condition bool, r readings) readings {
 func (g *Guess) numberReadings(text []byte) readings {
 	point, pointOK := readNumber(text, false)
 	fits := when(pointOK && point.isInteger, asPointInteger) | when(pointOK && point.isDouble, asPointDouble)
+	g.clues |= when(pointOK, point.clues)
 	if g.ruledOut&withComma == withComma {
 		return fits
 	}
 	comma, commaOK := readNumber(text, true)
 	if pointOK && commaOK {
-		g.commaMatters = g.commaMatters || bytes.IndexByte(text, ',') >= 0
-		g.pointMatters = g.pointMatters || bytes.IndexByte(text, '.') >= 0
+		g.clues |= when(bytes.IndexByte(text, ',') >= 0, commaMatters) | when(bytes.IndexByte(text, '.') >= 0, pointMatters)
+	} else if commaOK {
+		g.clues |= comma.clues
 	}
 	return fits | when(commaOK && comma.isInteger, asCommaInteger) | when(commaOK && comma.isDouble, asCommaDouble)
 }
 
 func (r *Guesser) timeReadings(g *Guess, text []byte) (fits readings) {
 	if _, ok := ISODate(text); ok {
-		return dayFirst | monthFirst
+		return asTime
 	}
 	var dates [2]int32
 	var instants [2]int64
@@ -117,68 +182,7 @@ func (r *Guesser) timeReadings(g *Guess, text []byte) (fits readings) {
 		if bytes.IndexByte(text[:3], '.') >= 0 { // nobody writes the month first with dots
 			return fits & dayFirst
 		}
-		g.orderMatters = true
+		g.clues |= orderMatters
 	}
 	return fits
 }
-
-// Habits is what some columns of a file prove about how it was written, which settles the doubts about others.
-type Habits struct {
-	// Delimiter is that of a CSV file.
-	Delimiter string
-	only      readings // the styles that some column allows while it rules out the opposite
-}
-
-// Learn adds what a column proves.
-func (h *Habits) Learn(g Guess) {
-	open := anyReading &^ g.ruledOut
-	for _, pair := range [...][2]readings{{withPoint, withComma}, {dayFirst, monthFirst}} {
-		h.only |= when(open&pair[0] != 0 && open&pair[1] == 0, pair[0]) | when(open&pair[1] != 0 && open&pair[0] == 0, pair[1])
-	}
-}
-
-// prefer narrows open readings to whichever of two styles the file has shown alone.
-func (h *Habits) prefer(open, a, b readings) readings {
-	if shown := h.only & (a | b); open&a != 0 && open&b != 0 && (shown == a || shown == b) {
-		return open &^ ((a | b) &^ shown)
-	}
-	return open
-}
-
-var (
-	doubtfulComma = &doubt{"may have a decimal comma or a comma between thousands", "decimalSeparator ','"}
-	doubtfulOrder = &doubt{"may start with the day or with the month",
-		"dateFormat 'd/M/yyyy' or timestampFormat 'M/d/yyyy H:mm'"}
-)
-
-// Resolve returns the column's type, and how its values are written.
-func (g *Guess) Resolve(habits Habits, s *Settings) (types.Type, Spelling) {
-	open := anyReading &^ g.ruledOut &^ when(s.DecimalSeparator == '.', withComma) &^ when(s.DecimalSeparator == ',', withPoint)
-	open = habits.prefer(habits.prefer(open, withPoint, withComma), dayFirst, monthFirst)
-	spelling := Spelling{detected: true}
-	switch {
-	case !g.seen || open == 0:
-		return types.String, Spelling{}
-	case open&asBoolean != 0:
-		return types.Boolean, spelling
-	case open&(dayFirst|monthFirst) != 0:
-		if spelling.monthFirst = open&dayFirst == 0; g.orderMatters && open&monthFirst != 0 && open&dayFirst != 0 {
-			spelling.doubt = doubtfulOrder
-		}
-		if open&(asDayFirstDate|asMonthFirstDate) != 0 {
-			return types.Date, spelling
-		}
-		return types.Timestamp, spelling
-	}
-	if spelling.decimalComma = open&withPoint == 0; !spelling.decimalComma && open&withComma != 0 && g.commaMatters &&
-		(g.pointMatters || habits.Delimiter != ",") {
-		spelling.doubt = doubtfulComma
-	}
-	if open&asPointInteger != 0 || spelling.decimalComma && open&asCommaInteger != 0 {
-		return types.BigInt, spelling
-	}
-	return types.Double, spelling
-}
-
-// SetText notes a value that only a string holds.
-func (g *Guess) SetText() { g.seen, g.ruledOut = true, anyReading }

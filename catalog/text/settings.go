@@ -1,6 +1,7 @@
 package text
 
 import (
+	"bytes"
 	"time"
 
 	"golang.org/x/text/encoding"
@@ -36,6 +37,8 @@ type Settings struct {
 	DatePattern, TimestampPattern, WallPattern *calendar.Pattern
 	// DecimalSeparator is 0 unless an option gives it.
 	DecimalSeparator byte
+	// LineEnd is all that ends a record, or is nil if LF, CR and CRLF do.
+	LineEnd []byte
 
 	format                string
 	splitSize, sampleSize int64
@@ -61,7 +64,38 @@ func NewSettings(format string, o *files.Options, session conf.Settings) *Settin
 	if separator := o.Choice("decimalSeparator", "", ".", ","); separator != "" {
 		s.DecimalSeparator = separator[0]
 	}
+	s.readLineEnd(o)
 	return s
+}
+
+func (s *Settings) readLineEnd(o *files.Options) {
+	switch end := o.Text("lineSep", "\n"); {
+	case !o.Has("lineSep"):
+	case end == "":
+		o.Fail("lineSep", "at least one character")
+	case !s.Detect && !o.Bool("multiLine", false):
+		s.LineEnd = []byte(end)
+	case end == "\n" || end == "\r" || end == "\r\n":
+		o.Ignore("lineSep", "with multiLine or detect, each of LF, CR and CRLF ends a line")
+	default:
+		o.Refuse("lineSep", "\n")
+	}
+}
+
+// CutAtLineEnd is the Cut of a document whose records end with LineEnd.
+func (s *Settings) CutAtLineEnd(text []byte) int {
+	if at := bytes.LastIndex(text, s.LineEnd); at >= 0 {
+		return at + len(s.LineEnd)
+	}
+	return 0
+}
+
+// NextLine returns, if LineEnd is set, where the record at a position ends, and where the next starts.
+func (s *Settings) NextLine(text []byte, at int) (end, next int) {
+	if length := bytes.Index(text[at:], s.LineEnd); length >= 0 {
+		return at + length, at + length + len(s.LineEnd)
+	}
+	return len(text), len(text)
 }
 
 func (s *Settings) readPatterns(o *files.Options, compile func(string) (*calendar.Pattern, error)) {

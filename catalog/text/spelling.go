@@ -4,11 +4,9 @@ import (
 	"bytes"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
-	"github.com/flint/flint/internal/builtin/cast"
 	"github.com/flint/flint/internal/calendar"
 	"github.com/flint/flint/internal/vector"
 	"github.com/flint/flint/types"
@@ -17,6 +15,8 @@ import (
 // Spelling is how the values of a column were found to be written. The zero Spelling is Spark's.
 type Spelling struct {
 	detected, decimalComma, monthFirst bool
+	// unproven has the clues of the values that the sample gave no evidence for taking as numbers.
+	unproven clues
 	// doubt is set if the values could mean two things. The column can then be left unread, but not read.
 	doubt *doubt
 }
@@ -44,12 +44,12 @@ func (s *Settings) detectedSetter(t types.Type, spelling Spelling, zone *calenda
 	case types.BigInt:
 		parse = setting(func(text []byte) (int64, bool) {
 			n, ok := readNumber(text, spelling.decimalComma)
-			return n.integer, ok && n.isInteger
+			return n.integer, ok && n.isInteger && n.clues&spelling.unproven == 0
 		})
 	case types.Double:
 		parse = setting(func(text []byte) (float64, bool) {
 			n, ok := readNumber(text, spelling.decimalComma)
-			return n.double, ok && n.isDouble
+			return n.double, ok && n.isDouble && n.clues&spelling.unproven == 0
 		})
 	case types.Date:
 		parse = setting(func(text []byte) (int32, bool) { return s.readDate(text, spelling.monthFirst, zone) })
@@ -95,104 +95,9 @@ func withShortcut(t types.Type, general Setter) Setter {
 	return general
 }
 
-func hasLeadingZero(unsigned []byte) bool {
-	return unsigned[0] == '0' && len(unsigned) > 1 && unsigned[1] != '.'
-}
-
-// number is a value as each of the types that hold it without loss.
-type number struct {
-	integer             int64
-	double              float64
-	isInteger, isDouble bool
-}
-
-// readNumber refuses digits that are a code rather than an amount: those with a leading zero, or too many.
-func readNumber(text []byte, decimalComma bool) (n number, ok bool) {
-	digits, scale, ok := plainNumber(text)
-	if !ok || decimalComma && scale >= 0 {
-		return readUnusualNumber(text, decimalComma)
-	}
-	if hasLeadingZero(text[vector.OneIf(text[0] == '-'):]) {
-		return n, false
-	}
-	n.integer, n.isInteger = digits, scale < 0
-	if n.double, n.isDouble = exactDouble(digits, scale); !n.isDouble && scale >= 0 {
-		n.double, n.isDouble = cast.ParseFloat(text, 64)
-	}
-	return n, true
-}
-
-// readUnusualNumber takes grouped thousands, exponents, and the signs of typographers and accountants.
-func readUnusualNumber(text []byte, decimalComma bool) (n number, ok bool) {
-	point, group := byte('.'), ","
-	if decimalComma {
-		point, group = ',', "."
-	}
-	var buffer [64]byte
-	plain, body := buffer[:0], text
-	switch hasPoint := bytes.IndexByte(text, point) >= 0; {
-	case len(text) == 0 || len(text) > 400:
-		return n, false
-	case text[0] == '+' && (hasPoint || len(text) < 8): // a longer one is a telephone number
-		body = text[1:]
-	case text[0] == '-':
-		plain, body = append(plain, '-'), text[1:]
-	case bytes.HasPrefix(text, []byte("−")):
-		plain, body = append(plain, '-'), text[len("−"):]
-	case hasPoint && text[0] == '(' && text[len(text)-1] == ')':
-		plain, body = append(plain, '-'), text[1:len(text)-1]
-	case hasPoint && text[len(text)-1] == '-':
-		plain, body = append(plain, '-'), text[:len(text)-1]
-	}
-	switch string(body) {
-	case "NaN", "nan", "inf", "Inf", "Infinity", "infinity":
-		n.double, n.isDouble = cast.ParseFloat(append(plain, body...), 64)
-		return n, n.isDouble
-	}
-	if plain, body, ok = appendWholePart(plain, body, group); !ok {
-		return n, false
-	}
-	if len(body) == 0 {
-		n.integer, n.isInteger = cast.ParseInteger(plain)
-		n.double, n.isDouble = exactDouble(n.integer, 0)
-		return n, n.isInteger
-	}
-	if body[0] == point {
-		plain, body = append(plain, '.'), body[1:]
-	}
-	if len(bytes.Trim(body, "0123456789eE+-")) > 0 {
-		return n, false
-	}
-	value, err := strconv.ParseFloat(string(append(plain, body...)), 64)
-	return number{double: value, isDouble: true}, err == nil
-}
-
-func countDigits(text []byte) int { return len(text) - len(bytes.TrimLeft(text, "0123456789")) }
-
-// appendWholePart moves the digits before the decimal separator from text to plain, without what groups them.
-func appendWholePart(plain, text []byte, group string) (_, rest []byte, ok bool) {
-	first := countDigits(text)
-	if first > 1 && text[0] == '0' {
-		return nil, nil, false
-	}
-	plain, rest = append(plain, text[:first]...), text[first:]
-	if first == 0 || first > 3 || text[0] == '0' {
-		return plain, rest, true
-	}
-	for _, separator := range [...]string{group, "\u00a0", "\u202f", "'", " "} {
-		groups := 0
-		for ; bytes.HasPrefix(rest, []byte(separator)) && countDigits(rest[len(separator):]) == 3; groups++ {
-			plain, rest = append(plain, rest[len(separator):][:3]...), rest[len(separator)+3:]
-		}
-		if groups > 0 { // with no fraction, these are telephone numbers and network addresses
-			return plain, rest, len(rest) > 0 || (separator != " " || groups < 2) && (separator != "." || groups < 3)
-		}
-	}
-	return plain, rest, true
-}
-
 var (
-	yearFirst    = regexp.MustCompile(`^(\d{4})[-/.](\d\d?)[-/.](\d\d?)`)
+	yearFirst    = regexp.MustCompile(`^(\d{4})[-/](\d\d?)[-/](\d\d?)`)
+	yearDotted   = regexp.MustCompile(`^(\d{4})\.(\d\d)\.(\d\d)`) // with fewer digits, it is a version
 	yearLast     = regexp.MustCompile(`^(\d\d?)[-/.](\d\d?)[-/.](\d{4})`)
 	dayThenName  = regexp.MustCompile(`^(\d\d?)[- ]([A-Za-z]{3,9})[- ](\d{4})`)
 	nameThenDay  = regexp.MustCompile(`^([A-Za-z]{3,9}) (\d\d?),? (\d{4})`)
@@ -216,6 +121,8 @@ func cutDate(text []byte, monthFirst bool) (date int32, rest []byte, ok bool) {
 	} else if parts != nil {
 		month, day, year = parts[1], parts[2], parts[3]
 	} else if parts = yearFirst.FindSubmatch(text); parts != nil {
+		year, month, day = parts[1], parts[2], parts[3]
+	} else if parts = yearDotted.FindSubmatch(text); parts != nil {
 		year, month, day = parts[1], parts[2], parts[3]
 	} else if parts = dayThenName.FindSubmatch(text); parts != nil {
 		day, month, year = parts[1], parts[2], parts[3]

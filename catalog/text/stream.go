@@ -46,12 +46,21 @@ type Chunk struct {
 
 // Errorf returns an error that names the file, and the line that holds a position in the chunk.
 func (c *Chunk) Errorf(class types.ErrorClass, at int, format string, args ...any) error {
+	return class.Errorf("%s: %s", c.place(at), fmt.Sprintf(format, args...))
+}
+
+// Remark adds to the document's remarks, with the line that holds a position in the chunk.
+func (c *Chunk) Remark(at int, format string, args ...any) {
+	c.Doc.remarks = append(c.Doc.remarks, c.place(at)+": "+fmt.Sprintf(format, args...))
+}
+
+func (c *Chunk) place(at int) string {
 	var lines lineCounter
 	_, _ = lines.Write(c.Data[:min(at, len(c.Data))])
 	if lines.ends > 0 && c.Data[0] == '\n' && c.Doc.lineAt(c.Offset+1) == c.Doc.lineAt(c.Offset) {
 		lines.ends-- // the chunk starts in the middle of a CRLF
 	}
-	return class.Errorf("%s, line %d: %s", c.Doc.Path, c.Doc.lineAt(c.Offset)+lines.ends, fmt.Sprintf(format, args...))
+	return fmt.Sprintf("%s, line %d", c.Doc.Path, c.Doc.lineAt(c.Offset)+lines.ends)
 }
 
 func (d *Document) recordTooLong(offset int64) error {
@@ -123,11 +132,24 @@ func (s *stream) next() error {
 		} else if err := s.fill(size); err != nil {
 			return s.describe(err)
 		}
-		if s.taken = len(s.buffer); !s.Last {
+		switch {
+		case s.Last:
+			s.taken = len(s.buffer)
+		case s.Doc.ending != nil:
+			s.taken = s.cut(s.buffer[:s.Doc.ending.needed(s.buffer)])
+		default:
 			s.taken = s.cut(s.buffer)
 		}
 	}
-	if s.Data, s.At = s.buffer[:s.taken], 0; utf8.Valid(s.Data) {
+	s.Data, s.At = s.buffer[:s.taken], 0
+	if s.Last && s.Doc.ending != nil {
+		length, err := s.Doc.ending.trim(&s.Chunk)
+		if err != nil {
+			return err
+		}
+		s.Data = s.Data[:length]
+	}
+	if utf8.Valid(s.Data) {
 		return nil
 	}
 	return s.mendUTF8()

@@ -12,6 +12,10 @@ var (
 		"How much text FROM 'path' guesses types from; -1 is all of it.", ParseBytes)
 	CorruptRecordColumn = declare("spark.sql.columnNameOfCorruptRecord", "_corrupt_record",
 		"The column that gets the text of a malformed CSV or JSON record.", parseText)
+	InferPartitionTypes = declare("spark.sql.sources.partitionColumnTypeInference.enabled", "true",
+		"With false, the columns that the names of folders give are strings.", parseBool)
+	IgnoreNullFields = declare("spark.sql.jsonGenerator.ignoreNullFields", "true",
+		"Leaves NULL fields out of the JSON that to_json and Spark's writers make.", parseBool)
 	MergeSchema = declare("spark.sql.parquet.mergeSchema", "false",
 		"Takes columns from every Parquet file, rather than from the first.", parseBool)
 	ParquetCodec = declare("spark.sql.parquet.compression.codec", "snappy",

@@ -6,12 +6,16 @@ import (
 
 	"github.com/flint/flint/internal/conf"
 	"github.com/flint/flint/logical/unresolved"
+	"github.com/flint/flint/optimizer"
 )
 
 func (st *statement) set(n *unresolved.Set) error {
 	if n.Value != nil {
 		if err := st.Set(n.Key, *n.Value); err != nil {
 			return err
+		}
+		for _, warning := range st.Warnings(n.Key) {
+			st.warn(warning)
 		}
 	}
 	settings, keys := st.Settings(), []string{n.Key}
@@ -42,6 +46,19 @@ func (s *Session) Set(key, value string) (err error) {
 	defer s.mu.Unlock()
 	s.settings, err = s.settings.With(key, value)
 	return err
+}
+
+// Warnings says which of some keys are set to values that will not have their effect.
+func (s *Session) Warnings(keys ...string) (warnings []string) {
+	settings := s.Settings()
+	for _, key := range keys {
+		if key == conf.ExcludedRules.Name {
+			warnings = append(warnings, optimizer.ExclusionWarnings(settings)...)
+		} else if warning := settings.Warning(key); warning != "" {
+			warnings = append(warnings, warning)
+		}
+	}
+	return warnings
 }
 
 // reset goes back to what the session was opened with.

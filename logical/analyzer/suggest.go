@@ -3,6 +3,8 @@ package analyzer
 import (
 	"slices"
 	"strings"
+
+	"github.com/flint/flint/internal/nearest"
 )
 
 // quoted writes a name as SQL does.
@@ -19,7 +21,7 @@ func suggest(unknown []string, known [][]string) string {
 	}
 	wanted := strings.Join(unknown, ".")
 	offers := mapped(known, func(name []string) offer {
-		return offer{quoted(name...), editDistance(wanted, strings.Join(name, "."))}
+		return offer{quoted(name...), nearest.Distance(wanted, strings.Join(name, "."))}
 	})
 	slices.SortStableFunc(offers, func(x, y offer) int { return x.distance - y.distance })
 	var texts []string
@@ -36,25 +38,4 @@ func suggest(unknown []string, known [][]string) string {
 
 func suggestWord(unknown string, known []string) string {
 	return suggest([]string{unknown}, mapped(known, func(name string) []string { return []string{name} }))
-}
-
-// editDistance is Levenshtein's, without regard to case, over the first bytes of long names.
-func editDistance(x, y string) int {
-	const longest = 100
-	x, y = strings.ToLower(x[:min(len(x), longest)]), strings.ToLower(y[:min(len(y), longest)])
-	row := make([]int, len(y)+1)
-	for j := range row {
-		row[j] = j
-	}
-	for i := range len(x) {
-		diagonal := row[0]
-		row[0]++
-		for j := range len(y) {
-			if x[i] != y[j] {
-				diagonal++
-			}
-			diagonal, row[j+1] = row[j+1], min(diagonal, row[j]+1, row[j+1]+1)
-		}
-	}
-	return row[len(y)]
 }

@@ -1,0 +1,79 @@
+package text
+
+import (
+	"compress/bzip2"
+	"errors"
+	"io"
+	"path/filepath"
+	"strings"
+
+	"github.com/klauspost/compress/gzip"
+	"github.com/klauspost/compress/zlib"
+	"github.com/klauspost/compress/zstd"
+
+	"github.com/flint/flint/types"
+)
+
+// compressionsByExtension also has those that Flint lacks, so that they are refused, and not parsed as text.
+var compressionsByExtension = map[string]string{
+	".gz": "gzip", ".zst": "zstd", ".zstd": "zstd", ".bz2": "bzip2", ".deflate": "deflate", ".snappy": "snappy", ".lz4": "lz4",
+	".xz": "xz", ".lzma": "lzma", ".br": "brotli", ".lzo": "lzo", ".lzo_deflate": "lzo", ".z": "compress", ".zip": "zip", ".7z": "7z",
+}
+
+// Extension returns the extension of a path in lower case, and the compression that a further one names.
+func Extension(path string) (extension, compression string) {
+	path = strings.ToLower(path)
+	extension = filepath.Ext(path)
+	if compression = compressionsByExtension[extension]; compression != "" {
+		extension = filepath.Ext(strings.TrimSuffix(path, extension))
+	}
+	return extension, compression
+}
+
+var compressionsBySignature = map[string]string{"\x1f\x8b": "gzip", "\x28\xb5\x2f\xfd": "zstd", "BZh91AY&SY": "bzip2", "PAR1\x15": ""}
+
+// compressionOf knows gzip and zstd by content alone, since downloads often unpack a file and keep its name.
+func compressionOf(path string, head []byte) string {
+	for signature, name := range compressionsBySignature {
+		if string(head[:min(len(head), len(signature))]) == signature {
+			return name
+		}
+	}
+	if _, name := Extension(path); name != "gzip" && name != "zstd" && len(head) > 0 {
+		return name
+	}
+	return ""
+}
+
+// decompress returns the plain bytes, and a function to call after reading them.
+func decompress(compression string, stored io.Reader) (plain io.Reader, done func(), err error) {
+	done = func() {}
+	switch compression {
+	case "":
+		plain = stored
+	case "gzip":
+		plain, err = gzip.NewReader(stored)
+	case "zstd":
+		var decoder *zstd.Decoder
+		decoder, err = zstd.NewReader(stored, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(128<<20))
+		plain, done = decoder, decoder.Close
+	case "bzip2":
+		plain = bzip2.NewReader(stored)
+	case "deflate":
+		plain, err = zlib.NewReader(stored)
+	case "snappy":
+		plain = &hadoopBlocks{stored: stored, decode: decodeSnappy}
+	case "lz4":
+		plain = &hadoopBlocks{stored: stored, decode: decodeLZ4}
+	default:
+		err = types.ErrorClass("CODEC_NOT_AVAILABLE").Errorf("Flint cannot read %s files; unpack it first", compression)
+	}
+	return plain, done, err
+}
+
+func explainTruncation(err error) error {
+	if errors.Is(err, io.ErrUnexpectedEOF) {
+		return errors.New("the compressed data is cut short")
+	}
+	return err
+}

@@ -1,0 +1,2 @@
+// Package nearest finds the known name that a misspelt one most resembles.
+package nearest
