@@ -35,7 +35,7 @@ func (f *format) detectDialect(head *text.Chunk) (*sample, error) {
 			continue
 		}
 		t := f.sampleWith(delimiter, head)
-		if t.width < 2 || t.score() < leastScore {
+		if t.width < 2 || float64(t.agreeing) < leastShare*float64(len(t.rows)-t.preamble()) {
 			continue
 		}
 		switch first := t.preamble(); {
@@ -90,21 +90,29 @@ func isSpaced(head *text.Chunk, delimiter string) bool {
 	return count(" ") > 0 && 10*count(" ") >= 9*(count("")-count("\n")-count("\r"))
 }
 
-// leastScore is that of a delimiter which is only part of some values.
-const leastScore = 0.4
+// leastShare of the rows must agree, or the delimiter is only part of some values.
+const leastShare = 0.4
 
-// score is the share of the rows below any preamble that agree, less a little for each flaw.
+// table returns the rows that a delimiter has to split: all but a preamble that is plain whatever the delimiter.
+func (t *sample) table() []row {
+	if first := t.preamble(); t.isSetApart(first) {
+		return t.rows[first:]
+	}
+	return t.rows
+}
+
+// score is the share of the table's rows that agree, less a little for each flaw.
 func (t *sample) score() float64 {
 	if len(t.rows) == 0 {
 		return 0
 	}
-	rows := max(len(t.rows)-t.preamble(), t.agreeing)
+	rows := max(len(t.table()), t.agreeing)
 	return (float64(t.agreeing) - 0.1*float64(t.flaws)) / float64(rows)
 }
 
-// isEven reports whether the rows below any preamble all have the same fields, but for a delimiter at the end.
+// isEven reports whether the table's rows all have the same fields, but for a delimiter at the end.
 func (t *sample) isEven() bool {
-	return t.flaws == 0 && !slices.ContainsFunc(t.rows[t.preamble():], func(r row) bool {
+	return t.flaws == 0 && !slices.ContainsFunc(t.table(), func(r row) bool {
 		return len(r.cells) != t.width && len(r.cells) != t.namedWidth()
 	})
 }
