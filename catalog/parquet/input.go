@@ -12,8 +12,8 @@ import (
 const (
 	// padding is the capacity that every page has beyond its end, so that decoders can load whole words.
 	padding = simd.SnappySlack
-	// windowSize is the least that is read at once: enough for a page's header, and for all of a small chunk.
-	windowSize = 4 << 10
+	// windowSize is the least that is read at once: a read costs two system calls, so small pages come with their headers.
+	windowSize = 32 << 10
 )
 
 var errPastEnd = errors.New("a page lies beyond the end of the file")
