@@ -11,7 +11,7 @@ import (
 // SaveMode says what a write does if its folder or table exists.
 type SaveMode uint8
 
-// The modes of a write. The first is the default.
+// The modes of a write. The first is the default, except for File.
 const (
 	ErrorIfExists = SaveMode(unresolved.ErrorIfExists)
 	Append        = SaveMode(unresolved.Append)
@@ -23,14 +23,17 @@ const (
 type Writer struct {
 	df   *DataFrame
 	save unresolved.Save
+	// hasMode tells an ErrorIfExists that was chosen from the default.
+	hasMode bool
 }
 
 // Write returns a writer with Spark's defaults.
-func (df *DataFrame) Write() Writer { return Writer{df, unresolved.Save{Query: df.plan()}} }
+func (df *DataFrame) Write() Writer { return Writer{df: df, save: unresolved.Save{Query: df.plan()}} }
 
 // Mode sets what to do if the target exists.
 func (w Writer) Mode(mode SaveMode) Writer {
-	if w.save.Mode = unresolved.SaveMode(mode); mode > Ignore {
+	w.save.Mode, w.hasMode = unresolved.SaveMode(mode), true
+	if mode > Ignore {
 		w.save.Query = invalid("%d is not a mode of writing", mode)
 	}
 	return w
@@ -68,12 +71,17 @@ func (w Writer) folder(ctx context.Context, format, path string) (Result, error)
 	return w.run(ctx, &w.save)
 }
 
-// File writes a single file, as COPY does, in the format that its extension names. It replaces one that is there.
+// File writes a single file, as COPY does, in the format that its extension names. It replaces one that is there,
+// unless Mode was called with ErrorIfExists.
 func (w Writer) File(ctx context.Context, path string) (Result, error) {
 	if w.save.PartitionBy != nil || w.save.Mode == unresolved.Append || w.save.Mode == unresolved.Ignore {
 		return Result{}, errArgument.Errorf("a single file takes neither PartitionBy nor the modes Append and Ignore")
 	}
-	return w.run(ctx, &unresolved.CopyTo{Query: w.save.Query, Path: path, Options: w.save.Options})
+	if !w.hasMode {
+		w.save.Mode = unresolved.Overwrite
+	}
+	w.save.Path = path // with no format, it names a file
+	return w.run(ctx, &w.save)
 }
 
 // SaveAsTable makes a table of the rows. With Append, it adds them to one that exists, matching columns by name.

@@ -93,6 +93,10 @@ func (t *translator) statement(statement unresolved.Statement) *wire.Plan {
 		view := &wire.CreateView{Input: t.relation(n.Plan), Name: t.nameSQL(n.Name...), Replace: n.Replace}
 		return &wire.Plan{Command: &wire.Command{CreateView: view}}
 	case *unresolved.Save:
+		if n.Table == nil && n.Format == "" {
+			t.refuse("a write to a single file", "Spark writes folders; use Parquet, CSV or JSON")
+			return nil
+		}
 		write := &wire.Write{Format: n.Format, Mode: saveModes[n.Mode], PartitionBy: n.PartitionBy, Options: n.Options}
 		if n.Table == nil {
 			write.Path = &n.Path
@@ -106,8 +110,6 @@ func (t *translator) statement(statement unresolved.Statement) *wire.Plan {
 			write.Mode = wire.Write_OVERWRITE
 		}
 		return t.write(write, n.Query)
-	case *unresolved.CopyTo:
-		t.refuse("a write to a single file", "Spark writes folders; use Parquet, CSV or JSON")
 	default:
 		t.fail(types.InternalError.Errorf("no DataFrame makes a %T", n))
 	}

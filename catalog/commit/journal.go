@@ -16,13 +16,17 @@ const (
 	journalVersion = 1
 )
 
+// SuccessFile tells other programs that a folder is complete. A commit that adds it removes the old one first, and moves
+// the new one in last.
+const SuccessFile = "_SUCCESS"
+
 // ErrVersion is raised for something that a later release of Flint stored.
 const ErrVersion types.ErrorClass = "UNSUPPORTED_FORMAT_VERSION"
 
 // Step is called before each step that changes the disk, and an error from it fails that step. Only tests set it.
 var Step = func(string) error { return nil }
 
-// Move takes a file from the stage into the folder. Both paths are relative to the folder.
+// Move takes a file, or an empty folder, from the stage into the folder. Both paths are relative to the folder.
 type Move struct {
 	From string `json:"from"`
 	To   string `json:"to"`
@@ -57,20 +61,46 @@ func (c Change) mapPaths(convert func(string) string) Change {
 	return converted
 }
 
-// finishJournal completes the commit of a locked folder, if there is one.
-func finishJournal(folder string) error {
+// readJournal returns nil if a folder has no journal.
+func readJournal(folder string) (*Change, error) {
 	path := filepath.Join(folder, journalName)
 	data, err := os.ReadFile(path)
 	if errors.Is(err, fs.ErrNotExist) {
-		return nil
+		return nil, nil
 	} else if err != nil {
-		return err
+		return nil, err
 	}
 	var j journal
 	if err := json.Unmarshal(data, &j); err != nil {
-		return ErrWrite.Errorf("the journal %s is damaged: %w", path, err)
+		return nil, ErrWrite.Errorf("the journal %s is damaged: %w", path, err)
 	} else if j.Version != journalVersion {
-		return ErrVersion.Errorf("%s has version %d, and this release reads version %d", path, j.Version, journalVersion)
+		return nil, ErrVersion.Errorf("%s has version %d, and this release reads version %d", path, j.Version, journalVersion)
+	}
+	return new(j.mapPaths(filepath.FromSlash)), nil
+}
+
+// Locate returns where a file of a seized folder is: in a stage, if a commit that was cut off has yet to move it in.
+func Locate(folder, name string) (string, error) {
+	change, err := readJournal(folder)
+	if change == nil {
+		return filepath.Join(folder, name), err
+	}
+	for _, move := range change.Add {
+		if move.To == name && filepath.IsLocal(move.From) {
+			staged := filepath.Join(folder, move.From)
+			if _, err := os.Lstat(staged); err == nil {
+				return staged, nil
+			}
+		}
+	}
+	return filepath.Join(folder, name), nil
+}
+
+// finishJournal completes the commit of a locked folder, if there is one.
+func finishJournal(folder string) error {
+	change, err := readJournal(folder)
+	if change == nil {
+		return err
 	}
 	// A journal may come with a folder from anywhere, so the root keeps its paths inside.
 	root, err := os.OpenRoot(folder)
@@ -78,10 +108,10 @@ func finishJournal(folder string) error {
 		return err
 	}
 	defer func() { _ = root.Close() }()
-	if err := apply(root, j.mapPaths(filepath.FromSlash)); err != nil {
+	if err := apply(root, *change); err != nil {
 		return err
 	}
-	if err := step("end", func() error { return os.Remove(path) }); err != nil {
+	if err := step("end", func() error { return os.Remove(filepath.Join(folder, journalName)) }); err != nil {
 		return err
 	}
 	removeAbandonedStages(folder)
@@ -103,24 +133,25 @@ func apply(root *os.Root, change Change) error {
 			changed[parent] = true
 		}
 	}
-	for _, path := range change.Make {
-		noteParents(path)
-		if err := root.MkdirAll(path, 0o777); err != nil {
-			return err
+	moves, last := change.Add, []Move(nil)
+	if n := len(moves) - 1; n >= 0 && moves[n].To == SuccessFile {
+		moves, last = moves[:n], moves[n:]
+		if _, err := root.Lstat(last[0].From); err == nil {
+			_ = root.Remove(SuccessFile) // if it stays, it is replaced
 		}
 	}
 	for _, move := range change.Add {
 		added[move.To] = true
 		noteParents(move.To)
-		if _, err := root.Lstat(move.From); errors.Is(err, fs.ErrNotExist) {
-			continue
-		}
-		if err := root.MkdirAll(filepath.Dir(move.To), 0o777); err != nil {
+	}
+	for _, path := range change.Make {
+		noteParents(path)
+		if err := ensureFolder(root, path); err != nil {
 			return err
 		}
-		if err := step("move", func() error { return root.Rename(move.From, move.To) }); err != nil {
-			return err
-		}
+	}
+	if err := moveIn(root, moves); err != nil {
+		return err
 	}
 	for _, path := range slices.DeleteFunc(change.Remove, func(path string) bool { return added[path] }) {
 		changed[filepath.Dir(path)] = true
@@ -128,6 +159,12 @@ func apply(root *os.Root, change Change) error {
 		if info, statErr := root.Lstat(path); err != nil && statErr == nil && !info.IsDir() {
 			return err
 		}
+	}
+	if err := moveIn(root, last); err != nil {
+		return err
+	}
+	for _, move := range last {
+		_ = root.Remove(filepath.Dir(move.From)) // the stage is empty only now
 	}
 	return step("sync", func() error {
 		for path := range changed {
@@ -137,4 +174,34 @@ func apply(root *os.Root, change Change) error {
 		}
 		return nil
 	})
+}
+
+// moveIn passes over what has been moved already.
+func moveIn(root *os.Root, moves []Move) error {
+	for _, move := range moves {
+		staged, err := root.Lstat(move.From)
+		if errors.Is(err, fs.ErrNotExist) || err == nil && staged.IsDir() && isFolder(root, move.To) {
+			continue
+		}
+		if err := ensureFolder(root, filepath.Dir(move.To)); err != nil {
+			return err
+		}
+		if err := step("move", func() error { return root.Rename(move.From, move.To) }); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// ensureFolder serves a journal whose folders were not made in its stage, which the format allows.
+func ensureFolder(root *os.Root, path string) error {
+	if isFolder(root, path) {
+		return nil
+	}
+	return step("mkdir", func() error { return root.MkdirAll(path, 0o777) })
+}
+
+func isFolder(root *os.Root, path string) bool {
+	info, err := root.Stat(path)
+	return err == nil && info.IsDir()
 }

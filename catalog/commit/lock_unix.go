@@ -9,21 +9,67 @@ import (
 	"syscall"
 )
 
+// The marks of Flint's locks. Each side sets its own before it looks for the other's, so at least one gives way.
+const (
+	readerMark = iota
+	writerMark
+)
+
 // tryLock locks the folder itself, which leaves nothing behind. The lock ends with the file, or with the process.
 func tryLock(folder string, exclusive bool) (*os.File, error) {
+	return openLocked(folder, func(lock *os.File) error {
+		how, mark := syscall.LOCK_SH, int64(readerMark)
+		if exclusive {
+			how, mark = syscall.LOCK_EX, writerMark
+		}
+		err := syscall.Flock(int(lock.Fd()), how|syscall.LOCK_NB)
+		if errors.Is(err, syscall.EWOULDBLOCK) {
+			if othersHaveMark(lock, writerMark) || exclusive && othersHaveMark(lock, readerMark) {
+				return errBusy
+			}
+			return errUnmarked
+		} else if err != nil {
+			return &fs.PathError{Op: "lock", Path: folder, Err: err}
+		}
+		setMark(lock, mark)
+		if exclusive && othersHaveMark(lock, readerMark) {
+			return errBusy
+		}
+		return nil
+	})
+}
+
+// tryMarkAlone keeps Flint's writers out of a folder that another program has locked, with a reader's mark alone.
+func tryMarkAlone(folder string) (*os.File, error) {
+	return openLocked(folder, func(lock *os.File) error {
+		switch {
+		case !setMark(lock, readerMark) || hasUnmarkedStage(folder):
+			return errUnmarked
+		case othersHaveMark(lock, writerMark):
+			return errBusy
+		}
+		return nil
+	})
+}
+
+// hasUnmarkedStage reports whether a release of Flint that knows no marks is writing to a folder.
+func hasUnmarkedStage(folder string) bool {
+	for _, stage := range stagesIn(folder) {
+		if lock, err := tryLock(stage, false); err == nil {
+			_ = lock.Close()
+		} else if errors.Is(err, errUnmarked) {
+			return true
+		}
+	}
+	return false
+}
+
+func openLocked(folder string, take func(*os.File) error) (*os.File, error) {
 	lock, err := os.Open(folder)
 	if err != nil {
 		return nil, err
 	}
-	how := syscall.LOCK_SH
-	if exclusive {
-		how = syscall.LOCK_EX
-	}
-	if err = syscall.Flock(int(lock.Fd()), how|syscall.LOCK_NB); errors.Is(err, syscall.EWOULDBLOCK) {
-		err = errBusy
-	} else if err != nil {
-		err = &fs.PathError{Op: "lock", Path: folder, Err: err}
-	} else if !isStillAt(lock, folder) {
+	if err = take(lock); err == nil && !isStillAt(lock, folder) {
 		err = errBusy
 	}
 	if err != nil {

@@ -41,5 +41,8 @@ func tryLock(folder string, exclusive bool) (*os.File, error) {
 	return nil, fmt.Errorf("lock %s: %w", folder, err)
 }
 
+// tryMarkAlone is never needed, since no other program takes these locks.
+func tryMarkAlone(string) (*os.File, error) { return nil, errUnmarked }
+
 // SyncFolder does nothing: Windows offers no way to flush a folder.
 func SyncFolder(string) error { return nil }

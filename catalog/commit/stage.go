@@ -15,7 +15,6 @@ import (
 	"strings"
 	"sync/atomic"
 	"time"
-	"unicode/utf8"
 
 	"github.com/flint/flint/types"
 )
@@ -42,6 +41,7 @@ type Stage struct {
 	made         []string // the folders that did not exist, outermost first
 	lock         *os.File
 	files        atomic.Int64
+	isForFile    bool
 	pending      bool // the journal is in place, so the stage's files belong to it
 }
 
@@ -51,11 +51,17 @@ func newID() string {
 }
 
 // Begin makes the folder if need be, and a stage in it. The caller must call Close.
-func Begin(ctx context.Context, folder string) (*Stage, error) {
-	s := &Stage{ID: newID(), folder: folder}
+func Begin(ctx context.Context, folder string) (*Stage, error) { return begin(ctx, folder, false) }
+
+// BeginFile is Begin for a commit that adds or replaces one file of the folder, whatever else is there. That is one
+// rename, so it needs only a reader's lock. The stage is private, as the file that it replaces may be.
+func BeginFile(ctx context.Context, folder string) (*Stage, error) { return begin(ctx, folder, true) }
+
+func begin(ctx context.Context, folder string, isForFile bool) (*Stage, error) {
+	s := &Stage{ID: newID(), folder: folder, isForFile: isForFile}
 	s.name = stagePrefix + s.ID
 	for attempt := 0; ; attempt++ {
-		err := s.begin(ctx)
+		err := s.create(ctx)
 		if err == nil {
 			return s, nil
 		} else if !errors.Is(err, fs.ErrNotExist) || attempt == 3 { // another writer may take back a folder it made
@@ -65,21 +71,35 @@ func Begin(ctx context.Context, folder string) (*Stage, error) {
 	}
 }
 
-func (s *Stage) begin(ctx context.Context) (err error) {
+func (s *Stage) create(ctx context.Context) (err error) {
 	if s.made, err = MakeFolder(s.folder); err != nil {
 		return err
 	}
-	release, err := Lock(ctx, s.folder)
+	mode := fs.FileMode(0o777)
+	if s.isForFile {
+		mode = 0o700
+		tidyIfFree(s.folder)
+	}
+	release, err := s.lockFolder(ctx)
 	if err != nil {
 		return err
 	}
 	defer release()
-	removeAbandonedStages(s.folder)
-	if err := step("stage", func() error { return os.Mkdir(s.Path(s.name), 0o777) }); err != nil {
+	if !s.isForFile {
+		removeAbandonedStages(s.folder)
+	}
+	if err := step("stage", func() error { return os.Mkdir(s.Path(s.name), mode) }); err != nil {
 		return err
 	}
-	s.lock, err = tryLock(s.Path(s.name), true)
+	s.lock, err = waitForLock(ctx, s.Path(s.name), exclusive)
 	return err
+}
+
+func (s *Stage) lockFolder(ctx context.Context) (release func(), err error) {
+	if s.isForFile {
+		return Hold(ctx, s.folder)
+	}
+	return Lock(ctx, s.folder)
 }
 
 // MakeFolder durably makes a folder and its parents, and returns those that did not exist, outermost first.
@@ -92,7 +112,7 @@ func MakeFolder(folder string) (made []string, err error) {
 	if made, err = MakeFolder(filepath.Dir(folder)); err != nil {
 		return made, err
 	}
-	if err := os.Mkdir(folder, 0o777); err == nil {
+	if err := step("mkdir", func() error { return os.Mkdir(folder, 0o777) }); err == nil {
 		made = append(made, folder)
 	} else if !errors.Is(err, fs.ErrExist) {
 		return made, err
@@ -102,15 +122,34 @@ func MakeFolder(folder string) (made []string, err error) {
 
 // removeAbandonedStages is for a locked folder that has no journal. What it cannot remove is hidden, and does no harm.
 func removeAbandonedStages(folder string) {
-	entries, _ := os.ReadDir(folder)
-	for _, entry := range entries {
-		if path := filepath.Join(folder, entry.Name()); strings.HasPrefix(entry.Name(), stagePrefix) {
-			if lock, err := tryLock(path, true); err == nil {
-				_ = os.RemoveAll(path)
-				_ = lock.Close()
-			}
+	for _, path := range stagesIn(folder) {
+		if lock, err := tryLock(path, true); err == nil {
+			_ = os.RemoveAll(path)
+			_ = lock.Close()
 		}
 	}
+}
+
+// tidyIfFree removes the abandoned stages of a folder that is not locked and has no journal.
+func tidyIfFree(folder string) {
+	lock, err := tryLock(folder, true)
+	if err != nil {
+		return
+	}
+	if _, err := os.Stat(filepath.Join(folder, journalName)); errors.Is(err, fs.ErrNotExist) {
+		removeAbandonedStages(folder)
+	}
+	_ = lock.Close()
+}
+
+func stagesIn(folder string) (paths []string) {
+	entries, _ := os.ReadDir(folder)
+	for _, entry := range entries {
+		if strings.HasPrefix(entry.Name(), stagePrefix) {
+			paths = append(paths, filepath.Join(folder, entry.Name()))
+		}
+	}
+	return paths
 }
 
 // IsReserved reports whether a name in a folder is one that Flint keeps for itself, as a stage's is.
@@ -138,7 +177,7 @@ func (s *Stage) WriteFile(data []byte) (string, error) {
 
 // Commit locks the folder, asks decide what to change, and does that. The files to add must have been synced.
 func (s *Stage) Commit(ctx context.Context, decide func(*Change) error) error {
-	release, err := Lock(ctx, s.folder)
+	release, err := s.lockFolder(ctx)
 	if err != nil {
 		return WriteError(err)
 	}
@@ -177,6 +216,10 @@ func (s *Stage) moveOne(move Move) error {
 }
 
 func (s *Stage) placeJournal(change Change) error {
+	change, err := s.stageFolders(change)
+	if err != nil {
+		return err
+	}
 	change.Remove = append(change.Remove, s.name)
 	data, err := json.Marshal(journal{journalVersion, change.mapPaths(filepath.ToSlash)})
 	if err != nil {
@@ -190,35 +233,6 @@ func (s *Stage) placeJournal(change Change) error {
 		return err
 	}
 	return step("journal", func() error { return os.Rename(s.Path(name), s.Path(journalName)) })
-}
-
-// checkTargets refuses what could never be completed, such as a name that is too long, while that is still harmless.
-func (s *Stage) checkTargets(change Change) error {
-	root, err := os.OpenRoot(s.folder)
-	if err != nil {
-		return err
-	}
-	defer func() { _ = root.Close() }()
-	targets := slices.Clone(change.Make)
-	for _, move := range change.Add {
-		targets = append(targets, move.To)
-	}
-	for i, target := range targets {
-		if !utf8.ValidString(target) {
-			return ErrWrite.Errorf("%q cannot be the name of a file", target)
-		}
-		for name := range strings.SplitSeq(target, string(filepath.Separator)) {
-			if len(name) > 255 {
-				return ErrWrite.Errorf("%.40s... is too long to be the name of a folder", name)
-			}
-		}
-		if info, err := root.Lstat(target); err == nil && info.IsDir() != (i < len(change.Make)) {
-			return ErrWrite.Errorf("%s is in the way: a file cannot take the place of a folder, or the reverse", s.Path(target))
-		} else if err != nil && !errors.Is(err, fs.ErrNotExist) {
-			return err
-		}
-	}
-	return nil
 }
 
 // Close removes the stage, with whatever was not committed, and the folders that were made in vain.

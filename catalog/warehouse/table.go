@@ -29,7 +29,11 @@ func noTable(name Name) error { return ErrNoTable.Errorf("there is no table or v
 
 // read takes no lock. It returns nil if there is no such table.
 func (w Warehouse) read(name Name) (*Table, error) {
-	t, path := &Table{Name: name}, filepath.Join(w.folder(name), tableFile)
+	return readFrom(filepath.Join(w.folder(name), tableFile), name)
+}
+
+func readFrom(path string, name Name) (*Table, error) {
+	t := &Table{Name: name}
 	if found, err := load(path, t); !found {
 		return nil, err
 	} else if !t.isSound() {
@@ -52,7 +56,11 @@ func (w Warehouse) with(ctx context.Context, name Name, lock locker, f func(*Tab
 		return commit.WriteError(err)
 	}
 	defer release()
-	t, err := w.read(name)
+	path, err := commit.Locate(w.folder(name), tableFile)
+	if err != nil {
+		return commit.WriteError(err)
+	}
+	t, err := readFrom(path, name)
 	if t == nil {
 		return cmp.Or(err, noTable(name))
 	}
@@ -110,7 +118,7 @@ func (w Warehouse) Create(ctx context.Context, t *Table, replace func(old *Table
 // CreateWith is Create as a part of a commit, which run makes, of a stage in the table's folder.
 func (w Warehouse) CreateWith(ctx context.Context, t *Table, replace func(old *Table) error, stage *commit.Stage,
 	run func(context.Context, func(*commit.Change) error) error) error {
-	release, err := w.enterDatabase(ctx, t.Name.Database, commit.Hold)
+	release, err := w.enterDatabase(ctx, t.Name.Database, commit.Share)
 	if err != nil {
 		return err
 	}
@@ -191,13 +199,25 @@ func (w Warehouse) CheckUnchanged(t *Table) error {
 	return err
 }
 
-// Drop removes a table or a view, unless check refuses.
+// Drop removes a table or a view, unless check refuses. A managed table goes even if its last commit cannot be
+// completed, as on a full disk.
 func (w Warehouse) Drop(ctx context.Context, name Name, check func(*Table) error) error {
-	return w.with(ctx, name, commit.Lock, func(t *Table) error {
+	var unfinished error
+	lock := func(ctx context.Context, folder string) (func(), error) {
+		release, err := commit.Lock(ctx, folder)
+		if err == nil || errors.Is(err, commit.ErrLocked) {
+			return release, err
+		}
+		unfinished = commit.WriteError(err)
+		return commit.Seize(ctx, folder)
+	}
+	return w.with(ctx, name, lock, func(t *Table) error {
 		if err := check(t); err != nil {
 			return err
 		} else if t.Kind == Managed {
 			return commit.Discard(w.folder(name))
+		} else if unfinished != nil {
+			return unfinished
 		}
 		return removeDefinition(w.folder(name), tableFile)
 	})
@@ -212,7 +232,7 @@ func (w Warehouse) Rename(ctx context.Context, from, to Name, check func(*Table)
 	if _, err := w.Table(ctx, to); !errors.Is(err, ErrNoTable) {
 		return cmp.Or(err, exists)
 	}
-	release, err := w.enterDatabase(ctx, to.Database, commit.Hold)
+	release, err := w.enterDatabase(ctx, to.Database, commit.Share)
 	if err != nil {
 		return err
 	}

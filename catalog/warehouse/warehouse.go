@@ -159,6 +159,8 @@ type locker func(ctx context.Context, folder string) (release func(), err error)
 func (w Warehouse) enterDatabase(ctx context.Context, name string, lock locker) (release func(), err error) {
 	if _, err := w.Database(name); err != nil {
 		return nil, err
+	} else if name == DefaultDatabase { // it is never dropped, which is all that the lock is for
+		return func() {}, nil
 	}
 	release, err = lock(ctx, w.DatabaseFolder(name))
 	if _, gone := w.Database(name); gone != nil {

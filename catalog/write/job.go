@@ -28,6 +28,10 @@ type Spec struct {
 	Folder string
 	// File, if set, is the name of the one file to write there.
 	File string
+	// ReplacesFile is set if the File is written whatever is in the folder, which then need not be locked against readers.
+	ReplacesFile bool
+	// MarksSuccess adds commit.SuccessFile. Without it, that is only renewed where the write would remove it.
+	MarksSuccess bool
 	// Rows have the Data columns, which the Encoding is for, and then the Partitions, which name folders.
 	Data, Partitions types.Schema
 	Encoding         files.Encoding
@@ -48,7 +52,7 @@ type Result struct{ Rows, Files, Bytes int64 }
 type Job struct {
 	Spec
 	Stage *commit.Stage
-	// Result is set by Commit.
+	// Result is set by Commit or Send.
 	Result Result
 
 	mu      sync.Mutex
@@ -61,7 +65,11 @@ type Job struct {
 
 // Begin starts a write. The caller must call Close.
 func Begin(ctx context.Context, spec Spec) (*Job, error) {
-	stage, err := commit.Begin(ctx, spec.Folder)
+	begin := commit.Begin
+	if spec.ReplacesFile {
+		begin = commit.BeginFile
+	}
+	stage, err := begin(ctx, spec.Folder)
 	if err != nil {
 		return nil, err
 	}
@@ -163,10 +171,28 @@ func (j *Job) add(to *folder, encoder files.Encoder, rows *vector.Batch, piece f
 // Commit completes the files, and moves them in. With the folder locked, amend gets the change that adds them, and
 // may add to it or refuse it.
 func (j *Job) Commit(ctx context.Context, amend func(*commit.Change) error) error {
-	if err := j.finishAll(ctx); err != nil {
+	moves, err := j.finishFiles(ctx)
+	if err != nil {
 		return err
 	}
-	var moves []commit.Move
+	return j.Stage.Commit(ctx, func(change *commit.Change) error {
+		change.Add = moves
+		if err := amend(change); err != nil {
+			return err
+		} else if !j.MarksSuccess && !slices.Contains(change.Remove, commit.SuccessFile) {
+			return nil
+		}
+		staged, err := j.Stage.WriteFile(nil)
+		change.Add = append(change.Add, commit.Move{From: staged, To: commit.SuccessFile})
+		return err
+	})
+}
+
+// finishFiles completes the files, sets Result, and returns where each belongs.
+func (j *Job) finishFiles(ctx context.Context) (moves []commit.Move, _ error) {
+	if err := j.finishAll(ctx); err != nil {
+		return nil, err
+	}
 	for _, path := range slices.Sorted(maps.Keys(j.folders)) {
 		for i, f := range j.folders[path].files {
 			name := cmp.Or(j.File, fmt.Sprintf("part-%s-%05d%s", j.Stage.ID, i, j.Encoding.Extension()))
@@ -174,10 +200,7 @@ func (j *Job) Commit(ctx context.Context, amend func(*commit.Change) error) erro
 			j.Result = Result{j.Result.Rows + f.rows, j.Result.Files + 1, j.Result.Bytes + f.bytes}
 		}
 	}
-	return j.Stage.Commit(ctx, func(change *commit.Change) error {
-		change.Add = moves
-		return amend(change)
-	})
+	return moves, nil
 }
 
 func (j *Job) finishAll(ctx context.Context) error {

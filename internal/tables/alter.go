@@ -121,7 +121,8 @@ func (s *Statement) editFor(ctx context.Context, name warehouse.Name, change unr
 		}, err
 	}
 	return nil, errTableOperation.Errorf("the files of %s name their columns, so none can be dropped or renamed; "+
-		"CREATE OR REPLACE TABLE ... AS SELECT rewrites them", name)
+		"CREATE OR REPLACE TABLE ... AS SELECT rewrites them, but keeps nothing of the definition, "+
+		"so repeat the USING, OPTIONS and PARTITIONED BY that SHOW CREATE TABLE gives", name)
 }
 
 func (s *Statement) addColumns(t *warehouse.Table, added []warehouse.Column) error {

@@ -3,10 +3,13 @@ package tables_test
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"sync/atomic"
@@ -35,6 +38,8 @@ var changes = []change{
 	{"append", "INSERT INTO t VALUES (3, 'b'), (4, 'c')", "TABLE t", oldRows, "1|a, 2|b, 3|b, 4|c", ""},
 	{"overwrite from itself", "INSERT OVERWRITE t SELECT n + 10, 'a' FROM t", "TABLE t", oldRows, "11|a, 12|a", ""},
 	{"overwrite a partition", "INSERT OVERWRITE t PARTITION (p = 'b') VALUES (5), (6)", "FROM '$DIR/warehouse/t'", oldRows, "1|a, 5|b, 6|b", ""},
+	{"create with partitions", "CREATE TABLE u PARTITIONED BY (p, q) AS SELECT *, n AS q FROM t", "TABLE u", "none", "1|a|1, 2|b|2", ""},
+	{"add partitions", "ALTER TABLE t ADD PARTITION (p = 'c') PARTITION (p = 'd')", "SHOW PARTITIONS t", "p=a, p=b", "p=a, p=b, p=c, p=d", ""},
 	{"truncate", "TRUNCATE TABLE t", "TABLE t", oldRows, "", ""},
 	{"create", "CREATE TABLE u AS TABLE t", "TABLE u", "none", oldRows, ""},
 	{"replace", "CREATE OR REPLACE TABLE t AS SELECT p FROM t", "TABLE t", oldRows, "a, b", ""},
@@ -168,13 +173,88 @@ func TestDiskFullAtEachStep(t *testing.T) {
 	})
 }
 
+// failFrom fails, from the nth step on, every step that has one of some names.
+func failFrom(t *testing.T, n int, names ...string) (hasFailed func() bool) {
+	var steps, failures atomic.Int64
+	commit.Step = func(name string) error {
+		if steps.Add(1) < int64(n) || !slices.Contains(names, name) {
+			return nil
+		}
+		failures.Add(1)
+		return syscall.ENOSPC
+	}
+	restore := func() { commit.Step = func(string) error { return nil } }
+	t.Cleanup(restore)
+	return func() bool {
+		restore()
+		return failures.Load() > 0
+	}
+}
+
+var stepsThatTakeAnInode = []string{"mkdir", "stage", "data", "write"}
+
+// Inodes do not come back by themselves, so the table has to be readable while there are still none.
+func TestNoInodesFromEachStep(t *testing.T) {
+	needingInodes := slices.DeleteFunc(slices.Clone(changes), func(c change) bool { return c.name == "rename" || c.name == "drop" })
+	eachStep(t, needingInodes, func(s *session, c change, step int) bool {
+		hasFailed := failFrom(s.t, step, stepsThatTakeAnInode...)
+		want := c.after
+		if _, err := s.try(s.t.Context(), c.statement); errors.Is(err, commit.ErrWrite) {
+			want = c.before
+		} else if err != nil {
+			s.t.Fatalf("step %d: %v", step, err)
+		}
+		if want == "none" {
+			s.expectError(c.query, "TABLE_OR_VIEW_NOT_FOUND")
+		} else {
+			s.expect(c.query, want)
+		}
+		return hasFailed()
+	})
+}
+
+func TestTableWhoseCommitCannotBeCompletedIsDropped(t *testing.T) {
+	for _, statement := range []string{"INSERT INTO d.t VALUES (2, 2)", "CREATE OR REPLACE TABLE d.t AS SELECT 2 AS n", "CREATE TABLE d.u AS TABLE d.t"} {
+		s := open(t, t.TempDir())
+		s.run("CREATE DATABASE d", "CREATE TABLE d.t PARTITIONED BY (p) AS SELECT 1 AS n, 1 AS p")
+		hasFailed := failFrom(t, 1, "move")
+		s.expectError(statement, commit.ErrWrite)
+		s.run("DROP TABLE d.t", "DROP DATABASE d CASCADE")
+		if left := tree(t, s.dir); !hasFailed() || len(left) != 1 {
+			t.Errorf("%s leaves %v", statement, left)
+		}
+	}
+}
+
+// The first release left it to the journal to make folders.
+func TestJournalThatMakesItsFolders(t *testing.T) {
+	for _, drops := range []bool{false, true} {
+		s := open(t, t.TempDir())
+		s.run("CREATE TABLE t (n INT, p INT) PARTITIONED BY (p)", "COPY (SELECT 7 AS n) TO '$DIR/warehouse/t/_flint_stage_1/1' (format 'parquet')")
+		const journal = `{"version":1,"make":["p=1"],"add":[{"from":"_flint_stage_1/1","to":"p=2/part-1.parquet"}],"remove":["_flint_stage_1"]}`
+		if err := os.WriteFile(filepath.Join(s.dir, "warehouse", "t", "_flint_commit"), []byte(journal), 0o666); err != nil {
+			t.Fatal(err)
+		}
+		if drops {
+			failFrom(t, 1, stepsThatTakeAnInode...)
+			s.expectError("TABLE t", commit.ErrWrite)
+			s.run("DROP TABLE t")
+			s.expectError("TABLE t", "TABLE_OR_VIEW_NOT_FOUND")
+		} else {
+			s.expect("TABLE t", "7|2")
+			s.expect("SHOW PARTITIONS t", "p=1, p=2")
+		}
+	}
+}
+
 func TestCancelledAtEachStep(t *testing.T) {
-	eachStep(t, changes[1:3], func(s *session, c change, step int) bool {
+	external := change{"create external", "CREATE TABLE u LOCATION '$DIR/u' AS TABLE t", "TABLE u", "none", oldRows, ""}
+	eachStep(t, []change{changes[1], changes[2], external}, func(s *session, c change, step int) bool {
 		ctx, cancel := context.WithCancel(s.t.Context())
 		defer cancel()
 		reached := atStep(s.t, step, func() error { cancel(); return nil })
 		_, err := s.try(ctx, c.statement)
-		if rows, _ := s.try(s.t.Context(), c.query); err != nil && rows != c.before {
+		if rows, missing := s.try(s.t.Context(), c.query); err != nil && rows != c.before && (c.before != "none" || !isNoTable(missing)) {
 			s.t.Fatalf("the statement was cancelled at step %d, and yet left %q", step, rows)
 		}
 		return reached()

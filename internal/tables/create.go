@@ -208,7 +208,7 @@ func (s *Statement) createFilled(ctx context.Context, t *warehouse.Table, replac
 		} else if err := job.Commit(ctx, isVacant); err != nil {
 			return err
 		}
-		return s.warehouse.Create(ctx, t, replace)
+		return s.warehouse.Create(context.WithoutCancel(ctx), t, replace) // the rows are committed
 	})
 }
 

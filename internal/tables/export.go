@@ -2,6 +2,7 @@ package tables
 
 import (
 	"context"
+	"os"
 	"path/filepath"
 
 	"github.com/flint/flint/catalog/commit"
@@ -17,6 +18,10 @@ func (s *Statement) insertDirectory(ctx context.Context, n *unresolved.InsertDir
 
 // WriteFolder writes the rows of a query to a folder: in place of those that are there, or else beside them.
 func (s *Statement) WriteFolder(ctx context.Context, n *unresolved.InsertDirectory, overwrite bool) error {
+	return s.writeFolder(ctx, n, insertion{overwrite: overwrite})
+}
+
+func (s *Statement) writeFolder(ctx context.Context, n *unresolved.InsertDirectory, in insertion) error {
 	folder, err := localPath(n.Path)
 	if err != nil {
 		return err
@@ -31,11 +36,30 @@ func (s *Statement) WriteFolder(ctx context.Context, n *unresolved.InsertDirecto
 			return err
 		}
 	}
-	return s.store(ctx, inOrderOf(t, plan), &insertion{table: t, overwrite: overwrite})
+	in.table = t
+	return s.store(ctx, inOrderOf(t, plan), &in)
 }
 
 func (s *Statement) copyTo(ctx context.Context, n *unresolved.CopyTo) error {
+	return s.writeFile(ctx, n, true)
+}
+
+// writeFile writes one file, in the format of the name that was given, to wherever that name leads.
+func (s *Statement) writeFile(ctx context.Context, n *unresolved.CopyTo, replace bool) error {
 	path, err := localPath(n.Path)
+	if err != nil {
+		return err
+	}
+	checkVacant := func(*commit.Change) error {
+		if _, err := os.Stat(path); err == nil && !replace {
+			return errPathExists.Errorf("%s already exists; choose the mode Overwrite", path)
+		}
+		return nil
+	}
+	if err := checkVacant(nil); err != nil {
+		return err
+	}
+	to, err := write.FindDestination(path)
 	if err != nil {
 		return err
 	}
@@ -43,14 +67,22 @@ func (s *Statement) copyTo(ctx context.Context, n *unresolved.CopyTo) error {
 	if err != nil {
 		return err
 	}
-	spec := write.Spec{Folder: filepath.Dir(path), File: filepath.Base(path), Data: schemaOf(plan.Output()), KeepEmpty: true}
+	spec := write.Spec{
+		Folder: filepath.Dir(to.Path), File: filepath.Base(to.Path), ReplacesFile: replace, Data: schemaOf(plan.Output()), KeepEmpty: true,
+	}
 	spec.Encoding, err = formats.NewFileEncoding(path, n.Format, spec.Data, n.Options, s.host.Query.Env.Settings)
 	if err != nil {
 		return err
 	} else if commit.IsReserved(spec.File) {
 		return errPath.Errorf("the name %s is kept for Flint's own files", spec.File)
 	}
-	return s.write(ctx, plan, spec, func(job *write.Job) error {
-		return job.Commit(ctx, func(*commit.Change) error { return nil })
-	})
+	if !to.IsStream {
+		return s.write(ctx, plan, spec, func(job *write.Job) error { return job.Commit(ctx, checkVacant) })
+	}
+	// The file is made whole first, so that a query that fails sends nothing.
+	if spec.Folder, err = os.MkdirTemp(s.formats.TempDir, "flint-copy-*"); err != nil {
+		return commit.WriteError(err)
+	}
+	defer func() { _ = os.RemoveAll(spec.Folder) }()
+	return s.write(ctx, plan, spec, func(job *write.Job) error { return job.Send(ctx, to.Path) })
 }

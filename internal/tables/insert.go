@@ -21,6 +21,8 @@ type insertion struct {
 	table     *warehouse.Table
 	static    partitionSpec
 	overwrite bool
+	// onlyIfNew refuses a folder that another write has filled meanwhile.
+	onlyIfNew bool
 }
 
 // planInsert returns the rows of an INSERT, with the table's columns, and where they go.
@@ -90,7 +92,7 @@ func (s *Statement) store(ctx context.Context, plan logical.Plan, in *insertion)
 	if isDynamic {
 		plan = clustered(plan, plan.Output()[len(spec.Data):])
 	}
-	spec.KeepEmpty = isFolder
+	spec.KeepEmpty, spec.MarksSuccess = isFolder, isFolder
 	return s.write(ctx, plan, spec, func(job *write.Job) error {
 		return job.Commit(ctx, func(change *commit.Change) error {
 			if !isFolder {
@@ -98,8 +100,10 @@ func (s *Statement) store(ctx context.Context, plan logical.Plan, in *insertion)
 					return err
 				}
 			}
-			if !in.overwrite {
-				return nil
+			if in.onlyIfNew {
+				return checkEmpty(spec.Folder)
+			} else if !in.overwrite {
+				return s.checkAppend(spec.Folder)
 			}
 			return cmp.Or(s.removeReplaced(in, isDynamic && mode == "dynamic", change), s.checkSeen(spec.Folder, change))
 		})

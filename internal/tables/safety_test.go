@@ -55,6 +55,28 @@ func TestFilesThatAreNotFlintsAreKept(t *testing.T) {
 	s.expect("FROM '$DIR/warehouse/t/mine.csv'", "1")
 }
 
+func TestSuccessIsMarkedLast(t *testing.T) {
+	s := open(t, t.TempDir())
+	isMarked := func(folder string) bool {
+		_, err := os.Stat(filepath.Join(s.dir, folder, "_SUCCESS"))
+		return err == nil
+	}
+	s.run("INSERT OVERWRITE DIRECTORY '$DIR/out' USING parquet SELECT 1 AS n", "CREATE TABLE t LOCATION '$DIR/out'")
+	t.Cleanup(func() { commit.Step = func(string) error { return nil } })
+	commit.Step = func(name string) error {
+		if (name == "move" || name == "remove") && isMarked("out") {
+			t.Errorf("the folder is marked before a %s", name)
+		}
+		return nil
+	}
+	for _, statement := range []string{"INSERT OVERWRITE DIRECTORY '$DIR/out' USING parquet SELECT 2 AS n", "INSERT OVERWRITE t VALUES (3)"} {
+		if s.run(statement); !isMarked("out") || s.outcome.FilesWritten != 1 {
+			t.Errorf("%s leaves %v, and reports %+v", statement, tree(t, s.dir), s.outcome)
+		}
+	}
+	s.expect("TABLE t", "3")
+}
+
 func TestThousandPartitionsInASmallBudget(t *testing.T) {
 	s := openWithin(t, t.TempDir(), 32<<20)
 	s.run("CREATE TABLE t PARTITIONED BY (p) AS SELECT id, repeat(string(id), 20) AS s, id % 1000 AS p FROM range(400000)")

@@ -9,27 +9,44 @@ import (
 	"strings"
 
 	"github.com/flint/flint/catalog/warehouse"
+	"github.com/flint/flint/catalog/write"
 	"github.com/flint/flint/logical/unresolved"
 	"github.com/flint/flint/types"
 )
 
+const errPathExists types.ErrorClass = "PATH_ALREADY_EXISTS"
+
+// save writes a table, a folder or, given a path with no format, a single file.
 func (s *Statement) save(ctx context.Context, n *unresolved.Save) error {
 	if n.Table != nil {
 		return s.saveAsTable(ctx, n)
+	} else if n.Format == "" {
+		return s.writeFile(ctx, &unresolved.CopyTo{Query: n.Query, Path: n.Path, Options: n.Options}, n.Mode == unresolved.Overwrite)
 	}
 	folder, err := localPath(n.Path)
 	if err != nil {
 		return err
 	}
-	if _, err := os.Stat(folder); err == nil && n.Mode == unresolved.Ignore {
-		return nil
-	} else if err == nil && n.Mode == unresolved.ErrorIfExists {
-		return types.ErrorClass("PATH_ALREADY_EXISTS").Errorf("%s already exists; choose the mode Overwrite or Append", folder)
+	in := insertion{overwrite: n.Mode == unresolved.Overwrite, onlyIfNew: n.Mode == unresolved.ErrorIfExists || n.Mode == unresolved.Ignore}
+	if _, err = os.Stat(folder); err == nil && in.onlyIfNew {
+		err = folderExists(folder)
+	} else {
+		to := &unresolved.InsertDirectory{Path: folder, Format: n.Format, Options: n.Options, PartitionBy: n.PartitionBy, Query: n.Query}
+		err = s.writeFolder(ctx, to, in)
 	}
-	to := &unresolved.InsertDirectory{
-		Path: folder, Format: cmp.Or(n.Format, "parquet"), Options: n.Options, PartitionBy: n.PartitionBy, Query: n.Query,
+	return forgiving(n.Mode == unresolved.Ignore, errPathExists, err)
+}
+
+func folderExists(folder string) error {
+	return errPathExists.Errorf("%s already exists; choose the mode Overwrite or Append", folder)
+}
+
+func checkEmpty(folder string) error {
+	taken, _, err := write.Contents(folder, "")
+	if len(taken) > 0 {
+		return folderExists(folder)
 	}
-	return s.WriteFolder(ctx, to, n.Mode == unresolved.Overwrite)
+	return err
 }
 
 func (s *Statement) saveAsTable(ctx context.Context, n *unresolved.Save) error {

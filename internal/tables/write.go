@@ -6,7 +6,6 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/flint/flint/catalog/commit"
 	"github.com/flint/flint/catalog/files"
 	"github.com/flint/flint/catalog/formats"
 	"github.com/flint/flint/catalog/warehouse"
@@ -90,30 +89,6 @@ func clustered(plan logical.Plan, keys []logical.Column) logical.Plan {
 func (s *Statement) checkReplaceable(folder string) error {
 	if warehouse.Contains(folder, s.warehouse.Root) || warehouse.Contains(folder, ".") {
 		return errPath.Errorf("overwriting %s would delete the warehouse, or all of the working directory", folder)
-	}
-	return nil
-}
-
-// checkSeen refuses a change that replaces rows with what was computed from them, if others have changed them since.
-func (s *Statement) checkSeen(folder string, change *commit.Change) error {
-	var seen map[string]bool
-	for _, source := range s.read {
-		if len(source.Paths) != 1 || !warehouse.Contains(folder, files.LocalPath(source.Paths[0])) ||
-			!warehouse.Contains(files.LocalPath(source.Paths[0]), folder) {
-			continue
-		}
-		seen = map[string]bool{}
-		for _, file := range source.Files {
-			inside, _ := filepath.Rel(files.LocalPath(source.Paths[0]), file.Path)
-			seen[inside] = true
-		}
-		break
-	}
-	for _, path := range change.Remove {
-		if seen != nil && !seen[path] && write.IsWritten(path) {
-			return warehouse.ErrConflict.Errorf("rows were added to %s after the statement read it, and would be lost; "+
-				"nothing was changed, so run it again", folder)
-		}
 	}
 	return nil
 }
