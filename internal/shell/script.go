@@ -50,6 +50,9 @@ func (s *shell) runScript(ctx context.Context, name string, script io.Reader) er
 		}
 		if isDotCommand(text) && sql.IsBlank(pending.String()) {
 			line, s.out.begun = line+strings.Count(pending.String(), "\n"), false
+			if err := s.checkSignal(ctx, line); err != nil {
+				return err
+			}
 			if err := s.settle(name, line, s.runDotCommand(ctx, text)); err != nil {
 				return err
 			}
@@ -85,9 +88,12 @@ func (s *shell) step(ctx context.Context, name string, line int, statement strin
 	if !ok {
 		return nil
 	}
+	line += strings.Count(statement[:first.Start], "\n")
+	if err := s.checkSignal(ctx, line); err != nil {
+		return err
+	}
 	s.out.begun = false
-	err := s.execute(ctx, statement[first.Start:])
-	return s.settle(name, line+strings.Count(statement[:first.Start], "\n"), err)
+	return s.settle(name, line, s.execute(ctx, statement[first.Start:]))
 }
 
 func firstToken(text string) (sql.Span, bool) {

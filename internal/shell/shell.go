@@ -25,8 +25,10 @@ type shell struct {
 	status  *status
 	// atPrompt is set while a person types the statements.
 	atPrompt bool
-	timer    bool
-	maxRows  int
+	// isScriptWhole is set once one context takes the signals for the rest of the run.
+	isScriptWhole bool
+	timer         bool
+	maxRows       int
 	// pageable is the statement before this one, if it gave rows and so can be run again.
 	pageable string
 	// depth counts the script files that are being read.
@@ -58,6 +60,12 @@ func run(ctx context.Context, f *flags, data []string) error {
 	}
 	surviveClosedPipes()
 	if err = s.openData(ctx, data); err == nil {
+		s.isScriptWhole = f.hasWholeScript()
+		if s.isScriptWhole {
+			var stop func()
+			ctx, stop = cancelOnSignal(ctx)
+			defer stop()
+		}
 		err = s.runInputs(ctx)
 	}
 	if errors.Is(err, errQuit) {
@@ -124,10 +132,14 @@ func (s *shell) print(ctx context.Context, text string, w io.Writer, style flint
 	start := time.Now()
 	s.status.allowProgress()
 	err = s.interruptibly(ctx, func(ctx context.Context) error {
-		return s.session.SQL(text).Print(flint.Observe(ctx, func(p flint.Progress) {
+		err := s.session.SQL(text).Print(flint.Observe(ctx, func(p flint.Progress) {
 			last = p
 			s.status.show(p)
 		}), w, style)
+		if err == nil && ctx.Err() != nil {
+			s.status.say("Too late to cancel: the statement is complete, and what it wrote is kept.")
+		}
+		return err
 	})
 	last.Elapsed = time.Since(start)
 	return last, err
