@@ -5,9 +5,11 @@ import (
 	"maps"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"google.golang.org/grpc"
+	"google.golang.org/grpc/backoff"
 	"google.golang.org/grpc/credentials"
 	"google.golang.org/grpc/credentials/insecure"
 	"google.golang.org/grpc/metadata"
@@ -24,9 +26,17 @@ const (
 	partingTime = 3 * time.Second
 )
 
+// reconnecting keeps up with the retries of calls, which fail at once while gRPC waits to connect again.
+var reconnecting = grpc.ConnectParams{
+	Backoff:           backoff.Config{BaseDelay: firstPause, Multiplier: 1.6, Jitter: 0.2, MaxDelay: 10 * time.Second},
+	MinConnectTimeout: 20 * time.Second,
+}
+
 // client is the connection that a session shares with its children.
 type client struct {
 	*endpoint
+	// hasAnswered is set once a call has succeeded. Until then a failure is most likely a wrong address, and final.
+	hasAnswered atomic.Bool
 
 	mu       sync.Mutex
 	conn     *grpc.ClientConn
@@ -49,19 +59,29 @@ func (c *client) connection(ctx context.Context) (_ *grpc.ClientConn, _ context.
 			transport = credentials.NewTLS(c.tls)
 		}
 		c.conn, err = grpc.NewClient("dns:///"+c.hostPort, grpc.WithTransportCredentials(transport), grpc.WithUserAgent("flint"),
-			grpc.WithDisableServiceConfig(), grpc.WithDefaultCallOptions(grpc.MaxCallRecvMsgSize(maxResponse)))
+			grpc.WithConnectParams(reconnecting), grpc.WithDisableServiceConfig(),
+			grpc.WithDefaultCallOptions(grpc.MaxCallRecvMsgSize(maxResponse)))
 	}
 	// This drops any metadata that the caller's own gRPC code left in the context.
 	return c.conn, metadata.NewOutgoingContext(ctx, c.headers), err
 }
 
-// call makes a call that has one response.
+// call makes a call that has one response, and that does no harm if it is repeated.
 func (c *client) call(ctx context.Context, method string, request, response proto.Message) error {
 	conn, ctx, err := c.connection(ctx)
 	if err != nil {
 		return err
 	}
-	return c.named(ctx, conn.Invoke(ctx, service+method, request, response))
+	var tries retries
+	for {
+		err := conn.Invoke(ctx, service+method, request, response)
+		if err == nil {
+			c.hasAnswered.Store(true)
+			return nil
+		} else if !c.hasAnswered.Load() || !tries.after(ctx, fewRetries, err) {
+			return c.named(ctx, err)
+		}
+	}
 }
 
 // parting returns the context for calls that clean up.

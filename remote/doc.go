@@ -6,5 +6,6 @@
 // needs this process, such as a Go function or an RDD, is refused with the class UNSUPPORTED_FEATURE.REMOTE before a job
 // starts. docs/remote.md has the details.
 //
-// A statement's path is statement.go, which has relation.go and expr.go translate it, and then execute.go.
+// A statement's path is statement.go, which has relation.go and expr.go translate it, and then execute.go, which
+// reads the responses that operation.go fetches.
 package remote

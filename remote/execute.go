@@ -2,6 +2,7 @@ package remote
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -9,8 +10,6 @@ import (
 	"time"
 
 	"github.com/apache/arrow-go/v18/arrow/ipc"
-	"github.com/google/uuid"
-	"google.golang.org/grpc"
 
 	"github.com/flint/flint/internal/arrowio"
 	"github.com/flint/flint/internal/engine"
@@ -24,9 +23,9 @@ type execution struct {
 	request engine.Request
 	report  func(engine.Progress)
 
-	hasBegun, hasResponse bool
-	schema                types.Schema
-	operators             []*wire.Operator
+	hasBegun  bool
+	schema    types.Schema
+	operators []*wire.Operator
 	// written is the count that a DataFrame's write has Spark observe.
 	written int64
 }
@@ -36,68 +35,26 @@ var errEnough = errors.New("no more rows are wanted")
 
 // run executes a plan, and passes on its rows. If it leaves early, it tells the server to stop.
 func (e *execution) run(ctx context.Context, plan *wire.Plan) error {
-	conn, ctx, err := e.client.connection(ctx)
+	operation, err := e.newOperation(ctx, plan)
 	if err != nil {
 		return err
 	}
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
-	stream, err := conn.NewStream(ctx, &grpc.StreamDesc{ServerStreams: true}, service+"ExecutePlan")
-	if err != nil {
-		return e.client.named(ctx, err)
-	}
-	request := &wire.ExecuteRequest{
-		Session: e.id, User: e.user, ServerSession: e.serverID, Client: "flint", Operation: uuid.NewString(), Plan: plan,
-	}
-	// After io.EOF, receiving gives the reason.
-	if err := stream.SendMsg(request); err != nil && !errors.Is(err, io.EOF) {
-		return e.client.named(ctx, err)
-	}
-	hasEnded := false
-	defer func() {
-		if !hasEnded {
-			cancel()
-			e.interrupt(request.Operation)
-		}
-	}()
+	defer operation.close()
 	for {
-		response := &wire.ExecuteResponse{}
-		if err := stream.RecvMsg(response); errors.Is(err, io.EOF) {
-			hasEnded = true
-			return e.finish(ctx)
-		} else if err != nil {
-			err = e.client.named(ctx, err)
-			// Only an error that Spark has named shows that the work is over.
-			_, isNamed := errors.AsType[*types.Error](err)
-			hasEnded = isNamed && ctx.Err() == nil && !errors.Is(err, errOther)
-			return err
-		}
-		if err := e.take(ctx, response); errors.Is(err, errEnough) {
+		response, err := operation.next()
+		if errors.Is(err, io.EOF) {
+			e.finish()
 			return nil
 		} else if err != nil {
 			return err
 		}
-	}
-}
-
-// interrupt stops an operation, which goes on running if only its stream is closed.
-func (e *execution) interrupt(operation string) {
-	ctx, cancel := parting()
-	defer cancel()
-	request := &wire.InterruptRequest{Session: e.id, User: e.user, Scope: wire.InterruptRequest_OPERATION, Operation: operation}
-	// Until the server has answered, this call may overtake the one that it is to stop.
-	for pause := 20 * time.Millisecond; ; pause *= 4 {
-		response := &wire.InterruptResponse{}
-		err := e.client.call(ctx, "Interrupt", request, response)
-		if err != nil || len(response.Interrupted) > 0 || e.hasResponse || pause > time.Second {
-			return
+		if err := e.take(ctx, response); err != nil {
+			return ignoreEnough(err)
 		}
-		time.Sleep(pause)
 	}
 }
 
 func (e *execution) take(ctx context.Context, response *wire.ExecuteResponse) error {
-	e.hasResponse = true
 	if stages := response.GetProgress().GetStages(); len(stages) > 0 {
 		latest := stages[0]
 		for _, stage := range stages {
@@ -117,7 +74,7 @@ func (e *execution) take(ctx context.Context, response *wire.ExecuteResponse) er
 		schema, err := importSchema(response.Schema)
 		if err != nil {
 			return err
-		} else if err := e.begin(ctx, schema); err != nil {
+		} else if err := e.beginPatiently(ctx, schema); err != nil {
 			return err
 		}
 	}
@@ -128,7 +85,8 @@ func (e *execution) take(ctx context.Context, response *wire.ExecuteResponse) er
 }
 
 func (e *execution) begin(ctx context.Context, schema types.Schema) error {
-	if e.hasBegun, e.schema = true, schema; e.request.Begin == nil {
+	e.hasBegun, e.schema = true, schema
+	if e.request.Begin == nil {
 		return nil
 	}
 	zone, err := e.zone(ctx)
@@ -138,12 +96,25 @@ func (e *execution) begin(ctx context.Context, schema types.Schema) error {
 	return err
 }
 
-// finish gives a statement without a result its empty one.
-func (e *execution) finish(ctx context.Context) error {
-	if e.hasBegun {
-		return nil
+// beginPatiently waits for a server that cannot be reached as long as the stream of its running statement would.
+func (e *execution) beginPatiently(ctx context.Context, schema types.Schema) error {
+	var tries retries
+	for {
+		err := e.begin(ctx, schema)
+		if !errors.Is(err, errUnavailable) {
+			return err
+		} else if !tries.pause(ctx, manyRetries, 0) {
+			return cmp.Or(context.Cause(ctx), err)
+		}
 	}
-	return ignoreEnough(e.begin(ctx, nil))
+}
+
+// finish gives a statement without a result its empty one. That needs no zone, so no call can fail a write that is done.
+func (e *execution) finish() {
+	if !e.hasBegun && e.request.Begin != nil {
+		e.request.Begin(nil, time.UTC)
+	}
+	e.hasBegun = true
 }
 
 func ignoreEnough(err error) error {

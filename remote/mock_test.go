@@ -40,6 +40,10 @@ type mock struct {
 	token string
 	// execute answers a plan. If it is nil, the answer is empty.
 	execute func(grpc.ServerStream) error
+	// reattach answers a request for the responses after one.
+	reattach func(stream grpc.ServerStream, last string) error
+	// release, unless it is nil, gets each ReleaseExecute.
+	release func(*wire.ReleaseExecuteRequest)
 
 	mu         sync.Mutex
 	methods    []string
@@ -69,6 +73,17 @@ func (m *mock) calls() (list string) {
 	return list
 }
 
+func (m *mock) operations() (ids []string) {
+	m.record(func() {
+		for _, plan := range m.plans {
+			ids = append(ids, plan.Operation)
+		}
+	})
+	return ids
+}
+
+var complete = &wire.ExecuteResponse{Id: "last", Complete: &wire.Empty{}}
+
 func (m *mock) handle(_ any, stream grpc.ServerStream) error {
 	method, _ := grpc.MethodFromServerStream(stream)
 	headers, _ := metadata.FromIncomingContext(stream.Context())
@@ -80,10 +95,25 @@ func (m *mock) handle(_ any, stream grpc.ServerStream) error {
 	case "ExecutePlan":
 		request := &wire.ExecuteRequest{}
 		err := stream.RecvMsg(request)
-		if m.record(func() { m.plans = append(m.plans, request) }); err != nil || m.execute == nil {
+		if m.record(func() { m.plans = append(m.plans, request) }); err != nil {
 			return err
+		} else if m.execute == nil {
+			return stream.SendMsg(complete)
 		}
 		return m.execute(stream)
+	case "ReattachExecute":
+		request := &wire.ReattachRequest{}
+		if err := stream.RecvMsg(request); err != nil {
+			return err
+		} else if request.ServerSession != "one" || request.Operation != m.operations()[0] {
+			return status.Errorf(codes.InvalidArgument, "%v names another operation", request)
+		}
+		return m.reattach(stream, request.LastResponse)
+	case "ReleaseExecute":
+		request := &wire.ReleaseExecuteRequest{}
+		if err := stream.RecvMsg(request); err == nil && m.release != nil {
+			m.release(request)
+		}
 	case "Interrupt":
 		request := &wire.InterruptRequest{}
 		err := stream.RecvMsg(request)
@@ -194,7 +224,7 @@ func TestStoppingInterruptsAndReleases(t *testing.T) {
 	m := &mock{execute: func(stream grpc.ServerStream) error {
 		running <- struct{}{}
 		<-stream.Context().Done()
-		return nil
+		return stream.Context().Err()
 	}}
 	m.start(t)
 	s := open(t, remote.Connect(m.address))
@@ -208,7 +238,7 @@ func TestStoppingInterruptsAndReleases(t *testing.T) {
 	<-running
 	check(t, s.Close())
 	wantClass(t, <-ended, "SESSION_CLOSED", "")
-	if want := "Config ExecutePlan Interrupt Config ExecutePlan Interrupt ReleaseSession ReleaseSession"; m.calls() != want {
+	if want := "Config ExecutePlan Interrupt ReleaseExecute Config ExecutePlan Interrupt ReleaseExecute ReleaseSession ReleaseSession"; m.calls() != want {
 		t.Errorf("the calls are %s", m.calls())
 	}
 	if !slices.Equal(m.interrupts, []string{m.plans[0].Operation, m.plans[1].Operation}) || m.plans[0].Session == m.plans[1].Session {

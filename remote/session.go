@@ -31,6 +31,8 @@ type session struct {
 	// where it would otherwise start an empty one.
 	serverID string
 	released sync.Once
+	// freeing counts the calls that release operations which have ended.
+	freeing sync.WaitGroup
 
 	mu sync.Mutex
 	// settings are those that were chosen, which a child starts with.
@@ -98,6 +100,7 @@ func (s *session) release() {
 		s.mu.Lock()
 		cached, isUsed := slices.Collect(maps.Values(s.cached)), s.isUsed
 		s.mu.Unlock()
+		s.freeing.Wait()
 		ctx, cancel := parting()
 		defer cancel()
 		for _, relation := range cached {

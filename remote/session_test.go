@@ -183,3 +183,7 @@ func TestCancellingFreesTheServer(t *testing.T) {
 	}
 	wantRows(t, s.SQL("SELECT sum(id) FROM range(4)"), "[[6]]")
 }
+
+func TestLongParametersKeepTheClass(t *testing.T) {
+	wantClass(t, failure(t, onSpark(t).SQL("SELECT int(repeat('x', 5000))")), "CAST_INVALID_INPUT", "xxx")
+}

@@ -68,7 +68,7 @@ func (x InterruptRequest_Scope) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use InterruptRequest_Scope.Descriptor instead.
 func (InterruptRequest_Scope) EnumDescriptor() ([]byte, []int) {
-	return file_connect_proto_rawDescGZIP(), []int{12, 0}
+	return file_connect_proto_rawDescGZIP(), []int{14, 0}
 }
 
 type Write_Mode int32
@@ -123,7 +123,7 @@ func (x Write_Mode) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use Write_Mode.Descriptor instead.
 func (Write_Mode) EnumDescriptor() ([]byte, []int) {
-	return file_connect_proto_rawDescGZIP(), []int{19, 0}
+	return file_connect_proto_rawDescGZIP(), []int{21, 0}
 }
 
 type Write_Method int32
@@ -172,7 +172,7 @@ func (x Write_Method) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use Write_Method.Descriptor instead.
 func (Write_Method) EnumDescriptor() ([]byte, []int) {
-	return file_connect_proto_rawDescGZIP(), []int{19, 1}
+	return file_connect_proto_rawDescGZIP(), []int{21, 1}
 }
 
 type Join_Kind int32
@@ -236,7 +236,7 @@ func (x Join_Kind) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use Join_Kind.Descriptor instead.
 func (Join_Kind) EnumDescriptor() ([]byte, []int) {
-	return file_connect_proto_rawDescGZIP(), []int{24, 0}
+	return file_connect_proto_rawDescGZIP(), []int{26, 0}
 }
 
 type SetOperation_Kind int32
@@ -288,7 +288,7 @@ func (x SetOperation_Kind) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use SetOperation_Kind.Descriptor instead.
 func (SetOperation_Kind) EnumDescriptor() ([]byte, []int) {
-	return file_connect_proto_rawDescGZIP(), []int{25, 0}
+	return file_connect_proto_rawDescGZIP(), []int{27, 0}
 }
 
 type Aggregate_Kind int32
@@ -343,7 +343,7 @@ func (x Aggregate_Kind) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use Aggregate_Kind.Descriptor instead.
 func (Aggregate_Kind) EnumDescriptor() ([]byte, []int) {
-	return file_connect_proto_rawDescGZIP(), []int{28, 0}
+	return file_connect_proto_rawDescGZIP(), []int{30, 0}
 }
 
 type Cast_Mode int32
@@ -389,7 +389,7 @@ func (x Cast_Mode) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use Cast_Mode.Descriptor instead.
 func (Cast_Mode) EnumDescriptor() ([]byte, []int) {
-	return file_connect_proto_rawDescGZIP(), []int{42, 0}
+	return file_connect_proto_rawDescGZIP(), []int{44, 0}
 }
 
 type SortKey_Direction int32
@@ -438,7 +438,7 @@ func (x SortKey_Direction) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use SortKey_Direction.Descriptor instead.
 func (SortKey_Direction) EnumDescriptor() ([]byte, []int) {
-	return file_connect_proto_rawDescGZIP(), []int{45, 0}
+	return file_connect_proto_rawDescGZIP(), []int{47, 0}
 }
 
 type SortKey_Nulls int32
@@ -487,7 +487,7 @@ func (x SortKey_Nulls) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use SortKey_Nulls.Descriptor instead.
 func (SortKey_Nulls) EnumDescriptor() ([]byte, []int) {
-	return file_connect_proto_rawDescGZIP(), []int{45, 1}
+	return file_connect_proto_rawDescGZIP(), []int{47, 1}
 }
 
 type Window_Unit int32
@@ -536,7 +536,7 @@ func (x Window_Unit) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use Window_Unit.Descriptor instead.
 func (Window_Unit) EnumDescriptor() ([]byte, []int) {
-	return file_connect_proto_rawDescGZIP(), []int{46, 0}
+	return file_connect_proto_rawDescGZIP(), []int{48, 0}
 }
 
 type Empty struct {
@@ -672,13 +672,14 @@ func (x *Plan) GetCommand() *Command {
 }
 
 type ExecuteRequest struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Session       string                 `protobuf:"bytes,1,opt,name=session,proto3" json:"session,omitempty"`
-	User          *User                  `protobuf:"bytes,2,opt,name=user,proto3" json:"user,omitempty"`
-	Plan          *Plan                  `protobuf:"bytes,3,opt,name=plan,proto3" json:"plan,omitempty"`
-	Client        string                 `protobuf:"bytes,4,opt,name=client,proto3" json:"client,omitempty"`
-	Operation     string                 `protobuf:"bytes,6,opt,name=operation,proto3" json:"operation,omitempty"`
-	ServerSession string                 `protobuf:"bytes,8,opt,name=server_session,json=serverSession,proto3" json:"server_session,omitempty"`
+	state         protoimpl.MessageState   `protogen:"open.v1"`
+	Session       string                   `protobuf:"bytes,1,opt,name=session,proto3" json:"session,omitempty"`
+	User          *User                    `protobuf:"bytes,2,opt,name=user,proto3" json:"user,omitempty"`
+	Plan          *Plan                    `protobuf:"bytes,3,opt,name=plan,proto3" json:"plan,omitempty"`
+	Client        string                   `protobuf:"bytes,4,opt,name=client,proto3" json:"client,omitempty"`
+	Options       []*ExecuteRequest_Option `protobuf:"bytes,5,rep,name=options,proto3" json:"options,omitempty"`
+	Operation     string                   `protobuf:"bytes,6,opt,name=operation,proto3" json:"operation,omitempty"`
+	ServerSession string                   `protobuf:"bytes,8,opt,name=server_session,json=serverSession,proto3" json:"server_session,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -741,6 +742,13 @@ func (x *ExecuteRequest) GetClient() string {
 	return ""
 }
 
+func (x *ExecuteRequest) GetOptions() []*ExecuteRequest_Option {
+	if x != nil {
+		return x.Options
+	}
+	return nil
+}
+
 func (x *ExecuteRequest) GetOperation() string {
 	if x != nil {
 		return x.Operation
@@ -761,6 +769,8 @@ type ExecuteResponse struct {
 	Metrics       *ExecuteResponse_Metrics    `protobuf:"bytes,4,opt,name=metrics,proto3" json:"metrics,omitempty"`
 	Observed      []*ExecuteResponse_Observed `protobuf:"bytes,6,rep,name=observed,proto3" json:"observed,omitempty"`
 	Schema        *Type                       `protobuf:"bytes,7,opt,name=schema,proto3" json:"schema,omitempty"`
+	Id            string                      `protobuf:"bytes,13,opt,name=id,proto3" json:"id,omitempty"`
+	Complete      *Empty                      `protobuf:"bytes,14,opt,name=complete,proto3" json:"complete,omitempty"`
 	Progress      *ExecuteResponse_Progress   `protobuf:"bytes,18,opt,name=progress,proto3" json:"progress,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -824,9 +834,176 @@ func (x *ExecuteResponse) GetSchema() *Type {
 	return nil
 }
 
+func (x *ExecuteResponse) GetId() string {
+	if x != nil {
+		return x.Id
+	}
+	return ""
+}
+
+func (x *ExecuteResponse) GetComplete() *Empty {
+	if x != nil {
+		return x.Complete
+	}
+	return nil
+}
+
 func (x *ExecuteResponse) GetProgress() *ExecuteResponse_Progress {
 	if x != nil {
 		return x.Progress
+	}
+	return nil
+}
+
+type ReattachRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Session       string                 `protobuf:"bytes,1,opt,name=session,proto3" json:"session,omitempty"`
+	User          *User                  `protobuf:"bytes,2,opt,name=user,proto3" json:"user,omitempty"`
+	Operation     string                 `protobuf:"bytes,3,opt,name=operation,proto3" json:"operation,omitempty"`
+	LastResponse  string                 `protobuf:"bytes,5,opt,name=last_response,json=lastResponse,proto3" json:"last_response,omitempty"`
+	ServerSession string                 `protobuf:"bytes,6,opt,name=server_session,json=serverSession,proto3" json:"server_session,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ReattachRequest) Reset() {
+	*x = ReattachRequest{}
+	mi := &file_connect_proto_msgTypes[5]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ReattachRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ReattachRequest) ProtoMessage() {}
+
+func (x *ReattachRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_connect_proto_msgTypes[5]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ReattachRequest.ProtoReflect.Descriptor instead.
+func (*ReattachRequest) Descriptor() ([]byte, []int) {
+	return file_connect_proto_rawDescGZIP(), []int{5}
+}
+
+func (x *ReattachRequest) GetSession() string {
+	if x != nil {
+		return x.Session
+	}
+	return ""
+}
+
+func (x *ReattachRequest) GetUser() *User {
+	if x != nil {
+		return x.User
+	}
+	return nil
+}
+
+func (x *ReattachRequest) GetOperation() string {
+	if x != nil {
+		return x.Operation
+	}
+	return ""
+}
+
+func (x *ReattachRequest) GetLastResponse() string {
+	if x != nil {
+		return x.LastResponse
+	}
+	return ""
+}
+
+func (x *ReattachRequest) GetServerSession() string {
+	if x != nil {
+		return x.ServerSession
+	}
+	return ""
+}
+
+type ReleaseExecuteRequest struct {
+	state     protoimpl.MessageState `protogen:"open.v1"`
+	Session   string                 `protobuf:"bytes,1,opt,name=session,proto3" json:"session,omitempty"`
+	User      *User                  `protobuf:"bytes,2,opt,name=user,proto3" json:"user,omitempty"`
+	Operation string                 `protobuf:"bytes,3,opt,name=operation,proto3" json:"operation,omitempty"`
+	All       *Empty                 `protobuf:"bytes,5,opt,name=all,proto3" json:"all,omitempty"`
+	// The id of the last response to drop.
+	Until         *Text `protobuf:"bytes,6,opt,name=until,proto3" json:"until,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ReleaseExecuteRequest) Reset() {
+	*x = ReleaseExecuteRequest{}
+	mi := &file_connect_proto_msgTypes[6]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ReleaseExecuteRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ReleaseExecuteRequest) ProtoMessage() {}
+
+func (x *ReleaseExecuteRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_connect_proto_msgTypes[6]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ReleaseExecuteRequest.ProtoReflect.Descriptor instead.
+func (*ReleaseExecuteRequest) Descriptor() ([]byte, []int) {
+	return file_connect_proto_rawDescGZIP(), []int{6}
+}
+
+func (x *ReleaseExecuteRequest) GetSession() string {
+	if x != nil {
+		return x.Session
+	}
+	return ""
+}
+
+func (x *ReleaseExecuteRequest) GetUser() *User {
+	if x != nil {
+		return x.User
+	}
+	return nil
+}
+
+func (x *ReleaseExecuteRequest) GetOperation() string {
+	if x != nil {
+		return x.Operation
+	}
+	return ""
+}
+
+func (x *ReleaseExecuteRequest) GetAll() *Empty {
+	if x != nil {
+		return x.All
+	}
+	return nil
+}
+
+func (x *ReleaseExecuteRequest) GetUntil() *Text {
+	if x != nil {
+		return x.Until
 	}
 	return nil
 }
@@ -843,7 +1020,7 @@ type Operator struct {
 
 func (x *Operator) Reset() {
 	*x = Operator{}
-	mi := &file_connect_proto_msgTypes[5]
+	mi := &file_connect_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -855,7 +1032,7 @@ func (x *Operator) String() string {
 func (*Operator) ProtoMessage() {}
 
 func (x *Operator) ProtoReflect() protoreflect.Message {
-	mi := &file_connect_proto_msgTypes[5]
+	mi := &file_connect_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -868,7 +1045,7 @@ func (x *Operator) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Operator.ProtoReflect.Descriptor instead.
 func (*Operator) Descriptor() ([]byte, []int) {
-	return file_connect_proto_rawDescGZIP(), []int{5}
+	return file_connect_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *Operator) GetName() string {
@@ -910,7 +1087,7 @@ type Stage struct {
 
 func (x *Stage) Reset() {
 	*x = Stage{}
-	mi := &file_connect_proto_msgTypes[6]
+	mi := &file_connect_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -922,7 +1099,7 @@ func (x *Stage) String() string {
 func (*Stage) ProtoMessage() {}
 
 func (x *Stage) ProtoReflect() protoreflect.Message {
-	mi := &file_connect_proto_msgTypes[6]
+	mi := &file_connect_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -935,7 +1112,7 @@ func (x *Stage) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Stage.ProtoReflect.Descriptor instead.
 func (*Stage) Descriptor() ([]byte, []int) {
-	return file_connect_proto_rawDescGZIP(), []int{6}
+	return file_connect_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *Stage) GetId() int64 {
@@ -974,7 +1151,7 @@ type AnalyzeRequest struct {
 
 func (x *AnalyzeRequest) Reset() {
 	*x = AnalyzeRequest{}
-	mi := &file_connect_proto_msgTypes[7]
+	mi := &file_connect_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -986,7 +1163,7 @@ func (x *AnalyzeRequest) String() string {
 func (*AnalyzeRequest) ProtoMessage() {}
 
 func (x *AnalyzeRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_connect_proto_msgTypes[7]
+	mi := &file_connect_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -999,7 +1176,7 @@ func (x *AnalyzeRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AnalyzeRequest.ProtoReflect.Descriptor instead.
 func (*AnalyzeRequest) Descriptor() ([]byte, []int) {
-	return file_connect_proto_rawDescGZIP(), []int{7}
+	return file_connect_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *AnalyzeRequest) GetSession() string {
@@ -1061,7 +1238,7 @@ type AnalyzeResponse struct {
 
 func (x *AnalyzeResponse) Reset() {
 	*x = AnalyzeResponse{}
-	mi := &file_connect_proto_msgTypes[8]
+	mi := &file_connect_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1073,7 +1250,7 @@ func (x *AnalyzeResponse) String() string {
 func (*AnalyzeResponse) ProtoMessage() {}
 
 func (x *AnalyzeResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_connect_proto_msgTypes[8]
+	mi := &file_connect_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1086,7 +1263,7 @@ func (x *AnalyzeResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AnalyzeResponse.ProtoReflect.Descriptor instead.
 func (*AnalyzeResponse) Descriptor() ([]byte, []int) {
-	return file_connect_proto_rawDescGZIP(), []int{8}
+	return file_connect_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *AnalyzeResponse) GetSchema() *AnalyzeResponse_Schema {
@@ -1113,7 +1290,7 @@ type Pair struct {
 
 func (x *Pair) Reset() {
 	*x = Pair{}
-	mi := &file_connect_proto_msgTypes[9]
+	mi := &file_connect_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1125,7 +1302,7 @@ func (x *Pair) String() string {
 func (*Pair) ProtoMessage() {}
 
 func (x *Pair) ProtoReflect() protoreflect.Message {
-	mi := &file_connect_proto_msgTypes[9]
+	mi := &file_connect_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1138,7 +1315,7 @@ func (x *Pair) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Pair.ProtoReflect.Descriptor instead.
 func (*Pair) Descriptor() ([]byte, []int) {
-	return file_connect_proto_rawDescGZIP(), []int{9}
+	return file_connect_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *Pair) GetKey() string {
@@ -1167,7 +1344,7 @@ type ConfigRequest struct {
 
 func (x *ConfigRequest) Reset() {
 	*x = ConfigRequest{}
-	mi := &file_connect_proto_msgTypes[10]
+	mi := &file_connect_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1179,7 +1356,7 @@ func (x *ConfigRequest) String() string {
 func (*ConfigRequest) ProtoMessage() {}
 
 func (x *ConfigRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_connect_proto_msgTypes[10]
+	mi := &file_connect_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1192,7 +1369,7 @@ func (x *ConfigRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ConfigRequest.ProtoReflect.Descriptor instead.
 func (*ConfigRequest) Descriptor() ([]byte, []int) {
-	return file_connect_proto_rawDescGZIP(), []int{10}
+	return file_connect_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *ConfigRequest) GetSession() string {
@@ -1233,7 +1410,7 @@ type ConfigResponse struct {
 
 func (x *ConfigResponse) Reset() {
 	*x = ConfigResponse{}
-	mi := &file_connect_proto_msgTypes[11]
+	mi := &file_connect_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1245,7 +1422,7 @@ func (x *ConfigResponse) String() string {
 func (*ConfigResponse) ProtoMessage() {}
 
 func (x *ConfigResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_connect_proto_msgTypes[11]
+	mi := &file_connect_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1258,7 +1435,7 @@ func (x *ConfigResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ConfigResponse.ProtoReflect.Descriptor instead.
 func (*ConfigResponse) Descriptor() ([]byte, []int) {
-	return file_connect_proto_rawDescGZIP(), []int{11}
+	return file_connect_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *ConfigResponse) GetPairs() []*Pair {
@@ -1287,7 +1464,7 @@ type InterruptRequest struct {
 
 func (x *InterruptRequest) Reset() {
 	*x = InterruptRequest{}
-	mi := &file_connect_proto_msgTypes[12]
+	mi := &file_connect_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1299,7 +1476,7 @@ func (x *InterruptRequest) String() string {
 func (*InterruptRequest) ProtoMessage() {}
 
 func (x *InterruptRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_connect_proto_msgTypes[12]
+	mi := &file_connect_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1312,7 +1489,7 @@ func (x *InterruptRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use InterruptRequest.ProtoReflect.Descriptor instead.
 func (*InterruptRequest) Descriptor() ([]byte, []int) {
-	return file_connect_proto_rawDescGZIP(), []int{12}
+	return file_connect_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *InterruptRequest) GetSession() string {
@@ -1352,7 +1529,7 @@ type InterruptResponse struct {
 
 func (x *InterruptResponse) Reset() {
 	*x = InterruptResponse{}
-	mi := &file_connect_proto_msgTypes[13]
+	mi := &file_connect_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1364,7 +1541,7 @@ func (x *InterruptResponse) String() string {
 func (*InterruptResponse) ProtoMessage() {}
 
 func (x *InterruptResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_connect_proto_msgTypes[13]
+	mi := &file_connect_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1377,7 +1554,7 @@ func (x *InterruptResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use InterruptResponse.ProtoReflect.Descriptor instead.
 func (*InterruptResponse) Descriptor() ([]byte, []int) {
-	return file_connect_proto_rawDescGZIP(), []int{13}
+	return file_connect_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *InterruptResponse) GetInterrupted() []string {
@@ -1397,7 +1574,7 @@ type ReleaseRequest struct {
 
 func (x *ReleaseRequest) Reset() {
 	*x = ReleaseRequest{}
-	mi := &file_connect_proto_msgTypes[14]
+	mi := &file_connect_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1409,7 +1586,7 @@ func (x *ReleaseRequest) String() string {
 func (*ReleaseRequest) ProtoMessage() {}
 
 func (x *ReleaseRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_connect_proto_msgTypes[14]
+	mi := &file_connect_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1422,7 +1599,7 @@ func (x *ReleaseRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ReleaseRequest.ProtoReflect.Descriptor instead.
 func (*ReleaseRequest) Descriptor() ([]byte, []int) {
-	return file_connect_proto_rawDescGZIP(), []int{14}
+	return file_connect_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *ReleaseRequest) GetSession() string {
@@ -1448,7 +1625,7 @@ type Text struct {
 
 func (x *Text) Reset() {
 	*x = Text{}
-	mi := &file_connect_proto_msgTypes[15]
+	mi := &file_connect_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1460,7 +1637,7 @@ func (x *Text) String() string {
 func (*Text) ProtoMessage() {}
 
 func (x *Text) ProtoReflect() protoreflect.Message {
-	mi := &file_connect_proto_msgTypes[15]
+	mi := &file_connect_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1473,7 +1650,7 @@ func (x *Text) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Text.ProtoReflect.Descriptor instead.
 func (*Text) Descriptor() ([]byte, []int) {
-	return file_connect_proto_rawDescGZIP(), []int{15}
+	return file_connect_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *Text) GetText() string {
@@ -1492,7 +1669,7 @@ type Names struct {
 
 func (x *Names) Reset() {
 	*x = Names{}
-	mi := &file_connect_proto_msgTypes[16]
+	mi := &file_connect_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1504,7 +1681,7 @@ func (x *Names) String() string {
 func (*Names) ProtoMessage() {}
 
 func (x *Names) ProtoReflect() protoreflect.Message {
-	mi := &file_connect_proto_msgTypes[16]
+	mi := &file_connect_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1517,7 +1694,7 @@ func (x *Names) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Names.ProtoReflect.Descriptor instead.
 func (*Names) Descriptor() ([]byte, []int) {
-	return file_connect_proto_rawDescGZIP(), []int{16}
+	return file_connect_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *Names) GetNames() []string {
@@ -1537,7 +1714,7 @@ type Command struct {
 
 func (x *Command) Reset() {
 	*x = Command{}
-	mi := &file_connect_proto_msgTypes[17]
+	mi := &file_connect_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1549,7 +1726,7 @@ func (x *Command) String() string {
 func (*Command) ProtoMessage() {}
 
 func (x *Command) ProtoReflect() protoreflect.Message {
-	mi := &file_connect_proto_msgTypes[17]
+	mi := &file_connect_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1562,7 +1739,7 @@ func (x *Command) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Command.ProtoReflect.Descriptor instead.
 func (*Command) Descriptor() ([]byte, []int) {
-	return file_connect_proto_rawDescGZIP(), []int{17}
+	return file_connect_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *Command) GetWrite() *Write {
@@ -1590,7 +1767,7 @@ type CreateView struct {
 
 func (x *CreateView) Reset() {
 	*x = CreateView{}
-	mi := &file_connect_proto_msgTypes[18]
+	mi := &file_connect_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1602,7 +1779,7 @@ func (x *CreateView) String() string {
 func (*CreateView) ProtoMessage() {}
 
 func (x *CreateView) ProtoReflect() protoreflect.Message {
-	mi := &file_connect_proto_msgTypes[18]
+	mi := &file_connect_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1615,7 +1792,7 @@ func (x *CreateView) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CreateView.ProtoReflect.Descriptor instead.
 func (*CreateView) Descriptor() ([]byte, []int) {
-	return file_connect_proto_rawDescGZIP(), []int{18}
+	return file_connect_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *CreateView) GetInput() *Relation {
@@ -1654,7 +1831,7 @@ type Write struct {
 
 func (x *Write) Reset() {
 	*x = Write{}
-	mi := &file_connect_proto_msgTypes[19]
+	mi := &file_connect_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1666,7 +1843,7 @@ func (x *Write) String() string {
 func (*Write) ProtoMessage() {}
 
 func (x *Write) ProtoReflect() protoreflect.Message {
-	mi := &file_connect_proto_msgTypes[19]
+	mi := &file_connect_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1679,7 +1856,7 @@ func (x *Write) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Write.ProtoReflect.Descriptor instead.
 func (*Write) Descriptor() ([]byte, []int) {
-	return file_connect_proto_rawDescGZIP(), []int{19}
+	return file_connect_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *Write) GetInput() *Relation {
@@ -1762,7 +1939,7 @@ type Relation struct {
 
 func (x *Relation) Reset() {
 	*x = Relation{}
-	mi := &file_connect_proto_msgTypes[20]
+	mi := &file_connect_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1774,7 +1951,7 @@ func (x *Relation) String() string {
 func (*Relation) ProtoMessage() {}
 
 func (x *Relation) ProtoReflect() protoreflect.Message {
-	mi := &file_connect_proto_msgTypes[20]
+	mi := &file_connect_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1787,7 +1964,7 @@ func (x *Relation) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Relation.ProtoReflect.Descriptor instead.
 func (*Relation) Descriptor() ([]byte, []int) {
-	return file_connect_proto_rawDescGZIP(), []int{20}
+	return file_connect_proto_rawDescGZIP(), []int{22}
 }
 
 func (x *Relation) GetCommon() *Relation_Common {
@@ -1961,7 +2138,7 @@ type Read struct {
 
 func (x *Read) Reset() {
 	*x = Read{}
-	mi := &file_connect_proto_msgTypes[21]
+	mi := &file_connect_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1973,7 +2150,7 @@ func (x *Read) String() string {
 func (*Read) ProtoMessage() {}
 
 func (x *Read) ProtoReflect() protoreflect.Message {
-	mi := &file_connect_proto_msgTypes[21]
+	mi := &file_connect_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1986,7 +2163,7 @@ func (x *Read) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Read.ProtoReflect.Descriptor instead.
 func (*Read) Descriptor() ([]byte, []int) {
-	return file_connect_proto_rawDescGZIP(), []int{21}
+	return file_connect_proto_rawDescGZIP(), []int{23}
 }
 
 func (x *Read) GetTable() *Text {
@@ -2013,7 +2190,7 @@ type Project struct {
 
 func (x *Project) Reset() {
 	*x = Project{}
-	mi := &file_connect_proto_msgTypes[22]
+	mi := &file_connect_proto_msgTypes[24]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2025,7 +2202,7 @@ func (x *Project) String() string {
 func (*Project) ProtoMessage() {}
 
 func (x *Project) ProtoReflect() protoreflect.Message {
-	mi := &file_connect_proto_msgTypes[22]
+	mi := &file_connect_proto_msgTypes[24]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2038,7 +2215,7 @@ func (x *Project) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Project.ProtoReflect.Descriptor instead.
 func (*Project) Descriptor() ([]byte, []int) {
-	return file_connect_proto_rawDescGZIP(), []int{22}
+	return file_connect_proto_rawDescGZIP(), []int{24}
 }
 
 func (x *Project) GetInput() *Relation {
@@ -2065,7 +2242,7 @@ type Filter struct {
 
 func (x *Filter) Reset() {
 	*x = Filter{}
-	mi := &file_connect_proto_msgTypes[23]
+	mi := &file_connect_proto_msgTypes[25]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2077,7 +2254,7 @@ func (x *Filter) String() string {
 func (*Filter) ProtoMessage() {}
 
 func (x *Filter) ProtoReflect() protoreflect.Message {
-	mi := &file_connect_proto_msgTypes[23]
+	mi := &file_connect_proto_msgTypes[25]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2090,7 +2267,7 @@ func (x *Filter) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Filter.ProtoReflect.Descriptor instead.
 func (*Filter) Descriptor() ([]byte, []int) {
-	return file_connect_proto_rawDescGZIP(), []int{23}
+	return file_connect_proto_rawDescGZIP(), []int{25}
 }
 
 func (x *Filter) GetInput() *Relation {
@@ -2120,7 +2297,7 @@ type Join struct {
 
 func (x *Join) Reset() {
 	*x = Join{}
-	mi := &file_connect_proto_msgTypes[24]
+	mi := &file_connect_proto_msgTypes[26]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2132,7 +2309,7 @@ func (x *Join) String() string {
 func (*Join) ProtoMessage() {}
 
 func (x *Join) ProtoReflect() protoreflect.Message {
-	mi := &file_connect_proto_msgTypes[24]
+	mi := &file_connect_proto_msgTypes[26]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2145,7 +2322,7 @@ func (x *Join) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Join.ProtoReflect.Descriptor instead.
 func (*Join) Descriptor() ([]byte, []int) {
-	return file_connect_proto_rawDescGZIP(), []int{24}
+	return file_connect_proto_rawDescGZIP(), []int{26}
 }
 
 func (x *Join) GetLeft() *Relation {
@@ -2197,7 +2374,7 @@ type SetOperation struct {
 
 func (x *SetOperation) Reset() {
 	*x = SetOperation{}
-	mi := &file_connect_proto_msgTypes[25]
+	mi := &file_connect_proto_msgTypes[27]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2209,7 +2386,7 @@ func (x *SetOperation) String() string {
 func (*SetOperation) ProtoMessage() {}
 
 func (x *SetOperation) ProtoReflect() protoreflect.Message {
-	mi := &file_connect_proto_msgTypes[25]
+	mi := &file_connect_proto_msgTypes[27]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2222,7 +2399,7 @@ func (x *SetOperation) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SetOperation.ProtoReflect.Descriptor instead.
 func (*SetOperation) Descriptor() ([]byte, []int) {
-	return file_connect_proto_rawDescGZIP(), []int{25}
+	return file_connect_proto_rawDescGZIP(), []int{27}
 }
 
 func (x *SetOperation) GetLeft() *Relation {
@@ -2278,7 +2455,7 @@ type Sort struct {
 
 func (x *Sort) Reset() {
 	*x = Sort{}
-	mi := &file_connect_proto_msgTypes[26]
+	mi := &file_connect_proto_msgTypes[28]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2290,7 +2467,7 @@ func (x *Sort) String() string {
 func (*Sort) ProtoMessage() {}
 
 func (x *Sort) ProtoReflect() protoreflect.Message {
-	mi := &file_connect_proto_msgTypes[26]
+	mi := &file_connect_proto_msgTypes[28]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2303,7 +2480,7 @@ func (x *Sort) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Sort.ProtoReflect.Descriptor instead.
 func (*Sort) Descriptor() ([]byte, []int) {
-	return file_connect_proto_rawDescGZIP(), []int{26}
+	return file_connect_proto_rawDescGZIP(), []int{28}
 }
 
 func (x *Sort) GetInput() *Relation {
@@ -2337,7 +2514,7 @@ type Count struct {
 
 func (x *Count) Reset() {
 	*x = Count{}
-	mi := &file_connect_proto_msgTypes[27]
+	mi := &file_connect_proto_msgTypes[29]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2349,7 +2526,7 @@ func (x *Count) String() string {
 func (*Count) ProtoMessage() {}
 
 func (x *Count) ProtoReflect() protoreflect.Message {
-	mi := &file_connect_proto_msgTypes[27]
+	mi := &file_connect_proto_msgTypes[29]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2362,7 +2539,7 @@ func (x *Count) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Count.ProtoReflect.Descriptor instead.
 func (*Count) Descriptor() ([]byte, []int) {
-	return file_connect_proto_rawDescGZIP(), []int{27}
+	return file_connect_proto_rawDescGZIP(), []int{29}
 }
 
 func (x *Count) GetInput() *Relation {
@@ -2392,7 +2569,7 @@ type Aggregate struct {
 
 func (x *Aggregate) Reset() {
 	*x = Aggregate{}
-	mi := &file_connect_proto_msgTypes[28]
+	mi := &file_connect_proto_msgTypes[30]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2404,7 +2581,7 @@ func (x *Aggregate) String() string {
 func (*Aggregate) ProtoMessage() {}
 
 func (x *Aggregate) ProtoReflect() protoreflect.Message {
-	mi := &file_connect_proto_msgTypes[28]
+	mi := &file_connect_proto_msgTypes[30]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2417,7 +2594,7 @@ func (x *Aggregate) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Aggregate.ProtoReflect.Descriptor instead.
 func (*Aggregate) Descriptor() ([]byte, []int) {
-	return file_connect_proto_rawDescGZIP(), []int{28}
+	return file_connect_proto_rawDescGZIP(), []int{30}
 }
 
 func (x *Aggregate) GetInput() *Relation {
@@ -2466,7 +2643,7 @@ type SQL struct {
 
 func (x *SQL) Reset() {
 	*x = SQL{}
-	mi := &file_connect_proto_msgTypes[29]
+	mi := &file_connect_proto_msgTypes[31]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2478,7 +2655,7 @@ func (x *SQL) String() string {
 func (*SQL) ProtoMessage() {}
 
 func (x *SQL) ProtoReflect() protoreflect.Message {
-	mi := &file_connect_proto_msgTypes[29]
+	mi := &file_connect_proto_msgTypes[31]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2491,7 +2668,7 @@ func (x *SQL) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SQL.ProtoReflect.Descriptor instead.
 func (*SQL) Descriptor() ([]byte, []int) {
-	return file_connect_proto_rawDescGZIP(), []int{29}
+	return file_connect_proto_rawDescGZIP(), []int{31}
 }
 
 func (x *SQL) GetText() string {
@@ -2524,7 +2701,7 @@ type Local struct {
 
 func (x *Local) Reset() {
 	*x = Local{}
-	mi := &file_connect_proto_msgTypes[30]
+	mi := &file_connect_proto_msgTypes[32]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2536,7 +2713,7 @@ func (x *Local) String() string {
 func (*Local) ProtoMessage() {}
 
 func (x *Local) ProtoReflect() protoreflect.Message {
-	mi := &file_connect_proto_msgTypes[30]
+	mi := &file_connect_proto_msgTypes[32]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2549,7 +2726,7 @@ func (x *Local) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Local.ProtoReflect.Descriptor instead.
 func (*Local) Descriptor() ([]byte, []int) {
-	return file_connect_proto_rawDescGZIP(), []int{30}
+	return file_connect_proto_rawDescGZIP(), []int{32}
 }
 
 func (x *Local) GetArrow() []byte {
@@ -2570,7 +2747,7 @@ type Sample struct {
 
 func (x *Sample) Reset() {
 	*x = Sample{}
-	mi := &file_connect_proto_msgTypes[31]
+	mi := &file_connect_proto_msgTypes[33]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2582,7 +2759,7 @@ func (x *Sample) String() string {
 func (*Sample) ProtoMessage() {}
 
 func (x *Sample) ProtoReflect() protoreflect.Message {
-	mi := &file_connect_proto_msgTypes[31]
+	mi := &file_connect_proto_msgTypes[33]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2595,7 +2772,7 @@ func (x *Sample) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Sample.ProtoReflect.Descriptor instead.
 func (*Sample) Descriptor() ([]byte, []int) {
-	return file_connect_proto_rawDescGZIP(), []int{31}
+	return file_connect_proto_rawDescGZIP(), []int{33}
 }
 
 func (x *Sample) GetInput() *Relation {
@@ -2631,7 +2808,7 @@ type Columns struct {
 
 func (x *Columns) Reset() {
 	*x = Columns{}
-	mi := &file_connect_proto_msgTypes[32]
+	mi := &file_connect_proto_msgTypes[34]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2643,7 +2820,7 @@ func (x *Columns) String() string {
 func (*Columns) ProtoMessage() {}
 
 func (x *Columns) ProtoReflect() protoreflect.Message {
-	mi := &file_connect_proto_msgTypes[32]
+	mi := &file_connect_proto_msgTypes[34]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2656,7 +2833,7 @@ func (x *Columns) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Columns.ProtoReflect.Descriptor instead.
 func (*Columns) Descriptor() ([]byte, []int) {
-	return file_connect_proto_rawDescGZIP(), []int{32}
+	return file_connect_proto_rawDescGZIP(), []int{34}
 }
 
 func (x *Columns) GetInput() *Relation {
@@ -2692,7 +2869,7 @@ type Named struct {
 
 func (x *Named) Reset() {
 	*x = Named{}
-	mi := &file_connect_proto_msgTypes[33]
+	mi := &file_connect_proto_msgTypes[35]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2704,7 +2881,7 @@ func (x *Named) String() string {
 func (*Named) ProtoMessage() {}
 
 func (x *Named) ProtoReflect() protoreflect.Message {
-	mi := &file_connect_proto_msgTypes[33]
+	mi := &file_connect_proto_msgTypes[35]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2717,7 +2894,7 @@ func (x *Named) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Named.ProtoReflect.Descriptor instead.
 func (*Named) Descriptor() ([]byte, []int) {
-	return file_connect_proto_rawDescGZIP(), []int{33}
+	return file_connect_proto_rawDescGZIP(), []int{35}
 }
 
 func (x *Named) GetInput() *Relation {
@@ -2751,7 +2928,7 @@ type Rename struct {
 
 func (x *Rename) Reset() {
 	*x = Rename{}
-	mi := &file_connect_proto_msgTypes[34]
+	mi := &file_connect_proto_msgTypes[36]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2763,7 +2940,7 @@ func (x *Rename) String() string {
 func (*Rename) ProtoMessage() {}
 
 func (x *Rename) ProtoReflect() protoreflect.Message {
-	mi := &file_connect_proto_msgTypes[34]
+	mi := &file_connect_proto_msgTypes[36]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2776,7 +2953,7 @@ func (x *Rename) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Rename.ProtoReflect.Descriptor instead.
 func (*Rename) Descriptor() ([]byte, []int) {
-	return file_connect_proto_rawDescGZIP(), []int{34}
+	return file_connect_proto_rawDescGZIP(), []int{36}
 }
 
 func (x *Rename) GetInput() *Relation {
@@ -2804,7 +2981,7 @@ type Drop struct {
 
 func (x *Drop) Reset() {
 	*x = Drop{}
-	mi := &file_connect_proto_msgTypes[35]
+	mi := &file_connect_proto_msgTypes[37]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2816,7 +2993,7 @@ func (x *Drop) String() string {
 func (*Drop) ProtoMessage() {}
 
 func (x *Drop) ProtoReflect() protoreflect.Message {
-	mi := &file_connect_proto_msgTypes[35]
+	mi := &file_connect_proto_msgTypes[37]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2829,7 +3006,7 @@ func (x *Drop) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Drop.ProtoReflect.Descriptor instead.
 func (*Drop) Descriptor() ([]byte, []int) {
-	return file_connect_proto_rawDescGZIP(), []int{35}
+	return file_connect_proto_rawDescGZIP(), []int{37}
 }
 
 func (x *Drop) GetInput() *Relation {
@@ -2863,7 +3040,7 @@ type WithColumns struct {
 
 func (x *WithColumns) Reset() {
 	*x = WithColumns{}
-	mi := &file_connect_proto_msgTypes[36]
+	mi := &file_connect_proto_msgTypes[38]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2875,7 +3052,7 @@ func (x *WithColumns) String() string {
 func (*WithColumns) ProtoMessage() {}
 
 func (x *WithColumns) ProtoReflect() protoreflect.Message {
-	mi := &file_connect_proto_msgTypes[36]
+	mi := &file_connect_proto_msgTypes[38]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2888,7 +3065,7 @@ func (x *WithColumns) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use WithColumns.ProtoReflect.Descriptor instead.
 func (*WithColumns) Descriptor() ([]byte, []int) {
-	return file_connect_proto_rawDescGZIP(), []int{36}
+	return file_connect_proto_rawDescGZIP(), []int{38}
 }
 
 func (x *WithColumns) GetInput() *Relation {
@@ -2918,7 +3095,7 @@ type Unpivot struct {
 
 func (x *Unpivot) Reset() {
 	*x = Unpivot{}
-	mi := &file_connect_proto_msgTypes[37]
+	mi := &file_connect_proto_msgTypes[39]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2930,7 +3107,7 @@ func (x *Unpivot) String() string {
 func (*Unpivot) ProtoMessage() {}
 
 func (x *Unpivot) ProtoReflect() protoreflect.Message {
-	mi := &file_connect_proto_msgTypes[37]
+	mi := &file_connect_proto_msgTypes[39]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2943,7 +3120,7 @@ func (x *Unpivot) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Unpivot.ProtoReflect.Descriptor instead.
 func (*Unpivot) Descriptor() ([]byte, []int) {
-	return file_connect_proto_rawDescGZIP(), []int{37}
+	return file_connect_proto_rawDescGZIP(), []int{39}
 }
 
 func (x *Unpivot) GetInput() *Relation {
@@ -3000,7 +3177,7 @@ type Expr struct {
 
 func (x *Expr) Reset() {
 	*x = Expr{}
-	mi := &file_connect_proto_msgTypes[38]
+	mi := &file_connect_proto_msgTypes[40]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3012,7 +3189,7 @@ func (x *Expr) String() string {
 func (*Expr) ProtoMessage() {}
 
 func (x *Expr) ProtoReflect() protoreflect.Message {
-	mi := &file_connect_proto_msgTypes[38]
+	mi := &file_connect_proto_msgTypes[40]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3025,7 +3202,7 @@ func (x *Expr) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Expr.ProtoReflect.Descriptor instead.
 func (*Expr) Descriptor() ([]byte, []int) {
-	return file_connect_proto_rawDescGZIP(), []int{38}
+	return file_connect_proto_rawDescGZIP(), []int{40}
 }
 
 func (x *Expr) GetLiteral() *Literal {
@@ -3115,7 +3292,7 @@ type Name struct {
 
 func (x *Name) Reset() {
 	*x = Name{}
-	mi := &file_connect_proto_msgTypes[39]
+	mi := &file_connect_proto_msgTypes[41]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3127,7 +3304,7 @@ func (x *Name) String() string {
 func (*Name) ProtoMessage() {}
 
 func (x *Name) ProtoReflect() protoreflect.Message {
-	mi := &file_connect_proto_msgTypes[39]
+	mi := &file_connect_proto_msgTypes[41]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3140,7 +3317,7 @@ func (x *Name) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Name.ProtoReflect.Descriptor instead.
 func (*Name) Descriptor() ([]byte, []int) {
-	return file_connect_proto_rawDescGZIP(), []int{39}
+	return file_connect_proto_rawDescGZIP(), []int{41}
 }
 
 func (x *Name) GetText() string {
@@ -3168,7 +3345,7 @@ type Call struct {
 
 func (x *Call) Reset() {
 	*x = Call{}
-	mi := &file_connect_proto_msgTypes[40]
+	mi := &file_connect_proto_msgTypes[42]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3180,7 +3357,7 @@ func (x *Call) String() string {
 func (*Call) ProtoMessage() {}
 
 func (x *Call) ProtoReflect() protoreflect.Message {
-	mi := &file_connect_proto_msgTypes[40]
+	mi := &file_connect_proto_msgTypes[42]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3193,7 +3370,7 @@ func (x *Call) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Call.ProtoReflect.Descriptor instead.
 func (*Call) Descriptor() ([]byte, []int) {
-	return file_connect_proto_rawDescGZIP(), []int{40}
+	return file_connect_proto_rawDescGZIP(), []int{42}
 }
 
 func (x *Call) GetName() string {
@@ -3227,7 +3404,7 @@ type Alias struct {
 
 func (x *Alias) Reset() {
 	*x = Alias{}
-	mi := &file_connect_proto_msgTypes[41]
+	mi := &file_connect_proto_msgTypes[43]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3239,7 +3416,7 @@ func (x *Alias) String() string {
 func (*Alias) ProtoMessage() {}
 
 func (x *Alias) ProtoReflect() protoreflect.Message {
-	mi := &file_connect_proto_msgTypes[41]
+	mi := &file_connect_proto_msgTypes[43]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3252,7 +3429,7 @@ func (x *Alias) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Alias.ProtoReflect.Descriptor instead.
 func (*Alias) Descriptor() ([]byte, []int) {
-	return file_connect_proto_rawDescGZIP(), []int{41}
+	return file_connect_proto_rawDescGZIP(), []int{43}
 }
 
 func (x *Alias) GetInput() *Expr {
@@ -3280,7 +3457,7 @@ type Cast struct {
 
 func (x *Cast) Reset() {
 	*x = Cast{}
-	mi := &file_connect_proto_msgTypes[42]
+	mi := &file_connect_proto_msgTypes[44]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3292,7 +3469,7 @@ func (x *Cast) String() string {
 func (*Cast) ProtoMessage() {}
 
 func (x *Cast) ProtoReflect() protoreflect.Message {
-	mi := &file_connect_proto_msgTypes[42]
+	mi := &file_connect_proto_msgTypes[44]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3305,7 +3482,7 @@ func (x *Cast) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Cast.ProtoReflect.Descriptor instead.
 func (*Cast) Descriptor() ([]byte, []int) {
-	return file_connect_proto_rawDescGZIP(), []int{42}
+	return file_connect_proto_rawDescGZIP(), []int{44}
 }
 
 func (x *Cast) GetInput() *Expr {
@@ -3339,7 +3516,7 @@ type Lambda struct {
 
 func (x *Lambda) Reset() {
 	*x = Lambda{}
-	mi := &file_connect_proto_msgTypes[43]
+	mi := &file_connect_proto_msgTypes[45]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3351,7 +3528,7 @@ func (x *Lambda) String() string {
 func (*Lambda) ProtoMessage() {}
 
 func (x *Lambda) ProtoReflect() protoreflect.Message {
-	mi := &file_connect_proto_msgTypes[43]
+	mi := &file_connect_proto_msgTypes[45]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3364,7 +3541,7 @@ func (x *Lambda) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Lambda.ProtoReflect.Descriptor instead.
 func (*Lambda) Descriptor() ([]byte, []int) {
-	return file_connect_proto_rawDescGZIP(), []int{43}
+	return file_connect_proto_rawDescGZIP(), []int{45}
 }
 
 func (x *Lambda) GetBody() *Expr {
@@ -3391,7 +3568,7 @@ type Extract struct {
 
 func (x *Extract) Reset() {
 	*x = Extract{}
-	mi := &file_connect_proto_msgTypes[44]
+	mi := &file_connect_proto_msgTypes[46]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3403,7 +3580,7 @@ func (x *Extract) String() string {
 func (*Extract) ProtoMessage() {}
 
 func (x *Extract) ProtoReflect() protoreflect.Message {
-	mi := &file_connect_proto_msgTypes[44]
+	mi := &file_connect_proto_msgTypes[46]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3416,7 +3593,7 @@ func (x *Extract) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Extract.ProtoReflect.Descriptor instead.
 func (*Extract) Descriptor() ([]byte, []int) {
-	return file_connect_proto_rawDescGZIP(), []int{44}
+	return file_connect_proto_rawDescGZIP(), []int{46}
 }
 
 func (x *Extract) GetInput() *Expr {
@@ -3444,7 +3621,7 @@ type SortKey struct {
 
 func (x *SortKey) Reset() {
 	*x = SortKey{}
-	mi := &file_connect_proto_msgTypes[45]
+	mi := &file_connect_proto_msgTypes[47]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3456,7 +3633,7 @@ func (x *SortKey) String() string {
 func (*SortKey) ProtoMessage() {}
 
 func (x *SortKey) ProtoReflect() protoreflect.Message {
-	mi := &file_connect_proto_msgTypes[45]
+	mi := &file_connect_proto_msgTypes[47]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3469,7 +3646,7 @@ func (x *SortKey) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SortKey.ProtoReflect.Descriptor instead.
 func (*SortKey) Descriptor() ([]byte, []int) {
-	return file_connect_proto_rawDescGZIP(), []int{45}
+	return file_connect_proto_rawDescGZIP(), []int{47}
 }
 
 func (x *SortKey) GetKey() *Expr {
@@ -3505,7 +3682,7 @@ type Window struct {
 
 func (x *Window) Reset() {
 	*x = Window{}
-	mi := &file_connect_proto_msgTypes[46]
+	mi := &file_connect_proto_msgTypes[48]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3517,7 +3694,7 @@ func (x *Window) String() string {
 func (*Window) ProtoMessage() {}
 
 func (x *Window) ProtoReflect() protoreflect.Message {
-	mi := &file_connect_proto_msgTypes[46]
+	mi := &file_connect_proto_msgTypes[48]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3530,7 +3707,7 @@ func (x *Window) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Window.ProtoReflect.Descriptor instead.
 func (*Window) Descriptor() ([]byte, []int) {
-	return file_connect_proto_rawDescGZIP(), []int{46}
+	return file_connect_proto_rawDescGZIP(), []int{48}
 }
 
 func (x *Window) GetFunction() *Expr {
@@ -3589,7 +3766,7 @@ type Literal struct {
 
 func (x *Literal) Reset() {
 	*x = Literal{}
-	mi := &file_connect_proto_msgTypes[47]
+	mi := &file_connect_proto_msgTypes[49]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3601,7 +3778,7 @@ func (x *Literal) String() string {
 func (*Literal) ProtoMessage() {}
 
 func (x *Literal) ProtoReflect() protoreflect.Message {
-	mi := &file_connect_proto_msgTypes[47]
+	mi := &file_connect_proto_msgTypes[49]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3614,7 +3791,7 @@ func (x *Literal) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Literal.ProtoReflect.Descriptor instead.
 func (*Literal) Descriptor() ([]byte, []int) {
-	return file_connect_proto_rawDescGZIP(), []int{47}
+	return file_connect_proto_rawDescGZIP(), []int{49}
 }
 
 func (x *Literal) GetNull() *Type {
@@ -3788,7 +3965,7 @@ type Type struct {
 
 func (x *Type) Reset() {
 	*x = Type{}
-	mi := &file_connect_proto_msgTypes[48]
+	mi := &file_connect_proto_msgTypes[50]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3800,7 +3977,7 @@ func (x *Type) String() string {
 func (*Type) ProtoMessage() {}
 
 func (x *Type) ProtoReflect() protoreflect.Message {
-	mi := &file_connect_proto_msgTypes[48]
+	mi := &file_connect_proto_msgTypes[50]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3813,7 +3990,7 @@ func (x *Type) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Type.ProtoReflect.Descriptor instead.
 func (*Type) Descriptor() ([]byte, []int) {
-	return file_connect_proto_rawDescGZIP(), []int{48}
+	return file_connect_proto_rawDescGZIP(), []int{50}
 }
 
 func (x *Type) GetNull() *Empty {
@@ -3977,6 +4154,94 @@ func (x *Type) GetUserDefined() *Type_UserDefined {
 	return nil
 }
 
+type ExecuteRequest_Reattach struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Reattachable  bool                   `protobuf:"varint,1,opt,name=reattachable,proto3" json:"reattachable,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ExecuteRequest_Reattach) Reset() {
+	*x = ExecuteRequest_Reattach{}
+	mi := &file_connect_proto_msgTypes[51]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ExecuteRequest_Reattach) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ExecuteRequest_Reattach) ProtoMessage() {}
+
+func (x *ExecuteRequest_Reattach) ProtoReflect() protoreflect.Message {
+	mi := &file_connect_proto_msgTypes[51]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ExecuteRequest_Reattach.ProtoReflect.Descriptor instead.
+func (*ExecuteRequest_Reattach) Descriptor() ([]byte, []int) {
+	return file_connect_proto_rawDescGZIP(), []int{3, 0}
+}
+
+func (x *ExecuteRequest_Reattach) GetReattachable() bool {
+	if x != nil {
+		return x.Reattachable
+	}
+	return false
+}
+
+type ExecuteRequest_Option struct {
+	state         protoimpl.MessageState   `protogen:"open.v1"`
+	Reattach      *ExecuteRequest_Reattach `protobuf:"bytes,1,opt,name=reattach,proto3" json:"reattach,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ExecuteRequest_Option) Reset() {
+	*x = ExecuteRequest_Option{}
+	mi := &file_connect_proto_msgTypes[52]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ExecuteRequest_Option) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ExecuteRequest_Option) ProtoMessage() {}
+
+func (x *ExecuteRequest_Option) ProtoReflect() protoreflect.Message {
+	mi := &file_connect_proto_msgTypes[52]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ExecuteRequest_Option.ProtoReflect.Descriptor instead.
+func (*ExecuteRequest_Option) Descriptor() ([]byte, []int) {
+	return file_connect_proto_rawDescGZIP(), []int{3, 1}
+}
+
+func (x *ExecuteRequest_Option) GetReattach() *ExecuteRequest_Reattach {
+	if x != nil {
+		return x.Reattach
+	}
+	return nil
+}
+
 type ExecuteResponse_Batch struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Data          []byte                 `protobuf:"bytes,2,opt,name=data,proto3" json:"data,omitempty"`
@@ -3986,7 +4251,7 @@ type ExecuteResponse_Batch struct {
 
 func (x *ExecuteResponse_Batch) Reset() {
 	*x = ExecuteResponse_Batch{}
-	mi := &file_connect_proto_msgTypes[49]
+	mi := &file_connect_proto_msgTypes[53]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3998,7 +4263,7 @@ func (x *ExecuteResponse_Batch) String() string {
 func (*ExecuteResponse_Batch) ProtoMessage() {}
 
 func (x *ExecuteResponse_Batch) ProtoReflect() protoreflect.Message {
-	mi := &file_connect_proto_msgTypes[49]
+	mi := &file_connect_proto_msgTypes[53]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -4030,7 +4295,7 @@ type ExecuteResponse_Metrics struct {
 
 func (x *ExecuteResponse_Metrics) Reset() {
 	*x = ExecuteResponse_Metrics{}
-	mi := &file_connect_proto_msgTypes[50]
+	mi := &file_connect_proto_msgTypes[54]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -4042,7 +4307,7 @@ func (x *ExecuteResponse_Metrics) String() string {
 func (*ExecuteResponse_Metrics) ProtoMessage() {}
 
 func (x *ExecuteResponse_Metrics) ProtoReflect() protoreflect.Message {
-	mi := &file_connect_proto_msgTypes[50]
+	mi := &file_connect_proto_msgTypes[54]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -4074,7 +4339,7 @@ type ExecuteResponse_Observed struct {
 
 func (x *ExecuteResponse_Observed) Reset() {
 	*x = ExecuteResponse_Observed{}
-	mi := &file_connect_proto_msgTypes[51]
+	mi := &file_connect_proto_msgTypes[55]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -4086,7 +4351,7 @@ func (x *ExecuteResponse_Observed) String() string {
 func (*ExecuteResponse_Observed) ProtoMessage() {}
 
 func (x *ExecuteResponse_Observed) ProtoReflect() protoreflect.Message {
-	mi := &file_connect_proto_msgTypes[51]
+	mi := &file_connect_proto_msgTypes[55]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -4118,7 +4383,7 @@ type ExecuteResponse_Progress struct {
 
 func (x *ExecuteResponse_Progress) Reset() {
 	*x = ExecuteResponse_Progress{}
-	mi := &file_connect_proto_msgTypes[52]
+	mi := &file_connect_proto_msgTypes[56]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -4130,7 +4395,7 @@ func (x *ExecuteResponse_Progress) String() string {
 func (*ExecuteResponse_Progress) ProtoMessage() {}
 
 func (x *ExecuteResponse_Progress) ProtoReflect() protoreflect.Message {
-	mi := &file_connect_proto_msgTypes[52]
+	mi := &file_connect_proto_msgTypes[56]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -4164,7 +4429,7 @@ type Operator_Metric struct {
 
 func (x *Operator_Metric) Reset() {
 	*x = Operator_Metric{}
-	mi := &file_connect_proto_msgTypes[53]
+	mi := &file_connect_proto_msgTypes[57]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -4176,7 +4441,7 @@ func (x *Operator_Metric) String() string {
 func (*Operator_Metric) ProtoMessage() {}
 
 func (x *Operator_Metric) ProtoReflect() protoreflect.Message {
-	mi := &file_connect_proto_msgTypes[53]
+	mi := &file_connect_proto_msgTypes[57]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -4189,7 +4454,7 @@ func (x *Operator_Metric) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Operator_Metric.ProtoReflect.Descriptor instead.
 func (*Operator_Metric) Descriptor() ([]byte, []int) {
-	return file_connect_proto_rawDescGZIP(), []int{5, 0}
+	return file_connect_proto_rawDescGZIP(), []int{7, 0}
 }
 
 func (x *Operator_Metric) GetName() string {
@@ -4224,7 +4489,7 @@ type AnalyzeRequest_Subject struct {
 
 func (x *AnalyzeRequest_Subject) Reset() {
 	*x = AnalyzeRequest_Subject{}
-	mi := &file_connect_proto_msgTypes[55]
+	mi := &file_connect_proto_msgTypes[59]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -4236,7 +4501,7 @@ func (x *AnalyzeRequest_Subject) String() string {
 func (*AnalyzeRequest_Subject) ProtoMessage() {}
 
 func (x *AnalyzeRequest_Subject) ProtoReflect() protoreflect.Message {
-	mi := &file_connect_proto_msgTypes[55]
+	mi := &file_connect_proto_msgTypes[59]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -4249,7 +4514,7 @@ func (x *AnalyzeRequest_Subject) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AnalyzeRequest_Subject.ProtoReflect.Descriptor instead.
 func (*AnalyzeRequest_Subject) Descriptor() ([]byte, []int) {
-	return file_connect_proto_rawDescGZIP(), []int{7, 0}
+	return file_connect_proto_rawDescGZIP(), []int{9, 0}
 }
 
 func (x *AnalyzeRequest_Subject) GetPlan() *Plan {
@@ -4276,7 +4541,7 @@ type AnalyzeRequest_Persist struct {
 
 func (x *AnalyzeRequest_Persist) Reset() {
 	*x = AnalyzeRequest_Persist{}
-	mi := &file_connect_proto_msgTypes[56]
+	mi := &file_connect_proto_msgTypes[60]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -4288,7 +4553,7 @@ func (x *AnalyzeRequest_Persist) String() string {
 func (*AnalyzeRequest_Persist) ProtoMessage() {}
 
 func (x *AnalyzeRequest_Persist) ProtoReflect() protoreflect.Message {
-	mi := &file_connect_proto_msgTypes[56]
+	mi := &file_connect_proto_msgTypes[60]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -4301,7 +4566,7 @@ func (x *AnalyzeRequest_Persist) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AnalyzeRequest_Persist.ProtoReflect.Descriptor instead.
 func (*AnalyzeRequest_Persist) Descriptor() ([]byte, []int) {
-	return file_connect_proto_rawDescGZIP(), []int{7, 1}
+	return file_connect_proto_rawDescGZIP(), []int{9, 1}
 }
 
 func (x *AnalyzeRequest_Persist) GetRelation() *Relation {
@@ -4330,7 +4595,7 @@ type AnalyzeRequest_StorageLevel struct {
 
 func (x *AnalyzeRequest_StorageLevel) Reset() {
 	*x = AnalyzeRequest_StorageLevel{}
-	mi := &file_connect_proto_msgTypes[57]
+	mi := &file_connect_proto_msgTypes[61]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -4342,7 +4607,7 @@ func (x *AnalyzeRequest_StorageLevel) String() string {
 func (*AnalyzeRequest_StorageLevel) ProtoMessage() {}
 
 func (x *AnalyzeRequest_StorageLevel) ProtoReflect() protoreflect.Message {
-	mi := &file_connect_proto_msgTypes[57]
+	mi := &file_connect_proto_msgTypes[61]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -4355,7 +4620,7 @@ func (x *AnalyzeRequest_StorageLevel) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AnalyzeRequest_StorageLevel.ProtoReflect.Descriptor instead.
 func (*AnalyzeRequest_StorageLevel) Descriptor() ([]byte, []int) {
-	return file_connect_proto_rawDescGZIP(), []int{7, 2}
+	return file_connect_proto_rawDescGZIP(), []int{9, 2}
 }
 
 func (x *AnalyzeRequest_StorageLevel) GetDisk() bool {
@@ -4395,7 +4660,7 @@ type AnalyzeResponse_Schema struct {
 
 func (x *AnalyzeResponse_Schema) Reset() {
 	*x = AnalyzeResponse_Schema{}
-	mi := &file_connect_proto_msgTypes[58]
+	mi := &file_connect_proto_msgTypes[62]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -4407,7 +4672,7 @@ func (x *AnalyzeResponse_Schema) String() string {
 func (*AnalyzeResponse_Schema) ProtoMessage() {}
 
 func (x *AnalyzeResponse_Schema) ProtoReflect() protoreflect.Message {
-	mi := &file_connect_proto_msgTypes[58]
+	mi := &file_connect_proto_msgTypes[62]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -4420,7 +4685,7 @@ func (x *AnalyzeResponse_Schema) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AnalyzeResponse_Schema.ProtoReflect.Descriptor instead.
 func (*AnalyzeResponse_Schema) Descriptor() ([]byte, []int) {
-	return file_connect_proto_rawDescGZIP(), []int{8, 0}
+	return file_connect_proto_rawDescGZIP(), []int{10, 0}
 }
 
 func (x *AnalyzeResponse_Schema) GetType() *Type {
@@ -4439,7 +4704,7 @@ type ConfigRequest_Pairs struct {
 
 func (x *ConfigRequest_Pairs) Reset() {
 	*x = ConfigRequest_Pairs{}
-	mi := &file_connect_proto_msgTypes[59]
+	mi := &file_connect_proto_msgTypes[63]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -4451,7 +4716,7 @@ func (x *ConfigRequest_Pairs) String() string {
 func (*ConfigRequest_Pairs) ProtoMessage() {}
 
 func (x *ConfigRequest_Pairs) ProtoReflect() protoreflect.Message {
-	mi := &file_connect_proto_msgTypes[59]
+	mi := &file_connect_proto_msgTypes[63]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -4464,7 +4729,7 @@ func (x *ConfigRequest_Pairs) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ConfigRequest_Pairs.ProtoReflect.Descriptor instead.
 func (*ConfigRequest_Pairs) Descriptor() ([]byte, []int) {
-	return file_connect_proto_rawDescGZIP(), []int{10, 0}
+	return file_connect_proto_rawDescGZIP(), []int{12, 0}
 }
 
 func (x *ConfigRequest_Pairs) GetPairs() []*Pair {
@@ -4484,7 +4749,7 @@ type ConfigRequest_Operation struct {
 
 func (x *ConfigRequest_Operation) Reset() {
 	*x = ConfigRequest_Operation{}
-	mi := &file_connect_proto_msgTypes[60]
+	mi := &file_connect_proto_msgTypes[64]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -4496,7 +4761,7 @@ func (x *ConfigRequest_Operation) String() string {
 func (*ConfigRequest_Operation) ProtoMessage() {}
 
 func (x *ConfigRequest_Operation) ProtoReflect() protoreflect.Message {
-	mi := &file_connect_proto_msgTypes[60]
+	mi := &file_connect_proto_msgTypes[64]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -4509,7 +4774,7 @@ func (x *ConfigRequest_Operation) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ConfigRequest_Operation.ProtoReflect.Descriptor instead.
 func (*ConfigRequest_Operation) Descriptor() ([]byte, []int) {
-	return file_connect_proto_rawDescGZIP(), []int{10, 1}
+	return file_connect_proto_rawDescGZIP(), []int{12, 1}
 }
 
 func (x *ConfigRequest_Operation) GetSet() *ConfigRequest_Pairs {
@@ -4536,7 +4801,7 @@ type Write_Table struct {
 
 func (x *Write_Table) Reset() {
 	*x = Write_Table{}
-	mi := &file_connect_proto_msgTypes[61]
+	mi := &file_connect_proto_msgTypes[65]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -4548,7 +4813,7 @@ func (x *Write_Table) String() string {
 func (*Write_Table) ProtoMessage() {}
 
 func (x *Write_Table) ProtoReflect() protoreflect.Message {
-	mi := &file_connect_proto_msgTypes[61]
+	mi := &file_connect_proto_msgTypes[65]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -4561,7 +4826,7 @@ func (x *Write_Table) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Write_Table.ProtoReflect.Descriptor instead.
 func (*Write_Table) Descriptor() ([]byte, []int) {
-	return file_connect_proto_rawDescGZIP(), []int{19, 0}
+	return file_connect_proto_rawDescGZIP(), []int{21, 0}
 }
 
 func (x *Write_Table) GetName() string {
@@ -4587,7 +4852,7 @@ type Relation_Common struct {
 
 func (x *Relation_Common) Reset() {
 	*x = Relation_Common{}
-	mi := &file_connect_proto_msgTypes[63]
+	mi := &file_connect_proto_msgTypes[67]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -4599,7 +4864,7 @@ func (x *Relation_Common) String() string {
 func (*Relation_Common) ProtoMessage() {}
 
 func (x *Relation_Common) ProtoReflect() protoreflect.Message {
-	mi := &file_connect_proto_msgTypes[63]
+	mi := &file_connect_proto_msgTypes[67]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -4612,7 +4877,7 @@ func (x *Relation_Common) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Relation_Common.ProtoReflect.Descriptor instead.
 func (*Relation_Common) Descriptor() ([]byte, []int) {
-	return file_connect_proto_rawDescGZIP(), []int{20, 0}
+	return file_connect_proto_rawDescGZIP(), []int{22, 0}
 }
 
 func (x *Relation_Common) GetId() int64 {
@@ -4634,7 +4899,7 @@ type Read_Files struct {
 
 func (x *Read_Files) Reset() {
 	*x = Read_Files{}
-	mi := &file_connect_proto_msgTypes[64]
+	mi := &file_connect_proto_msgTypes[68]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -4646,7 +4911,7 @@ func (x *Read_Files) String() string {
 func (*Read_Files) ProtoMessage() {}
 
 func (x *Read_Files) ProtoReflect() protoreflect.Message {
-	mi := &file_connect_proto_msgTypes[64]
+	mi := &file_connect_proto_msgTypes[68]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -4659,7 +4924,7 @@ func (x *Read_Files) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Read_Files.ProtoReflect.Descriptor instead.
 func (*Read_Files) Descriptor() ([]byte, []int) {
-	return file_connect_proto_rawDescGZIP(), []int{21, 0}
+	return file_connect_proto_rawDescGZIP(), []int{23, 0}
 }
 
 func (x *Read_Files) GetFormat() string {
@@ -4700,7 +4965,7 @@ type Aggregate_Pivot struct {
 
 func (x *Aggregate_Pivot) Reset() {
 	*x = Aggregate_Pivot{}
-	mi := &file_connect_proto_msgTypes[66]
+	mi := &file_connect_proto_msgTypes[70]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -4712,7 +4977,7 @@ func (x *Aggregate_Pivot) String() string {
 func (*Aggregate_Pivot) ProtoMessage() {}
 
 func (x *Aggregate_Pivot) ProtoReflect() protoreflect.Message {
-	mi := &file_connect_proto_msgTypes[66]
+	mi := &file_connect_proto_msgTypes[70]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -4725,7 +4990,7 @@ func (x *Aggregate_Pivot) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Aggregate_Pivot.ProtoReflect.Descriptor instead.
 func (*Aggregate_Pivot) Descriptor() ([]byte, []int) {
-	return file_connect_proto_rawDescGZIP(), []int{28, 0}
+	return file_connect_proto_rawDescGZIP(), []int{30, 0}
 }
 
 func (x *Aggregate_Pivot) GetColumn() *Expr {
@@ -4751,7 +5016,7 @@ type Unpivot_Values struct {
 
 func (x *Unpivot_Values) Reset() {
 	*x = Unpivot_Values{}
-	mi := &file_connect_proto_msgTypes[68]
+	mi := &file_connect_proto_msgTypes[72]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -4763,7 +5028,7 @@ func (x *Unpivot_Values) String() string {
 func (*Unpivot_Values) ProtoMessage() {}
 
 func (x *Unpivot_Values) ProtoReflect() protoreflect.Message {
-	mi := &file_connect_proto_msgTypes[68]
+	mi := &file_connect_proto_msgTypes[72]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -4776,7 +5041,7 @@ func (x *Unpivot_Values) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Unpivot_Values.ProtoReflect.Descriptor instead.
 func (*Unpivot_Values) Descriptor() ([]byte, []int) {
-	return file_connect_proto_rawDescGZIP(), []int{37, 0}
+	return file_connect_proto_rawDescGZIP(), []int{39, 0}
 }
 
 func (x *Unpivot_Values) GetValues() []*Expr {
@@ -4797,7 +5062,7 @@ type Window_Bound struct {
 
 func (x *Window_Bound) Reset() {
 	*x = Window_Bound{}
-	mi := &file_connect_proto_msgTypes[69]
+	mi := &file_connect_proto_msgTypes[73]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -4809,7 +5074,7 @@ func (x *Window_Bound) String() string {
 func (*Window_Bound) ProtoMessage() {}
 
 func (x *Window_Bound) ProtoReflect() protoreflect.Message {
-	mi := &file_connect_proto_msgTypes[69]
+	mi := &file_connect_proto_msgTypes[73]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -4822,7 +5087,7 @@ func (x *Window_Bound) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Window_Bound.ProtoReflect.Descriptor instead.
 func (*Window_Bound) Descriptor() ([]byte, []int) {
-	return file_connect_proto_rawDescGZIP(), []int{46, 0}
+	return file_connect_proto_rawDescGZIP(), []int{48, 0}
 }
 
 func (x *Window_Bound) GetCurrentRow() bool {
@@ -4857,7 +5122,7 @@ type Window_Frame struct {
 
 func (x *Window_Frame) Reset() {
 	*x = Window_Frame{}
-	mi := &file_connect_proto_msgTypes[70]
+	mi := &file_connect_proto_msgTypes[74]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -4869,7 +5134,7 @@ func (x *Window_Frame) String() string {
 func (*Window_Frame) ProtoMessage() {}
 
 func (x *Window_Frame) ProtoReflect() protoreflect.Message {
-	mi := &file_connect_proto_msgTypes[70]
+	mi := &file_connect_proto_msgTypes[74]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -4882,7 +5147,7 @@ func (x *Window_Frame) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Window_Frame.ProtoReflect.Descriptor instead.
 func (*Window_Frame) Descriptor() ([]byte, []int) {
-	return file_connect_proto_rawDescGZIP(), []int{46, 1}
+	return file_connect_proto_rawDescGZIP(), []int{48, 1}
 }
 
 func (x *Window_Frame) GetUnit() Window_Unit {
@@ -4917,7 +5182,7 @@ type Literal_Decimal struct {
 
 func (x *Literal_Decimal) Reset() {
 	*x = Literal_Decimal{}
-	mi := &file_connect_proto_msgTypes[71]
+	mi := &file_connect_proto_msgTypes[75]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -4929,7 +5194,7 @@ func (x *Literal_Decimal) String() string {
 func (*Literal_Decimal) ProtoMessage() {}
 
 func (x *Literal_Decimal) ProtoReflect() protoreflect.Message {
-	mi := &file_connect_proto_msgTypes[71]
+	mi := &file_connect_proto_msgTypes[75]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -4942,7 +5207,7 @@ func (x *Literal_Decimal) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Literal_Decimal.ProtoReflect.Descriptor instead.
 func (*Literal_Decimal) Descriptor() ([]byte, []int) {
-	return file_connect_proto_rawDescGZIP(), []int{47, 0}
+	return file_connect_proto_rawDescGZIP(), []int{49, 0}
 }
 
 func (x *Literal_Decimal) GetDigits() string {
@@ -4977,7 +5242,7 @@ type Literal_Interval struct {
 
 func (x *Literal_Interval) Reset() {
 	*x = Literal_Interval{}
-	mi := &file_connect_proto_msgTypes[72]
+	mi := &file_connect_proto_msgTypes[76]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -4989,7 +5254,7 @@ func (x *Literal_Interval) String() string {
 func (*Literal_Interval) ProtoMessage() {}
 
 func (x *Literal_Interval) ProtoReflect() protoreflect.Message {
-	mi := &file_connect_proto_msgTypes[72]
+	mi := &file_connect_proto_msgTypes[76]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -5002,7 +5267,7 @@ func (x *Literal_Interval) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Literal_Interval.ProtoReflect.Descriptor instead.
 func (*Literal_Interval) Descriptor() ([]byte, []int) {
-	return file_connect_proto_rawDescGZIP(), []int{47, 1}
+	return file_connect_proto_rawDescGZIP(), []int{49, 1}
 }
 
 func (x *Literal_Interval) GetMonths() int32 {
@@ -5037,7 +5302,7 @@ type Literal_List struct {
 
 func (x *Literal_List) Reset() {
 	*x = Literal_List{}
-	mi := &file_connect_proto_msgTypes[73]
+	mi := &file_connect_proto_msgTypes[77]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -5049,7 +5314,7 @@ func (x *Literal_List) String() string {
 func (*Literal_List) ProtoMessage() {}
 
 func (x *Literal_List) ProtoReflect() protoreflect.Message {
-	mi := &file_connect_proto_msgTypes[73]
+	mi := &file_connect_proto_msgTypes[77]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -5062,7 +5327,7 @@ func (x *Literal_List) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Literal_List.ProtoReflect.Descriptor instead.
 func (*Literal_List) Descriptor() ([]byte, []int) {
-	return file_connect_proto_rawDescGZIP(), []int{47, 2}
+	return file_connect_proto_rawDescGZIP(), []int{49, 2}
 }
 
 func (x *Literal_List) GetType() *Type {
@@ -5091,7 +5356,7 @@ type Literal_Map struct {
 
 func (x *Literal_Map) Reset() {
 	*x = Literal_Map{}
-	mi := &file_connect_proto_msgTypes[74]
+	mi := &file_connect_proto_msgTypes[78]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -5103,7 +5368,7 @@ func (x *Literal_Map) String() string {
 func (*Literal_Map) ProtoMessage() {}
 
 func (x *Literal_Map) ProtoReflect() protoreflect.Message {
-	mi := &file_connect_proto_msgTypes[74]
+	mi := &file_connect_proto_msgTypes[78]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -5116,7 +5381,7 @@ func (x *Literal_Map) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Literal_Map.ProtoReflect.Descriptor instead.
 func (*Literal_Map) Descriptor() ([]byte, []int) {
-	return file_connect_proto_rawDescGZIP(), []int{47, 3}
+	return file_connect_proto_rawDescGZIP(), []int{49, 3}
 }
 
 func (x *Literal_Map) GetKeyType() *Type {
@@ -5157,7 +5422,7 @@ type Type_Decimal struct {
 
 func (x *Type_Decimal) Reset() {
 	*x = Type_Decimal{}
-	mi := &file_connect_proto_msgTypes[75]
+	mi := &file_connect_proto_msgTypes[79]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -5169,7 +5434,7 @@ func (x *Type_Decimal) String() string {
 func (*Type_Decimal) ProtoMessage() {}
 
 func (x *Type_Decimal) ProtoReflect() protoreflect.Message {
-	mi := &file_connect_proto_msgTypes[75]
+	mi := &file_connect_proto_msgTypes[79]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -5182,7 +5447,7 @@ func (x *Type_Decimal) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Type_Decimal.ProtoReflect.Descriptor instead.
 func (*Type_Decimal) Descriptor() ([]byte, []int) {
-	return file_connect_proto_rawDescGZIP(), []int{48, 0}
+	return file_connect_proto_rawDescGZIP(), []int{50, 0}
 }
 
 func (x *Type_Decimal) GetScale() int32 {
@@ -5209,7 +5474,7 @@ type Type_Units struct {
 
 func (x *Type_Units) Reset() {
 	*x = Type_Units{}
-	mi := &file_connect_proto_msgTypes[76]
+	mi := &file_connect_proto_msgTypes[80]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -5221,7 +5486,7 @@ func (x *Type_Units) String() string {
 func (*Type_Units) ProtoMessage() {}
 
 func (x *Type_Units) ProtoReflect() protoreflect.Message {
-	mi := &file_connect_proto_msgTypes[76]
+	mi := &file_connect_proto_msgTypes[80]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -5234,7 +5499,7 @@ func (x *Type_Units) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Type_Units.ProtoReflect.Descriptor instead.
 func (*Type_Units) Descriptor() ([]byte, []int) {
-	return file_connect_proto_rawDescGZIP(), []int{48, 1}
+	return file_connect_proto_rawDescGZIP(), []int{50, 1}
 }
 
 func (x *Type_Units) GetFirst() int32 {
@@ -5261,7 +5526,7 @@ type Type_Array struct {
 
 func (x *Type_Array) Reset() {
 	*x = Type_Array{}
-	mi := &file_connect_proto_msgTypes[77]
+	mi := &file_connect_proto_msgTypes[81]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -5273,7 +5538,7 @@ func (x *Type_Array) String() string {
 func (*Type_Array) ProtoMessage() {}
 
 func (x *Type_Array) ProtoReflect() protoreflect.Message {
-	mi := &file_connect_proto_msgTypes[77]
+	mi := &file_connect_proto_msgTypes[81]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -5286,7 +5551,7 @@ func (x *Type_Array) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Type_Array.ProtoReflect.Descriptor instead.
 func (*Type_Array) Descriptor() ([]byte, []int) {
-	return file_connect_proto_rawDescGZIP(), []int{48, 2}
+	return file_connect_proto_rawDescGZIP(), []int{50, 2}
 }
 
 func (x *Type_Array) GetElement() *Type {
@@ -5314,7 +5579,7 @@ type Type_Map struct {
 
 func (x *Type_Map) Reset() {
 	*x = Type_Map{}
-	mi := &file_connect_proto_msgTypes[78]
+	mi := &file_connect_proto_msgTypes[82]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -5326,7 +5591,7 @@ func (x *Type_Map) String() string {
 func (*Type_Map) ProtoMessage() {}
 
 func (x *Type_Map) ProtoReflect() protoreflect.Message {
-	mi := &file_connect_proto_msgTypes[78]
+	mi := &file_connect_proto_msgTypes[82]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -5339,7 +5604,7 @@ func (x *Type_Map) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Type_Map.ProtoReflect.Descriptor instead.
 func (*Type_Map) Descriptor() ([]byte, []int) {
-	return file_connect_proto_rawDescGZIP(), []int{48, 3}
+	return file_connect_proto_rawDescGZIP(), []int{50, 3}
 }
 
 func (x *Type_Map) GetKey() *Type {
@@ -5374,7 +5639,7 @@ type Type_Field struct {
 
 func (x *Type_Field) Reset() {
 	*x = Type_Field{}
-	mi := &file_connect_proto_msgTypes[79]
+	mi := &file_connect_proto_msgTypes[83]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -5386,7 +5651,7 @@ func (x *Type_Field) String() string {
 func (*Type_Field) ProtoMessage() {}
 
 func (x *Type_Field) ProtoReflect() protoreflect.Message {
-	mi := &file_connect_proto_msgTypes[79]
+	mi := &file_connect_proto_msgTypes[83]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -5399,7 +5664,7 @@ func (x *Type_Field) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Type_Field.ProtoReflect.Descriptor instead.
 func (*Type_Field) Descriptor() ([]byte, []int) {
-	return file_connect_proto_rawDescGZIP(), []int{48, 4}
+	return file_connect_proto_rawDescGZIP(), []int{50, 4}
 }
 
 func (x *Type_Field) GetName() string {
@@ -5432,7 +5697,7 @@ type Type_Struct struct {
 
 func (x *Type_Struct) Reset() {
 	*x = Type_Struct{}
-	mi := &file_connect_proto_msgTypes[80]
+	mi := &file_connect_proto_msgTypes[84]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -5444,7 +5709,7 @@ func (x *Type_Struct) String() string {
 func (*Type_Struct) ProtoMessage() {}
 
 func (x *Type_Struct) ProtoReflect() protoreflect.Message {
-	mi := &file_connect_proto_msgTypes[80]
+	mi := &file_connect_proto_msgTypes[84]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -5457,7 +5722,7 @@ func (x *Type_Struct) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Type_Struct.ProtoReflect.Descriptor instead.
 func (*Type_Struct) Descriptor() ([]byte, []int) {
-	return file_connect_proto_rawDescGZIP(), []int{48, 5}
+	return file_connect_proto_rawDescGZIP(), []int{50, 5}
 }
 
 func (x *Type_Struct) GetFields() []*Type_Field {
@@ -5476,7 +5741,7 @@ type Type_UserDefined struct {
 
 func (x *Type_UserDefined) Reset() {
 	*x = Type_UserDefined{}
-	mi := &file_connect_proto_msgTypes[81]
+	mi := &file_connect_proto_msgTypes[85]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -5488,7 +5753,7 @@ func (x *Type_UserDefined) String() string {
 func (*Type_UserDefined) ProtoMessage() {}
 
 func (x *Type_UserDefined) ProtoReflect() protoreflect.Message {
-	mi := &file_connect_proto_msgTypes[81]
+	mi := &file_connect_proto_msgTypes[85]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -5501,7 +5766,7 @@ func (x *Type_UserDefined) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Type_UserDefined.ProtoReflect.Descriptor instead.
 func (*Type_UserDefined) Descriptor() ([]byte, []int) {
-	return file_connect_proto_rawDescGZIP(), []int{48, 6}
+	return file_connect_proto_rawDescGZIP(), []int{50, 6}
 }
 
 func (x *Type_UserDefined) GetStored() *Type {
@@ -5521,19 +5786,26 @@ const file_connect_proto_rawDesc = "" +
 	"\x02id\x18\x01 \x01(\tR\x02id\"e\n" +
 	"\x04Plan\x12+\n" +
 	"\x04root\x18\x01 \x01(\v2\x17.flint.connect.RelationR\x04root\x120\n" +
-	"\acommand\x18\x02 \x01(\v2\x16.flint.connect.CommandR\acommand\"\xd9\x01\n" +
+	"\acommand\x18\x02 \x01(\v2\x16.flint.connect.CommandR\acommand\"\x97\x03\n" +
 	"\x0eExecuteRequest\x12\x18\n" +
 	"\asession\x18\x01 \x01(\tR\asession\x12'\n" +
 	"\x04user\x18\x02 \x01(\v2\x13.flint.connect.UserR\x04user\x12'\n" +
 	"\x04plan\x18\x03 \x01(\v2\x13.flint.connect.PlanR\x04plan\x12\x16\n" +
-	"\x06client\x18\x04 \x01(\tR\x06client\x12\x1c\n" +
+	"\x06client\x18\x04 \x01(\tR\x06client\x12>\n" +
+	"\aoptions\x18\x05 \x03(\v2$.flint.connect.ExecuteRequest.OptionR\aoptions\x12\x1c\n" +
 	"\toperation\x18\x06 \x01(\tR\toperation\x12%\n" +
-	"\x0eserver_session\x18\b \x01(\tR\rserverSession\"\x9b\x04\n" +
+	"\x0eserver_session\x18\b \x01(\tR\rserverSession\x1a.\n" +
+	"\bReattach\x12\"\n" +
+	"\freattachable\x18\x01 \x01(\bR\freattachable\x1aL\n" +
+	"\x06Option\x12B\n" +
+	"\breattach\x18\x01 \x01(\v2&.flint.connect.ExecuteRequest.ReattachR\breattach\"\xdd\x04\n" +
 	"\x0fExecuteResponse\x12:\n" +
 	"\x05batch\x18\x02 \x01(\v2$.flint.connect.ExecuteResponse.BatchR\x05batch\x12@\n" +
 	"\ametrics\x18\x04 \x01(\v2&.flint.connect.ExecuteResponse.MetricsR\ametrics\x12C\n" +
 	"\bobserved\x18\x06 \x03(\v2'.flint.connect.ExecuteResponse.ObservedR\bobserved\x12+\n" +
-	"\x06schema\x18\a \x01(\v2\x13.flint.connect.TypeR\x06schema\x12C\n" +
+	"\x06schema\x18\a \x01(\v2\x13.flint.connect.TypeR\x06schema\x12\x0e\n" +
+	"\x02id\x18\r \x01(\tR\x02id\x120\n" +
+	"\bcomplete\x18\x0e \x01(\v2\x14.flint.connect.EmptyR\bcomplete\x12C\n" +
 	"\bprogress\x18\x12 \x01(\v2'.flint.connect.ExecuteResponse.ProgressR\bprogress\x1a\x1b\n" +
 	"\x05Batch\x12\x12\n" +
 	"\x04data\x18\x02 \x01(\fR\x04data\x1a@\n" +
@@ -5542,7 +5814,19 @@ const file_connect_proto_rawDesc = "" +
 	"\bObserved\x12.\n" +
 	"\x06values\x18\x02 \x03(\v2\x16.flint.connect.LiteralR\x06values\x1a8\n" +
 	"\bProgress\x12,\n" +
-	"\x06stages\x18\x01 \x03(\v2\x14.flint.connect.StageR\x06stages\"\xaa\x02\n" +
+	"\x06stages\x18\x01 \x03(\v2\x14.flint.connect.StageR\x06stages\"\xbe\x01\n" +
+	"\x0fReattachRequest\x12\x18\n" +
+	"\asession\x18\x01 \x01(\tR\asession\x12'\n" +
+	"\x04user\x18\x02 \x01(\v2\x13.flint.connect.UserR\x04user\x12\x1c\n" +
+	"\toperation\x18\x03 \x01(\tR\toperation\x12#\n" +
+	"\rlast_response\x18\x05 \x01(\tR\flastResponse\x12%\n" +
+	"\x0eserver_session\x18\x06 \x01(\tR\rserverSession\"\xcb\x01\n" +
+	"\x15ReleaseExecuteRequest\x12\x18\n" +
+	"\asession\x18\x01 \x01(\tR\asession\x12'\n" +
+	"\x04user\x18\x02 \x01(\v2\x13.flint.connect.UserR\x04user\x12\x1c\n" +
+	"\toperation\x18\x03 \x01(\tR\toperation\x12&\n" +
+	"\x03all\x18\x05 \x01(\v2\x14.flint.connect.EmptyR\x03all\x12)\n" +
+	"\x05until\x18\x06 \x01(\v2\x13.flint.connect.TextR\x05until\"\xaa\x02\n" +
 	"\bOperator\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x0e\n" +
 	"\x02id\x18\x02 \x01(\x03R\x02id\x12\x16\n" +
@@ -5991,7 +6275,7 @@ func file_connect_proto_rawDescGZIP() []byte {
 }
 
 var file_connect_proto_enumTypes = make([]protoimpl.EnumInfo, 10)
-var file_connect_proto_msgTypes = make([]protoimpl.MessageInfo, 82)
+var file_connect_proto_msgTypes = make([]protoimpl.MessageInfo, 86)
 var file_connect_proto_goTypes = []any{
 	(InterruptRequest_Scope)(0),         // 0: flint.connect.InterruptRequest.Scope
 	(Write_Mode)(0),                     // 1: flint.connect.Write.Mode
@@ -6008,268 +6292,279 @@ var file_connect_proto_goTypes = []any{
 	(*Plan)(nil),                        // 12: flint.connect.Plan
 	(*ExecuteRequest)(nil),              // 13: flint.connect.ExecuteRequest
 	(*ExecuteResponse)(nil),             // 14: flint.connect.ExecuteResponse
-	(*Operator)(nil),                    // 15: flint.connect.Operator
-	(*Stage)(nil),                       // 16: flint.connect.Stage
-	(*AnalyzeRequest)(nil),              // 17: flint.connect.AnalyzeRequest
-	(*AnalyzeResponse)(nil),             // 18: flint.connect.AnalyzeResponse
-	(*Pair)(nil),                        // 19: flint.connect.Pair
-	(*ConfigRequest)(nil),               // 20: flint.connect.ConfigRequest
-	(*ConfigResponse)(nil),              // 21: flint.connect.ConfigResponse
-	(*InterruptRequest)(nil),            // 22: flint.connect.InterruptRequest
-	(*InterruptResponse)(nil),           // 23: flint.connect.InterruptResponse
-	(*ReleaseRequest)(nil),              // 24: flint.connect.ReleaseRequest
-	(*Text)(nil),                        // 25: flint.connect.Text
-	(*Names)(nil),                       // 26: flint.connect.Names
-	(*Command)(nil),                     // 27: flint.connect.Command
-	(*CreateView)(nil),                  // 28: flint.connect.CreateView
-	(*Write)(nil),                       // 29: flint.connect.Write
-	(*Relation)(nil),                    // 30: flint.connect.Relation
-	(*Read)(nil),                        // 31: flint.connect.Read
-	(*Project)(nil),                     // 32: flint.connect.Project
-	(*Filter)(nil),                      // 33: flint.connect.Filter
-	(*Join)(nil),                        // 34: flint.connect.Join
-	(*SetOperation)(nil),                // 35: flint.connect.SetOperation
-	(*Sort)(nil),                        // 36: flint.connect.Sort
-	(*Count)(nil),                       // 37: flint.connect.Count
-	(*Aggregate)(nil),                   // 38: flint.connect.Aggregate
-	(*SQL)(nil),                         // 39: flint.connect.SQL
-	(*Local)(nil),                       // 40: flint.connect.Local
-	(*Sample)(nil),                      // 41: flint.connect.Sample
-	(*Columns)(nil),                     // 42: flint.connect.Columns
-	(*Named)(nil),                       // 43: flint.connect.Named
-	(*Rename)(nil),                      // 44: flint.connect.Rename
-	(*Drop)(nil),                        // 45: flint.connect.Drop
-	(*WithColumns)(nil),                 // 46: flint.connect.WithColumns
-	(*Unpivot)(nil),                     // 47: flint.connect.Unpivot
-	(*Expr)(nil),                        // 48: flint.connect.Expr
-	(*Name)(nil),                        // 49: flint.connect.Name
-	(*Call)(nil),                        // 50: flint.connect.Call
-	(*Alias)(nil),                       // 51: flint.connect.Alias
-	(*Cast)(nil),                        // 52: flint.connect.Cast
-	(*Lambda)(nil),                      // 53: flint.connect.Lambda
-	(*Extract)(nil),                     // 54: flint.connect.Extract
-	(*SortKey)(nil),                     // 55: flint.connect.SortKey
-	(*Window)(nil),                      // 56: flint.connect.Window
-	(*Literal)(nil),                     // 57: flint.connect.Literal
-	(*Type)(nil),                        // 58: flint.connect.Type
-	(*ExecuteResponse_Batch)(nil),       // 59: flint.connect.ExecuteResponse.Batch
-	(*ExecuteResponse_Metrics)(nil),     // 60: flint.connect.ExecuteResponse.Metrics
-	(*ExecuteResponse_Observed)(nil),    // 61: flint.connect.ExecuteResponse.Observed
-	(*ExecuteResponse_Progress)(nil),    // 62: flint.connect.ExecuteResponse.Progress
-	(*Operator_Metric)(nil),             // 63: flint.connect.Operator.Metric
-	nil,                                 // 64: flint.connect.Operator.MetricsEntry
-	(*AnalyzeRequest_Subject)(nil),      // 65: flint.connect.AnalyzeRequest.Subject
-	(*AnalyzeRequest_Persist)(nil),      // 66: flint.connect.AnalyzeRequest.Persist
-	(*AnalyzeRequest_StorageLevel)(nil), // 67: flint.connect.AnalyzeRequest.StorageLevel
-	(*AnalyzeResponse_Schema)(nil),      // 68: flint.connect.AnalyzeResponse.Schema
-	(*ConfigRequest_Pairs)(nil),         // 69: flint.connect.ConfigRequest.Pairs
-	(*ConfigRequest_Operation)(nil),     // 70: flint.connect.ConfigRequest.Operation
-	(*Write_Table)(nil),                 // 71: flint.connect.Write.Table
-	nil,                                 // 72: flint.connect.Write.OptionsEntry
-	(*Relation_Common)(nil),             // 73: flint.connect.Relation.Common
-	(*Read_Files)(nil),                  // 74: flint.connect.Read.Files
-	nil,                                 // 75: flint.connect.Read.Files.OptionsEntry
-	(*Aggregate_Pivot)(nil),             // 76: flint.connect.Aggregate.Pivot
-	nil,                                 // 77: flint.connect.SQL.NamedEntry
-	(*Unpivot_Values)(nil),              // 78: flint.connect.Unpivot.Values
-	(*Window_Bound)(nil),                // 79: flint.connect.Window.Bound
-	(*Window_Frame)(nil),                // 80: flint.connect.Window.Frame
-	(*Literal_Decimal)(nil),             // 81: flint.connect.Literal.Decimal
-	(*Literal_Interval)(nil),            // 82: flint.connect.Literal.Interval
-	(*Literal_List)(nil),                // 83: flint.connect.Literal.List
-	(*Literal_Map)(nil),                 // 84: flint.connect.Literal.Map
-	(*Type_Decimal)(nil),                // 85: flint.connect.Type.Decimal
-	(*Type_Units)(nil),                  // 86: flint.connect.Type.Units
-	(*Type_Array)(nil),                  // 87: flint.connect.Type.Array
-	(*Type_Map)(nil),                    // 88: flint.connect.Type.Map
-	(*Type_Field)(nil),                  // 89: flint.connect.Type.Field
-	(*Type_Struct)(nil),                 // 90: flint.connect.Type.Struct
-	(*Type_UserDefined)(nil),            // 91: flint.connect.Type.UserDefined
+	(*ReattachRequest)(nil),             // 15: flint.connect.ReattachRequest
+	(*ReleaseExecuteRequest)(nil),       // 16: flint.connect.ReleaseExecuteRequest
+	(*Operator)(nil),                    // 17: flint.connect.Operator
+	(*Stage)(nil),                       // 18: flint.connect.Stage
+	(*AnalyzeRequest)(nil),              // 19: flint.connect.AnalyzeRequest
+	(*AnalyzeResponse)(nil),             // 20: flint.connect.AnalyzeResponse
+	(*Pair)(nil),                        // 21: flint.connect.Pair
+	(*ConfigRequest)(nil),               // 22: flint.connect.ConfigRequest
+	(*ConfigResponse)(nil),              // 23: flint.connect.ConfigResponse
+	(*InterruptRequest)(nil),            // 24: flint.connect.InterruptRequest
+	(*InterruptResponse)(nil),           // 25: flint.connect.InterruptResponse
+	(*ReleaseRequest)(nil),              // 26: flint.connect.ReleaseRequest
+	(*Text)(nil),                        // 27: flint.connect.Text
+	(*Names)(nil),                       // 28: flint.connect.Names
+	(*Command)(nil),                     // 29: flint.connect.Command
+	(*CreateView)(nil),                  // 30: flint.connect.CreateView
+	(*Write)(nil),                       // 31: flint.connect.Write
+	(*Relation)(nil),                    // 32: flint.connect.Relation
+	(*Read)(nil),                        // 33: flint.connect.Read
+	(*Project)(nil),                     // 34: flint.connect.Project
+	(*Filter)(nil),                      // 35: flint.connect.Filter
+	(*Join)(nil),                        // 36: flint.connect.Join
+	(*SetOperation)(nil),                // 37: flint.connect.SetOperation
+	(*Sort)(nil),                        // 38: flint.connect.Sort
+	(*Count)(nil),                       // 39: flint.connect.Count
+	(*Aggregate)(nil),                   // 40: flint.connect.Aggregate
+	(*SQL)(nil),                         // 41: flint.connect.SQL
+	(*Local)(nil),                       // 42: flint.connect.Local
+	(*Sample)(nil),                      // 43: flint.connect.Sample
+	(*Columns)(nil),                     // 44: flint.connect.Columns
+	(*Named)(nil),                       // 45: flint.connect.Named
+	(*Rename)(nil),                      // 46: flint.connect.Rename
+	(*Drop)(nil),                        // 47: flint.connect.Drop
+	(*WithColumns)(nil),                 // 48: flint.connect.WithColumns
+	(*Unpivot)(nil),                     // 49: flint.connect.Unpivot
+	(*Expr)(nil),                        // 50: flint.connect.Expr
+	(*Name)(nil),                        // 51: flint.connect.Name
+	(*Call)(nil),                        // 52: flint.connect.Call
+	(*Alias)(nil),                       // 53: flint.connect.Alias
+	(*Cast)(nil),                        // 54: flint.connect.Cast
+	(*Lambda)(nil),                      // 55: flint.connect.Lambda
+	(*Extract)(nil),                     // 56: flint.connect.Extract
+	(*SortKey)(nil),                     // 57: flint.connect.SortKey
+	(*Window)(nil),                      // 58: flint.connect.Window
+	(*Literal)(nil),                     // 59: flint.connect.Literal
+	(*Type)(nil),                        // 60: flint.connect.Type
+	(*ExecuteRequest_Reattach)(nil),     // 61: flint.connect.ExecuteRequest.Reattach
+	(*ExecuteRequest_Option)(nil),       // 62: flint.connect.ExecuteRequest.Option
+	(*ExecuteResponse_Batch)(nil),       // 63: flint.connect.ExecuteResponse.Batch
+	(*ExecuteResponse_Metrics)(nil),     // 64: flint.connect.ExecuteResponse.Metrics
+	(*ExecuteResponse_Observed)(nil),    // 65: flint.connect.ExecuteResponse.Observed
+	(*ExecuteResponse_Progress)(nil),    // 66: flint.connect.ExecuteResponse.Progress
+	(*Operator_Metric)(nil),             // 67: flint.connect.Operator.Metric
+	nil,                                 // 68: flint.connect.Operator.MetricsEntry
+	(*AnalyzeRequest_Subject)(nil),      // 69: flint.connect.AnalyzeRequest.Subject
+	(*AnalyzeRequest_Persist)(nil),      // 70: flint.connect.AnalyzeRequest.Persist
+	(*AnalyzeRequest_StorageLevel)(nil), // 71: flint.connect.AnalyzeRequest.StorageLevel
+	(*AnalyzeResponse_Schema)(nil),      // 72: flint.connect.AnalyzeResponse.Schema
+	(*ConfigRequest_Pairs)(nil),         // 73: flint.connect.ConfigRequest.Pairs
+	(*ConfigRequest_Operation)(nil),     // 74: flint.connect.ConfigRequest.Operation
+	(*Write_Table)(nil),                 // 75: flint.connect.Write.Table
+	nil,                                 // 76: flint.connect.Write.OptionsEntry
+	(*Relation_Common)(nil),             // 77: flint.connect.Relation.Common
+	(*Read_Files)(nil),                  // 78: flint.connect.Read.Files
+	nil,                                 // 79: flint.connect.Read.Files.OptionsEntry
+	(*Aggregate_Pivot)(nil),             // 80: flint.connect.Aggregate.Pivot
+	nil,                                 // 81: flint.connect.SQL.NamedEntry
+	(*Unpivot_Values)(nil),              // 82: flint.connect.Unpivot.Values
+	(*Window_Bound)(nil),                // 83: flint.connect.Window.Bound
+	(*Window_Frame)(nil),                // 84: flint.connect.Window.Frame
+	(*Literal_Decimal)(nil),             // 85: flint.connect.Literal.Decimal
+	(*Literal_Interval)(nil),            // 86: flint.connect.Literal.Interval
+	(*Literal_List)(nil),                // 87: flint.connect.Literal.List
+	(*Literal_Map)(nil),                 // 88: flint.connect.Literal.Map
+	(*Type_Decimal)(nil),                // 89: flint.connect.Type.Decimal
+	(*Type_Units)(nil),                  // 90: flint.connect.Type.Units
+	(*Type_Array)(nil),                  // 91: flint.connect.Type.Array
+	(*Type_Map)(nil),                    // 92: flint.connect.Type.Map
+	(*Type_Field)(nil),                  // 93: flint.connect.Type.Field
+	(*Type_Struct)(nil),                 // 94: flint.connect.Type.Struct
+	(*Type_UserDefined)(nil),            // 95: flint.connect.Type.UserDefined
 }
 var file_connect_proto_depIdxs = []int32{
-	30,  // 0: flint.connect.Plan.root:type_name -> flint.connect.Relation
-	27,  // 1: flint.connect.Plan.command:type_name -> flint.connect.Command
+	32,  // 0: flint.connect.Plan.root:type_name -> flint.connect.Relation
+	29,  // 1: flint.connect.Plan.command:type_name -> flint.connect.Command
 	11,  // 2: flint.connect.ExecuteRequest.user:type_name -> flint.connect.User
 	12,  // 3: flint.connect.ExecuteRequest.plan:type_name -> flint.connect.Plan
-	59,  // 4: flint.connect.ExecuteResponse.batch:type_name -> flint.connect.ExecuteResponse.Batch
-	60,  // 5: flint.connect.ExecuteResponse.metrics:type_name -> flint.connect.ExecuteResponse.Metrics
-	61,  // 6: flint.connect.ExecuteResponse.observed:type_name -> flint.connect.ExecuteResponse.Observed
-	58,  // 7: flint.connect.ExecuteResponse.schema:type_name -> flint.connect.Type
-	62,  // 8: flint.connect.ExecuteResponse.progress:type_name -> flint.connect.ExecuteResponse.Progress
-	64,  // 9: flint.connect.Operator.metrics:type_name -> flint.connect.Operator.MetricsEntry
-	11,  // 10: flint.connect.AnalyzeRequest.user:type_name -> flint.connect.User
-	65,  // 11: flint.connect.AnalyzeRequest.schema:type_name -> flint.connect.AnalyzeRequest.Subject
-	65,  // 12: flint.connect.AnalyzeRequest.explain:type_name -> flint.connect.AnalyzeRequest.Subject
-	66,  // 13: flint.connect.AnalyzeRequest.persist:type_name -> flint.connect.AnalyzeRequest.Persist
-	66,  // 14: flint.connect.AnalyzeRequest.unpersist:type_name -> flint.connect.AnalyzeRequest.Persist
-	68,  // 15: flint.connect.AnalyzeResponse.schema:type_name -> flint.connect.AnalyzeResponse.Schema
-	25,  // 16: flint.connect.AnalyzeResponse.explain:type_name -> flint.connect.Text
-	11,  // 17: flint.connect.ConfigRequest.user:type_name -> flint.connect.User
-	70,  // 18: flint.connect.ConfigRequest.operation:type_name -> flint.connect.ConfigRequest.Operation
-	19,  // 19: flint.connect.ConfigResponse.pairs:type_name -> flint.connect.Pair
-	11,  // 20: flint.connect.InterruptRequest.user:type_name -> flint.connect.User
-	0,   // 21: flint.connect.InterruptRequest.scope:type_name -> flint.connect.InterruptRequest.Scope
-	11,  // 22: flint.connect.ReleaseRequest.user:type_name -> flint.connect.User
-	29,  // 23: flint.connect.Command.write:type_name -> flint.connect.Write
-	28,  // 24: flint.connect.Command.create_view:type_name -> flint.connect.CreateView
-	30,  // 25: flint.connect.CreateView.input:type_name -> flint.connect.Relation
-	30,  // 26: flint.connect.Write.input:type_name -> flint.connect.Relation
-	71,  // 27: flint.connect.Write.table:type_name -> flint.connect.Write.Table
-	1,   // 28: flint.connect.Write.mode:type_name -> flint.connect.Write.Mode
-	72,  // 29: flint.connect.Write.options:type_name -> flint.connect.Write.OptionsEntry
-	73,  // 30: flint.connect.Relation.common:type_name -> flint.connect.Relation.Common
-	31,  // 31: flint.connect.Relation.read:type_name -> flint.connect.Read
-	32,  // 32: flint.connect.Relation.project:type_name -> flint.connect.Project
-	33,  // 33: flint.connect.Relation.filter:type_name -> flint.connect.Filter
-	34,  // 34: flint.connect.Relation.join:type_name -> flint.connect.Join
-	35,  // 35: flint.connect.Relation.set_operation:type_name -> flint.connect.SetOperation
-	36,  // 36: flint.connect.Relation.sort:type_name -> flint.connect.Sort
-	37,  // 37: flint.connect.Relation.limit:type_name -> flint.connect.Count
-	38,  // 38: flint.connect.Relation.aggregate:type_name -> flint.connect.Aggregate
-	39,  // 39: flint.connect.Relation.sql:type_name -> flint.connect.SQL
-	40,  // 40: flint.connect.Relation.local:type_name -> flint.connect.Local
-	41,  // 41: flint.connect.Relation.sample:type_name -> flint.connect.Sample
-	37,  // 42: flint.connect.Relation.offset:type_name -> flint.connect.Count
-	42,  // 43: flint.connect.Relation.deduplicate:type_name -> flint.connect.Columns
-	43,  // 44: flint.connect.Relation.alias:type_name -> flint.connect.Named
-	42,  // 45: flint.connect.Relation.to_df:type_name -> flint.connect.Columns
-	44,  // 46: flint.connect.Relation.rename:type_name -> flint.connect.Rename
-	45,  // 47: flint.connect.Relation.drop:type_name -> flint.connect.Drop
-	46,  // 48: flint.connect.Relation.with_columns:type_name -> flint.connect.WithColumns
-	43,  // 49: flint.connect.Relation.hint:type_name -> flint.connect.Named
-	47,  // 50: flint.connect.Relation.unpivot:type_name -> flint.connect.Unpivot
-	43,  // 51: flint.connect.Relation.observe:type_name -> flint.connect.Named
-	50,  // 52: flint.connect.Relation.table_function:type_name -> flint.connect.Call
-	25,  // 53: flint.connect.Read.table:type_name -> flint.connect.Text
-	74,  // 54: flint.connect.Read.files:type_name -> flint.connect.Read.Files
-	30,  // 55: flint.connect.Project.input:type_name -> flint.connect.Relation
-	48,  // 56: flint.connect.Project.items:type_name -> flint.connect.Expr
-	30,  // 57: flint.connect.Filter.input:type_name -> flint.connect.Relation
-	48,  // 58: flint.connect.Filter.condition:type_name -> flint.connect.Expr
-	30,  // 59: flint.connect.Join.left:type_name -> flint.connect.Relation
-	30,  // 60: flint.connect.Join.right:type_name -> flint.connect.Relation
-	48,  // 61: flint.connect.Join.on:type_name -> flint.connect.Expr
-	3,   // 62: flint.connect.Join.kind:type_name -> flint.connect.Join.Kind
-	30,  // 63: flint.connect.SetOperation.left:type_name -> flint.connect.Relation
-	30,  // 64: flint.connect.SetOperation.right:type_name -> flint.connect.Relation
-	4,   // 65: flint.connect.SetOperation.kind:type_name -> flint.connect.SetOperation.Kind
-	30,  // 66: flint.connect.Sort.input:type_name -> flint.connect.Relation
-	55,  // 67: flint.connect.Sort.keys:type_name -> flint.connect.SortKey
-	30,  // 68: flint.connect.Count.input:type_name -> flint.connect.Relation
-	30,  // 69: flint.connect.Aggregate.input:type_name -> flint.connect.Relation
-	5,   // 70: flint.connect.Aggregate.kind:type_name -> flint.connect.Aggregate.Kind
-	48,  // 71: flint.connect.Aggregate.keys:type_name -> flint.connect.Expr
-	48,  // 72: flint.connect.Aggregate.aggregates:type_name -> flint.connect.Expr
-	76,  // 73: flint.connect.Aggregate.pivot:type_name -> flint.connect.Aggregate.Pivot
-	77,  // 74: flint.connect.SQL.named:type_name -> flint.connect.SQL.NamedEntry
-	48,  // 75: flint.connect.SQL.positional:type_name -> flint.connect.Expr
-	30,  // 76: flint.connect.Sample.input:type_name -> flint.connect.Relation
-	30,  // 77: flint.connect.Columns.input:type_name -> flint.connect.Relation
-	30,  // 78: flint.connect.Named.input:type_name -> flint.connect.Relation
-	48,  // 79: flint.connect.Named.args:type_name -> flint.connect.Expr
-	30,  // 80: flint.connect.Rename.input:type_name -> flint.connect.Relation
-	19,  // 81: flint.connect.Rename.renames:type_name -> flint.connect.Pair
-	30,  // 82: flint.connect.Drop.input:type_name -> flint.connect.Relation
-	48,  // 83: flint.connect.Drop.columns:type_name -> flint.connect.Expr
-	30,  // 84: flint.connect.WithColumns.input:type_name -> flint.connect.Relation
-	51,  // 85: flint.connect.WithColumns.columns:type_name -> flint.connect.Alias
-	30,  // 86: flint.connect.Unpivot.input:type_name -> flint.connect.Relation
-	48,  // 87: flint.connect.Unpivot.ids:type_name -> flint.connect.Expr
-	78,  // 88: flint.connect.Unpivot.values:type_name -> flint.connect.Unpivot.Values
-	57,  // 89: flint.connect.Expr.literal:type_name -> flint.connect.Literal
-	49,  // 90: flint.connect.Expr.name:type_name -> flint.connect.Name
-	50,  // 91: flint.connect.Expr.call:type_name -> flint.connect.Call
-	25,  // 92: flint.connect.Expr.sql:type_name -> flint.connect.Text
-	49,  // 93: flint.connect.Expr.star:type_name -> flint.connect.Name
-	51,  // 94: flint.connect.Expr.alias:type_name -> flint.connect.Alias
-	52,  // 95: flint.connect.Expr.cast:type_name -> flint.connect.Cast
-	53,  // 96: flint.connect.Expr.lambda:type_name -> flint.connect.Lambda
-	56,  // 97: flint.connect.Expr.window:type_name -> flint.connect.Window
-	54,  // 98: flint.connect.Expr.extract:type_name -> flint.connect.Extract
-	26,  // 99: flint.connect.Expr.variable:type_name -> flint.connect.Names
-	48,  // 100: flint.connect.Call.args:type_name -> flint.connect.Expr
-	48,  // 101: flint.connect.Alias.input:type_name -> flint.connect.Expr
-	48,  // 102: flint.connect.Cast.input:type_name -> flint.connect.Expr
-	58,  // 103: flint.connect.Cast.type:type_name -> flint.connect.Type
-	6,   // 104: flint.connect.Cast.mode:type_name -> flint.connect.Cast.Mode
-	48,  // 105: flint.connect.Lambda.body:type_name -> flint.connect.Expr
-	26,  // 106: flint.connect.Lambda.params:type_name -> flint.connect.Names
-	48,  // 107: flint.connect.Extract.input:type_name -> flint.connect.Expr
-	48,  // 108: flint.connect.Extract.key:type_name -> flint.connect.Expr
-	48,  // 109: flint.connect.SortKey.key:type_name -> flint.connect.Expr
-	7,   // 110: flint.connect.SortKey.direction:type_name -> flint.connect.SortKey.Direction
-	8,   // 111: flint.connect.SortKey.nulls:type_name -> flint.connect.SortKey.Nulls
-	48,  // 112: flint.connect.Window.function:type_name -> flint.connect.Expr
-	48,  // 113: flint.connect.Window.partition_by:type_name -> flint.connect.Expr
-	55,  // 114: flint.connect.Window.order_by:type_name -> flint.connect.SortKey
-	80,  // 115: flint.connect.Window.frame:type_name -> flint.connect.Window.Frame
-	58,  // 116: flint.connect.Literal.null:type_name -> flint.connect.Type
-	81,  // 117: flint.connect.Literal.decimal:type_name -> flint.connect.Literal.Decimal
-	82,  // 118: flint.connect.Literal.interval:type_name -> flint.connect.Literal.Interval
-	83,  // 119: flint.connect.Literal.array:type_name -> flint.connect.Literal.List
-	84,  // 120: flint.connect.Literal.map:type_name -> flint.connect.Literal.Map
-	83,  // 121: flint.connect.Literal.struct:type_name -> flint.connect.Literal.List
-	10,  // 122: flint.connect.Type.null:type_name -> flint.connect.Empty
-	10,  // 123: flint.connect.Type.binary:type_name -> flint.connect.Empty
-	10,  // 124: flint.connect.Type.boolean:type_name -> flint.connect.Empty
-	10,  // 125: flint.connect.Type.tiny_int:type_name -> flint.connect.Empty
-	10,  // 126: flint.connect.Type.small_int:type_name -> flint.connect.Empty
-	10,  // 127: flint.connect.Type.int:type_name -> flint.connect.Empty
-	10,  // 128: flint.connect.Type.big_int:type_name -> flint.connect.Empty
-	10,  // 129: flint.connect.Type.float:type_name -> flint.connect.Empty
-	10,  // 130: flint.connect.Type.double:type_name -> flint.connect.Empty
-	85,  // 131: flint.connect.Type.decimal:type_name -> flint.connect.Type.Decimal
-	10,  // 132: flint.connect.Type.text:type_name -> flint.connect.Empty
-	10,  // 133: flint.connect.Type.char:type_name -> flint.connect.Empty
-	10,  // 134: flint.connect.Type.varchar:type_name -> flint.connect.Empty
-	10,  // 135: flint.connect.Type.date:type_name -> flint.connect.Empty
-	10,  // 136: flint.connect.Type.timestamp:type_name -> flint.connect.Empty
-	10,  // 137: flint.connect.Type.timestamp_ntz:type_name -> flint.connect.Empty
-	10,  // 138: flint.connect.Type.interval:type_name -> flint.connect.Empty
-	86,  // 139: flint.connect.Type.months:type_name -> flint.connect.Type.Units
-	86,  // 140: flint.connect.Type.micros:type_name -> flint.connect.Type.Units
-	87,  // 141: flint.connect.Type.array:type_name -> flint.connect.Type.Array
-	90,  // 142: flint.connect.Type.struct:type_name -> flint.connect.Type.Struct
-	88,  // 143: flint.connect.Type.map:type_name -> flint.connect.Type.Map
-	91,  // 144: flint.connect.Type.user_defined:type_name -> flint.connect.Type.UserDefined
-	15,  // 145: flint.connect.ExecuteResponse.Metrics.operators:type_name -> flint.connect.Operator
-	57,  // 146: flint.connect.ExecuteResponse.Observed.values:type_name -> flint.connect.Literal
-	16,  // 147: flint.connect.ExecuteResponse.Progress.stages:type_name -> flint.connect.Stage
-	63,  // 148: flint.connect.Operator.MetricsEntry.value:type_name -> flint.connect.Operator.Metric
-	12,  // 149: flint.connect.AnalyzeRequest.Subject.plan:type_name -> flint.connect.Plan
-	30,  // 150: flint.connect.AnalyzeRequest.Persist.relation:type_name -> flint.connect.Relation
-	67,  // 151: flint.connect.AnalyzeRequest.Persist.level:type_name -> flint.connect.AnalyzeRequest.StorageLevel
-	58,  // 152: flint.connect.AnalyzeResponse.Schema.type:type_name -> flint.connect.Type
-	19,  // 153: flint.connect.ConfigRequest.Pairs.pairs:type_name -> flint.connect.Pair
-	69,  // 154: flint.connect.ConfigRequest.Operation.set:type_name -> flint.connect.ConfigRequest.Pairs
-	26,  // 155: flint.connect.ConfigRequest.Operation.get:type_name -> flint.connect.Names
-	2,   // 156: flint.connect.Write.Table.method:type_name -> flint.connect.Write.Method
-	75,  // 157: flint.connect.Read.Files.options:type_name -> flint.connect.Read.Files.OptionsEntry
-	48,  // 158: flint.connect.Aggregate.Pivot.column:type_name -> flint.connect.Expr
-	57,  // 159: flint.connect.Aggregate.Pivot.values:type_name -> flint.connect.Literal
-	48,  // 160: flint.connect.SQL.NamedEntry.value:type_name -> flint.connect.Expr
-	48,  // 161: flint.connect.Unpivot.Values.values:type_name -> flint.connect.Expr
-	48,  // 162: flint.connect.Window.Bound.offset:type_name -> flint.connect.Expr
-	9,   // 163: flint.connect.Window.Frame.unit:type_name -> flint.connect.Window.Unit
-	79,  // 164: flint.connect.Window.Frame.start:type_name -> flint.connect.Window.Bound
-	79,  // 165: flint.connect.Window.Frame.end:type_name -> flint.connect.Window.Bound
-	58,  // 166: flint.connect.Literal.List.type:type_name -> flint.connect.Type
-	57,  // 167: flint.connect.Literal.List.items:type_name -> flint.connect.Literal
-	58,  // 168: flint.connect.Literal.Map.key_type:type_name -> flint.connect.Type
-	58,  // 169: flint.connect.Literal.Map.value_type:type_name -> flint.connect.Type
-	57,  // 170: flint.connect.Literal.Map.keys:type_name -> flint.connect.Literal
-	57,  // 171: flint.connect.Literal.Map.values:type_name -> flint.connect.Literal
-	58,  // 172: flint.connect.Type.Array.element:type_name -> flint.connect.Type
-	58,  // 173: flint.connect.Type.Map.key:type_name -> flint.connect.Type
-	58,  // 174: flint.connect.Type.Map.value:type_name -> flint.connect.Type
-	58,  // 175: flint.connect.Type.Field.type:type_name -> flint.connect.Type
-	89,  // 176: flint.connect.Type.Struct.fields:type_name -> flint.connect.Type.Field
-	58,  // 177: flint.connect.Type.UserDefined.stored:type_name -> flint.connect.Type
-	178, // [178:178] is the sub-list for method output_type
-	178, // [178:178] is the sub-list for method input_type
-	178, // [178:178] is the sub-list for extension type_name
-	178, // [178:178] is the sub-list for extension extendee
-	0,   // [0:178] is the sub-list for field type_name
+	62,  // 4: flint.connect.ExecuteRequest.options:type_name -> flint.connect.ExecuteRequest.Option
+	63,  // 5: flint.connect.ExecuteResponse.batch:type_name -> flint.connect.ExecuteResponse.Batch
+	64,  // 6: flint.connect.ExecuteResponse.metrics:type_name -> flint.connect.ExecuteResponse.Metrics
+	65,  // 7: flint.connect.ExecuteResponse.observed:type_name -> flint.connect.ExecuteResponse.Observed
+	60,  // 8: flint.connect.ExecuteResponse.schema:type_name -> flint.connect.Type
+	10,  // 9: flint.connect.ExecuteResponse.complete:type_name -> flint.connect.Empty
+	66,  // 10: flint.connect.ExecuteResponse.progress:type_name -> flint.connect.ExecuteResponse.Progress
+	11,  // 11: flint.connect.ReattachRequest.user:type_name -> flint.connect.User
+	11,  // 12: flint.connect.ReleaseExecuteRequest.user:type_name -> flint.connect.User
+	10,  // 13: flint.connect.ReleaseExecuteRequest.all:type_name -> flint.connect.Empty
+	27,  // 14: flint.connect.ReleaseExecuteRequest.until:type_name -> flint.connect.Text
+	68,  // 15: flint.connect.Operator.metrics:type_name -> flint.connect.Operator.MetricsEntry
+	11,  // 16: flint.connect.AnalyzeRequest.user:type_name -> flint.connect.User
+	69,  // 17: flint.connect.AnalyzeRequest.schema:type_name -> flint.connect.AnalyzeRequest.Subject
+	69,  // 18: flint.connect.AnalyzeRequest.explain:type_name -> flint.connect.AnalyzeRequest.Subject
+	70,  // 19: flint.connect.AnalyzeRequest.persist:type_name -> flint.connect.AnalyzeRequest.Persist
+	70,  // 20: flint.connect.AnalyzeRequest.unpersist:type_name -> flint.connect.AnalyzeRequest.Persist
+	72,  // 21: flint.connect.AnalyzeResponse.schema:type_name -> flint.connect.AnalyzeResponse.Schema
+	27,  // 22: flint.connect.AnalyzeResponse.explain:type_name -> flint.connect.Text
+	11,  // 23: flint.connect.ConfigRequest.user:type_name -> flint.connect.User
+	74,  // 24: flint.connect.ConfigRequest.operation:type_name -> flint.connect.ConfigRequest.Operation
+	21,  // 25: flint.connect.ConfigResponse.pairs:type_name -> flint.connect.Pair
+	11,  // 26: flint.connect.InterruptRequest.user:type_name -> flint.connect.User
+	0,   // 27: flint.connect.InterruptRequest.scope:type_name -> flint.connect.InterruptRequest.Scope
+	11,  // 28: flint.connect.ReleaseRequest.user:type_name -> flint.connect.User
+	31,  // 29: flint.connect.Command.write:type_name -> flint.connect.Write
+	30,  // 30: flint.connect.Command.create_view:type_name -> flint.connect.CreateView
+	32,  // 31: flint.connect.CreateView.input:type_name -> flint.connect.Relation
+	32,  // 32: flint.connect.Write.input:type_name -> flint.connect.Relation
+	75,  // 33: flint.connect.Write.table:type_name -> flint.connect.Write.Table
+	1,   // 34: flint.connect.Write.mode:type_name -> flint.connect.Write.Mode
+	76,  // 35: flint.connect.Write.options:type_name -> flint.connect.Write.OptionsEntry
+	77,  // 36: flint.connect.Relation.common:type_name -> flint.connect.Relation.Common
+	33,  // 37: flint.connect.Relation.read:type_name -> flint.connect.Read
+	34,  // 38: flint.connect.Relation.project:type_name -> flint.connect.Project
+	35,  // 39: flint.connect.Relation.filter:type_name -> flint.connect.Filter
+	36,  // 40: flint.connect.Relation.join:type_name -> flint.connect.Join
+	37,  // 41: flint.connect.Relation.set_operation:type_name -> flint.connect.SetOperation
+	38,  // 42: flint.connect.Relation.sort:type_name -> flint.connect.Sort
+	39,  // 43: flint.connect.Relation.limit:type_name -> flint.connect.Count
+	40,  // 44: flint.connect.Relation.aggregate:type_name -> flint.connect.Aggregate
+	41,  // 45: flint.connect.Relation.sql:type_name -> flint.connect.SQL
+	42,  // 46: flint.connect.Relation.local:type_name -> flint.connect.Local
+	43,  // 47: flint.connect.Relation.sample:type_name -> flint.connect.Sample
+	39,  // 48: flint.connect.Relation.offset:type_name -> flint.connect.Count
+	44,  // 49: flint.connect.Relation.deduplicate:type_name -> flint.connect.Columns
+	45,  // 50: flint.connect.Relation.alias:type_name -> flint.connect.Named
+	44,  // 51: flint.connect.Relation.to_df:type_name -> flint.connect.Columns
+	46,  // 52: flint.connect.Relation.rename:type_name -> flint.connect.Rename
+	47,  // 53: flint.connect.Relation.drop:type_name -> flint.connect.Drop
+	48,  // 54: flint.connect.Relation.with_columns:type_name -> flint.connect.WithColumns
+	45,  // 55: flint.connect.Relation.hint:type_name -> flint.connect.Named
+	49,  // 56: flint.connect.Relation.unpivot:type_name -> flint.connect.Unpivot
+	45,  // 57: flint.connect.Relation.observe:type_name -> flint.connect.Named
+	52,  // 58: flint.connect.Relation.table_function:type_name -> flint.connect.Call
+	27,  // 59: flint.connect.Read.table:type_name -> flint.connect.Text
+	78,  // 60: flint.connect.Read.files:type_name -> flint.connect.Read.Files
+	32,  // 61: flint.connect.Project.input:type_name -> flint.connect.Relation
+	50,  // 62: flint.connect.Project.items:type_name -> flint.connect.Expr
+	32,  // 63: flint.connect.Filter.input:type_name -> flint.connect.Relation
+	50,  // 64: flint.connect.Filter.condition:type_name -> flint.connect.Expr
+	32,  // 65: flint.connect.Join.left:type_name -> flint.connect.Relation
+	32,  // 66: flint.connect.Join.right:type_name -> flint.connect.Relation
+	50,  // 67: flint.connect.Join.on:type_name -> flint.connect.Expr
+	3,   // 68: flint.connect.Join.kind:type_name -> flint.connect.Join.Kind
+	32,  // 69: flint.connect.SetOperation.left:type_name -> flint.connect.Relation
+	32,  // 70: flint.connect.SetOperation.right:type_name -> flint.connect.Relation
+	4,   // 71: flint.connect.SetOperation.kind:type_name -> flint.connect.SetOperation.Kind
+	32,  // 72: flint.connect.Sort.input:type_name -> flint.connect.Relation
+	57,  // 73: flint.connect.Sort.keys:type_name -> flint.connect.SortKey
+	32,  // 74: flint.connect.Count.input:type_name -> flint.connect.Relation
+	32,  // 75: flint.connect.Aggregate.input:type_name -> flint.connect.Relation
+	5,   // 76: flint.connect.Aggregate.kind:type_name -> flint.connect.Aggregate.Kind
+	50,  // 77: flint.connect.Aggregate.keys:type_name -> flint.connect.Expr
+	50,  // 78: flint.connect.Aggregate.aggregates:type_name -> flint.connect.Expr
+	80,  // 79: flint.connect.Aggregate.pivot:type_name -> flint.connect.Aggregate.Pivot
+	81,  // 80: flint.connect.SQL.named:type_name -> flint.connect.SQL.NamedEntry
+	50,  // 81: flint.connect.SQL.positional:type_name -> flint.connect.Expr
+	32,  // 82: flint.connect.Sample.input:type_name -> flint.connect.Relation
+	32,  // 83: flint.connect.Columns.input:type_name -> flint.connect.Relation
+	32,  // 84: flint.connect.Named.input:type_name -> flint.connect.Relation
+	50,  // 85: flint.connect.Named.args:type_name -> flint.connect.Expr
+	32,  // 86: flint.connect.Rename.input:type_name -> flint.connect.Relation
+	21,  // 87: flint.connect.Rename.renames:type_name -> flint.connect.Pair
+	32,  // 88: flint.connect.Drop.input:type_name -> flint.connect.Relation
+	50,  // 89: flint.connect.Drop.columns:type_name -> flint.connect.Expr
+	32,  // 90: flint.connect.WithColumns.input:type_name -> flint.connect.Relation
+	53,  // 91: flint.connect.WithColumns.columns:type_name -> flint.connect.Alias
+	32,  // 92: flint.connect.Unpivot.input:type_name -> flint.connect.Relation
+	50,  // 93: flint.connect.Unpivot.ids:type_name -> flint.connect.Expr
+	82,  // 94: flint.connect.Unpivot.values:type_name -> flint.connect.Unpivot.Values
+	59,  // 95: flint.connect.Expr.literal:type_name -> flint.connect.Literal
+	51,  // 96: flint.connect.Expr.name:type_name -> flint.connect.Name
+	52,  // 97: flint.connect.Expr.call:type_name -> flint.connect.Call
+	27,  // 98: flint.connect.Expr.sql:type_name -> flint.connect.Text
+	51,  // 99: flint.connect.Expr.star:type_name -> flint.connect.Name
+	53,  // 100: flint.connect.Expr.alias:type_name -> flint.connect.Alias
+	54,  // 101: flint.connect.Expr.cast:type_name -> flint.connect.Cast
+	55,  // 102: flint.connect.Expr.lambda:type_name -> flint.connect.Lambda
+	58,  // 103: flint.connect.Expr.window:type_name -> flint.connect.Window
+	56,  // 104: flint.connect.Expr.extract:type_name -> flint.connect.Extract
+	28,  // 105: flint.connect.Expr.variable:type_name -> flint.connect.Names
+	50,  // 106: flint.connect.Call.args:type_name -> flint.connect.Expr
+	50,  // 107: flint.connect.Alias.input:type_name -> flint.connect.Expr
+	50,  // 108: flint.connect.Cast.input:type_name -> flint.connect.Expr
+	60,  // 109: flint.connect.Cast.type:type_name -> flint.connect.Type
+	6,   // 110: flint.connect.Cast.mode:type_name -> flint.connect.Cast.Mode
+	50,  // 111: flint.connect.Lambda.body:type_name -> flint.connect.Expr
+	28,  // 112: flint.connect.Lambda.params:type_name -> flint.connect.Names
+	50,  // 113: flint.connect.Extract.input:type_name -> flint.connect.Expr
+	50,  // 114: flint.connect.Extract.key:type_name -> flint.connect.Expr
+	50,  // 115: flint.connect.SortKey.key:type_name -> flint.connect.Expr
+	7,   // 116: flint.connect.SortKey.direction:type_name -> flint.connect.SortKey.Direction
+	8,   // 117: flint.connect.SortKey.nulls:type_name -> flint.connect.SortKey.Nulls
+	50,  // 118: flint.connect.Window.function:type_name -> flint.connect.Expr
+	50,  // 119: flint.connect.Window.partition_by:type_name -> flint.connect.Expr
+	57,  // 120: flint.connect.Window.order_by:type_name -> flint.connect.SortKey
+	84,  // 121: flint.connect.Window.frame:type_name -> flint.connect.Window.Frame
+	60,  // 122: flint.connect.Literal.null:type_name -> flint.connect.Type
+	85,  // 123: flint.connect.Literal.decimal:type_name -> flint.connect.Literal.Decimal
+	86,  // 124: flint.connect.Literal.interval:type_name -> flint.connect.Literal.Interval
+	87,  // 125: flint.connect.Literal.array:type_name -> flint.connect.Literal.List
+	88,  // 126: flint.connect.Literal.map:type_name -> flint.connect.Literal.Map
+	87,  // 127: flint.connect.Literal.struct:type_name -> flint.connect.Literal.List
+	10,  // 128: flint.connect.Type.null:type_name -> flint.connect.Empty
+	10,  // 129: flint.connect.Type.binary:type_name -> flint.connect.Empty
+	10,  // 130: flint.connect.Type.boolean:type_name -> flint.connect.Empty
+	10,  // 131: flint.connect.Type.tiny_int:type_name -> flint.connect.Empty
+	10,  // 132: flint.connect.Type.small_int:type_name -> flint.connect.Empty
+	10,  // 133: flint.connect.Type.int:type_name -> flint.connect.Empty
+	10,  // 134: flint.connect.Type.big_int:type_name -> flint.connect.Empty
+	10,  // 135: flint.connect.Type.float:type_name -> flint.connect.Empty
+	10,  // 136: flint.connect.Type.double:type_name -> flint.connect.Empty
+	89,  // 137: flint.connect.Type.decimal:type_name -> flint.connect.Type.Decimal
+	10,  // 138: flint.connect.Type.text:type_name -> flint.connect.Empty
+	10,  // 139: flint.connect.Type.char:type_name -> flint.connect.Empty
+	10,  // 140: flint.connect.Type.varchar:type_name -> flint.connect.Empty
+	10,  // 141: flint.connect.Type.date:type_name -> flint.connect.Empty
+	10,  // 142: flint.connect.Type.timestamp:type_name -> flint.connect.Empty
+	10,  // 143: flint.connect.Type.timestamp_ntz:type_name -> flint.connect.Empty
+	10,  // 144: flint.connect.Type.interval:type_name -> flint.connect.Empty
+	90,  // 145: flint.connect.Type.months:type_name -> flint.connect.Type.Units
+	90,  // 146: flint.connect.Type.micros:type_name -> flint.connect.Type.Units
+	91,  // 147: flint.connect.Type.array:type_name -> flint.connect.Type.Array
+	94,  // 148: flint.connect.Type.struct:type_name -> flint.connect.Type.Struct
+	92,  // 149: flint.connect.Type.map:type_name -> flint.connect.Type.Map
+	95,  // 150: flint.connect.Type.user_defined:type_name -> flint.connect.Type.UserDefined
+	61,  // 151: flint.connect.ExecuteRequest.Option.reattach:type_name -> flint.connect.ExecuteRequest.Reattach
+	17,  // 152: flint.connect.ExecuteResponse.Metrics.operators:type_name -> flint.connect.Operator
+	59,  // 153: flint.connect.ExecuteResponse.Observed.values:type_name -> flint.connect.Literal
+	18,  // 154: flint.connect.ExecuteResponse.Progress.stages:type_name -> flint.connect.Stage
+	67,  // 155: flint.connect.Operator.MetricsEntry.value:type_name -> flint.connect.Operator.Metric
+	12,  // 156: flint.connect.AnalyzeRequest.Subject.plan:type_name -> flint.connect.Plan
+	32,  // 157: flint.connect.AnalyzeRequest.Persist.relation:type_name -> flint.connect.Relation
+	71,  // 158: flint.connect.AnalyzeRequest.Persist.level:type_name -> flint.connect.AnalyzeRequest.StorageLevel
+	60,  // 159: flint.connect.AnalyzeResponse.Schema.type:type_name -> flint.connect.Type
+	21,  // 160: flint.connect.ConfigRequest.Pairs.pairs:type_name -> flint.connect.Pair
+	73,  // 161: flint.connect.ConfigRequest.Operation.set:type_name -> flint.connect.ConfigRequest.Pairs
+	28,  // 162: flint.connect.ConfigRequest.Operation.get:type_name -> flint.connect.Names
+	2,   // 163: flint.connect.Write.Table.method:type_name -> flint.connect.Write.Method
+	79,  // 164: flint.connect.Read.Files.options:type_name -> flint.connect.Read.Files.OptionsEntry
+	50,  // 165: flint.connect.Aggregate.Pivot.column:type_name -> flint.connect.Expr
+	59,  // 166: flint.connect.Aggregate.Pivot.values:type_name -> flint.connect.Literal
+	50,  // 167: flint.connect.SQL.NamedEntry.value:type_name -> flint.connect.Expr
+	50,  // 168: flint.connect.Unpivot.Values.values:type_name -> flint.connect.Expr
+	50,  // 169: flint.connect.Window.Bound.offset:type_name -> flint.connect.Expr
+	9,   // 170: flint.connect.Window.Frame.unit:type_name -> flint.connect.Window.Unit
+	83,  // 171: flint.connect.Window.Frame.start:type_name -> flint.connect.Window.Bound
+	83,  // 172: flint.connect.Window.Frame.end:type_name -> flint.connect.Window.Bound
+	60,  // 173: flint.connect.Literal.List.type:type_name -> flint.connect.Type
+	59,  // 174: flint.connect.Literal.List.items:type_name -> flint.connect.Literal
+	60,  // 175: flint.connect.Literal.Map.key_type:type_name -> flint.connect.Type
+	60,  // 176: flint.connect.Literal.Map.value_type:type_name -> flint.connect.Type
+	59,  // 177: flint.connect.Literal.Map.keys:type_name -> flint.connect.Literal
+	59,  // 178: flint.connect.Literal.Map.values:type_name -> flint.connect.Literal
+	60,  // 179: flint.connect.Type.Array.element:type_name -> flint.connect.Type
+	60,  // 180: flint.connect.Type.Map.key:type_name -> flint.connect.Type
+	60,  // 181: flint.connect.Type.Map.value:type_name -> flint.connect.Type
+	60,  // 182: flint.connect.Type.Field.type:type_name -> flint.connect.Type
+	93,  // 183: flint.connect.Type.Struct.fields:type_name -> flint.connect.Type.Field
+	60,  // 184: flint.connect.Type.UserDefined.stored:type_name -> flint.connect.Type
+	185, // [185:185] is the sub-list for method output_type
+	185, // [185:185] is the sub-list for method input_type
+	185, // [185:185] is the sub-list for extension type_name
+	185, // [185:185] is the sub-list for extension extendee
+	0,   // [0:185] is the sub-list for field type_name
 }
 
 func init() { file_connect_proto_init() }
@@ -6277,20 +6572,20 @@ func file_connect_proto_init() {
 	if File_connect_proto != nil {
 		return
 	}
-	file_connect_proto_msgTypes[9].OneofWrappers = []any{}
-	file_connect_proto_msgTypes[19].OneofWrappers = []any{}
-	file_connect_proto_msgTypes[31].OneofWrappers = []any{}
-	file_connect_proto_msgTypes[47].OneofWrappers = []any{}
-	file_connect_proto_msgTypes[71].OneofWrappers = []any{}
+	file_connect_proto_msgTypes[11].OneofWrappers = []any{}
+	file_connect_proto_msgTypes[21].OneofWrappers = []any{}
+	file_connect_proto_msgTypes[33].OneofWrappers = []any{}
+	file_connect_proto_msgTypes[49].OneofWrappers = []any{}
 	file_connect_proto_msgTypes[75].OneofWrappers = []any{}
-	file_connect_proto_msgTypes[76].OneofWrappers = []any{}
+	file_connect_proto_msgTypes[79].OneofWrappers = []any{}
+	file_connect_proto_msgTypes[80].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_connect_proto_rawDesc), len(file_connect_proto_rawDesc)),
 			NumEnums:      10,
-			NumMessages:   82,
+			NumMessages:   86,
 			NumExtensions: 0,
 			NumServices:   0,
 		},
