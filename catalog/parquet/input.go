@@ -13,7 +13,8 @@ const (
 	// padding is the capacity that every page has beyond its end, so that decoders can load whole words.
 	padding = simd.SnappySlack
 	// windowSize is the least that is read at once: a read costs two system calls, so small pages come with their headers.
-	windowSize = 32 << 10
+	// With its padding, it fills one of the arena's sizes.
+	windowSize = 16<<10 - padding
 )
 
 var errPastEnd = errors.New("a page lies beyond the end of the file")
