@@ -129,7 +129,7 @@ func (f *Formats) describe(ctx context.Context, r Request) (spec files.Spec, err
 	})
 	spec.Recipe = files.Recipe{Format: r.Format, Options: r.Options, Given: spec.Data, Settings: r.Settings}
 	if r.Format != "parquet" {
-		err = f.openText(ctx, r, &spec, options)
+		err = f.openTextSkipping(ctx, r, &spec, options)
 	} else {
 		err = f.openParquet(ctx, r, &spec, options)
 	}

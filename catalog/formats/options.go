@@ -41,7 +41,7 @@ func WarnOfOptions(format string, options map[string]string, warn func(string)) 
 	for _, name := range slices.Sorted(maps.Keys(options)) {
 		harmless, isSparks := ignoredOptions[strings.ToLower(name)]
 		switch {
-		case len(known) == 0, slices.ContainsFunc(known, func(own string) bool { return strings.EqualFold(own, name) }):
+		case len(known) == 0, warn == nil, slices.ContainsFunc(known, func(own string) bool { return strings.EqualFold(own, name) }):
 		case !isSparks:
 			warn(fmt.Sprintf("the option %q is ignored: %s has none of that name; did you mean %s?", name, format, nearest.Name(name, known)))
 		case !strings.EqualFold(options[name], harmless):

@@ -2,6 +2,7 @@ package formats
 
 import (
 	"bytes"
+	"compress/gzip"
 	"errors"
 	"os"
 	"slices"
@@ -90,5 +91,28 @@ func TestMissingFilesAreSkipped(t *testing.T) {
 		} else if n, _ := reader.Next(); err != nil || n != 0 || warnings != 1 {
 			t.Errorf("got %d rows, %d warnings and the error %v", n, warnings, err)
 		}
+	}
+}
+
+func TestDamagedTextIsSkipped(t *testing.T) {
+	for format, line := range map[string]string{"csv": "1\n", "json": `{"a":1}` + "\n"} {
+		var packed bytes.Buffer
+		w := gzip.NewWriter(&packed)
+		_, err := w.Write([]byte(line))
+		if err := errors.Join(err, w.Close()); err != nil {
+			t.Fatal(err)
+		}
+		var warnings []string
+		r := Request{Format: format, Paths: slices.Concat(save(t, "cut.gz", packed.Bytes()[:12]), save(t, "sound.gz", packed.Bytes()))}
+		if _, _, err := read(t, r); !errors.Is(err, files.ErrRead) {
+			t.Fatalf("%s: got %v", format, err)
+		}
+		r.Options = map[string]string{"ignoreCorruptFiles": "true"}
+		r.Warn = func(message string) { warnings = append(warnings, message) }
+		_, got, err := read(t, r)
+		if err != nil || len(warnings) != 1 || !strings.Contains(warnings[0], r.Paths[0]) {
+			t.Fatalf("%s: the error is %v, and the warnings are %q", format, err, warnings)
+		}
+		expectRows(t, got, []string{"1"})
 	}
 }

@@ -15,7 +15,7 @@ import (
 type Appender func(dst []byte, v *vector.Vector, row int) []byte
 
 var (
-	sparkTimestamp, _ = calendar.CompilePattern("yyyy-MM-dd'T'HH:mm:ss.SSSXXX")
+	sparkTimestamp, _ = calendar.CompilePattern("yyyy-MM-dd'T'HH:mm:ss.SSSXXXXX")
 	sparkWall, _      = calendar.CompilePattern("yyyy-MM-dd'T'HH:mm:ss.SSS")
 	zoneOffset, _     = calendar.CompilePattern("XXXXX")
 )

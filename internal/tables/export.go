@@ -1,12 +1,15 @@
 package tables
 
 import (
+	"cmp"
 	"context"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/flint/flint/catalog/commit"
 	"github.com/flint/flint/catalog/formats"
+	"github.com/flint/flint/catalog/text"
 	"github.com/flint/flint/catalog/warehouse"
 	"github.com/flint/flint/catalog/write"
 	"github.com/flint/flint/logical/unresolved"
@@ -70,6 +73,8 @@ func (s *Statement) writeFile(ctx context.Context, n *unresolved.CopyTo, replace
 	spec := write.Spec{
 		Folder: filepath.Dir(to.Path), File: filepath.Base(to.Path), ReplacesFile: replace, Data: schemaOf(plan.Output()), KeepEmpty: true,
 	}
+	extension, _ := text.Extension(path)
+	formats.WarnOfOptions(cmp.Or(n.Format, strings.TrimPrefix(extension, ".")), n.Options, s.host.Query.Warn)
 	spec.Encoding, err = formats.NewFileEncoding(path, n.Format, spec.Data, n.Options, s.host.Query.Env.Settings)
 	if err != nil {
 		return err

@@ -1,6 +1,7 @@
 package tables
 
 import (
+	"cmp"
 	"context"
 	"os"
 	"path/filepath"
@@ -11,6 +12,7 @@ import (
 	"github.com/flint/flint/catalog/warehouse"
 	"github.com/flint/flint/catalog/write"
 	"github.com/flint/flint/exec"
+	"github.com/flint/flint/internal/calendar"
 	"github.com/flint/flint/internal/conf"
 	"github.com/flint/flint/logical"
 	"github.com/flint/flint/rdd/core"
@@ -34,6 +36,11 @@ func (s *Statement) specFor(t *warehouse.Table) (write.Spec, error) {
 		Folder: s.warehouse.Location(t), Data: t.Data(), Partitions: t.Partitions(),
 		MaxRecords: options.Int("maxRecordsPerFile", conf.MaxRecordsPerFile.Get(settings)),
 	}
+	formats.WarnOfOptions(t.Format, t.Options, s.host.Query.Warn)
+	// A table's folders are named in the session's zone, as they are read.
+	if zone, err := calendar.LoadLocation(options.Text("timeZone", "")); err == nil && options.Has("timeZone") && t.Name.Table == "" {
+		spec.Zone = zone
+	}
 	var err error
 	if spec.Encoding, err = formats.NewEncoding(t.Format, spec.Data, t.Options, settings); err != nil {
 		return spec, err
@@ -43,7 +50,7 @@ func (s *Statement) specFor(t *warehouse.Table) (write.Spec, error) {
 
 // write runs a plan into a stage, and leaves the commit to finish.
 func (s *Statement) write(ctx context.Context, plan logical.Plan, spec write.Spec, finish func(*write.Job) error) error {
-	spec.Zone, spec.Budget = s.host.Query.Env.Zone, s.budget
+	spec.Zone, spec.Budget = cmp.Or(spec.Zone, s.host.Query.Env.Zone), s.budget
 	spec.BufferBytes = max(64<<10, min(64<<20, s.budget.Limit()/int64(16*s.host.Cores)))
 	job, err := write.Begin(ctx, spec)
 	if err != nil {
