@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/flint/flint/internal/engine"
+	"github.com/flint/flint/engine"
 	"github.com/flint/flint/logical/unresolved"
 	"github.com/flint/flint/rdd"
 )

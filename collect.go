@@ -7,9 +7,9 @@ import (
 	"reflect"
 	"time"
 
+	"github.com/flint/flint/engine"
 	"github.com/flint/flint/internal/conf"
 	"github.com/flint/flint/internal/encode"
-	"github.com/flint/flint/internal/engine"
 	"github.com/flint/flint/internal/memory"
 	"github.com/flint/flint/internal/vector"
 	"github.com/flint/flint/types"

@@ -6,8 +6,8 @@ import (
 	"io"
 	"time"
 
+	"github.com/flint/flint/engine"
 	"github.com/flint/flint/internal/encode"
-	"github.com/flint/flint/internal/engine"
 	"github.com/flint/flint/internal/vector"
 	"github.com/flint/flint/types"
 )

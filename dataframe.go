@@ -5,7 +5,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/flint/flint/internal/engine"
+	"github.com/flint/flint/engine"
 	"github.com/flint/flint/logical/unresolved"
 	"github.com/flint/flint/types"
 )

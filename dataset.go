@@ -6,8 +6,8 @@ import (
 	"reflect"
 	"slices"
 
+	"github.com/flint/flint/engine/extension"
 	"github.com/flint/flint/internal/encode"
-	"github.com/flint/flint/internal/extension"
 	"github.com/flint/flint/logical/unresolved"
 	"github.com/flint/flint/rdd"
 )

@@ -3,7 +3,7 @@ package flint
 import (
 	"log/slog"
 
-	"github.com/flint/flint/internal/engine"
+	"github.com/flint/flint/engine"
 	"github.com/flint/flint/types"
 )
 

@@ -7,8 +7,8 @@ import (
 	"os"
 	"time"
 
-	"github.com/flint/flint/internal/engine"
-	"github.com/flint/flint/internal/render"
+	"github.com/flint/flint/engine"
+	"github.com/flint/flint/engine/render"
 	"github.com/flint/flint/internal/vector"
 	"github.com/flint/flint/logical/unresolved"
 	"github.com/flint/flint/types"

@@ -4,7 +4,7 @@ import (
 	"context"
 	"time"
 
-	"github.com/flint/flint/internal/engine"
+	"github.com/flint/flint/engine"
 )
 
 // Progress is how far a statement or an RDD job has come.

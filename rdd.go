@@ -6,8 +6,8 @@ import (
 	"sync"
 
 	"github.com/flint/flint/catalog"
-	"github.com/flint/flint/internal/engine"
-	"github.com/flint/flint/internal/extension"
+	"github.com/flint/flint/engine"
+	"github.com/flint/flint/engine/extension"
 	"github.com/flint/flint/rdd"
 	"github.com/flint/flint/rdd/core"
 )

@@ -7,8 +7,8 @@ import (
 	"time"
 
 	"github.com/flint/flint/catalog"
+	"github.com/flint/flint/engine/extension"
 	"github.com/flint/flint/internal/encode"
-	"github.com/flint/flint/internal/extension"
 	"github.com/flint/flint/logical/unresolved"
 )
 

@@ -4,7 +4,7 @@ import (
 	"context"
 	"slices"
 
-	"github.com/flint/flint/internal/engine"
+	"github.com/flint/flint/engine"
 	"github.com/flint/flint/logical/unresolved"
 )
 

@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/flint/flint"
-	"github.com/flint/flint/internal/sqltest"
+	"github.com/flint/flint/e2e/sqltest"
 	"github.com/flint/flint/types"
 )
 

@@ -14,8 +14,8 @@ import (
 	"go.uber.org/goleak"
 
 	"github.com/flint/flint"
+	"github.com/flint/flint/engine"
 	"github.com/flint/flint/internal/conf"
-	"github.com/flint/flint/internal/engine"
 	"github.com/flint/flint/rdd/core"
 	"github.com/flint/flint/types"
 )

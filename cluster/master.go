@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"github.com/flint/flint"
+	"github.com/flint/flint/engine"
 	"github.com/flint/flint/internal/conf"
-	"github.com/flint/flint/internal/engine"
 	"github.com/flint/flint/rdd/core"
 )
 

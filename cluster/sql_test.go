@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"github.com/flint/flint"
-	"github.com/flint/flint/internal/sqltest"
+	"github.com/flint/flint/e2e/sqltest"
 )
 
 var allConfigs = flag.Bool("all-configs", false, "run the SQL tests on executors under every configuration")

@@ -2,12 +2,12 @@ package exec
 
 import (
 	"github.com/flint/flint/internal/builtin"
-	"github.com/flint/flint/internal/eval"
 	"github.com/flint/flint/internal/keys"
 	"github.com/flint/flint/internal/memory"
 	"github.com/flint/flint/internal/metrics"
 	"github.com/flint/flint/internal/vector"
 	"github.com/flint/flint/logical"
+	"github.com/flint/flint/logical/eval"
 	"github.com/flint/flint/physical"
 	"github.com/flint/flint/types"
 )

@@ -3,9 +3,9 @@ package exec
 import (
 	"slices"
 
-	"github.com/flint/flint/internal/eval"
 	"github.com/flint/flint/internal/vector"
 	"github.com/flint/flint/logical"
+	"github.com/flint/flint/logical/eval"
 )
 
 func generate(input producer, n *logical.Generate, needed logical.ColumnSet) producer {

@@ -6,10 +6,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/flint/flint/internal/eval"
 	"github.com/flint/flint/internal/keys"
 	"github.com/flint/flint/internal/vector"
 	"github.com/flint/flint/logical"
+	"github.com/flint/flint/logical/eval"
 	"github.com/flint/flint/physical"
 )
 

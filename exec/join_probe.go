@@ -4,12 +4,12 @@ import (
 	"math"
 	"slices"
 
-	"github.com/flint/flint/internal/eval"
 	"github.com/flint/flint/internal/keys"
 	"github.com/flint/flint/internal/memory"
 	"github.com/flint/flint/internal/simd"
 	"github.com/flint/flint/internal/vector"
 	"github.com/flint/flint/logical"
+	"github.com/flint/flint/logical/eval"
 	"github.com/flint/flint/types"
 )
 

@@ -5,12 +5,12 @@ import (
 	"slices"
 
 	"github.com/flint/flint/internal/builtin"
-	"github.com/flint/flint/internal/eval"
 	"github.com/flint/flint/internal/memory"
 	"github.com/flint/flint/internal/simd"
 	"github.com/flint/flint/internal/sorting"
 	"github.com/flint/flint/internal/vector"
 	"github.com/flint/flint/logical"
+	"github.com/flint/flint/logical/eval"
 	"github.com/flint/flint/optimizer"
 )
 

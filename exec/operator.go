@@ -8,11 +8,11 @@ import (
 
 	"github.com/flint/flint/internal/builtin"
 	"github.com/flint/flint/internal/conf"
-	"github.com/flint/flint/internal/eval"
 	"github.com/flint/flint/internal/memory"
 	"github.com/flint/flint/internal/metrics"
 	"github.com/flint/flint/internal/vector"
 	"github.com/flint/flint/logical"
+	"github.com/flint/flint/logical/eval"
 	"github.com/flint/flint/rdd/core"
 )
 

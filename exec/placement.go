@@ -5,11 +5,11 @@ import (
 	"context"
 	"slices"
 
-	"github.com/flint/flint/internal/eval"
 	"github.com/flint/flint/internal/metrics"
 	"github.com/flint/flint/internal/sorting"
 	"github.com/flint/flint/internal/vector"
 	"github.com/flint/flint/logical"
+	"github.com/flint/flint/logical/eval"
 	"github.com/flint/flint/physical"
 	"github.com/flint/flint/types"
 )

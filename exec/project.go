@@ -1,9 +1,9 @@
 package exec
 
 import (
-	"github.com/flint/flint/internal/eval"
 	"github.com/flint/flint/internal/vector"
 	"github.com/flint/flint/logical"
+	"github.com/flint/flint/logical/eval"
 )
 
 func project(input producer, exprs []logical.Expr, columns []logical.Column) producer {

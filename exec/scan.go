@@ -5,10 +5,10 @@ import (
 	"slices"
 
 	"github.com/flint/flint/catalog"
-	"github.com/flint/flint/internal/eval"
 	"github.com/flint/flint/internal/simd"
 	"github.com/flint/flint/internal/vector"
 	"github.com/flint/flint/logical"
+	"github.com/flint/flint/logical/eval"
 	"github.com/flint/flint/optimizer"
 	"github.com/flint/flint/physical"
 )

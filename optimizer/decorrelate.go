@@ -4,9 +4,9 @@ import (
 	"slices"
 
 	"github.com/flint/flint/internal/builtin"
-	"github.com/flint/flint/internal/eval"
 	"github.com/flint/flint/internal/vector"
 	"github.com/flint/flint/logical"
+	"github.com/flint/flint/logical/eval"
 	"github.com/flint/flint/types"
 )
 

@@ -1,8 +1,8 @@
 package optimizer
 
 import (
-	"github.com/flint/flint/internal/eval"
 	"github.com/flint/flint/logical"
+	"github.com/flint/flint/logical/eval"
 )
 
 // foldConstants computes the expressions that read no row, with the kernels that would have run them. One that fails

@@ -8,9 +8,9 @@ import (
 	"github.com/cockroachdb/datadriven"
 	"github.com/pmezard/go-difflib/difflib"
 
+	"github.com/flint/flint/engine/explain"
 	"github.com/flint/flint/internal/builtin"
 	"github.com/flint/flint/internal/conf"
-	"github.com/flint/flint/internal/explain"
 	"github.com/flint/flint/logical"
 	"github.com/flint/flint/logical/analyzer"
 	"github.com/flint/flint/logical/unresolved"

@@ -7,8 +7,8 @@ import (
 
 	"github.com/flint/flint/internal/builtin"
 	"github.com/flint/flint/internal/conf"
-	"github.com/flint/flint/internal/eval"
 	"github.com/flint/flint/logical"
+	"github.com/flint/flint/logical/eval"
 	"github.com/flint/flint/optimizer"
 	"github.com/flint/flint/types"
 )

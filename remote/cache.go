@@ -3,8 +3,8 @@ package remote
 import (
 	"context"
 
+	"github.com/flint/flint/internal/wire"
 	"github.com/flint/flint/logical/unresolved"
-	"github.com/flint/flint/remote/internal/wire"
 )
 
 // persist asks Spark to keep a relation's rows once they are computed. Spark recognises the relation in later plans,

@@ -15,7 +15,7 @@ import (
 	"google.golang.org/grpc/metadata"
 	"google.golang.org/protobuf/proto"
 
-	"github.com/flint/flint/internal/engine"
+	"github.com/flint/flint/engine"
 )
 
 const (

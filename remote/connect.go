@@ -12,7 +12,7 @@ import (
 	"google.golang.org/grpc/metadata"
 
 	"github.com/flint/flint"
-	"github.com/flint/flint/internal/engine"
+	"github.com/flint/flint/engine"
 	"github.com/flint/flint/types"
 )
 

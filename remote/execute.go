@@ -11,9 +11,9 @@ import (
 
 	"github.com/apache/arrow-go/v18/arrow/ipc"
 
+	"github.com/flint/flint/engine"
 	"github.com/flint/flint/internal/arrowio"
-	"github.com/flint/flint/internal/engine"
-	"github.com/flint/flint/remote/internal/wire"
+	"github.com/flint/flint/internal/wire"
 	"github.com/flint/flint/types"
 )
 

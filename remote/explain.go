@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"github.com/flint/flint/internal/vector"
+	"github.com/flint/flint/internal/wire"
 	"github.com/flint/flint/logical/unresolved"
-	"github.com/flint/flint/remote/internal/wire"
 	"github.com/flint/flint/types"
 )
 

@@ -4,7 +4,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/flint/flint/internal/vector"
-	"github.com/flint/flint/remote/internal/wire"
+	"github.com/flint/flint/internal/wire"
 	"github.com/flint/flint/types"
 )
 

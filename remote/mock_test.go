@@ -22,11 +22,11 @@ import (
 	"google.golang.org/grpc/status"
 
 	"github.com/flint/flint"
+	"github.com/flint/flint/engine"
 	fn "github.com/flint/flint/functions"
-	"github.com/flint/flint/internal/engine"
+	"github.com/flint/flint/internal/wire"
 	"github.com/flint/flint/rdd"
 	"github.com/flint/flint/remote"
-	"github.com/flint/flint/remote/internal/wire"
 	"github.com/flint/flint/sql"
 	"github.com/flint/flint/types"
 )

@@ -11,7 +11,7 @@ import (
 	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/proto"
 
-	"github.com/flint/flint/remote/internal/wire"
+	"github.com/flint/flint/internal/wire"
 )
 
 const (

@@ -6,8 +6,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/flint/flint/internal/wire"
 	"github.com/flint/flint/logical/unresolved"
-	"github.com/flint/flint/remote/internal/wire"
 	"github.com/flint/flint/sql"
 )
 

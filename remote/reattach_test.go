@@ -20,8 +20,8 @@ import (
 	"google.golang.org/grpc/status"
 
 	"github.com/flint/flint"
+	"github.com/flint/flint/internal/wire"
 	"github.com/flint/flint/remote"
-	"github.com/flint/flint/remote/internal/wire"
 	"github.com/flint/flint/types"
 )
 

@@ -5,9 +5,9 @@ import (
 	"context"
 	"strings"
 
-	"github.com/flint/flint/internal/engine"
+	"github.com/flint/flint/engine"
+	"github.com/flint/flint/internal/wire"
 	"github.com/flint/flint/logical/unresolved"
-	"github.com/flint/flint/remote/internal/wire"
 	"github.com/flint/flint/types"
 )
 

@@ -10,10 +10,10 @@ import (
 
 	"github.com/google/uuid"
 
+	"github.com/flint/flint/engine"
 	"github.com/flint/flint/internal/calendar"
-	"github.com/flint/flint/internal/engine"
+	"github.com/flint/flint/internal/wire"
 	"github.com/flint/flint/logical/unresolved"
-	"github.com/flint/flint/remote/internal/wire"
 )
 
 // session is one session on the server, which starts at its first statement.

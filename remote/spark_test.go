@@ -11,7 +11,7 @@ import (
 	"testing"
 
 	"github.com/flint/flint"
-	"github.com/flint/flint/internal/frametest"
+	"github.com/flint/flint/e2e/frametest"
 	"github.com/flint/flint/remote"
 	"github.com/flint/flint/types"
 )

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"strings"
 
-	"github.com/flint/flint/remote/internal/wire"
+	"github.com/flint/flint/internal/wire"
 	"github.com/flint/flint/types"
 )
 

@@ -8,8 +8,8 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/ipc"
 
 	"github.com/flint/flint/catalog"
+	"github.com/flint/flint/engine"
 	"github.com/flint/flint/internal/arrowio"
-	"github.com/flint/flint/internal/engine"
 	"github.com/flint/flint/internal/vector"
 	"github.com/flint/flint/types"
 )

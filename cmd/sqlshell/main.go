@@ -4,7 +4,7 @@ import (
 	"os"
 	_ "time/tzdata" // so that session time zones work on any machine
 
-	"github.com/flint/flint/internal/shell"
+	"github.com/flint/flint/cmd/sqlshell/internal/shell"
 )
 
 func main() { os.Exit(shell.Main()) }

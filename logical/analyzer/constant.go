@@ -1,9 +1,9 @@
 package analyzer
 
 import (
-	"github.com/flint/flint/internal/eval"
 	"github.com/flint/flint/internal/vector"
 	"github.com/flint/flint/logical"
+	"github.com/flint/flint/logical/eval"
 	"github.com/flint/flint/types"
 )
 

@@ -2,7 +2,7 @@ package mysql
 
 import (
 	"github.com/flint/flint"
-	"github.com/flint/flint/internal/engine"
+	"github.com/flint/flint/engine"
 )
 
 // Dialect makes a session read queries and views in MySQL's dialect.

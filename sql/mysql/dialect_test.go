@@ -3,7 +3,7 @@ package mysql_test
 import (
 	"testing"
 
-	"github.com/flint/flint/internal/sqltest"
+	"github.com/flint/flint/e2e/sqltest"
 	"github.com/flint/flint/sql/mysql"
 )
 

@@ -5,8 +5,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/flint/flint/e2e/sqltest"
 	"github.com/flint/flint/internal/builtin"
-	"github.com/flint/flint/internal/sqltest"
 )
 
 // functions returns each function once, in the order of their names.

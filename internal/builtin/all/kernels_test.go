@@ -11,10 +11,10 @@ import (
 	"testing"
 	"time"
 
+	"github.com/flint/flint/e2e/sqltest"
 	"github.com/flint/flint/internal/builtin"
 	"github.com/flint/flint/internal/builtin/cast"
 	"github.com/flint/flint/internal/conf"
-	"github.com/flint/flint/internal/sqltest"
 	"github.com/flint/flint/internal/vector"
 	"github.com/flint/flint/types"
 )

@@ -1,0 +1,231 @@
+package command
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/flint/flint/catalog"
+	"github.com/flint/flint/catalog/warehouse"
+	"github.com/flint/flint/internal/metrics"
+	"github.com/flint/flint/logical"
+	"github.com/flint/flint/logical/analyzer"
+	"github.com/flint/flint/logical/unresolved"
+	"github.com/flint/flint/types"
+)
+
+func (c *Catalog) markCached(k key) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if _, ok := c.cached[k]; !ok {
+		c.cached[k] = nil
+	}
+}
+
+// forget reports whether a key was cached. The caller holds the mutex.
+func (c *Catalog) forget(k key) bool {
+	rows, ok := c.cached[k]
+	rows.release()
+	delete(c.cached, k)
+	return ok
+}
+
+// uncacheOne reports whether the name was cached.
+func (c *Catalog) uncacheOne(name warehouse.Name) bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.forget(c.keyOf(name))
+}
+
+func (c *Catalog) uncache(which func(key) bool) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for k := range c.cached {
+		if which(k) {
+			c.forget(k)
+		}
+	}
+}
+
+func (c *Catalog) unpersist(node *unresolved.Cached) {
+	node.Dropped.Store(true)
+	c.uncache(func(k key) bool { return k.frame == node })
+}
+
+// evict drops the rows that were read longest ago, while the cache holds over an eighth of the budget. The next
+// statement to read them computes them again.
+func (c *shared) evict(wanted int64) (freed int64) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for freed < wanted {
+		var held int64
+		var oldest key
+		for k, rows := range c.cached {
+			if rows == nil || rows.memoryUsed() == 0 {
+				continue
+			}
+			held += rows.memoryUsed()
+			if rows.users.Load() == 1 && (oldest == key{} || rows.lastUse < c.cached[oldest].lastUse) {
+				oldest = k
+			}
+		}
+		if oldest == (key{}) || held <= c.budget.Limit()/8 {
+			break
+		}
+		freed += c.cached[oldest].memoryUsed()
+		c.cached[oldest].release()
+		c.cached[oldest] = nil
+		c.evictions.Add(1)
+	}
+	return freed
+}
+
+// Evictions counts the cached rows that have been dropped to make room.
+func (c *Catalog) Evictions() int64 { return c.evictions.Load() }
+
+// lookUp returns the rows that are cached under a key, if they have the signature, and drops any others.
+func (s *Statement) lookUp(k key, signature string) *cachedRows {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	rows := s.cached[k]
+	if rows != nil && rows.signature == signature {
+		rows.users.Add(1)
+		s.serial++
+		s.held, rows.lastUse = append(s.held, rows), s.serial
+		return rows
+	} else if rows != nil {
+		rows.release()
+		s.cached[k] = nil
+	}
+	return nil
+}
+
+// fromCache returns nil for a name that is not cached. It analyzes the definition each time, which lists its files, so
+// that a change by any process is seen.
+func (s *scope) fromCache(ctx context.Context, name warehouse.Name) (*analyzer.Relation, error) {
+	s.mu.Lock()
+	_, isCached := s.cached[s.keyOf(name)]
+	s.mu.Unlock()
+	if !isCached || s.filling[name] {
+		return nil, nil
+	}
+	s.filling[name] = true
+	defer delete(s.filling, name)
+	in := s.newScope()
+	plan, err := in.analyzeAlone(ctx, &unresolved.Table{Name: partsOf(name)})
+	if err != nil {
+		return nil, err
+	}
+	signature := in.trace.signature.String()
+	source, err := s.keep(ctx, s.keyOf(name), signature, plan, schemaOf(plan.Output()), storageLevel{memory: true, disk: true})
+	if source == nil {
+		return nil, err
+	}
+	s.trace.names = append(s.trace.names, in.trace.names...)
+	s.trace.note(signature)
+	return &analyzer.Relation{Name: partsOf(name), Source: source, Chars: charsOf(s.columnsOf(plan)), IsPadded: true}, nil
+}
+
+// Cached returns the kept rows of a DataFrame. Its signature is what resolving it adds to the trace.
+func (s *scope) Cached(ctx context.Context, node *unresolved.Cached, resolve func() (logical.Plan, error)) (catalog.Source, error) {
+	start := s.trace.signature.Len()
+	plan, err := resolve()
+	if err != nil || node.Dropped.Load() {
+		return nil, err
+	}
+	schema := catalog.UniqueNames(schemaOf(plan.Output()))
+	k := key{owner: s.Catalog, frame: node}
+	s.markCached(k)
+	return s.keep(ctx, k, s.trace.signature.String()[start:], plan, schema, storageLevel{node.Memory, node.Disk})
+}
+
+// keep returns the rows of a plan from the cache, which it fills if need be; or nil if they are not to be had there.
+func (s *Statement) keep(
+	ctx context.Context, k key, signature string, plan logical.Plan, schema types.Schema, level storageLevel,
+) (catalog.Source, error) {
+	env := s.host.Query.Env
+	signature = fmt.Sprint(signature, env.ANSI, env.Zone, schema)
+	rows := s.lookUp(k, signature)
+	if rows != nil && rows.source != nil {
+		metrics.TimelineOf(ctx).Add(metrics.CacheHits, 1)
+	} else {
+		metrics.TimelineOf(ctx).Add(metrics.CacheMisses, 1)
+	}
+	if rows == nil && !s.host.PlansOnly {
+		rows = &cachedRows{signature: signature}
+		pieces, err := s.collect(ctx, plan, level, rows)
+		if err == nil {
+			rows.source = catalog.NewPieces(strings.TrimSpace("InMemoryRelation "+k.name.Table), schema, pieces)
+		} else if rows.free(); !errors.Is(err, errTooLarge) {
+			return nil, err
+		} else if s.host.Query.Warn != nil {
+			s.host.Query.Warn("a DataFrame does not fit half of the memory limit, so it is not cached")
+		}
+		s.enter(k, rows)
+	}
+	if rows == nil || rows.source == nil {
+		return nil, nil
+	}
+	return rows.source, nil
+}
+
+// enter gives new rows to the statement and, unless their key was uncached meanwhile, to the cache.
+func (s *Statement) enter(k key, rows *cachedRows) {
+	rows.users.Store(1)
+	s.held = append(s.held, rows)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if old, stillCached := s.cached[k]; stillCached {
+		old.release()
+		rows.users.Add(1)
+		s.serial++
+		s.cached[k], rows.lastUse = rows, s.serial
+	}
+}
+
+func (s *Statement) cacheTable(ctx context.Context, n *unresolved.Cache) error {
+	if n.Query != nil {
+		err := s.createTemporaryView(ctx, &unresolved.CreateView{Name: n.Table, Temporary: true, Plan: n.Query, Text: n.Text})
+		if err != nil {
+			return err
+		}
+	}
+	t, err := s.find(ctx, n.Table)
+	if err != nil {
+		return err
+	}
+	if s.markCached(s.keyOf(t.Name)); n.Lazy {
+		return nil
+	}
+	if _, err = s.newScope().fromCache(ctx, t.Name); err != nil && n.Query != nil {
+		return errors.Join(err, s.moveTemporaryView(t.Name, nil))
+	} else if err != nil {
+		s.uncacheOne(t.Name)
+	}
+	return err
+}
+
+func (s *Statement) uncacheTable(ctx context.Context, n *unresolved.Uncache) error {
+	if n.Table == nil {
+		s.uncache(func(k key) bool { return k.owner == nil || k.owner == s.Catalog })
+		return nil
+	}
+	name, view, err := s.locate(n.Table)
+	if err == nil && !s.uncacheOne(name) && view == nil {
+		_, err = s.warehouse.Table(ctx, name)
+	}
+	return forgiving(n.IfExists, warehouse.ErrNoTable, err)
+}
+
+// refresh has little to do, since every statement lists its files anew. It has cached rows computed again.
+func (s *Statement) refresh(ctx context.Context, n *unresolved.Refresh) error {
+	if n.Table == nil {
+		return nil
+	}
+	t, err := s.find(ctx, n.Table)
+	if err == nil {
+		s.lookUp(s.keyOf(t.Name), "")
+	}
+	return err
+}

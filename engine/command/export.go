@@ -1,0 +1,93 @@
+package command
+
+import (
+	"cmp"
+	"context"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/flint/flint/catalog/commit"
+	"github.com/flint/flint/catalog/formats"
+	"github.com/flint/flint/catalog/text"
+	"github.com/flint/flint/catalog/warehouse"
+	"github.com/flint/flint/catalog/write"
+	"github.com/flint/flint/logical/unresolved"
+)
+
+func (s *Statement) insertDirectory(ctx context.Context, n *unresolved.InsertDirectory) error {
+	return s.WriteFolder(ctx, n, true)
+}
+
+// WriteFolder writes the rows of a query to a folder: in place of those that are there, or else beside them.
+func (s *Statement) WriteFolder(ctx context.Context, n *unresolved.InsertDirectory, overwrite bool) error {
+	return s.writeFolder(ctx, n, insertion{overwrite: overwrite})
+}
+
+func (s *Statement) writeFolder(ctx context.Context, n *unresolved.InsertDirectory, in insertion) error {
+	folder, err := localPath(n.Path)
+	if err != nil {
+		return err
+	}
+	plan, err := s.analyze(ctx, n.Query)
+	if err != nil {
+		return err
+	}
+	t := &warehouse.Table{Format: n.Format, Options: n.Options, Location: folder, Columns: warehouse.ColumnsOf(schemaOf(plan.Output()))}
+	if len(n.PartitionBy) > 0 {
+		if err := arrange(t, n.PartitionBy); err != nil {
+			return err
+		}
+	}
+	in.table = t
+	return s.store(ctx, inOrderOf(t, plan), &in)
+}
+
+func (s *Statement) copyTo(ctx context.Context, n *unresolved.CopyTo) error {
+	return s.writeFile(ctx, n, true)
+}
+
+// writeFile writes one file, in the format of the name that was given, to wherever that name leads.
+func (s *Statement) writeFile(ctx context.Context, n *unresolved.CopyTo, replace bool) error {
+	path, err := localPath(n.Path)
+	if err != nil {
+		return err
+	}
+	checkVacant := func(*commit.Change) error {
+		if _, err := os.Stat(path); err == nil && !replace {
+			return errPathExists.Errorf("%s already exists; choose the mode Overwrite", path)
+		}
+		return nil
+	}
+	if err := checkVacant(nil); err != nil {
+		return err
+	}
+	to, err := write.FindDestination(path)
+	if err != nil {
+		return err
+	}
+	plan, err := s.analyze(ctx, n.Query)
+	if err != nil {
+		return err
+	}
+	spec := write.Spec{
+		Folder: filepath.Dir(to.Path), File: filepath.Base(to.Path), ReplacesFile: replace, Data: schemaOf(plan.Output()), KeepEmpty: true,
+	}
+	extension, _ := text.Extension(path)
+	formats.WarnOfOptions(cmp.Or(n.Format, strings.TrimPrefix(extension, ".")), n.Options, s.host.Query.Warn)
+	spec.Encoding, err = formats.NewFileEncoding(path, n.Format, spec.Data, n.Options, s.host.Query.Env.Settings)
+	if err != nil {
+		return err
+	} else if commit.IsReserved(spec.File) {
+		return errPath.Errorf("the name %s is kept for Flint's own files", spec.File)
+	}
+	if !to.IsStream {
+		return s.write(ctx, plan, spec, func(job *write.Job) error { return job.Commit(ctx, checkVacant) })
+	}
+	// The file is made whole first, so that a query that fails sends nothing.
+	if spec.Folder, err = os.MkdirTemp(s.formats.TempDir, "flint-copy-*"); err != nil {
+		return commit.WriteError(err)
+	}
+	defer func() { _ = os.RemoveAll(spec.Folder) }()
+	return s.write(ctx, plan, spec, func(job *write.Job) error { return job.Send(ctx, to.Path) })
+}

@@ -1,0 +1,73 @@
+package command
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/flint/flint/catalog/warehouse"
+	"github.com/flint/flint/catalog/write"
+	"github.com/flint/flint/logical/unresolved"
+	"github.com/flint/flint/types"
+)
+
+const errPathExists types.ErrorClass = "PATH_ALREADY_EXISTS"
+
+// save writes a table, a folder or, given a path with no format, a single file.
+func (s *Statement) save(ctx context.Context, n *unresolved.Save) error {
+	if n.Table != nil {
+		return s.saveAsTable(ctx, n)
+	} else if n.Format == "" {
+		return s.writeFile(ctx, &unresolved.CopyTo{Query: n.Query, Path: n.Path, Options: n.Options}, n.Mode == unresolved.Overwrite)
+	}
+	folder, err := localPath(n.Path)
+	if err != nil {
+		return err
+	}
+	in := insertion{overwrite: n.Mode == unresolved.Overwrite, onlyIfNew: n.Mode == unresolved.ErrorIfExists || n.Mode == unresolved.Ignore}
+	if _, err = os.Stat(folder); err == nil && in.onlyIfNew {
+		err = folderExists(folder)
+	} else {
+		to := &unresolved.InsertDirectory{Path: folder, Format: n.Format, Options: n.Options, PartitionBy: n.PartitionBy, Query: n.Query}
+		err = s.writeFolder(ctx, to, in)
+	}
+	return forgiving(n.Mode == unresolved.Ignore, errPathExists, err)
+}
+
+func folderExists(folder string) error {
+	return errPathExists.Errorf("%s already exists; choose the mode Overwrite or Append", folder)
+}
+
+func checkEmpty(folder string) error {
+	taken, _, err := write.Contents(folder, "")
+	if len(taken) > 0 {
+		return folderExists(folder)
+	}
+	return err
+}
+
+func (s *Statement) saveAsTable(ctx context.Context, n *unresolved.Save) error {
+	err := s.createTable(ctx, &unresolved.CreateTable{
+		Name: n.Table, Replace: n.Mode == unresolved.Overwrite, IfNotExists: n.Mode == unresolved.Ignore,
+		Format: n.Format, Options: n.Options, PartitionBy: n.PartitionBy, Query: n.Query,
+	})
+	if n.Mode != unresolved.Append || !errors.Is(err, warehouse.ErrTableExists) {
+		return err
+	}
+	name, err := qualify(n.Table, s.host.Query.Database)
+	if err != nil {
+		return err
+	}
+	t, err := s.findTable(ctx, partsOf(name))
+	if err != nil {
+		return err
+	}
+	if cmp.Or(n.Format, t.Format) != t.Format || n.PartitionBy != nil && !slices.EqualFunc(n.PartitionBy, t.PartitionBy, strings.EqualFold) {
+		return types.ErrorClass("INCOMPATIBLE_DATA_FOR_TABLE").Errorf("%s is stored as %s and partitioned by %v, which the writer contradicts",
+			name, t.Format, t.PartitionBy)
+	}
+	return s.insert(ctx, &unresolved.Insert{Table: partsOf(name), ByName: true, Query: n.Query})
+}

@@ -1,0 +1,192 @@
+package command
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/flint/flint/catalog"
+	"github.com/flint/flint/catalog/files"
+	"github.com/flint/flint/catalog/formats"
+	"github.com/flint/flint/catalog/warehouse"
+	"github.com/flint/flint/logical"
+	"github.com/flint/flint/logical/analyzer"
+	"github.com/flint/flint/logical/unresolved"
+)
+
+// scope finds the names in a statement, or in a view that it reads. It is an analyzer.Catalog.
+type scope struct {
+	*Statement
+	database string
+	// visible is nil for a statement. A view sees only the temporary views that it saw when it was made: as they are
+	// now, or if it is frozen, as they were.
+	visible map[warehouse.Name]*temporaryView
+	frozen  bool
+	// used gets the temporary views that are named in this scope itself.
+	used  map[warehouse.Name]*temporaryView
+	trace *trace
+}
+
+// trace is all that a query depends on, through any views.
+type trace struct {
+	names []warehouse.Name
+	// signature changes whenever the query's rows may.
+	signature         strings.Builder
+	temporaryFunction string
+}
+
+func (t *trace) note(values ...any) { _, _ = fmt.Fprintln(&t.signature, values...) }
+
+func (s *Statement) newScope() *scope {
+	return &scope{Statement: s, database: s.host.Query.Database, used: map[warehouse.Name]*temporaryView{}, trace: &trace{}}
+}
+
+// inside returns the scope of a view's query.
+func (s *scope) inside(database string, visible map[warehouse.Name]*temporaryView, frozen bool) *scope {
+	return &scope{s.Statement, database, visible, frozen, map[warehouse.Name]*temporaryView{}, s.trace}
+}
+
+// analyzeAlone resolves a definition, which cannot have parameters.
+func (s *scope) analyzeAlone(ctx context.Context, plan unresolved.Plan) (logical.Plan, error) {
+	query := *s.host.Query
+	query.Catalog, query.Parameters = s, unresolved.Parameters{}
+	return analyzer.Analyze(ctx, plan, &query)
+}
+
+func (s *scope) locate(parts []string) (warehouse.Name, *temporaryView, error) {
+	name, err := qualify(parts, "")
+	view := s.visible[name]
+	if s.visible == nil || view != nil && !s.frozen {
+		view = s.view(name)
+	}
+	if view == nil && len(parts) == 1 {
+		name.Database = s.database
+	}
+	return name, view, err
+}
+
+// Relation returns the table or view with a name, or nil.
+func (s *scope) Relation(ctx context.Context, parts []string) (*analyzer.Relation, error) {
+	name, view, err := s.locate(parts)
+	if err != nil {
+		return nil, err
+	} else if view != nil {
+		s.used[name] = view
+	}
+	if view == nil || view == s.view(name) {
+		s.trace.names = append(s.trace.names, name)
+		if found, err := s.fromCache(ctx, name); found != nil || err != nil {
+			return found, err
+		}
+	}
+	if view != nil {
+		s.trace.note(name, view.serial)
+		return view.relation(name, s), nil
+	}
+	var found *analyzer.Relation
+	err = s.warehouse.Read(ctx, name, func(t *warehouse.Table) (err error) {
+		if found = (&analyzer.Relation{Name: partsOf(name)}); t.Kind == warehouse.View {
+			s.trace.note(name, *t.Query, t.Schema())
+			found.Catalog = s.inside(t.Query.Database, map[warehouse.Name]*temporaryView{}, false)
+			return s.expandView(t, found)
+		}
+		if found.Chars = charsOf(t.Columns); found.Chars != nil {
+			s.trace.note(name, declaredTypes(t.Columns))
+		}
+		found.Source, err = s.track(s.openTable(ctx, t))
+		return err
+	})
+	if errors.Is(err, warehouse.ErrNoTable) {
+		return nil, nil
+	}
+	return found, err
+}
+
+// charsOf returns nil if no column has CHAR or VARCHAR in it.
+func charsOf(columns []warehouse.Column) (chars []*catalog.Chars) {
+	if slices.ContainsFunc(columns, func(c warehouse.Column) bool { return c.Chars != nil }) {
+		for _, column := range columns {
+			chars = append(chars, column.Chars)
+		}
+	}
+	return chars
+}
+
+func declaredTypes(columns []warehouse.Column) (spelled []string) {
+	for _, column := range columns {
+		spelled = append(spelled, column.DeclaredType())
+	}
+	return spelled
+}
+
+func partsOf(name warehouse.Name) []string {
+	switch name.Database {
+	case "":
+		return []string{name.Table}
+	case globalDatabase:
+		return []string{globalDatabase, name.Table}
+	}
+	return []string{catalogName, name.Database, name.Table}
+}
+
+// openTable takes a snapshot of a table's files, with what ANALYZE found if they are still the same.
+func (s *Statement) openTable(ctx context.Context, t *warehouse.Table) (*files.Source, error) {
+	source, err := s.formats.Open(ctx, formats.Request{
+		Format: t.Format, Paths: []string{s.warehouse.Location(t)}, Options: t.Options, Schema: t.Schema(),
+		Partitions: append([]string{}, t.PartitionBy...), Settings: s.host.Query.Env.Settings, Warn: s.host.Query.Warn,
+	})
+	if err != nil {
+		return nil, err
+	}
+	source.Spec.Name = t.Format + " " + t.Name.Database + "." + t.Name.Table
+	if t.Statistics != nil && t.Statistics.Files == files.Fingerprint(source.Files) {
+		source.Known = s.estimatesOf(t)
+	}
+	return source, nil
+}
+
+func (s *scope) track(source *files.Source, err error) (catalog.Source, error) {
+	if err != nil {
+		return nil, err
+	}
+	s.read = append(s.read, source)
+	s.trace.note(source.Identity())
+	return source, nil
+}
+
+// Files opens files that a query names by their paths.
+func (s *scope) Files(ctx context.Context, n *unresolved.Files) (catalog.Source, error) {
+	return s.track(s.openFiles(ctx, n))
+}
+
+func (s *Statement) openFiles(ctx context.Context, n *unresolved.Files) (*files.Source, error) {
+	return s.formats.Open(ctx, formats.Request{
+		Format: n.Format, FS: n.FS, FSIdentity: fmt.Sprintf("%p", n),
+		Paths: n.Paths, Options: n.Options, Schema: n.Schema, Settings: s.host.Query.Env.Settings, Warn: s.host.Query.Warn,
+	})
+}
+
+// RelationNames lists the temporary views, and the tables and views of the database.
+func (s *scope) RelationNames(ctx context.Context) []string {
+	names := s.viewsIn("")
+	stored, _ := s.warehouse.Tables(ctx, s.database) // suggestions can do without
+	for _, t := range stored {
+		names = append(names, t.Name.Table)
+	}
+	return names
+}
+
+// Function returns a user's function, or nil.
+func (s *scope) Function(ctx context.Context, name string) (*analyzer.Function, error) {
+	if s.host.Function == nil {
+		return nil, nil
+	}
+	function, err := s.host.Function(ctx, name)
+	if function != nil {
+		s.trace.temporaryFunction = name
+		s.trace.note(fmt.Sprintf("%p %p", function.Go, function.SQL))
+	}
+	return function, err
+}

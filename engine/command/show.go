@@ -1,0 +1,170 @@
+package command
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/flint/flint/catalog/warehouse"
+	"github.com/flint/flint/internal/vector"
+	"github.com/flint/flint/logical/unresolved"
+	"github.com/flint/flint/types"
+)
+
+// null stands for NULL among the cells of a listing.
+const null = "\x00"
+
+// listing returns a result with no rows yet, whose columns are strings but for isTemporary.
+func listing(names ...string) Result {
+	r := Result{Rows: &vector.Batch{}}
+	for _, name := range names {
+		t := types.String
+		if name == "isTemporary" {
+			t = types.Boolean
+		}
+		r.Schema, r.Rows.Columns = append(r.Schema, types.Field{Name: name, Type: t}), append(r.Rows.Columns, vector.New(t))
+	}
+	return r
+}
+
+func (r Result) add(cells ...string) {
+	for i, cell := range cells {
+		if column := r.Rows.Columns[i]; column.Type == types.Boolean {
+			vector.AppendValue(column, cell == "true")
+		} else if cell == null {
+			column.AppendNulls(1)
+		} else {
+			column.AppendString(cell)
+		}
+	}
+	r.Rows.Len++
+}
+
+// Matcher returns the test of a SHOW statement's pattern, in which * is any text and | parts the choices. With no
+// pattern, every name passes.
+func Matcher(pattern *string) func(name string) bool {
+	if pattern == nil {
+		return func(string) bool { return true }
+	}
+	var choices []*regexp.Regexp
+	for choice := range strings.SplitSeq(strings.TrimSpace(*pattern), "|") {
+		if compiled, err := regexp.Compile("(?i)^(?:" + strings.ReplaceAll(choice, "*", ".*") + ")$"); err == nil {
+			choices = append(choices, compiled)
+		}
+	}
+	return func(name string) bool {
+		return slices.ContainsFunc(choices, func(choice *regexp.Regexp) bool { return choice.MatchString(name) })
+	}
+}
+
+func namesLike(column string, names []string, pattern *string) Result {
+	r, matches := listing(column), Matcher(pattern)
+	for _, name := range names {
+		if matches(name) {
+			r.add(name)
+		}
+	}
+	return r
+}
+
+func (s *Statement) databaseOr(parts []string) (string, error) {
+	if parts == nil {
+		return s.host.Query.Database, nil
+	}
+	return databaseName(parts)
+}
+
+func (s *Statement) show(ctx context.Context, n *unresolved.Show) (Result, error) {
+	switch n.Kind {
+	case unresolved.ShowCatalogs:
+		return namesLike("catalog", []string{catalogName}, n.Pattern), nil
+	case unresolved.ShowDatabases:
+		names, err := s.warehouse.Databases()
+		return namesLike("namespace", names, n.Pattern), err
+	case unresolved.ShowCurrentDatabase:
+		r := listing("catalog", "namespace")
+		r.add(catalogName, s.host.Query.Database)
+		return r, nil
+	case unresolved.ShowTables, unresolved.ShowViews:
+		return s.showTables(ctx, n)
+	case unresolved.ShowFunctions:
+		return Result{}, types.InternalError.Errorf("SHOW FUNCTIONS is not a statement about tables")
+	}
+	t, err := s.find(ctx, n.Name)
+	if err != nil {
+		return Result{}, err
+	}
+	switch n.Kind {
+	case unresolved.ShowPartitions:
+		return s.showPartitions(ctx, t, n.Partition)
+	case unresolved.ShowProperties:
+		return showProperties(t, n.Pattern), nil
+	case unresolved.ShowCreateTable:
+		return showCreate(t)
+	}
+	r := listing("col_name")
+	for _, column := range t.Columns {
+		r.add(column.Name)
+	}
+	return r, nil
+}
+
+func (s *Statement) showTables(ctx context.Context, n *unresolved.Show) (Result, error) {
+	r, matches := listing("namespace", "tableName", "isTemporary"), Matcher(n.Pattern)
+	if n.Kind == unresolved.ShowViews {
+		r.Schema[1].Name = "viewName"
+	}
+	database, err := s.databaseOr(n.Name)
+	var stored []*warehouse.Table
+	if err == nil && database != globalDatabase {
+		stored, err = s.warehouse.Tables(ctx, database)
+	}
+	for _, t := range stored {
+		if matches(t.Name.Table) && (n.Kind == unresolved.ShowTables || t.Kind == warehouse.View) {
+			r.add(database, t.Name.Table, "false")
+		}
+	}
+	for _, database := range []string{database, ""} {
+		for _, name := range s.viewsIn(database) {
+			if matches(name) {
+				r.add(database, name, "true")
+			}
+		}
+	}
+	return r, err
+}
+
+func (s *Statement) showPartitions(ctx context.Context, t *warehouse.Table, given []unresolved.PartitionValue) (Result, error) {
+	spec, err := s.resolvePartition(ctx, t, given)
+	if err = cmp.Or(mustBeTable(t), mustBePartitioned(t), err); err != nil {
+		return Result{}, err
+	}
+	var names []string
+	err = s.warehouse.Read(ctx, t.Name, func(t *warehouse.Table) error {
+		found, err := s.partitions(t, spec)
+		for _, p := range found {
+			names = append(names, filepath.ToSlash(p.Name))
+		}
+		return err
+	})
+	slices.Sort(names)
+	return namesLike("partition", slices.Compact(names), nil), err
+}
+
+func showProperties(t *warehouse.Table, only *string) Result {
+	r := listing("key", "value")
+	if only == nil {
+		for _, key := range slices.Sorted(maps.Keys(t.Properties)) {
+			r.add(key, t.Properties[key])
+		}
+	} else if value, ok := t.Properties[*only]; ok {
+		r.add(*only, value)
+	} else {
+		r.add(*only, "Table "+strings.Join(partsOf(t.Name), ".")+" does not have property: "+*only)
+	}
+	return r
+}

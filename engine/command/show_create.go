@@ -1,0 +1,85 @@
+package command
+
+import (
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/flint/flint/catalog"
+	"github.com/flint/flint/catalog/warehouse"
+	"github.com/flint/flint/types"
+)
+
+const errTemporary types.ErrorClass = "EXPECT_PERMANENT_VIEW_NOT_TEMP"
+
+var (
+	plainWord     = regexp.MustCompile(`^[A-Za-z_]\w*$`)
+	stringEscapes = strings.NewReplacer(`\`, `\\`, `'`, `\'`)
+)
+
+func quoteName(name string) string {
+	if plainWord.MatchString(name) {
+		return name
+	}
+	return "`" + strings.ReplaceAll(name, "`", "``") + "`"
+}
+
+func quoteString(text string) string { return "'" + stringEscapes.Replace(text) + "'" }
+
+func typeSQL(t types.Type, chars *catalog.Chars) string {
+	if !t.IsNested() {
+		return strings.ToUpper(chars.Spell(t))
+	}
+	var parts []string
+	for i, field := range t.Fields() {
+		if parts = append(parts, typeSQL(field.Type, chars.Part(i))); t.Kind() == types.KindStruct {
+			parts[len(parts)-1] = quoteName(field.Name) + ": " + parts[len(parts)-1]
+		}
+	}
+	kind, _, _ := strings.Cut(t.String(), "<")
+	return strings.ToUpper(kind) + "<" + strings.Join(parts, ", ") + ">"
+}
+
+func when(condition bool, text string) string {
+	if condition {
+		return text
+	}
+	return ""
+}
+
+func parenthesized(lines []string) string { return " (\n  " + strings.Join(lines, ",\n  ") + ")\n" }
+
+func pairsSQL(keyword string, pairs map[string]string) string {
+	var lines []string
+	for _, key := range slices.Sorted(maps.Keys(pairs)) {
+		lines = append(lines, quoteString(key)+" = "+quoteString(pairs[key]))
+	}
+	return when(lines != nil, keyword+parenthesized(lines))
+}
+
+// showCreate gives a statement that makes the table or view again.
+func showCreate(t *warehouse.Table) (Result, error) {
+	if isTemporary(t.Name) {
+		return Result{}, errTemporary.Errorf("%s is a temporary view, whose definition is not kept", t.Name)
+	}
+	var columns, partitions []string
+	for _, c := range t.Columns {
+		columns = append(columns, quoteName(c.Name)+when(t.Kind != warehouse.View, " "+typeSQL(c.Type.Type, c.Chars))+
+			when(c.Default != "", " DEFAULT "+c.Default)+when(c.Comment != "", " COMMENT "+quoteString(c.Comment)))
+	}
+	for _, name := range t.PartitionBy {
+		partitions = append(partitions, quoteName(name))
+	}
+	head := quoteName(t.Name.Database) + "." + quoteName(t.Name.Table) + parenthesized(columns)
+	comment, properties := when(t.Comment != "", "COMMENT "+quoteString(t.Comment)+"\n"), pairsSQL("TBLPROPERTIES", t.Properties)
+	r := listing("createtab_stmt")
+	if t.Kind == warehouse.View {
+		r.add("CREATE VIEW " + head + comment + properties + "AS " + t.Query.Text + "\n")
+	} else {
+		r.add("CREATE TABLE " + catalogName + "." + head + "USING " + t.Format + "\n" + pairsSQL("OPTIONS", t.Options) +
+			when(partitions != nil, "PARTITIONED BY ("+strings.Join(partitions, ", ")+")\n") + comment +
+			when(t.Location != "", "LOCATION "+quoteString(t.Location)+"\n") + properties)
+	}
+	return r, nil
+}

@@ -1,0 +1,190 @@
+package command
+
+import (
+	"context"
+	"errors"
+
+	"github.com/flint/flint/catalog/files"
+	"github.com/flint/flint/catalog/warehouse"
+	"github.com/flint/flint/catalog/write"
+	"github.com/flint/flint/exec"
+	"github.com/flint/flint/internal/vector"
+	"github.com/flint/flint/logical"
+	"github.com/flint/flint/logical/analyzer"
+	"github.com/flint/flint/logical/unresolved"
+	"github.com/flint/flint/types"
+)
+
+// Host is what the engine gives a statement.
+type Host struct {
+	// Query is how to analyze. Begin sets its Catalog and Database.
+	Query *analyzer.Query
+	// Function finds a user's function, and may be nil.
+	Function func(ctx context.Context, name string) (*analyzer.Function, error)
+	// Run optimizes a plan, and runs it into sinks on so many Cores.
+	Run   func(ctx context.Context, plan logical.Plan, newSink exec.NewSink) error
+	Cores int
+	// PlansOnly keeps a cache from being filled for a query that will not run.
+	PlansOnly bool
+}
+
+// Statement is one statement's use of a catalog. It serves one goroutine.
+type Statement struct {
+	*Catalog
+	host Host
+	// read holds the files that the statement's queries read.
+	read []*files.Source
+	// held keeps cached rows alive, and filling names the caches that are being checked or filled.
+	held    []*cachedRows
+	filling map[warehouse.Name]bool
+	written *write.Result
+}
+
+// Begin starts a statement. The caller must call Close after the last use of any plan that was analyzed for it.
+func (c *Catalog) Begin(host Host) *Statement {
+	s := &Statement{Catalog: c, host: host, filling: map[warehouse.Name]bool{}}
+	host.Query.Database = c.Database()
+	host.Query.Catalog = s.newScope()
+	return s
+}
+
+// Close ends the statement.
+func (s *Statement) Close() {
+	for _, rows := range s.held {
+		rows.release()
+	}
+	s.held = nil
+}
+
+// Result is what a statement gives. Most give nothing.
+type Result struct {
+	Schema types.Schema
+	Rows   *vector.Batch
+	// Written is set if the statement wrote rows to files.
+	Written *write.Result
+}
+
+// Execute runs a statement about databases, tables, views or files.
+func (s *Statement) Execute(ctx context.Context, statement unresolved.Statement) (Result, error) {
+	switch n := statement.(type) {
+	case *unresolved.Show:
+		return s.show(ctx, n)
+	case *unresolved.Describe:
+		return s.describe(ctx, n)
+	}
+	if err := s.change(ctx, statement); err != nil {
+		return Result{}, err
+	}
+	return Result{Written: s.written}, nil
+}
+
+func (s *Statement) change(ctx context.Context, statement unresolved.Statement) error {
+	switch n := statement.(type) {
+	case *unresolved.Use:
+		return s.use(n)
+	case *unresolved.CreateDatabase:
+		return s.createDatabase(ctx, n)
+	case *unresolved.DropDatabase:
+		return s.dropDatabase(ctx, n)
+	case *unresolved.CommentOnDatabase:
+		return s.commentOnDatabase(ctx, n)
+	case *unresolved.CreateTable:
+		return s.createTable(ctx, n)
+	case *unresolved.CreateView:
+		return s.createView(ctx, n)
+	case *unresolved.DropTable:
+		return s.drop(ctx, n)
+	case *unresolved.Alter:
+		return s.alter(ctx, n)
+	case *unresolved.Insert:
+		return s.insert(ctx, n)
+	case *unresolved.MultiInsert:
+		return s.multiInsert(ctx, n)
+	case *unresolved.InsertDirectory:
+		return s.insertDirectory(ctx, n)
+	case *unresolved.Save:
+		return s.save(ctx, n)
+	case *unresolved.Unpersist:
+		s.unpersist(n.Node)
+		return nil
+	case *unresolved.CopyTo:
+		return s.copyTo(ctx, n)
+	case *unresolved.Truncate:
+		return s.truncate(ctx, n)
+	case *unresolved.Analyze:
+		return s.analyzeTables(ctx, n)
+	case *unresolved.Cache:
+		return s.cacheTable(ctx, n)
+	case *unresolved.Uncache:
+		return s.uncacheTable(ctx, n)
+	case *unresolved.Refresh:
+		return s.refresh(ctx, n)
+	}
+	return types.InternalError.Errorf("%T is not a statement about tables", statement)
+}
+
+func (s *Statement) analyze(ctx context.Context, plan unresolved.Plan) (logical.Plan, error) {
+	return analyzer.Analyze(ctx, plan, s.host.Query)
+}
+
+// locate returns the temporary view that some parts name or, if there is none, their name in the warehouse.
+func (s *Statement) locate(parts []string) (warehouse.Name, *temporaryView, error) {
+	return s.newScope().locate(parts)
+}
+
+// find returns the definition of a table or a view. That of a temporary view has its columns as they are now.
+func (s *Statement) find(ctx context.Context, parts []string) (*warehouse.Table, error) {
+	name, view, err := s.locate(parts)
+	if err != nil {
+		return nil, err
+	} else if view == nil {
+		return s.warehouse.Table(ctx, name)
+	}
+	s.filling[name] = true // its columns are known without its rows
+	defer delete(s.filling, name)
+	plan, err := s.analyze(ctx, &unresolved.Table{Name: parts})
+	if err != nil {
+		return nil, err
+	}
+	columns := viewColumns(warehouse.ColumnsOf(schemaOf(plan.Output())), view.columns)
+	return &warehouse.Table{Name: name, Kind: warehouse.View, Columns: columns}, nil
+}
+
+// findTable is find for a statement that no view suits.
+func (s *Statement) findTable(ctx context.Context, parts []string) (*warehouse.Table, error) {
+	t, err := s.find(ctx, parts)
+	if err != nil {
+		return nil, err
+	}
+	return t, mustBeTable(t)
+}
+
+func mustBeTable(t *warehouse.Table) error {
+	if t.Kind == warehouse.View {
+		return types.ErrorClass("EXPECT_TABLE_NOT_VIEW.NO_ALTERNATIVE").Errorf("%s is a view, where a table is needed", t.Name)
+	}
+	return nil
+}
+
+func mustBeView(t *warehouse.Table) error {
+	if t.Kind != warehouse.View {
+		return types.ErrorClass("EXPECT_VIEW_NOT_TABLE.NO_ALTERNATIVE").Errorf("%s is a table, where a view is needed", t.Name)
+	}
+	return nil
+}
+
+// forgiving drops an error of a class, for IF EXISTS and IF NOT EXISTS.
+func forgiving(forgive bool, class types.ErrorClass, err error) error {
+	if forgive && errors.Is(err, class) {
+		return nil
+	}
+	return err
+}
+
+func schemaOf(columns []logical.Column) types.Schema {
+	schema := make(types.Schema, len(columns))
+	for i, column := range columns {
+		schema[i] = types.Field{Name: column.Name, Type: column.Type}
+	}
+	return schema
+}

@@ -1,0 +1,188 @@
+package command
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/flint/flint/catalog/files"
+	"github.com/flint/flint/catalog/warehouse"
+	"github.com/flint/flint/logical/analyzer"
+	"github.com/flint/flint/logical/unresolved"
+	"github.com/flint/flint/types"
+)
+
+const errTemporaryExists types.ErrorClass = "TEMP_TABLE_OR_VIEW_ALREADY_EXISTS"
+
+// temporaryView never changes, and no other of its catalog has its serial number.
+type temporaryView struct {
+	serial   int
+	plan     unresolved.Plan
+	columns  []unresolved.ColumnDefinition
+	database string
+	visible  map[warehouse.Name]*temporaryView
+	// frozen is set for a DataFrame, which may be given the name of a view that it reads.
+	frozen bool
+}
+
+func (v *temporaryView) relation(name warehouse.Name, in *scope) *analyzer.Relation {
+	found := &analyzer.Relation{Name: partsOf(name), Version: v.serial, Plan: v.plan, Catalog: in.inside(v.database, v.visible, v.frozen)}
+	for _, column := range v.columns {
+		found.Columns = append(found.Columns, column.Name)
+	}
+	return found
+}
+
+// expandView keeps a stored view's columns and types as they were made, whatever has been added to its tables.
+func (s *Statement) expandView(t *warehouse.Table, into *analyzer.Relation) error {
+	statement, err := s.host.Query.Parse(t.Query.Text)
+	query, isQuery := statement.(*unresolved.Query)
+	if err != nil || !isQuery {
+		return types.ErrorClass("INVALID_VIEW_TEXT").Errorf("the text of the view %s is not a query", t.Name)
+	}
+	into.Plan, into.Columns = query.Plan, files.Names(t.Schema())
+	if files.CheckNames(t.Query.Columns) != nil { // only their positions tell such columns apart
+		return nil
+	}
+	kept := &unresolved.Select{From: &unresolved.As{Name: t.Name.Table, Input: query.Plan}}
+	for i, column := range t.Columns {
+		value := &unresolved.Cast{Input: unresolved.Column(t.Query.Columns[i]), To: column.Type.Type, IfNeeded: true}
+		kept.Items = append(kept.Items, unresolved.Named(value, column.Name))
+	}
+	into.Plan = kept
+	return nil
+}
+
+func viewColumns(ofQuery []warehouse.Column, given []unresolved.ColumnDefinition) []warehouse.Column {
+	columns := slices.Clone(ofQuery)
+	for i, column := range given {
+		columns[i].Name, columns[i].Comment = column.Name, column.Comment
+	}
+	return columns
+}
+
+func namesOf(columns []warehouse.Column) []string {
+	return files.Names((&warehouse.Table{Columns: columns}).Schema())
+}
+
+// checkView analyzes the query of a view that is to have a name, and returns its columns.
+func (s *scope) checkView(ctx context.Context, name warehouse.Name, n *unresolved.CreateView) ([]warehouse.Column, error) {
+	plan, err := s.analyzeAlone(ctx, n.Plan)
+	if unbound := types.ErrorClass("UNBOUND_SQL_PARAMETER"); errors.Is(err, unbound) && n.Text != "" {
+		return nil, unbound.Errorf("the text of the view %s cannot have parameters; a DataFrame that has them can be made a view", name)
+	} else if err != nil {
+		return nil, err
+	}
+	columns := s.columnsOf(plan)
+	switch {
+	case n.Columns != nil && len(n.Columns) != len(columns):
+		return nil, arityError("CREATE_VIEW_COLUMN_ARITY_MISMATCH", name, len(n.Columns), len(columns))
+	case n.Text == "":
+		return columns, nil
+	case slices.Contains(s.trace.names, name) && n.Replace:
+		return nil, types.ErrorClass("RECURSIVE_VIEW").Errorf("the view %s would be defined in terms of itself", name)
+	}
+	return columns, files.CheckNames(namesOf(viewColumns(columns, n.Columns)))
+}
+
+func arityError(class types.ErrorClass, name warehouse.Name, wanted, given int) error {
+	if class += ".TOO_MANY_DATA_COLUMNS"; given < wanted {
+		class = types.ErrorClass(strings.Replace(string(class), "TOO_MANY", "NOT_ENOUGH", 1))
+	}
+	return class.Errorf("%s takes %d columns, and the query gives %d", name, wanted, given)
+}
+
+func (s *Statement) createView(ctx context.Context, n *unresolved.CreateView) error {
+	if n.Temporary {
+		return s.createTemporaryView(ctx, n)
+	}
+	name, err := qualify(n.Name, s.host.Query.Database)
+	if err != nil {
+		return err
+	}
+	view, err := s.defineView(ctx, name, n)
+	if err != nil {
+		return err
+	}
+	err = s.warehouse.Create(ctx, view, func(old *warehouse.Table) error {
+		if n.Replace {
+			return mustBeView(old)
+		}
+		return refuseExisting(old)
+	})
+	if err == nil {
+		s.uncacheOne(name)
+	}
+	return forgiving(n.IfNotExists, warehouse.ErrTableExists, err)
+}
+
+func (s *Statement) defineView(ctx context.Context, name warehouse.Name, n *unresolved.CreateView) (*warehouse.Table, error) {
+	in := s.newScope()
+	columns, err := in.checkView(ctx, name, n)
+	if err != nil {
+		return nil, err
+	}
+	fleeting := in.trace.temporaryFunction
+	for used := range maps.Keys(in.used) {
+		fleeting = used.Table
+	}
+	if fleeting != "" {
+		return nil, types.ErrorClass("INVALID_TEMP_OBJ_REFERENCE").Errorf("the view %s would outlast `%s`, which is temporary",
+			name, fleeting)
+	}
+	return &warehouse.Table{
+		Name: name, Kind: warehouse.View, Columns: viewColumns(columns, n.Columns), Comment: n.Comment, Properties: n.Properties,
+		Query: &warehouse.Query{Text: n.Text, Database: in.database, Columns: namesOf(columns)},
+	}, nil
+}
+
+func temporaryName(parts []string, global bool) (warehouse.Name, error) {
+	name := warehouse.Name{Table: strings.ToLower(parts[0])}
+	if global {
+		name.Database = globalDatabase
+	}
+	if len(parts) > 1 {
+		return name, types.ErrorClass("TEMP_VIEW_NAME_TOO_MANY_NAME_PARTS").Errorf("a temporary view is in no database, "+
+			"so it cannot be named %s", strings.Join(parts, "."))
+	}
+	return name, nil
+}
+
+func (s *Statement) createTemporaryView(ctx context.Context, n *unresolved.CreateView) error {
+	name, err := temporaryName(n.Name, n.Global)
+	if err != nil {
+		return err
+	}
+	in := s.newScope()
+	if _, err := in.checkView(ctx, name, n); err != nil {
+		return err
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.views[s.keyOf(name)] != nil && !n.Replace {
+		return forgiving(n.IfNotExists, errTemporaryExists, errTemporaryExists.Errorf("the temporary view %s already exists", name))
+	}
+	s.serial++
+	s.views[s.keyOf(name)] = &temporaryView{s.serial, n.Plan, n.Columns, in.database, in.used, n.Text == ""}
+	s.forget(s.keyOf(name))
+	return nil
+}
+
+// moveTemporaryView renames a view or, given no new name, drops it.
+func (s *Statement) moveTemporaryView(from warehouse.Name, parts []string) (err error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if parts != nil && s.views[s.keyOf(from)] != nil {
+		to, err := temporaryName(parts[len(parts)-1:], from.Database != "")
+		if err != nil || s.views[s.keyOf(to)] != nil {
+			return cmp.Or(err, warehouse.ErrTableExists.Errorf("the temporary view %s already exists", to))
+		}
+		s.views[s.keyOf(to)] = s.views[s.keyOf(from)]
+	}
+	delete(s.views, s.keyOf(from))
+	s.forget(s.keyOf(from))
+	return nil
+}

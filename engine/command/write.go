@@ -1,0 +1,107 @@
+package command
+
+import (
+	"cmp"
+	"context"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/flint/flint/catalog/files"
+	"github.com/flint/flint/catalog/formats"
+	"github.com/flint/flint/catalog/warehouse"
+	"github.com/flint/flint/catalog/write"
+	"github.com/flint/flint/exec"
+	"github.com/flint/flint/internal/calendar"
+	"github.com/flint/flint/internal/conf"
+	"github.com/flint/flint/logical"
+	"github.com/flint/flint/rdd/core"
+	"github.com/flint/flint/types"
+)
+
+const errPath types.ErrorClass = "INVALID_LOCATION"
+
+// localPath returns the absolute path of a place to write to, or to keep a table in.
+func localPath(path string) (string, error) {
+	if path = files.LocalPath(path); path == "" || strings.Contains(path, "://") {
+		return "", errPath.Errorf("%q is not a local path", path)
+	}
+	return filepath.Abs(path)
+}
+
+// specFor returns how rows are written to the folder of a table, which may be one that only this statement knows.
+func (s *Statement) specFor(t *warehouse.Table) (write.Spec, error) {
+	settings, options := s.host.Query.Env.Settings, files.NewOptions(t.Options)
+	spec := write.Spec{
+		Folder: s.warehouse.Location(t), Data: t.Data(), Partitions: t.Partitions(),
+		MaxRecords: options.Int("maxRecordsPerFile", conf.MaxRecordsPerFile.Get(settings)),
+	}
+	formats.WarnOfOptions(t.Format, t.Options, s.host.Query.Warn)
+	// A table's folders are named in the session's zone, as they are read.
+	if zone, err := calendar.LoadLocation(options.Text("timeZone", "")); err == nil && options.Has("timeZone") && t.Name.Table == "" {
+		spec.Zone = zone
+	}
+	var err error
+	if spec.Encoding, err = formats.NewEncoding(t.Format, spec.Data, t.Options, settings); err != nil {
+		return spec, err
+	}
+	return spec, options.Err()
+}
+
+// write runs a plan into a stage, and leaves the commit to finish.
+func (s *Statement) write(ctx context.Context, plan logical.Plan, spec write.Spec, finish func(*write.Job) error) error {
+	spec.Zone, spec.Budget = cmp.Or(spec.Zone, s.host.Query.Env.Zone), s.budget
+	spec.BufferBytes = max(64<<10, min(64<<20, s.budget.Limit()/int64(16*s.host.Cores)))
+	job, err := write.Begin(ctx, spec)
+	if err != nil {
+		return err
+	}
+	defer job.Close()
+	err = s.host.Run(ctx, plan, func(t *core.Task) (exec.Sink, error) {
+		task := job.NewTask(t.Context, t.Wait)
+		t.OnCompletion(task.Close)
+		return task, nil
+	})
+	if err == nil {
+		err = finish(job)
+	}
+	if err == nil {
+		s.written = new(job.Result)
+	}
+	return err
+}
+
+// clustered brings the rows of each partition together, so that a task writes few files at a time, in large pieces.
+// It leaves rows that the query itself has arranged.
+func clustered(plan logical.Plan, keys []logical.Column) logical.Plan {
+	below := plan
+	for project, ok := below.(*logical.Project); ok; project, ok = below.(*logical.Project) {
+		below = project.Input
+	}
+	switch below.(type) {
+	case *logical.Sort, *logical.Repartition, *logical.Values:
+		return plan
+	}
+	if len(keys) == 0 {
+		return plan
+	}
+	spread := &logical.Repartition{Kind: logical.Rebalance, Input: plan}
+	for _, key := range logical.Refs(keys) {
+		spread.Keys = append(spread.Keys, logical.SortKey{Expr: key})
+	}
+	return spread
+}
+
+// checkReplaceable refuses to empty a folder that holds the warehouse or the working directory, which is never meant.
+func (s *Statement) checkReplaceable(folder string) error {
+	if warehouse.Contains(folder, s.warehouse.Root) || warehouse.Contains(folder, ".") {
+		return errPath.Errorf("overwriting %s would delete the warehouse, or all of the working directory", folder)
+	}
+	return nil
+}
+
+// isGlob reports whether a path stands for the files that match it, rather than for itself.
+func isGlob(path string) bool {
+	_, err := os.Stat(path)
+	return err != nil && strings.ContainsAny(path, "*?[{")
+}

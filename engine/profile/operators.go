@@ -1,0 +1,105 @@
+package profile
+
+import (
+	"math"
+	"regexp"
+	"strings"
+	"time"
+
+	"github.com/flint/flint/engine/explain"
+	"github.com/flint/flint/internal/metrics"
+)
+
+// operator is a node of a plan. A page lists each before its inputs.
+type operator struct {
+	// Subject is the part of the Detail that best tells the operator from others.
+	Name, Detail, Subject string
+	// Parent is a position in that list, or -1 for a root, which alone has the title of its Plan.
+	Parent int
+	Plan   string `json:",omitempty"`
+	// Figures is nil if the operator never started.
+	Figures *explain.Figures
+}
+
+var (
+	columnID = regexp.MustCompile(`#\d+`)
+	joinKeys = regexp.MustCompile(`^\[(.*?)\], \[(.*?)\], `)
+	hashKeys = regexp.MustCompile(`^hashpartitioning\((.*), \d+\)$`)
+	// noise is what most operators of a kind have in common.
+	noise = regexp.MustCompile(`^keys=\[\], functions=|^keys=|, functions=.*|^(parquet|csv|json) | NULLS (FIRST|LAST)`)
+)
+
+func subjectOf(n *explain.Node) string {
+	subject := columnID.ReplaceAllString(n.Detail, "")
+	if keys := joinKeys.FindStringSubmatch(subject); keys != nil && strings.HasSuffix(n.Name, "Join") {
+		subject = "on " + keys[1] + " = " + keys[2]
+	} else if n.Name == "Scan" {
+		subject, _, _ = strings.Cut(subject, " [")
+		subject = subject[strings.LastIndexAny(strings.TrimRight(subject, `/\`), `/\`)+1:]
+	}
+	return shortened(noise.ReplaceAllString(hashKeys.ReplaceAllString(subject, "by $1"), ""), 60)
+}
+
+// String names an operator within a sentence.
+func (o *operator) String() string { return strings.TrimSpace(o.Name + " " + o.Subject) }
+
+func (p *Page) addPlans(plans []Plan) {
+	stageTimes := p.stageTimes()
+	// add returns the time of a node, and of those under it in the same stage.
+	var add func(n *explain.Node, parent int) time.Duration
+	add = func(n *explain.Node, parent int) (below time.Duration) {
+		at := len(p.Operators)
+		p.Operators = append(p.Operators, &operator{Name: n.Name, Detail: n.Detail, Subject: subjectOf(n), Parent: parent, Figures: n.Figures})
+		for _, input := range n.Inputs {
+			below += add(input, at)
+		}
+		f := n.Figures
+		if f == nil {
+			return below
+		}
+		if math.IsNaN(f.Estimated) || math.IsInf(f.Estimated, 0) { // which JSON cannot hold
+			f.Estimated = math.MaxFloat64
+		}
+		if f.Stage == 0 {
+			return below + f.Time
+		}
+		// An exchange is its stage's sink, so it took whatever the operators did not.
+		f.Time = max(stageTimes[metrics.StageName(f.Stage)]-below, 0)
+		return 0
+	}
+	for _, plan := range plans {
+		root := len(p.Operators)
+		add(plan.Root, -1)
+		p.Operators[root].Plan = plan.Title
+	}
+}
+
+// shuffle is the bytes of each partition that a stage wrote, and of each that was read, if those differ.
+type shuffle struct {
+	Stage, Layout, ReadAs string
+	Written, Read         []int64
+	SpilledBytes          int64
+	HeavyKeys             []string
+}
+
+func (p *Page) addShuffles() {
+	for _, o := range p.Operators {
+		if f := o.Figures; f != nil && len(f.PartitionBytes) > 1 {
+			s := shuffle{
+				Stage: metrics.StageName(f.Stage), Layout: o.Detail, Written: f.PartitionBytes, SpilledBytes: f.SpilledBytes, HeavyKeys: f.HeavyKeys,
+			}
+			if o.Parent >= 0 {
+				if reader := p.Operators[o.Parent]; reader.Figures != nil && reader.Figures.ReadBytes != nil {
+					s.ReadAs, s.Read = reader.Detail, reader.Figures.ReadBytes
+				}
+			}
+			p.Shuffles = append(p.Shuffles, s)
+		}
+	}
+	for i, stage := range p.Stages {
+		if len(p.Operators) == 0 && len(stage.ShuffleBytes) > 0 {
+			p.Shuffles = append(p.Shuffles, shuffle{Stage: stage.Name, Written: stage.ShuffleBytes})
+		}
+		p.Stages[i].ShuffleBytes = nil
+	}
+}

@@ -1,0 +1,113 @@
+package engine
+
+import (
+	"context"
+	"maps"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/flint/flint/engine/command"
+	"github.com/flint/flint/engine/profile"
+	"github.com/flint/flint/internal/conf"
+	"github.com/flint/flint/internal/vector"
+	"github.com/flint/flint/logical/analyzer"
+	"github.com/flint/flint/logical/unresolved"
+	"github.com/flint/flint/types"
+)
+
+// Session is one user's settings and names. It is safe for concurrent use.
+type Session struct {
+	*Engine
+	tables *command.Catalog
+	// backend, if set, runs the statements.
+	backend Backend
+	// opening is the settings that the session started with.
+	opening conf.Settings
+	// lastPage gives the profile of the query or job that ended last.
+	lastPage atomic.Pointer[func() *profile.Page]
+	closed   atomic.Bool
+
+	mu        sync.Mutex
+	settings  conf.Settings
+	functions map[string]*analyzer.Function
+}
+
+// NewSession returns a session with no temporary views or functions.
+func (e *Engine) NewSession(settings conf.Settings) *Session {
+	return &Session{
+		Engine: e, tables: command.NewCatalog(e.Warehouse, e.TempDir, e.Budget), settings: settings, opening: settings,
+		functions: map[string]*analyzer.Function{},
+	}
+}
+
+// NewChild returns a session with the same tables, which starts with the settings and functions that s has now.
+func (s *Session) NewChild() *Session {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	child := &Session{
+		Engine: s.Engine, tables: s.tables.NewChild(), settings: s.settings, opening: s.settings, functions: maps.Clone(s.functions),
+	}
+	child.closed.Store(s.closed.Load())
+	if s.IsRemote() {
+		child.backend = s.backend.NewChild()
+	}
+	return child
+}
+
+// Close refuses further statements, and frees what the session has cached once those that are running have ended.
+func (s *Session) Close() {
+	s.closed.Store(true)
+	s.tables.Close()
+	if s.IsRemote() {
+		s.backend.Close()
+	}
+}
+
+// Settings returns the settings as they are now.
+func (s *Session) Settings() conf.Settings {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.settings
+}
+
+// Request is a statement, with what is to receive its result. Any of the functions may be nil. Begin and Yield are called
+// on the goroutine that executes the request.
+type Request struct {
+	Statement  unresolved.Statement
+	Parameters unresolved.Parameters
+	// Text is the statement's SQL, if it has any, for its profile.
+	Text string
+	// SchemaOnly tells that Begin will return false.
+	SchemaOnly bool
+	// Begin is told the columns and the session's time zone before any rows. If it returns false, a query is not run.
+	Begin func(schema types.Schema, zone *time.Location) bool
+	// Yield takes flat batches, which it may keep, until it returns false.
+	Yield func(*vector.Batch) bool
+	Warn  func(message string)
+}
+
+// Outcome is what a statement did.
+type Outcome struct {
+	RowsWritten, FilesWritten int64
+}
+
+// Execute runs a request to its end. A panic of the engine's own comes back as an error.
+func (s *Session) Execute(ctx context.Context, request Request) (outcome Outcome, err error) {
+	if s.closed.Load() {
+		return outcome, ErrClosed
+	}
+	ctx, leave, err := s.Enter(ctx)
+	if err != nil {
+		return outcome, err
+	}
+	defer leave()
+	if s.IsRemote() {
+		return s.delegate(ctx, request)
+	}
+	st := s.newStatement(request)
+	defer st.close()
+	st.analysis.Env.Context = ctx
+	err = st.executeRecorded(ctx)
+	return st.outcome, err
+}
