@@ -11,12 +11,13 @@ import (
 
 	"github.com/flint/flint/adaptive"
 	"github.com/flint/flint/engine/command"
-	"github.com/flint/flint/internal/builtin"
+	"github.com/flint/flint/internal/builtin/kernel"
 	"github.com/flint/flint/internal/metrics"
 	"github.com/flint/flint/internal/vector"
 	"github.com/flint/flint/logical"
 	"github.com/flint/flint/logical/analyzer"
 	"github.com/flint/flint/logical/unresolved"
+	"github.com/flint/flint/sql"
 	"github.com/flint/flint/types"
 )
 
@@ -42,8 +43,10 @@ type statement struct {
 
 func (s *Session) newStatement(request Request) *statement {
 	st := &statement{Session: s, request: request}
+	env := kernel.NewEnv(s.Settings())
+	env.ParseType = sql.ParseTypeOrSchema
 	st.analysis = &analyzer.Query{
-		Env: builtin.NewEnv(s.Settings()), IDs: &logical.IDs{}, Parse: s.parseView, Warn: st.warn,
+		Env: env, IDs: &logical.IDs{}, Parse: s.parseView, Warn: st.warn,
 		Parameters: request.Parameters, User: cmp.Or(os.Getenv("USER"), os.Getenv("USERNAME"), "flint"),
 	}
 	st.names = s.tables.Begin(command.Host{

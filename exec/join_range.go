@@ -4,7 +4,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/flint/flint/internal/builtin"
+	"github.com/flint/flint/internal/builtin/kernel"
 	"github.com/flint/flint/internal/memory"
 	"github.com/flint/flint/internal/simd"
 	"github.com/flint/flint/internal/sorting"
@@ -91,7 +91,7 @@ func (t *joinTable) hasManyPartners() bool {
 
 // sortPartners orders the rows of each key by the first inequality, and makes the envelopes. An envelope ascends within
 // each key. For a value that must be below another, it is the least from each row on, and otherwise the greatest so far.
-func (t *joinTable) sortPartners(env *builtin.Env) error {
+func (t *joinTable) sortPartners(env *kernel.Env) error {
 	n, terms := t.rows.Len, t.shape.inequalities
 	words, exprs, orders := make([][]uint64, len(terms)), make([]logical.Expr, len(terms)), make([]sorting.Order, len(terms))
 	for i, term := range terms {

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"sync/atomic"
 
-	"github.com/flint/flint/internal/builtin"
+	"github.com/flint/flint/internal/builtin/kernel"
 	"github.com/flint/flint/internal/keys"
 	"github.com/flint/flint/internal/memory"
 	"github.com/flint/flint/internal/vector"
@@ -50,7 +50,7 @@ func (t *joinTable) reset() {
 }
 
 // index is called once all rows are there.
-func (t *joinTable) index(env *builtin.Env, team keys.Team) (err error) {
+func (t *joinTable) index(env *kernel.Env, team keys.Team) (err error) {
 	n := t.rows.Len
 	if t.hasNullKey = false; n == 0 {
 		return nil

@@ -4,7 +4,7 @@ import (
 	"context"
 	"slices"
 
-	"github.com/flint/flint/internal/builtin"
+	"github.com/flint/flint/internal/builtin/kernel"
 	"github.com/flint/flint/internal/conf"
 	"github.com/flint/flint/internal/memory"
 	"github.com/flint/flint/internal/metrics"
@@ -17,7 +17,7 @@ import (
 
 // Query runs the stages of one statement, and owns what they leave behind until Close.
 type Query struct {
-	Env       *builtin.Env
+	Env       *kernel.Env
 	Budget    *memory.Budget
 	Disk      *memory.Disk
 	Scheduler *core.Scheduler

@@ -7,7 +7,7 @@ import (
 	"sync/atomic"
 
 	"github.com/flint/flint/catalog/formats"
-	"github.com/flint/flint/internal/builtin"
+	"github.com/flint/flint/internal/builtin/kernel"
 	"github.com/flint/flint/internal/codec"
 	"github.com/flint/flint/internal/conf"
 	"github.com/flint/flint/internal/memory"
@@ -78,7 +78,7 @@ func loadProgram(ctx context.Context, w *core.Worker, files *formats.Formats, en
 	if err != nil {
 		return nil, err
 	}
-	env := builtin.NewEnv(code.settings)
+	env := kernel.NewEnv(code.settings)
 	if env.Now, env.Context = code.now, ctx; printOf(env.Zone) != code.zone {
 		return nil, types.UnsupportedFeature.Errorf("an executor is in another time zone than the driver; set %s", conf.TimeZone.Name)
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/flint/flint/catalog"
 	"github.com/flint/flint/catalog/formats"
 	"github.com/flint/flint/internal/builtin"
+	"github.com/flint/flint/internal/builtin/kernel"
 	"github.com/flint/flint/internal/builtin/special"
 	"github.com/flint/flint/internal/codec"
 	"github.com/flint/flint/internal/conf"
@@ -230,7 +231,7 @@ func appendRun(batch *vector.Batch, reader catalog.Reader) (more bool, _ error) 
 }
 
 // unpack undoes pack.
-func unpack(ctx context.Context, p logical.Plan, env *builtin.Env, files *formats.Formats) (_ logical.Plan, err error) {
+func unpack(ctx context.Context, p logical.Plan, env *kernel.Env, files *formats.Formats) (_ logical.Plan, err error) {
 	p = logical.TransformUp(p, func(p logical.Plan) logical.Plan {
 		if err != nil {
 			return p
@@ -250,7 +251,7 @@ func unpack(ctx context.Context, p logical.Plan, env *builtin.Env, files *format
 	return p, err
 }
 
-func rebind(n *logical.Transform, env *builtin.Env) (logical.TransformFunc, error) {
+func rebind(n *logical.Transform, env *kernel.Env) (logical.TransformFunc, error) {
 	build, err := Jobs.Find(n.Origin.Job)
 	if err != nil {
 		return nil, err

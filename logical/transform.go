@@ -3,7 +3,7 @@ package logical
 import (
 	"iter"
 
-	"github.com/flint/flint/internal/builtin"
+	"github.com/flint/flint/internal/builtin/kernel"
 	"github.com/flint/flint/internal/vector"
 	"github.com/flint/flint/rdd/core"
 	"github.com/flint/flint/types"
@@ -16,7 +16,7 @@ type Batches = iter.Seq2[*vector.Batch, error]
 type TransformFunc func(task *core.Task, input Batches) Batches
 
 // BindTransform checks the columns that a function is to read, and returns it with the columns that it gives.
-type BindTransform func(input types.Schema, env *builtin.Env) (TransformFunc, types.Schema, error)
+type BindTransform func(input types.Schema, env *kernel.Env) (TransformFunc, types.Schema, error)
 
 // Origin tells another process how to get a Go function: it is the one with an index among those that a declared job
 // passes to Datasets, when it is called with some arguments.

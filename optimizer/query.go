@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/flint/flint/internal/builtin"
+	"github.com/flint/flint/internal/builtin/kernel"
 	"github.com/flint/flint/internal/conf"
 	"github.com/flint/flint/logical"
 	"github.com/flint/flint/logical/eval"
@@ -14,7 +15,7 @@ import (
 
 // Query is what the rules know of one statement. It is not safe for concurrent use.
 type Query struct {
-	Env       *builtin.Env
+	Env       *kernel.Env
 	IDs       *logical.IDs
 	Estimates *Estimates
 	// Warn takes a remark for the user.
@@ -31,7 +32,7 @@ type Query struct {
 }
 
 // NewQuery returns the state for a statement that was analysed with env and ids.
-func NewQuery(env *builtin.Env, ids *logical.IDs, warn func(string)) *Query {
+func NewQuery(env *kernel.Env, ids *logical.IDs, warn func(string)) *Query {
 	return &Query{Env: env, IDs: ids, Estimates: newEstimates(), Warn: warn, excluded: excludedRules(env.Settings)}
 }
 

@@ -9,7 +9,7 @@ import (
 	"github.com/pmezard/go-difflib/difflib"
 
 	"github.com/flint/flint/engine/explain"
-	"github.com/flint/flint/internal/builtin"
+	"github.com/flint/flint/internal/builtin/kernel"
 	"github.com/flint/flint/internal/conf"
 	"github.com/flint/flint/logical"
 	"github.com/flint/flint/logical/analyzer"
@@ -58,7 +58,7 @@ func analyze(t testing.TB, text string) (logical.Plan, *optimizer.Query) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	query := &analyzer.Query{Env: builtin.NewEnv(settings), IDs: &logical.IDs{}, Catalog: testCatalog{}}
+	query := &analyzer.Query{Env: kernel.NewEnv(settings), IDs: &logical.IDs{}, Catalog: testCatalog{}}
 	analyzed, err := analyzer.Analyze(t.Context(), statement.(*unresolved.Query).Plan, query)
 	if err != nil {
 		t.Fatal(text, err)

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/flint/flint/internal/builtin"
+	"github.com/flint/flint/internal/builtin/kernel"
 	"github.com/flint/flint/internal/conf"
 	"github.com/flint/flint/logical"
 	"github.com/flint/flint/logical/eval"
@@ -188,7 +189,7 @@ func (pl *Planner) aggregate(n *logical.Aggregate) logical.Plan {
 }
 
 // DescribeCall returns an aggregate call as its function takes it.
-func DescribeCall(env *builtin.Env, call logical.AggregateCall, result types.Type) *builtin.Call {
+func DescribeCall(env *kernel.Env, call logical.AggregateCall, result types.Type) *builtin.Call {
 	return &builtin.Call{Env: env, Function: call.Function, Args: eval.Describe(env, call.Args), Result: result}
 }
 

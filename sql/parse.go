@@ -50,6 +50,18 @@ func ParseSchema(text string) (types.Schema, error) {
 	})
 }
 
+// ParseTypeOrSchema reads a type, or else a list of columns as a struct.
+func ParseTypeOrSchema(text string) (types.Type, error) {
+	if t, err := ParseType(text); err == nil {
+		return t, nil
+	}
+	fields, err := ParseSchema(text)
+	if err != nil {
+		return types.Null, err
+	}
+	return types.Struct(fields...), nil
+}
+
 // Cut splits text at the first semicolon that is outside quotes and comments. If there is none, statement is all of it.
 func Cut(text string) (statement, rest string, found bool) {
 	l := lexer{text: text}

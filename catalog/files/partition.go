@@ -10,8 +10,8 @@ import (
 	"strings"
 
 	"github.com/flint/flint/catalog/commit"
-	"github.com/flint/flint/internal/builtin"
 	"github.com/flint/flint/internal/builtin/cast"
+	"github.com/flint/flint/internal/builtin/kernel"
 	"github.com/flint/flint/internal/calendar"
 	"github.com/flint/flint/internal/vector"
 	"github.com/flint/flint/types"
@@ -158,7 +158,7 @@ func widerPartitionType(a, b types.Type) types.Type {
 }
 
 // PartitionBatch returns a row for each of the partitions, which have the given columns.
-func PartitionBatch(env *builtin.Env, partitions [][]PartitionValue, columns types.Schema) (*vector.Batch, error) {
+func PartitionBatch(env *kernel.Env, partitions [][]PartitionValue, columns types.Schema) (*vector.Batch, error) {
 	batch := &vector.Batch{Len: len(partitions)}
 	for i, column := range columns {
 		texts, values := vector.New(types.String), vector.New(column.Type)

@@ -9,7 +9,7 @@ import (
 	"sync"
 
 	"github.com/flint/flint/catalog"
-	"github.com/flint/flint/internal/builtin"
+	"github.com/flint/flint/internal/builtin/kernel"
 	"github.com/flint/flint/internal/conf"
 	"github.com/flint/flint/internal/memory"
 	"github.com/flint/flint/internal/vector"
@@ -73,7 +73,7 @@ func Fingerprint(all []File) string {
 }
 
 // NewSource returns the source, after checking that every file lies in folders that suit the partition columns.
-func NewSource(env *builtin.Env, spec Spec) (_ *Source, err error) {
+func NewSource(env *kernel.Env, spec Spec) (_ *Source, err error) {
 	s := &Source{Spec: spec, schema: slices.Clone(spec.Data), partitionOf: make([]int32, len(spec.Files))}
 	for _, column := range spec.Partitions {
 		if at := s.schema.Index(column.Name); at >= 0 {

@@ -15,7 +15,7 @@ import (
 	"github.com/flint/flint/catalog/json"
 	"github.com/flint/flint/catalog/parquet"
 	"github.com/flint/flint/catalog/text"
-	"github.com/flint/flint/internal/builtin"
+	"github.com/flint/flint/internal/builtin/kernel"
 	"github.com/flint/flint/internal/conf"
 	"github.com/flint/flint/types"
 )
@@ -102,7 +102,7 @@ func (f *Formats) Open(ctx context.Context, r Request) (*files.Source, error) {
 	if r.FS != nil {
 		spec.Settings += r.FSIdentity
 	}
-	return files.NewSource(builtin.NewEnv(r.Settings), spec)
+	return files.NewSource(kernel.NewEnv(r.Settings), spec)
 }
 
 func (f *Formats) describe(ctx context.Context, r Request) (spec files.Spec, err error) {

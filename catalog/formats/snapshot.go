@@ -7,7 +7,7 @@ import (
 
 	"github.com/flint/flint/catalog"
 	"github.com/flint/flint/catalog/files"
-	"github.com/flint/flint/internal/builtin"
+	"github.com/flint/flint/internal/builtin/kernel"
 )
 
 // Snapshot is a source over local files as plain data, for another process that has the same files.
@@ -53,7 +53,7 @@ func (f *Formats) Restore(ctx context.Context, s *Snapshot) (catalog.Source, err
 			return nil, err
 		}
 	}
-	source, err := files.NewSource(builtin.NewEnv(recipe.Settings), spec)
+	source, err := files.NewSource(kernel.NewEnv(recipe.Settings), spec)
 	if err != nil {
 		return nil, err
 	} else if s.metadata {

@@ -10,7 +10,7 @@ import (
 
 	"github.com/flint/flint/catalog/commit"
 	"github.com/flint/flint/catalog/files"
-	"github.com/flint/flint/internal/builtin"
+	"github.com/flint/flint/internal/builtin/kernel"
 	"github.com/flint/flint/types"
 )
 
@@ -48,7 +48,7 @@ func (p Partition) Matches(folders []string) bool {
 }
 
 // Partitions returns the partitions that a folder has, even those with no files.
-func Partitions(env *builtin.Env, folder string, columns types.Schema) ([]Partition, error) {
+func Partitions(env *kernel.Env, folder string, columns types.Schema) ([]Partition, error) {
 	_, folders, err := Contents(folder, "")
 	if err != nil {
 		return nil, err

@@ -1,7 +1,7 @@
 package extension
 
 import (
-	"github.com/flint/flint/internal/builtin"
+	"github.com/flint/flint/internal/builtin/kernel"
 	"github.com/flint/flint/internal/encode"
 	"github.com/flint/flint/internal/vector"
 	"github.com/flint/flint/logical"
@@ -12,7 +12,7 @@ import (
 // Filter returns the transform that copies the rows that keep accepts. They are not encoded again from their Go values,
 // which could change their types.
 func Filter[T any](name string, keep func(T) (bool, error)) logical.BindTransform {
-	return func(schema types.Schema, env *builtin.Env) (logical.TransformFunc, types.Schema, error) {
+	return func(schema types.Schema, env *kernel.Env) (logical.TransformFunc, types.Schema, error) {
 		decoder, err := encode.NewDecoder[T](schema, env.Zone)
 		return func(_ *core.Task, input logical.Batches) logical.Batches {
 			return func(yield func(*vector.Batch, error) bool) {

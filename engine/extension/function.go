@@ -4,6 +4,7 @@ import (
 	"cmp"
 
 	"github.com/flint/flint/internal/builtin"
+	"github.com/flint/flint/internal/builtin/kernel"
 	"github.com/flint/flint/internal/encode"
 	"github.com/flint/flint/internal/vector"
 )
@@ -47,14 +48,14 @@ func Func3[A, B, C, R any](f func(A, B, C) (R, error)) builtin.Function {
 }
 
 func scalar[R any](params []parameter, newBody func(*builtin.Call) body[R]) builtin.Function {
-	return builtin.Function{Name: "udf", Resolve: resolver[R](params), Compile: func(call *builtin.Call) (builtin.Kernel, error) {
+	return builtin.Function{Name: "udf", Resolve: resolver[R](params), Compile: func(call *builtin.Call) (kernel.Func, error) {
 		encoder, err := encode.NewValueEncoder[R]()
-		k := &kernel[R]{body: newBody(call), name: call.Function.Name, params: params, encoder: encoder, dense: vector.New(call.Result)}
+		k := &scalarKernel[R]{body: newBody(call), name: call.Function.Name, params: params, encoder: encoder, dense: vector.New(call.Result)}
 		return k.run, err
 	}}
 }
 
-type kernel[R any] struct {
+type scalarKernel[R any] struct {
 	body[R]
 	name    string
 	params  []parameter
@@ -65,7 +66,7 @@ type kernel[R any] struct {
 	rows, places []int32
 }
 
-func (k *kernel[R]) run(args []*vector.Vector, n int, out *vector.Vector) error {
+func (k *scalarKernel[R]) run(args []*vector.Vector, n int, out *vector.Vector) error {
 	k.rows = callable(k.rows, k.params, args, n)
 	if err := k.load(args, k.rows); err != nil {
 		return err

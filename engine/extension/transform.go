@@ -6,7 +6,7 @@ import (
 	"iter"
 	"time"
 
-	"github.com/flint/flint/internal/builtin"
+	"github.com/flint/flint/internal/builtin/kernel"
 	"github.com/flint/flint/internal/conf"
 	"github.com/flint/flint/internal/encode"
 	"github.com/flint/flint/internal/vector"
@@ -60,7 +60,7 @@ type partitionFunc[U any] func(task *core.Task, input logical.Batches, failed *e
 func bind[U any](
 	name string, newEncoder func() (*encode.Encoder[U], error), prepare func(types.Schema, *time.Location) (partitionFunc[U], error),
 ) logical.BindTransform {
-	return func(schema types.Schema, env *builtin.Env) (logical.TransformFunc, types.Schema, error) {
+	return func(schema types.Schema, env *kernel.Env) (logical.TransformFunc, types.Schema, error) {
 		compute, err := prepare(schema, env.Zone)
 		encoder, unsupported := newEncoder()
 		if err = cmp.Or(err, unsupported); err != nil {

@@ -1,11 +1,9 @@
 package builtin
 
 import (
-	"context"
 	"strings"
-	"time"
 
-	"github.com/flint/flint/internal/conf"
+	"github.com/flint/flint/internal/builtin/kernel"
 	"github.com/flint/flint/internal/memory"
 	"github.com/flint/flint/internal/vector"
 	"github.com/flint/flint/types"
@@ -44,7 +42,7 @@ type Function struct {
 	Resolve func(call *Call) (params []types.Type, result types.Type, err error)
 	// Compile returns the kernel of a scalar function or generator, for one goroutine. The call's arguments have the
 	// types that Resolve asked for, and its Result is set.
-	Compile func(call *Call) (Kernel, error)
+	Compile func(call *Call) (kernel.Func, error)
 	// NewAccumulator is Compile for an aggregate. Its states are allocated from the arena, which may be nil.
 	NewAccumulator func(call *Call, arena *memory.Arena) (Accumulator, error)
 	// LambdaParams returns the types that a higher-order function offers the lambda at a position. The arguments
@@ -67,32 +65,9 @@ type Example struct{ SQL, Result string }
 // Query returns the example as a whole statement.
 func (e Example) Query() string { return "SELECT " + strings.TrimPrefix(e.SQL, "SELECT ") }
 
-// Env is what a function may know of its query.
-type Env struct {
-	Settings conf.Settings
-	// ANSI and Zone are read from Settings.
-	ANSI bool
-	Zone *time.Location
-	// Now is when the query started.
-	Now time.Time
-	// Context ends when the query is cancelled. A kernel looks at it if one row can take long.
-	Context context.Context
-}
-
-// NewEnv returns the environment of a query that starts now.
-func NewEnv(settings conf.Settings) *Env {
-	return &Env{
-		Settings: settings,
-		ANSI:     conf.ANSI.Get(settings),
-		Zone:     conf.TimeZone.GetOr(settings, time.Local),
-		Now:      time.Now(),
-		Context:  context.Background(),
-	}
-}
-
 // Call is one use of a function.
 type Call struct {
-	*Env
+	*kernel.Env
 	Function *Function
 	Args     []Arg
 	// Result is set for Compile and NewAccumulator.
@@ -124,10 +99,6 @@ type Arg struct {
 // evaluation, and surplus ones are ignored; rows gives the row of the kernel's arguments that each belongs to.
 // The result is flat.
 type Lambda func(params []*vector.Vector, rows []int32) (*vector.Vector, error)
-
-// Kernel computes n rows into out, which it resets or points at its arguments' storage, in any encoding. Each
-// argument is flat or constant and has n rows, with n above 0. A kernel raises nothing for a NULL row.
-type Kernel func(args []*vector.Vector, n int, out *vector.Vector) error
 
 // Accumulator holds the states of one aggregate for groups that are numbered from 0.
 type Accumulator interface {

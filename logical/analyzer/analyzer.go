@@ -7,6 +7,7 @@ import (
 	"github.com/flint/flint/internal/builtin"
 	_ "github.com/flint/flint/internal/builtin/all" // operators are functions too
 	"github.com/flint/flint/internal/builtin/coerce"
+	"github.com/flint/flint/internal/builtin/kernel"
 	"github.com/flint/flint/logical"
 	"github.com/flint/flint/logical/unresolved"
 	"github.com/flint/flint/types"
@@ -14,7 +15,7 @@ import (
 
 // Query is what the analyzer knows of a statement, besides its text. Env and IDs must be set.
 type Query struct {
-	Env *builtin.Env
+	Env *kernel.Env
 	IDs *logical.IDs
 	// Catalog is nil if there are no tables, files or functions of the user's.
 	Catalog Catalog

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/flint/flint/internal/builtin"
+	"github.com/flint/flint/internal/builtin/kernel"
 	"github.com/flint/flint/internal/conf"
 	"github.com/flint/flint/logical"
 	"github.com/flint/flint/logical/analyzer"
@@ -18,7 +18,7 @@ import (
 func analyze(ctx context.Context, text string) error {
 	statement, err := sql.Parse(text)
 	if query, ok := statement.(*unresolved.Query); ok {
-		_, err = analyzer.Analyze(ctx, query.Plan, &analyzer.Query{Env: builtin.NewEnv(conf.Settings{}), IDs: &logical.IDs{}})
+		_, err = analyzer.Analyze(ctx, query.Plan, &analyzer.Query{Env: kernel.NewEnv(conf.Settings{}), IDs: &logical.IDs{}})
 	}
 	return err
 }

@@ -3,13 +3,14 @@ package eval
 import (
 	"github.com/flint/flint/internal/builtin"
 	"github.com/flint/flint/internal/builtin/cast"
+	"github.com/flint/flint/internal/builtin/kernel"
 	"github.com/flint/flint/internal/vector"
 	"github.com/flint/flint/logical"
 )
 
 // application runs a kernel: a function's or a cast's.
 type application struct {
-	kernel      builtin.Kernel
+	kernel      kernel.Func
 	operands    []operand // a lambda's has no node
 	takesNarrow bool
 	args        []*vector.Vector

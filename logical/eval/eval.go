@@ -2,6 +2,7 @@ package eval
 
 import (
 	"github.com/flint/flint/internal/builtin"
+	"github.com/flint/flint/internal/builtin/kernel"
 	"github.com/flint/flint/internal/memory"
 	"github.com/flint/flint/internal/vector"
 	"github.com/flint/flint/logical"
@@ -9,7 +10,7 @@ import (
 
 // Context is where expressions will run. Task and Arena may be nil.
 type Context struct {
-	Env   *builtin.Env
+	Env   *kernel.Env
 	Task  *builtin.Task
 	Arena *memory.Arena
 }
@@ -71,7 +72,7 @@ func IsFoldable(e logical.Expr) bool {
 }
 
 // Constant computes an expression that reads no column, as a constant of one row that the caller owns.
-func Constant(env *builtin.Env, e logical.Expr) (*vector.Vector, error) {
+func Constant(env *kernel.Env, e logical.Expr) (*vector.Vector, error) {
 	if literal, ok := e.(*logical.Literal); ok {
 		return literal.Value, nil
 	}
@@ -91,7 +92,7 @@ func Constant(env *builtin.Env, e logical.Expr) (*vector.Vector, error) {
 }
 
 // Describe returns what a function may know of its arguments before it sees a row.
-func Describe(env *builtin.Env, args []logical.Expr) []builtin.Arg {
+func Describe(env *kernel.Env, args []logical.Expr) []builtin.Arg {
 	return newCompiler(Context{Env: env}, nil).describe(args)
 }
 

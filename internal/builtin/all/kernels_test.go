@@ -14,8 +14,10 @@ import (
 	"github.com/flint/flint/e2e/sqltest"
 	"github.com/flint/flint/internal/builtin"
 	"github.com/flint/flint/internal/builtin/cast"
+	"github.com/flint/flint/internal/builtin/kernel"
 	"github.com/flint/flint/internal/conf"
 	"github.com/flint/flint/internal/vector"
+	"github.com/flint/flint/sql"
 	"github.com/flint/flint/types"
 )
 
@@ -72,7 +74,8 @@ func TestKernelsAgreeWithThemselves(t *testing.T) {
 	columns := edgeColumns(t)
 	random := rand.New(rand.NewPCG(1, 2))
 	for _, ansi := range []bool{true, false} {
-		env := builtin.NewEnv(conf.Settings{})
+		env := kernel.NewEnv(conf.Settings{})
+		env.ParseType = sql.ParseTypeOrSchema
 		env.ANSI, env.Zone = ansi, time.UTC
 		for _, f := range functions() {
 			// A sequence between two of these values can be very long.
@@ -90,7 +93,8 @@ func TestKernelsAgreeWithThemselves(t *testing.T) {
 
 // edgeColumns returns a vector for each type, with a NULL at the end.
 func edgeColumns(t *testing.T) (columns []*vector.Vector) {
-	env := builtin.NewEnv(conf.Settings{})
+	env := kernel.NewEnv(conf.Settings{})
+	env.ParseType = sql.ParseTypeOrSchema
 	env.Zone = time.UTC
 	for _, edge := range edges {
 		texts, column := vector.New(types.String), vector.New(edge.t)
@@ -119,7 +123,7 @@ func eachList(columns, list []*vector.Vector, longest int, visit func([]*vector.
 }
 
 // resolve returns nil unless the function takes the arguments with no cast.
-func resolve(env *builtin.Env, f *builtin.Function, args []*vector.Vector) *builtin.Call {
+func resolve(env *kernel.Env, f *builtin.Function, args []*vector.Vector) *builtin.Call {
 	call := &builtin.Call{Env: env, Function: f}
 	for _, arg := range args {
 		call.Args = append(call.Args, builtin.Arg{Type: arg.Type})

@@ -58,7 +58,7 @@ func bitwise(symbol, doc, examples string, apply func(a, b int64) int64) declare
 	return declare.Function{
 		Name: symbol, Sig: "a " + symbol + " b", Doc: doc, Examples: examples, Traits: declare.Safe,
 		Resolve: func(call *builtin.Call) ([]types.Type, types.Type, error) { return resolveBitwise(call, 2) },
-		Compile: func(call *builtin.Call) (builtin.Kernel, error) {
+		Compile: func(call *builtin.Call) (kernel.Func, error) {
 			if call.Result == types.BigInt {
 				return kernel.Pure2(apply), nil
 			}
@@ -87,7 +87,7 @@ func shift(name, symbol, doc, examples string, short func(x, n int32) int32, lon
 	return declare.Function{
 		Sig: name + "(x INT|BIGINT, n INT) SAME", Aliases: symbol, Traits: declare.Safe,
 		Doc: doc + " n is taken modulo the number of bits in x.", Examples: examples,
-		Compile: func(call *builtin.Call) (builtin.Kernel, error) {
+		Compile: func(call *builtin.Call) (kernel.Func, error) {
 			if call.Result == types.Int {
 				return kernel.Pure2(short), nil
 			}

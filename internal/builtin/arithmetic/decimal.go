@@ -1,7 +1,6 @@
 package arithmetic
 
 import (
-	"github.com/flint/flint/internal/builtin"
 	"github.com/flint/flint/internal/builtin/kernel"
 	"github.com/flint/flint/internal/decimal"
 	"github.com/flint/flint/internal/vector"
@@ -44,7 +43,7 @@ func (op operator) scaling(a, b, result types.Type) scaling {
 	return scaling{common - a.Scale(), common - b.Scale(), common - result.Scale()}
 }
 
-func (op operator) decimalKernel(a, b, result types.Type, m mode) builtin.Kernel {
+func (op operator) decimalKernel(a, b, result types.Type, m mode) kernel.Func {
 	s := op.scaling(a, b, result)
 	exact := kernel.Decimals(func(args []*vector.Vector, row int) (decimal.Int128, error) {
 		x, y := args[0].Unscaled(row), args[1].Unscaled(row)
@@ -82,7 +81,7 @@ func (op operator) decimalKernel(a, b, result types.Type, m mode) builtin.Kernel
 }
 
 // dividing returns a kernel that leaves to exact any batch with a long operand, or with a row that fails.
-func dividing(up, precision int, exact builtin.Kernel) builtin.Kernel {
+func dividing(up, precision int, exact kernel.Func) kernel.Func {
 	var left, right operand
 	return func(args []*vector.Vector, n int, out *vector.Vector) error {
 		x, xFits := left.digits(args[0])

@@ -3,7 +3,6 @@ package arithmetic
 import (
 	"math"
 
-	"github.com/flint/flint/internal/builtin"
 	"github.com/flint/flint/internal/builtin/cast"
 	"github.com/flint/flint/internal/builtin/coerce"
 	"github.com/flint/flint/internal/builtin/kernel"
@@ -14,7 +13,7 @@ import (
 )
 
 // intervalKernel takes an interval first, and then another or a number.
-func (op operator) intervalKernel(a, b types.Type, m mode) builtin.Kernel {
+func (op operator) intervalKernel(a, b types.Type, m mode) kernel.Func {
 	if a == types.CalendarInterval {
 		return op.calendarKernel(m)
 	}
@@ -58,7 +57,7 @@ func intervalByZero(raise kernel.Raise) error {
 	return raise.Errorf("INTERVAL_DIVIDED_BY_ZERO", "an interval is divided by zero; try_divide gives NULL instead")
 }
 
-func (op operator) calendarKernel(m mode) builtin.Kernel {
+func (op operator) calendarKernel(m mode) kernel.Func {
 	if op <= subtract {
 		return kernel.Strict2(func(a, b vector.Interval) (sum vector.Interval, err error) {
 			var ok [3]bool

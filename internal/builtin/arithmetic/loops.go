@@ -4,7 +4,7 @@ import (
 	"math/bits"
 	"unsafe"
 
-	"github.com/flint/flint/internal/builtin"
+	"github.com/flint/flint/internal/builtin/kernel"
 	"github.com/flint/flint/internal/calendar"
 	"github.com/flint/flint/internal/vector"
 )
@@ -13,7 +13,7 @@ import (
 // the rows that are NULL too. Those for integers wrap around, and report whether they are sure that no row did.
 
 // withOneVarying returns a kernel that calls another only if an operand varies, as the loops require.
-func withOneVarying(k builtin.Kernel) builtin.Kernel {
+func withOneVarying(k kernel.Func) kernel.Func {
 	return func(args []*vector.Vector, n int, out *vector.Vector) error {
 		if n == 1 || args[0].Encoding != vector.Constant || args[1].Encoding != vector.Constant {
 			return k(args, n, out)

@@ -62,7 +62,7 @@ func (op operator) declare(name, sig, doc, examples string) declare.Function {
 	}
 	return declare.Function{
 		Name: name, Sig: sig, Doc: doc, Examples: examples, Traits: traits, Resolve: op.resolve,
-		Compile: func(call *builtin.Call) (builtin.Kernel, error) {
+		Compile: func(call *builtin.Call) (kernel.Func, error) {
 			m := mode{wraps: !call.ANSI && !try, numbers: kernel.Raise(call.ANSI && !try), times: kernel.Raise(!try)}
 			if call.Args[0].Type.IsNumeric() && call.Args[1].Type.IsNumeric() {
 				return op.compileNumbers(call, m), nil
@@ -122,7 +122,7 @@ func differentTypes(call *builtin.Call) error {
 	return declare.Mismatch(call, subclass, "the operator does not take %s and %s", a, b)
 }
 
-func (op operator) compileNumbers(call *builtin.Call, m mode) builtin.Kernel {
+func (op operator) compileNumbers(call *builtin.Call, m mode) kernel.Func {
 	switch t := call.Args[0].Type; t {
 	case types.TinyInt:
 		return integerKernel[int8](op, m, "BINARY_ARITHMETIC_OVERFLOW")

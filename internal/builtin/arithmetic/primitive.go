@@ -4,14 +4,13 @@ import (
 	"math"
 	"slices"
 
-	"github.com/flint/flint/internal/builtin"
 	"github.com/flint/flint/internal/builtin/kernel"
 	"github.com/flint/flint/internal/decimal"
 	"github.com/flint/flint/internal/vector"
 	"github.com/flint/flint/types"
 )
 
-func integerKernel[T vector.Integer](op operator, m mode, overflow types.ErrorClass) builtin.Kernel {
+func integerKernel[T vector.Integer](op operator, m mode, overflow types.ErrorClass) kernel.Func {
 	loop := integerLoop[T](op)
 	exact := kernel.Strict2(func(a, b T) (T, error) {
 		if op > divide && b == 0 {
@@ -51,7 +50,7 @@ func applyToIntegers[T vector.Integer](op operator, a, b T) (T, bool) {
 	return a % b, true
 }
 
-func floatKernel[T vector.Floating](op operator, m mode) builtin.Kernel {
+func floatKernel[T vector.Floating](op operator, m mode) kernel.Func {
 	if op > divide {
 		return kernel.Strict2(func(a, b T) (T, error) {
 			if b == 0 {

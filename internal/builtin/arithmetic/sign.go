@@ -17,19 +17,19 @@ func init() {
 	declare.Register(declare.Function{
 		Sig: "negative(x " + signed + "|INTERVAL) SAME", Traits: declare.Strict,
 		Doc: "Returns -x.", Examples: "negative(1.5) => -1.5",
-		Compile: func(call *builtin.Call) (builtin.Kernel, error) { return negation(call, true), nil },
+		Compile: func(call *builtin.Call) (kernel.Func, error) { return negation(call, true), nil },
 	}, declare.Function{
 		Sig: "positive(x " + signed + "|INTERVAL) SAME", Traits: declare.Safe | declare.TakesNarrow,
 		Doc: "Returns +x.", Examples: "positive(-1) => -1", Kernel: kernel.Identity,
 	}, declare.Function{
 		Sig: "abs(x " + signed + ") SAME", Traits: declare.Strict,
 		Doc: "Returns x without its sign.", Examples: "abs(-1.5) => 1.5",
-		Compile: func(call *builtin.Call) (builtin.Kernel, error) { return negation(call, false), nil },
+		Compile: func(call *builtin.Call) (kernel.Func, error) { return negation(call, false), nil },
 	})
 }
 
 // negation negates every value, or only the negative ones.
-func negation(call *builtin.Call, always bool) builtin.Kernel {
+func negation(call *builtin.Call, always bool) kernel.Func {
 	switch vector.LayoutOf(call.Result) {
 	case vector.Int8:
 		return negateIntegers[int8](call, always)
@@ -54,7 +54,7 @@ func negation(call *builtin.Call, always bool) builtin.Kernel {
 	return kernel.Pure1(decimal.Int128.Abs)
 }
 
-func negateIntegers[T vector.Integer](call *builtin.Call, always bool) builtin.Kernel {
+func negateIntegers[T vector.Integer](call *builtin.Call, always bool) kernel.Func {
 	return kernel.Strict1(func(x T) (T, error) {
 		switch {
 		case !always && x >= 0:
@@ -68,7 +68,7 @@ func negateIntegers[T vector.Integer](call *builtin.Call, always bool) builtin.K
 	})
 }
 
-func negateFloats[T vector.Floating](always bool) builtin.Kernel {
+func negateFloats[T vector.Floating](always bool) kernel.Func {
 	if always {
 		return kernel.Pure1(func(x T) T { return -x })
 	}

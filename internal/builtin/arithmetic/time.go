@@ -92,7 +92,7 @@ func (op operator) resolveShift(a, b types.Type) (params []types.Type, result ty
 	return pair(types.Date, types.Date), wholeDays
 }
 
-func (op operator) compileTimes(call *builtin.Call, m mode) (builtin.Kernel, error) {
+func (op operator) compileTimes(call *builtin.Call, m mode) (kernel.Func, error) {
 	a, b, result := call.Args[0].Type, call.Args[1].Type, call.Result
 	turned := op.turns(a, b)
 	if turned {
@@ -102,7 +102,7 @@ func (op operator) compileTimes(call *builtin.Call, m mode) (builtin.Kernel, err
 	if a == types.Timestamp {
 		zone = calendar.NewZone(call.Zone)
 	}
-	var k builtin.Kernel
+	var k kernel.Func
 	switch {
 	case isInterval(a):
 		k = op.intervalKernel(a, b, m)
@@ -151,7 +151,7 @@ func (op operator) step(v *vector.Vector, row int) calendar.Interval {
 	return step
 }
 
-func (op operator) shiftDate(m mode) builtin.Kernel {
+func (op operator) shiftDate(m mode) kernel.Func {
 	return kernel.Integers(func(args []*vector.Vector, row int) (int64, error) {
 		step := op.step(args[1], row)
 		if step.Micros != 0 && !m.wraps {

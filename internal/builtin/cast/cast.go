@@ -1,7 +1,6 @@
 package cast
 
 import (
-	"github.com/flint/flint/internal/builtin"
 	"github.com/flint/flint/internal/builtin/coerce"
 	"github.com/flint/flint/internal/builtin/kernel"
 	"github.com/flint/flint/internal/calendar"
@@ -29,7 +28,7 @@ const (
 )
 
 // Compile returns the kernel of a cast, for one goroutine. It takes the encoding Narrow, and may give it.
-func Compile(env *builtin.Env, from, to types.Type, mode Mode) (builtin.Kernel, error) {
+func Compile(env *kernel.Env, from, to types.Type, mode Mode) (kernel.Func, error) {
 	if err := Check(env.ANSI, from, to, mode); err != nil {
 		return nil, err
 	}
@@ -41,7 +40,7 @@ func Compile(env *builtin.Env, from, to types.Type, mode Mode) (builtin.Kernel, 
 }
 
 // Constant casts a constant of one row.
-func Constant(env *builtin.Env, value *vector.Vector, to types.Type, mode Mode) (*vector.Vector, error) {
+func Constant(env *kernel.Env, value *vector.Vector, to types.Type, mode Mode) (*vector.Vector, error) {
 	convert, err := Compile(env, value.Type, to, mode)
 	if err != nil {
 		return nil, err
@@ -55,7 +54,7 @@ func Constant(env *builtin.Env, value *vector.Vector, to types.Type, mode Mode) 
 
 // caster builds the kernel of a cast that is allowed.
 type caster struct {
-	env      *builtin.Env
+	env      *kernel.Env
 	zone     *calendar.Zone
 	mode     Mode
 	from, to types.Type
@@ -69,7 +68,7 @@ func (c caster) between(from, to types.Type) *caster {
 	return &c
 }
 
-func (c *caster) compile() builtin.Kernel {
+func (c *caster) compile() kernel.Func {
 	from, to := c.from, c.to
 	switch {
 	case from == types.Null || from == types.Date && (to.IsNumeric() || to == types.Boolean):
@@ -91,7 +90,7 @@ func (c *caster) compile() builtin.Kernel {
 }
 
 // through casts in two steps.
-func (c *caster) through(middle types.Type) builtin.Kernel {
+func (c *caster) through(middle types.Type) kernel.Func {
 	return kernel.Then(c.between(c.from, middle).compile(), middle, c.between(middle, c.to).compile())
 }
 

@@ -4,7 +4,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/flint/flint/internal/builtin"
+	"github.com/flint/flint/internal/builtin/kernel"
 	"github.com/flint/flint/internal/conf"
 	"github.com/flint/flint/internal/vector"
 	"github.com/flint/flint/types"
@@ -18,7 +18,7 @@ func FuzzCastFromText(f *testing.F) {
 	} {
 		f.Add(seed)
 	}
-	env := builtin.NewEnv(conf.Settings{})
+	env := kernel.NewEnv(conf.Settings{})
 	env.Zone = time.FixedZone("", 3600)
 	targets := []types.Type{
 		types.Boolean, types.TinyInt, types.BigInt, types.Float, types.Double, types.Decimal(5, 2), types.Decimal(38, 10), types.Date,

@@ -1,7 +1,6 @@
 package cast
 
 import (
-	"github.com/flint/flint/internal/builtin"
 	"github.com/flint/flint/internal/builtin/kernel"
 	"github.com/flint/flint/internal/vector"
 	"github.com/flint/flint/types"
@@ -9,7 +8,7 @@ import (
 
 // part casts one child of an array, map or struct.
 type part struct {
-	convert           builtin.Kernel
+	convert           kernel.Func
 	in, out, expanded *vector.Vector
 }
 
@@ -25,7 +24,7 @@ func (p *part) run() (*vector.Vector, error) {
 }
 
 // nested casts only the parts of rows that are not NULL: the children may hold other values, which must not raise.
-func (c *caster) nested() builtin.Kernel {
+func (c *caster) nested() kernel.Func {
 	var parts []part
 	for i, field := range c.from.Fields() {
 		to := c.to.Fields()[i].Type

@@ -4,7 +4,6 @@ import (
 	"encoding/binary"
 	"math"
 
-	"github.com/flint/flint/internal/builtin"
 	"github.com/flint/flint/internal/builtin/kernel"
 	"github.com/flint/flint/internal/decimal"
 	"github.com/flint/flint/internal/vector"
@@ -12,7 +11,7 @@ import (
 )
 
 // number casts between numbers and booleans.
-func (c *caster) number() builtin.Kernel {
+func (c *caster) number() kernel.Func {
 	from, to := c.from, c.to
 	switch {
 	case to == types.Boolean:
@@ -59,7 +58,7 @@ type primitive interface {
 	vector.Integer | vector.Floating
 }
 
-func converterFrom[A primitive](to types.Type) builtin.Kernel {
+func converterFrom[A primitive](to types.Type) kernel.Func {
 	switch to {
 	case types.TinyInt:
 		return kernel.Unary(convert[A, int8])
@@ -119,7 +118,7 @@ func Saturate(value float64) int64 {
 	return int64(max(value, -1<<63))
 }
 
-func (c *caster) toDecimal() builtin.Kernel {
+func (c *caster) toDecimal() kernel.Func {
 	precision, scale := c.to.Precision(), c.to.Scale()
 	if c.from.IsFloating() {
 		return kernel.Decimals(func(args []*vector.Vector, row int) (decimal.Int128, error) {
@@ -165,7 +164,7 @@ func (c *caster) toDecimal() builtin.Kernel {
 }
 
 // rescale returns a kernel that multiplies what read gives by 10^up, for a decimal target.
-func (c *caster) rescale(up int, read func(v *vector.Vector, row int) decimal.Int128) builtin.Kernel {
+func (c *caster) rescale(up int, read func(v *vector.Vector, row int) decimal.Int128) kernel.Func {
 	return kernel.Decimals(func(args []*vector.Vector, row int) (decimal.Int128, error) {
 		digits, ok := decimal.Rescale(read(args[0], row), up, decimal.HalfUp)
 		if !ok || !digits.Fits(c.to.Precision()) {
@@ -175,7 +174,7 @@ func (c *caster) rescale(up int, read func(v *vector.Vector, row int) decimal.In
 	})
 }
 
-func (c *caster) fromDecimal() builtin.Kernel {
+func (c *caster) fromDecimal() kernel.Func {
 	scale := c.from.Scale()
 	switch c.to {
 	case types.Double:
@@ -194,7 +193,7 @@ func (c *caster) fromDecimal() builtin.Kernel {
 	})
 }
 
-func decimalToDouble(scale int) builtin.Kernel {
+func decimalToDouble(scale int) kernel.Func {
 	var scratch []int64
 	divisor := math.Pow10(scale)
 	return kernel.Unary(func(in, out *vector.Vector) error {

@@ -7,7 +7,6 @@ import (
 	"unicode"
 	"unsafe"
 
-	"github.com/flint/flint/internal/builtin"
 	"github.com/flint/flint/internal/builtin/coerce"
 	"github.com/flint/flint/internal/builtin/kernel"
 	"github.com/flint/flint/internal/calendar"
@@ -16,7 +15,7 @@ import (
 	"github.com/flint/flint/types"
 )
 
-func (c *caster) fromText() builtin.Kernel {
+func (c *caster) fromText() kernel.Func {
 	switch to := c.to; {
 	case to == types.Boolean:
 		return parsing(c, ParseBool)
@@ -77,7 +76,7 @@ func asciiDigit(r rune) rune {
 	return r
 }
 
-func parsing[T kernel.Value](c *caster, parse func(text []byte) (T, bool)) builtin.Kernel {
+func parsing[T kernel.Value](c *caster, parse func(text []byte) (T, bool)) kernel.Func {
 	return kernel.Strict1(func(text []byte) (T, error) {
 		value, ok := parse(text)
 		if !ok {
@@ -88,7 +87,7 @@ func parsing[T kernel.Value](c *caster, parse func(text []byte) (T, bool)) built
 }
 
 // withSpecialValues reads words such as today, which Spark takes only in a constant.
-func (c *caster) withSpecialValues(parse builtin.Kernel) builtin.Kernel {
+func (c *caster) withSpecialValues(parse kernel.Func) kernel.Func {
 	return func(args []*vector.Vector, n int, out *vector.Vector) error {
 		if args[0].Encoding != vector.Constant || args[0].IsNull(0) {
 			return parse(args, n, out)

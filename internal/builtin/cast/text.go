@@ -6,7 +6,6 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/flint/flint/internal/builtin"
 	"github.com/flint/flint/internal/builtin/kernel"
 	"github.com/flint/flint/internal/calendar"
 	"github.com/flint/flint/internal/decimal"
@@ -14,7 +13,7 @@ import (
 	"github.com/flint/flint/types"
 )
 
-func (c *caster) toText() builtin.Kernel {
+func (c *caster) toText() kernel.Func {
 	scientific := c.from.Kind() == types.KindDecimal && !c.checked
 	return kernel.Text(func(dst []byte, args []*vector.Vector, row int) ([]byte, error) {
 		if scientific {

@@ -3,7 +3,6 @@ package cast
 import (
 	"math"
 
-	"github.com/flint/flint/internal/builtin"
 	"github.com/flint/flint/internal/builtin/coerce"
 	"github.com/flint/flint/internal/builtin/kernel"
 	"github.com/flint/flint/internal/calendar"
@@ -16,7 +15,7 @@ import (
 const microDigits = 6
 
 // datetime casts from or to a date or timestamp.
-func (c *caster) datetime() builtin.Kernel {
+func (c *caster) datetime() kernel.Func {
 	from, to := c.from, c.to
 	switch {
 	case from == types.Date:
@@ -73,7 +72,7 @@ func (c *caster) instant(v *vector.Vector, row int) (int64, error) {
 }
 
 // interval casts from or to a year-month or day-time interval. As a number, an interval counts its last unit.
-func (c *caster) interval() builtin.Kernel {
+func (c *caster) interval() kernel.Func {
 	if c.mode == Default {
 		c.raise = true // these casts are younger than the lenient mode
 	}
@@ -94,7 +93,7 @@ func (c *caster) interval() builtin.Kernel {
 	return c.rescale(up, func(v *vector.Vector, row int) decimal.Int128 { return decimal.FromInt64(v.Integer(row) / unit) })
 }
 
-func (c *caster) toInterval() builtin.Kernel {
+func (c *caster) toInterval() kernel.Func {
 	_, last := c.to.Units()
 	unit := calendar.UnitLength(last)
 	if coerce.IsInterval(c.from) {

@@ -20,7 +20,7 @@ func init() {
 	declare.Register(declare.Function{
 		Sig: "hex(x BIGINT|BINARY|STRING) STRING", Traits: declare.Strict,
 		Doc: "Writes a number or bytes in hexadecimal.", Examples: "hex(255) => FF\nhex('Az') => 417A",
-		Compile: func(call *builtin.Call) (builtin.Kernel, error) {
+		Compile: func(call *builtin.Call) (kernel.Func, error) {
 			if call.Args[0].Type == types.BigInt {
 				return kernel.Append1(func(dst []byte, n int64) []byte {
 					return kernel.AppendUpper(dst, strconv.AppendUint(make([]byte, 0, 16), uint64(n), 16))
@@ -52,7 +52,7 @@ func init() {
 }
 
 // Encoder returns the kernel that writes its first argument in hex or base64.
-func Encoder(format string) builtin.Kernel {
+func Encoder(format string) kernel.Func {
 	return kernel.Text1(func(dst, data []byte) ([]byte, error) {
 		if format == "hex" {
 			return kernel.AppendUpperHex(dst, data), kernel.CheckLength(2 * int64(len(data)))
@@ -111,7 +111,7 @@ func toBinary(name, otherwise string, raise kernel.Raise) declare.Function {
 			}
 			return types.Binary, nil
 		},
-		Compile: func(call *builtin.Call) (builtin.Kernel, error) {
+		Compile: func(call *builtin.Call) (kernel.Func, error) {
 			decode, _ := decoderOf(call)
 			if decode == nil {
 				return kernel.AllNull, nil

@@ -36,7 +36,7 @@ func init() {
 		Doc: "Is the reverse of encode. With more arguments, decode(x, search, result, ...[, default]) returns the result " +
 			"after the first search that equals x.",
 		Examples: "decode(X'00E9', 'UTF-16BE') => é\ndecode(2, 1, 'one', 2, 'two') => two",
-		Compile:  func(call *builtin.Call) (builtin.Kernel, error) { return Decoder(call) },
+		Compile:  func(call *builtin.Call) (kernel.Func, error) { return Decoder(call) },
 	}, declare.Function{
 		Sig: "is_valid_utf8(str STRING) BOOLEAN", Traits: declare.Safe, Doc: "Tells whether the bytes of str are valid UTF-8.",
 		Examples: "is_valid_utf8(X'C3') => false", Kernel: kernel.Pure1(utf8.Valid),
@@ -66,7 +66,7 @@ var (
 )
 
 // Decoder returns the kernel of decode.
-func Decoder(call *builtin.Call) (builtin.Kernel, error) {
+func Decoder(call *builtin.Call) (kernel.Func, error) {
 	return transcoding(func(c charset, data []byte) ([]byte, bool) {
 		if c.Encoding == unicode.UTF8 || c.isASCII {
 			return data, kernel.IsASCII(data) || !c.isASCII && utf8.Valid(data)
@@ -86,8 +86,8 @@ func Decoder(call *builtin.Call) (builtin.Kernel, error) {
 	})(call)
 }
 
-func transcoding(convert func(charset, []byte) ([]byte, bool)) func(*builtin.Call) (builtin.Kernel, error) {
-	return func(call *builtin.Call) (builtin.Kernel, error) {
+func transcoding(convert func(charset, []byte) ([]byte, bool)) func(*builtin.Call) (kernel.Func, error) {
+	return func(call *builtin.Call) (kernel.Func, error) {
 		lookUp := kernel.Cached(func(name string) (charset, error) {
 			c, ok := charsets[strings.ToLower(name)]
 			if !ok {

@@ -26,7 +26,7 @@ func init() {
 		Sig: "parse_url(url STRING, part STRING[, key STRING]) STRING", Traits: declare.Strict,
 		Doc:      "Returns the PROTOCOL, AUTHORITY, USERINFO, HOST, FILE, PATH, QUERY or REF of a URL, or the value of a key in its QUERY.",
 		Examples: "parse_url('https://example.org/a?x=1', 'HOST') => example.org\nparse_url('https://example.org/a?x=1', 'QUERY', 'x') => 1",
-		Compile: func(call *builtin.Call) (builtin.Kernel, error) {
+		Compile: func(call *builtin.Call) (kernel.Func, error) {
 			keyForm := kernel.Cached(func(key string) (*regexp.Regexp, error) { return regexp.Compile("(?:&|^)" + key + "=([^&]*)") })
 			return kernel.Strict(func(args []*vector.Vector, row int) ([]byte, error) {
 				name := string(args[1].Bytes(row))

@@ -17,21 +17,21 @@ func init() {
 		Name: "[]", Sig: "collection[index]", Traits: declare.Strict,
 		Doc:      "Returns the element of an array at an index from 0, or the value of a map for a key.",
 		Examples: "array(10, 20)[1] => 20\nmap('a', 1)['b'] => NULL", Resolve: resolveSubscript,
-		Compile: func(call *builtin.Call) (builtin.Kernel, error) { return subscript(call, kernel.Raise(call.ANSI)), nil },
+		Compile: func(call *builtin.Call) (kernel.Func, error) { return subscript(call, kernel.Raise(call.ANSI)), nil },
 	}, declare.Function{
 		Sig: "get(array ARRAY, index INT) the element", Traits: declare.Safe,
 		Doc: "Returns the element at an index from 0, or NULL if there is none.", Examples: "get(array(1), 5) => NULL",
 		Result: func(call *builtin.Call, params []types.Type) (types.Type, error) {
 			return params[0].Element(), declare.Typed(call, 1)
 		},
-		Compile: func(call *builtin.Call) (builtin.Kernel, error) { return subscript(call, false), nil },
+		Compile: func(call *builtin.Call) (kernel.Func, error) { return subscript(call, false), nil },
 	},
 		elementAt("element_at", "", "element_at(array(10, 20), -1) => 20", true),
 		elementAt("try_element_at", " A position beyond the array gives NULL.", "try_element_at(array(10), 2) => NULL", false),
 		declare.Function{
 			Sig: "size(collection ARRAY|MAP) INT", Aliases: "cardinality", Traits: declare.Total,
 			Doc: "Returns the number of elements or entries. Outside ANSI mode, NULL gives -1.", Examples: "size(array(1, 2)) => 2",
-			Compile: func(call *builtin.Call) (builtin.Kernel, error) {
+			Compile: func(call *builtin.Call) (kernel.Func, error) {
 				if call.ANSI {
 					return sizes, nil
 				}
@@ -96,7 +96,7 @@ func valueForKey(args []*vector.Vector, row int) (int, error) {
 	return find(args[0], args[1], row), nil
 }
 
-func subscript(call *builtin.Call, raise kernel.Raise) builtin.Kernel {
+func subscript(call *builtin.Call, raise kernel.Raise) kernel.Func {
 	if call.Args[0].Type.Kind() == types.KindMap {
 		return pickOne(valueForKey)
 	}
@@ -124,7 +124,7 @@ func elementAt(name, more, examples string, raises bool) declare.Function {
 			}
 			return params[0].Element(), declare.Typed(call, 1)
 		},
-		Compile: func(call *builtin.Call) (builtin.Kernel, error) {
+		Compile: func(call *builtin.Call) (kernel.Func, error) {
 			if call.Args[0].Type.Kind() == types.KindMap {
 				return pickOne(valueForKey), nil
 			}
@@ -197,7 +197,7 @@ func extreme(name, which, examples string, sign int) declare.Function {
 		Result: func(call *builtin.Call, params []types.Type) (types.Type, error) {
 			return params[0].Element(), ordered(call, params[0])
 		},
-		Compile: func(*builtin.Call) (builtin.Kernel, error) {
+		Compile: func(*builtin.Call) (kernel.Func, error) {
 			return pickOne(func(args []*vector.Vector, row int) (int, error) {
 				best, elements := absent, args[0].Children[0]
 				for at, to := kernel.Range(args[0], row); at < to; at++ {

@@ -77,7 +77,7 @@ func init() {
 				}
 				return result, err
 			},
-			Compile: func(call *builtin.Call) (builtin.Kernel, error) {
+			Compile: func(call *builtin.Call) (kernel.Func, error) {
 				sign := 2*int(call.Args[1].Constant.Integer(0)) - 1
 				return pick(sorting(func(v *vector.Vector, i, j int) int { return sign * vector.Compare(v, i, v, j) })), nil
 			},
@@ -96,7 +96,7 @@ func init() {
 		}, declare.Function{
 			Sig: "reverse(x STRING|ARRAY) SAME", Traits: declare.Safe,
 			Doc: "Reverses the characters of a string, or the elements of an array.", Examples: "reverse('abc') => cba",
-			Compile: func(call *builtin.Call) (builtin.Kernel, error) {
+			Compile: func(call *builtin.Call) (kernel.Func, error) {
 				if call.Result == types.String {
 					return kernel.Append1(appendReversed), nil
 				}

@@ -16,7 +16,7 @@ func init() {
 	for _, g := range []struct {
 		name, sig, doc, example string
 		result                  func(*builtin.Call, []types.Type) (types.Type, error)
-		compile                 func(*builtin.Call) (builtin.Kernel, error)
+		compile                 func(*builtin.Call) (kernel.Func, error)
 	}{
 		{
 			"explode", "(collection ARRAY|MAP) rows", "Gives a row for each element (col), or each entry (key, value).",
@@ -36,7 +36,7 @@ func init() {
 			Sig: g.name + "_outer" + g.sig, Kind: builtin.Generator, Traits: declare.Total,
 			Doc:      "Is " + g.name + ", but gives one row of NULLs where that gives none.",
 			Examples: g.name + "_outer" + g.example, Result: g.result,
-			Compile: func(call *builtin.Call) (builtin.Kernel, error) {
+			Compile: func(call *builtin.Call) (kernel.Func, error) {
 				inner, err := g.compile(call)
 				return kernel.Then(inner, call.Result, atLeastOneRow), err
 			},
@@ -82,7 +82,7 @@ func inlined(call *builtin.Call, params []types.Type) (types.Type, error) {
 	return params[0], nil
 }
 
-func withPositions(*builtin.Call) (builtin.Kernel, error) {
+func withPositions(*builtin.Call) (kernel.Func, error) {
 	var positions []int32
 	return func(args []*vector.Vector, n int, out *vector.Vector) error {
 		kernel.Begin(args, n, out)
@@ -107,7 +107,7 @@ func number(out, layout *vector.Vector) {
 }
 
 // withoutNullStructs turns a NULL struct into a struct of NULLs.
-func withoutNullStructs(call *builtin.Call) (builtin.Kernel, error) {
+func withoutNullStructs(call *builtin.Call) (kernel.Func, error) {
 	rows := vector.New(call.Result.Element())
 	return func(args []*vector.Vector, _ int, out *vector.Vector) error {
 		structs := args[0].Children[0]

@@ -27,7 +27,7 @@ func init() {
 			}
 			return declare.TextOrBinary(params), nil
 		},
-		Compile: func(call *builtin.Call) (builtin.Kernel, error) {
+		Compile: func(call *builtin.Call) (kernel.Func, error) {
 			if call.Result.IsNested() {
 				return kernel.Collections(concatenate), nil
 			}

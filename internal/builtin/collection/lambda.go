@@ -24,7 +24,7 @@ func init() {
 		Result: func(call *builtin.Call, params []types.Type) (types.Type, error) {
 			return mapType(call, params[1], params[0].Element())
 		},
-		Compile: func(call *builtin.Call) (builtin.Kernel, error) {
+		Compile: func(call *builtin.Call) (kernel.Func, error) {
 			replace, err := replacing(0)(call)
 			return CheckingKeys(replace), err
 		},
@@ -154,8 +154,8 @@ func (e *entries) apply(in *vector.Vector, n int, layout *vector.Vector) (*vecto
 }
 
 // replacing compiles a function that puts the lambda's results in the place of one child.
-func replacing(child int) func(*builtin.Call) (builtin.Kernel, error) {
-	return func(call *builtin.Call) (builtin.Kernel, error) {
+func replacing(child int) func(*builtin.Call) (kernel.Func, error) {
+	return func(call *builtin.Call) (kernel.Func, error) {
 		e, children := newEntries(call), make([]*vector.Vector, len(call.Result.Fields()))
 		return func(args []*vector.Vector, n int, out *vector.Vector) (err error) {
 			copy(children, e.params)
@@ -167,7 +167,7 @@ func replacing(child int) func(*builtin.Call) (builtin.Kernel, error) {
 	}
 }
 
-func filtering(call *builtin.Call) (builtin.Kernel, error) {
+func filtering(call *builtin.Call) (kernel.Func, error) {
 	e, layout := newEntries(call), vector.New(call.Result)
 	var verdicts *vector.Vector
 	keep := pick(func(positions []int32, _ []*vector.Vector, row int) ([]int32, error) {
@@ -195,7 +195,7 @@ func quantifier(name, when, example string, decisive bool) declare.Function {
 			_, err := sameIfCondition(call, params)
 			return types.Boolean, err
 		},
-		Compile: func(call *builtin.Call) (builtin.Kernel, error) {
+		Compile: func(call *builtin.Call) (kernel.Func, error) {
 			e, layout := newEntries(call), vector.New(call.Args[0].Type)
 			return func(args []*vector.Vector, n int, out *vector.Vector) error {
 				// An error may come from an element after the decisive one, so then they are tried one by one.
@@ -224,7 +224,7 @@ func quantifier(name, when, example string, decisive bool) declare.Function {
 	}
 }
 
-func zipArrays(call *builtin.Call) (builtin.Kernel, error) {
+func zipArrays(call *builtin.Call) (kernel.Func, error) {
 	params := []*vector.Vector{vector.New(call.Args[0].Type.Element()), vector.New(call.Args[1].Type.Element())}
 	var rows []int32
 	return func(args []*vector.Vector, n int, out *vector.Vector) error {
@@ -255,7 +255,7 @@ func zippedEntry(call *builtin.Call, position int) ([]types.Type, error) {
 	return offer(call, position, 3, []types.Type{key, left[1], right[1]}, err)
 }
 
-func zipMaps(call *builtin.Call) (builtin.Kernel, error) {
+func zipMaps(call *builtin.Call) (kernel.Func, error) {
 	left, right := vector.New(call.Args[0].Type.Element()), vector.New(call.Args[1].Type.Element())
 	var sides [2]set
 	var positions [2][]int32

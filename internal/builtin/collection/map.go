@@ -127,7 +127,7 @@ func mapType(call *builtin.Call, key, value types.Type) (types.Type, error) {
 }
 
 // CheckingKeys returns a kernel that refuses the maps of another if they have a NULL key, or one key twice.
-func CheckingKeys(build builtin.Kernel) builtin.Kernel {
+func CheckingKeys(build kernel.Func) kernel.Func {
 	return func(args []*vector.Vector, n int, out *vector.Vector) error {
 		if err := build(args, n, out); err != nil {
 			return err
@@ -162,7 +162,7 @@ func mapSide(side, examples string, child int) declare.Function {
 }
 
 // asStructs compiles a function that gives, for each element or entry, a struct of it.
-func asStructs(call *builtin.Call) (builtin.Kernel, error) {
+func asStructs(call *builtin.Call) (kernel.Func, error) {
 	structs := vector.New(call.Result.Element())
 	return func(args []*vector.Vector, _ int, out *vector.Vector) error {
 		structs.Reset(args[0].Children[0].Len())

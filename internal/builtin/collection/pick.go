@@ -16,7 +16,7 @@ const absent = -1
 type picker func(positions []int32, args []*vector.Vector, row int) ([]int32, error)
 
 // pick returns the kernel of a strict function that gives some elements of its first argument.
-func pick(body picker) builtin.Kernel {
+func pick(body picker) kernel.Func {
 	var positions []int32
 	return func(args []*vector.Vector, n int, out *vector.Vector) (err error) {
 		kernel.Begin(args, n, out)
@@ -28,8 +28,8 @@ func pick(body picker) builtin.Kernel {
 }
 
 // picking is pick for a body that holds no state.
-func picking(body picker) func(*builtin.Call) (builtin.Kernel, error) {
-	return func(*builtin.Call) (builtin.Kernel, error) { return pick(body), nil }
+func picking(body picker) func(*builtin.Call) (kernel.Func, error) {
+	return func(*builtin.Call) (kernel.Func, error) { return pick(body), nil }
 }
 
 // layOut gives each row of out that is not NULL the span of the positions that body appends for it.
@@ -68,7 +68,7 @@ func appendRange(positions []int32, from, to int) []int32 {
 }
 
 // pickOne returns the kernel of a strict function that gives an element, or a value of a map, of its first argument.
-func pickOne(body func(args []*vector.Vector, row int) (int, error)) builtin.Kernel {
+func pickOne(body func(args []*vector.Vector, row int) (int, error)) kernel.Func {
 	var positions []int32
 	return func(args []*vector.Vector, n int, out *vector.Vector) error {
 		positions = vector.Sized(positions, n)

@@ -51,7 +51,7 @@ func init() {
 			}
 			return params[0], nil
 		},
-		Compile: func(call *builtin.Call) (builtin.Kernel, error) {
+		Compile: func(call *builtin.Call) (kernel.Func, error) {
 			if len(call.Args) == 2 {
 				return sortingBy(call.Args[1].Lambda, call.Result.Element()), nil
 			}
@@ -63,7 +63,7 @@ func init() {
 }
 
 // reducing merges the first elements of all rows at once, then the second, and so on, as rows drop out.
-func reducing(call *builtin.Call) (builtin.Kernel, error) {
+func reducing(call *builtin.Call) (kernel.Func, error) {
 	t := call.Args[1].Type
 	// The lambda's result may share the storage of its parameter, so two vectors take turns as that.
 	spare, done, elements := [2]*vector.Vector{vector.New(t), vector.New(t)}, vector.New(t), vector.New(call.Args[0].Type.Element())
@@ -102,7 +102,7 @@ func reducing(call *builtin.Call) (builtin.Kernel, error) {
 	}, nil
 }
 
-func sortingBy(compare builtin.Lambda, element types.Type) builtin.Kernel {
+func sortingBy(compare builtin.Lambda, element types.Type) kernel.Func {
 	pair, at := []*vector.Vector{vector.New(element), vector.New(element)}, make([]int32, 1)
 	sort := pick(func(positions []int32, args []*vector.Vector, row int) (_ []int32, err error) {
 		at[0] = int32(row)

@@ -12,11 +12,11 @@ func init() {
 	declare.Register(declare.Function{
 		Sig: "array_distinct(array ARRAY) SAME", Traits: declare.Safe, Result: sameIfOrdered,
 		Doc: "Keeps the first of equal elements.", Examples: "array_distinct(array(1, 2, 1)) => [1, 2]",
-		Compile: func(*builtin.Call) (builtin.Kernel, error) { return pick(new(set).distinct), nil },
+		Compile: func(*builtin.Call) (kernel.Func, error) { return pick(new(set).distinct), nil },
 	}, declare.Function{
 		Sig: "array_union(a ARRAY, b ARRAY) SAME", Traits: declare.Strict, Result: uniteArrays,
 		Doc: "Returns the elements of either array, once each.", Examples: "array_union(array(1, 2), array(2, 3)) => [1, 2, 3]",
-		Compile: func(call *builtin.Call) (builtin.Kernel, error) {
+		Compile: func(call *builtin.Call) (kernel.Func, error) {
 			return kernel.Then(kernel.Collections(concatenate), call.Result, pick(new(set).distinct)), nil
 		},
 	},
@@ -30,7 +30,7 @@ func init() {
 				_, err := uniteArrays(call, params)
 				return types.Boolean, err
 			},
-			Compile: func(*builtin.Call) (builtin.Kernel, error) { return kernel.Strict(new(set).overlap), nil },
+			Compile: func(*builtin.Call) (kernel.Func, error) { return kernel.Strict(new(set).overlap), nil },
 		})
 }
 
@@ -47,7 +47,7 @@ func comparing(name, are, examples string, shared bool) declare.Function {
 	return declare.Function{
 		Sig: name + "(a ARRAY, b ARRAY) SAME", Traits: declare.Safe, Result: uniteArrays, Examples: examples,
 		Doc: "Returns the elements of a that " + are + " in b, once each.",
-		Compile: func(*builtin.Call) (builtin.Kernel, error) {
+		Compile: func(*builtin.Call) (kernel.Func, error) {
 			var seen, other set
 			first := keeping(func(args []*vector.Vector, _, at int) bool {
 				elements := args[0].Children[0]

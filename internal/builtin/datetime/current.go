@@ -22,7 +22,7 @@ func init() {
 		declare.Function{
 			Sig: "current_timezone() STRING", Traits: declare.Total, Doc: "Returns the session's time zone.",
 			Examples: "current_timezone() => UTC",
-			Compile: func(call *builtin.Call) (builtin.Kernel, error) {
+			Compile: func(call *builtin.Call) (kernel.Func, error) {
 				name := call.Zone.String()
 				if call.Zone == time.Local && name == "Local" {
 					name = call.Now.In(call.Zone).Format("Z07:00")
@@ -35,7 +35,7 @@ func init() {
 func current(sig, aliases, doc, examples string, value func(zone *calendar.Zone, now int64) int64) declare.Function {
 	return declare.Function{
 		Sig: sig, Aliases: aliases, Traits: declare.Total, Doc: doc, Examples: examples,
-		Compile: func(call *builtin.Call) (builtin.Kernel, error) {
+		Compile: func(call *builtin.Call) (kernel.Func, error) {
 			return kernel.Always(vector.ConstantInteger(call.Result, value(calendar.NewZone(call.Zone), call.Now.UnixMicro()))), nil
 		},
 	}

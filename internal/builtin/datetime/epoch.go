@@ -35,7 +35,7 @@ func init() {
 				"convert_timezone(from STRING, to STRING, t TIMESTAMP_NTZ) TIMESTAMP_NTZ", Traits: declare.Strict,
 			Doc:      "Returns what the clocks of one zone show when those of another, by default the session's, show t.",
 			Examples: "convert_timezone('UTC', 'Asia/Tokyo', '2024-01-01 12:00:00') => 2024-01-01 21:00:00",
-			Compile: func(call *builtin.Call) (builtin.Kernel, error) {
+			Compile: func(call *builtin.Call) (kernel.Func, error) {
 				session := calendar.NewZone(call.Zone)
 				return kernel.Strict(func(args []*vector.Vector, row int) (_ int64, err error) {
 					zones, last := [2]*calendar.Zone{session}, len(args)-1
@@ -95,7 +95,7 @@ func rezoning(name, doc, example string, convert func(*calendar.Zone, int64) int
 	return declare.Function{
 		Sig: name + "(t TIMESTAMP, zone STRING) TIMESTAMP", Traits: declare.Strict, Doc: doc,
 		Examples: name + "('2024-01-01 12:00:00', 'Asia/Tokyo') => 2024-01-01 " + example,
-		Compile: func(call *builtin.Call) (builtin.Kernel, error) {
+		Compile: func(call *builtin.Call) (kernel.Func, error) {
 			session := calendar.NewZone(call.Zone)
 			return kernel.Strict2(func(t int64, name []byte) (int64, error) {
 				zone, err := session.Named(name)

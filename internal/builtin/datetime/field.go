@@ -45,7 +45,7 @@ func month(date int32) int32 {
 func dayOfWeek(date int32) int32 { return int32(calendar.Weekday(date)+1)%7 + 1 }
 
 // dateFields holds the kernel of each field, under its function's name.
-var dateFields = map[string]builtin.Kernel{
+var dateFields = map[string]kernel.Func{
 	"year": eachDate(year), "month": eachDate(month), "dayofweek": eachDate(dayOfWeek),
 	"quarter":    eachDate(func(date int32) int32 { return (month(date) + 2) / 3 }),
 	"day":        eachDate(func(date int32) int32 { _, _, day := calendar.Civil(date); return int32(day) }),
@@ -57,7 +57,7 @@ var dateFields = map[string]builtin.Kernel{
 }
 
 // eachDate runs over the NULL rows too, which spares the loop a branch.
-func eachDate(field func(int32) int32) builtin.Kernel {
+func eachDate(field func(int32) int32) kernel.Func {
 	return kernel.Unary(func(in, out *vector.Vector) error {
 		out.Reset(in.Len())
 		out.MergeNulls(in)
@@ -96,7 +96,7 @@ func ofClock(name string, unit types.Unit, example string) declare.Function {
 	return declare.Function{
 		Sig: name + "(t TIMESTAMP|TIMESTAMP_NTZ) INT", Traits: declare.Safe, Doc: "Returns the " + name + ".",
 		Examples: name + "('2024-02-29 13:05:09') => " + example,
-		Compile: func(call *builtin.Call) (builtin.Kernel, error) {
+		Compile: func(call *builtin.Call) (kernel.Func, error) {
 			zone, length := zoneFor(call, call.Args[0].Type), calendar.UnitLength(unit)
 			return kernel.Pure1(func(t int64) int32 {
 				return int32(calendar.FloorMod(zone.Wall(t), calendar.Day) / length % 60)
@@ -156,7 +156,7 @@ func resolveExtract(call *builtin.Call, params []types.Type) (types.Type, error)
 	return types.TinyInt, nil
 }
 
-func compileExtract(call *builtin.Call) (builtin.Kernel, error) {
+func compileExtract(call *builtin.Call) (kernel.Func, error) {
 	written, ok := declare.Text(call, 0)
 	field, source := fieldNames[strings.ToLower(written)], call.Args[1].Type
 	if !ok {

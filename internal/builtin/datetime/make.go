@@ -19,7 +19,7 @@ func init() {
 	declare.Register(declare.Function{
 		Sig: "make_date(year INT, month INT, day INT) DATE", Traits: declare.Strict,
 		Doc: "Returns the date with these fields.", Examples: "make_date(2024, 2, 29) => 2024-02-29",
-		Compile: func(call *builtin.Call) (builtin.Kernel, error) {
+		Compile: func(call *builtin.Call) (kernel.Func, error) {
 			return kernel.Strict(func(args []*vector.Vector, row int) (int32, error) {
 				return dateOf(args, row, kernel.Raise(call.ANSI))
 			}), nil
@@ -67,7 +67,7 @@ func checkInterval(fits bool) error {
 	return kernel.IntervalOverflow.Errorf("the interval is too long")
 }
 
-func makeInterval(call *builtin.Call) (builtin.Kernel, error) {
+func makeInterval(call *builtin.Call) (kernel.Func, error) {
 	return kernel.Strict(func(args []*vector.Vector, row int) (vector.Interval, error) {
 		months, _ := total(args, row, 12, 1)
 		days, _ := total(args[2:], row, 7, 1)
@@ -96,7 +96,7 @@ func making(name, afterDate, where string) declare.Function {
 		Sig: name + fields + strings.TrimPrefix(afterTime, "]") + "\n" + name + "(date DATE" + afterDate, Traits: declare.Strict,
 		Doc:      "Returns the timestamp with these fields " + where + ".",
 		Examples: name + "(2024, 2, 29, 13, 5, 9.5) => 2024-02-29 13:05:09.5",
-		Compile: func(call *builtin.Call) (builtin.Kernel, error) {
+		Compile: func(call *builtin.Call) (kernel.Func, error) {
 			if len(call.Args) == 1 {
 				return cast.Compile(call.Env, types.Date, call.Result, cast.Default)
 			}

@@ -20,7 +20,7 @@ func init() {
 		Doc:      "Returns the integers, dates or timestamps from start to stop. The step is by default 1, or a day, towards stop.",
 		Examples: "sequence(5, 1, -2) => [5, 3, 1]\nsequence(DATE'2024-01-31', DATE'2024-03-01', INTERVAL 1 MONTH) => [2024-01-31, 2024-02-29]",
 		Result:   resolveSequence,
-		Compile: func(call *builtin.Call) (builtin.Kernel, error) {
+		Compile: func(call *builtin.Call) (kernel.Func, error) {
 			if call.Args[0].Type.IsInteger() {
 				return kernel.Collections(countUp), nil
 			}

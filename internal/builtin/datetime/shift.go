@@ -36,7 +36,7 @@ func init() {
 		}, declare.Function{
 			Sig: "next_day(date DATE, weekday STRING) DATE", Traits: declare.Strict,
 			Doc: "Returns the first later date that falls on a weekday.", Examples: "next_day('2024-02-29', 'Mon') => 2024-03-04",
-			Compile: func(call *builtin.Call) (builtin.Kernel, error) {
+			Compile: func(call *builtin.Call) (kernel.Func, error) {
 				return kernel.Strict2(func(date int32, name []byte) (int32, error) {
 					for day := range int32(7) {
 						full := time.Weekday(day).String()
@@ -52,7 +52,7 @@ func init() {
 			Doc: "Returns the months from start to end: a whole number between equal days of the month, or last days, " +
 				"and otherwise counting 31 days to a month.",
 			Examples: "months_between('2024-03-15', '2024-01-01') => 2.4516129",
-			Compile: func(call *builtin.Call) (builtin.Kernel, error) {
+			Compile: func(call *builtin.Call) (kernel.Func, error) {
 				zone := calendar.NewZone(call.Zone)
 				return kernel.Strict3(func(end, start int64, round bool) (float64, error) {
 					months := monthsBetween(end, start, zone)
@@ -143,8 +143,8 @@ func times(v calendar.Interval, count int64) (calendar.Interval, bool) {
 
 func byUnit(
 	body func(unit calendar.Interval, a, b int64, zone *calendar.Zone) (int64, bool),
-) func(*builtin.Call) (builtin.Kernel, error) {
-	return func(call *builtin.Call) (builtin.Kernel, error) {
+) func(*builtin.Call) (kernel.Func, error) {
+	return func(call *builtin.Call) (kernel.Func, error) {
 		name, _ := declare.Text(call, 0)
 		unit, ok := unitSteps[strings.ToLower(name)]
 		if !ok {

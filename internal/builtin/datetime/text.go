@@ -19,12 +19,12 @@ func init() {
 	declare.Register(declare.Function{
 		Sig: "date_format(t TIMESTAMP, format STRING) STRING", Traits: declare.Strict,
 		Doc: "Writes a timestamp by a date pattern.", Examples: "date_format('2024-02-29', 'EEE d MMM yyyy') => Thu 29 Feb 2024",
-		Compile: func(call *builtin.Call) (builtin.Kernel, error) { return Formatter(call, 1), nil },
+		Compile: func(call *builtin.Call) (kernel.Func, error) { return Formatter(call, 1), nil },
 	}, declare.Function{
 		Sig: "from_unixtime(seconds BIGINT, " + usualFormat + ") STRING", Traits: declare.Strict,
 		Doc:      "Writes the instant some seconds after the start of 1970 by a date pattern.",
 		Examples: "from_unixtime(90) => 1970-01-01 00:01:30",
-		Compile:  func(call *builtin.Call) (builtin.Kernel, error) { return Formatter(call, calendar.Second), nil },
+		Compile:  func(call *builtin.Call) (kernel.Func, error) { return Formatter(call, calendar.Second), nil },
 	}, declare.Function{
 		Sig:      "to_unix_timestamp(t " + moments + ", " + usualFormat + ") BIGINT",
 		Doc:      "Returns the seconds since the start of 1970. Text is read by a date pattern.",
@@ -39,7 +39,7 @@ func init() {
 }
 
 // Formatter returns the kernel that writes an instant, which counts units of so many microseconds, by a date pattern.
-func Formatter(call *builtin.Call, unit int64) builtin.Kernel {
+func Formatter(call *builtin.Call, unit int64) kernel.Func {
 	zone, compile := calendar.NewZone(call.Zone), kernel.Cached(calendar.CompilePattern)
 	return kernel.Text2(func(dst []byte, t int64, format []byte) ([]byte, error) {
 		pattern, err := compile(format)
@@ -62,13 +62,13 @@ func converting(name, result, midnight string) declare.Function {
 			}
 			return t, nil
 		},
-		Compile: func(call *builtin.Call) (builtin.Kernel, error) { return reader(call, call.Result) },
+		Compile: func(call *builtin.Call) (kernel.Func, error) { return reader(call, call.Result) },
 	}
 }
 
 // reader returns the kernel that converts a call's first argument, reading text by the second if there is one. Any other
 // value ignores that, even if it is NULL, so these functions are not strict.
-func reader(call *builtin.Call, to types.Type) (builtin.Kernel, error) {
+func reader(call *builtin.Call, to types.Type) (kernel.Func, error) {
 	if from := call.Args[0].Type; from != types.String || len(call.Args) == 1 {
 		convert, err := cast.Compile(call.Env, from, to, cast.Default)
 		return func(args []*vector.Vector, n int, out *vector.Vector) error { return convert(args[:1], n, out) }, err
@@ -94,7 +94,7 @@ func reader(call *builtin.Call, to types.Type) (builtin.Kernel, error) {
 	}), nil
 }
 
-func unixTimestamp(call *builtin.Call) (builtin.Kernel, error) {
+func unixTimestamp(call *builtin.Call) (kernel.Func, error) {
 	if len(call.Args) == 0 {
 		return kernel.Always(vector.ConstantOf(types.BigInt, call.Now.Unix())), nil
 	}

@@ -16,7 +16,7 @@ func init() {
 		Sig: "trunc(date DATE, unit STRING) DATE", Traits: declare.Safe,
 		Doc:      "Returns the first day of the year, quarter, month or week. Any other unit gives NULL.",
 		Examples: "trunc('2024-05-17', 'quarter') => 2024-04-01",
-		Compile: func(*builtin.Call) (builtin.Kernel, error) {
+		Compile: func(*builtin.Call) (kernel.Func, error) {
 			unitOf := kernel.Cached(truncationUnit)
 			return kernel.Strict2(func(date int32, name []byte) (int32, error) {
 				unit, _ := unitOf(name)
@@ -27,7 +27,7 @@ func init() {
 		Sig: "date_trunc(unit STRING, t TIMESTAMP) TIMESTAMP", Traits: declare.Strict,
 		Doc:      "Returns the start of a unit, from YEAR down to MICROSECOND. Any other unit gives NULL.",
 		Examples: "date_trunc('hour', '2024-05-17 09:10:11') => 2024-05-17 09:00:00",
-		Compile: func(call *builtin.Call) (builtin.Kernel, error) {
+		Compile: func(call *builtin.Call) (kernel.Func, error) {
 			unitOf, zone := kernel.Cached(truncationUnit), calendar.NewZone(call.Zone)
 			if name := declare.Constant(call, 0, types.String); name != nil && !name.IsNull(0) {
 				if unit, _ := unitOf(name.Bytes(0)); unit.Micros > 0 {
@@ -66,7 +66,7 @@ func truncateTime(zone *calendar.Zone, t, unit int64) int64 {
 }
 
 // truncatingTimes is date_trunc for one unit of less than a day.
-func truncatingTimes(zone *calendar.Zone, unit int64) builtin.Kernel {
+func truncatingTimes(zone *calendar.Zone, unit int64) kernel.Func {
 	truncate := kernel.Pure1(func(t int64) int64 { return truncateTime(zone, t, unit) })
 	return func(args []*vector.Vector, n int, out *vector.Vector) error { return truncate(args[1:], n, out) }
 }

@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"github.com/flint/flint/internal/builtin"
+	"github.com/flint/flint/internal/builtin/kernel"
 	"github.com/flint/flint/internal/memory"
 	"github.com/flint/flint/types"
 )
@@ -42,8 +43,8 @@ type Function struct {
 	LambdaParams func(call *builtin.Call, position int) ([]types.Type, error)
 
 	// Kernel stands in for Compile if it holds no state, and is the same for every call.
-	Kernel         builtin.Kernel
-	Compile        func(call *builtin.Call) (builtin.Kernel, error)
+	Kernel         kernel.Func
+	Compile        func(call *builtin.Call) (kernel.Func, error)
 	NewAccumulator func(call *builtin.Call, arena *memory.Arena) (builtin.Accumulator, error)
 }
 
@@ -70,7 +71,7 @@ func (f Function) build() *builtin.Function {
 		built.Kind = builtin.Aggregate
 	}
 	if f.Kernel != nil {
-		built.Compile = func(*builtin.Call) (builtin.Kernel, error) { return f.Kernel, nil }
+		built.Compile = func(*builtin.Call) (kernel.Func, error) { return f.Kernel, nil }
 	}
 	if f.Resolve != nil {
 		return built
@@ -85,7 +86,7 @@ func (f Function) build() *builtin.Function {
 		return params, result, err
 	}
 	if compile := built.Compile; compile != nil && strings.Contains(f.Sig, " = ") {
-		built.Compile = func(call *builtin.Call) (builtin.Kernel, error) {
+		built.Compile = func(call *builtin.Call) (kernel.Func, error) {
 			chosen, _, _, err := overloads().match(call)
 			if err != nil {
 				return nil, err

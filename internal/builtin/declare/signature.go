@@ -10,6 +10,7 @@ import (
 	"github.com/flint/flint/internal/builtin"
 	"github.com/flint/flint/internal/builtin/cast"
 	"github.com/flint/flint/internal/builtin/coerce"
+	"github.com/flint/flint/internal/builtin/kernel"
 	"github.com/flint/flint/internal/vector"
 	"github.com/flint/flint/types"
 )
@@ -134,8 +135,8 @@ func (p parameter) accept(rules coerce.Rules, t types.Type) (types.Type, bool) {
 
 // withDefaults compiles a call as if the defaults had been written.
 func (s *signature) withDefaults(
-	call *builtin.Call, compile func(*builtin.Call) (builtin.Kernel, error),
-) (builtin.Kernel, error) {
+	call *builtin.Call, compile func(*builtin.Call) (kernel.Func, error),
+) (kernel.Func, error) {
 	full, given := *call, len(call.Args)
 	full.Args = slices.Clone(call.Args)
 	all := make([]*vector.Vector, given)

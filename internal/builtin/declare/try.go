@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/flint/flint/internal/builtin"
+	"github.com/flint/flint/internal/builtin/kernel"
 )
 
 // RegisterWithTry registers each function, and beside it try_name, which is compiled as if ANSI mode were off.
@@ -14,7 +15,7 @@ func RegisterWithTry(functions ...Function) {
 		try.Sig = strings.ReplaceAll(f.Sig, name+"(", "try_"+name+"(")
 		try.Examples = strings.ReplaceAll(f.Examples, name+"(", "try_"+name+"(")
 		try.Doc = "Is " + name + ", but gives NULL for a value that is not valid."
-		try.Compile = func(call *builtin.Call) (builtin.Kernel, error) {
+		try.Compile = func(call *builtin.Call) (kernel.Func, error) {
 			env, lenient := *call.Env, *call
 			env.ANSI, lenient.Env = false, &env
 			return f.Compile(&lenient)

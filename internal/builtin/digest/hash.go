@@ -95,7 +95,7 @@ func hashing(name, result, what, example string, a algorithm) declare.Function {
 			}
 			return types.BigInt, nil
 		},
-		Compile: func(*builtin.Call) (builtin.Kernel, error) {
+		Compile: func(*builtin.Call) (kernel.Func, error) {
 			var hashes []uint64
 			return func(args []*vector.Vector, n int, out *vector.Vector) error {
 				hashes = vector.Sized(hashes, n)

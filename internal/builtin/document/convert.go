@@ -16,7 +16,6 @@ import (
 	"github.com/flint/flint/internal/calendar"
 	"github.com/flint/flint/internal/conf"
 	"github.com/flint/flint/internal/vector"
-	"github.com/flint/flint/sql"
 	"github.com/flint/flint/types"
 )
 
@@ -71,14 +70,14 @@ func resolveSchema(check func(*builtin.Call, types.Type) error) func(*builtin.Ca
 		if !ok || params[1] != types.String {
 			return types.Null, types.ErrorClass("INVALID_SCHEMA.NON_STRING_LITERAL").Errorf("the schema must be a constant string")
 		}
-		t, err := parseSchema(written)
+		t, err := parseSchema(call.Env, written)
 		_, optionsErr := optionsOf(call, 2)
 		return t, cmp.Or(err, optionsErr, check(call, t))
 	}
 }
 
 // parseSchema reads a type, a list of columns, or a type in Spark's JSON form.
-func parseSchema(written string) (types.Type, error) {
+func parseSchema(env *kernel.Env, written string) (types.Type, error) {
 	const errSyntax types.ErrorClass = "PARSE_SYNTAX_ERROR"
 	if trimmed := strings.TrimSpace(written); strings.HasPrefix(trimmed, "{") {
 		var t files.JSONType
@@ -87,14 +86,11 @@ func parseSchema(written string) (types.Type, error) {
 		}
 		return t.Type, nil
 	}
-	if t, err := sql.ParseType(written); err == nil {
-		return t, nil
-	}
-	fields, err := sql.ParseSchema(written)
+	t, err := env.ParseType(written)
 	if err != nil {
 		return types.Null, errSyntax.Errorf("the schema is neither a type nor a list of columns: %w", err)
 	}
-	return types.Struct(fields...), nil
+	return t, nil
 }
 
 func checkJSON(call *builtin.Call, t types.Type) error {
@@ -122,8 +118,8 @@ func checkCSV(_ *builtin.Call, t types.Type) error {
 	return nil
 }
 
-func reading(newReader func(*vector.Vector, *files.Options, conf.Settings) text.CellReader) func(*builtin.Call) (builtin.Kernel, error) {
-	return func(call *builtin.Call) (builtin.Kernel, error) {
+func reading(newReader func(*vector.Vector, *files.Options, conf.Settings) text.CellReader) func(*builtin.Call) (kernel.Func, error) {
+	return func(call *builtin.Call) (kernel.Func, error) {
 		o, err := optionsOf(call, 2)
 		if err != nil {
 			return nil, err
@@ -162,7 +158,7 @@ func writing(start, format, examples string, newWriter func(types.Type, *files.O
 			_, err := optionsOf(call, 1)
 			return types.String, err
 		},
-		Compile: func(call *builtin.Call) (builtin.Kernel, error) {
+		Compile: func(call *builtin.Call) (kernel.Func, error) {
 			o, err := optionsOf(call, 1)
 			if err != nil {
 				return nil, err
@@ -187,7 +183,7 @@ func inferring(format, examples string, typeOf func([]byte, *files.Options, conf
 			_, err := optionsOf(call, 1)
 			return types.String, err
 		},
-		Compile: func(call *builtin.Call) (builtin.Kernel, error) {
+		Compile: func(call *builtin.Call) (kernel.Func, error) {
 			o, err := optionsOf(call, 1)
 			if err != nil {
 				return nil, err

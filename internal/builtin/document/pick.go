@@ -18,7 +18,7 @@ func init() {
 		Sig: "get_json_object(json STRING, path STRING) STRING", Traits: declare.Safe,
 		Doc:      "Returns what a path such as $.a[0]['b c'][*] picks, or NULL.",
 		Examples: `get_json_object('{"a": [{"b": "x"}]}', '$.a[0].b') => x`,
-		Compile: func(*builtin.Call) (builtin.Kernel, error) {
+		Compile: func(*builtin.Call) (kernel.Func, error) {
 			compile := kernel.Cached(func(text string) (json.Path, error) {
 				path, ok := json.CompilePath(text)
 				return path, kernel.NullUnless(ok)

@@ -1,7 +1,6 @@
 package kernel
 
 import (
-	"github.com/flint/flint/internal/builtin"
 	"github.com/flint/flint/internal/vector"
 )
 
@@ -45,7 +44,7 @@ func Build(args []*vector.Vector, out *vector.Vector, body Builder) error {
 }
 
 // Collections is Strict for a result that is an array or a map.
-func Collections(body Builder) builtin.Kernel {
+func Collections(body Builder) Func {
 	return func(args []*vector.Vector, n int, out *vector.Vector) error {
 		Begin(args, n, out)
 		return Build(args, out, body)
@@ -53,7 +52,7 @@ func Collections(body Builder) builtin.Kernel {
 }
 
 // CollectionRows is Collections, except that the body also sees the rows with NULL arguments.
-func CollectionRows(body Builder) builtin.Kernel {
+func CollectionRows(body Builder) Func {
 	return func(args []*vector.Vector, n int, out *vector.Vector) error {
 		out.Reset(n)
 		return Build(args, out, body)

@@ -1,7 +1,6 @@
 package kernel
 
 import (
-	"github.com/flint/flint/internal/builtin"
 	"github.com/flint/flint/internal/calendar"
 	"github.com/flint/flint/internal/decimal"
 	"github.com/flint/flint/internal/vector"
@@ -38,7 +37,7 @@ func FitsInteger(value int64, t types.Type) bool {
 }
 
 // Integers is Strict for a result with any integer layout.
-func Integers(body func(args []*vector.Vector, row int) (int64, error)) builtin.Kernel {
+func Integers(body func(args []*vector.Vector, row int) (int64, error)) Func {
 	return func(args []*vector.Vector, n int, out *vector.Vector) error {
 		Begin(args, n, out)
 		return Each(out, func(row int) error {
@@ -50,7 +49,7 @@ func Integers(body func(args []*vector.Vector, row int) (int64, error)) builtin.
 }
 
 // Decimals is Strict for a result of any decimal type. The body checks that its result fits.
-func Decimals(body func(args []*vector.Vector, row int) (decimal.Int128, error)) builtin.Kernel {
+func Decimals(body func(args []*vector.Vector, row int) (decimal.Int128, error)) Func {
 	return func(args []*vector.Vector, n int, out *vector.Vector) error {
 		Begin(args, n, out)
 		return Each(out, func(row int) error {

@@ -3,7 +3,6 @@ package kernel
 import (
 	"unsafe"
 
-	"github.com/flint/flint/internal/builtin"
 	"github.com/flint/flint/internal/decimal"
 	"github.com/flint/flint/internal/vector"
 )
@@ -59,7 +58,7 @@ func Begin(args []*vector.Vector, n int, out *vector.Vector) {
 }
 
 // Strict1 returns a kernel that calls body for each row whose argument is not NULL.
-func Strict1[A, R Value](body func(A) (R, error)) builtin.Kernel {
+func Strict1[A, R Value](body func(A) (R, error)) Func {
 	return func(args []*vector.Vector, n int, out *vector.Vector) error { return runStrict1(args, n, out, body) }
 }
 
@@ -80,7 +79,7 @@ func runStrict1[A, R Value](args []*vector.Vector, n int, out *vector.Vector, bo
 }
 
 // Strict2 is Strict1 for two arguments.
-func Strict2[A, B, R Value](body func(A, B) (R, error)) builtin.Kernel {
+func Strict2[A, B, R Value](body func(A, B) (R, error)) Func {
 	return func(args []*vector.Vector, n int, out *vector.Vector) error { return runStrict2(args, n, out, body) }
 }
 
@@ -101,7 +100,7 @@ func runStrict2[A, B, R Value](args []*vector.Vector, n int, out *vector.Vector,
 }
 
 // Strict3 is Strict1 for three arguments.
-func Strict3[A, B, C, R Value](body func(A, B, C) (R, error)) builtin.Kernel {
+func Strict3[A, B, C, R Value](body func(A, B, C) (R, error)) Func {
 	return func(args []*vector.Vector, n int, out *vector.Vector) error { return runStrict3(args, n, out, body) }
 }
 
@@ -112,7 +111,7 @@ func runStrict3[A, B, C, R Value](args []*vector.Vector, n int, out *vector.Vect
 }
 
 // Strict is Strict1 for any number of arguments, which the body reads for itself.
-func Strict[R Value](body func(args []*vector.Vector, row int) (R, error)) builtin.Kernel {
+func Strict[R Value](body func(args []*vector.Vector, row int) (R, error)) Func {
 	return func(args []*vector.Vector, n int, out *vector.Vector) error {
 		Begin(args, n, out)
 		return fill(args, out, body)
@@ -120,7 +119,7 @@ func Strict[R Value](body func(args []*vector.Vector, row int) (R, error)) built
 }
 
 // Rows is Strict, except that the body also sees the rows with NULL arguments.
-func Rows[R Value](body func(args []*vector.Vector, row int) (R, error)) builtin.Kernel {
+func Rows[R Value](body func(args []*vector.Vector, row int) (R, error)) Func {
 	return func(args []*vector.Vector, n int, out *vector.Vector) error {
 		out.Reset(n)
 		return fill(args, out, body)
@@ -155,7 +154,7 @@ func Each(out *vector.Vector, body func(row int) error) error {
 }
 
 // Pure1 is Strict1 for a body that always has a result.
-func Pure1[A, R Value](body func(A) R) builtin.Kernel {
+func Pure1[A, R Value](body func(A) R) Func {
 	return func(args []*vector.Vector, n int, out *vector.Vector) error {
 		Begin(args, n, out)
 		a, results, nulls := columnOf[A](args[0]), columnOf[R](out), out.Nulls
@@ -175,6 +174,6 @@ func Pure1[A, R Value](body func(A) R) builtin.Kernel {
 }
 
 // Pure2 is Strict2 for a body that always has a result.
-func Pure2[A, B, R Value](body func(A, B) R) builtin.Kernel {
+func Pure2[A, B, R Value](body func(A, B) R) Func {
 	return Strict2(func(a A, b B) (R, error) { return body(a, b), nil })
 }

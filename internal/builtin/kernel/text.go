@@ -4,7 +4,6 @@ import (
 	"sync"
 	"unsafe"
 
-	"github.com/flint/flint/internal/builtin"
 	"github.com/flint/flint/internal/vector"
 )
 
@@ -29,7 +28,7 @@ func (b *buffer) keep(result []byte, err error) ([]byte, error) {
 }
 
 // Text1 is Strict1 for a body that appends its result to dst, which is empty.
-func Text1[A Value](body func(dst []byte, a A) ([]byte, error)) builtin.Kernel {
+func Text1[A Value](body func(dst []byte, a A) ([]byte, error)) Func {
 	return func(args []*vector.Vector, n int, out *vector.Vector) error {
 		dst := buffers.Get().(*buffer)
 		defer dst.giveBack()
@@ -38,7 +37,7 @@ func Text1[A Value](body func(dst []byte, a A) ([]byte, error)) builtin.Kernel {
 }
 
 // Text2 is Text1 for two arguments.
-func Text2[A, B Value](body func(dst []byte, a A, b B) ([]byte, error)) builtin.Kernel {
+func Text2[A, B Value](body func(dst []byte, a A, b B) ([]byte, error)) Func {
 	return func(args []*vector.Vector, n int, out *vector.Vector) error {
 		dst := buffers.Get().(*buffer)
 		defer dst.giveBack()
@@ -47,7 +46,7 @@ func Text2[A, B Value](body func(dst []byte, a A, b B) ([]byte, error)) builtin.
 }
 
 // Text3 is Text1 for three arguments.
-func Text3[A, B, C Value](body func(dst []byte, a A, b B, c C) ([]byte, error)) builtin.Kernel {
+func Text3[A, B, C Value](body func(dst []byte, a A, b B, c C) ([]byte, error)) Func {
 	return func(args []*vector.Vector, n int, out *vector.Vector) error {
 		dst := buffers.Get().(*buffer)
 		defer dst.giveBack()
@@ -59,14 +58,14 @@ func Text3[A, B, C Value](body func(dst []byte, a A, b B, c C) ([]byte, error)) 
 type Appender func(dst []byte, args []*vector.Vector, row int) ([]byte, error)
 
 // Text is Text1 for any number of arguments.
-func Text(body Appender) builtin.Kernel { return appending(Begin, body) }
+func Text(body Appender) Func { return appending(Begin, body) }
 
 // TextRows is Text, except that the body also sees the rows with NULL arguments.
-func TextRows(body Appender) builtin.Kernel {
+func TextRows(body Appender) Func {
 	return appending(func(_ []*vector.Vector, n int, out *vector.Vector) { out.Reset(n) }, body)
 }
 
-func appending(begin func(args []*vector.Vector, n int, out *vector.Vector), body Appender) builtin.Kernel {
+func appending(begin func(args []*vector.Vector, n int, out *vector.Vector), body Appender) Func {
 	return func(args []*vector.Vector, n int, out *vector.Vector) error {
 		dst := buffers.Get().(*buffer)
 		defer dst.giveBack()
@@ -82,13 +81,13 @@ func appending(begin func(args []*vector.Vector, n int, out *vector.Vector), bod
 }
 
 // Append1 is Text1 for a body that always has a result.
-func Append1[A Value](body func(dst []byte, a A) []byte) builtin.Kernel {
+func Append1[A Value](body func(dst []byte, a A) []byte) Func {
 	return Text1(func(dst []byte, a A) ([]byte, error) { return body(dst, a), nil })
 }
 
 // Part is Strict for a result that is a part of the first argument, whose storage it shares. The body is handed that
 // argument, and returns a slice of it.
-func Part(body func(text []byte, args []*vector.Vector, row int) ([]byte, error)) builtin.Kernel {
+func Part(body func(text []byte, args []*vector.Vector, row int) ([]byte, error)) Func {
 	return func(args []*vector.Vector, n int, out *vector.Vector) error {
 		Begin(args, n, out)
 		out.ShareBuffers(args[0])

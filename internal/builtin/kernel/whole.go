@@ -1,7 +1,6 @@
 package kernel
 
 import (
-	"github.com/flint/flint/internal/builtin"
 	"github.com/flint/flint/internal/vector"
 	"github.com/flint/flint/types"
 )
@@ -19,7 +18,7 @@ func AllNull(_ []*vector.Vector, n int, out *vector.Vector) error {
 }
 
 // Always returns a kernel that gives a constant for every row.
-func Always(constant *vector.Vector) builtin.Kernel {
+func Always(constant *vector.Vector) Func {
 	return func(_ []*vector.Vector, n int, out *vector.Vector) error {
 		out.Slice(constant, 0, n)
 		return nil
@@ -27,7 +26,7 @@ func Always(constant *vector.Vector) builtin.Kernel {
 }
 
 // Unary returns a kernel of one argument whose body never sees a constant, and so can loop over plain values.
-func Unary(body func(in, out *vector.Vector) error) builtin.Kernel {
+func Unary(body func(in, out *vector.Vector) error) Func {
 	return func(args []*vector.Vector, n int, out *vector.Vector) error {
 		if args[0].Encoding != vector.Constant {
 			return body(args[0], out)
@@ -43,7 +42,7 @@ func Unary(body func(in, out *vector.Vector) error) builtin.Kernel {
 }
 
 // Then returns a kernel, for one goroutine, that hands the result of first, of type between, to second.
-func Then(first builtin.Kernel, between types.Type, second builtin.Kernel) builtin.Kernel {
+func Then(first Func, between types.Type, second Func) Func {
 	middle := []*vector.Vector{vector.New(between)}
 	return func(args []*vector.Vector, n int, out *vector.Vector) error {
 		if err := first(args, n, middle[0]); err != nil {
@@ -54,7 +53,7 @@ func Then(first builtin.Kernel, between types.Type, second builtin.Kernel) built
 }
 
 // Swapped returns a kernel that calls another with its two arguments the other way round.
-func Swapped(k builtin.Kernel) builtin.Kernel {
+func Swapped(k Func) Func {
 	return func(args []*vector.Vector, n int, out *vector.Vector) error {
 		return k([]*vector.Vector{args[1], args[0]}, n, out)
 	}

@@ -26,7 +26,7 @@ func init() {
 			isFormat := func(t types.Type) bool { return t == types.Int || t == types.String }
 			return types.String, cmp.Or(declare.Uncast(call, 0, types.Type.IsNumeric, "NUMERIC"), declare.Uncast(call, 1, isFormat, "INT|STRING"))
 		},
-		Compile: func(*builtin.Call) (builtin.Kernel, error) {
+		Compile: func(*builtin.Call) (kernel.Func, error) {
 			compile := kernel.Cached(compileNumberPattern)
 			return kernel.Text(func(dst []byte, args []*vector.Vector, row int) (_ []byte, err error) {
 				p := usualPattern

@@ -72,7 +72,7 @@ func toNumber(name, otherwise string, raise kernel.Raise) declare.Function {
 			}
 			return types.Decimal(p.whole+p.scale, p.scale), nil
 		},
-		Compile: func(call *builtin.Call) (builtin.Kernel, error) {
+		Compile: func(call *builtin.Call) (kernel.Func, error) {
 			p, err := pictureOf(call)
 			return kernel.Decimals(func(args []*vector.Vector, row int) (decimal.Int128, error) {
 				value, ok := p.parse(args[0].Bytes(row))
@@ -217,7 +217,7 @@ func resolveToChar(call *builtin.Call, params []types.Type) (_ types.Type, err e
 	return types.String, err
 }
 
-func compileToChar(call *builtin.Call) (builtin.Kernel, error) {
+func compileToChar(call *builtin.Call) (kernel.Func, error) {
 	format, _ := declare.Text(call, 1)
 	switch format = strings.ToLower(strings.TrimSpace(format)); {
 	case call.Args[0].Type == types.Timestamp:

@@ -28,7 +28,7 @@ func init() {
 		Sig: "format_string(format STRING, values ANY...) STRING", Aliases: "printf",
 		Doc:      "Writes values by a format of Java's Formatter, with the conversions s, d, x, o, f, e, g, b, c and n.",
 		Examples: "format_string('%s has %,d (%.1f%%)', 'Oslo', 12345, 2.25D) => Oslo has 12,345 (2.3%)",
-		Compile: func(*builtin.Call) (builtin.Kernel, error) {
+		Compile: func(*builtin.Call) (kernel.Func, error) {
 			compile := kernel.Cached(compileDirectives)
 			return kernel.TextRows(func(dst []byte, args []*vector.Vector, row int) ([]byte, error) {
 				if args[0].IsNull(row) {

@@ -4,6 +4,7 @@ import (
 	"github.com/flint/flint/internal/builtin"
 	"github.com/flint/flint/internal/builtin/coerce"
 	"github.com/flint/flint/internal/builtin/declare"
+	"github.com/flint/flint/internal/builtin/kernel"
 	"github.com/flint/flint/internal/vector"
 	"github.com/flint/flint/types"
 )
@@ -26,7 +27,7 @@ func extreme(name, example string, sign int) declare.Function {
 			}
 			return t, nil
 		},
-		Compile: func(call *builtin.Call) (builtin.Kernel, error) {
+		Compile: func(call *builtin.Call) (kernel.Func, error) {
 			switch vector.LayoutOf(call.Result) {
 			case vector.Int32:
 				return extremeInteger[int32](sign > 0), nil
@@ -50,7 +51,7 @@ func extreme(name, example string, sign int) declare.Function {
 	}
 }
 
-func extremeInteger[T int32 | int64](greatest bool) builtin.Kernel {
+func extremeInteger[T int32 | int64](greatest bool) kernel.Func {
 	return func(args []*vector.Vector, n int, out *vector.Vector) error {
 		out.Reset(n)
 		out.MergeNulls(args[0])

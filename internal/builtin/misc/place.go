@@ -17,7 +17,7 @@ func init() {
 	declare.Register(declare.Function{
 		Sig: "spark_partition_id() INT", Traits: traits, Doc: "Returns the number of the row's partition.",
 		Examples: "spark_partition_id() => 0",
-		Compile: func(call *builtin.Call) (builtin.Kernel, error) {
+		Compile: func(call *builtin.Call) (kernel.Func, error) {
 			task := cmp.Or(call.Task, &builtin.Task{})
 			return kernel.Rows(func([]*vector.Vector, int) (int32, error) { return int32(task.Partition), nil }), nil
 		},
@@ -25,7 +25,7 @@ func init() {
 		Sig: "monotonically_increasing_id() BIGINT", Traits: traits,
 		Doc:      "Returns a unique number: that of the partition times 2^33, plus that of the row within it.",
 		Examples: "monotonically_increasing_id() => 0",
-		Compile: func(call *builtin.Call) (builtin.Kernel, error) {
+		Compile: func(call *builtin.Call) (kernel.Func, error) {
 			const rowBits = 33
 			task, last, partition := cmp.Or(call.Task, &builtin.Task{}), int64(0), -1
 			return kernel.Rows(func([]*vector.Vector, int) (int64, error) {

@@ -22,7 +22,7 @@ func init() {
 		Sig: "conv(number STRING, from INT, to INT) STRING", Traits: declare.Strict,
 		Doc:      "Rewrites an unsigned 64-bit number in another base, from 2 to 36. A negative base gives a signed result.",
 		Examples: "conv('ff', 16, 2) => 11111111\nconv('-10', 16, -10) => -16",
-		Compile: func(call *builtin.Call) (builtin.Kernel, error) {
+		Compile: func(call *builtin.Call) (kernel.Func, error) {
 			return kernel.Text3(func(dst, number []byte, from, to int32) ([]byte, error) {
 				return convert(dst, bytes.Trim(number, " "), int(from), int(to), call.ANSI)
 			}), nil

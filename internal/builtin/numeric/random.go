@@ -36,7 +36,7 @@ func init() {
 			params[0], params[1] = types.Double, types.Double
 			return result, nil
 		},
-		Compile: func(call *builtin.Call) (builtin.Kernel, error) {
+		Compile: func(call *builtin.Call) (kernel.Func, error) {
 			g := newGenerator(call, 2)
 			convert, err := cast.Compile(call.Env, types.Double, call.Result, cast.Try)
 			return kernel.Then(kernel.Pure2(func(low, high float64) float64 {
@@ -46,7 +46,7 @@ func init() {
 	}, declare.Function{
 		Sig: "randstr(length CONSTANT INT[, seed CONSTANT INT|BIGINT]) STRING", Traits: declare.Volatile,
 		Doc: "Returns a random string of digits and English letters." + seeded, Examples: "randstr(3, 0) => ceV",
-		Compile: func(call *builtin.Call) (builtin.Kernel, error) {
+		Compile: func(call *builtin.Call) (kernel.Func, error) {
 			const alphabet = "0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
 			length, _ := declare.Integer(call, 0)
 			if length < 0 {
@@ -64,8 +64,8 @@ func init() {
 	})
 }
 
-func drawing(draw func(*generator) float64) func(*builtin.Call) (builtin.Kernel, error) {
-	return func(call *builtin.Call) (builtin.Kernel, error) {
+func drawing(draw func(*generator) float64) func(*builtin.Call) (kernel.Func, error) {
+	return func(call *builtin.Call) (kernel.Func, error) {
 		g := newGenerator(call, 0)
 		return kernel.Rows(func([]*vector.Vector, int) (float64, error) { return draw(g), nil }), nil
 	}

@@ -38,7 +38,7 @@ func rounding(name, how, examples string, mode decimal.Rounding) declare.Functio
 			}
 			return params[0], nil
 		},
-		Compile: func(call *builtin.Call) (builtin.Kernel, error) {
+		Compile: func(call *builtin.Call) (kernel.Func, error) {
 			switch scale := scaleOf(call); {
 			case declare.Constant(call, 1, types.Int) == nil:
 				return kernel.AllNull, nil
@@ -71,7 +71,7 @@ func directed(name, alias, way, examples string, mode decimal.Rounding, whole fu
 			}
 			return roundedType(params[0], scaleOf(call)), nil
 		},
-		Compile: func(call *builtin.Call) (builtin.Kernel, error) {
+		Compile: func(call *builtin.Call) (kernel.Func, error) {
 			switch call.Args[0].Type {
 			case types.BigInt:
 				return kernel.Identity, nil
@@ -95,7 +95,7 @@ func roundDigits(digits decimal.Int128, from, to int, mode decimal.Rounding) (de
 	return decimal.Rescale(digits, max(-to, 0), mode)
 }
 
-func roundDecimals(call *builtin.Call, mode decimal.Rounding) builtin.Kernel {
+func roundDecimals(call *builtin.Call, mode decimal.Rounding) kernel.Func {
 	from, to := call.Args[0].Type.Scale(), scaleOf(call)
 	exact := kernel.Decimals(func(args []*vector.Vector, row int) (decimal.Int128, error) {
 		digits, ok := roundDigits(args[0].Unscaled(row), from, to, mode)
@@ -123,7 +123,7 @@ func roundDecimals(call *builtin.Call, mode decimal.Rounding) builtin.Kernel {
 	}
 }
 
-func roundIntegers(call *builtin.Call, scale int, mode decimal.Rounding) builtin.Kernel {
+func roundIntegers(call *builtin.Call, scale int, mode decimal.Rounding) kernel.Func {
 	return kernel.Integers(func(args []*vector.Vector, row int) (int64, error) {
 		digits, _ := roundDigits(args[0].Unscaled(row), 0, scale, mode)
 		if call.ANSI && (!digits.FitsInt64() || !kernel.FitsInteger(int64(digits.Lo), call.Result)) {

@@ -29,11 +29,11 @@ func liking(name, doc, examples string, anyCase bool) declare.Function {
 			}
 			return types.Boolean, nil
 		},
-		Compile: func(call *builtin.Call) (builtin.Kernel, error) { return likeKernel(call, anyCase), nil },
+		Compile: func(call *builtin.Call) (kernel.Func, error) { return likeKernel(call, anyCase), nil },
 	}
 }
 
-func likeKernel(call *builtin.Call, anyCase bool) builtin.Kernel {
+func likeKernel(call *builtin.Call, anyCase bool) kernel.Func {
 	escapeText, _ := declare.Text(call, 2)
 	escape, _ := utf8.DecodeRuneInString(escapeText)
 	compile := kernel.Cached(func(text string) (*likePattern, error) {

@@ -48,7 +48,7 @@ func init() {
 		Sig: "regexp_extract(str STRING, regexp STRING, group INT = 1) STRING", Traits: declare.Strict,
 		Doc:      "Returns a group of the first match, or an empty string. Group 0 is the whole match.",
 		Examples: "regexp_extract('10-20', '([0-9]+)-([0-9]+)', 2) => 20",
-		Compile: func(call *builtin.Call) (builtin.Kernel, error) {
+		Compile: func(call *builtin.Call) (kernel.Func, error) {
 			start := newSearcher(call)
 			return kernel.Part(func(text []byte, args []*vector.Vector, row int) ([]byte, error) {
 				m, err := start(text, args[1].Bytes(row))
@@ -63,7 +63,7 @@ func init() {
 	}, declare.Function{
 		Sig: "regexp_extract_all(str STRING, regexp STRING, group INT = 1) ARRAY<STRING>", Traits: declare.Strict,
 		Doc: "Returns a group of each match.", Examples: "regexp_extract_all('a1b22', '([0-9]+)') => [1, 22]",
-		Compile: func(call *builtin.Call) (builtin.Kernel, error) {
+		Compile: func(call *builtin.Call) (kernel.Func, error) {
 			start := newSearcher(call)
 			return kernel.Collections(func(args []*vector.Vector, row int, out *vector.Vector) error {
 				m, err := start(args[0].Bytes(row), args[1].Bytes(row))
@@ -121,8 +121,8 @@ func failure(m *regex.Matcher) error {
 	return m.Err()
 }
 
-func searching[R kernel.Value](body func(*regex.Matcher) (R, error)) func(*builtin.Call) (builtin.Kernel, error) {
-	return func(call *builtin.Call) (builtin.Kernel, error) {
+func searching[R kernel.Value](body func(*regex.Matcher) (R, error)) func(*builtin.Call) (kernel.Func, error) {
+	return func(call *builtin.Call) (kernel.Func, error) {
 		start := newSearcher(call)
 		return kernel.Strict2(func(text, pattern []byte) (result R, _ error) {
 			m, err := start(text, pattern)
@@ -143,7 +143,7 @@ func group(m *regex.Matcher, number int64) ([]byte, error) {
 	return m.Group(int(number)), nil
 }
 
-func replacing(call *builtin.Call) (builtin.Kernel, error) {
+func replacing(call *builtin.Call) (kernel.Func, error) {
 	start := newSearcher(call)
 	position, _ := declare.Integer(call, 3)
 	return kernel.Text3(func(dst, text, pattern, replacement []byte) ([]byte, error) {

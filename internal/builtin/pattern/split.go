@@ -13,7 +13,7 @@ func init() {
 		Sig: "split(str STRING, regexp STRING, limit INT = -1) ARRAY<STRING>", Traits: declare.Strict,
 		Doc:      "Cuts str at each match of a regular expression, into at most limit parts if that is positive.",
 		Examples: "split('a1b22c', '[0-9]+') => [a, b, c]\nsplit('a,b,c', ',', 2) => [a, b,c]",
-		Compile: func(call *builtin.Call) (builtin.Kernel, error) {
+		Compile: func(call *builtin.Call) (kernel.Func, error) {
 			start := newSearcher(call)
 			var parts [][]byte
 			return kernel.Collections(func(args []*vector.Vector, row int, out *vector.Vector) (err error) {
@@ -28,7 +28,7 @@ func init() {
 		Sig: "str_to_map(str STRING, betweenPairs STRING = ',', insidePair STRING = ':') MAP<STRING,STRING>", Traits: declare.Strict,
 		Doc:      "Cuts str into keys and values, at the matches of two regular expressions.",
 		Examples: "str_to_map('a:1,b') => {a -> 1, b -> null}",
-		Compile: func(call *builtin.Call) (builtin.Kernel, error) {
+		Compile: func(call *builtin.Call) (kernel.Func, error) {
 			between, inside := newSearcher(call), newSearcher(call)
 			var pairs, sides [][]byte
 			return collection.CheckingKeys(kernel.Collections(func(args []*vector.Vector, row int, out *vector.Vector) (err error) {

@@ -2,6 +2,7 @@ package special
 
 import (
 	"github.com/flint/flint/internal/builtin"
+	"github.com/flint/flint/internal/builtin/kernel"
 	"github.com/flint/flint/internal/vector"
 )
 
@@ -9,7 +10,7 @@ import (
 // analyzer calls it, so it is not in the registry.
 var Let = &builtin.Function{
 	Name: "let", Sig: "let(value, name -> body)", Total: true,
-	Compile: func(call *builtin.Call) (builtin.Kernel, error) {
+	Compile: func(call *builtin.Call) (kernel.Func, error) {
 		body, flat := call.Args[1].Lambda, vector.New(call.Args[0].Type)
 		params := make([]*vector.Vector, 1)
 		return func(args []*vector.Vector, n int, out *vector.Vector) error {

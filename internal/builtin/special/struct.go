@@ -6,6 +6,7 @@ import (
 
 	"github.com/flint/flint/internal/builtin"
 	"github.com/flint/flint/internal/builtin/declare"
+	"github.com/flint/flint/internal/builtin/kernel"
 	"github.com/flint/flint/internal/vector"
 	"github.com/flint/flint/types"
 )
@@ -55,7 +56,7 @@ func resolveNamedStruct(call *builtin.Call) ([]types.Type, types.Type, error) {
 }
 
 // fieldsFrom makes structs of every step-th argument, from the first.
-func fieldsFrom(first, step int) builtin.Kernel {
+func fieldsFrom(first, step int) kernel.Func {
 	return func(args []*vector.Vector, n int, out *vector.Vector) error {
 		out.Reset(n)
 		for i, field := range out.Children {

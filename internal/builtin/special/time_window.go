@@ -23,7 +23,7 @@ func init() {
 // generates, latest first. Only the analyzer calls it, so it is not in the registry.
 var TimeWindows = &builtin.Function{
 	Name: "time_windows", Kind: builtin.Generator, Sig: "time_windows(time, duration, slide, offset)",
-	Compile: func(*builtin.Call) (builtin.Kernel, error) { return timeWindows, nil },
+	Compile: func(*builtin.Call) (kernel.Func, error) { return timeWindows, nil },
 }
 
 func timeWindows(args []*vector.Vector, n int, out *vector.Vector) error {

@@ -38,7 +38,7 @@ func init() {
 		Result: func(_ *builtin.Call, params []types.Type) (types.Type, error) {
 			return declare.TextOrBinary(params[1:]), nil
 		},
-		Compile: func(call *builtin.Call) (builtin.Kernel, error) {
+		Compile: func(call *builtin.Call) (kernel.Func, error) {
 			return kernel.Rows(func(args []*vector.Vector, row int) ([]byte, error) {
 				if args[0].IsNull(row) {
 					return nil, kernel.ErrNull
@@ -130,7 +130,7 @@ func padding(name, side, examples string) declare.Function {
 		Sig:    name + "(str STRING, len INT[, pad STRING]) SAME\n" + name + "(str BINARY, len INT[, pad BINARY]) SAME",
 		Doc:    "Cuts str to a length, or fills it at the " + side + " with pad: by default spaces, or zero bytes.",
 		Traits: declare.Strict, Examples: examples,
-		Compile: func(call *builtin.Call) (builtin.Kernel, error) {
+		Compile: func(call *builtin.Call) (kernel.Func, error) {
 			u, pad, atEnd := unitOf(call), []byte(" "), side == "end"
 			if u == inBytes {
 				pad[0] = 0

@@ -15,7 +15,7 @@ func init() {
 		Sig: "substring(str STRING|BINARY, pos INT, len INT = 2147483647) SAME", Aliases: "substr", Traits: declare.Safe,
 		Doc:      "Returns up to len characters from a position. A negative position counts from the end.",
 		Examples: "substring('harbour', 2, 3) => arb\nsubstring('harbour' FROM -3) => our",
-		Compile: func(call *builtin.Call) (builtin.Kernel, error) {
+		Compile: func(call *builtin.Call) (kernel.Func, error) {
 			u := unitOf(call)
 			if call.Args[1].Constant != nil && call.Args[2].Constant != nil {
 				pos, _ := declare.Integer(call, 1)
@@ -31,7 +31,7 @@ func init() {
 	}, declare.Function{
 		Sig: "left(str STRING|BINARY, len INT) SAME", Traits: declare.Safe,
 		Doc: "Returns the first len characters.", Examples: "left('harbour', 3) => har",
-		Compile: func(call *builtin.Call) (builtin.Kernel, error) {
+		Compile: func(call *builtin.Call) (kernel.Func, error) {
 			return kernel.Part(func(s []byte, args []*vector.Vector, row int) ([]byte, error) {
 				return s[:unitOf(call).offset(s, int(args[1].Integer(row)))], nil
 			}), nil
@@ -102,7 +102,7 @@ func trimming(name, where, examples string, position int, trim func([]byte, stri
 	return declare.Function{
 		Sig: name + "(str STRING) STRING\n" + name + "(" + params + ") STRING", Traits: declare.Safe,
 		Doc: "Removes spaces, or any of the given characters, from " + where + ".", Examples: examples,
-		Compile: func(call *builtin.Call) (builtin.Kernel, error) {
+		Compile: func(call *builtin.Call) (kernel.Func, error) {
 			characters := " "
 			k := kernel.Part(func(s []byte, args []*vector.Vector, row int) ([]byte, error) {
 				if len(args) == 2 && string(args[1].Bytes(row)) != characters {

@@ -14,7 +14,7 @@ func init() {
 	declare.Register(declare.Function{
 		Sig: "length(str STRING|BINARY) INT", Aliases: "len char_length character_length", Traits: declare.Safe,
 		Doc: "Returns the number of characters in a string, or of bytes in a binary value.", Examples: "length('café') => 4",
-		Compile: func(call *builtin.Call) (builtin.Kernel, error) {
+		Compile: func(call *builtin.Call) (kernel.Func, error) {
 			u := unitOf(call)
 			return kernel.Pure1(func(s []byte) int32 { return int32(u.length(s)) }), nil
 		},
@@ -61,7 +61,7 @@ func init() {
 		Sig: "levenshtein(a STRING, b STRING[, threshold INT]) INT", Traits: declare.Strict,
 		Doc:      "Returns the fewest edits that turn a into b, or -1 if they are more than the threshold.",
 		Examples: "levenshtein('kitten', 'sitting') => 3\nlevenshtein('kitten', 'sitting', 2) => -1",
-		Compile:  func(*builtin.Call) (builtin.Kernel, error) { return kernel.Integers(new(editor).distance), nil },
+		Compile:  func(*builtin.Call) (kernel.Func, error) { return kernel.Integers(new(editor).distance), nil },
 	}, declare.Function{
 		Sig: "luhn_check(digits STRING) BOOLEAN", Traits: declare.Safe,
 		Doc: "Tells whether a number ends in the right Luhn check digit.", Examples: "luhn_check('18') => true",
