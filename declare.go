@@ -3,8 +3,8 @@ package flint
 import (
 	"sync"
 
+	"github.com/flint/flint/builtin"
 	"github.com/flint/flint/exec"
-	"github.com/flint/flint/internal/builtin"
 	"github.com/flint/flint/internal/codec"
 	"github.com/flint/flint/logical"
 	"github.com/flint/flint/logical/unresolved"

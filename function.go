@@ -3,9 +3,9 @@ package flint
 import (
 	"strings"
 
+	"github.com/flint/flint/builtin"
 	"github.com/flint/flint/engine"
 	"github.com/flint/flint/engine/extension"
-	"github.com/flint/flint/internal/builtin"
 	"github.com/flint/flint/logical/unresolved"
 )
 

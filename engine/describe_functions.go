@@ -4,8 +4,8 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/flint/flint/builtin"
 	"github.com/flint/flint/engine/command"
-	"github.com/flint/flint/internal/builtin"
 	"github.com/flint/flint/logical/unresolved"
 	"github.com/flint/flint/types"
 )

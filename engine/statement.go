@@ -11,7 +11,7 @@ import (
 
 	"github.com/flint/flint/adaptive"
 	"github.com/flint/flint/engine/command"
-	"github.com/flint/flint/internal/builtin/kernel"
+	"github.com/flint/flint/internal/kernel"
 	"github.com/flint/flint/internal/metrics"
 	"github.com/flint/flint/internal/vector"
 	"github.com/flint/flint/logical"

@@ -6,7 +6,7 @@ import (
 	"math"
 	"time"
 
-	"github.com/flint/flint/internal/builtin"
+	"github.com/flint/flint/builtin"
 	"github.com/flint/flint/internal/conf"
 	"github.com/flint/flint/internal/memory"
 	"github.com/flint/flint/internal/metrics"

@@ -7,9 +7,9 @@ import (
 	"sync/atomic"
 
 	"github.com/flint/flint/catalog/formats"
-	"github.com/flint/flint/internal/builtin/kernel"
 	"github.com/flint/flint/internal/codec"
 	"github.com/flint/flint/internal/conf"
+	"github.com/flint/flint/internal/kernel"
 	"github.com/flint/flint/internal/memory"
 	"github.com/flint/flint/internal/metrics"
 	"github.com/flint/flint/internal/vector"

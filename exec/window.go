@@ -4,7 +4,7 @@ import (
 	"slices"
 	"sort"
 
-	"github.com/flint/flint/internal/builtin"
+	"github.com/flint/flint/builtin"
 	"github.com/flint/flint/internal/memory"
 	"github.com/flint/flint/internal/sorting"
 	"github.com/flint/flint/internal/vector"

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/flint/flint/internal/builtin"
+	"github.com/flint/flint/builtin"
 	"github.com/flint/flint/internal/vector"
 	"github.com/flint/flint/logical"
 )

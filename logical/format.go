@@ -7,7 +7,7 @@ import (
 	"time"
 	"unicode"
 
-	"github.com/flint/flint/internal/builtin/cast"
+	"github.com/flint/flint/internal/cast"
 	"github.com/flint/flint/internal/vector"
 	"github.com/flint/flint/types"
 )

@@ -1,8 +1,8 @@
 package logical
 
 import (
+	"github.com/flint/flint/builtin"
 	"github.com/flint/flint/catalog"
-	"github.com/flint/flint/internal/builtin"
 	"github.com/flint/flint/internal/vector"
 )
 

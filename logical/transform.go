@@ -3,7 +3,7 @@ package logical
 import (
 	"iter"
 
-	"github.com/flint/flint/internal/builtin/kernel"
+	"github.com/flint/flint/internal/kernel"
 	"github.com/flint/flint/internal/vector"
 	"github.com/flint/flint/rdd/core"
 	"github.com/flint/flint/types"

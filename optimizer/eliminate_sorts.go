@@ -3,7 +3,7 @@ package optimizer
 import (
 	"slices"
 
-	"github.com/flint/flint/internal/builtin/aggregate"
+	"github.com/flint/flint/builtin/aggregate"
 	"github.com/flint/flint/logical"
 )
 

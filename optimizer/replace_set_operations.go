@@ -3,7 +3,7 @@ package optimizer
 import (
 	"slices"
 
-	"github.com/flint/flint/internal/builtin"
+	"github.com/flint/flint/builtin"
 	"github.com/flint/flint/logical"
 	"github.com/flint/flint/types"
 )

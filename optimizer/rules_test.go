@@ -9,8 +9,8 @@ import (
 	"github.com/pmezard/go-difflib/difflib"
 
 	"github.com/flint/flint/engine/explain"
-	"github.com/flint/flint/internal/builtin/kernel"
 	"github.com/flint/flint/internal/conf"
+	"github.com/flint/flint/internal/kernel"
 	"github.com/flint/flint/logical"
 	"github.com/flint/flint/logical/analyzer"
 	"github.com/flint/flint/logical/unresolved"

@@ -3,8 +3,8 @@ package optimizer
 import (
 	"slices"
 
-	"github.com/flint/flint/internal/builtin"
-	"github.com/flint/flint/internal/builtin/aggregate"
+	"github.com/flint/flint/builtin"
+	"github.com/flint/flint/builtin/aggregate"
 	"github.com/flint/flint/logical"
 	"github.com/flint/flint/types"
 )

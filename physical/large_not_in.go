@@ -3,7 +3,7 @@ package physical
 import (
 	"math"
 
-	"github.com/flint/flint/internal/builtin/aggregate"
+	"github.com/flint/flint/builtin/aggregate"
 	"github.com/flint/flint/internal/conf"
 	"github.com/flint/flint/logical"
 	"github.com/flint/flint/types"

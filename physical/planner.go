@@ -5,9 +5,9 @@ import (
 	"math"
 	"slices"
 
-	"github.com/flint/flint/internal/builtin"
-	"github.com/flint/flint/internal/builtin/kernel"
+	"github.com/flint/flint/builtin"
 	"github.com/flint/flint/internal/conf"
+	"github.com/flint/flint/internal/kernel"
 	"github.com/flint/flint/logical"
 	"github.com/flint/flint/logical/eval"
 	"github.com/flint/flint/optimizer"

@@ -4,7 +4,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/flint/flint/internal/builtin/kernel"
+	"github.com/flint/flint/internal/kernel"
 
 	"github.com/flint/flint/catalog/files"
 	"github.com/flint/flint/catalog/text"

@@ -10,9 +10,9 @@ import (
 	"strings"
 
 	"github.com/flint/flint/catalog/commit"
-	"github.com/flint/flint/internal/builtin/cast"
-	"github.com/flint/flint/internal/builtin/kernel"
 	"github.com/flint/flint/internal/calendar"
+	"github.com/flint/flint/internal/cast"
+	"github.com/flint/flint/internal/kernel"
 	"github.com/flint/flint/internal/vector"
 	"github.com/flint/flint/types"
 )

@@ -9,8 +9,8 @@ import (
 	"sync"
 
 	"github.com/flint/flint/catalog"
-	"github.com/flint/flint/internal/builtin/kernel"
 	"github.com/flint/flint/internal/conf"
+	"github.com/flint/flint/internal/kernel"
 	"github.com/flint/flint/internal/memory"
 	"github.com/flint/flint/internal/vector"
 	"github.com/flint/flint/types"

@@ -15,8 +15,8 @@ import (
 	"github.com/flint/flint/catalog/json"
 	"github.com/flint/flint/catalog/parquet"
 	"github.com/flint/flint/catalog/text"
-	"github.com/flint/flint/internal/builtin/kernel"
 	"github.com/flint/flint/internal/conf"
+	"github.com/flint/flint/internal/kernel"
 	"github.com/flint/flint/types"
 )
 

@@ -9,7 +9,7 @@ import (
 
 	"github.com/flint/flint/catalog"
 	"github.com/flint/flint/catalog/files"
-	"github.com/flint/flint/internal/builtin/cast"
+	"github.com/flint/flint/internal/cast"
 	"github.com/flint/flint/internal/conf"
 	"github.com/flint/flint/internal/memory"
 	"github.com/flint/flint/internal/vector"

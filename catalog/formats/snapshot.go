@@ -7,7 +7,7 @@ import (
 
 	"github.com/flint/flint/catalog"
 	"github.com/flint/flint/catalog/files"
-	"github.com/flint/flint/internal/builtin/kernel"
+	"github.com/flint/flint/internal/kernel"
 )
 
 // Snapshot is a source over local files as plain data, for another process that has the same files.

@@ -6,8 +6,8 @@ import (
 
 	"github.com/flint/flint/catalog/files"
 	"github.com/flint/flint/catalog/text"
-	"github.com/flint/flint/internal/builtin/cast"
 	"github.com/flint/flint/internal/calendar"
+	"github.com/flint/flint/internal/cast"
 	"github.com/flint/flint/internal/conf"
 	"github.com/flint/flint/internal/vector"
 	"github.com/flint/flint/types"

@@ -9,9 +9,9 @@ import (
 	"time"
 	"unicode/utf8"
 
-	"github.com/flint/flint/internal/builtin/cast"
-	"github.com/flint/flint/internal/builtin/coerce"
-	"github.com/flint/flint/internal/builtin/kernel"
+	"github.com/flint/flint/internal/cast"
+	"github.com/flint/flint/internal/coerce"
+	"github.com/flint/flint/internal/kernel"
 
 	"github.com/flint/flint/catalog/files"
 	"github.com/flint/flint/catalog/text"

@@ -5,8 +5,8 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/flint/flint/internal/builtin/cast"
 	"github.com/flint/flint/internal/calendar"
+	"github.com/flint/flint/internal/cast"
 	"github.com/flint/flint/internal/vector"
 	"github.com/flint/flint/types"
 )

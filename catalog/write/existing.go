@@ -10,7 +10,7 @@ import (
 
 	"github.com/flint/flint/catalog/commit"
 	"github.com/flint/flint/catalog/files"
-	"github.com/flint/flint/internal/builtin/kernel"
+	"github.com/flint/flint/internal/kernel"
 	"github.com/flint/flint/types"
 )
 

@@ -10,7 +10,7 @@ import (
 
 	"github.com/flint/flint/catalog/commit"
 	"github.com/flint/flint/catalog/files"
-	"github.com/flint/flint/internal/builtin/cast"
+	"github.com/flint/flint/internal/cast"
 	"github.com/flint/flint/internal/keys"
 	"github.com/flint/flint/internal/memory"
 	"github.com/flint/flint/internal/vector"

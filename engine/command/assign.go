@@ -7,7 +7,7 @@ import (
 
 	"github.com/flint/flint/catalog/files"
 	"github.com/flint/flint/catalog/warehouse"
-	"github.com/flint/flint/internal/builtin/coerce"
+	"github.com/flint/flint/internal/coerce"
 	"github.com/flint/flint/logical"
 	"github.com/flint/flint/logical/analyzer"
 	"github.com/flint/flint/logical/eval"

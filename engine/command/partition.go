@@ -11,7 +11,7 @@ import (
 	"github.com/flint/flint/catalog/files"
 	"github.com/flint/flint/catalog/warehouse"
 	"github.com/flint/flint/catalog/write"
-	"github.com/flint/flint/internal/builtin/cast"
+	"github.com/flint/flint/internal/cast"
 	"github.com/flint/flint/internal/vector"
 	"github.com/flint/flint/logical/analyzer"
 	"github.com/flint/flint/logical/eval"

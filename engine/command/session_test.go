@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"github.com/flint/flint/engine"
-	"github.com/flint/flint/internal/builtin/cast"
+	"github.com/flint/flint/internal/cast"
 	"github.com/flint/flint/internal/conf"
 	"github.com/flint/flint/internal/vector"
 	"github.com/flint/flint/sql"

@@ -8,7 +8,7 @@ import (
 	"github.com/flint/flint/catalog"
 	"github.com/flint/flint/catalog/files"
 	"github.com/flint/flint/catalog/warehouse"
-	"github.com/flint/flint/internal/builtin/cast"
+	"github.com/flint/flint/internal/cast"
 	"github.com/flint/flint/internal/vector"
 	"github.com/flint/flint/logical/unresolved"
 	"github.com/flint/flint/types"

@@ -3,7 +3,7 @@ package extension
 import (
 	"reflect"
 
-	"github.com/flint/flint/internal/builtin"
+	"github.com/flint/flint/builtin"
 	"github.com/flint/flint/internal/encode"
 	"github.com/flint/flint/internal/memory"
 	"github.com/flint/flint/internal/vector"

@@ -5,8 +5,8 @@ import (
 	"reflect"
 	"slices"
 
-	"github.com/flint/flint/internal/builtin"
-	"github.com/flint/flint/internal/builtin/coerce"
+	"github.com/flint/flint/builtin"
+	"github.com/flint/flint/internal/coerce"
 	"github.com/flint/flint/internal/encode"
 	"github.com/flint/flint/internal/vector"
 	"github.com/flint/flint/types"

@@ -3,9 +3,9 @@ package extension
 import (
 	"cmp"
 
-	"github.com/flint/flint/internal/builtin"
-	"github.com/flint/flint/internal/builtin/kernel"
+	"github.com/flint/flint/builtin"
 	"github.com/flint/flint/internal/encode"
+	"github.com/flint/flint/internal/kernel"
 	"github.com/flint/flint/internal/vector"
 )
 

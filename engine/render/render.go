@@ -9,7 +9,7 @@ import (
 
 	"github.com/flint/flint/catalog/files"
 	"github.com/flint/flint/catalog/formats"
-	"github.com/flint/flint/internal/builtin/cast"
+	"github.com/flint/flint/internal/cast"
 	"github.com/flint/flint/internal/conf"
 	"github.com/flint/flint/internal/vector"
 	"github.com/flint/flint/types"

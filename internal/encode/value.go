@@ -4,7 +4,7 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/flint/flint/internal/builtin/cast"
+	"github.com/flint/flint/internal/cast"
 	"github.com/flint/flint/internal/vector"
 	"github.com/flint/flint/types"
 )

@@ -3,11 +3,11 @@ package analyzer
 import (
 	"context"
 
+	"github.com/flint/flint/builtin"
+	_ "github.com/flint/flint/builtin/all" // operators are functions too
 	"github.com/flint/flint/catalog"
-	"github.com/flint/flint/internal/builtin"
-	_ "github.com/flint/flint/internal/builtin/all" // operators are functions too
-	"github.com/flint/flint/internal/builtin/coerce"
-	"github.com/flint/flint/internal/builtin/kernel"
+	"github.com/flint/flint/internal/coerce"
+	"github.com/flint/flint/internal/kernel"
 	"github.com/flint/flint/logical"
 	"github.com/flint/flint/logical/unresolved"
 	"github.com/flint/flint/types"

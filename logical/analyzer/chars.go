@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/flint/flint/builtin/misc"
 	"github.com/flint/flint/catalog"
-	"github.com/flint/flint/internal/builtin/kernel"
-	"github.com/flint/flint/internal/builtin/misc"
+	"github.com/flint/flint/internal/kernel"
 	"github.com/flint/flint/logical"
 	"github.com/flint/flint/types"
 )

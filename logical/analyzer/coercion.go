@@ -5,8 +5,8 @@ import (
 	"strings"
 
 	"github.com/flint/flint/catalog"
-	"github.com/flint/flint/internal/builtin/cast"
-	"github.com/flint/flint/internal/builtin/coerce"
+	"github.com/flint/flint/internal/cast"
+	"github.com/flint/flint/internal/coerce"
 	"github.com/flint/flint/logical"
 	"github.com/flint/flint/logical/unresolved"
 	"github.com/flint/flint/types"

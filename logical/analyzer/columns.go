@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/flint/flint/internal/builtin/aggregate"
+	"github.com/flint/flint/builtin/aggregate"
 	"github.com/flint/flint/logical"
 	"github.com/flint/flint/logical/unresolved"
 )

@@ -1,9 +1,9 @@
 package analyzer
 
 import (
-	"github.com/flint/flint/internal/builtin"
-	"github.com/flint/flint/internal/builtin/cast"
-	"github.com/flint/flint/internal/builtin/coerce"
+	"github.com/flint/flint/builtin"
+	"github.com/flint/flint/internal/cast"
+	"github.com/flint/flint/internal/coerce"
 	"github.com/flint/flint/internal/vector"
 	"github.com/flint/flint/logical"
 	"github.com/flint/flint/logical/unresolved"

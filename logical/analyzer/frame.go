@@ -1,8 +1,8 @@
 package analyzer
 
 import (
-	"github.com/flint/flint/internal/builtin"
-	"github.com/flint/flint/internal/builtin/coerce"
+	"github.com/flint/flint/builtin"
+	"github.com/flint/flint/internal/coerce"
 	"github.com/flint/flint/internal/vector"
 	"github.com/flint/flint/logical"
 	"github.com/flint/flint/logical/unresolved"

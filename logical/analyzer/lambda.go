@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/flint/flint/internal/builtin/special"
+	"github.com/flint/flint/builtin/special"
 	"github.com/flint/flint/logical"
 	"github.com/flint/flint/logical/unresolved"
 	"github.com/flint/flint/types"

@@ -6,8 +6,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/flint/flint/internal/builtin/kernel"
 	"github.com/flint/flint/internal/conf"
+	"github.com/flint/flint/internal/kernel"
 	"github.com/flint/flint/logical"
 	"github.com/flint/flint/logical/analyzer"
 	"github.com/flint/flint/logical/unresolved"

@@ -1,7 +1,7 @@
 package analyzer
 
 import (
-	"github.com/flint/flint/internal/builtin"
+	"github.com/flint/flint/builtin"
 	"github.com/flint/flint/logical"
 	"github.com/flint/flint/types"
 )

@@ -6,8 +6,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/flint/flint/internal/builtin/cast"
-	"github.com/flint/flint/internal/builtin/coerce"
+	"github.com/flint/flint/internal/cast"
+	"github.com/flint/flint/internal/coerce"
 	"github.com/flint/flint/internal/vector"
 	"github.com/flint/flint/logical"
 	"github.com/flint/flint/logical/unresolved"

@@ -6,8 +6,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/flint/flint/internal/builtin"
-	"github.com/flint/flint/internal/builtin/special"
+	"github.com/flint/flint/builtin"
+	"github.com/flint/flint/builtin/special"
 	"github.com/flint/flint/logical"
 	"github.com/flint/flint/logical/unresolved"
 	"github.com/flint/flint/types"

@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/flint/flint/internal/builtin/aggregate"
-	"github.com/flint/flint/internal/builtin/cast"
-	"github.com/flint/flint/internal/builtin/coerce"
+	"github.com/flint/flint/builtin/aggregate"
+	"github.com/flint/flint/internal/cast"
+	"github.com/flint/flint/internal/coerce"
 	"github.com/flint/flint/logical"
 	"github.com/flint/flint/logical/unresolved"
 	"github.com/flint/flint/types"

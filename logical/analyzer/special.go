@@ -3,8 +3,8 @@ package analyzer
 import (
 	"cmp"
 
-	"github.com/flint/flint/internal/builtin"
-	"github.com/flint/flint/internal/builtin/special"
+	"github.com/flint/flint/builtin"
+	"github.com/flint/flint/builtin/special"
 	"github.com/flint/flint/logical"
 	"github.com/flint/flint/types"
 )

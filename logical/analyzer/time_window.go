@@ -5,10 +5,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/flint/flint/internal/builtin"
-	"github.com/flint/flint/internal/builtin/coerce"
-	"github.com/flint/flint/internal/builtin/special"
+	"github.com/flint/flint/builtin"
+	"github.com/flint/flint/builtin/special"
 	"github.com/flint/flint/internal/calendar"
+	"github.com/flint/flint/internal/coerce"
 	"github.com/flint/flint/logical"
 	"github.com/flint/flint/logical/unresolved"
 	"github.com/flint/flint/types"

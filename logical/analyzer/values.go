@@ -3,7 +3,7 @@ package analyzer
 import (
 	"strconv"
 
-	"github.com/flint/flint/internal/builtin/coerce"
+	"github.com/flint/flint/internal/coerce"
 	"github.com/flint/flint/internal/vector"
 	"github.com/flint/flint/logical"
 	"github.com/flint/flint/logical/unresolved"

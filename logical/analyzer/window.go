@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/flint/flint/internal/builtin"
+	"github.com/flint/flint/builtin"
 	"github.com/flint/flint/logical"
 	"github.com/flint/flint/logical/unresolved"
 	"github.com/flint/flint/types"

@@ -1,9 +1,9 @@
 package eval
 
 import (
-	"github.com/flint/flint/internal/builtin"
-	"github.com/flint/flint/internal/builtin/cast"
-	"github.com/flint/flint/internal/builtin/kernel"
+	"github.com/flint/flint/builtin"
+	"github.com/flint/flint/internal/cast"
+	"github.com/flint/flint/internal/kernel"
 	"github.com/flint/flint/internal/vector"
 	"github.com/flint/flint/logical"
 )

@@ -1,8 +1,8 @@
 package eval
 
 import (
-	"github.com/flint/flint/internal/builtin"
-	"github.com/flint/flint/internal/builtin/kernel"
+	"github.com/flint/flint/builtin"
+	"github.com/flint/flint/internal/kernel"
 	"github.com/flint/flint/internal/memory"
 	"github.com/flint/flint/internal/vector"
 	"github.com/flint/flint/logical"

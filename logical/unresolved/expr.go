@@ -1,7 +1,7 @@
 package unresolved
 
 import (
-	"github.com/flint/flint/internal/builtin"
+	"github.com/flint/flint/builtin"
 	"github.com/flint/flint/internal/vector"
 	"github.com/flint/flint/types"
 )

@@ -12,8 +12,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/flint/flint/internal/builtin"
-	_ "github.com/flint/flint/internal/builtin/all"
+	"github.com/flint/flint/builtin"
+	_ "github.com/flint/flint/builtin/all"
 )
 
 func main() {

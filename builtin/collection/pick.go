@@ -1,0 +1,128 @@
+package collection
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/flint/flint/builtin"
+	"github.com/flint/flint/internal/kernel"
+	"github.com/flint/flint/internal/vector"
+)
+
+// absent is the position that gives NULL.
+const absent = -1
+
+// picker appends the positions, among the elements of the first argument, of the elements of one row's result.
+type picker func(positions []int32, args []*vector.Vector, row int) ([]int32, error)
+
+// pick returns the kernel of a strict function that gives some elements of its first argument.
+func pick(body picker) kernel.Func {
+	var positions []int32
+	return func(args []*vector.Vector, n int, out *vector.Vector) (err error) {
+		kernel.Begin(args, n, out)
+		if positions, err = layOut(positions[:0], args, out, body); err == nil {
+			gatherChildren(out, args[0], positions)
+		}
+		return err
+	}
+}
+
+// picking is pick for a body that holds no state.
+func picking(body picker) func(*builtin.Call) (kernel.Func, error) {
+	return func(*builtin.Call) (kernel.Func, error) { return pick(body), nil }
+}
+
+// layOut gives each row of out that is not NULL the span of the positions that body appends for it.
+func layOut(positions []int32, args []*vector.Vector, out *vector.Vector, body picker) ([]int32, error) {
+	spans := vector.Values[vector.Span](out)
+	err := kernel.Each(out, func(row int) error {
+		longer, err := body(positions, args, row)
+		if err == nil {
+			spans[row] = vector.Span{Offset: int32(len(positions)), Len: int32(len(longer) - len(positions))}
+			positions = longer
+		}
+		return err
+	})
+	return positions, err
+}
+
+func gatherChildren(out, src *vector.Vector, positions []int32) {
+	for i, child := range out.Children {
+		gather(child, src.Children[i], positions)
+	}
+}
+
+func gather(out, src *vector.Vector, positions []int32) {
+	if slices.Contains(positions, absent) {
+		out.GatherOrNull(src, positions)
+	} else {
+		out.Gather(src, positions)
+	}
+}
+
+func appendRange(positions []int32, from, to int) []int32 {
+	for at := from; at < to; at++ {
+		positions = append(positions, int32(at))
+	}
+	return positions
+}
+
+// pickOne returns the kernel of a strict function that gives an element, or a value of a map, of its first argument.
+func pickOne(body func(args []*vector.Vector, row int) (int, error)) kernel.Func {
+	var positions []int32
+	return func(args []*vector.Vector, n int, out *vector.Vector) error {
+		positions = vector.Sized(positions, n)
+		for row := range positions {
+			positions[row] = absent
+			if args[0].IsNull(row) || args[len(args)-1].IsNull(row) {
+				continue
+			}
+			if at, err := body(args, row); err == nil {
+				positions[row] = int32(at)
+			} else if !errors.Is(err, kernel.ErrNull) {
+				return err
+			}
+		}
+		gather(out, args[0].Children[len(args[0].Children)-1], positions)
+		return nil
+	}
+}
+
+func size(v *vector.Vector, row int) int {
+	from, to := kernel.Range(v, row)
+	return to - from
+}
+
+// find returns the position of the first element of an array, or key of a map, that equals a row of value.
+func find(collection, value *vector.Vector, row int) int {
+	from, to := kernel.Range(collection, row)
+	for at := from; at < to; at++ {
+		if vector.Compare(collection.Children[0], at, value, row) == 0 {
+			return at
+		}
+	}
+	return absent
+}
+
+func holdsNull(array *vector.Vector, row int) bool {
+	from, to := kernel.Range(array, row)
+	return array.Children[0].Nulls != nil && slices.Contains(array.Children[0].Nulls[from:to], true)
+}
+
+// appendAll appends the elements or entries of a row of src to those of out.
+func appendAll(out, src *vector.Vector, row int) error {
+	from, to := kernel.Range(src, row)
+	if err := kernel.CheckElements(int64(out.Children[0].Len() + to - from)); err != nil {
+		return err
+	}
+	for i, child := range out.Children {
+		child.AppendRange(src.Children[i], from, to)
+	}
+	return nil
+}
+
+// withChildren makes out the spans of src over other children.
+func withChildren(out, src *vector.Vector, children ...*vector.Vector) {
+	out.Reference(src)
+	out.Children = children
+}
