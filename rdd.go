@@ -5,9 +5,9 @@ import (
 	"iter"
 	"sync"
 
-	"github.com/flint/flint/catalog"
 	"github.com/flint/flint/engine"
 	"github.com/flint/flint/engine/extension"
+	"github.com/flint/flint/format"
 	"github.com/flint/flint/rdd"
 	"github.com/flint/flint/rdd/core"
 )
@@ -34,6 +34,6 @@ func FromRDD[T any](s *Session, r *rdd.RDD[T]) Dataset[T] {
 	}
 	return As[T](scan(s, &extension.Source[T]{
 		Title:      "ExistingRDD",
-		Partitions: func(ctx context.Context, _ *catalog.Scan) ([]iter.Seq2[T, error], error) { return r.Materialize(ctx) },
+		Partitions: func(ctx context.Context, _ *format.Scan) ([]iter.Seq2[T, error], error) { return r.Materialize(ctx) },
 	}))
 }

@@ -6,8 +6,8 @@ import (
 	"iter"
 	"time"
 
-	"github.com/flint/flint/catalog"
 	"github.com/flint/flint/engine/extension"
+	"github.com/flint/flint/format"
 	"github.com/flint/flint/internal/encode"
 	"github.com/flint/flint/logical/unresolved"
 )
@@ -23,7 +23,7 @@ func FromSlice[T any](s *Session, values []T) *DataFrame {
 // FromSeq returns a DataFrame over an iterator, which each action starts anew, perhaps more than once, and on any
 // goroutine. Its columns are as for FromSlice.
 func FromSeq[T any](s *Session, values iter.Seq2[T, error]) *DataFrame {
-	return scan(s, &extension.Source[T]{Title: "iterator", Partitions: func(context.Context, *catalog.Scan) ([]iter.Seq2[T, error], error) {
+	return scan(s, &extension.Source[T]{Title: "iterator", Partitions: func(context.Context, *format.Scan) ([]iter.Seq2[T, error], error) {
 		return []iter.Seq2[T, error]{values}, nil
 	}})
 }
@@ -52,14 +52,14 @@ type Predicate struct {
 }
 
 var operatorNames = [...]string{
-	catalog.Equal: "=", catalog.NotEqual: "<>", catalog.Less: "<", catalog.LessOrEqual: "<=", catalog.Greater: ">",
-	catalog.GreaterOrEqual: ">=", catalog.In: "in", catalog.StartsWith: "starts with", catalog.IsNull: "is null",
-	catalog.IsNotNull: "is not null",
+	format.Equal: "=", format.NotEqual: "<>", format.Less: "<", format.LessOrEqual: "<=", format.Greater: ">",
+	format.GreaterOrEqual: ">=", format.In: "in", format.StartsWith: "starts with", format.IsNull: "is null",
+	format.IsNotNull: "is not null",
 }
 
 // FromSource returns a DataFrame over a source. Its columns are as for FromSlice.
 func FromSource[T any](s *Session, source Source[T]) *DataFrame {
-	partitions := func(ctx context.Context, request *catalog.Scan) ([]iter.Seq2[T, error], error) {
+	partitions := func(ctx context.Context, request *format.Scan) ([]iter.Seq2[T, error], error) {
 		wanted := Pushdown{Columns: namesOf(request.Columns)}
 		for _, p := range request.Predicates {
 			predicate := Predicate{Column: p.Column, Operator: operatorNames[p.Operator]}

@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/flint/flint"
-	"github.com/flint/flint/catalog/commit"
+	"github.com/flint/flint/storage/commit"
 )
 
 const nightlyJob = "INSERT OVERWRITE t PARTITION (day = 2, shard) SELECT 100 + id, id % 2 FROM range(10)"

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/flint/flint/format"
 	"github.com/flint/flint/internal/memory"
 	"github.com/flint/flint/internal/vector"
 	"github.com/flint/flint/types"
@@ -61,7 +62,7 @@ func (b *Batches) Schema() types.Schema { return b.schema }
 func (b *Batches) PartitionColumns() []string { return nil }
 
 // Statistics gives the exact number of rows.
-func (b *Batches) Statistics() (s Statistics) {
+func (b *Batches) Statistics() (s format.Statistics) {
 	for _, piece := range b.pieces {
 		s.Rows += float64(piece.Len)
 	}
@@ -69,8 +70,8 @@ func (b *Batches) Statistics() (s Statistics) {
 }
 
 // Splits returns the batches.
-func (b *Batches) Splits(context.Context, *Scan) ([]Split, error) {
-	splits := make([]Split, len(b.pieces))
+func (b *Batches) Splits(context.Context, *format.Scan) ([]format.Split, error) {
+	splits := make([]format.Split, len(b.pieces))
 	for i, piece := range b.pieces {
 		splits[i] = piece
 	}
@@ -78,7 +79,7 @@ func (b *Batches) Splits(context.Context, *Scan) ([]Split, error) {
 }
 
 // NewReader returns a reader that lends out parts of the batches.
-func (b *Batches) NewReader(scan *Scan, arena *memory.Arena) (Reader, error) {
+func (b *Batches) NewReader(scan *format.Scan, arena *memory.Arena) (format.Reader, error) {
 	r := &batchReader{limit: scan.BatchRows, schema: b.schema, arena: arena}
 	for _, field := range scan.Columns {
 		r.positions = append(r.positions, slices.IndexFunc(b.schema, func(f types.Field) bool { return f.Name == field.Name }))
@@ -97,7 +98,7 @@ type batchReader struct {
 	from, to, limit int
 }
 
-func (r *batchReader) Open(_ context.Context, split Split) error {
+func (r *batchReader) Open(_ context.Context, split format.Split) error {
 	piece := split.(Piece)
 	if r.batch, r.to = piece.Batch, 0; r.batch != nil {
 		return nil
@@ -121,7 +122,7 @@ func (r *batchReader) Next() (int, error) {
 
 func (r *batchReader) Column(position int, rows []int32, _ bool) (*vector.Vector, error) {
 	run := r.runs[position]
-	if run.Slice(Prune(r.batch.Columns[r.positions[position]], run.Type), r.from, r.to); rows == nil {
+	if run.Slice(format.Prune(r.batch.Columns[r.positions[position]], run.Type), r.from, r.to); rows == nil {
 		return run, nil
 	}
 	r.picked[position].Gather(run, rows)
@@ -129,21 +130,6 @@ func (r *batchReader) Column(position int, rows []int32, _ bool) (*vector.Vector
 }
 
 func (r *batchReader) Close() error { return nil }
-
-// Prune returns a flat vector as a type whose structs may have only some of their fields.
-func Prune(v *vector.Vector, t types.Type) *vector.Vector {
-	if v.Type.Equal(t) {
-		return v
-	}
-	pruned := vector.New(t)
-	pruned.Reference(v)
-	pruned.Children = slices.Clone(v.Children[:len(t.Fields())])
-	for i, field := range t.Fields() {
-		at := slices.IndexFunc(v.Type.Fields(), func(f types.Field) bool { return f.Name == field.Name })
-		pruned.Children[i] = Prune(v.Children[at], field.Type)
-	}
-	return pruned
-}
 
 // UniqueNames returns a copy of a schema with a suffix on each name that repeats, as a source's columns are found by name.
 func UniqueNames(schema types.Schema) types.Schema {

@@ -5,7 +5,7 @@ import (
 	"math"
 	"math/bits"
 
-	"github.com/flint/flint/catalog"
+	"github.com/flint/flint/format"
 	"github.com/flint/flint/internal/memory"
 	"github.com/flint/flint/internal/simd"
 	"github.com/flint/flint/internal/vector"
@@ -119,22 +119,22 @@ func withoutNulls(rows []int32, nulls []bool) []int32 {
 }
 
 // predicates returns what a source can use to skip rows whose column is not in the set.
-func (s *keySet) predicates(column logical.Column) []catalog.Predicate {
+func (s *keySet) predicates(column logical.Column) []format.Predicate {
 	if !s.integers || s.count == 0 {
 		return nil
 	}
 	highest := int64(1)<<(8*vector.LayoutOf(column.Type).Width()-1) - 1
-	predicate := func(operator catalog.Operator, values ...int64) catalog.Predicate {
-		p := catalog.Predicate{Column: column.Name, Operator: operator, Values: vector.New(column.Type)}
+	predicate := func(operator format.Operator, values ...int64) format.Predicate {
+		p := format.Predicate{Column: column.Name, Operator: operator, Values: vector.New(column.Type)}
 		for _, value := range values {
 			p.Values.AppendRow(vector.ConstantInteger(column.Type, min(max(value, ^highest), highest)), 0)
 		}
 		return p
 	}
 	if s.listed != nil {
-		return []catalog.Predicate{predicate(catalog.In, s.listed...)}
+		return []format.Predicate{predicate(format.In, s.listed...)}
 	}
-	return []catalog.Predicate{predicate(catalog.GreaterOrEqual, s.least), predicate(catalog.LessOrEqual, s.most)}
+	return []format.Predicate{predicate(format.GreaterOrEqual, s.least), predicate(format.LessOrEqual, s.most)}
 }
 
 // keyTester is one goroutine's means of testing a column against a set.

@@ -1,7 +1,7 @@
 package exec
 
 import (
-	"github.com/flint/flint/catalog/files"
+	"github.com/flint/flint/catalog/folder"
 	"github.com/flint/flint/logical"
 	"github.com/flint/flint/physical"
 	"github.com/flint/flint/rdd/core/dag"
@@ -57,7 +57,7 @@ func shapeOfStage(p logical.Plan, outputs func(physical.StageID) []*dag.Output) 
 			}
 			return max(visit(n.Left, whole), visit(n.Right, whole))
 		case *physical.Scan:
-			if source, ok := n.Source.(*files.Source); ok {
+			if source, ok := n.Source.(*folder.Source); ok {
 				partitions = len(source.Files)
 			}
 			partitions = max(partitions, int(min(n.Source.Statistics().Rows/rowsPerPartition, 1<<30))+1)

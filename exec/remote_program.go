@@ -6,7 +6,7 @@ import (
 	"errors"
 	"sync/atomic"
 
-	"github.com/flint/flint/catalog/formats"
+	"github.com/flint/flint/catalog/folder"
 	"github.com/flint/flint/internal/codec"
 	"github.com/flint/flint/internal/conf"
 	"github.com/flint/flint/internal/kernel"
@@ -25,7 +25,7 @@ const loaderName = "sql"
 
 func init() {
 	core.Loaders[loaderName] = func(w *core.Worker) core.Loader {
-		files := formats.New()
+		files := folder.NewOpener()
 		return func(ctx context.Context, code []byte, inputs *dag.Inputs) (core.Program, error) {
 			load := func(ctx context.Context) (*program, error) { return loadProgram(ctx, w, files, code, inputs) }
 			p, err := load(ctx)
@@ -73,7 +73,7 @@ type program struct {
 
 type traffic struct{ local, remote atomic.Int64 }
 
-func loadProgram(ctx context.Context, w *core.Worker, files *formats.Formats, encoded []byte, inputs *dag.Inputs) (*program, error) {
+func loadProgram(ctx context.Context, w *core.Worker, files *folder.Opener, encoded []byte, inputs *dag.Inputs) (*program, error) {
 	code, err := codec.Unmarshal[stageCode](wireRules(), encoded)
 	if err != nil {
 		return nil, err

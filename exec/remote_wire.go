@@ -10,7 +10,8 @@ import (
 	"github.com/flint/flint/builtin"
 	"github.com/flint/flint/builtin/special"
 	"github.com/flint/flint/catalog"
-	"github.com/flint/flint/catalog/formats"
+	"github.com/flint/flint/catalog/folder"
+	"github.com/flint/flint/format"
 	"github.com/flint/flint/internal/codec"
 	"github.com/flint/flint/internal/conf"
 	"github.com/flint/flint/internal/declared"
@@ -157,7 +158,7 @@ func findFunction(n *functionName) (*builtin.Function, error) {
 // packedSource stands for a source on its way: files that executors can open, or else rows that the driver has read.
 type packedSource struct {
 	catalog.Source
-	files *formats.Snapshot
+	files *folder.Snapshot
 	rows  []*vector.Batch
 }
 
@@ -168,7 +169,7 @@ func (c *compiler) pack(p logical.Plan) logical.Plan {
 		case *physical.Stage:
 			return &physical.Stage{ID: n.ID, Layout: n.Layout, Columns: n.Columns, Sizes: n.Sizes}
 		case *physical.Scan:
-			packed, source := *n, &packedSource{files: formats.SnapshotOf(n.Source)}
+			packed, source := *n, &packedSource{files: folder.SnapshotOf(n.Source)}
 			if packed.Source = source; source.files == nil && c.err == nil {
 				source.rows, c.err = c.readSource(n)
 			}
@@ -188,7 +189,7 @@ func (c *compiler) pack(p logical.Plan) logical.Plan {
 
 // readSource returns a batch for each split of a source that only the driver can read.
 func (c *compiler) readSource(n *physical.Scan) (batches []*vector.Batch, err error) {
-	request := &catalog.Scan{Columns: logical.SchemaOf(n.Columns), Predicates: n.Predicates(), BatchRows: c.batchRows()}
+	request := &format.Scan{Columns: logical.SchemaOf(n.Columns), Predicates: n.Predicates(), BatchRows: c.batchRows()}
 	splits, err := n.Source.Splits(c.ctx, request)
 	if err != nil {
 		return nil, err
@@ -218,7 +219,7 @@ func (c *compiler) readSource(n *physical.Scan) (batches []*vector.Batch, err er
 
 const maxShipped = 512 << 20
 
-func appendRun(batch *vector.Batch, reader catalog.Reader) (more bool, _ error) {
+func appendRun(batch *vector.Batch, reader format.Reader) (more bool, _ error) {
 	rows, err := reader.Next()
 	for i := 0; i < len(batch.Columns) && rows > 0 && err == nil; i++ {
 		var column *vector.Vector
@@ -231,7 +232,7 @@ func appendRun(batch *vector.Batch, reader catalog.Reader) (more bool, _ error) 
 }
 
 // unpack undoes pack.
-func unpack(ctx context.Context, p logical.Plan, env *kernel.Env, files *formats.Formats) (_ logical.Plan, err error) {
+func unpack(ctx context.Context, p logical.Plan, env *kernel.Env, files *folder.Opener) (_ logical.Plan, err error) {
 	p = logical.TransformUp(p, func(p logical.Plan) logical.Plan {
 		if err != nil {
 			return p

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/flint/flint/catalog"
+	"github.com/flint/flint/format"
 	"github.com/flint/flint/internal/simd"
 	"github.com/flint/flint/internal/vector"
 	"github.com/flint/flint/logical"
@@ -14,7 +14,7 @@ import (
 )
 
 func (c *compiler) scan(n *physical.Scan, needed logical.ColumnSet) producer {
-	request := &catalog.Scan{Columns: logical.SchemaOf(n.Columns), Predicates: n.Predicates(), BatchRows: c.batchRows()}
+	request := &format.Scan{Columns: logical.SchemaOf(n.Columns), Predicates: n.Predicates(), BatchRows: c.batchRows()}
 	var filters []scanFilter
 	for _, f := range n.RuntimeFilters {
 		if set := c.keySet(f, n.Source.Statistics().Rows); set != nil {
@@ -107,8 +107,8 @@ func rowsAt(out, rows, positions []int32) []int32 {
 // scanOperator tests its conditions a few columns at a time, and reads each column only for the rows that are left.
 type scanOperator struct {
 	task      *task
-	reader    catalog.Reader
-	splits    []catalog.Split
+	reader    format.Reader
+	splits    []format.Split
 	steps     []*scanStep
 	positions []int
 	// best, unless it is nil, has for each split the best prefix for the bound. skipping is set if that is not enough.

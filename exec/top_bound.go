@@ -6,7 +6,7 @@ import (
 	"slices"
 	"sync/atomic"
 
-	"github.com/flint/flint/catalog"
+	"github.com/flint/flint/format"
 	"github.com/flint/flint/internal/conf"
 	"github.com/flint/flint/internal/memory"
 	"github.com/flint/flint/internal/sorting"
@@ -71,8 +71,8 @@ func (b *topBound) lower(word uint64) {
 }
 
 // best returns a prefix that no row of a split beats.
-func (b *topBound) best(split catalog.Split, prefixes *sorting.Prefixes) uint64 {
-	bounds := catalog.BoundsOf(split, types.Field{Name: b.column.Name, Type: b.column.Type})
+func (b *topBound) best(split format.Split, prefixes *sorting.Prefixes) uint64 {
+	bounds := format.BoundsOf(split, types.Field{Name: b.column.Name, Type: b.column.Type})
 	edge := bounds.Min
 	if b.order.Descending {
 		edge = bounds.Max
@@ -86,7 +86,7 @@ func (b *topBound) best(split catalog.Split, prefixes *sorting.Prefixes) uint64 
 }
 
 // bestFirst sorts splits so that the bound falls early, and returns the best prefix of each.
-func (b *topBound) bestFirst(splits []catalog.Split) []uint64 {
+func (b *topBound) bestFirst(splits []format.Split) []uint64 {
 	var prefixes sorting.Prefixes
 	words, order := make([]uint64, len(splits)), slices.Clone(vector.Sequence(len(splits)))
 	for i, split := range splits {

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/flint/flint/catalog"
+	"github.com/flint/flint/format"
 	"github.com/flint/flint/internal/vector"
 	"github.com/flint/flint/logical/analyzer"
 	"github.com/flint/flint/sql"
@@ -40,10 +41,10 @@ func (t *table) Schema() types.Schema {
 	return schema
 }
 
-func (t *table) Statistics() catalog.Statistics {
-	statistics := catalog.Statistics{Rows: t.rows}
+func (t *table) Statistics() format.Statistics {
+	statistics := format.Statistics{Rows: t.rows}
 	for _, field := range t.Schema() {
-		var column catalog.ColumnStatistics
+		var column format.ColumnStatistics
 		if highest := t.highest[field.Name]; highest > 0 {
 			column.Min, column.Max = vector.ConstantInteger(field.Type, 1), vector.ConstantInteger(field.Type, highest)
 		}

@@ -3,7 +3,7 @@ package physical
 import (
 	"slices"
 
-	"github.com/flint/flint/catalog"
+	"github.com/flint/flint/format"
 	"github.com/flint/flint/internal/vector"
 	"github.com/flint/flint/logical"
 	"github.com/flint/flint/optimizer"
@@ -30,8 +30,8 @@ func (n *Scan) isOnPartitions(e logical.Expr) bool {
 }
 
 // Predicates returns what the source can be told of the other conditions.
-func (n *Scan) Predicates() []catalog.Predicate {
-	var predicates []catalog.Predicate
+func (n *Scan) Predicates() []format.Predicate {
+	var predicates []format.Predicate
 	for _, condition := range n.Conditions {
 		if ref, predicate := predicateOf(condition); ref != nil && !n.isOnPartitions(condition) {
 			predicate.Column = n.Columns[logical.IndexOf(n.Columns, ref.Column.ID)].Name
@@ -41,33 +41,33 @@ func (n *Scan) Predicates() []catalog.Predicate {
 	return predicates
 }
 
-var operators = [...]catalog.Operator{
-	logical.Equal: catalog.Equal, logical.NotEqual: catalog.NotEqual, logical.Less: catalog.Less,
-	logical.LessOrEqual: catalog.LessOrEqual, logical.Greater: catalog.Greater,
-	logical.GreaterOrEqual: catalog.GreaterOrEqual, logical.NullSafeEqual: catalog.Equal,
+var operators = [...]format.Operator{
+	logical.Equal: format.Equal, logical.NotEqual: format.NotEqual, logical.Less: format.Less,
+	logical.LessOrEqual: format.LessOrEqual, logical.Greater: format.Greater,
+	logical.GreaterOrEqual: format.GreaterOrEqual, logical.NullSafeEqual: format.Equal,
 }
 
 // predicateOf returns a nil column unless the condition compares one with constants.
-func predicateOf(condition logical.Expr) (*logical.Ref, catalog.Predicate) {
+func predicateOf(condition logical.Expr) (*logical.Ref, format.Predicate) {
 	var column logical.Expr
-	var predicate catalog.Predicate
+	var predicate format.Predicate
 	switch n := condition.(type) {
 	case *logical.Compare:
 		if values := constants(n.Right); values != nil {
-			column, predicate = n.Left, catalog.Predicate{Operator: operators[n.Op], Values: values}
+			column, predicate = n.Left, format.Predicate{Operator: operators[n.Op], Values: values}
 		}
 	case *logical.In:
 		if values := constants(n.List...); values != nil {
-			column, predicate = n.Value, catalog.Predicate{Operator: catalog.In, Values: values}
+			column, predicate = n.Value, format.Predicate{Operator: format.In, Values: values}
 		}
 	case *logical.IsNull:
-		column, predicate.Operator = n.Input, catalog.IsNull
+		column, predicate.Operator = n.Input, format.IsNull
 		if n.Negated {
-			predicate.Operator = catalog.IsNotNull
+			predicate.Operator = format.IsNotNull
 		}
 	case *logical.Call:
 		if prefix := optimizer.RequiredPrefix(n); prefix != "" {
-			column, predicate = n.Args[0], catalog.Predicate{Operator: catalog.StartsWith, Values: vector.New(types.String)}
+			column, predicate = n.Args[0], format.Predicate{Operator: format.StartsWith, Values: vector.New(types.String)}
 			predicate.Values.AppendString(prefix)
 		}
 	}

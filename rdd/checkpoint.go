@@ -6,8 +6,8 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/flint/flint/catalog/commit"
 	"github.com/flint/flint/rdd/core/blocks"
+	"github.com/flint/flint/storage/commit"
 	"github.com/flint/flint/types"
 )
 

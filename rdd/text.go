@@ -9,9 +9,9 @@ import (
 	"path/filepath"
 	"time"
 
-	"github.com/flint/flint/catalog/commit"
-	"github.com/flint/flint/catalog/files"
-	"github.com/flint/flint/catalog/text"
+	"github.com/flint/flint/format/text"
+	"github.com/flint/flint/storage"
+	"github.com/flint/flint/storage/commit"
 	"github.com/flint/flint/types"
 )
 
@@ -33,7 +33,7 @@ type textSplit struct {
 func TextFile(c *Context, path string, partitions int) *RDD[string] {
 	parallelism := int64(c.parallelism())
 	return source(c.newNode("TextFile "+path), func(ctx context.Context) (splits []textSplit, err error) {
-		all, err := files.Listing{Storage: files.Local{}}.List(ctx, []string{path})
+		all, err := storage.Listing{Storage: storage.Local{}}.List(ctx, []string{path})
 		var total int64
 		for _, file := range all {
 			total += file.Size
@@ -53,7 +53,7 @@ func TextFile(c *Context, path string, partitions int) *RDD[string] {
 		}
 		return splits, err
 	}, func(t *Task, s textSplit, out sink[string]) error {
-		file := files.File{Path: s.path, Size: s.size, Modified: s.modified, Storage: files.Local{}}
+		file := storage.File{Path: s.path, Size: s.size, Modified: s.modified, Storage: storage.Local{}}
 		return text.ReadLines(file, s.from, s.to, func(line []byte) error {
 			if err := t.attempt.stopped(); err != nil {
 				return err

@@ -9,6 +9,7 @@ import (
 
 	"github.com/flint/flint/catalog"
 	"github.com/flint/flint/engine"
+	"github.com/flint/flint/format"
 	"github.com/flint/flint/internal/arrowio"
 	"github.com/flint/flint/internal/vector"
 	"github.com/flint/flint/types"
@@ -40,7 +41,7 @@ func (t *translator) upload(source catalog.Source) []byte {
 
 // readInto appends all the rows of a source, unless they take more than so many bytes.
 func readInto(ctx context.Context, rows *vector.Batch, source catalog.Source, room int64) (err error) {
-	scan := &catalog.Scan{Columns: source.Schema(), BatchRows: 2048}
+	scan := &format.Scan{Columns: source.Schema(), BatchRows: 2048}
 	splits, err := source.Splits(ctx, scan)
 	if err != nil {
 		return err
@@ -68,7 +69,7 @@ func readInto(ctx context.Context, rows *vector.Batch, source catalog.Source, ro
 	return nil
 }
 
-func appendRun(rows *vector.Batch, reader catalog.Reader) (n int, err error) {
+func appendRun(rows *vector.Batch, reader format.Reader) (n int, err error) {
 	if n, err = reader.Next(); n == 0 || err != nil {
 		return 0, err
 	}

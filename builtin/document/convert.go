@@ -8,10 +8,10 @@ import (
 
 	"github.com/flint/flint/builtin"
 	"github.com/flint/flint/builtin/declare"
-	"github.com/flint/flint/catalog/csv"
-	"github.com/flint/flint/catalog/files"
-	"github.com/flint/flint/catalog/json"
-	"github.com/flint/flint/catalog/text"
+	"github.com/flint/flint/format"
+	"github.com/flint/flint/format/csv"
+	"github.com/flint/flint/format/json"
+	"github.com/flint/flint/format/text"
 	"github.com/flint/flint/internal/calendar"
 	"github.com/flint/flint/internal/conf"
 	"github.com/flint/flint/internal/kernel"
@@ -40,22 +40,22 @@ func init() {
 }
 
 // optionsOf reads the map at a position, if the call has one there.
-func optionsOf(call *builtin.Call, position int) (*files.Options, error) {
+func optionsOf(call *builtin.Call, position int) (*format.Options, error) {
 	values := map[string]string{}
 	if position >= len(call.Args) {
-		return files.NewOptions(values), nil
+		return format.NewOptions(values), nil
 	}
 	arg := call.Args[position]
 	if arg.Type.Kind() != types.KindMap || arg.Constant == nil || arg.Constant.IsNull(0) {
-		return nil, (files.ErrOption + ".NON_MAP_FUNCTION").Errorf("the options of %s must be a constant map", call.Function.Name)
+		return nil, (format.ErrOption + ".NON_MAP_FUNCTION").Errorf("the options of %s must be a constant map", call.Function.Name)
 	}
 	for at, to := kernel.Range(arg.Constant, 0); at < to; at++ {
 		if !arg.Type.Equal(types.Map(types.String, types.String)) || arg.Constant.Children[1].IsNull(at) {
-			return nil, (files.ErrOption + ".NON_STRING_TYPE").Errorf("the options of %s must be strings", call.Function.Name)
+			return nil, (format.ErrOption + ".NON_STRING_TYPE").Errorf("the options of %s must be strings", call.Function.Name)
 		}
 		values[string(arg.Constant.Children[0].Bytes(at))] = string(arg.Constant.Children[1].Bytes(at))
 	}
-	o := files.NewOptions(values)
+	o := format.NewOptions(values)
 	for _, name := range []string{"dateFormat", "timestampFormat", "timestampNTZFormat"} {
 		if _, err := calendar.CompilePattern(o.Text(name, "")); err != nil {
 			return nil, err
@@ -80,7 +80,7 @@ func resolveSchema(check func(*builtin.Call, types.Type) error) func(*builtin.Ca
 func parseSchema(env *kernel.Env, written string) (types.Type, error) {
 	const errSyntax types.ErrorClass = "PARSE_SYNTAX_ERROR"
 	if trimmed := strings.TrimSpace(written); strings.HasPrefix(trimmed, "{") {
-		var t files.JSONType
+		var t format.JSONType
 		if err := t.UnmarshalJSON([]byte(trimmed)); err != nil {
 			return types.Null, errSyntax.Errorf("the schema is not a type in JSON: %w", err)
 		}
@@ -118,7 +118,7 @@ func checkCSV(_ *builtin.Call, t types.Type) error {
 	return nil
 }
 
-func reading(newReader func(*vector.Vector, *files.Options, conf.Settings) text.CellReader) func(*builtin.Call) (kernel.Func, error) {
+func reading(newReader func(*vector.Vector, *format.Options, conf.Settings) text.CellReader) func(*builtin.Call) (kernel.Func, error) {
 	return func(call *builtin.Call) (kernel.Func, error) {
 		o, err := optionsOf(call, 2)
 		if err != nil {
@@ -151,7 +151,7 @@ func reading(newReader func(*vector.Vector, *files.Options, conf.Settings) text.
 	}
 }
 
-func writing(start, format, examples string, newWriter func(types.Type, *files.Options, conf.Settings) text.Appender) declare.Function {
+func writing(start, format, examples string, newWriter func(types.Type, *format.Options, conf.Settings) text.Appender) declare.Function {
 	return declare.Function{
 		Sig: start + "[, options ANY]) STRING", Traits: declare.Strict, Doc: "Writes x as " + format + "." + optionsDoc, Examples: examples,
 		Result: func(call *builtin.Call, _ []types.Type) (types.Type, error) {
@@ -172,7 +172,7 @@ func writing(start, format, examples string, newWriter func(types.Type, *files.O
 	}
 }
 
-func inferring(format, examples string, typeOf func([]byte, *files.Options, conf.Settings) (types.Type, error)) declare.Function {
+func inferring(format, examples string, typeOf func([]byte, *format.Options, conf.Settings) (types.Type, error)) declare.Function {
 	return declare.Function{
 		Sig: "schema_of_" + format + "(sample CONSTANT STRING[, options ANY]) STRING", Examples: examples,
 		Doc: "Returns the schema that from_" + format + " needs for a sample." + optionsDoc,

@@ -7,7 +7,7 @@ import (
 
 	"github.com/flint/flint/builtin"
 	"github.com/flint/flint/builtin/declare"
-	"github.com/flint/flint/catalog/json"
+	"github.com/flint/flint/format/json"
 	"github.com/flint/flint/internal/kernel"
 	"github.com/flint/flint/internal/vector"
 	"github.com/flint/flint/types"

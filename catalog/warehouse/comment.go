@@ -3,7 +3,7 @@ package warehouse
 import (
 	"context"
 
-	"github.com/flint/flint/catalog/commit"
+	"github.com/flint/flint/storage/commit"
 	"github.com/flint/flint/types"
 )
 

@@ -10,8 +10,9 @@ import (
 	"syscall"
 
 	"github.com/flint/flint/catalog"
-	"github.com/flint/flint/catalog/commit"
-	"github.com/flint/flint/catalog/files"
+	"github.com/flint/flint/format"
+	"github.com/flint/flint/storage"
+	"github.com/flint/flint/storage/commit"
 	"github.com/flint/flint/types"
 )
 
@@ -60,8 +61,8 @@ type Table struct {
 
 // Column is a column of a table or a view.
 type Column struct {
-	Name string         `json:"name"`
-	Type files.JSONType `json:"type"`
+	Name string          `json:"name"`
+	Type format.JSONType `json:"type"`
 	// Chars is not part of Type, so that a release which does not know it reads the column as strings.
 	Chars   *catalog.Chars `json:"chars,omitempty"`
 	Comment string         `json:"comment,omitempty"`
@@ -104,7 +105,7 @@ type ColumnStatistics struct {
 func ColumnsOf(schema types.Schema) []Column {
 	columns := make([]Column, len(schema))
 	for i, field := range schema {
-		columns[i] = Column{Name: field.Name, Type: files.JSONType{Type: field.Type}}
+		columns[i] = Column{Name: field.Name, Type: format.JSONType{Type: field.Type}}
 	}
 	return columns
 }
@@ -132,7 +133,7 @@ func (t *Table) isSound() bool {
 		return t.Query != nil && len(t.Query.Columns) == len(t.Columns) && t.PartitionBy == nil
 	}
 	return (t.Kind == Managed || t.Kind == External && t.Location != "") && len(t.PartitionBy) < len(t.Columns) &&
-		slices.EqualFunc(t.PartitionBy, files.Names(t.Partitions()), strings.EqualFold)
+		slices.EqualFunc(t.PartitionBy, format.Names(t.Partitions()), strings.EqualFold)
 }
 
 // load reads a definition, and reports whether there is one.
@@ -141,7 +142,7 @@ func load[T Database | Table](path string, into *T) (bool, error) {
 	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
 		return false, nil
 	} else if err != nil {
-		return false, files.ReadError(path, err)
+		return false, storage.ReadError(path, err)
 	}
 	var header struct{ Version int }
 	if err = json.Unmarshal(data, &header); err == nil && header.Version != formatVersion {

@@ -8,8 +8,8 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/flint/flint/catalog/commit"
-	"github.com/flint/flint/catalog/write"
+	"github.com/flint/flint/catalog/folder/write"
+	"github.com/flint/flint/storage/commit"
 	"github.com/flint/flint/types"
 )
 

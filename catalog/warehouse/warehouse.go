@@ -10,8 +10,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/flint/flint/catalog/commit"
-	"github.com/flint/flint/catalog/files"
+	"github.com/flint/flint/storage"
+	"github.com/flint/flint/storage/commit"
 	"github.com/flint/flint/types"
 )
 
@@ -82,7 +82,7 @@ func subfolders(folder, suffix string) (names []string, err error) {
 			names = append(names, name)
 		}
 	}
-	return names, files.ReadError(folder, err)
+	return names, storage.ReadError(folder, err)
 }
 
 // Databases returns the names of all databases, in order.

@@ -6,9 +6,9 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/flint/flint/catalog/files"
-	"github.com/flint/flint/catalog/formats"
+	"github.com/flint/flint/catalog/folder"
 	"github.com/flint/flint/catalog/warehouse"
+	"github.com/flint/flint/format"
 	"github.com/flint/flint/logical/unresolved"
 	"github.com/flint/flint/types"
 )
@@ -130,8 +130,8 @@ func (s *Statement) addColumns(t *warehouse.Table, added []warehouse.Column) err
 		return errTableOperation.Errorf("a column that is added is NULL in the rows that are there, so it cannot have a DEFAULT")
 	}
 	t.Columns = slices.Insert(t.Columns, len(t.Data()), added...)
-	_, err := formats.NewEncoding(t.Format, t.Data(), nil, s.host.Query.Env.Settings)
-	return cmp.Or(files.CheckNames(files.Names(t.Schema())), err)
+	_, err := folder.NewEncoding(t.Format, t.Data(), nil, s.host.Query.Env.Settings)
+	return cmp.Or(format.CheckNames(format.Names(t.Schema())), err)
 }
 
 func alterColumn(t *warehouse.Table, n *unresolved.AlterColumn) error {

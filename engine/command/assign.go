@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/flint/flint/catalog/files"
 	"github.com/flint/flint/catalog/warehouse"
+	"github.com/flint/flint/format"
 	"github.com/flint/flint/internal/coerce"
 	"github.com/flint/flint/logical"
 	"github.com/flint/flint/logical/analyzer"
@@ -38,7 +38,7 @@ func (s *Statement) assign(ctx context.Context, n *unresolved.Insert, in *insert
 	if err != nil {
 		return nil, err
 	} else if n.ByName {
-		if targets, err = pick(open, files.Names(schemaOf(plan.Output()))); err != nil {
+		if targets, err = pick(open, format.Names(schemaOf(plan.Output()))); err != nil {
 			return nil, err
 		}
 	} else if len(plan.Output()) != len(targets) {
@@ -73,7 +73,7 @@ const errUnresolvedColumn types.ErrorClass = "UNRESOLVED_COLUMN.WITH_SUGGESTION"
 func checkColumns(t *warehouse.Table, names []string, class types.ErrorClass) error {
 	for _, name := range names {
 		if indexOf(t.Columns, name) < 0 {
-			return class.Errorf("there is no column `%s` among %s", name, strings.Join(files.Names(t.Schema()), ", "))
+			return class.Errorf("there is no column `%s` among %s", name, strings.Join(format.Names(t.Schema()), ", "))
 		}
 	}
 	return nil
@@ -87,7 +87,7 @@ func pick(open []warehouse.Column, names []string) (picked []warehouse.Column, _
 		}
 		picked = append(picked, open[at])
 	}
-	return picked, files.CheckNames(names)
+	return picked, format.CheckNames(names)
 }
 
 // withDefaults replaces the word DEFAULT where it is a whole value of VALUES, or a whole item of a SELECT.

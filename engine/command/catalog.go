@@ -7,7 +7,7 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/flint/flint/catalog/formats"
+	"github.com/flint/flint/catalog/folder"
 	"github.com/flint/flint/catalog/warehouse"
 	"github.com/flint/flint/internal/memory"
 	"github.com/flint/flint/logical/unresolved"
@@ -31,7 +31,7 @@ type Catalog struct {
 // shared is what a catalog and its children have in common.
 type shared struct {
 	warehouse     warehouse.Warehouse
-	formats       *formats.Formats
+	formats       *folder.Opener
 	budget        *memory.Budget
 	removeEvictor func()
 	evictions     atomic.Int64
@@ -58,9 +58,9 @@ func (c *Catalog) keyOf(name warehouse.Name) key {
 }
 
 // NewCatalog returns a catalog over the warehouse in a folder. Standard input is copied to tempDir when it is read.
-func NewCatalog(folder, tempDir string, budget *memory.Budget) *Catalog {
+func NewCatalog(root, tempDir string, budget *memory.Budget) *Catalog {
 	c := &shared{
-		warehouse: warehouse.Warehouse{Root: folder}, formats: formats.New(), budget: budget,
+		warehouse: warehouse.Warehouse{Root: root}, formats: folder.NewOpener(), budget: budget,
 		views: map[key]*temporaryView{}, cached: map[key]*cachedRows{},
 	}
 	c.formats.TempDir, c.removeEvictor = tempDir, budget.AddEvictor(c.evict)

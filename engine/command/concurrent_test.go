@@ -9,11 +9,11 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/flint/flint/catalog/commit"
 	"github.com/flint/flint/catalog/warehouse"
 	"github.com/flint/flint/engine"
 	"github.com/flint/flint/logical/unresolved"
 	"github.com/flint/flint/sql"
+	"github.com/flint/flint/storage/commit"
 	"github.com/flint/flint/types"
 )
 

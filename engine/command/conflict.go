@@ -5,10 +5,11 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/flint/flint/catalog/commit"
-	"github.com/flint/flint/catalog/files"
+	"github.com/flint/flint/catalog/folder/write"
 	"github.com/flint/flint/catalog/warehouse"
-	"github.com/flint/flint/catalog/write"
+	"github.com/flint/flint/format"
+	"github.com/flint/flint/storage"
+	"github.com/flint/flint/storage/commit"
 )
 
 // snapshot is the files that a statement found in a part of the folder that it writes to. Paths are relative to the
@@ -23,11 +24,11 @@ func (s *Statement) snapshotsOf(folder string) (found []snapshot) {
 	folder, _ = filepath.EvalSymlinks(folder) // it holds the stage, so it exists
 	folder, _ = filepath.Abs(folder)
 	for _, source := range s.read {
-		if files.NewOptions(source.Recipe.Options).Text("pathGlobFilter", "") != "" {
+		if format.NewOptions(source.Recipe.Options).Text("pathGlobFilter", "") != "" {
 			continue // it lacks files that were there all along
 		}
 		for _, path := range source.Paths {
-			path = files.LocalPath(path)
+			path = storage.LocalPath(path)
 			part, ok := partOf(folder, path)
 			if !ok {
 				continue
@@ -35,7 +36,7 @@ func (s *Statement) snapshotsOf(folder string) (found []snapshot) {
 			seen := snapshot{part: part, files: map[string]bool{}}
 			for _, file := range source.Files {
 				inside, err := filepath.Rel(path, file.Path)
-				if _, isLocal := file.Storage.(files.Local); isLocal && err == nil && filepath.IsLocal(inside) {
+				if _, isLocal := file.Storage.(storage.Local); isLocal && err == nil && filepath.IsLocal(inside) {
 					seen.files[filepath.Join(part, inside)] = true
 				}
 			}
@@ -59,7 +60,7 @@ func partOf(folder, path string) (part string, ok bool) {
 
 // lacks reports whether a file that is in the folder now has rows that a write added after the snapshot.
 func (seen snapshot) lacks(folder, path string) bool {
-	if seen.files[path] || !write.IsWritten(path) || files.IsHidden(filepath.Base(path)) {
+	if seen.files[path] || !write.IsWritten(path) || storage.IsHidden(filepath.Base(path)) {
 		return false
 	}
 	inside, err := filepath.Rel(seen.part, path)

@@ -16,7 +16,7 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/flint/flint/catalog/commit"
+	"github.com/flint/flint/storage/commit"
 )
 
 // change is a statement, with the rows that a query gives before and after it. An error counts as the rows "none".

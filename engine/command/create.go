@@ -8,13 +8,14 @@ import (
 	"os"
 	"slices"
 
-	"github.com/flint/flint/catalog/commit"
-	"github.com/flint/flint/catalog/files"
-	"github.com/flint/flint/catalog/formats"
+	"github.com/flint/flint/catalog/folder"
+	"github.com/flint/flint/catalog/folder/write"
 	"github.com/flint/flint/catalog/warehouse"
-	"github.com/flint/flint/catalog/write"
+	"github.com/flint/flint/format"
 	"github.com/flint/flint/logical"
 	"github.com/flint/flint/logical/unresolved"
+	"github.com/flint/flint/storage"
+	"github.com/flint/flint/storage/commit"
 	"github.com/flint/flint/types"
 )
 
@@ -44,7 +45,7 @@ func (s *Statement) createNewTable(ctx context.Context, n *unresolved.CreateTabl
 	}
 	spec, err := s.specFor(t)
 	switch {
-	case err != nil && (plan != nil || t.Kind == warehouse.Managed || errors.Is(err, files.ErrType)):
+	case err != nil && (plan != nil || t.Kind == warehouse.Managed || errors.Is(err, format.ErrType)):
 		return err // an external table may have options that serve only to read
 	case plan != nil:
 		if plan, err = s.allFitted(ctx, t, inOrderOf(t, plan)); err != nil {
@@ -79,7 +80,7 @@ func (s *Statement) newDefinition(n *unresolved.CreateTable) (*warehouse.Table, 
 	case n.External:
 		return nil, errPath.Errorf("an external table needs a LOCATION")
 	}
-	return t, cmp.Or(err, formats.Check(t.Format), s.warehouse.CheckNew(t.Name))
+	return t, cmp.Or(err, folder.Check(t.Format), s.warehouse.CheckNew(t.Name))
 }
 
 // findColumns completes a definition, and returns the query that is to fill the table, if there is one.
@@ -116,7 +117,7 @@ func (s *Statement) findColumns(ctx context.Context, n *unresolved.CreateTable, 
 
 func (s *Statement) declaredColumns(ctx context.Context, declared []unresolved.ColumnDefinition) (columns []warehouse.Column, _ error) {
 	for _, d := range declared {
-		column := warehouse.Column{Name: d.Name, Type: files.JSONType{Type: d.Type}, Chars: d.Chars, Comment: d.Comment, Default: d.DefaultText}
+		column := warehouse.Column{Name: d.Name, Type: format.JSONType{Type: d.Type}, Chars: d.Chars, Comment: d.Comment, Default: d.DefaultText}
 		if _, err := s.defaultOf(ctx, column); err != nil {
 			return nil, err
 		}
@@ -130,13 +131,13 @@ func (s *Statement) adoptColumns(ctx context.Context, t *warehouse.Table) ([]str
 	wanted := &unresolved.Files{Format: t.Format, Paths: []string{t.Location}, Options: t.Options}
 	if t.Columns != nil {
 		wanted.Schema = t.Schema()
-	} else if files.NewOptions(t.Options).Bool("detect", false) {
+	} else if format.NewOptions(t.Options).Bool("detect", false) {
 		return nil, types.UnsupportedFeature.Errorf("a table's columns are fixed, so they cannot be detected; " +
 			"CREATE VIEW ... AS SELECT * FROM 'path' detects them each time")
 	}
 	source, err := s.openFiles(ctx, wanted)
 	if err != nil {
-		return nil, forgiving(t.Columns != nil, files.ErrNotFound, err)
+		return nil, forgiving(t.Columns != nil, storage.ErrNotFound, err)
 	}
 	for _, column := range warehouse.ColumnsOf(source.Schema()) {
 		if indexOf(t.Columns, column.Name) < 0 {
@@ -148,7 +149,7 @@ func (s *Statement) adoptColumns(ctx context.Context, t *warehouse.Table) ([]str
 
 // arrange moves the partition columns of a definition to its end.
 func arrange(t *warehouse.Table, partitionBy []string) error {
-	err := cmp.Or(files.CheckNames(files.Names(t.Schema())), files.CheckNames(partitionBy),
+	err := cmp.Or(format.CheckNames(format.Names(t.Schema())), format.CheckNames(partitionBy),
 		checkColumns(t, partitionBy, "COLUMN_NOT_DEFINED_IN_TABLE"))
 	if err != nil {
 		return err

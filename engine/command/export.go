@@ -7,12 +7,12 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/flint/flint/catalog/commit"
-	"github.com/flint/flint/catalog/formats"
-	"github.com/flint/flint/catalog/text"
+	"github.com/flint/flint/catalog/folder"
+	"github.com/flint/flint/catalog/folder/write"
 	"github.com/flint/flint/catalog/warehouse"
-	"github.com/flint/flint/catalog/write"
+	"github.com/flint/flint/format/text"
 	"github.com/flint/flint/logical/unresolved"
+	"github.com/flint/flint/storage/commit"
 )
 
 func (s *Statement) insertDirectory(ctx context.Context, n *unresolved.InsertDirectory) error {
@@ -74,8 +74,8 @@ func (s *Statement) writeFile(ctx context.Context, n *unresolved.CopyTo, replace
 		Folder: filepath.Dir(to.Path), File: filepath.Base(to.Path), ReplacesFile: replace, Data: schemaOf(plan.Output()), KeepEmpty: true,
 	}
 	extension, _ := text.Extension(path)
-	formats.WarnOfOptions(cmp.Or(n.Format, strings.TrimPrefix(extension, ".")), n.Options, s.host.Query.Warn)
-	spec.Encoding, err = formats.NewFileEncoding(path, n.Format, spec.Data, n.Options, s.host.Query.Env.Settings)
+	folder.WarnOfOptions(cmp.Or(n.Format, strings.TrimPrefix(extension, ".")), n.Options, s.host.Query.Warn)
+	spec.Encoding, err = folder.NewFileEncoding(path, n.Format, spec.Data, n.Options, s.host.Query.Env.Settings)
 	if err != nil {
 		return err
 	} else if commit.IsReserved(spec.File) {

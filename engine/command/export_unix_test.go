@@ -12,7 +12,7 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/flint/flint/catalog/commit"
+	"github.com/flint/flint/storage/commit"
 )
 
 func check(t *testing.T, errs ...error) {

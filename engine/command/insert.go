@@ -6,13 +6,13 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/flint/flint/catalog/commit"
-	"github.com/flint/flint/catalog/files"
+	"github.com/flint/flint/catalog/folder/write"
 	"github.com/flint/flint/catalog/warehouse"
-	"github.com/flint/flint/catalog/write"
+	"github.com/flint/flint/format"
 	"github.com/flint/flint/internal/conf"
 	"github.com/flint/flint/logical"
 	"github.com/flint/flint/logical/unresolved"
+	"github.com/flint/flint/storage/commit"
 	"github.com/flint/flint/types"
 )
 
@@ -62,7 +62,7 @@ func (s *Statement) findWritable(ctx context.Context, parts []string) (*warehous
 		return s.findTable(ctx, parts)
 	}
 	n, ok := view.plan.(*unresolved.Files)
-	if !ok || n.Format == "" || len(n.Paths) != 1 || files.NewOptions(n.Options).Bool("detect", false) {
+	if !ok || n.Format == "" || len(n.Paths) != 1 || format.NewOptions(n.Options).Bool("detect", false) {
 		return s.findTable(ctx, parts)
 	}
 	source, err := s.openFiles(ctx, n)
@@ -83,7 +83,7 @@ func (s *Statement) store(ctx context.Context, plan logical.Plan, in *insertion)
 	} else if err == nil && in.overwrite {
 		err = s.checkReplaceable(spec.Folder)
 	}
-	options := files.NewOptions(t.Options)
+	options := format.NewOptions(t.Options)
 	mode := options.Choice("partitionOverwriteMode", conf.PartitionOverwriteMode.Get(s.host.Query.Env.Settings), "static", "dynamic")
 	if err = cmp.Or(err, options.Err()); err != nil {
 		return err

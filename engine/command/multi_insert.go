@@ -4,7 +4,7 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/flint/flint/catalog/write"
+	"github.com/flint/flint/catalog/folder/write"
 	"github.com/flint/flint/logical/unresolved"
 )
 

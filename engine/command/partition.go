@@ -7,15 +7,15 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/flint/flint/catalog/commit"
-	"github.com/flint/flint/catalog/files"
+	"github.com/flint/flint/catalog/folder/write"
 	"github.com/flint/flint/catalog/warehouse"
-	"github.com/flint/flint/catalog/write"
+	"github.com/flint/flint/format"
 	"github.com/flint/flint/internal/cast"
 	"github.com/flint/flint/internal/vector"
 	"github.com/flint/flint/logical/analyzer"
 	"github.com/flint/flint/logical/eval"
 	"github.com/flint/flint/logical/unresolved"
+	"github.com/flint/flint/storage/commit"
 	"github.com/flint/flint/types"
 )
 
@@ -150,7 +150,7 @@ func (s *Statement) findPartition(ctx context.Context, t *warehouse.Table, claus
 	if err != nil {
 		return nil, nil, err
 	} else if len(spec) < len(t.PartitionBy) {
-		return nil, nil, errNoPartition.Errorf("give a value for each of %s", strings.Join(files.Names(t.Partitions()), ", "))
+		return nil, nil, errNoPartition.Errorf("give a value for each of %s", strings.Join(format.Names(t.Partitions()), ", "))
 	}
 	existing, err := s.partitions(t, spec)
 	return spec, existing, err

@@ -4,10 +4,10 @@ import (
 	"context"
 	"path/filepath"
 
-	"github.com/flint/flint/catalog/commit"
+	"github.com/flint/flint/catalog/folder/write"
 	"github.com/flint/flint/catalog/warehouse"
-	"github.com/flint/flint/catalog/write"
 	"github.com/flint/flint/logical/unresolved"
+	"github.com/flint/flint/storage/commit"
 	"github.com/flint/flint/types"
 )
 

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/flint/flint/catalog/commit"
+	"github.com/flint/flint/storage/commit"
 	"github.com/flint/flint/types"
 )
 

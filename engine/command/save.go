@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/flint/flint/catalog/folder/write"
 	"github.com/flint/flint/catalog/warehouse"
-	"github.com/flint/flint/catalog/write"
 	"github.com/flint/flint/logical/unresolved"
 	"github.com/flint/flint/types"
 )

@@ -8,12 +8,12 @@ import (
 	"strings"
 
 	"github.com/flint/flint/catalog"
-	"github.com/flint/flint/catalog/files"
-	"github.com/flint/flint/catalog/formats"
+	"github.com/flint/flint/catalog/folder"
 	"github.com/flint/flint/catalog/warehouse"
 	"github.com/flint/flint/logical"
 	"github.com/flint/flint/logical/analyzer"
 	"github.com/flint/flint/logical/unresolved"
+	"github.com/flint/flint/storage"
 )
 
 // scope finds the names in a statement, or in a view that it reads. It is an analyzer.Catalog.
@@ -132,8 +132,8 @@ func partsOf(name warehouse.Name) []string {
 }
 
 // openTable takes a snapshot of a table's files, with what ANALYZE found if they are still the same.
-func (s *Statement) openTable(ctx context.Context, t *warehouse.Table) (*files.Source, error) {
-	source, err := s.formats.Open(ctx, formats.Request{
+func (s *Statement) openTable(ctx context.Context, t *warehouse.Table) (*folder.Source, error) {
+	source, err := s.formats.Open(ctx, folder.Request{
 		Format: t.Format, Paths: []string{s.warehouse.Location(t)}, Options: t.Options, Schema: t.Schema(),
 		Partitions: append([]string{}, t.PartitionBy...), Settings: s.host.Query.Env.Settings, Warn: s.host.Query.Warn,
 	})
@@ -141,13 +141,13 @@ func (s *Statement) openTable(ctx context.Context, t *warehouse.Table) (*files.S
 		return nil, err
 	}
 	source.Spec.Name = t.Format + " " + t.Name.Database + "." + t.Name.Table
-	if t.Statistics != nil && t.Statistics.Files == files.Fingerprint(source.Files) {
+	if t.Statistics != nil && t.Statistics.Files == storage.Fingerprint(source.Files) {
 		source.Known = s.estimatesOf(t)
 	}
 	return source, nil
 }
 
-func (s *scope) track(source *files.Source, err error) (catalog.Source, error) {
+func (s *scope) track(source *folder.Source, err error) (catalog.Source, error) {
 	if err != nil {
 		return nil, err
 	}
@@ -161,8 +161,8 @@ func (s *scope) Files(ctx context.Context, n *unresolved.Files) (catalog.Source,
 	return s.track(s.openFiles(ctx, n))
 }
 
-func (s *Statement) openFiles(ctx context.Context, n *unresolved.Files) (*files.Source, error) {
-	return s.formats.Open(ctx, formats.Request{
+func (s *Statement) openFiles(ctx context.Context, n *unresolved.Files) (*folder.Source, error) {
+	return s.formats.Open(ctx, folder.Request{
 		Format: n.Format, FS: n.FS, FSIdentity: fmt.Sprintf("%p", n),
 		Paths: n.Paths, Options: n.Options, Schema: n.Schema, Settings: s.host.Query.Env.Settings, Warn: s.host.Query.Warn,
 	})

@@ -4,9 +4,9 @@ import (
 	"context"
 	"errors"
 
-	"github.com/flint/flint/catalog/files"
+	"github.com/flint/flint/catalog/folder"
+	"github.com/flint/flint/catalog/folder/write"
 	"github.com/flint/flint/catalog/warehouse"
-	"github.com/flint/flint/catalog/write"
 	"github.com/flint/flint/exec"
 	"github.com/flint/flint/internal/vector"
 	"github.com/flint/flint/logical"
@@ -33,7 +33,7 @@ type Statement struct {
 	*Catalog
 	host Host
 	// read holds the files that the statement's queries read.
-	read []*files.Source
+	read []*folder.Source
 	// held keeps cached rows alive, and filling names the caches that are being checked or filled.
 	held    []*cachedRows
 	filling map[warehouse.Name]bool

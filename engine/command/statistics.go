@@ -5,12 +5,12 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/flint/flint/catalog"
-	"github.com/flint/flint/catalog/files"
 	"github.com/flint/flint/catalog/warehouse"
+	"github.com/flint/flint/format"
 	"github.com/flint/flint/internal/cast"
 	"github.com/flint/flint/internal/vector"
 	"github.com/flint/flint/logical/unresolved"
+	"github.com/flint/flint/storage"
 	"github.com/flint/flint/types"
 )
 
@@ -101,7 +101,7 @@ func (s *Statement) measure(ctx context.Context, t *warehouse.Table, columns typ
 		return nil, err
 	}
 	row := pieces[0].Batch.Columns
-	found := &warehouse.Statistics{Files: files.Fingerprint(source.Files), Rows: row[0].Integer(0),
+	found := &warehouse.Statistics{Files: storage.Fingerprint(source.Files), Rows: row[0].Integer(0),
 		Columns: map[string]warehouse.ColumnStatistics{}}
 	for _, file := range source.Files {
 		found.Bytes += file.Size
@@ -118,11 +118,11 @@ func (s *Statement) measure(ctx context.Context, t *warehouse.Table, columns typ
 	return found, nil
 }
 
-func (s *Statement) estimatesOf(t *warehouse.Table) *catalog.Statistics {
-	known := &catalog.Statistics{Rows: float64(t.Statistics.Rows)}
+func (s *Statement) estimatesOf(t *warehouse.Table) *format.Statistics {
+	known := &format.Statistics{Rows: float64(t.Statistics.Rows)}
 	for _, column := range t.Schema() {
 		found := t.Statistics.Columns[column.Name]
-		estimate := catalog.ColumnStatistics{Distinct: float64(found.Distinct), Nulls: float64(found.Nulls)}
+		estimate := format.ColumnStatistics{Distinct: float64(found.Distinct), Nulls: float64(found.Nulls)}
 		if vector.LayoutOf(column.Type) == vector.Views {
 			estimate.Width = float64(found.MeanLength)
 		} else if found.Min != "" {

@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/flint/flint/catalog/files"
 	"github.com/flint/flint/catalog/warehouse"
+	"github.com/flint/flint/format"
 	"github.com/flint/flint/logical/analyzer"
 	"github.com/flint/flint/logical/unresolved"
 	"github.com/flint/flint/types"
@@ -43,8 +43,8 @@ func (s *Statement) expandView(t *warehouse.Table, into *analyzer.Relation) erro
 	if err != nil || !isQuery {
 		return types.ErrorClass("INVALID_VIEW_TEXT").Errorf("the text of the view %s is not a query", t.Name)
 	}
-	into.Plan, into.Columns = query.Plan, files.Names(t.Schema())
-	if files.CheckNames(t.Query.Columns) != nil { // only their positions tell such columns apart
+	into.Plan, into.Columns = query.Plan, format.Names(t.Schema())
+	if format.CheckNames(t.Query.Columns) != nil { // only their positions tell such columns apart
 		return nil
 	}
 	kept := &unresolved.Select{From: &unresolved.As{Name: t.Name.Table, Input: query.Plan}}
@@ -65,7 +65,7 @@ func viewColumns(ofQuery []warehouse.Column, given []unresolved.ColumnDefinition
 }
 
 func namesOf(columns []warehouse.Column) []string {
-	return files.Names((&warehouse.Table{Columns: columns}).Schema())
+	return format.Names((&warehouse.Table{Columns: columns}).Schema())
 }
 
 // checkView analyzes the query of a view that is to have a name, and returns its columns.
@@ -85,7 +85,7 @@ func (s *scope) checkView(ctx context.Context, name warehouse.Name, n *unresolve
 	case slices.Contains(s.trace.names, name) && n.Replace:
 		return nil, types.ErrorClass("RECURSIVE_VIEW").Errorf("the view %s would be defined in terms of itself", name)
 	}
-	return columns, files.CheckNames(namesOf(viewColumns(columns, n.Columns)))
+	return columns, format.CheckNames(namesOf(viewColumns(columns, n.Columns)))
 }
 
 func arityError(class types.ErrorClass, name warehouse.Name, wanted, given int) error {

@@ -7,15 +7,16 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/flint/flint/catalog/files"
-	"github.com/flint/flint/catalog/formats"
+	"github.com/flint/flint/catalog/folder"
+	"github.com/flint/flint/catalog/folder/write"
 	"github.com/flint/flint/catalog/warehouse"
-	"github.com/flint/flint/catalog/write"
 	"github.com/flint/flint/exec"
+	"github.com/flint/flint/format"
 	"github.com/flint/flint/internal/calendar"
 	"github.com/flint/flint/internal/conf"
 	"github.com/flint/flint/logical"
 	"github.com/flint/flint/rdd/core"
+	"github.com/flint/flint/storage"
 	"github.com/flint/flint/types"
 )
 
@@ -23,7 +24,7 @@ const errPath types.ErrorClass = "INVALID_LOCATION"
 
 // localPath returns the absolute path of a place to write to, or to keep a table in.
 func localPath(path string) (string, error) {
-	if path = files.LocalPath(path); path == "" || strings.Contains(path, "://") {
+	if path = storage.LocalPath(path); path == "" || strings.Contains(path, "://") {
 		return "", errPath.Errorf("%q is not a local path", path)
 	}
 	return filepath.Abs(path)
@@ -31,18 +32,18 @@ func localPath(path string) (string, error) {
 
 // specFor returns how rows are written to the folder of a table, which may be one that only this statement knows.
 func (s *Statement) specFor(t *warehouse.Table) (write.Spec, error) {
-	settings, options := s.host.Query.Env.Settings, files.NewOptions(t.Options)
+	settings, options := s.host.Query.Env.Settings, format.NewOptions(t.Options)
 	spec := write.Spec{
 		Folder: s.warehouse.Location(t), Data: t.Data(), Partitions: t.Partitions(),
 		MaxRecords: options.Int("maxRecordsPerFile", conf.MaxRecordsPerFile.Get(settings)),
 	}
-	formats.WarnOfOptions(t.Format, t.Options, s.host.Query.Warn)
+	folder.WarnOfOptions(t.Format, t.Options, s.host.Query.Warn)
 	// A table's folders are named in the session's zone, as they are read.
 	if zone, err := calendar.LoadLocation(options.Text("timeZone", "")); err == nil && options.Has("timeZone") && t.Name.Table == "" {
 		spec.Zone = zone
 	}
 	var err error
-	if spec.Encoding, err = formats.NewEncoding(t.Format, spec.Data, t.Options, settings); err != nil {
+	if spec.Encoding, err = folder.NewEncoding(t.Format, spec.Data, t.Options, settings); err != nil {
 		return spec, err
 	}
 	return spec, options.Err()

@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/flint/flint/catalog"
+	"github.com/flint/flint/format"
 	"github.com/flint/flint/internal/vector"
 	"github.com/flint/flint/logical"
 	"github.com/flint/flint/physical"
@@ -187,12 +187,12 @@ func scanText(n *physical.Scan) string {
 }
 
 var predicateNames = [...]string{
-	catalog.Equal: "EqualTo", catalog.NotEqual: "NotEqualTo", catalog.Less: "LessThan", catalog.LessOrEqual: "LessThanOrEqual",
-	catalog.Greater: "GreaterThan", catalog.GreaterOrEqual: "GreaterThanOrEqual", catalog.In: "In",
-	catalog.StartsWith: "StringStartsWith", catalog.IsNull: "IsNull", catalog.IsNotNull: "IsNotNull",
+	format.Equal: "EqualTo", format.NotEqual: "NotEqualTo", format.Less: "LessThan", format.LessOrEqual: "LessThanOrEqual",
+	format.Greater: "GreaterThan", format.GreaterOrEqual: "GreaterThanOrEqual", format.In: "In",
+	format.StartsWith: "StringStartsWith", format.IsNull: "IsNull", format.IsNotNull: "IsNotNull",
 }
 
-func predicateText(p catalog.Predicate) string {
+func predicateText(p format.Predicate) string {
 	text := predicateNames[p.Operator] + "(" + p.Column
 	if p.Values != nil {
 		text += ", " + items(vector.Sequence(p.Values.Len()), func(row int32) string { return cut(logical.FormatValue(p.Values, int(row))) })

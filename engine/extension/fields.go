@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/flint/flint/catalog"
+	"github.com/flint/flint/format"
 	"github.com/flint/flint/types"
 )
 
@@ -32,7 +32,7 @@ func castTarget(given, wanted types.Type) (target types.Type, misplaced string) 
 			return wanted, misplaced
 		}
 	}
-	return catalog.WithFields(wanted, to), ""
+	return format.WithFields(wanted, to), ""
 }
 
 func repeatsName(fields types.Schema) bool {

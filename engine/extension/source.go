@@ -6,7 +6,7 @@ import (
 	"iter"
 	"slices"
 
-	"github.com/flint/flint/catalog"
+	"github.com/flint/flint/format"
 	"github.com/flint/flint/internal/encode"
 	"github.com/flint/flint/internal/memory"
 	"github.com/flint/flint/internal/vector"
@@ -22,7 +22,7 @@ type Source[T any] struct {
 	Encoder *encode.Encoder[T]
 	Values  []T
 	// Partitions returns the units of parallel work, for a scan.
-	Partitions func(context.Context, *catalog.Scan) ([]iter.Seq2[T, error], error)
+	Partitions func(context.Context, *format.Scan) ([]iter.Seq2[T, error], error)
 }
 
 // Name implements catalog.Source.
@@ -38,11 +38,11 @@ func (s *Source[T]) Schema() types.Schema { return s.Encoder.Schema }
 func (s *Source[T]) PartitionColumns() []string { return nil }
 
 // Statistics implements catalog.Source.
-func (s *Source[T]) Statistics() catalog.Statistics {
+func (s *Source[T]) Statistics() format.Statistics {
 	if s.Partitions != nil {
-		return catalog.Statistics{Rows: unknownRows}
+		return format.Statistics{Rows: unknownRows}
 	}
-	return catalog.Statistics{Rows: float64(len(s.Values))}
+	return format.Statistics{Rows: float64(len(s.Values))}
 }
 
 // split gives runs of at most n values.
@@ -51,7 +51,7 @@ type split[T any] func(n int) iter.Seq2[[]T, error]
 func (split[T]) Bytes() int64 { return 1 << 20 }
 
 // Splits implements catalog.Source.
-func (s *Source[T]) Splits(ctx context.Context, scan *catalog.Scan) (splits []catalog.Split, err error) {
+func (s *Source[T]) Splits(ctx context.Context, scan *format.Scan) (splits []format.Split, err error) {
 	const splitRows = 1 << 16
 	for values := range slices.Chunk(s.Values, splitRows) {
 		splits = append(splits, split[T](func(n int) iter.Seq2[[]T, error] {
@@ -98,7 +98,7 @@ func runsOf[T any](name string, values iter.Seq2[T, error], n int) iter.Seq2[[]T
 }
 
 // NewReader implements catalog.Source.
-func (s *Source[T]) NewReader(scan *catalog.Scan, arena *memory.Arena) (catalog.Reader, error) {
+func (s *Source[T]) NewReader(scan *format.Scan, arena *memory.Arena) (format.Reader, error) {
 	r := &reader[T]{encoder: s.Encoder, scan: scan, stop: func() {}}
 	for _, wanted := range scan.Columns {
 		at := slices.IndexFunc(s.Schema(), func(f types.Field) bool { return f.Name == wanted.Name })
@@ -110,7 +110,7 @@ func (s *Source[T]) NewReader(scan *catalog.Scan, arena *memory.Arena) (catalog.
 // reader encodes a field only for the rows that it is asked for.
 type reader[T any] struct {
 	encoder     *encode.Encoder[T]
-	scan        *catalog.Scan
+	scan        *format.Scan
 	positions   []int
 	columns     []*vector.Vector
 	next        func() ([]T, error, bool)
@@ -118,7 +118,7 @@ type reader[T any] struct {
 	run, picked []T
 }
 
-func (r *reader[T]) Open(_ context.Context, s catalog.Split) error {
+func (r *reader[T]) Open(_ context.Context, s format.Split) error {
 	r.stop()
 	r.next, r.stop = iter.Pull2(s.(split[T])(r.scan.BatchRows))
 	return nil
@@ -142,7 +142,7 @@ func (r *reader[T]) Column(position int, rows []int32, _ bool) (*vector.Vector, 
 	if err := r.encoder.AppendColumn(out, r.positions[position], values); err != nil {
 		return nil, err
 	}
-	return catalog.Prune(out, r.scan.Columns[position].Type), nil
+	return format.Prune(out, r.scan.Columns[position].Type), nil
 }
 
 func (r *reader[T]) Close() error {

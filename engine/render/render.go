@@ -7,8 +7,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/flint/flint/catalog/files"
-	"github.com/flint/flint/catalog/formats"
+	"github.com/flint/flint/catalog/folder"
+	"github.com/flint/flint/format"
 	"github.com/flint/flint/internal/cast"
 	"github.com/flint/flint/internal/conf"
 	"github.com/flint/flint/internal/vector"
@@ -64,7 +64,7 @@ func New(out io.Writer, style Style, schema types.Schema, zone *time.Location, s
 	case style.Format == "spreadsheet":
 		return newSpreadsheet(base), nil
 	}
-	encoding, err := formats.NewFileEncoding("", style.Format, schema, nil, settings)
+	encoding, err := folder.NewFileEncoding("", style.Format, schema, nil, settings)
 	if err != nil {
 		return nil, err
 	}
@@ -99,8 +99,8 @@ func (o *output) flush() error {
 // encodedWriter writes a format that files have too.
 type encodedWriter struct {
 	out     io.Writer
-	encoder files.Encoder
-	file    files.Assembler
+	encoder format.Encoder
+	file    format.Assembler
 }
 
 func (w encodedWriter) Write(batch *vector.Batch) error {

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/flint/flint/catalog"
+	"github.com/flint/flint/format"
 	"github.com/flint/flint/internal/cast"
 	"github.com/flint/flint/internal/coerce"
 	"github.com/flint/flint/logical"
@@ -104,5 +104,5 @@ func namedLike(t, model types.Type) types.Type {
 	for i, f := range t.Fields() {
 		fields[i].Type = namedLike(f.Type, fields[i].Type)
 	}
-	return catalog.WithFields(t, fields)
+	return format.WithFields(t, fields)
 }

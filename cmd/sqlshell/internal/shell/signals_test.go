@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/flint/flint/catalog/commit"
+	"github.com/flint/flint/storage/commit"
 )
 
 func TestSignalAroundACommit(t *testing.T) {

@@ -1,0 +1,127 @@
+package folder
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/flint/flint/format"
+	"github.com/flint/flint/internal/calendar"
+	"github.com/flint/flint/internal/cast"
+	"github.com/flint/flint/internal/kernel"
+	"github.com/flint/flint/internal/vector"
+	"github.com/flint/flint/storage"
+	"github.com/flint/flint/types"
+)
+
+// InferPartitions returns the partition columns of the files. With keepCodes, digits such as 007 or +47 stay text.
+func InferPartitions(all []storage.File, keepCodes bool) (types.Schema, error) {
+	if len(all) == 0 {
+		return nil, nil
+	}
+	var schema types.Schema
+	for _, value := range all[0].Partition {
+		schema = append(schema, types.Field{Name: value.Column})
+	}
+	for at, file := range all {
+		if at > 0 && slices.Equal(file.Partition, all[at-1].Partition) {
+			continue
+		} else if err := checkPartition(file, schema); err != nil {
+			return nil, err
+		}
+		for i, value := range file.Partition {
+			schema[i].Type = widerPartitionType(schema[i].Type, partitionType(value.Text, keepCodes))
+		}
+	}
+	for i := range schema {
+		if schema[i].Type == types.Null {
+			schema[i].Type = types.String
+		}
+	}
+	return schema, nil
+}
+
+// HasColumns reports whether some folders name just the given columns, in order.
+func HasColumns(partition []storage.PartitionValue, columns types.Schema) bool {
+	return slices.EqualFunc(partition, columns, func(v storage.PartitionValue, f types.Field) bool {
+		return strings.EqualFold(v.Column, f.Name)
+	})
+}
+
+func checkPartition(file storage.File, columns types.Schema) error {
+	if HasColumns(file.Partition, columns) {
+		return nil
+	}
+	return types.ErrorClass("CONFLICTING_PARTITION_COLUMN_NAMES").Errorf("the folders above %s do not name the "+
+		"partition columns %v; read it apart from the others, or set recursiveFileLookup", file.Path, format.Names(columns))
+}
+
+var (
+	wholeNumber = regexp.MustCompile(`^[-+]?\d+$`)
+	fraction    = regexp.MustCompile(`^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$`)
+	code        = regexp.MustCompile(`^(-?0\d[\d.]*|\+\d+|\d+[eE]\d+|\d+\.\d+0)$`)
+	dateOrTime  = regexp.MustCompile(`^\d{4}-\d\d-\d\d( ([01]\d|2[0-3]):[0-5]\d:[0-5]\d(\.\d{1,6})?)?$`)
+)
+
+func partitionType(text string, keepCodes bool) types.Type {
+	switch {
+	case text == "":
+		return types.Null
+	case keepCodes && code.MatchString(text):
+	case wholeNumber.MatchString(text):
+		if value, ok := cast.ParseInteger([]byte(text)); ok && value == int64(int32(value)) {
+			return types.Int
+		} else if ok {
+			return types.BigInt
+		} else if digits := len(strings.TrimLeft(text, "+-0")); digits <= types.MaxPrecision {
+			return types.Decimal(digits, 0)
+		}
+	case fraction.MatchString(text):
+		return types.Double
+	case dateOrTime.MatchString(text):
+		if _, ok := calendar.ParseDate([]byte(text)); ok && strings.Contains(text, " ") {
+			return types.Timestamp
+		} else if ok {
+			return types.Date
+		}
+	}
+	return types.String
+}
+
+// widerPartitionType falls back to text wherever a number would lose digits.
+func widerPartitionType(a, b types.Type) types.Type {
+	if a.Kind() > b.Kind() || a.Kind() == b.Kind() && a.Precision() > b.Precision() {
+		a, b = b, a
+	}
+	switch {
+	case a.Kind() == b.Kind(), a == types.Null, a == types.Int && b.IsNumeric(), a == types.Date && b == types.Timestamp:
+		return b
+	case a == types.BigInt && b.Kind() == types.KindDecimal:
+		return types.Decimal(max(20, b.Precision()), 0)
+	}
+	return types.String
+}
+
+// PartitionBatch returns a row for each of the partitions, which have the given columns.
+func PartitionBatch(env *kernel.Env, partitions [][]storage.PartitionValue, columns types.Schema) (*vector.Batch, error) {
+	batch := &vector.Batch{Len: len(partitions)}
+	for i, column := range columns {
+		texts, values := vector.New(types.String), vector.New(column.Type)
+		for _, partition := range partitions {
+			if partition[i].Text == "" {
+				texts.AppendNulls(1)
+			} else {
+				texts.AppendString(partition[i].Text)
+			}
+		}
+		convert, err := cast.Compile(env, types.String, column.Type, cast.Store)
+		if err == nil && batch.Len > 0 {
+			err = convert([]*vector.Vector{texts}, batch.Len, values)
+		}
+		if err != nil {
+			return nil, storage.ReadError("a folder for the partition column "+column.Name, err)
+		}
+		batch.Columns = append(batch.Columns, values.Flat(vector.New(column.Type)))
+	}
+	return batch, nil
+}

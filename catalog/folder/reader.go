@@ -1,0 +1,134 @@
+package folder
+
+import (
+	"context"
+	"net/url"
+	"path/filepath"
+
+	"github.com/flint/flint/format"
+	"github.com/flint/flint/internal/memory"
+	"github.com/flint/flint/internal/vector"
+	"github.com/flint/flint/storage"
+	"github.com/flint/flint/types"
+)
+
+var metadataType = types.Struct(
+	types.Field{Name: "file_path", Type: types.String},
+	types.Field{Name: "file_name", Type: types.String},
+	types.Field{Name: "file_size", Type: types.BigInt},
+	types.Field{Name: "file_modification_time", Type: types.Timestamp},
+)
+
+// reader adds, to the columns of a format's reader, those that have one value in a file.
+type reader struct {
+	format.Reader
+	source  *Source
+	columns []readerColumn
+	rows    int
+	// file is that of the split, and skipped is set once the rest of the split is passed over.
+	file    *storage.File
+	skipped bool
+}
+
+type readerColumn struct {
+	// inner is the position in the format's scan, and partition that among the partition columns; or -1.
+	inner, partition int
+	value, out       *vector.Vector
+}
+
+// NewReader returns a reader of the source's splits.
+func (s *Source) NewReader(scan *format.Scan, arena *memory.Arena) (format.Reader, error) {
+	r := &reader{Reader: s.Decoding.NewReader(s.innerScan(scan), arena), source: s}
+	inner := 0
+	for _, field := range scan.Columns {
+		column := readerColumn{inner: -1, partition: s.Partitions.Index(field.Name)}
+		if column.partition >= 0 || s.isMetadata(field.Name) {
+			column.value, column.out = vector.New(field.Type), vector.New(field.Type)
+		} else {
+			column.inner = inner
+			inner++
+		}
+		r.columns = append(r.columns, column)
+	}
+	return r, nil
+}
+
+func (r *reader) Open(ctx context.Context, s format.Split) error {
+	split := s.(fileSplit)
+	for _, column := range r.columns {
+		if column.partition >= 0 {
+			column.value.Repeat(r.source.values.Columns[column.partition], int(r.source.partitionOf[split.file]), 1)
+		} else if column.inner < 0 {
+			describe(column.value, r.source.Files[split.file])
+		}
+	}
+	r.file = &r.source.Files[split.file]
+	r.skipped = false
+	return r.skipOn(r.Reader.Open(ctx, split.Split))
+}
+
+// skipOn ends the split, in place of failing, if the source may skip the error.
+func (r *reader) skipOn(err error) error {
+	if err == nil {
+		return nil
+	} else if err := r.source.Skip.Filter(*r.file, err); err != nil {
+		return err
+	}
+	r.skipped = true
+	r.rows = 0
+	return r.Close() // so that the next split starts afresh
+}
+
+// describe makes out one row of metadata, with whichever fields its type has.
+func describe(out *vector.Vector, file storage.File) {
+	out.Reset(1)
+	for i, field := range out.Type.Fields() {
+		switch child := out.Children[i]; field.Name {
+		case "file_path":
+			path, _ := filepath.Abs(file.Path)
+			child.SetString(0, (&url.URL{Scheme: "file", Path: filepath.ToSlash(path), OmitHost: true}).String())
+		case "file_name":
+			child.SetString(0, (&url.URL{Path: filepath.Base(file.Path)}).EscapedPath())
+		case "file_size":
+			vector.Values[int64](child)[0] = file.Size
+		case "file_modification_time":
+			vector.Values[int64](child)[0] = file.Modified.UnixMilli() * 1000
+		}
+	}
+}
+
+func (r *reader) Next() (_ int, err error) {
+	if r.skipped {
+		return 0, nil
+	}
+	r.rows, err = r.Reader.Next()
+	if err == nil && r.rows > 0 && r.source.Skip.SkipsCorrupt() {
+		err = r.decodeAll()
+	}
+	err = r.skipOn(err)
+	return r.rows, err
+}
+
+// decodeAll finds any damage in a run before it is announced, after which its rows could not be taken back.
+func (r *reader) decodeAll() error {
+	for _, column := range r.columns {
+		if column.inner < 0 {
+			continue
+		}
+		if _, err := r.Reader.Column(column.inner, nil, true); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (r *reader) Column(position int, rows []int32, coded bool) (*vector.Vector, error) {
+	column, n := &r.columns[position], r.rows
+	if column.inner >= 0 {
+		return r.Reader.Column(column.inner, rows, coded)
+	} else if rows != nil {
+		n = len(rows)
+	}
+	column.out.Repeat(column.value, 0, n)
+	return column.out, nil
+}

@@ -1,0 +1,233 @@
+package write
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/flint/flint/format"
+	"github.com/flint/flint/internal/memory"
+	"github.com/flint/flint/internal/parallel"
+	"github.com/flint/flint/internal/vector"
+	"github.com/flint/flint/storage/commit"
+	"github.com/flint/flint/types"
+)
+
+// fileBytes is the size at which a folder's next file is begun.
+const fileBytes = 512 << 20
+
+// Spec describes a write.
+type Spec struct {
+	Folder string
+	// File, if set, is the name of the one file to write there.
+	File string
+	// ReplacesFile is set if the File is written whatever is in the folder, which then need not be locked against readers.
+	ReplacesFile bool
+	// MarksSuccess adds commit.SuccessFile. Without it, that is only renewed where the write would remove it.
+	MarksSuccess bool
+	// Rows have the Data columns, which the Encoding is for, and then the Partitions, which name folders.
+	Data, Partitions types.Schema
+	Encoding         format.Encoding
+	Zone             *time.Location
+	// MaxRecords, if above 0, is the most rows in a file.
+	MaxRecords int
+	// KeepEmpty writes a file even for no rows, if there are no partitions, so that the columns can be found.
+	KeepEmpty bool
+	// Budget gives the memory, of which a task gathers at most about BufferBytes.
+	Budget      *memory.Budget
+	BufferBytes int64
+}
+
+// Result is what a write wrote.
+type Result struct{ Rows, Files, Bytes int64 }
+
+// Job is a write that has not been committed.
+type Job struct {
+	Spec
+	Stage *commit.Stage
+	// Result is set by Commit or Send.
+	Result Result
+
+	mu      sync.Mutex
+	folders map[string]*partitionFiles
+	turns   turns
+	// rest holds rows that were too few to be a piece alone. It belongs to the task whose turn it is.
+	rest  *vector.Batch
+	arena *memory.Arena
+}
+
+// Begin starts a write. The caller must call Close.
+func Begin(ctx context.Context, spec Spec) (*Job, error) {
+	begin := commit.Begin
+	if spec.ReplacesFile {
+		begin = commit.BeginFile
+	}
+	stage, err := begin(ctx, spec.Folder)
+	if err != nil {
+		return nil, err
+	}
+	j := &Job{Spec: spec, Stage: stage, folders: map[string]*partitionFiles{}, arena: spec.Budget.NewArena("a write")}
+	j.rest = newBatch(j.arena, spec.Data)
+	return j, nil
+}
+
+// Close gives up whatever was not committed. Every task must have ended.
+func (j *Job) Close() {
+	j.Stage.Close()
+	j.arena.Release()
+}
+
+// partitionFiles is the files of one partition, which all tasks add to. Only the last is unfinished.
+type partitionFiles struct {
+	mu    sync.Mutex
+	path  string
+	files []*file
+}
+
+type file struct {
+	staged      string
+	assembler   format.Assembler // nil once it is finished
+	rows, bytes int64
+}
+
+func (j *Job) folder(path string) *partitionFiles {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	if j.folders[path] == nil {
+		j.folders[path] = &partitionFiles{path: path}
+	}
+	return j.folders[path]
+}
+
+// current returns the file to add to, after finishing one that is full.
+func (j *Job) current(f *partitionFiles) (*file, error) {
+	if len(f.files) > 0 {
+		last := f.files[len(f.files)-1]
+		if j.File != "" || last.bytes < fileBytes && (j.MaxRecords <= 0 || last.rows < int64(j.MaxRecords)) {
+			return last, nil
+		} else if err := j.finish(last); err != nil {
+			return nil, err
+		}
+	}
+	f.files = append(f.files, &file{staged: j.Stage.NewName(), assembler: j.Encoding.NewFile()})
+	return f.files[len(f.files)-1], nil
+}
+
+// extend opens a file only while it writes, so any number of partitions can be under way.
+func (j *Job) extend(f *file, write func(*os.File) error) error {
+	if err := commit.Step("data"); err != nil {
+		return commit.WriteError(err)
+	}
+	out, err := os.OpenFile(j.Stage.Path(f.staged), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o666)
+	if err != nil {
+		return commit.WriteError(err)
+	}
+	if err = write(out); err == nil {
+		f.bytes, err = out.Seek(0, io.SeekEnd)
+	}
+	return commit.WriteError(errors.Join(err, out.Close()))
+}
+
+func (j *Job) finish(f *file) error {
+	assembler := f.assembler
+	f.assembler = nil
+	return j.extend(f, func(out *os.File) error { return errors.Join(assembler.Finish(out), out.Sync()) })
+}
+
+// add adds rows to a folder's files. The piece, if there is one, is those rows already encoded.
+func (j *Job) add(to *partitionFiles, encoder format.Encoder, rows *vector.Batch, piece format.Piece) error {
+	to.mu.Lock()
+	defer to.mu.Unlock()
+	for from, n := 0, 0; from < rows.Len; from += n {
+		f, err := j.current(to)
+		if err != nil {
+			return err
+		}
+		if n = rows.Len - from; j.MaxRecords > 0 {
+			n = min(n, j.MaxRecords-int(f.rows))
+		}
+		if piece == nil || n < rows.Len {
+			part := newBatch(nil, j.Data)
+			part.Slice(rows, from, from+n)
+			if piece, err = encoder.Encode(part); err != nil {
+				return commit.WriteError(err)
+			}
+		}
+		f.rows += int64(n)
+		if err := j.extend(f, func(out *os.File) error { return f.assembler.Append(out, piece) }); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Commit completes the files, and moves them in. With the folder locked, amend gets the change that adds them, and
+// may add to it or refuse it.
+func (j *Job) Commit(ctx context.Context, amend func(*commit.Change) error) error {
+	moves, err := j.finishFiles(ctx)
+	if err != nil {
+		return err
+	}
+	return j.Stage.Commit(ctx, func(change *commit.Change) error {
+		change.Add = moves
+		if err := amend(change); err != nil {
+			return err
+		} else if !j.MarksSuccess && !slices.Contains(change.Remove, commit.SuccessFile) {
+			return nil
+		}
+		staged, err := j.Stage.WriteFile(nil)
+		change.Add = append(change.Add, commit.Move{From: staged, To: commit.SuccessFile})
+		return err
+	})
+}
+
+// finishFiles completes the files, sets Result, and returns where each belongs.
+func (j *Job) finishFiles(ctx context.Context) (moves []commit.Move, _ error) {
+	if err := j.finishAll(ctx); err != nil {
+		return nil, err
+	}
+	for _, path := range slices.Sorted(maps.Keys(j.folders)) {
+		for i, f := range j.folders[path].files {
+			name := cmp.Or(j.File, fmt.Sprintf("part-%s-%05d%s", j.Stage.ID, i, j.Encoding.Extension()))
+			moves = append(moves, commit.Move{From: f.staged, To: filepath.Join(path, name)})
+			j.Result = Result{j.Result.Rows + f.rows, j.Result.Files + 1, j.Result.Bytes + f.bytes}
+		}
+	}
+	return moves, nil
+}
+
+func (j *Job) finishAll(ctx context.Context) error {
+	if len(j.Partitions) == 0 {
+		only := j.folder("")
+		err := j.add(only, j.Encoding.NewEncoder(j.arena), j.rest, nil)
+		if err == nil && len(only.files) == 0 && j.KeepEmpty {
+			_, err = j.current(only)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	_, err := parallel.Map(ctx, slices.Collect(maps.Values(j.folders)), func(f *partitionFiles) (*partitionFiles, error) {
+		if len(f.files) == 0 {
+			return f, nil
+		}
+		return f, j.finish(f.files[len(f.files)-1])
+	})
+	return err
+}
+
+func newBatch(arena *memory.Arena, schema types.Schema) *vector.Batch {
+	batch := &vector.Batch{}
+	for _, field := range schema {
+		batch.Columns = append(batch.Columns, vector.NewIn(arena, field.Type))
+	}
+	return batch
+}

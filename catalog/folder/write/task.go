@@ -1,0 +1,214 @@
+package write
+
+import (
+	"cmp"
+	"context"
+	"path/filepath"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/flint/flint/format"
+	"github.com/flint/flint/internal/cast"
+	"github.com/flint/flint/internal/keys"
+	"github.com/flint/flint/internal/memory"
+	"github.com/flint/flint/internal/vector"
+	"github.com/flint/flint/storage"
+	"github.com/flint/flint/storage/commit"
+	"github.com/flint/flint/types"
+)
+
+// pieceRows is the most rows in a piece, which is a row group of Parquet.
+const pieceRows = 1 << 17
+
+// Task is one goroutine's share of a job. It takes in parts of the input, which are numbered from 0 with no gap, and
+// begun in that order.
+type Task struct {
+	job     *Job
+	ctx     context.Context
+	wait    func(block func()) error
+	arena   *memory.Arena
+	encoder format.Encoder
+	rows    *vector.Batch
+
+	// For partitions: their keys, and for each its folder and its rows among those that are gathered.
+	keys     *keys.Table
+	folders  []*partitionFiles
+	members  [][]int32
+	gathered *vector.Batch
+}
+
+// NewTask returns a task. It blocks only inside wait, so that its core can go to others. The caller must call Close.
+func (j *Job) NewTask(ctx context.Context, wait func(block func()) error) *Task {
+	arena := j.Budget.NewArena("a write")
+	t := &Task{job: j, ctx: ctx, wait: wait, arena: arena, encoder: j.Encoding.NewEncoder(arena), rows: newBatch(arena, j.Data)}
+	if len(j.Partitions) > 0 {
+		var keyTypes []types.Type
+		for _, field := range j.Partitions {
+			keyTypes = append(keyTypes, field.Type)
+		}
+		t.keys, t.gathered = keys.NewTable(arena, keyTypes), newBatch(arena, j.Data)
+	}
+	return t
+}
+
+// Close releases the task's memory.
+func (t *Task) Close() { t.arena.Release() }
+
+// Write takes in some rows of a part.
+func (t *Task) Write(part int, batch *vector.Batch) error {
+	if t.rows.Len > 0 && (t.rows.Size() >= t.job.BufferBytes || t.keys == nil && t.rows.Len+batch.Len > pieceRows) {
+		if err := t.flush(part); err != nil {
+			return err
+		}
+	}
+	if t.keys != nil && batch.Len > 0 {
+		t.assign(batch)
+	}
+	t.rows.AppendAll(batch)
+	return t.arena.Reserve(0)
+}
+
+// EndPartition follows the last rows of a part, even if it had none.
+func (t *Task) EndPartition(part int) error {
+	if t.keys != nil {
+		return nil
+	} else if err := t.flush(part); err != nil {
+		return err
+	}
+	t.job.turns.pass()
+	return nil
+}
+
+// Finish follows the task's last part.
+func (t *Task) Finish() error {
+	if t.keys == nil {
+		return nil
+	}
+	return t.flushPartitions()
+}
+
+func (t *Task) isSmall(rows *vector.Batch, share int) bool {
+	return rows.Len < pieceRows/share && rows.Size() < t.job.BufferBytes/int64(share)
+}
+
+// flush encodes the rows while the parts before are still being written, and adds them after those.
+func (t *Task) flush(part int) (err error) {
+	if t.keys != nil {
+		return t.flushPartitions()
+	}
+	j := t.job
+	defer t.rows.Reset()
+	var piece format.Piece
+	small := t.isSmall(t.rows, 8)
+	if !small && j.MaxRecords <= 0 {
+		if piece, err = t.encoder.Encode(t.rows); err != nil {
+			return commit.WriteError(err)
+		}
+	}
+	if err := t.awaitTurn(part); err != nil {
+		return err
+	}
+	if small {
+		if j.rest.AppendAll(t.rows); t.isSmall(j.rest, 2) {
+			return nil
+		}
+	}
+	if j.rest.Len > 0 {
+		arena := j.Budget.NewArena("a write")
+		err = j.add(j.folder(""), j.Encoding.NewEncoder(arena), j.rest, nil)
+		arena.Release()
+		j.rest.Reset()
+	}
+	if small || err != nil {
+		return err
+	}
+	return j.add(j.folder(""), t.encoder, t.rows, piece)
+}
+
+func (t *Task) awaitTurn(part int) error {
+	for changed := t.job.turns.before(part); changed != nil; changed = t.job.turns.before(part) {
+		err := t.wait(func() {
+			select {
+			case <-changed:
+			case <-t.ctx.Done():
+			}
+		})
+		if err = cmp.Or(err, context.Cause(t.ctx)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// turns lets parts write one after another.
+type turns struct {
+	mu      sync.Mutex
+	now     int
+	changed chan struct{}
+}
+
+// before returns nil if it is the part's turn, and otherwise a channel that is closed when the turn moves on.
+func (t *turns) before(part int) chan struct{} {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.now == part {
+		return nil
+	} else if t.changed == nil {
+		t.changed = make(chan struct{})
+	}
+	return t.changed
+}
+
+func (t *turns) pass() {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.now++; t.changed != nil {
+		close(t.changed)
+		t.changed = nil
+	}
+}
+
+// assign notes the partition of each row that is about to be gathered.
+func (t *Task) assign(batch *vector.Batch) {
+	values := batch.Columns[len(t.job.Data):]
+	for row, id := range t.keys.Insert(values, batch.Len) {
+		for int(id) >= len(t.folders) {
+			t.folders, t.members = append(t.folders, nil), append(t.members, nil)
+		}
+		if t.folders[id] == nil {
+			t.folders[id] = t.job.folder(PartitionPath(t.job.Partitions, values, row, t.job.Zone))
+		}
+		t.members[id] = append(t.members[id], int32(t.rows.Len+row))
+	}
+}
+
+// PartitionPath returns the folder of the partition whose values are in a row, relative to its table's.
+func PartitionPath(columns types.Schema, values []*vector.Vector, row int, zone *time.Location) (path string) {
+	for i, column := range columns {
+		value := storage.PartitionValue{Column: column.Name}
+		if !values[i].IsNull(row) {
+			value.Text = string(cast.AppendText(nil, zone, values[i], row))
+		}
+		path = filepath.Join(path, value.Folder())
+	}
+	return path
+}
+
+func (t *Task) flushPartitions() error {
+	defer t.rows.Reset()
+	for id, members := range t.members {
+		for rows := range slices.Chunk(members, pieceRows) {
+			t.gathered.Gather(t.rows, rows)
+			piece, err := t.encoder.Encode(t.gathered)
+			if err = cmp.Or(commit.WriteError(err), t.ctx.Err()); err == nil {
+				err = t.job.add(t.folders[id], t.encoder, t.gathered, piece)
+			}
+			if err != nil {
+				return err
+			}
+		}
+		t.members[id] = nil
+	}
+	return nil
+}

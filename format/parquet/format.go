@@ -1,0 +1,148 @@
+package parquet
+
+import (
+	"context"
+	"slices"
+
+	"github.com/flint/flint/format"
+	"github.com/flint/flint/internal/memory"
+	"github.com/flint/flint/internal/parallel"
+	"github.com/flint/flint/storage"
+	"github.com/flint/flint/types"
+)
+
+// Format reads Parquet files. It is a format.Decoding.
+type Format struct {
+	footers *Footers
+	options Options
+}
+
+// NewFormat returns a format that keeps footers in the cache.
+func NewFormat(footers *Footers, options Options) *Format {
+	return &Format{footers: footers, options: options}
+}
+
+func (f *Format) footer(file storage.File) (*footer, error) { return f.footers.get(file, f.options) }
+
+// Schema returns the columns of the first file or, with merge, those of all the files, matched by name. It passes over
+// the files that are empty or that skip allows it to, and gives nil if all of them are.
+func (f *Format) Schema(ctx context.Context, all []storage.File, merge bool, skip *format.Skipper) (types.Schema, error) {
+	step := 1
+	if merge {
+		step = max(1, len(all))
+	}
+	for some := range slices.Chunk(all, step) {
+		footers, err := parallel.Map(ctx, some, func(file storage.File) (*footer, error) {
+			if file.Size == 0 {
+				return nil, nil
+			}
+			footer, err := f.footer(file)
+			return footer, skip.Filter(file, err)
+		})
+		if err != nil {
+			return nil, err
+		}
+		footers = slices.DeleteFunc(footers, func(f *footer) bool { return f == nil })
+		if len(footers) > 0 {
+			return mergedSchema(footers)
+		}
+	}
+	return nil, nil
+}
+
+func mergedSchema(footers []*footer) (types.Schema, error) {
+	merged := footers[0].root.typ
+	for _, footer := range footers[1:] {
+		var ok bool
+		if merged, ok = mergeTypes(merged, footer.root.typ); !ok {
+			return nil, types.ErrorClass("CANNOT_MERGE_SCHEMAS").Errorf("%s has %s, which does not go with the %s of "+
+				"the files before it", footer.file.Path, footer.root.typ, merged)
+		}
+	}
+	return append(types.Schema{}, nullsAsInts(merged).Fields()...), nil
+}
+
+// groupSplit is a row group, or some rows of one.
+type groupSplit struct {
+	footer          *footer
+	group           int
+	rows            rowRange
+	stored, decoded int64 // the bytes of the wanted columns in those rows
+	nested          bool  // such columns are slow to skip through
+	shared          *sharedPages
+}
+
+func (s *groupSplit) Bytes() int64 { return s.stored }
+
+// Bounds implements format.Bounded.
+func (s *groupSplit) Bounds(column types.Field) format.Bounds {
+	return s.footer.boundsIn(s.group, column)
+}
+
+// A part of a row group has at least this many rows and decoded bytes, to repay the work on its dictionaries.
+const (
+	partRows  = 1 << 13
+	partBytes = 1 << 17
+)
+
+// Divide implements format.Divisible.
+func (s *groupSplit) Divide(n int) []format.Split {
+	rows := s.rows.end
+	if n = min(n, rows/partRows, int(s.decoded/partBytes)); n < 2 || s.nested || s.shared != nil {
+		return []format.Split{s}
+	}
+	parts, shared := make([]format.Split, n), &sharedPages{}
+	for i := range parts {
+		part := *s
+		part.rows, part.shared = rowRange{rows * i / n, rows * (i + 1) / n}, shared
+		part.stored, part.decoded, parts[i] = s.stored/int64(n), s.decoded/int64(n), &part
+	}
+	return parts
+}
+
+// Splits returns the row groups whose statistics allow a match.
+func (f *Format) Splits(_ context.Context, file storage.File, scan *format.Scan) ([]format.Split, error) {
+	if file.Size == 0 {
+		return nil, nil
+	}
+	footer, err := f.footer(file)
+	if err != nil {
+		return nil, err
+	}
+	var leaves []int
+	for _, field := range scan.Columns {
+		leaves = appendLeaves(leaves, footer.root.child(field.Name))
+	}
+	nested := slices.ContainsFunc(scan.Columns, func(f types.Field) bool { return f.Type.IsNested() })
+	splits := make([]format.Split, 0, len(footer.RowGroups))
+	for g, group := range footer.RowGroups {
+		if group.Rows == 0 || !footer.mayMatch(g, scan.Predicates) {
+			continue
+		}
+		split := &groupSplit{footer: footer, group: g, rows: rowRange{0, int(group.Rows)}, nested: nested}
+		for _, leaf := range leaves {
+			split.stored += group.Columns[leaf].Meta.CompressedSize
+			split.decoded += group.Columns[leaf].Meta.UncompressedSize
+		}
+		split.stored, split.decoded = max(1, split.stored), max(0, split.decoded)
+		splits = append(splits, split)
+	}
+	return splits, nil
+}
+
+func appendLeaves(leaves []int, n *node) []int {
+	if n == nil {
+		return leaves
+	} else if len(n.children) == 0 {
+		return append(leaves, n.index)
+	}
+	for _, child := range n.children {
+		leaves = appendLeaves(leaves, child)
+	}
+	return leaves
+}
+
+// NewReader returns a reader of the splits.
+func (f *Format) NewReader(scan *format.Scan, arena *memory.Arena) format.Reader {
+	return &reader{scan: scan, input: input{arena: arena}}
+}

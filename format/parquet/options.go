@@ -1,0 +1,28 @@
+package parquet
+
+import (
+	"github.com/flint/flint/format"
+	"github.com/flint/flint/internal/conf"
+)
+
+// Options holds all that decides, besides a file itself, which types and values are read from it.
+type Options struct {
+	// The modes are for files that do not name their calendar.
+	datetimeRebase, int96Rebase rebaseMode
+
+	binaryAsString, inferTimestampNTZ, nanosAsLong bool
+}
+
+// NewOptions takes each from the options of a read, or else from the session.
+func NewOptions(o *format.Options, session conf.Settings) Options {
+	mode := func(option string, key *conf.Key[string]) rebaseMode {
+		return rebaseMode(o.Choice(option, key.Get(session), string(corrected), string(legacy), string(exception)))
+	}
+	return Options{
+		datetimeRebase:    mode("datetimeRebaseMode", conf.DatetimeRebaseInRead),
+		int96Rebase:       mode("int96RebaseMode", conf.Int96RebaseInRead),
+		binaryAsString:    conf.BinaryAsString.Get(session),
+		inferTimestampNTZ: conf.InferTimestampNTZ.Get(session),
+		nanosAsLong:       conf.NanosAsLong.Get(session),
+	}
+}

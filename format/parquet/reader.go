@@ -1,0 +1,168 @@
+package parquet
+
+import (
+	"context"
+	"errors"
+	"io"
+	"slices"
+
+	"github.com/flint/flint/format"
+	"github.com/flint/flint/internal/memory"
+	"github.com/flint/flint/internal/vector"
+	"github.com/flint/flint/storage"
+	"github.com/flint/flint/types"
+)
+
+// column reads one top-level column. Runs are asked for in order, though any may be left out.
+type column interface {
+	open(group *rowGroup)
+	// read is format.Reader.Column, for the run of n rows that starts at a row of the row group.
+	read(start, n int, rows []int32, coded bool) (*vector.Vector, error)
+}
+
+// absentColumn is a column that a file lacks, or has as the null type.
+type absentColumn struct{ out *vector.Vector }
+
+func (absentColumn) open(*rowGroup) {}
+
+func (c absentColumn) read(_, n int, rows []int32, _ bool) (*vector.Vector, error) {
+	if rows != nil {
+		n = len(rows)
+	}
+	c.out.RepeatNull(n)
+	return c.out, nil
+}
+
+// batchBytes is about the most that a run should hold, where rows are large.
+const batchBytes = 8 << 20
+
+// reader reads row groups.
+type reader struct {
+	scan    *format.Scan
+	input   input
+	file    io.Closer
+	footer  *footer
+	columns []column
+
+	candidates      []rowRange // the rows of the row group that may match
+	ranges          []rowRange // what is left of them in the split
+	start, n, limit int        // the present run, and the most rows in one
+}
+
+func (r *reader) Open(_ context.Context, s format.Split) error {
+	split := s.(*groupSplit)
+	// A later part of the same row group is read by going on, with the dictionaries and pages that are at hand.
+	if split.shared == nil || split.shared != r.input.shared || split.rows.start < r.start+r.n {
+		if err := r.openGroup(split); err != nil {
+			return err
+		}
+	}
+	r.ranges = r.ranges[:0]
+	for _, candidate := range r.candidates {
+		if both := (rowRange{max(candidate.start, split.rows.start), min(candidate.end, split.rows.end)}); both.start < both.end {
+			r.ranges = append(r.ranges, both)
+		}
+	}
+	return nil
+}
+
+func (r *reader) openGroup(split *groupSplit) (err error) {
+	if err := r.openFile(split.footer); err != nil {
+		return err
+	}
+	group := &split.footer.RowGroups[split.group]
+	r.input.share(split.shared)
+	r.input.ahead, r.input.partRows, r.start, r.n = nil, split.rows.end-split.rows.start, 0, 0
+	for _, column := range r.columns {
+		column.open(group)
+		if flat, ok := column.(*flatColumn); ok && split.shared != nil {
+			r.input.ahead = append(r.input.ahead, &flat.pages)
+			memory.Free(r.input.arena, flat.buffer) // for a shared page to reuse
+			flat.buffer = nil
+		}
+	}
+	r.limit = int(max(1, min(int64(r.scan.BatchRows), batchBytes/(1+split.decoded/int64(r.input.partRows)))))
+	r.candidates, err = r.footer.candidateRows(&r.input, group, r.scan.Predicates)
+	return r.describe(err)
+}
+
+func (r *reader) openFile(f *footer) error {
+	if r.footer == f && r.file != nil {
+		return nil
+	}
+	if err := r.Close(); err != nil {
+		return err
+	}
+	file, err := f.file.Open()
+	if err != nil {
+		return err
+	}
+	r.file = file
+	r.input.reset(file, f.file.Size)
+	previous := r.footer
+	if r.footer = f; previous != nil && sameLayout(previous.root, f.root) && len(r.columns) == len(r.scan.Columns) {
+		return nil
+	}
+	r.input.release()
+	r.columns = r.columns[:0]
+	for _, field := range r.scan.Columns {
+		column, err := r.newColumn(field)
+		if err != nil {
+			return errors.Join(r.describe(err), r.Close())
+		}
+		r.columns = append(r.columns, column)
+	}
+	return nil
+}
+
+// sameLayout reports whether the columns made for one file can read another.
+func sameLayout(a, b *node) bool {
+	return a.name == b.name && a.typ.Equal(b.typ) && a.levels == b.levels && a.annotation == b.annotation &&
+		a.stored == b.stored && a.width == b.width && a.rebase == b.rebase && slices.EqualFunc(a.children, b.children, sameLayout)
+}
+
+func (r *reader) newColumn(field types.Field) (column, error) {
+	n := r.footer.root.child(field.Name)
+	switch {
+	case n == nil || n.typ == types.Null || field.Type == types.Null:
+		return absentColumn{vector.New(field.Type)}, nil
+	case n.typ.IsNested():
+		return newNestedColumn(&r.input, n, field.Type)
+	}
+	widen, err := widenerFor(n, field.Type)
+	return newFlatColumn(&r.input, n, field.Type, widen), err
+}
+
+func (r *reader) Next() (int, error) {
+	if len(r.ranges) == 0 {
+		return 0, nil
+	}
+	next := &r.ranges[0]
+	r.start, r.n = next.start, min(r.limit, next.end-next.start)
+	if next.start += r.n; next.start == next.end {
+		r.ranges = r.ranges[1:]
+	}
+	return r.n, nil
+}
+
+func (r *reader) Column(position int, rows []int32, coded bool) (*vector.Vector, error) {
+	if len(rows) == r.n {
+		rows = nil
+	}
+	v, err := r.columns[position].read(r.start, r.n, rows, coded)
+	if err != nil {
+		return nil, storage.ReadError(r.footer.file.Path+", column "+r.scan.Columns[position].Name, err)
+	}
+	return v, nil
+}
+
+func (r *reader) describe(err error) error { return storage.ReadError(r.footer.file.Path, err) }
+
+func (r *reader) Close() error {
+	r.input.share(nil)
+	file := r.file
+	if r.file = nil; file == nil {
+		return nil
+	}
+	return file.Close()
+}

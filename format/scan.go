@@ -1,0 +1,56 @@
+package format
+
+import (
+	"context"
+
+	"github.com/flint/flint/internal/vector"
+	"github.com/flint/flint/types"
+)
+
+// Scan says what is wanted of a source.
+type Scan struct {
+	// Columns are a subset of the schema, by exact name. A struct, at any depth, may have only some of its fields.
+	Columns types.Schema
+	// Predicates all hold for every wanted row. A source may return rows that fail them.
+	Predicates []Predicate
+	// KeepPartitions, if set, is given rows of the partition columns, and returns which of them are wanted.
+	KeepPartitions func(values *vector.Batch) ([]int32, error)
+	// BatchRows is the most rows in one run.
+	BatchRows int
+}
+
+// Split is a part of a source that one reader reads alone. Only its source knows what is in it.
+type Split interface {
+	// Bytes returns about how much is to be read.
+	Bytes() int64
+}
+
+// Divisible is a split that the readers of one process can share.
+type Divisible interface {
+	Split
+	// Divide returns from 1 to n splits that have the same rows in the same order.
+	Divide(n int) []Split
+}
+
+// Divide divides a split if it can be, and otherwise returns it alone.
+func Divide(split Split, n int) []Split {
+	if divisible, ok := split.(Divisible); ok {
+		return divisible.Divide(n)
+	}
+	return []Split{split}
+}
+
+// Reader reads splits one after another, keeping its buffers between them.
+type Reader interface {
+	// Open starts on a split, and abandons any earlier one.
+	Open(ctx context.Context, split Split) error
+	// Next moves to the next run of rows, and returns their number; 0 at the end of the split.
+	Next() (int, error)
+	// Column returns the given rows of the run, which ascend, for the column at a position in Scan.Columns; nil is
+	// all rows. It may be called any number of times in a run, or never. The vector is on loan until the next call
+	// for that column, or of Next. With coded set, a column that is stored with a dictionary comes back coded, which
+	// suits a filter; without, only strings do.
+	Column(position int, rows []int32, coded bool) (*vector.Vector, error)
+	// Close releases the reader's files.
+	Close() error
+}
