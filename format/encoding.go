@@ -2,9 +2,12 @@ package format
 
 import (
 	"io"
+	"maps"
 
+	"github.com/flint/flint/internal/conf"
 	"github.com/flint/flint/internal/memory"
 	"github.com/flint/flint/internal/vector"
+	"github.com/flint/flint/types"
 )
 
 // Encoding writes rows of one schema in a file format. Encoders do the work, in parallel, and make pieces that can go
@@ -34,4 +37,38 @@ type Assembler interface {
 	Append(w io.Writer, piece Piece) error
 	// Finish completes the file, which may have no pieces.
 	Finish(w io.Writer) error
+}
+
+// NewEncoding returns the writer of the format with a name, with Spark's options and defaults.
+func NewEncoding(name string, schema types.Schema, options map[string]string, session conf.Settings) (Encoding, error) {
+	f, err := ByName(name)
+	if err != nil {
+		return nil, err
+	}
+	if !f.IsPositional {
+		if err := CheckNames(Names(schema)); err != nil {
+			return nil, err
+		}
+	}
+	return f.NewEncoding(schema, NewOptions(options), session)
+}
+
+// NewFileEncoding returns the writer of one file that other programs read with no options. The kind is an extension
+// without its dot, such as tsv. If it is empty, the path's own tells.
+func NewFileEncoding(path, kind string, schema types.Schema, options map[string]string, session conf.Settings) (Encoding, error) {
+	name := ParseFileName(path)
+	if kind != "" {
+		name.Extension = "." + kind
+	}
+	f := ByExtension(name.Extension)
+	if f == nil {
+		return nil, ErrUnknown.Errorf("%s has no format; end its name with one of %s, or give one of those after USING",
+			path, listKeys(byExtension))
+	}
+	all := map[string]string{"portable": "true"}
+	if f.FileOptions != nil {
+		maps.Copy(all, f.FileOptions(name))
+	}
+	maps.Copy(all, options)
+	return NewEncoding(f.Name, schema, all, session)
 }

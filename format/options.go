@@ -1,6 +1,7 @@
 package format
 
 import (
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -28,6 +29,9 @@ func NewOptions(values map[string]string) *Options {
 	}
 	return o
 }
+
+// String returns the options as they were given, in order of their names.
+func (o *Options) String() string { return fmt.Sprint(o.values) }
 
 // Err returns the first fault.
 func (o *Options) Err() error { return o.err }

@@ -12,6 +12,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/flint/flint/format"
 	"github.com/flint/flint/format/text"
 	"github.com/flint/flint/internal/vector"
 	"github.com/flint/flint/types"
@@ -178,7 +179,7 @@ func TestWhatIsCopiedIsDetected(t *testing.T) {
 }
 
 func copyAndDetect(t *testing.T, name string, schema types.Schema, batch *vector.Batch) error {
-	encoding, err := NewFileEncoding(name, "", schema, nil, settings(t))
+	encoding, err := format.NewFileEncoding(name, "", schema, nil, settings(t))
 	if err != nil {
 		return err
 	}

@@ -5,6 +5,7 @@ import (
 	"math/rand/v2"
 	"testing"
 
+	"github.com/flint/flint/format"
 	"github.com/flint/flint/types"
 )
 
@@ -59,7 +60,7 @@ func FuzzJSON(f *testing.F) {
 
 func smallParquet(t testing.TB, codec string) []byte {
 	schema := schemaOf(t, "i INT, str STRING, large DECIMAL(38,10), m MAP<STRING, ARRAY<INT>>")
-	encoding, err := NewEncoding("parquet", schema, map[string]string{"compression": codec}, settings(t))
+	encoding, err := format.NewEncoding("parquet", schema, map[string]string{"compression": codec}, settings(t))
 	if err != nil {
 		t.Fatal(err)
 	}

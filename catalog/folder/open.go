@@ -11,21 +11,11 @@ import (
 	"sync"
 
 	"github.com/flint/flint/format"
-	"github.com/flint/flint/format/csv"
-	"github.com/flint/flint/format/json"
-	"github.com/flint/flint/format/parquet"
-	"github.com/flint/flint/format/text"
+	_ "github.com/flint/flint/format/all" // fills the registry
 	"github.com/flint/flint/internal/conf"
 	"github.com/flint/flint/internal/kernel"
 	"github.com/flint/flint/storage"
 	"github.com/flint/flint/types"
-)
-
-const (
-	errUnknownFormat types.ErrorClass = "DATA_SOURCE_NOT_FOUND"
-	errNoSchema      types.ErrorClass = "UNABLE_TO_INFER_SCHEMA"
-	// mostInferences bounds the cache of what was inferred from text.
-	mostInferences = 32
 )
 
 // Opener opens files as sources, and holds what a session remembers of files. It is safe for concurrent use.
@@ -34,20 +24,19 @@ type Opener struct {
 	Storage storage.Storage
 	TempDir string
 
-	footers  parquet.Footers
-	mu       sync.Mutex
-	inferred map[string]*text.Format
-	spools   map[string]*spool
+	mu      sync.Mutex
+	formats map[*format.Format]format.Opener
+	spools  map[string]*spool
 }
 
 // NewOpener returns an opener over the local files, with nothing cached.
 func NewOpener() *Opener {
-	return &Opener{Storage: storage.Local{}, inferred: map[string]*text.Format{}, spools: map[string]*spool{}}
+	return &Opener{Storage: storage.Local{}, formats: map[*format.Format]format.Opener{}, spools: map[string]*spool{}}
 }
 
 // Request names some files, and says how to read them.
 type Request struct {
-	// Format is parquet, csv or json. If it is empty, the files themselves tell it, and their dialect and types too.
+	// Format is the name of one. If it is empty, the files themselves tell it, and their dialect and types too.
 	Format string
 	// Paths are files, folders and globs, or - for standard input.
 	Paths   []string
@@ -64,39 +53,18 @@ type Request struct {
 	Warn func(message string)
 }
 
-// Check returns an error unless a name is that of a format.
-func Check(format string) error {
-	if format != "parquet" && format != "csv" && format != "json" {
-		return errUnknownFormat.Errorf("there is no format %q; Flint has parquet, csv and json", format)
-	}
-	return nil
-}
-
 // Open lists the files, and returns a snapshot of them.
-func (f *Opener) Open(ctx context.Context, r Request) (*Source, error) {
-	if r.Warn == nil {
-		r.Warn = func(string) {}
-	}
-	if r.Format == "" {
-		given := r.Options
-		r.Options = map[string]string{"detect": "true"}
-		maps.Copy(r.Options, given)
-	} else if err := Check(r.Format); err != nil {
+func (o *Opener) Open(ctx context.Context, r Request) (*Source, error) {
+	r, err := r.completed()
+	if err != nil {
 		return nil, err
 	}
 	if r.FS != nil {
 		// Its files may have the paths, sizes and times of others, so nothing is remembered of them.
-		f = NewOpener()
-		f.Storage = &storage.FS{FS: r.FS}
+		o = NewOpener()
+		o.Storage = &storage.FS{FS: r.FS}
 	}
-	if zone := format.NewOptions(r.Options).Text("timeZone", ""); zone != "" && r.Partitions == nil {
-		// The zone also reads the names of partition folders. A table's are named in the session's.
-		var err error
-		if r.Settings, err = r.Settings.With(conf.TimeZone.Name, zone); err != nil {
-			return nil, format.ErrOption.Errorf("the option timeZone is %q, and must be a time zone, such as Europe/Oslo", zone)
-		}
-	}
-	spec, err := f.describe(ctx, r)
+	spec, err := o.describe(ctx, r)
 	if err != nil {
 		return nil, err
 	}
@@ -106,117 +74,143 @@ func (f *Opener) Open(ctx context.Context, r Request) (*Source, error) {
 	return NewSource(kernel.NewEnv(r.Settings), spec)
 }
 
-func (f *Opener) describe(ctx context.Context, r Request) (spec Spec, err error) {
-	options, paths := format.NewOptions(r.Options), strings.Join(r.Paths, ", ")
-	detect := options.Bool("detect", false)
-	spec = Spec{Paths: r.Paths, Settings: fmt.Sprint(r.Options, conf.TimeZone.Get(r.Settings),
-		conf.SampleSize.Get(r.Settings), conf.TextSplitSize.Get(r.Settings), conf.CorruptRecordColumn.Get(r.Settings))}
-	if spec.Files, err = f.list(ctx, r, options); err != nil {
-		return spec, err
-	} else if len(spec.Files) == 0 && r.Schema == nil {
-		return spec, errNoSchema.Errorf("%s holds no files to take columns from", paths)
+// completed checks a request, and returns it with its defaults.
+func (r Request) completed() (Request, error) {
+	if r.Warn == nil {
+		r.Warn = func(string) {}
 	}
 	if r.Format == "" {
-		if r.Format, spec.Files, err = detectFormat(spec.Files); err != nil {
-			return spec, err
+		options := map[string]string{"detect": "true"}
+		maps.Copy(options, r.Options)
+		r.Options = options
+	} else if _, err := format.ByName(r.Format); err != nil {
+		return r, err
+	}
+	if zone := format.NewOptions(r.Options).Text("timeZone", ""); zone != "" && r.Partitions == nil {
+		// The zone also reads the names of partition folders. A table's are named in the session's.
+		settings, err := r.Settings.With(conf.TimeZone.Name, zone)
+		if err != nil {
+			return r, format.ErrOption.Errorf("the option timeZone is %q, and must be a time zone, such as Europe/Oslo", zone)
 		}
+		r.Settings = settings
 	}
-	WarnOfOptions(r.Format, r.Options, r.Warn)
-	if spec.Partitions, err = partitionColumns(r, spec.Files, detect); err != nil {
-		return spec, err
-	}
-	spec.Name, spec.Data = r.Format+" "+paths, slices.DeleteFunc(slices.Clone(r.Schema), func(column types.Field) bool {
-		return spec.Partitions.Index(column.Name) >= 0
-	})
-	spec.Recipe = Recipe{Format: r.Format, Options: r.Options, Given: spec.Data, Settings: r.Settings}
-	if r.Format != "parquet" {
-		err = f.openTextSkipping(ctx, r, &spec, options)
-	} else {
-		err = f.openParquet(ctx, r, &spec, options)
-	}
-	if err == nil && detect && len(spec.Data) == 0 && r.Schema == nil {
-		err = errNoSchema.Errorf("%s is empty, so it has no columns", paths)
-	}
-	return spec, cmp.Or(err, options.Err(), format.CheckNames(format.Names(spec.Data)))
+	return r, nil
 }
 
-// openText reads text to infer its columns only once, for as long as the files stay as they are.
-func (f *Opener) openText(ctx context.Context, r Request, spec *Spec, options *format.Options) (err error) {
-	key := fmt.Sprint(r.Format, spec.Settings, r.Schema == nil, spec.Data, storage.Fingerprint(spec.Files))
-	f.mu.Lock()
-	format := f.inferred[key]
-	f.mu.Unlock()
-	if format == nil {
-		open := csv.Open
-		if r.Format == "json" {
-			open = json.Open
-		}
-		if format, err = open(ctx, spec.Files, spec.Data, options, r.Settings); err != nil {
-			return err
-		}
-		format.Remarks = append(format.Remarks, options.Ignored()...)
-		f.mu.Lock()
-		if len(f.inferred) >= mostInferences {
-			clear(f.inferred)
-		}
-		f.inferred[key] = format
-		f.mu.Unlock()
+// describe finds the files of a request, their format and their columns.
+func (o *Opener) describe(ctx context.Context, r Request) (Spec, error) {
+	options := format.NewOptions(r.Options)
+	detect := options.Bool("detect", false)
+	place := strings.Join(r.Paths, ", ")
+	files, err := o.list(ctx, r, options)
+	if err != nil {
+		return Spec{}, err
 	}
-	spec.Decoding, spec.Data = format, format.Schema
-	warnOfSome(format.Remarks, r.Warn)
-	if at := spec.Data.Index(format.Settings.CorruptColumn); at >= 0 && spec.Data[at].Type != types.String {
-		return types.ErrorClass("INVALID_CORRUPT_RECORD_TYPE").Errorf("the column %s has to be a string", spec.Data[at].Name)
+	if len(files) == 0 && (r.Schema == nil || r.Format == "") {
+		return Spec{}, format.ErrNoSchema.Errorf("%s holds no files to take columns from", place)
 	}
+	if r.Format == "" {
+		r.Format, files, err = detectFormat(files)
+		if err != nil {
+			return Spec{}, err
+		}
+	}
+	format.WarnOfOptions(r.Format, r.Options, r.Warn)
+	partitions, err := partitionColumns(r, files, detect)
+	if err != nil {
+		return Spec{}, err
+	}
+	given := slices.DeleteFunc(slices.Clone(r.Schema), func(column types.Field) bool { return partitions.Index(column.Name) >= 0 })
+	spec := Spec{
+		Name: r.Format + " " + place, Paths: r.Paths, Files: files, Partitions: partitions,
+		Recipe: Recipe{Format: r.Format, Options: r.Options, Given: given, Settings: r.Settings},
+	}
+	if err := o.openFormat(ctx, &spec, options, r.Warn); err != nil {
+		return Spec{}, err
+	}
+	if detect && len(spec.Data) == 0 && r.Schema == nil {
+		return Spec{}, format.ErrNoSchema.Errorf("%s is empty, so it has no columns", place)
+	}
+	return spec, cmp.Or(options.Err(), format.CheckNames(format.Names(spec.Data)))
+}
+
+// openFormat follows the recipe of a spec, and gives that its Decoding, Data, Settings and Skip.
+func (o *Opener) openFormat(ctx context.Context, spec *Spec, options *format.Options, warn func(string)) error {
+	recipe := spec.Recipe
+	f, err := format.ByName(recipe.Format)
+	if err != nil {
+		return err
+	}
+	spec.Skip = format.NewSkipper(options, recipe.Settings, warn)
+	opened, err := o.openerOf(f).Open(ctx, format.Request{
+		Place: strings.Join(spec.Paths, ", "), Files: spec.Files, Schema: recipe.Given, Found: spec.Data,
+		Options: options, Settings: recipe.Settings, Skip: spec.Skip, Warn: warn,
+	})
+	if err != nil {
+		return err
+	}
+	spec.Decoding = opened.Decoding
+	spec.Data = opened.Schema
+	// The options and the zone also decide the values of the partition columns.
+	spec.Settings = fmt.Sprintln(options, conf.TimeZone.Get(recipe.Settings), opened.Settings)
 	return nil
 }
 
-// warnOfSome keeps a folder of many files from giving as many warnings.
-func warnOfSome(remarks []string, warn func(string)) {
-	const most = 10
-	for i := 0; warn != nil && i < len(remarks); i++ {
-		if i == most {
-			warn(fmt.Sprintf("there are %d more warnings about the same files", len(remarks)-most))
-			return
-		}
-		warn(remarks[i])
+func (o *Opener) openerOf(f *format.Format) format.Opener {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if o.formats[f] == nil {
+		o.formats[f] = f.NewOpener()
 	}
+	return o.formats[f]
 }
 
-func (f *Opener) list(ctx context.Context, r Request, options *format.Options) ([]storage.File, error) {
-	if len(r.Paths) == 1 && f.Storage == (storage.Local{}) && f.isPipe(r.Paths[0]) {
-		return f.spool(ctx, r.Paths[0])
+func (o *Opener) list(ctx context.Context, r Request, options *format.Options) ([]storage.File, error) {
+	if len(r.Paths) == 1 && o.isPipe(r.Paths[0]) {
+		return o.spool(ctx, r.Paths[0])
 	}
 	options.Refuse("modifiedBefore", "")
 	options.Refuse("modifiedAfter", "")
 	flatten := options.Bool("recursiveFileLookup", false)
-	listing := storage.Listing{Storage: f.Storage, Recursive: flatten || options.Bool("detect", false),
-		Base: options.Text("basePath", ""), Pattern: options.Text("pathGlobFilter", "")}
 	var skipped []string
-	listing.Skipped = func(folder string) {
-		skipped = append(skipped, folder+" is skipped, as it is not a partition; the option recursiveFileLookup reads it")
+	listing := storage.Listing{
+		Storage:   o.Storage,
+		Recursive: flatten || options.Bool("detect", false),
+		Base:      options.Text("basePath", ""),
+		Pattern:   options.Text("pathGlobFilter", ""),
+		Skipped: func(folder string) {
+			skipped = append(skipped, folder+" is skipped, as it is not a partition; the option recursiveFileLookup reads it")
+		},
 	}
 	all, err := listing.List(ctx, r.Paths)
-	warnOfSome(skipped, r.Warn)
-	for i := 0; flatten && i < len(all); i++ {
-		all[i].Partition = nil
+	format.WarnOfSome(skipped, r.Warn)
+	if flatten {
+		for i := range all {
+			all[i].Partition = nil
+		}
 	}
 	return all, err
 }
 
-func partitionColumns(r Request, all []storage.File, detect bool) (columns types.Schema, err error) {
+// partitionColumns returns the columns that the folders give, with the types that the request has for them, if any.
+func partitionColumns(r Request, all []storage.File, detect bool) (types.Schema, error) {
+	var columns types.Schema
 	for _, name := range r.Partitions {
 		columns = append(columns, types.Field{Name: name})
 	}
 	if r.Partitions == nil {
-		columns, err = InferPartitions(all, detect)
+		inferred, err := InferPartitions(all, detect)
+		if err != nil {
+			return nil, err
+		}
+		columns = inferred
 	}
 	for i, column := range columns {
-		if !conf.InferPartitionTypes.Get(r.Settings) {
-			columns[i].Type = types.String
-		}
 		if at := r.Schema.Index(column.Name); at >= 0 {
 			columns[i] = r.Schema[at]
+		} else if !conf.InferPartitionTypes.Get(r.Settings) {
+			columns[i].Type = types.String
 		}
 	}
-	return columns, err
+	return columns, nil
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/flint/flint/format"
 	"github.com/flint/flint/internal/decimal"
 	"github.com/flint/flint/internal/vector"
 	"github.com/flint/flint/sql"
@@ -120,7 +121,7 @@ func TestWhatIsWrittenIsReadBack(t *testing.T) {
 			batches := []*vector.Batch{randomBatch(schema, r, 700, true, true), randomBatch(schema, r, 1, false, true),
 				randomBatch(schema, r, 500, false, true), randomBatch(schema, r, 300, true, false)}
 			s := settings(t, "spark.sql.files.maxPartitionBytes", "3000")
-			encoding, err := NewFileEncoding(c.file, "", schema, c.write, s)
+			encoding, err := format.NewFileEncoding(c.file, "", schema, c.write, s)
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -145,7 +146,7 @@ func TestParquetColumnsOfManyPages(t *testing.T) {
 	schema, r := schemaOf(t, "i INT, str STRING, a ARRAY<ARRAY<INT>>"), rand.New(rand.NewPCG(3, 4))
 	for _, few := range []bool{true, false} {
 		batch := randomBatch(schema, r, 70_000, few, true)
-		encoding, err := NewEncoding("parquet", schema, nil, settings(t))
+		encoding, err := format.NewEncoding("parquet", schema, nil, settings(t))
 		if err != nil {
 			t.Fatal(err)
 		}

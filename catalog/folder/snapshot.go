@@ -24,45 +24,42 @@ func SnapshotOf(source catalog.Source) *Snapshot {
 	if !ok {
 		return nil
 	}
-	snapshot := &Snapshot{s.Spec, s.HasMetadata(), s.Statistics().Rows}
-	snapshot.spec.Decoding, snapshot.spec.Files = nil, slices.Clone(s.Files)
-	snapshot.spec.Skip = nil
+	spec := s.Spec
+	spec.Decoding = nil
+	spec.Skip = nil
+	spec.Files = slices.Clone(s.Files)
 	for i, file := range s.Files {
 		whole, err := filepath.Abs(file.Path)
 		if err != nil || file.Storage != (storage.Local{}) {
 			return nil
 		}
-		snapshot.spec.Files[i].Path, snapshot.spec.Files[i].Storage = whole, nil
+		spec.Files[i].Path = whole
+		spec.Files[i].Storage = nil
 	}
-	return snapshot
+	return &Snapshot{spec: spec, metadata: s.HasMetadata(), rows: s.Statistics().Rows}
 }
 
 // Restore returns the source of a snapshot, which it uses up. Its estimate of rows is the original's.
-func (f *Opener) Restore(ctx context.Context, s *Snapshot) (catalog.Source, error) {
-	spec, recipe := s.spec, s.spec.Recipe
+func (o *Opener) Restore(ctx context.Context, s *Snapshot) (catalog.Source, error) {
+	spec := s.spec
 	for i := range spec.Files {
 		spec.Files[i].Storage = storage.Local{}
 	}
-	// An executor has no way to warn the user.
-	r := Request{Format: recipe.Format, Schema: recipe.Given, Settings: recipe.Settings, Warn: func(string) {}}
-	options := format.NewOptions(recipe.Options)
-	if recipe.Format == "parquet" {
-		f.setParquetFormat(r, &spec, options)
-	} else {
-		spec.Data = recipe.Given
-		if err := f.openTextSkipping(ctx, r, &spec, options); err != nil {
-			return nil, err
-		}
+	ignore := func(string) {} // an executor has no way to warn the user
+	if err := o.openFormat(ctx, &spec, format.NewOptions(spec.Recipe.Options), ignore); err != nil {
+		return nil, err
 	}
-	source, err := NewSource(kernel.NewEnv(recipe.Settings), spec)
+	source, err := NewSource(kernel.NewEnv(spec.Recipe.Settings), spec)
 	if err != nil {
 		return nil, err
-	} else if s.metadata {
+	}
+	if s.metadata {
 		return counted{source.WithMetadata(), s.rows}, nil
 	}
 	return counted{source, s.rows}, nil
 }
 
+// counted is a source whose rows were estimated elsewhere.
 type counted struct {
 	catalog.Source
 	rows float64

@@ -1,7 +1,6 @@
 package folder
 
 import (
-	"cmp"
 	"context"
 	"io"
 	"io/fs"
@@ -25,24 +24,17 @@ func (sharedFile) Close() error { return nil }
 
 func (s *spool) Open(string) (storage.Input, error) { return sharedFile{s.file}, nil }
 
-func (f *Opener) isPipe(path string) bool {
-	info, err := f.Storage.Stat(path)
-	return f.Storage == storage.Local{} && (path == "-" || err == nil && info.Mode()&fs.ModeNamedPipe != 0)
+func (o *Opener) isPipe(path string) bool {
+	if o.Storage != (storage.Local{}) {
+		return false
+	}
+	info, err := o.Storage.Stat(path)
+	return path == "-" || err == nil && info.Mode()&fs.ModeNamedPipe != 0
 }
 
 // spool returns the copy of a pipe, once that has ended.
-func (f *Opener) spool(ctx context.Context, path string) (_ []storage.File, err error) {
-	f.mu.Lock()
-	s := f.spools[path]
-	if s == nil {
-		s = &spool{done: make(chan struct{})}
-		if s.file, err = os.CreateTemp(f.TempDir, "flint-input-"); err == nil {
-			_ = os.Remove(s.file.Name()) // so that a crash leaves nothing; Windows refuses, and Close tries again
-			f.spools[path] = s
-			go s.fill(path) // a read of a pipe cannot be cancelled, so it goes on without the statement
-		}
-	}
-	f.mu.Unlock()
+func (o *Opener) spool(ctx context.Context, path string) ([]storage.File, error) {
+	s, err := o.startSpool(path)
 	if err != nil {
 		return nil, storage.ReadError(path, err)
 	}
@@ -51,32 +43,58 @@ func (f *Opener) spool(ctx context.Context, path string) (_ []storage.File, err 
 		return nil, ctx.Err()
 	case <-s.done:
 	}
+	if s.err != nil {
+		return nil, storage.ReadError(path, s.err)
+	}
 	info, err := s.file.Stat()
-	if err = cmp.Or(s.err, err); err != nil {
+	if err != nil {
 		return nil, storage.ReadError(path, err)
 	}
 	return []storage.File{{Path: path, Size: info.Size(), Modified: info.ModTime(), Storage: s}}, nil
 }
 
-func (s *spool) fill(path string) {
-	defer close(s.done)
+// startSpool begins to copy a pipe, unless that has begun.
+func (o *Opener) startSpool(path string) (*spool, error) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if s := o.spools[path]; s != nil {
+		return s, nil
+	}
+	file, err := os.CreateTemp(o.TempDir, "flint-input-")
+	if err != nil {
+		return nil, err
+	}
+	_ = os.Remove(file.Name()) // so that a crash leaves nothing; Windows refuses, and Close tries again
+	s := &spool{file: file, done: make(chan struct{})}
+	o.spools[path] = s
+	go func() { // a read of a pipe cannot be cancelled, so it goes on without the statement
+		defer close(s.done)
+		s.err = s.fill(path)
+	}()
+	return s, nil
+}
+
+func (s *spool) fill(path string) error {
 	pipe := os.Stdin
 	if path != "-" {
-		if pipe, s.err = os.Open(path); s.err != nil {
-			return
+		named, err := os.Open(path)
+		if err != nil {
+			return err
 		}
-		defer func() { _ = pipe.Close() }()
+		defer func() { _ = named.Close() }()
+		pipe = named
 	}
-	_, s.err = io.Copy(s.file, pipe)
+	_, err := io.Copy(s.file, pipe)
+	return err
 }
 
 // Close removes the copies of pipes.
-func (f *Opener) Close() {
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	for _, s := range f.spools {
+func (o *Opener) Close() {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	for _, s := range o.spools {
 		_ = s.file.Close()
 		_ = os.Remove(s.file.Name())
 	}
-	clear(f.spools)
+	clear(o.spools)
 }

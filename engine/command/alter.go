@@ -6,7 +6,6 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/flint/flint/catalog/folder"
 	"github.com/flint/flint/catalog/warehouse"
 	"github.com/flint/flint/format"
 	"github.com/flint/flint/logical/unresolved"
@@ -130,7 +129,7 @@ func (s *Statement) addColumns(t *warehouse.Table, added []warehouse.Column) err
 		return errTableOperation.Errorf("a column that is added is NULL in the rows that are there, so it cannot have a DEFAULT")
 	}
 	t.Columns = slices.Insert(t.Columns, len(t.Data()), added...)
-	_, err := folder.NewEncoding(t.Format, t.Data(), nil, s.host.Query.Env.Settings)
+	_, err := format.NewEncoding(t.Format, t.Data(), nil, s.host.Query.Env.Settings)
 	return cmp.Or(format.CheckNames(format.Names(t.Schema())), err)
 }
 

@@ -8,7 +8,6 @@ import (
 	"os"
 	"slices"
 
-	"github.com/flint/flint/catalog/folder"
 	"github.com/flint/flint/catalog/folder/write"
 	"github.com/flint/flint/catalog/warehouse"
 	"github.com/flint/flint/format"
@@ -80,7 +79,8 @@ func (s *Statement) newDefinition(n *unresolved.CreateTable) (*warehouse.Table, 
 	case n.External:
 		return nil, errPath.Errorf("an external table needs a LOCATION")
 	}
-	return t, cmp.Or(err, folder.Check(t.Format), s.warehouse.CheckNew(t.Name))
+	_, formatErr := format.ByName(t.Format)
+	return t, cmp.Or(err, formatErr, s.warehouse.CheckNew(t.Name))
 }
 
 // findColumns completes a definition, and returns the query that is to fill the table, if there is one.

@@ -7,10 +7,9 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/flint/flint/catalog/folder"
 	"github.com/flint/flint/catalog/folder/write"
 	"github.com/flint/flint/catalog/warehouse"
-	"github.com/flint/flint/format/text"
+	"github.com/flint/flint/format"
 	"github.com/flint/flint/logical/unresolved"
 	"github.com/flint/flint/storage/commit"
 )
@@ -73,9 +72,9 @@ func (s *Statement) writeFile(ctx context.Context, n *unresolved.CopyTo, replace
 	spec := write.Spec{
 		Folder: filepath.Dir(to.Path), File: filepath.Base(to.Path), ReplacesFile: replace, Data: schemaOf(plan.Output()), KeepEmpty: true,
 	}
-	extension, _ := text.Extension(path)
-	folder.WarnOfOptions(cmp.Or(n.Format, strings.TrimPrefix(extension, ".")), n.Options, s.host.Query.Warn)
-	spec.Encoding, err = folder.NewFileEncoding(path, n.Format, spec.Data, n.Options, s.host.Query.Env.Settings)
+	extension := format.ParseFileName(path).Extension
+	format.WarnOfOptions(cmp.Or(n.Format, strings.TrimPrefix(extension, ".")), n.Options, s.host.Query.Warn)
+	spec.Encoding, err = format.NewFileEncoding(path, n.Format, spec.Data, n.Options, s.host.Query.Env.Settings)
 	if err != nil {
 		return err
 	} else if commit.IsReserved(spec.File) {

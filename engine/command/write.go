@@ -7,7 +7,6 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/flint/flint/catalog/folder"
 	"github.com/flint/flint/catalog/folder/write"
 	"github.com/flint/flint/catalog/warehouse"
 	"github.com/flint/flint/exec"
@@ -37,13 +36,13 @@ func (s *Statement) specFor(t *warehouse.Table) (write.Spec, error) {
 		Folder: s.warehouse.Location(t), Data: t.Data(), Partitions: t.Partitions(),
 		MaxRecords: options.Int("maxRecordsPerFile", conf.MaxRecordsPerFile.Get(settings)),
 	}
-	folder.WarnOfOptions(t.Format, t.Options, s.host.Query.Warn)
+	format.WarnOfOptions(t.Format, t.Options, s.host.Query.Warn)
 	// A table's folders are named in the session's zone, as they are read.
 	if zone, err := calendar.LoadLocation(options.Text("timeZone", "")); err == nil && options.Has("timeZone") && t.Name.Table == "" {
 		spec.Zone = zone
 	}
 	var err error
-	if spec.Encoding, err = folder.NewEncoding(t.Format, spec.Data, t.Options, settings); err != nil {
+	if spec.Encoding, err = format.NewEncoding(t.Format, spec.Data, t.Options, settings); err != nil {
 		return spec, err
 	}
 	return spec, options.Err()

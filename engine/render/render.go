@@ -7,8 +7,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/flint/flint/catalog/folder"
 	"github.com/flint/flint/format"
+	_ "github.com/flint/flint/format/all" // fills the registry
 	"github.com/flint/flint/internal/cast"
 	"github.com/flint/flint/internal/conf"
 	"github.com/flint/flint/internal/vector"
@@ -64,7 +64,7 @@ func New(out io.Writer, style Style, schema types.Schema, zone *time.Location, s
 	case style.Format == "spreadsheet":
 		return newSpreadsheet(base), nil
 	}
-	encoding, err := folder.NewFileEncoding("", style.Format, schema, nil, settings)
+	encoding, err := format.NewFileEncoding("", style.Format, schema, nil, settings)
 	if err != nil {
 		return nil, err
 	}

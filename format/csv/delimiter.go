@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 
+	"github.com/flint/flint/format"
 	"github.com/flint/flint/format/text"
 )
 
@@ -25,7 +26,7 @@ func (f *decoding) detectDialect(head *text.Chunk) (*sample, error) {
 	} else if f.options.Has("sep") || f.options.Has("delimiter") {
 		return f.sampleWith(f.dialect.delimiter, head), nil
 	}
-	extension, _ := text.Extension(head.Doc.Path)
+	extension := format.ParseFileName(head.Doc.Path).Extension
 	named := delimitersByExtension[extension]
 	usual := cmp.Or(named, ",")
 	var candidates []*sample

@@ -4,31 +4,14 @@ import (
 	"compress/bzip2"
 	"errors"
 	"io"
-	"path/filepath"
-	"strings"
 
 	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zlib"
 	"github.com/klauspost/compress/zstd"
 
+	"github.com/flint/flint/format"
 	"github.com/flint/flint/types"
 )
-
-// compressionsByExtension also has those that Flint lacks, so that they are refused, and not parsed as text.
-var compressionsByExtension = map[string]string{
-	".gz": "gzip", ".zst": "zstd", ".zstd": "zstd", ".bz2": "bzip2", ".deflate": "deflate", ".snappy": "snappy", ".lz4": "lz4",
-	".xz": "xz", ".lzma": "lzma", ".br": "brotli", ".lzo": "lzo", ".lzo_deflate": "lzo", ".z": "compress", ".zip": "zip", ".7z": "7z",
-}
-
-// Extension returns the extension of a path in lower case, and the compression that a further one names.
-func Extension(path string) (extension, compression string) {
-	path = strings.ToLower(path)
-	extension = filepath.Ext(path)
-	if compression = compressionsByExtension[extension]; compression != "" {
-		extension = filepath.Ext(strings.TrimSuffix(path, extension))
-	}
-	return extension, compression
-}
 
 var compressionsBySignature = map[string]string{"\x1f\x8b": "gzip", "\x28\xb5\x2f\xfd": "zstd", "BZh91AY&SY": "bzip2", "PAR1\x15": ""}
 
@@ -39,7 +22,7 @@ func compressionOf(path string, head []byte) string {
 			return name
 		}
 	}
-	if _, name := Extension(path); name != "gzip" && name != "zstd" && len(head) > 0 {
+	if name := format.ParseFileName(path).Compression; name != "gzip" && name != "zstd" && len(head) > 0 {
 		return name
 	}
 	return ""
