@@ -1,12 +1,22 @@
 package flint
 
 import (
+	"cmp"
 	"context"
+	"crypto/rand"
+	"io"
+	"os"
 	"slices"
+	"strconv"
+	"strings"
 	"time"
 
+	"github.com/flint/flint/catalog"
 	"github.com/flint/flint/engine"
+	"github.com/flint/flint/engine/render"
+	"github.com/flint/flint/internal/vector"
 	"github.com/flint/flint/logical/unresolved"
+	"github.com/flint/flint/rdd"
 	"github.com/flint/flint/types"
 )
 
@@ -109,4 +119,407 @@ func (df *DataFrame) createView(ctx context.Context, name string, replace bool) 
 		_, err = df.command(view).run(ctx, engine.Request{})
 	}
 	return err
+}
+
+// Select computes new columns from each row. With aggregates, it gives one row.
+func (df *DataFrame) Select(columns ...Column) *DataFrame {
+	return df.with(&unresolved.Select{Items: exprsOf(columns), From: df.plan()})
+}
+
+// SelectExpr is Select for expressions in SQL.
+func (df *DataFrame) SelectExpr(expressions ...string) *DataFrame {
+	return df.Select(mapped(expressions, Expr)...)
+}
+
+// Filter keeps the rows for which a condition is true.
+func (df *DataFrame) Filter(condition Column) *DataFrame {
+	return df.with(&unresolved.Filter{Condition: condition.unnamed(), Input: df.plan()})
+}
+
+// WithColumn replaces the column with a name, or adds it at the end.
+func (df *DataFrame) WithColumn(name string, value Column) *DataFrame {
+	return df.with(&unresolved.WithColumns{Names: []string{name}, Exprs: []unresolved.Expr{value.unnamed()}, Input: df.plan()})
+}
+
+// WithColumnRenamed renames a column, if there is one with that name.
+func (df *DataFrame) WithColumnRenamed(from, to string) *DataFrame {
+	return df.with(&unresolved.Rename{From: []string{from}, To: []string{to}, Input: df.plan()})
+}
+
+// ToDF renames all columns, by position.
+func (df *DataFrame) ToDF(names ...string) *DataFrame {
+	return df.with(&unresolved.As{Columns: append([]string{}, names...), Input: df.plan()})
+}
+
+// Alias gives the rows a name, by which Col can qualify their columns.
+func (df *DataFrame) Alias(name string) *DataFrame {
+	return df.with(&unresolved.As{Name: name, Input: df.plan()})
+}
+
+// Drop leaves out columns, which come from Col or DataFrame.Col. One that is not there is ignored.
+func (df *DataFrame) Drop(columns ...Column) *DataFrame {
+	node := &unresolved.Drop{Input: df.plan()}
+	for _, c := range columns {
+		name, ok := c.node.(*unresolved.Name)
+		if mistake, isInvalid := c.node.(*unresolved.Invalid); isInvalid {
+			return df.with(mistake)
+		} else if !ok {
+			return df.with(invalid("Drop takes only the names of columns"))
+		}
+		node.Columns = append(node.Columns, name)
+	}
+	return df.with(node)
+}
+
+// Distinct keeps one of each set of equal rows.
+func (df *DataFrame) Distinct() *DataFrame {
+	return df.with(&unresolved.Select{Distinct: true, Items: []unresolved.Expr{&unresolved.Star{}}, From: df.plan()})
+}
+
+// DropDuplicates keeps one row for each value of the named columns, or with no names, of all columns.
+func (df *DataFrame) DropDuplicates(names ...string) *DataFrame {
+	return df.with(&unresolved.DropDuplicates{Columns: slices.Clone(names), Input: df.plan()})
+}
+
+// OrderBy sorts all rows.
+func (df *DataFrame) OrderBy(key Column, more ...Column) *DataFrame { return df.sort(false, key, more) }
+
+// SortWithinPartitions sorts the rows of each partition.
+func (df *DataFrame) SortWithinPartitions(key Column, more ...Column) *DataFrame {
+	return df.sort(true, key, more)
+}
+
+func (df *DataFrame) sort(local bool, key Column, more []Column) *DataFrame {
+	return df.with(&unresolved.Sort{Keys: mapped(append([]Column{key}, more...), Column.sortKey), Local: local, Input: df.plan()})
+}
+
+// Limit keeps the first n rows.
+func (df *DataFrame) Limit(n int) *DataFrame {
+	return df.with(&unresolved.Limit{Count: operand(n), Input: df.plan()})
+}
+
+// Offset skips the first n rows.
+func (df *DataFrame) Offset(n int) *DataFrame {
+	return df.with(&unresolved.Limit{Offset: operand(n), Input: df.plan()})
+}
+
+// Sample keeps each row with a chance from 0 to 1. One seed gives one sample, while the partitions stay the same.
+func (df *DataFrame) Sample(fraction float64, seed int64) *DataFrame {
+	if !(fraction >= 0 && fraction <= 1) { //nolint:staticcheck // NaN must fail too
+		return df.with(invalid("the fraction of a sample must be from 0 to 1, not %v", fraction))
+	}
+	return df.with(&unresolved.Sample{Fraction: fraction, Seed: &seed, Input: df.plan()})
+}
+
+// Hint applies a hint of SQL, such as "broadcast", "merge", "shuffle_hash" or "rebalance".
+func (df *DataFrame) Hint(name string, args ...Column) *DataFrame {
+	return df.with(&unresolved.Hint{Name: name, Args: mapped(args, Column.unnamed), Input: df.plan()})
+}
+
+// Repartition spreads the rows over n partitions, by the hash of the keys or, with none, evenly. If n is 0, the
+// engine chooses.
+func (df *DataFrame) Repartition(n int, keys ...Column) *DataFrame {
+	if n != 0 {
+		keys = append([]Column{Lit(n)}, keys...)
+	}
+	return df.Hint("repartition", keys...)
+}
+
+// Coalesce merges the partitions into at most n, without a shuffle.
+func (df *DataFrame) Coalesce(n int) *DataFrame { return df.Hint("coalesce", Lit(n)) }
+
+// Unpivot turns columns into rows. Each row keeps the ids, and gets a column's name in nameColumn and its value in
+// valueColumn. With no values, it takes all the columns that are not ids.
+func (df *DataFrame) Unpivot(ids, values []Column, nameColumn, valueColumn string) *DataFrame {
+	group := func(c Column) unresolved.UnpivotGroup {
+		if alias, ok := c.node.(*unresolved.Alias); ok {
+			return unresolved.UnpivotGroup{Columns: []unresolved.Expr{alias.Input}, Name: alias.Names[0]}
+		}
+		return unresolved.UnpivotGroup{Columns: []unresolved.Expr{c.expr()}}
+	}
+	return df.with(&unresolved.Unpivot{
+		Keep: append([]unresolved.Expr{}, exprsOf(ids)...), Groups: mapped(values, group), NameColumn: nameColumn,
+		ValueColumns: []string{valueColumn}, IncludeNulls: true, Input: df.plan(),
+	})
+}
+
+// JoinType says which rows a join gives.
+type JoinType uint8
+
+// The types of join. A semi join gives the left rows that have a match, and an anti join those that have none.
+const (
+	Inner      = JoinType(unresolved.Inner)
+	LeftOuter  = JoinType(unresolved.LeftOuter)
+	RightOuter = JoinType(unresolved.RightOuter)
+	FullOuter  = JoinType(unresolved.FullOuter)
+	LeftSemi   = JoinType(unresolved.LeftSemi)
+	LeftAnti   = JoinType(unresolved.LeftAnti)
+)
+
+// Join pairs the rows for which a condition is true. To ask for a strategy, give a side a Hint.
+func (df *DataFrame) Join(right *DataFrame, on Column, how JoinType) *DataFrame {
+	return df.join(right, how, &unresolved.Join{On: on.unnamed()})
+}
+
+// JoinUsing pairs the rows that agree in the named columns, which the result has once, and first.
+func (df *DataFrame) JoinUsing(right *DataFrame, names []string, how JoinType) *DataFrame {
+	if len(names) == 0 {
+		return df.with(invalid("JoinUsing needs at least one column; CrossJoin pairs all rows"))
+	}
+	return df.join(right, how, &unresolved.Join{Using: slices.Clone(names)})
+}
+
+// CrossJoin pairs every row with every row of right.
+func (df *DataFrame) CrossJoin(right *DataFrame) *DataFrame {
+	return df.join(right, Inner, &unresolved.Join{})
+}
+
+func (df *DataFrame) join(right *DataFrame, how JoinType, node *unresolved.Join) *DataFrame {
+	if how > LeftAnti {
+		return df.with(invalid("%d is not a type of join", how))
+	}
+	node.Type, node.Left, node.Right = unresolved.JoinType(how), df.plan(), df.partner(right)
+	return df.with(node)
+}
+
+// partner returns the plan of a second input. Its names would be resolved in the session of the first.
+func (df *DataFrame) partner(other *DataFrame) unresolved.Plan {
+	if other == nil || other.session != df.session {
+		return invalid("the two DataFrames must be of one session")
+	}
+	return other.plan()
+}
+
+func (df *DataFrame) combine(other *DataFrame, node unresolved.SetOperation) *DataFrame {
+	node.Left, node.Right = df.plan(), df.partner(other)
+	return df.with(&node)
+}
+
+// Union gives the rows of both, with columns matched by position. Like UNION ALL, it keeps duplicates.
+func (df *DataFrame) Union(other *DataFrame) *DataFrame {
+	return df.combine(other, unresolved.SetOperation{All: true})
+}
+
+// UnionByName is Union with columns matched by name. With allowMissing, one that a side lacks is NULL there.
+func (df *DataFrame) UnionByName(other *DataFrame, allowMissing bool) *DataFrame {
+	return df.combine(other, unresolved.SetOperation{All: true, ByName: true, AllowMissing: allowMissing})
+}
+
+// Intersect gives each row that both have, once.
+func (df *DataFrame) Intersect(other *DataFrame) *DataFrame {
+	return df.combine(other, unresolved.SetOperation{Op: unresolved.Intersect})
+}
+
+// IntersectAll gives each row as often as both have it.
+func (df *DataFrame) IntersectAll(other *DataFrame) *DataFrame {
+	return df.combine(other, unresolved.SetOperation{Op: unresolved.Intersect, All: true})
+}
+
+// Except gives each row that other lacks, once.
+func (df *DataFrame) Except(other *DataFrame) *DataFrame {
+	return df.combine(other, unresolved.SetOperation{Op: unresolved.Except})
+}
+
+// ExceptAll takes away one row for each equal row of other.
+func (df *DataFrame) ExceptAll(other *DataFrame) *DataFrame {
+	return df.combine(other, unresolved.SetOperation{Op: unresolved.Except, All: true})
+}
+
+// byColumns returns what build makes of the named columns, or with no names, of all. Their types are known only later.
+func (df *DataFrame) byColumns(names []string, build func(input *DataFrame, chosen types.Schema) *DataFrame) *DataFrame {
+	names = slices.Clone(names)
+	return df.with(&unresolved.Deferred{Input: df.plan(), Build: func(input unresolved.Plan, all types.Schema) unresolved.Plan {
+		var chosen types.Schema
+		for _, name := range names {
+			if all.Index(name) < 0 { // the analyzer has the words for that
+				return df.with(input).Select(exactly(name)).plan()
+			}
+			chosen = append(chosen, all[all.Index(name)])
+		}
+		if chosen != nil {
+			return build(df.with(input), chosen).plan()
+		}
+		unique := catalog.UniqueNames(all)
+		if unique.Equal(all) {
+			return build(df.with(input), all).plan()
+		}
+		// Names repeat, as after a join, so they are told apart for a while.
+		built := build(df.with(input).ToDF(namesOf(unique)...), unique)
+		for i, f := range unique {
+			if f.Name != all[i].Name {
+				built = built.WithColumnRenamed(f.Name, all[i].Name)
+			}
+		}
+		return built.plan()
+	}})
+}
+
+func namesOf(schema types.Schema) []string {
+	return mapped(schema, func(f types.Field) string { return f.Name })
+}
+
+// exactly is Col for a name that may hold dots.
+func exactly(name string) Column { return column(unresolved.Column(name)) }
+
+// present returns a column with NULL in place of NaN, which counts as missing too.
+func present(f types.Field) Column {
+	if f.Type.IsFloating() {
+		return Call("nanvl", exactly(f.Name), Lit(nil).Cast(f.Type))
+	}
+	return exactly(f.Name)
+}
+
+// FillNulls puts a value in place of NULL and NaN in the named columns, or with no names, in all. It touches only those
+// of the value's kind: a number fills numeric columns, a string fills strings, and so on.
+func (df *DataFrame) FillNulls(value any, names ...string) *DataFrame {
+	filler, ok := operand(value).(*unresolved.Literal)
+	if !ok {
+		return df.with(invalid("FillNulls takes a Go value, not %T", value))
+	}
+	return df.byColumns(names, func(input *DataFrame, chosen types.Schema) *DataFrame {
+		node := &unresolved.WithColumns{Input: input.plan()}
+		for _, f := range chosen {
+			if t := filler.Value.Type; f.Type.Equal(t) || f.Type.IsNumeric() && t.IsNumeric() {
+				filled := Call("coalesce", present(f), column(filler).Cast(f.Type))
+				node.Names, node.Exprs = append(node.Names, f.Name), append(node.Exprs, filled.expr())
+			}
+		}
+		return df.with(node)
+	})
+}
+
+// DropNulls leaves out the rows that have NULL or NaN in any of the named columns, or with no names, in any column.
+func (df *DataFrame) DropNulls(names ...string) *DataFrame {
+	return df.byColumns(names, func(input *DataFrame, chosen types.Schema) *DataFrame {
+		condition := Lit(true)
+		for _, f := range chosen {
+			condition = condition.And(present(f).IsNotNull())
+		}
+		return input.Filter(condition)
+	})
+}
+
+// Describe gives the count, mean, stddev, min and max, as text, of those of the named columns that are numbers or
+// strings; with no names, of all such columns.
+func (df *DataFrame) Describe(names ...string) *DataFrame {
+	names = slices.Clone(names)
+	return df.byColumns(names, func(input *DataFrame, chosen types.Schema) *DataFrame {
+		chosen = slices.DeleteFunc(slices.Clone(chosen), func(f types.Field) bool { return !f.Type.IsNumeric() && f.Type != types.String })
+		measures := []string{"count", "mean", "stddev", "min", "max"}
+		aggregates, cells := []Column{Call("count", Lit(1))}, []Column{Lit(len(measures))}
+		for _, measure := range measures {
+			cells = append(cells, Lit(measure))
+			for _, f := range chosen {
+				value, name := exactly(f.Name), "m"+strconv.Itoa(len(aggregates))
+				if f.Type == types.String && (measure == "mean" || measure == "stddev") {
+					value = value.TryCast(types.Double)
+				}
+				aggregates, cells = append(aggregates, Call(measure, value).Cast(types.String).As(name)), append(cells, exactly(name))
+			}
+		}
+		headings := mapped(chosen, func(f types.Field) string {
+			if at := slices.IndexFunc(names, func(name string) bool { return strings.EqualFold(name, f.Name) }); at >= 0 {
+				return names[at]
+			}
+			return f.Name
+		})
+		return input.Select(aggregates...).Select(Call("stack", cells...).As("summary", headings...))
+	})
+}
+
+// Cache returns the same rows, which its first action keeps for later ones: in memory while half of the budget stays
+// free, and beyond that on disk. They are computed again if their files change, or if a query needs their memory.
+func (df *DataFrame) Cache() *DataFrame { return df.Persist(rdd.MemoryAndDisk) }
+
+// Persist is Cache with a choice of where the rows may be. They are always columns outside the Go heap, so a level and
+// its encoded form are the same.
+func (df *DataFrame) Persist(level rdd.StorageLevel) *DataFrame {
+	if level < rdd.MemoryOnly || level > rdd.DiskOnly {
+		return df.with(invalid("%d is not a storage level", level))
+	}
+	return df.with(&unresolved.Cached{
+		Memory: level != rdd.DiskOnly, Disk: level != rdd.MemoryOnly && level != rdd.MemoryOnlyEncoded, Input: df.plan(),
+	})
+}
+
+// Unpersist frees the rows of a DataFrame that Cache or Persist returned. It still works afterwards, but keeps nothing.
+func (df *DataFrame) Unpersist(ctx context.Context) error {
+	node, ok := df.plan().(*unresolved.Cached)
+	if !ok {
+		return errArgument.Errorf("Unpersist is for the DataFrame that Cache or Persist returned")
+	}
+	_, err := df.command(&unresolved.Unpersist{Node: node}).run(ctx, engine.Request{})
+	return err
+}
+
+// Checkpoint computes the rows now, writes them to a new folder inside dir, and returns a DataFrame that reads them
+// from there, and has no further lineage. The folder is the caller's to delete.
+func (df *DataFrame) Checkpoint(ctx context.Context, dir string) (*DataFrame, error) {
+	schema, err := df.Schema(ctx)
+	if err != nil {
+		return nil, err
+	}
+	// A file's columns need names that differ.
+	names, stored := make([]string, len(schema)), make([]string, len(schema))
+	for i := range schema {
+		names[i], stored[i] = schema[i].Name, "c"+strconv.Itoa(i)
+		schema[i].Name = stored[i]
+	}
+	// Cleaning the path would spoil a URI of a remote engine's storage.
+	folder := strings.TrimSuffix(cmp.Or(dir, "."), "/") + "/checkpoint-" + rand.Text()
+	if _, err := df.ToDF(stored...).Write().Parquet(ctx, folder); err != nil {
+		return nil, err
+	}
+	return df.with(&unresolved.Files{Format: "parquet", Paths: []string{folder}, Schema: schema}).ToDF(names...), nil
+}
+
+// PrintOptions say how Print writes a result. The zero value gives a whole table with no colour.
+type PrintOptions struct {
+	// Format is table, csv, tsv, json, jsonl, markdown, spreadsheet or json-strings.
+	Format string
+	// Width, unless it is 0, is how many characters a table may be wide.
+	Width int
+	// MaxRows, unless it is 0, makes a longer table show only its first and last rows.
+	MaxRows int
+	// Color lets a table use a terminal's escape sequences.
+	Color bool
+}
+
+// Print runs the query, and writes its rows as text while they come.
+func (df *DataFrame) Print(ctx context.Context, w io.Writer, o PrintOptions) error {
+	_, isPlan := engine.Parsed(df.statement).(*unresolved.Explain)
+	style := render.Style{Format: cmp.Or(o.Format, "table"), Width: max(o.Width, 0), MaxRows: max(o.MaxRows, 0), Color: o.Color, IsPlan: isPlan}
+	var writer render.Writer
+	failure := render.Check(style.Format)
+	if failure != nil {
+		return failure
+	}
+	_, err := df.run(ctx, engine.Request{
+		Begin: func(schema types.Schema, zone *time.Location) bool {
+			settings := df.session.local.Settings()
+			if df.session.local.IsRemote() { // the formats of files take their zone from the settings
+				settings, failure = settings.With("spark.sql.session.timeZone", zone.String())
+			}
+			if failure == nil {
+				writer, failure = render.New(w, style, schema, zone, settings)
+			}
+			return failure == nil
+		},
+		Yield: func(batch *vector.Batch) bool {
+			failure = writer.Write(batch)
+			return failure == nil
+		},
+	})
+	if err = cmp.Or(failure, err); err != nil {
+		return err
+	}
+	return writer.Finish()
+}
+
+// Show prints the first n rows as a table, on standard output.
+func (df *DataFrame) Show(ctx context.Context, n int) error {
+	if _, isQuery := df.statement.(*unresolved.Query); isQuery {
+		df = df.Limit(n)
+	}
+	return df.Print(ctx, os.Stdout, PrintOptions{})
 }

@@ -5,8 +5,10 @@ import (
 	"context"
 	"database/sql"
 	"errors"
+	"io"
 	"log/slog"
 	"sync"
+	"time"
 
 	"github.com/flint/flint/engine"
 	"github.com/flint/flint/logical/unresolved"
@@ -127,4 +129,43 @@ type Result struct {
 // Exec runs a statement now, and drops any rows that it gives. The arguments are as for SQL.
 func (s *Session) Exec(ctx context.Context, text string, args ...any) (Result, error) {
 	return s.SQL(text, args...).run(ctx, engine.Request{})
+}
+
+// WriteProfile writes one HTML page, which needs no network, on where the time of the session's last query or RDD job
+// went. That may have finished, failed or been cancelled; it is not run again. The page shows the query's text, and may
+// show the values of hot keys. If nothing has run, the error has the class NOTHING_TO_PROFILE.
+func (s *Session) WriteProfile(w io.Writer) error {
+	page, err := s.local.Profile()
+	if err != nil {
+		return err
+	}
+	return page.Write(w)
+}
+
+// Progress is how far a statement or an RDD job has come.
+type Progress struct {
+	// Stage names the stage that began last, as EXPLAIN ANALYZE does. It is empty until one begins.
+	Stage string
+	// Tasks and TasksDone count the partitions of that stage.
+	Tasks, TasksDone int
+	// RowsRead counts the rows that a query took from its sources, before any filter. SpilledBytes is what went to
+	// temporary files.
+	RowsRead, SpilledBytes int64
+	// Retries counts the tasks that were run again.
+	Retries int64
+	// Elapsed counts from the start. Remaining is an estimate for the present stage alone, or 0 if there is none yet.
+	Elapsed, Remaining time.Duration
+	// Done marks the last event, which has the totals.
+	Done bool
+	// RowsWritten and FilesWritten are set in the last event of a write that succeeded.
+	RowsWritten, FilesWritten int64
+}
+
+// Observe returns a context whose statements and RDD jobs report their progress. For each, the observer is called about
+// ten times a second from another goroutine, one call at a time, and once more when it ends, however it ends.
+func Observe(ctx context.Context, observer func(Progress)) context.Context {
+	if observer == nil {
+		return engine.Observe(ctx, nil)
+	}
+	return engine.Observe(ctx, func(p engine.Progress) { observer(Progress(p)) })
 }
