@@ -15,7 +15,7 @@ func (r *Runner) arrangeReads(p logical.Plan) logical.Plan {
 		return p
 	}
 	reads, revised := map[*physical.Stage]*physical.ShuffleRead{}, r.revise(p)
-	r.arrange(p, false, reads)
+	r.arrange(p.(physical.Node), false, reads)
 	return revised(logical.TransformUp(p, func(p logical.Plan) logical.Plan {
 		if stage, ok := p.(*physical.Stage); ok && reads[stage] != nil {
 			reads[stage].Input = stage
@@ -27,36 +27,25 @@ func (r *Runner) arrangeReads(p logical.Plan) logical.Plan {
 
 type readsByStage = map[*physical.Stage]*physical.ShuffleRead
 
-// arrange takes whether something above p relies on equal keys being in one partition.
-func (r *Runner) arrange(p logical.Plan, clustered bool, reads readsByStage) {
-	switch n := p.(type) {
-	case *physical.Stage:
-		r.arrangeAlone(n, clustered, reads)
+// arrange takes whether something above n relies on which partition a row is in.
+func (r *Runner) arrange(n physical.Node, placed bool, reads readsByStage) {
+	if stage, ok := n.(*physical.Stage); ok {
+		r.arrangeAlone(stage, placed, reads)
 		return
-	case *physical.Join:
-		if !n.Strategy.IsBroadcast() {
-			r.arrangeJoin(n, clustered, reads)
-			return
-		}
-		build, probe := n.Sides()
-		r.arrange(build, false, reads)
-		r.arrange(probe, clustered, reads)
-		return
-	case *logical.Aggregate, *physical.FinalAggregate, *logical.Window:
-		clustered = true
-	case *logical.Transform:
-		clustered = n.Grouped
-	case *logical.Union:
-		clustered = false
 	}
-	for _, input := range logical.Inputs(p) {
-		r.arrange(input, clustered, reads)
+	edges := physical.Edges(n)
+	if len(edges) > 0 && edges[0].CoPartitioned {
+		r.arrangeTogether(n, placed, reads)
+		return
+	}
+	for _, edge := range edges {
+		r.arrange(edge.Input, edge.Placed || placed && edge.Aligned, reads)
 	}
 }
 
-func (r *Runner) arrangeAlone(stage *physical.Stage, clustered bool, reads readsByStage) {
+func (r *Runner) arrangeAlone(stage *physical.Stage, placed bool, reads readsByStage) {
 	switch {
-	case stage.Origin == physical.ForJoin && !clustered && conf.LocalShuffleReader.Get(r.settings()):
+	case stage.Origin == physical.ForJoin && !placed && conf.LocalShuffleReader.Get(r.settings()):
 		parts := int(min(stage.Sizes.Bytes/r.targetSize(stage.Sizes.Bytes)+1, int64(stage.Partitions)))
 		reads[stage] = &physical.ShuffleRead{Slices: physical.EqualParts(stage.Partitions, parts), Local: true}
 		r.decide("read a shuffle locally", true, "no join needs the keys of stage %d together any more", stage.ID)
@@ -67,32 +56,29 @@ func (r *Runner) arrangeAlone(stage *physical.Stage, clustered bool, reads reads
 	}
 }
 
-func (r *Runner) arrangeJoin(j *physical.Join, clustered bool, reads readsByStage) {
-	aligned := r.alignedStages(j, reads)
-	if !r.splitSkew(j, clustered, reads) {
-		r.coalesce(aligned, reads)
+// arrangeTogether cuts all inputs of a node that are partitioned alike in the same way.
+func (r *Runner) arrangeTogether(n physical.Node, placed bool, reads readsByStage) {
+	aligned := r.alignedStages(n, reads)
+	if j, ok := n.(*physical.Join); ok && r.splitSkew(j, placed, reads) {
+		return
 	}
+	r.coalesce(aligned, reads)
 }
 
-// alignedStages returns the stages whose partitions are those of p, and arranges the others under it.
-func (r *Runner) alignedStages(p logical.Plan, reads readsByStage) (stages []*physical.Stage) {
-	switch n := p.(type) {
-	case *physical.Stage:
-		return []*physical.Stage{n}
-	case *physical.Join:
-		if build, probe := n.Sides(); n.Strategy.IsBroadcast() {
-			r.arrange(build, false, reads)
-			return r.alignedStages(probe, reads)
-		}
-		if n.Strategy == physical.SortMerge {
-			r.decide("sort-merge to broadcast", false, "%s, %s", joinName(n), n.Reason)
-		}
-	case *logical.Repartition:
-		r.arrange(n.Input, false, reads)
-		return nil
+// alignedStages returns the stages whose partitions are those of n, and arranges the others under it.
+func (r *Runner) alignedStages(n physical.Node, reads readsByStage) (stages []*physical.Stage) {
+	if stage, ok := n.(*physical.Stage); ok {
+		return []*physical.Stage{stage}
 	}
-	for _, input := range logical.Inputs(p) {
-		stages = append(stages, r.alignedStages(input, reads)...)
+	if j, ok := n.(*physical.Join); ok && j.Strategy == physical.SortMerge {
+		r.decide("sort-merge to broadcast", false, "%s, %s", joinName(j), j.Reason)
+	}
+	for _, edge := range physical.Edges(n) {
+		if edge.Aligned {
+			stages = append(stages, r.alignedStages(edge.Input, reads)...)
+		} else {
+			r.arrange(edge.Input, edge.Placed, reads)
+		}
 	}
 	return stages
 }

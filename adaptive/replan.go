@@ -100,7 +100,7 @@ func repeatsKnownRows(exchange *physical.Exchange) bool {
 	if stage := physical.StageOf(exchange.Input); stage != nil {
 		return physical.StageOf(*stage.Source) != nil
 	}
-	values, ok := exchange.Input.(*logical.Values)
+	values, ok := exchange.Input.(*physical.Values)
 	return ok && values.Rows.Len == 0
 }
 

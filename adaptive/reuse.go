@@ -30,7 +30,7 @@ func (r *Runner) reuseOrRun(ctx context.Context, exchanges []*physical.Exchange,
 	var forms []logical.Plan
 	for _, exchange := range exchanges {
 		var form logical.Plan
-		if conf.ExchangeReuse.Get(r.settings()) && logical.IsDeterministicPlan(exchange) {
+		if conf.ExchangeReuse.Get(r.settings()) && physical.IsDeterministic(exchange) {
 			form = canonical(exchange)
 		}
 		isEqual := func(other logical.Plan) bool { return form != nil && reflect.DeepEqual(other, form) }

@@ -77,7 +77,7 @@ func (r *Runner) Write(ctx context.Context, p logical.Plan, newSink exec.NewSink
 }
 
 // A planning makes a physical plan, of a logical one or of one from physical.Unplan.
-type planning func(logical.Plan) (logical.Plan, error)
+type planning func(logical.Plan) (physical.Node, error)
 
 // prepare runs all but the last stage of a statement.
 func (r *Runner) prepare(ctx context.Context, p logical.Plan, plan planning) (logical.Plan, error) {

@@ -11,7 +11,7 @@ import (
 const piecesPerCore = 4
 
 // splitSkew shares the skewed partitions of a join among several tasks, and reports whether it did.
-func (r *Runner) splitSkew(j *physical.Join, clustered bool, reads readsByStage) bool {
+func (r *Runner) splitSkew(j *physical.Join, placed bool, reads readsByStage) bool {
 	sides, ok := j.Skew(r.settings())
 	if !ok {
 		return false
@@ -24,7 +24,7 @@ func (r *Runner) splitSkew(j *physical.Join, clustered bool, reads readsByStage)
 		why := ""
 		if !side.Splittable {
 			why = "; the other side's rows would come out once for each piece"
-		} else if clustered {
+		} else if placed {
 			why = "; what follows needs equal keys together"
 		}
 		r.decide("split skewed partitions", why == "", "%s, stage %d has a partition of %s against a median of %s%s", joinName(j),

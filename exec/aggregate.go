@@ -10,10 +10,15 @@ import (
 	"github.com/flint/flint/physical"
 )
 
+func init() {
+	register((*compiler).completeAggregate)
+	register((*compiler).finalAggregate)
+}
+
 // spillFanOut is the number of parts that an aggregate spills into.
 const spillFanOut = 16
 
-func (c *compiler) completeAggregate(n *logical.Aggregate) producer {
+func (c *compiler) completeAggregate(n *physical.Aggregate, _ logical.ColumnSet) producer {
 	input, counters := c.input(n, logical.ColumnSet{}), c.counters(n)
 	return input.over(n.Columns, func(t *task) operator {
 		groups := t.newGroupTable(n.Keys, input.columns, n.Columns, counters)
@@ -24,7 +29,7 @@ func (c *compiler) completeAggregate(n *logical.Aggregate) producer {
 	})
 }
 
-func (c *compiler) finalAggregate(n *physical.FinalAggregate) producer {
+func (c *compiler) finalAggregate(n *physical.FinalAggregate, _ logical.ColumnSet) producer {
 	input, counters := c.whole(n.Input), c.counters(n)
 	return input.over(n.Columns, func(t *task) operator {
 		groups := t.newGroupTable(logical.Refs(input.columns[:n.KeyCount]), input.columns, n.Columns, counters)

@@ -6,9 +6,10 @@ import (
 	"github.com/flint/flint/internal/metrics"
 	"github.com/flint/flint/internal/vector"
 	"github.com/flint/flint/logical"
-	"github.com/flint/flint/optimizer"
 	"github.com/flint/flint/physical"
 )
+
+func init() { register((*compiler).partialAggregate) }
 
 const (
 	// maxPartialGroups is how many groups a hashed table may have before its cache misses cost more than it saves.
@@ -21,13 +22,7 @@ const (
 	clusteredGroups = 1 << 15
 )
 
-// dependsOnOrder reports whether p is a partial aggregate whose states must be merged in the order of their rows.
-func dependsOnOrder(p logical.Plan) bool {
-	n, ok := p.(*physical.PartialAggregate)
-	return ok && slices.ContainsFunc(n.Calls, func(call logical.AggregateCall) bool { return !optimizer.IgnoresOrder(call) })
-}
-
-func (c *compiler) partialAggregate(n *physical.PartialAggregate) producer {
+func (c *compiler) partialAggregate(n *physical.PartialAggregate, _ logical.ColumnSet) producer {
 	input, counters := c.input(n, logical.ColumnSet{}), c.counters(n)
 	made := input.over(n.Columns, func(t *task) operator {
 		groups := t.newGroupTable(n.Keys, input.columns, n.Columns, counters)
@@ -37,9 +32,9 @@ func (c *compiler) partialAggregate(n *physical.PartialAggregate) producer {
 		if t.err == nil {
 			groups.reset()
 		}
-		return &partialOperator{groupTable: groups, input: input.create(t), perPartition: dependsOnOrder(n), counters: counters}
+		return &partialOperator{groupTable: groups, input: input.create(t), perPartition: n.MergesInOrder(), counters: counters}
 	})
-	made.holdsBack = !dependsOnOrder(n)
+	made.holdsBack = !n.MergesInOrder()
 	return made
 }
 

@@ -3,6 +3,7 @@ package exec
 import (
 	"cmp"
 	"context"
+	"reflect"
 	"slices"
 
 	"github.com/flint/flint/internal/memory"
@@ -66,64 +67,26 @@ func (c *compiler) release() {
 
 // compile returns a producer of at least those columns of p that are needed.
 func (c *compiler) compile(p logical.Plan, needed logical.ColumnSet) producer {
+	compileNode := compilers[reflect.TypeOf(p)]
+	if compileNode == nil {
+		c.fail(types.InternalError.Errorf("there is no operator for %T", p))
+		return producer{columns: p.Output()}
+	}
 	counters := c.counters(p)
-	made := c.compileNode(p, needed)
+	made := compileNode(c, p, needed)
 	create := made.create
 	made.create = func(t *task) operator { return &measured{operator: create(t), counters: counters} }
 	return made
 }
 
-func (c *compiler) compileNode(p logical.Plan, needed logical.ColumnSet) producer {
-	switch n := p.(type) {
-	case *physical.Scan:
-		return c.scan(n, needed)
-	case *logical.Values:
-		return values(n)
-	case *logical.Range:
-		return counting(n)
-	case *physical.Stage:
-		return c.read(n, nil)
-	case *physical.ShuffleRead:
-		return c.read(physical.StageOf(n), n.Slices)
-	case *logical.Project:
-		return project(c.input(n, logical.ColumnSet{}), n.Exprs, n.Columns)
-	case *logical.Filter:
-		return filter(c.input(n, needed), n.Condition, needed)
-	case *logical.Expand:
-		return expand(c.input(n, logical.ColumnSet{}), n)
-	case *logical.Generate:
-		return generate(c.input(n, needed), n, needed)
-	case *logical.Transform:
-		return c.transform(n)
-	case *logical.Union:
-		return c.union(n)
-	case *logical.Repartition:
-		return shrink(c.input(n, needed), n.Partitions)
-	case *logical.Limit:
-		return limit(c.input(n, needed), n)
-	case *physical.CollectLimit:
-		return c.input(n, needed)
-	case *physical.LocalLimit:
-		return localLimit(c.input(n, needed), n.Count)
-	case *physical.Join:
-		return c.join(n, needed)
-	case *logical.Aggregate:
-		return c.completeAggregate(n)
-	case *physical.PartialAggregate:
-		return c.partialAggregate(n)
-	case *physical.FinalAggregate:
-		return c.finalAggregate(n)
-	case *logical.Sort:
-		return c.sort(n, needed)
-	case *physical.TopN:
-		return c.topN(n, needed)
-	case *logical.Window:
-		return c.window(n, needed)
-	case *logical.GroupLimit:
-		return c.groupLimit(n, needed)
+// compilers has, for each type of physical node, the function that makes its producer.
+var compilers = map[reflect.Type]func(*compiler, logical.Plan, logical.ColumnSet) producer{}
+
+// register names the operator for a type of node. The file of each operator calls it at start-up.
+func register[N physical.Node](compile func(c *compiler, n N, needed logical.ColumnSet) producer) {
+	compilers[reflect.TypeFor[N]()] = func(c *compiler, p logical.Plan, needed logical.ColumnSet) producer {
+		return compile(c, p.(N), needed)
 	}
-	c.fail(types.InternalError.Errorf("there is no operator for %T", p))
-	return producer{columns: p.Output()}
 }
 
 // input compiles the one input of p, for the columns that p reads and those that it passes on.

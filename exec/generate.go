@@ -6,9 +6,13 @@ import (
 	"github.com/flint/flint/internal/vector"
 	"github.com/flint/flint/logical"
 	"github.com/flint/flint/logical/eval"
+	"github.com/flint/flint/physical"
 )
 
-func generate(input producer, n *logical.Generate, needed logical.ColumnSet) producer {
+func init() { register((*compiler).generate) }
+
+func (c *compiler) generate(n *physical.Generate, needed logical.ColumnSet) producer {
+	input := c.input(n, needed)
 	kept := subsetOf(input.columns, needed)
 	columns := slices.Concat(kept.columns, n.Columns)
 	return input.over(columns, func(t *task) operator {

@@ -5,12 +5,15 @@ import (
 
 	"github.com/flint/flint/internal/vector"
 	"github.com/flint/flint/logical"
+	"github.com/flint/flint/physical"
 )
+
+func init() { register((*compiler).groupLimit) }
 
 // groupLimitRows is how many rows are ranked together.
 const groupLimitRows = 1 << 16
 
-func (c *compiler) groupLimit(n *logical.GroupLimit, needed logical.ColumnSet) producer {
+func (c *compiler) groupLimit(n *physical.GroupLimit, needed logical.ColumnSet) producer {
 	input, kept, positions := withComputed(c.input(n, needed), needed, slices.Concat(n.PartitionBy, keyExprs(n.OrderBy)))
 	orders, counters := append(ascending(len(n.PartitionBy)), ordersOf(n.OrderBy)...), c.counters(n)
 	return input.over(kept.columns, func(t *task) operator {
@@ -26,7 +29,7 @@ func (c *compiler) groupLimit(n *logical.GroupLimit, needed logical.ColumnSet) p
 type groupLimitOperator struct {
 	*sortBuffer
 	input          operator
-	plan           *logical.GroupLimit
+	plan           *physical.GroupLimit
 	kept           int
 	ended, useless bool
 	sorted         *vector.Batch

@@ -6,6 +6,8 @@ import (
 	"github.com/flint/flint/types"
 )
 
+func init() { register((*compiler).join) }
+
 // joinShape is what every task knows of a join, told by build side and probe side rather than by left and right.
 type joinShape struct {
 	*physical.Join

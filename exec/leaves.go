@@ -8,9 +8,23 @@ import (
 	"github.com/flint/flint/physical"
 )
 
+func init() {
+	register((*compiler).stage)
+	register((*compiler).shuffleRead)
+	register((*compiler).values)
+	register((*compiler).counting)
+}
+
+func (c *compiler) stage(n *physical.Stage, _ logical.ColumnSet) producer { return c.read(n, nil) }
+
+func (c *compiler) shuffleRead(n *physical.ShuffleRead, _ logical.ColumnSet) producer {
+	return c.read(physical.StageOf(n), n.Slices)
+}
+
+func (c *compiler) values(n *physical.Values, _ logical.ColumnSet) producer { return values(&n.Values) }
+
 func values(n *logical.Values) producer {
-	partitions := max((n.Rows.Len+physical.SplitRows-1)/physical.SplitRows, 1)
-	return producer{columns: n.Columns, partitions: partitions, create: func(t *task) operator {
+	return producer{columns: n.Columns, partitions: n.Splits(), create: func(t *task) operator {
 		return &valuesOperator{task: t, rows: n.Rows, out: t.newBatch(n.Columns)}
 	}}
 }
@@ -22,8 +36,8 @@ type valuesOperator struct {
 }
 
 func (o *valuesOperator) open(partition int) error {
-	o.at = partition * physical.SplitRows
-	o.end = min(o.at+physical.SplitRows, o.rows.Len)
+	o.at = partition * logical.SplitRows
+	o.end = min(o.at+logical.SplitRows, o.rows.Len)
 	return nil
 }
 
@@ -36,15 +50,15 @@ func (o *valuesOperator) next() (*vector.Batch, error) {
 	return o.out, o.task.cancelled()
 }
 
-func counting(n *logical.Range) producer {
-	return producer{columns: n.Output(), partitions: physical.RangePartitions(n), create: func(t *task) operator {
+func (c *compiler) counting(n *physical.Range, _ logical.ColumnSet) producer {
+	return producer{columns: n.Output(), partitions: n.Splits(), create: func(t *task) operator {
 		return &rangeOperator{task: t, plan: n, out: t.newBatch(n.Output())}
 	}}
 }
 
 type rangeOperator struct {
 	task    *task
-	plan    *logical.Range
+	plan    *physical.Range
 	out     *vector.Batch
 	at, end uint64
 }
@@ -52,7 +66,7 @@ type rangeOperator struct {
 func (o *rangeOperator) open(partition int) error {
 	start := func(partition int) uint64 {
 		hi, lo := bits.Mul64(o.plan.Count(), uint64(partition))
-		position, _ := bits.Div64(hi, lo, uint64(physical.RangePartitions(o.plan)))
+		position, _ := bits.Div64(hi, lo, uint64(o.plan.Splits()))
 		return position
 	}
 	o.at, o.end = start(partition), start(partition+1)

@@ -6,11 +6,23 @@ import (
 
 	"github.com/flint/flint/internal/vector"
 	"github.com/flint/flint/logical"
+	"github.com/flint/flint/physical"
 )
 
+func init() {
+	register((*compiler).collectLimit)
+	register((*compiler).limit)
+	register((*compiler).localLimit)
+}
+
+// collectLimit leaves the limit to the reader of the result.
+func (c *compiler) collectLimit(n *physical.CollectLimit, needed logical.ColumnSet) producer {
+	return c.input(n, needed)
+}
+
 // limit applies a limit to each partition, of which there should be one.
-func limit(input producer, n *logical.Limit) producer {
-	count := n.Count
+func (c *compiler) limit(n *physical.Limit, needed logical.ColumnSet) producer {
+	input, count := c.input(n, needed), n.Count
 	if count == logical.NoLimit {
 		count = math.MaxInt64
 	}
@@ -48,10 +60,10 @@ func (o *limitOperator) next() (*vector.Batch, error) {
 }
 
 // localLimit limits each partition, and skips one when those before it have given enough.
-func localLimit(input producer, count int64) producer {
-	shared := &givenSoFar{}
+func (c *compiler) localLimit(n *physical.LocalLimit, needed logical.ColumnSet) producer {
+	input, shared := c.input(n, needed), &givenSoFar{}
 	return input.over(input.columns, func(t *task) operator {
-		limited := limitOperator{input: input.create(t), count: count, out: t.newBatch(input.columns)}
+		limited := limitOperator{input: input.create(t), count: n.Count, out: t.newBatch(input.columns)}
 		return &localLimitOperator{limitOperator: limited, shared: shared}
 	})
 }

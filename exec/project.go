@@ -4,7 +4,18 @@ import (
 	"github.com/flint/flint/internal/vector"
 	"github.com/flint/flint/logical"
 	"github.com/flint/flint/logical/eval"
+	"github.com/flint/flint/physical"
 )
+
+func init() {
+	register((*compiler).project)
+	register((*compiler).filter)
+	register((*compiler).expand)
+}
+
+func (c *compiler) project(n *physical.Project, _ logical.ColumnSet) producer {
+	return project(c.input(n, logical.ColumnSet{}), n.Exprs, n.Columns)
+}
 
 func project(input producer, exprs []logical.Expr, columns []logical.Column) producer {
 	return input.over(columns, func(t *task) operator {
@@ -25,10 +36,11 @@ func (o *projectOperator) next() (*vector.Batch, error) {
 	return o.projection.Eval(batch)
 }
 
-func filter(input producer, condition logical.Expr, needed logical.ColumnSet) producer {
+func (c *compiler) filter(n *physical.Filter, needed logical.ColumnSet) producer {
+	input := c.input(n, needed)
 	kept := subsetOf(input.columns, needed)
 	return input.over(kept.columns, func(t *task) operator {
-		return &filterOperator{input.create(t), t.predicate(condition, input.columns), kept, t.newBatch(kept.columns)}
+		return &filterOperator{input.create(t), t.predicate(n.Condition, input.columns), kept, t.newBatch(kept.columns)}
 	})
 }
 
@@ -56,7 +68,8 @@ func (o *filterOperator) next() (*vector.Batch, error) {
 	}
 }
 
-func expand(input producer, n *logical.Expand) producer {
+func (c *compiler) expand(n *physical.Expand, _ logical.ColumnSet) producer {
+	input := c.input(n, logical.ColumnSet{})
 	return input.over(n.Columns, func(t *task) operator {
 		o := &expandOperator{input: input.create(t)}
 		for _, exprs := range n.Projections {

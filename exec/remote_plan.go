@@ -39,49 +39,24 @@ const rowsPerPartition = 1 << 15
 
 func shapeOfStage(p logical.Plan, outputs func(physical.StageID) []*dag.Output) *shape {
 	s := &shape{reads: map[*physical.Stage]*stageRead{}}
-	aligned := true
-	var visit func(p logical.Plan, whole bool) int
-	visit = func(p logical.Plan, whole bool) (partitions int) {
-		if stage := physical.StageOf(p); stage != nil {
-			if s.reads[stage] = readOf(p, outputs(stage.ID), whole); !whole {
-				s.leading = append(s.leading, stage)
-			}
-			return len(s.reads[stage].portions)
+	for _, read := range physical.Reads(p) {
+		s.reads[read.Stage] = readOf(read.Node, outputs(read.Stage.ID), read.Whole)
+		if read.Aligned {
+			s.leading = append(s.leading, read.Stage)
 		}
-		switch n := p.(type) {
-		case *physical.Join:
-			if build, probe := n.Sides(); n.Strategy.IsBroadcast() {
-				s.alone = s.alone || n.EmitsBuildRows()
-				visit(build, true)
-				return visit(probe, whole)
-			}
-			return max(visit(n.Left, whole), visit(n.Right, whole))
-		case *physical.Scan:
-			if source, ok := n.Source.(*folder.Source); ok {
-				partitions = len(source.Files)
-			}
-			partitions = max(partitions, int(min(n.Source.Statistics().Rows/rowsPerPartition, 1<<30))+1)
-		case *logical.Values:
-			partitions = n.Rows.Len/physical.SplitRows + 1
-		case *logical.Range:
-			partitions = physical.RangePartitions(n)
-		case *logical.Repartition:
-			aligned = false
-			return min(visit(n.Input, whole), n.Partitions)
-		case *logical.Union:
-			aligned = false
-		case *physical.LocalLimit:
-			s.private = true
-		}
-		for _, input := range logical.Inputs(p) {
-			partitions += visit(input, whole)
-		}
-		return partitions
 	}
-	if s.partitions = max(visit(p, false), 1); !aligned {
-		s.leading = nil
-	}
-	s.private = s.private || s.alone
+	s.partitions = max(1, physical.CountPartitions(p, func(leaf physical.Node) (partitions int) {
+		scan, ok := leaf.(*physical.Scan)
+		if !ok {
+			return len(s.reads[physical.StageOf(leaf)].portions)
+		}
+		if source, ok := scan.Source.(*folder.Source); ok {
+			partitions = len(source.Files)
+		}
+		return max(partitions, int(min(scan.Source.Statistics().Rows/rowsPerPartition, 1<<30))+1)
+	}))
+	sharing := physical.SharingOf(p)
+	s.alone, s.private = sharing == physical.MustShare, sharing != physical.NoSharing
 	return s
 }
 

@@ -63,21 +63,20 @@ type parent struct {
 	sizes   physical.Sizes
 }
 
-// travelling has an example of each type that may stand in an interface of a stage's plan.
+// travelling has an example of each type that may stand in an interface of a stage's plan, other than its nodes.
 var travelling = []any{
 	&logical.Literal{}, &logical.Ref{}, &logical.Call{}, &logical.Cast{}, &logical.Compare{}, &logical.And{}, &logical.Or{},
 	&logical.Not{}, &logical.IsNull{}, &logical.In{}, &logical.Case{}, &logical.Coalesce{}, &logical.GetField{},
 	&logical.Lambda{}, &logical.Tentative{},
-	&logical.Values{}, &logical.Range{}, &logical.Project{}, &logical.Filter{}, &logical.Aggregate{}, &logical.Expand{},
-	&logical.Window{}, &logical.Generate{}, &logical.Sort{}, &logical.Limit{}, &logical.Union{}, &logical.Repartition{},
-	&logical.GroupLimit{}, &logical.Transform{},
-	&physical.Stage{}, &physical.ShuffleRead{}, &physical.Scan{}, &physical.Join{}, &physical.PartialAggregate{},
-	&physical.FinalAggregate{}, &physical.TopN{}, &physical.LocalLimit{}, &physical.CollectLimit{},
 	&packedSource{},
 }
 
 var wireRules = sync.OnceValue(func() *codec.Rules {
-	rules := codec.NewRules(travelling...)
+	examples := slices.Clone(travelling)
+	for _, kind := range physical.Kinds() {
+		examples = append(examples, kind)
+	}
+	rules := codec.NewRules(examples...)
 	codec.Substitute(rules, packVector, unpackVector)
 	codec.Substitute(rules, nameFunction, findFunction)
 	return rules
@@ -174,7 +173,7 @@ func (c *compiler) pack(p logical.Plan) logical.Plan {
 				source.rows, c.err = c.readSource(n)
 			}
 			return &packed
-		case *logical.Transform:
+		case *physical.Transform:
 			if n.Origin == nil {
 				c.fail(declared.ErrUndeclared.Errorf("the Go function of %s cannot be sent to executors; build the Dataset "+
 					"inside a job that flint.Declare has named", n.Name))
@@ -244,7 +243,7 @@ func unpack(ctx context.Context, p logical.Plan, env *kernel.Env, files *folder.
 			} else {
 				n.Source = catalog.NewBatches("rows from the driver", logical.SchemaOf(n.Columns), source.rows)
 			}
-		case *logical.Transform:
+		case *physical.Transform:
 			n.Run, err = rebind(n, env)
 		}
 		return p
@@ -252,7 +251,7 @@ func unpack(ctx context.Context, p logical.Plan, env *kernel.Env, files *folder.
 	return p, err
 }
 
-func rebind(n *logical.Transform, env *kernel.Env) (logical.TransformFunc, error) {
+func rebind(n *physical.Transform, env *kernel.Env) (logical.TransformFunc, error) {
 	build, err := Jobs.Find(n.Origin.Job)
 	if err != nil {
 		return nil, err

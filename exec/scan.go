@@ -13,6 +13,8 @@ import (
 	"github.com/flint/flint/physical"
 )
 
+func init() { register((*compiler).scan) }
+
 func (c *compiler) scan(n *physical.Scan, needed logical.ColumnSet) producer {
 	request := &format.Scan{Columns: logical.SchemaOf(n.Columns), Predicates: n.Predicates(), BatchRows: c.batchRows()}
 	var filters []scanFilter

@@ -31,15 +31,5 @@ func divideLast(splits []format.Split, cores int) []format.Split {
 // mayDivide reports whether the result of a stage is the same however its partitions are cut. Executors have to agree
 // on them, so they never cut any.
 func (q *Query) mayDivide(p logical.Plan) bool {
-	showsPartitions := false
-	logical.Walk(p, func(p logical.Plan) bool {
-		switch n := p.(type) {
-		case *logical.Repartition, *logical.Sort:
-			showsPartitions = true
-		case *physical.Exchange:
-			showsPartitions = showsPartitions || n.Placement == physical.RoundRobin
-		}
-		return !showsPartitions
-	})
-	return q.Cluster == nil && !showsPartitions && logical.IsDeterministicPlan(p)
+	return q.Cluster == nil && physical.MayDivide(p)
 }

@@ -89,7 +89,7 @@ func (c *compiler) shuffle(
 		t := c.newTask(running)
 		w := &shuffleWriter{
 			task: t, rdd: rdd, shuffle: o.shuffle, store: t.newStore(o.columns, partitions, c.Budget.NewArena("a shuffle"), counters),
-			ordered: n.Placement != physical.Hashed && n.Placement != physical.RoundRobin || dependsOnOrder(n.Input),
+			ordered: physical.DependsOnOrder(n),
 		}
 		if partitions > 1 {
 			w.place = newPlacer(t)

@@ -6,17 +6,23 @@ import (
 	"github.com/flint/flint/internal/sorting"
 	"github.com/flint/flint/internal/vector"
 	"github.com/flint/flint/logical"
+	"github.com/flint/flint/physical"
 	"github.com/flint/flint/types"
 )
 
-func (c *compiler) sort(n *logical.Sort, needed logical.ColumnSet) producer {
-	input, kept, positions := withComputed(c.input(n, needed), needed, keyExprs(n.Keys))
-	return c.sorted(n, input, kept, positions, ordersOf(n.Keys))
+func init() {
+	register((*compiler).orderBy)
+	register((*compiler).sort)
 }
 
-// sorted orders each partition of input by the columns at some positions, and gives the first few columns.
-func (c *compiler) sorted(p logical.Plan, input producer, kept subset, positions []int, orders []sorting.Order) producer {
-	counters := c.counters(p)
+// orderBy has nothing to do: the planner has seen to it that the input is in order.
+func (c *compiler) orderBy(n *physical.OrderBy, needed logical.ColumnSet) producer {
+	return c.compile(n.Input, needed)
+}
+
+func (c *compiler) sort(n *physical.Sort, needed logical.ColumnSet) producer {
+	input, kept, positions := withComputed(c.input(n, needed), needed, keyExprs(n.Keys))
+	orders, counters := ordersOf(n.Keys), c.counters(n)
 	return input.over(kept.columns, func(t *task) operator {
 		return &sortOperator{
 			sortBuffer: t.newSortBuffer("a sort", input.columns, positions, orders, counters),

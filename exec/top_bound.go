@@ -12,7 +12,6 @@ import (
 	"github.com/flint/flint/internal/sorting"
 	"github.com/flint/flint/internal/vector"
 	"github.com/flint/flint/logical"
-	"github.com/flint/flint/optimizer"
 	"github.com/flint/flint/physical"
 	"github.com/flint/flint/types"
 )
@@ -27,41 +26,16 @@ type topBound struct {
 
 // boundScan returns a bound that the scan under a top-n will heed, or nil if the first key does not come from one.
 func (c *compiler) boundScan(n *physical.TopN) *topBound {
-	key, isColumn := n.Keys[0].Expr.(*logical.Ref)
-	if !n.Partial || c.program != nil || !conf.RuntimeFilters.Get(c.Env.Settings) {
+	if c.program != nil || !conf.RuntimeFilters.Get(c.Env.Settings) {
 		return nil
 	}
-	for p := n.Input; isColumn; {
-		// Rows that go early must not have mattered to anything on the way.
-		if slices.ContainsFunc(logical.Exprs(p), func(e logical.Expr) bool { return !logical.IsDeterministic(e) || optimizer.CanFail(e) }) {
-			return nil
-		}
-		switch node := p.(type) {
-		case *physical.Scan:
-			if logical.IndexOf(node.Columns, key.Column.ID) < 0 || key.Type().IsNested() {
-				return nil
-			}
-			bound := &topBound{column: node.Columns[logical.IndexOf(node.Columns, key.Column.ID)], order: ordersOf(n.Keys)[0]}
-			bound.worst.Store(math.MaxUint64)
-			c.bounded, c.bound = node, bound
-			return bound
-		case *logical.Project:
-			at := logical.IndexOf(node.Columns, key.Column.ID)
-			if at < 0 {
-				return nil
-			}
-			key, isColumn = node.Exprs[at].(*logical.Ref)
-			p = node.Input
-		case *logical.Filter:
-			p = node.Input
-		case *physical.Join:
-			_, p = node.Sides()
-			isColumn = node.Strategy.IsBroadcast() && !node.EmitsBuildRows() && node.Type != logical.LeftSingle
-		default:
-			return nil
-		}
+	scan, column := n.BoundedScan()
+	if scan == nil {
+		return nil
 	}
-	return nil
+	c.bounded, c.bound = scan, &topBound{column: column, order: ordersOf(n.Keys)[0]}
+	c.bound.worst.Store(math.MaxUint64)
+	return c.bound
 }
 
 func (b *topBound) lower(word uint64) {

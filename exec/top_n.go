@@ -9,6 +9,8 @@ import (
 	"github.com/flint/flint/physical"
 )
 
+func init() { register((*compiler).topN) }
+
 func (c *compiler) topN(n *physical.TopN, needed logical.ColumnSet) producer {
 	bound := c.boundScan(n)
 	input, kept, positions := withComputed(c.input(n, needed), needed, keyExprs(n.Keys))

@@ -5,18 +5,18 @@ import (
 
 	"github.com/flint/flint/internal/vector"
 	"github.com/flint/flint/logical"
+	"github.com/flint/flint/physical"
 	"github.com/flint/flint/rdd/core"
 )
 
-func (c *compiler) transform(n *logical.Transform) producer {
+func init() { register((*compiler).transform) }
+
+func (c *compiler) transform(n *physical.Transform, _ logical.ColumnSet) producer {
 	args := make([]logical.Column, len(n.Args))
 	for i, arg := range n.Args {
 		args[i].Type = arg.Type()
 	}
 	input := project(c.input(n, logical.ColumnSet{}), n.Args, args)
-	if n.Grouped {
-		input = c.sorted(n, input, subset{columns: args}, []int{0}, ordersOf([]logical.SortKey{{NullsFirst: true}}))
-	}
 	return input.over(n.Columns, func(t *task) operator {
 		o := &transformOperator{task: t, run: n.Run, input: input.create(t), scratch: t.newBatch(args), out: t.newBatch(n.Columns)}
 		t.OnCompletion(o.abandon)

@@ -5,10 +5,16 @@ import (
 
 	"github.com/flint/flint/internal/vector"
 	"github.com/flint/flint/logical"
+	"github.com/flint/flint/physical"
 )
 
+func init() {
+	register((*compiler).union)
+	register((*compiler).coalesce)
+}
+
 // union has the partitions of all its inputs, one after another.
-func (c *compiler) union(n *logical.Union) producer {
+func (c *compiler) union(n *physical.Union, _ logical.ColumnSet) producer {
 	inputs, ends := make([]producer, len(n.Inputs)), make([]int, len(n.Inputs))
 	total := 0
 	for i, input := range n.Inputs {
@@ -38,6 +44,10 @@ func (o *unionOperator) open(partition int) error {
 		}
 	}
 	return o.operator.open(partition - o.ends[at] + o.inputs[at].partitions)
+}
+
+func (c *compiler) coalesce(n *physical.Coalesce, needed logical.ColumnSet) producer {
+	return shrink(c.input(n, needed), n.Partitions)
 }
 
 // shrink merges neighbouring partitions, so that there are at most count.

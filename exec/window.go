@@ -10,10 +10,13 @@ import (
 	"github.com/flint/flint/internal/vector"
 	"github.com/flint/flint/logical"
 	"github.com/flint/flint/optimizer"
+	"github.com/flint/flint/physical"
 	"github.com/flint/flint/types"
 )
 
-func (c *compiler) window(n *logical.Window, needed logical.ColumnSet) producer {
+func init() { register((*compiler).window) }
+
+func (c *compiler) window(n *physical.Window, needed logical.ColumnSet) producer {
 	exprs := slices.Concat(n.PartitionBy, keyExprs(n.OrderBy))
 	keyCount, firsts := len(exprs), make([]int, len(n.Calls)+1)
 	for i, call := range n.Calls {
@@ -22,9 +25,6 @@ func (c *compiler) window(n *logical.Window, needed logical.ColumnSet) producer 
 	firsts[len(n.Calls)] = len(exprs)
 	input, kept, positions := withComputed(c.input(n, needed), needed, exprs)
 	orders := append(ascending(len(n.PartitionBy)), ordersOf(n.OrderBy)...)
-	if keyCount > 0 && !n.Sorted {
-		input = c.sorted(n, input, subset{columns: input.columns}, positions[:keyCount], orders)
-	}
 	columns, counters := slices.Concat(kept.columns, n.Columns), c.counters(n)
 	return input.over(columns, func(t *task) operator {
 		inputTypes, partitionKeys := logical.TypesOf(input.columns), positions[:len(n.PartitionBy)]

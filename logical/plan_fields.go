@@ -22,6 +22,21 @@ func (n *Values) Fields(v Visitor) Plan {
 	return Rebuilt(v, n, c)
 }
 
+// SplitRows is how many rows of VALUES or range() make one partition.
+const SplitRows = 1 << 17
+
+// Splits returns the number of partitions.
+func (n *Values) Splits() int { return max((n.Rows.Len+SplitRows-1)/SplitRows, 1) }
+
+// Splits returns the number of partitions.
+func (n *Range) Splits() int {
+	const most = 1 << 16
+	if n.Partitions > 0 {
+		return n.Partitions
+	}
+	return int(min(n.Count()/SplitRows+1, most))
+}
+
 // Count returns the number of rows.
 func (n *Range) Count() uint64 {
 	switch {

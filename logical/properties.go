@@ -81,7 +81,7 @@ func IsDeterministic(e Expr) bool {
 	})
 }
 
-// IsDeterministicPlan reports whether every expression in a plan is deterministic.
+// IsDeterministicPlan reports whether a logical plan always gives the same rows.
 func IsDeterministicPlan(p Plan) bool {
 	deterministic := true
 	Walk(p, func(p Plan) bool {

@@ -7,8 +7,6 @@ type Window struct {
 	Calls       []WindowCall
 	Columns     []Column
 	Input       Plan
-	// Sorted is set by the physical planner if the rows come in that order already.
-	Sorted bool
 }
 
 // WindowCall is an aggregate over a frame, or one of row_number(), rank(), dense_rank(), percent_rank(), cume_dist(),

@@ -1,257 +1,218 @@
 package physical
 
 import (
-	"fmt"
 	"slices"
+	"strings"
 
-	"github.com/flint/flint/internal/conf"
-	"github.com/flint/flint/internal/memory"
 	"github.com/flint/flint/logical"
+	"github.com/flint/flint/logical/plantext"
 )
 
+// Strategy is the way that a join finds matches.
+type Strategy uint8
+
+// The strategies.
 const (
-	maxDefaultBroadcast     = 1 << 30
-	maxDistributedBroadcast = 32 << 20
-	// preservedPenalty weighs against building the side whose rows come out last, from one task.
-	preservedPenalty = 1.5
+	BroadcastHash Strategy = iota
+	ShuffledHash
+	SortMerge
+	NestedLoop
 )
 
-// side is what the choice of a strategy knows of one input.
-type side struct {
-	isLeft bool
-	hint   logical.JoinHint
-	// bytes is the size, table the memory that a hash table of it takes, and weight the cost of building one.
-	bytes, table, weight float64
-	buildable            bool
-	// preserved is set if a table of it would have to note which of its rows found a match.
-	preserved bool
-	// sizes is set if the input is a finished stage.
-	sizes  *Sizes
-	layout Layout
+// String returns Spark's name for the operator.
+func (s Strategy) String() string {
+	return [...]string{"BroadcastHashJoin", "ShuffledHashJoin", "SortMergeJoin", "BroadcastNestedLoopJoin"}[s]
 }
 
-func (pl *Planner) sideOf(n *logical.Join, isLeft bool) side {
-	input, s := n.Right, side{isLeft: isLeft, hint: n.RightHint, buildable: true}
-	if isLeft {
-		input, s.hint = n.Left, n.LeftHint
-		s.buildable = n.Type != logical.LeftSingle && !n.NullAware
-	}
-	const bytesPerEntry = 16
-	s.bytes = pl.Estimates.Bytes(input)
-	s.weight = s.bytes + bytesPerEntry*pl.Estimates.Rows(input)
-	s.table = s.bytes + 2*bytesPerEntry*pl.Estimates.Rows(input)
-	if s.preserved = (&Join{Join: *n, BuildLeft: isLeft}).EmitsBuildRows(); s.preserved {
-		s.weight *= preservedPenalty
-	}
-	if stage := StageOf(input); stage != nil {
-		s.sizes, s.layout = stage.Sizes, stage.Layout
-	}
-	return s
+// IsBroadcast reports whether every task sees the whole build side.
+func (s Strategy) IsBroadcast() bool { return s == BroadcastHash || s == NestedLoop }
+
+// Join is a join whose strategy is chosen. Its condition is split into keys and a residual.
+type Join struct {
+	logical.Join
+	Strategy  Strategy
+	BuildLeft bool
+	logical.JoinKeys
+	// Reason says why the strategy was chosen, with the sizes behind it.
+	Reason string
+	// Skewed is set if both inputs are finished shuffles, and the join would gain from splitting some partitions.
+	// ForcesSplit is set if they are then split even at the cost of another exchange above.
+	Skewed, ForcesSplit bool
 }
 
-func (s side) String() string {
-	name, certainty := "right", "is estimated at"
-	if s.isLeft {
-		name = "left"
-	}
-	if s.sizes != nil {
-		certainty = "has"
-	}
-	return fmt.Sprintf("the %s side %s %s", name, certainty, memory.FormatBytes(int64(min(s.bytes, 1<<62))))
+func init() { register(&Join{}) }
+
+// Fields implements Node.
+func (n *Join) Fields(v logical.Visitor) logical.Plan {
+	c := *n
+	v.Expr(&c.Condition)
+	v.Exprs(&c.LeftKeys)
+	v.Exprs(&c.RightKeys)
+	v.Expr(&c.Residual)
+	v.Column(&c.Exists)
+	v.Plan(&c.Left)
+	v.Plan(&c.Right)
+	return logical.Rebuilt(v, n, c)
 }
 
-func (pl *Planner) join(n *logical.Join) logical.Plan {
-	if plain := pl.withoutBroadcast(n); plain != nil {
-		return pl.plan(plain)
+// Meaning implements Node.
+func (n *Join) Meaning() logical.Plan { return &n.Join }
+
+// Explain implements Node.
+func (n *Join) Explain() (name, detail string) {
+	var parts []string
+	if len(n.LeftKeys) > 0 {
+		parts = append(parts, plantext.Exprs(n.LeftKeys), plantext.Exprs(n.RightKeys))
 	}
-	j := &Join{Join: *n, JoinKeys: n.Keys()}
-	pl.choose(j, n)
-	j.Left, j.Right = pl.plan(n.Left), pl.plan(n.Right)
+	parts = append(parts, n.Type.String())
+	if n.Strategy != SortMerge {
+		parts = append(parts, plantext.If(n.BuildLeft, "BuildLeft", "BuildRight"))
+	}
+	if n.Residual != nil {
+		parts = append(parts, plantext.Expr(n.Residual))
+	}
+	if n.NullAware {
+		parts = append(parts, "null-aware")
+	}
+	return n.Strategy.String(), strings.Join(parts, ", ")
+}
+
+func (n *Join) partitions() partitionMap { return samePartitions }
+func (n *Join) mayDivide() bool          { return true }
+func (n *Join) dependsOnOrder() bool     { return false }
+func (n *Join) deterministic() bool      { return true }
+func (n *Join) unplan() logical.Plan     { return &n.Join }
+
+func (n *Join) requiredDistribution(input int) requirement {
 	switch {
-	case !j.Strategy.IsBroadcast():
-		pl.coPartition(j)
-	case j.BuildLeft:
-		j.Left = pl.broadcast(j.Left)
-	default:
-		j.Right = pl.broadcast(j.Right)
-	}
-	return j
-}
-
-func (pl *Planner) broadcast(input logical.Plan) logical.Plan {
-	if StageOf(input) != nil {
-		return input
-	}
-	return pl.Exchange(Layout{Origin: ForBroadcast}, input)
-}
-
-// choose sets the strategy and the build side: by hints if there are any, and otherwise by size.
-func (pl *Planner) choose(j *Join, n *logical.Join) {
-	sides := []side{pl.sideOf(n, false), pl.sideOf(n, true)}
-	if sides[1].weight < sides[0].weight {
-		slices.Reverse(sides)
-	}
-	try := func(strategy Strategy, reason func(side) string) bool {
-		for _, s := range sides {
-			if why := reason(s); why != "" && s.buildable {
-				j.Strategy, j.BuildLeft, j.Reason = strategy, s.isLeft, why
-				return true
-			}
+	case !n.Strategy.IsBroadcast():
+		return requirement{
+			kind: coPartitioned, keys: n.keysOf(input), nullsMatch: slices.Contains(n.NullSafe, true), keepsNulls: n.keepsUnmatched(input),
 		}
-		return false
+	case input == n.probeInput():
+		return anyDistribution
 	}
-	hinted := func(hint logical.JoinHint) func(side) string {
-		return func(s side) string { return reasonIf(s.hint == hint, "a "+hint.String()+" hint asks for it") }
-	}
-	hintedIfRoom := func(s side) string {
-		return reasonIf(s.sizes == nil || s.table < float64(pl.Memory()/2), hinted(logical.BroadcastHint)(s))
-	}
-	smaller := func(s side) string { return s.String() }
-	switch {
-	case n.NullAware && len(j.LeftKeys) > 0:
-		try(BroadcastHash, smaller)
-	case len(j.LeftKeys) == 0:
-		_ = try(NestedLoop, hinted(logical.BroadcastHint)) || try(NestedLoop, smaller)
-	case try(BroadcastHash, hintedIfRoom), try(SortMerge, hinted(logical.MergeHint)),
-		try(ShuffledHash, hinted(logical.ShuffleHashHint)):
-	case n.Type == logical.Inner && try(NestedLoop, hinted(logical.NestedLoopHint)):
-		j.JoinKeys = logical.JoinKeys{Residual: n.Condition}
-	case try(BroadcastHash, pl.whyBroadcast), try(ShuffledHash, pl.whyHashedAtRunTime):
-	case try(ShuffledHash, func(s side) string { return pl.whyHashed(s, sides) }):
-	default:
-		try(SortMerge, func(s side) string {
-			return fmt.Sprintf("%s, against a broadcast threshold of %s", s, formatLimit(pl.broadcastThreshold(s)))
-		})
-	}
-	for _, s := range sides {
-		pl.warnIfIgnored(j, s)
-	}
+	return requirement{kind: broadcast}
 }
 
-func reasonIf(condition bool, reason string) string {
-	if condition {
-		return reason
+func (n *Join) requiredOrder(input int) []logical.SortKey {
+	if n.Strategy == SortMerge {
+		return ascending(n.keysOf(input))
 	}
-	return ""
+	return nil
 }
 
-func formatLimit(bytes int64) string {
-	if bytes < 0 {
-		return "none"
-	}
-	return memory.FormatBytes(bytes)
-}
-
-func (pl *Planner) warnIfIgnored(j *Join, s side) {
-	honoured := [...]bool{
-		logical.NoHint:          true,
-		logical.BroadcastHint:   j.Strategy.IsBroadcast() && j.BuildLeft == s.isLeft,
-		logical.MergeHint:       j.Strategy == SortMerge,
-		logical.ShuffleHashHint: j.Strategy == ShuffledHash && j.BuildLeft == s.isLeft,
-		logical.NestedLoopHint:  j.Strategy == NestedLoop,
-	}[s.hint]
-	if honoured {
-		return
-	}
-	why := "another hint wins"
-	switch {
-	case len(j.LeftKeys) == 0 && s.hint != logical.BroadcastHint:
-		why = "the join has no equality between its sides"
-	case s.hint == logical.BroadcastHint && s.sizes != nil && s.buildable && !j.Strategy.IsBroadcast():
-		why = s.String() + ", too much for the memory budget"
-	case !s.buildable || j.NullAware || s.hint == logical.NestedLoopHint && j.Type != logical.Inner:
-		why = "this " + j.Type.String() + " join cannot run that way"
-	}
-	pl.Warn(fmt.Sprintf("the %s hint is ignored: %s", s.hint, why))
-}
-
-func (pl *Planner) broadcastThreshold(s side) int64 {
-	most := int64(maxDefaultBroadcast)
-	if pl.Distributed && s.preserved {
-		return -1 // processes do not share what has matched, so one task would have to probe alone
-	} else if pl.Distributed {
-		most = maxDistributedBroadcast
-	}
-	threshold := conf.BroadcastThreshold.GetOr(pl.Env.Settings, min(pl.Memory()/8, most))
-	if s.sizes != nil {
-		return conf.AdaptiveBroadcastThreshold.GetOr(pl.Env.Settings, threshold)
-	}
-	return threshold
-}
-
-func (pl *Planner) whyBroadcast(s side) string {
-	threshold := pl.broadcastThreshold(s)
-	if threshold < 0 || s.bytes > float64(threshold) || s.table > float64(pl.Memory()/4) {
-		return ""
-	}
-	if s.sizes != nil && s.layout.Placement == Hashed {
-		filled := len(slices.DeleteFunc(slices.Clone(s.sizes.PartitionRows), func(rows int64) bool { return rows == 0 }))
-		if ratio := float64(filled) / float64(s.layout.Partitions); ratio < conf.NonEmptyPartitionRatio.Get(pl.Env.Settings) {
-			return ""
+func (n *Join) distribution(inputs []distribution) distribution {
+	if n.Strategy.IsBroadcast() {
+		probe := inputs[n.probeInput()]
+		if probe.placement != Single && n.EmitsBuildRows() {
+			return distribution{}
 		}
+		return probe
 	}
-	return fmt.Sprintf("%s, within the broadcast threshold of %s", s, memory.FormatBytes(threshold))
-}
-
-func (pl *Planner) whyHashedAtRunTime(s side) string {
-	if s.sizes == nil || s.layout.Placement != Hashed {
-		return ""
+	d := inputs[leftInput]
+	switch {
+	case d.placement == Single:
+		return d
+	case n.Type == logical.FullOuter, n.ForcesSplit:
+		return distribution{}
+	case n.Type == logical.RightOuter:
+		d = inputs[rightInput]
+	case n.Type == logical.Inner:
+		d.keys = d.keys.equalTo(inputs[rightInput].keys)
+		d.nullsScatter = false // such rows matched nothing
 	}
-	threshold := conf.LocalHashThreshold.GetOr(pl.Env.Settings, pl.Memory()/int64(4*pl.Cores))
-	largest := slices.Max(s.sizes.PartitionBytes)
-	return reasonIf(threshold > 0 && largest <= threshold, fmt.Sprintf(
-		"%s, and its largest partition %s, within the %s allowed for a hash table",
-		s, memory.FormatBytes(largest), memory.FormatBytes(threshold)))
+	d.skewed = n.Skewed
+	return d
 }
 
-func (pl *Planner) whyHashed(s side, sides []side) string {
-	settings := pl.Env.Settings
-	fits := s.bytes < float64(pl.broadcastThreshold(s))*float64(pl.shufflePartitions())
-	muchSmaller := s.bytes*conf.ShuffledHashJoinFactor.Get(settings) <= max(sides[0].bytes, sides[1].bytes)
-	return reasonIf(!conf.PreferSortMergeJoin.Get(settings) && fits && muchSmaller,
-		s.String()+", much less than the other")
+func (n *Join) order(inputs []keyList) keyList {
+	// An outer hash join gives the unmatched rows of a batch after its pairs.
+	givesProbeOrder := n.Type == logical.Inner || !n.Type.GivesPairs()
+	if n.Strategy.IsBroadcast() && !n.EmitsBuildRows() && givesProbeOrder {
+		return inputs[n.probeInput()]
+	}
+	return nil
 }
 
-// coPartition brings rows with equal keys to the same partition of both inputs, keeping any shuffle that serves.
-func (pl *Planner) coPartition(j *Join) {
-	left, right := pl.distributionOf(j.Left), pl.distributionOf(j.Right)
-	if left.placement != Single || right.placement != Single {
-		nullSafe := slices.Contains(j.NullSafe, true)
-		usable := func(d distribution, keys []logical.Expr) []int {
-			if d.nullsScatter && nullSafe {
+// sharing is of the flags that say which rows of a broadcast table have found a match.
+func (n *Join) sharing() Sharing {
+	if n.Strategy.IsBroadcast() && n.EmitsBuildRows() {
+		return MustShare
+	}
+	return NoSharing
+}
+
+// sources include a side whose missing rows would be padded with NULLs, since those fail the test too; and the matching
+// key of the other side.
+func (n *Join) sources() tracer {
+	leftColumns := logical.SetOf(n.Left.Output())
+	return func(c logical.Column) []source {
+		own, other := leftInput, rightInput
+		if !leftColumns.Has(c.ID) {
+			if n.Type == logical.LeftSingle || c.ID == n.Exists.ID {
 				return nil
 			}
-			return d.positionsIn(keys)
+			own, other = rightInput, leftInput
 		}
-		leftAt, rightAt := usable(left, j.LeftKeys), usable(right, j.RightKeys)
-		positions, partitions := leftAt, left.partitions
-		if len(rightAt) > len(leftAt) {
-			positions, partitions = rightAt, right.partitions
-		}
-		arrange := func(input logical.Plan, d distribution, at []int, keys []logical.Expr, preserved bool) logical.Plan {
-			if positions != nil {
-				if keys = pick(keys, positions); at != nil && d.partitions == partitions && slices.EqualFunc(d.keys, keys, containsExpr) {
-					return input
-				}
+		sources := []source{{input: own, column: c, exact: !n.keepsUnmatched(other) && n.Type != logical.LeftSingle}}
+		for i, e := range n.keysOf(own) {
+			ownKey, isColumn := keyColumn(e)
+			if otherKey, ok := keyColumn(n.keysOf(other)[i]); ok && isColumn && ownKey.ID == c.ID && !n.NullAware {
+				sources = append(sources, source{input: other, column: otherKey})
 			}
-			return pl.Exchange(Layout{
-				Placement: Hashed, Origin: ForJoin, Partitions: partitions * min(len(positions), 1), Keys: ascending(keys),
-				ScatterNulls: preserved && !nullSafe,
-			}, input)
 		}
-		j.Left = arrange(j.Left, left, leftAt, j.LeftKeys, j.Type.KeepsUnmatchedLeft())
-		j.Right = arrange(j.Right, right, rightAt, j.RightKeys, j.Type.KeepsUnmatchedRight())
-	}
-	if j.Strategy == SortMerge {
-		j.Left = &logical.Sort{Keys: ascending(j.LeftKeys), Local: true, Input: j.Left}
-		j.Right = &logical.Sort{Keys: ascending(j.RightKeys), Local: true, Input: j.Right}
+		return sources
 	}
 }
 
-func pick(exprs []logical.Expr, positions []int) []logical.Expr {
-	picked := make([]logical.Expr, len(positions))
-	for i, at := range positions {
-		picked[i] = exprs[at]
+// Sides returns the input that is held in memory, and the one that streams past it.
+func (n *Join) Sides() (build, probe logical.Plan) {
+	if n.BuildLeft {
+		return n.Left, n.Right
 	}
-	return picked
+	return n.Right, n.Left
+}
+
+// SideKeys returns the keys of the build side and of the probe side.
+func (n *Join) SideKeys() (build, probe []logical.Expr) {
+	if n.BuildLeft {
+		return n.LeftKeys, n.RightKeys
+	}
+	return n.RightKeys, n.LeftKeys
+}
+
+// EmitsBuildRows reports whether some rows of the build side come out only once the probe side has ended.
+func (n *Join) EmitsBuildRows() bool {
+	if n.BuildLeft {
+		return n.Type.KeepsUnmatchedLeft() || n.Type == logical.LeftSemi
+	}
+	return n.Type.KeepsUnmatchedRight()
+}
+
+// The positions of a join's inputs.
+const (
+	leftInput = iota
+	rightInput
+)
+
+func (n *Join) probeInput() int {
+	if n.BuildLeft {
+		return rightInput
+	}
+	return leftInput
+}
+
+func (n *Join) keysOf(input int) []logical.Expr {
+	if input == leftInput {
+		return n.LeftKeys
+	}
+	return n.RightKeys
+}
+
+func (n *Join) keepsUnmatched(input int) bool {
+	if input == leftInput {
+		return n.Type.KeepsUnmatchedLeft()
+	}
+	return n.Type.KeepsUnmatchedRight()
 }

@@ -7,80 +7,54 @@ import (
 	"github.com/flint/flint/logical"
 )
 
+// RuntimeFilter lets a scan drop the rows whose Column is not among the keys of a join's other side. The scan starts
+// only after the stage that makes those.
+type RuntimeFilter struct {
+	Column logical.Column
+	// Stage is the ID of that stage, and Key a position among its columns.
+	Stage StageID
+	Key   int
+}
+
 // maxFilterKeys is the most rows that a build side may be estimated at, and still hold a scan back for its keys.
 const maxFilterKeys = 1 << 24
 
 // addRuntimeFilters sends the keys of each join's build side to the scans that feed its probe side.
-func (pl *Planner) addRuntimeFilters(p logical.Plan) logical.Plan {
+func (pl *Planner) addRuntimeFilters(n Node) Node {
 	if !conf.RuntimeFilters.Get(pl.Env.Settings) && !conf.DynamicPartitionPruning.Get(pl.Env.Settings) {
-		return p
+		return n
 	}
-	return pl.sendFilters(p, nil)
+	return pl.sendFilters(n, nil)
 }
 
-// sendFilters takes filters on the columns of p, whose failing rows nothing above has a use for, down to the scans.
-func (pl *Planner) sendFilters(p logical.Plan, filters []RuntimeFilter) logical.Plan {
-	switch n := p.(type) {
-	case *Scan:
-		return pl.filterScan(n, filters)
-	case *Join:
-		return pl.filterJoin(n, filters)
-	case *logical.Union:
-		return logical.MapInputs(p, func(input logical.Plan) logical.Plan {
-			return pl.sendFilters(input, traced(filters, n.Columns, logical.Refs(input.Output())))
-		})
-	case *logical.Project:
-		filters = traced(filters, n.Columns, n.Exprs)
-	case *logical.Aggregate:
-		filters = traced(filters, n.Columns, n.Keys)
-	case *PartialAggregate:
-		filters = traced(filters, n.Columns, n.Keys)
-	case *FinalAggregate:
-		filters = traced(filters, n.Columns, logical.Refs(n.Input.Output()[:n.KeyCount]))
-	case *logical.Window:
-		filters = slices.DeleteFunc(slices.Clone(filters), func(f RuntimeFilter) bool {
-			return !containsExpr(n.PartitionBy, f.Column.Ref())
-		})
-	case *logical.Filter, *logical.Sort, *logical.Generate, *Exchange:
-	default:
-		filters = nil
+// sendFilters takes filters on the columns of n, whose failing rows nothing above has a use for, down to the scans.
+func (pl *Planner) sendFilters(n Node, filters []RuntimeFilter) Node {
+	if scan, ok := n.(*Scan); ok {
+		return pl.filterScan(scan, filters)
 	}
-	if len(filters) > 0 && slices.ContainsFunc(logical.Exprs(p), isVolatile) {
-		filters = nil
-	}
-	return logical.MapInputs(p, func(input logical.Plan) logical.Plan { return pl.sendFilters(input, filters) })
-}
-
-func isVolatile(e logical.Expr) bool { return !logical.IsDeterministic(e) }
-
-// traced returns the filters whose columns are copies of an input's columns, as filters on those.
-func traced(filters []RuntimeFilter, columns []logical.Column, exprs []logical.Expr) []RuntimeFilter {
-	var below []RuntimeFilter
-	for _, f := range filters {
-		if at := logical.IndexOf(columns[:len(exprs)], f.Column.ID); at >= 0 {
-			if column, ok := keyColumn(exprs[at]); ok {
-				f.Column = column
-				below = append(below, f)
+	inputs := Inputs(n)
+	below := make([][]RuntimeFilter, len(inputs))
+	if len(filters) > 0 && !isVolatileNode(n) {
+		trace := n.sources()
+		for _, f := range filters {
+			for _, s := range trace(f.Column) {
+				below[s.input] = append(below[s.input], RuntimeFilter{Column: s.column, Stage: f.Stage, Key: f.Key})
 			}
 		}
 	}
-	return below
+	if j, ok := n.(*Join); ok && !j.keepsUnmatched(j.probeInput()) {
+		below[j.probeInput()] = append(below[j.probeInput()], pl.filtersFrom(j)...)
+	}
+	for i, input := range inputs {
+		inputs[i] = pl.sendFilters(input, below[i])
+	}
+	return withInputs(n, inputs)
 }
 
-// keyColumn returns the column whose values e has. Filters take integers of all widths alike.
-func keyColumn(e logical.Expr) (logical.Column, bool) {
-	if cast, ok := e.(*logical.Cast); ok && cast.Input.Type().IsInteger() && cast.To.IsInteger() &&
-		cast.Input.Type().Kind() < cast.To.Kind() {
-		e = cast.Input
+func (pl *Planner) filterScan(n *Scan, filters []RuntimeFilter) Node {
+	if len(filters) == 0 {
+		return n
 	}
-	ref, ok := e.(*logical.Ref)
-	if !ok {
-		return logical.Column{}, false
-	}
-	return ref.Column, true
-}
-
-func (pl *Planner) filterScan(n *Scan, filters []RuntimeFilter) logical.Plan {
 	c := *n
 	for _, f := range filters {
 		enabled := conf.RuntimeFilters
@@ -95,45 +69,10 @@ func (pl *Planner) filterScan(n *Scan, filters []RuntimeFilter) logical.Plan {
 	return &c
 }
 
-func (pl *Planner) filterJoin(j *Join, filters []RuntimeFilter) logical.Plan {
-	// A filter drops NULLs too, so it does no harm on a side whose missing rows would be padded with them.
-	leftColumns := logical.SetOf(j.Left.Output())
-	var left, right []RuntimeFilter
-	for _, f := range filters {
-		if leftColumns.Has(f.Column.ID) {
-			left = append(left, f)
-			right = append(right, across(f, j, j.LeftKeys, j.RightKeys)...)
-		} else if j.Type != logical.LeftSingle && f.Column.ID != j.Exists.ID {
-			right = append(right, f)
-			left = append(left, across(f, j, j.RightKeys, j.LeftKeys)...)
-		}
-	}
-	if j.BuildLeft && !j.Type.KeepsUnmatchedRight() {
-		right = append(right, pl.filtersFrom(j)...)
-	} else if !j.BuildLeft && !j.Type.KeepsUnmatchedLeft() {
-		left = append(left, pl.filtersFrom(j)...)
-	}
-	return logical.WithInputs(j, pl.sendFilters(j.Left, left), pl.sendFilters(j.Right, right))
-}
-
-// across returns a filter on a key of one side as a filter on the matching key of the other.
-func across(f RuntimeFilter, j *Join, from, to []logical.Expr) []RuntimeFilter {
-	var filters []RuntimeFilter
-	for i := range from {
-		own, isColumn := keyColumn(from[i])
-		if other, ok := keyColumn(to[i]); ok && isColumn && own.ID == f.Column.ID && !j.NullAware {
-			filters = append(filters, RuntimeFilter{Column: other, Stage: f.Stage, Key: f.Key})
-		}
-	}
-	return filters
-}
-
 // filtersFrom returns a filter on each plain key of the probe side, if the build side is a stage of its own.
 func (pl *Planner) filtersFrom(j *Join) []RuntimeFilter {
 	build, _ := j.Sides()
-	if j.Strategy == SortMerge {
-		build = logical.Inputs(build)[0]
-	}
+	build = WithoutSort(build)
 	var stage StageID
 	switch n := build.(type) {
 	case *Exchange:

@@ -18,15 +18,12 @@ type SkewedSide struct {
 }
 
 // Skew returns the left and the right side, if the join reads two finished shuffles and skew may be split.
-func (j *Join) Skew(settings conf.Settings) (sides [2]SkewedSide, ok bool) {
-	if j.Strategy.IsBroadcast() || !conf.Adaptive.Get(settings) || !conf.SkewJoin.Get(settings) {
+func (n *Join) Skew(settings conf.Settings) (sides [2]SkewedSide, ok bool) {
+	if n.Strategy.IsBroadcast() || !conf.Adaptive.Get(settings) || !conf.SkewJoin.Get(settings) {
 		return sides, false
 	}
-	for i, input := range logical.Inputs(j) {
-		if j.Strategy == SortMerge {
-			input = logical.Inputs(input)[0]
-		}
-		stage, ok := input.(*Stage)
+	for i, input := range logical.Inputs(n) {
+		stage, ok := WithoutSort(input).(*Stage)
 		if !ok || stage.Placement != Hashed || stage.Origin == FixedByUser {
 			return sides, false
 		}
@@ -40,19 +37,12 @@ func (j *Join) Skew(settings conf.Settings) (sides [2]SkewedSide, ok bool) {
 		}
 		sides[i] = side
 	}
-	sides[0].Splittable = !j.Type.KeepsUnmatchedRight()
-	sides[1].Splittable = j.Type == logical.Inner || j.Type == logical.RightOuter
+	sides[0].Splittable = !n.Type.KeepsUnmatchedRight()
+	sides[1].Splittable = n.Type == logical.Inner || n.Type == logical.RightOuter
 	return sides, true
 }
 
-// endsInSkew reports whether the partitions of p are those of a join that would gain from a split.
-func (pl *Planner) endsInSkew(p logical.Plan) bool {
-	switch n := p.(type) {
-	case *logical.Project, *logical.Filter:
-		return pl.endsInSkew(logical.Inputs(p)[0])
-	case *Join:
-		sides, ok := n.Skew(pl.Env.Settings)
-		return ok && slices.ContainsFunc(sides[:], func(s SkewedSide) bool { return s.Splittable && len(s.Skewed) > 0 })
-	}
-	return false
+func (n *Join) gainsFromSplit(settings conf.Settings) bool {
+	sides, ok := n.Skew(settings)
+	return ok && slices.ContainsFunc(sides[:], func(s SkewedSide) bool { return s.Splittable && len(s.Skewed) > 0 })
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/flint/flint/internal/memory"
 	"github.com/flint/flint/internal/metrics"
 	"github.com/flint/flint/logical"
+	"github.com/flint/flint/logical/plantext"
 	"github.com/flint/flint/optimizer"
 	"github.com/flint/flint/physical"
 )
@@ -41,7 +42,7 @@ type Figures struct {
 func Logical(p logical.Plan) *Node { return builder{}.node(p) }
 
 // Physical returns the tree of a physical plan.
-func Physical(p logical.Plan) *Node { return builder{isPhysical: true}.node(p) }
+func Physical(p logical.Plan) *Node { return builder{}.node(p) }
 
 // Run is what is known of a plan that has run, or is running.
 type Run struct {
@@ -53,11 +54,10 @@ type Run struct {
 }
 
 // Tree returns the tree of one of the run's plans, with its figures.
-func (r *Run) Tree(p logical.Plan) *Node { return builder{isPhysical: true, run: r}.node(p) }
+func (r *Run) Tree(p logical.Plan) *Node { return builder{run: r}.node(p) }
 
 type builder struct {
-	isPhysical bool
-	run        *Run
+	run *Run
 }
 
 func (b builder) node(p logical.Plan) *Node {
@@ -68,7 +68,15 @@ func (b builder) node(p logical.Plan) *Node {
 		p = b.run.Exchanges[exchange.ID] // as it was started, which is what has the figures
 	}
 	n := &Node{}
-	if n.Name, n.Detail = describe(p, b.isPhysical); b.run != nil {
+	if node, ok := p.(physical.Node); ok {
+		n.Name, n.Detail = node.Explain()
+	} else {
+		n.Name, n.Detail = plantext.Describe(p)
+	}
+	if n.Name == "" {
+		return b.node(logical.Inputs(p)[0])
+	}
+	if b.run != nil {
 		n.Figures = b.run.figures(p)
 	}
 	if exchange, ok := p.(*physical.Exchange); ok && n.Figures != nil {
@@ -142,10 +150,7 @@ func (r *Run) figures(p logical.Plan) *Figures {
 
 func (r *Run) heavyKeysUnder(join logical.Plan) (notes []string) {
 	for _, input := range logical.Inputs(join) {
-		if sort, ok := input.(*logical.Sort); ok {
-			input = sort.Input
-		}
-		if stage := physical.StageOf(input); stage != nil && len(r.HeavyKeys[stage.ID]) > 0 {
+		if stage := physical.StageOf(physical.WithoutSort(input)); stage != nil && len(r.HeavyKeys[stage.ID]) > 0 {
 			notes = append(notes, "heaviest keys "+strings.Join(r.HeavyKeys[stage.ID], ", "))
 		}
 	}
