@@ -18,7 +18,6 @@ linters:
         - (*github.com/flint/flint.Session).Close
     errorlint:
       asserts: false
-    # The layers of docs/architecture.md, which import only downwards.
     depguard:
       rules:
         no-cgo:
@@ -29,99 +28,66 @@ linters:
           deny:
             - {pkg: google.golang.org/grpc, desc: only the packages that need gRPC may link it}
             - {pkg: github.com/pingcap, desc: only the MySQL dialect may link TiDB}
-        types:
-          list-mode: lax
-          files: ["**/types/**", "!$test"]
-          deny:
-            - {pkg: github.com/flint/flint, desc: that is a higher layer}
-          allow:
-            - github.com/flint/flint/types
-        support:
-          list-mode: lax
-          files: ["**/internal/conf/**", "**/internal/metrics/**", "**/internal/memory/**", "**/internal/simd/**", "**/internal/decimal/**", "**/internal/calendar/**", "!$test"]
-          deny:
-            - {pkg: github.com/flint/flint, desc: that is a higher layer}
-          allow:
-            - github.com/flint/flint/types
-            - github.com/flint/flint/internal/decimal
-            - github.com/flint/flint/internal/calendar
-            - github.com/flint/flint/internal/nearest
-        vectors:
-          list-mode: lax
-          files: ["**/internal/vector/**", "**/internal/keys/**", "**/internal/sorting/**", "**/internal/encode/**", "**/internal/arrowio/**", "!$test"]
-          deny:
-            - {pkg: github.com/flint/flint, desc: that is a higher layer}
-          allow:
-            - github.com/flint/flint/types
-            - github.com/flint/flint/internal/conf
-            - github.com/flint/flint/internal/metrics
-            - github.com/flint/flint/internal/memory
-            - github.com/flint/flint/internal/decimal
-            - github.com/flint/flint/internal/calendar
-            - github.com/flint/flint/internal/simd
-            - github.com/flint/flint/internal/vector
-            - github.com/flint/flint/internal/keys
-            - github.com/flint/flint/internal/sorting
-            - github.com/flint/flint/internal/encode
-            - github.com/flint/flint/internal/arrowio
-            - github.com/flint/flint/internal/builtin/cast
-        rdd-core:
-          list-mode: lax
-          files: ["**/rdd/core/**", "!$test"]
-          deny:
-            - {pkg: github.com/flint/flint, desc: that is a higher layer}
-          allow:
-            - github.com/flint/flint/types
-            - github.com/flint/flint/internal/memory
-            - github.com/flint/flint/internal/metrics
-            - github.com/flint/flint/internal/conf
-            - github.com/flint/flint/rdd/core
-        functions-and-files:
-          files: ["**/internal/builtin/**", "**/catalog/**", "!$test"]
-          deny:
-            - {pkg: github.com/flint/flint/logical, desc: that is a higher layer}
-            - {pkg: github.com/flint/flint/optimizer, desc: that is a higher layer}
-            - {pkg: github.com/flint/flint/physical, desc: that is a higher layer}
-            - {pkg: github.com/flint/flint/exec, desc: that is a higher layer}
-            - {pkg: github.com/flint/flint/adaptive, desc: that is a higher layer}
-            - {pkg: "github.com/flint/flint$", desc: that is a higher layer}
-            - {pkg: github.com/flint/flint/internal/engine, desc: that is a higher layer}
+
+        # The order of the folders, from the ground up. Each rule names a folder, and keeps it from those that come before
+        # it, so a new folder gets a rule and a place in each later one. A test may use any folder to set itself up.
+        internal:
+          files: ["!$test", "${config-path}/types/**"]
+          deny: [{pkg: github.com/flint/flint/internal}]
+        storage:
+          files: ["!$test", "${config-path}/{types,internal}/**"]
+          deny: [{pkg: github.com/flint/flint/storage}]
+        format:
+          files: ["!$test", "${config-path}/{types,internal,storage}/**"]
+          deny: [{pkg: github.com/flint/flint/format}]
+        builtin:
+          files: ["!$test", "${config-path}/{types,internal,storage,format}/**"]
+          deny: [{pkg: github.com/flint/flint/builtin}]
+        rdd:
+          files: ["!$test", "${config-path}/{types,internal,storage,format,builtin}/**"]
+          deny: [{pkg: github.com/flint/flint/rdd}]
+        catalog:
+          files: ["!$test", "${config-path}/{types,internal,storage,format,builtin,rdd}/**"]
+          deny: [{pkg: github.com/flint/flint/catalog}]
         logical:
-          files: ["**/logical/**", "**/internal/eval/**", "!$test"]
-          deny:
-            - {pkg: github.com/flint/flint/sql, desc: that is a higher layer}
-            - {pkg: github.com/flint/flint/optimizer, desc: that is a higher layer}
-            - {pkg: github.com/flint/flint/physical, desc: that is a higher layer}
-            - {pkg: github.com/flint/flint/exec, desc: that is a higher layer}
-            - {pkg: github.com/flint/flint/adaptive, desc: that is a higher layer}
-            - {pkg: "github.com/flint/flint$", desc: that is a higher layer}
-            - {pkg: github.com/flint/flint/internal/engine, desc: that is a higher layer}
+          files: ["!$test", "${config-path}/{types,internal,storage,format,builtin,rdd,catalog}/**"]
+          deny: [{pkg: github.com/flint/flint/logical}]
+        sql:
+          files: ["!$test", "${config-path}/{types,internal,storage,format,builtin,rdd,catalog,logical}/**"]
+          deny: [{pkg: github.com/flint/flint/sql}]
         optimizer:
-          files: ["**/optimizer/**", "!$test"]
-          deny:
-            - {pkg: github.com/flint/flint/physical, desc: that is a higher layer}
-            - {pkg: github.com/flint/flint/exec, desc: that is a higher layer}
-            - {pkg: github.com/flint/flint/adaptive, desc: that is a higher layer}
-            - {pkg: "github.com/flint/flint$", desc: that is a higher layer}
-            - {pkg: github.com/flint/flint/internal/engine, desc: that is a higher layer}
+          files: ["!$test", "${config-path}/{types,internal,storage,format,builtin,rdd,catalog,logical,sql}/**", "!**/sql/mysql/**"]
+          deny: [{pkg: github.com/flint/flint/optimizer}]
         physical:
-          files: ["**/physical/**", "**/internal/explain/**", "!$test"]
-          deny:
-            - {pkg: github.com/flint/flint/exec, desc: that is a higher layer}
-            - {pkg: github.com/flint/flint/adaptive, desc: that is a higher layer}
-            - {pkg: "github.com/flint/flint$", desc: that is a higher layer}
-            - {pkg: github.com/flint/flint/internal/engine, desc: that is a higher layer}
+          files: ["!$test", "${config-path}/{types,internal,storage,format,builtin,rdd,catalog,logical,sql,optimizer}/**", "!**/sql/mysql/**"]
+          deny: [{pkg: github.com/flint/flint/physical}]
         exec:
-          files: ["**/exec/**", "!$test"]
-          deny:
-            - {pkg: github.com/flint/flint/adaptive, desc: that is a higher layer}
-            - {pkg: "github.com/flint/flint$", desc: that is a higher layer}
-            - {pkg: github.com/flint/flint/internal/engine, desc: that is a higher layer}
+          files: ["!$test", "${config-path}/{types,internal,storage,format,builtin,rdd,catalog,logical,sql,optimizer,physical}/**", "!**/sql/mysql/**"]
+          deny: [{pkg: github.com/flint/flint/exec}]
         adaptive:
-          files: ["**/adaptive/**", "!$test"]
+          files: ["!$test", "${config-path}/{types,internal,storage,format,builtin,rdd,catalog,logical,sql,optimizer,physical,exec}/**", "!**/sql/mysql/**"]
+          deny: [{pkg: github.com/flint/flint/adaptive}]
+        engine:
+          files: ["!$test", "${config-path}/{types,internal,storage,format,builtin,rdd,catalog,logical,sql,optimizer,physical,exec,adaptive}/**", "!**/sql/mysql/**"]
+          deny: [{pkg: github.com/flint/flint/engine}]
+        api:
+          files: ["!$test", "${config-path}/{types,internal,storage,format,builtin,rdd,catalog,logical,sql,optimizer,physical,exec,adaptive,engine}/**", "!**/sql/mysql/**"]
           deny:
-            - {pkg: "github.com/flint/flint$", desc: that is a higher layer}
-            - {pkg: github.com/flint/flint/internal/engine, desc: that is a higher layer}
+            - {pkg: github.com/flint/flint$}
+            - {pkg: github.com/flint/flint/functions}
+            - {pkg: github.com/flint/flint/sqldriver}
+        options:
+          files: ["!$test", "${config-path}/{types,internal,storage,format,builtin,rdd,catalog,logical,sql,optimizer,physical,exec,adaptive,engine,functions,sqldriver}/**", "${config-path}/*.go"]
+          deny:
+            - {pkg: github.com/flint/flint/sql/mysql}
+            - {pkg: github.com/flint/flint/cluster}
+            - {pkg: github.com/flint/flint/remote}
+        programs-and-suites:
+          files: ["!$test", "!${config-path}/{cmd,e2e,examples,bench}/**"]
+          deny:
+            - {pkg: github.com/flint/flint/cmd}
+            - {pkg: github.com/flint/flint/e2e}
+            - {pkg: github.com/flint/flint/examples}
 formatters:
   enable: [gofmt]
 issues:
