@@ -16,16 +16,16 @@ const nightlyJob = "INSERT OVERWRITE t PARTITION (day = 2, shard) SELECT 100 + i
 // dieAtStep is the writer, in a process of its own.
 func dieAtStep(t *testing.T, warehouse string, step int64) {
 	var steps atomic.Int64
-	commit.Step = func(string) error {
+	ctx := commit.WithHook(t.Context(), func(string) error {
 		if self, err := os.FindProcess(os.Getpid()); err == nil && steps.Add(1) == step {
 			_ = self.Kill()
 			select {}
 		}
 		return nil
-	}
+	})
 	s, err := flint.Open(flint.Warehouse(warehouse))
 	if err == nil {
-		_, err = s.Exec(t.Context(), nightlyJob)
+		_, err = s.Exec(ctx, nightlyJob)
 	}
 	if err != nil {
 		t.Fatal(err)

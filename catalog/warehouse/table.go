@@ -215,7 +215,7 @@ func (w Warehouse) Drop(ctx context.Context, name Name, check func(*Table) error
 		if err := check(t); err != nil {
 			return err
 		} else if t.Kind == Managed {
-			return commit.Discard(w.folder(name))
+			return commit.Discard(ctx, w.folder(name))
 		} else if unfinished != nil {
 			return unfinished
 		}
@@ -243,7 +243,7 @@ func (w Warehouse) Rename(ctx context.Context, from, to Name, check func(*Table)
 		} else if t.Kind != Managed && t.Location != "" && Contains(w.folder(from), t.Location) {
 			return types.UnsupportedFeature.Errorf("%s cannot be renamed, since its data would move with it", from)
 		}
-		err := commit.MoveFolder(w.folder(from), w.folder(to))
+		err := commit.MoveFolder(ctx, w.folder(from), w.folder(to))
 		if errors.Is(err, fs.ErrExist) {
 			return errOccupied.Errorf("%s is in the way of %s", w.folder(to), to)
 		}

@@ -1,6 +1,7 @@
 package command_test
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"os/exec"
@@ -89,7 +90,7 @@ func TestWriteThatWouldUndoAnotherIsRefused(t *testing.T) {
 	} {
 		s := open(t, t.TempDir())
 		s.run("CREATE TABLE t AS SELECT 1 AS n", "CREATE VIEW v AS TABLE t", "CACHE TABLE cached AS TABLE t")
-		reached := atStep(t, 2, func() error {
+		reached := s.atStep(2, func() error {
 			_, err := open(t, s.dir).try(t.Context(), c.meanwhile)
 			return commit.WriteError(err)
 		})
@@ -107,7 +108,7 @@ func TestWritesThatUndoNothingBothCommit(t *testing.T) {
 	} {
 		s := open(t, t.TempDir())
 		s.run("CREATE TABLE t PARTITIONED BY (p) AS SELECT 1 AS n, 1 AS p")
-		atStep(t, 2, func() error {
+		s.atStep(2, func() error {
 			_, err := open(t, s.dir).try(t.Context(), "INSERT INTO t VALUES (2, 2)")
 			return err
 		})
@@ -132,14 +133,15 @@ func TestTwoSavesToANewPathDoNotBothWrite(t *testing.T) {
 	}{{"parquet", "out", unresolved.ErrorIfExists}, {"parquet", "out", unresolved.Ignore}, {"", "out/a.csv", unresolved.ErrorIfExists}} {
 		dir := t.TempDir()
 		path := filepath.Join(dir, c.path)
-		save := func(query string) error {
+		save := func(ctx context.Context, query string) error {
 			plan := must(sql.Parse(query))(t).(*unresolved.Query).Plan
-			_, err := open(t, dir).Execute(t.Context(), engine.Request{Statement: &unresolved.Save{Query: plan, Path: path, Format: c.format, Mode: c.mode}})
+			_, err := open(t, dir).Execute(ctx, engine.Request{Statement: &unresolved.Save{Query: plan, Path: path, Format: c.format, Mode: c.mode}})
 			return err
 		}
 		// The first save has found nothing there, and is about to make the folder.
-		atStep(t, 1, func() error { return save("SELECT 2 AS n") })
-		if err := save("SELECT 1 AS n"); errors.Is(err, types.ErrorClass("PATH_ALREADY_EXISTS")) == (c.mode == unresolved.Ignore) {
+		saveAnother := sync.OnceValue(func() error { return save(t.Context(), "SELECT 2 AS n") })
+		ctx := commit.WithHook(t.Context(), func(string) error { return saveAnother() })
+		if err := save(ctx, "SELECT 1 AS n"); errors.Is(err, types.ErrorClass("PATH_ALREADY_EXISTS")) == (c.mode == unresolved.Ignore) {
 			t.Errorf("%+v gives %v", c, err)
 		}
 		open(t, dir).expect("FROM '$DIR/"+c.path+"'", "2")

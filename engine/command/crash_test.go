@@ -51,18 +51,16 @@ var changes = []change{
 }
 
 // atStep has f decide the outcome of the nth step that changes the disk, and reports whether that was reached.
-func atStep(t *testing.T, n int, f func() error) (reached func() bool) {
+func (s *session) atStep(n int, f func() error) (reached func() bool) {
 	var steps atomic.Int64
-	commit.Step = func(string) error {
+	s.hook = func(string) error {
 		if steps.Add(1) == int64(n) {
 			return f()
 		}
 		return nil
 	}
-	restore := func() { commit.Step = func(string) error { return nil } }
-	t.Cleanup(restore)
 	return func() bool {
-		restore()
+		s.hook = nil
 		return steps.Load() >= int64(n)
 	}
 }
@@ -71,7 +69,7 @@ func atStep(t *testing.T, n int, f func() error) (reached func() bool) {
 func TestMain(m *testing.M) {
 	if step, err := strconv.Atoi(os.Getenv("FLINT_TEST_KILL_AT")); err == nil {
 		var steps atomic.Int64
-		commit.Step = func(name string) error {
+		kill := func(name string) error {
 			if self, err := os.FindProcess(os.Getpid()); err == nil && steps.Add(1) == int64(step) {
 				fmt.Println("killed before", name)
 				_ = self.Kill()
@@ -80,7 +78,7 @@ func TestMain(m *testing.M) {
 			return nil
 		}
 		dir := os.Args[1]
-		s := &session{Session: newSession(dir, 256<<20), dir: dir}
+		s := &session{Session: newSession(dir, 256<<20), dir: dir, hook: kill}
 		for _, text := range os.Args[2:] {
 			if _, err := s.try(context.Background(), text); err != nil {
 				fmt.Println(err)
@@ -162,7 +160,7 @@ func TestKilledAtEachStep(t *testing.T) {
 
 func TestDiskFullAtEachStep(t *testing.T) {
 	eachStep(t, changes[1:3], func(s *session, c change, step int) bool {
-		reached := atStep(s.t, step, func() error { return syscall.ENOSPC })
+		reached := s.atStep(step, func() error { return syscall.ENOSPC })
 		_, err := s.try(s.t.Context(), c.statement)
 		if err == nil { // only the removal of an empty folder may fail unseen
 			if rows, _ := s.try(s.t.Context(), c.query); rows != c.after {
@@ -174,19 +172,17 @@ func TestDiskFullAtEachStep(t *testing.T) {
 }
 
 // failFrom fails, from the nth step on, every step that has one of some names.
-func failFrom(t *testing.T, n int, names ...string) (hasFailed func() bool) {
+func (s *session) failFrom(n int, names ...string) (hasFailed func() bool) {
 	var steps, failures atomic.Int64
-	commit.Step = func(name string) error {
+	s.hook = func(name string) error {
 		if steps.Add(1) < int64(n) || !slices.Contains(names, name) {
 			return nil
 		}
 		failures.Add(1)
 		return syscall.ENOSPC
 	}
-	restore := func() { commit.Step = func(string) error { return nil } }
-	t.Cleanup(restore)
 	return func() bool {
-		restore()
+		s.hook = nil
 		return failures.Load() > 0
 	}
 }
@@ -197,7 +193,7 @@ var stepsThatTakeAnInode = []string{"mkdir", "stage", "data", "write"}
 func TestNoInodesFromEachStep(t *testing.T) {
 	needingInodes := slices.DeleteFunc(slices.Clone(changes), func(c change) bool { return c.name == "rename" || c.name == "drop" })
 	eachStep(t, needingInodes, func(s *session, c change, step int) bool {
-		hasFailed := failFrom(s.t, step, stepsThatTakeAnInode...)
+		hasFailed := s.failFrom(step, stepsThatTakeAnInode...)
 		want := c.after
 		if _, err := s.try(s.t.Context(), c.statement); errors.Is(err, commit.ErrWrite) {
 			want = c.before
@@ -217,7 +213,7 @@ func TestTableWhoseCommitCannotBeCompletedIsDropped(t *testing.T) {
 	for _, statement := range []string{"INSERT INTO d.t VALUES (2, 2)", "CREATE OR REPLACE TABLE d.t AS SELECT 2 AS n", "CREATE TABLE d.u AS TABLE d.t"} {
 		s := open(t, t.TempDir())
 		s.run("CREATE DATABASE d", "CREATE TABLE d.t PARTITIONED BY (p) AS SELECT 1 AS n, 1 AS p")
-		hasFailed := failFrom(t, 1, "move")
+		hasFailed := s.failFrom(1, "move")
 		s.expectError(statement, commit.ErrWrite)
 		s.run("DROP TABLE d.t", "DROP DATABASE d CASCADE")
 		if left := tree(t, s.dir); !hasFailed() || len(left) != 1 {
@@ -236,7 +232,7 @@ func TestJournalThatMakesItsFolders(t *testing.T) {
 			t.Fatal(err)
 		}
 		if drops {
-			failFrom(t, 1, stepsThatTakeAnInode...)
+			s.failFrom(1, stepsThatTakeAnInode...)
 			s.expectError("TABLE t", commit.ErrWrite)
 			s.run("DROP TABLE t")
 			s.expectError("TABLE t", "TABLE_OR_VIEW_NOT_FOUND")
@@ -252,7 +248,7 @@ func TestCancelledAtEachStep(t *testing.T) {
 	eachStep(t, []change{changes[1], changes[2], external}, func(s *session, c change, step int) bool {
 		ctx, cancel := context.WithCancel(s.t.Context())
 		defer cancel()
-		reached := atStep(s.t, step, func() error { cancel(); return nil })
+		reached := s.atStep(step, func() error { cancel(); return nil })
 		_, err := s.try(ctx, c.statement)
 		if rows, missing := s.try(s.t.Context(), c.query); err != nil && rows != c.before && (c.before != "none" || !isNoTable(missing)) {
 			s.t.Fatalf("the statement was cancelled at step %d, and yet left %q", step, rows)

@@ -53,7 +53,7 @@ func (s *Statement) createNewTable(ctx context.Context, n *unresolved.CreateTabl
 		return s.createFilled(ctx, t, replace, plan, spec)
 	case t.Kind == warehouse.External && !isGlob(t.Location):
 		if _, err := os.Stat(t.Location); err != nil {
-			if _, err := commit.MakeFolder(t.Location); err != nil {
+			if _, err := commit.MakeFolder(ctx, t.Location); err != nil {
 				return commit.WriteError(err)
 			}
 		}

@@ -50,7 +50,7 @@ func TestCopyWritesIntoAPipe(t *testing.T) {
 	// With no reader, only a cancellation ends it.
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
-	atStep(t, 3, func() error { cancel(); return nil })
+	s.atStep(3, func() error { cancel(); return nil })
 	if _, err := s.try(ctx, statement); !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v", err)
 	}

@@ -62,8 +62,7 @@ func TestSuccessIsMarkedLast(t *testing.T) {
 		return err == nil
 	}
 	s.run("INSERT OVERWRITE DIRECTORY '$DIR/out' USING parquet SELECT 1 AS n", "CREATE TABLE t LOCATION '$DIR/out'")
-	t.Cleanup(func() { commit.Step = func(string) error { return nil } })
-	commit.Step = func(name string) error {
+	s.hook = func(name string) error {
 		if (name == "move" || name == "remove") && isMarked("out") {
 			t.Errorf("the folder is marked before a %s", name)
 		}

@@ -15,6 +15,7 @@ import (
 	"github.com/flint/flint/internal/conf"
 	"github.com/flint/flint/internal/vector"
 	"github.com/flint/flint/sql"
+	"github.com/flint/flint/storage/commit"
 	"github.com/flint/flint/types"
 )
 
@@ -24,6 +25,8 @@ type session struct {
 	t       *testing.T
 	dir     string
 	outcome engine.Outcome
+	// hook, if set, sees the steps of the session's commits.
+	hook commit.Hook
 }
 
 func open(t *testing.T, dir string) *session { return openWithin(t, dir, 256<<20) }
@@ -51,7 +54,7 @@ func (s *session) try(ctx context.Context, text string) (string, error) {
 		return "", err
 	}
 	var rows []string
-	s.outcome, err = s.Execute(ctx, engine.Request{Statement: statement, Yield: func(batch *vector.Batch) bool {
+	s.outcome, err = s.Execute(commit.WithHook(ctx, s.hook), engine.Request{Statement: statement, Yield: func(batch *vector.Batch) bool {
 		for row := range batch.Len {
 			var cells []string
 			for _, column := range batch.Columns {

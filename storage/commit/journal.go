@@ -23,9 +23,6 @@ const SuccessFile = "_SUCCESS"
 // ErrVersion is raised for something that a later release of Flint stored.
 const ErrVersion types.ErrorClass = "UNSUPPORTED_FORMAT_VERSION"
 
-// Step is called before each step that changes the disk, and an error from it fails that step. Only tests set it.
-var Step = func(string) error { return nil }
-
 // Move takes a file, or an empty folder, from the stage into the folder. Both paths are relative to the folder.
 type Move struct {
 	From string `json:"from"`
@@ -97,7 +94,7 @@ func Locate(folder, name string) (string, error) {
 }
 
 // finishJournal completes the commit of a locked folder, if there is one.
-func finishJournal(folder string) error {
+func finishJournal(hook Hook, folder string) error {
 	change, err := readJournal(folder)
 	if change == nil {
 		return err
@@ -108,35 +105,28 @@ func finishJournal(folder string) error {
 		return err
 	}
 	defer func() { _ = root.Close() }()
-	if err := apply(root, *change); err != nil {
+	if err := apply(hook, root, *change); err != nil {
 		return err
 	}
-	if err := step("end", func() error { return os.Remove(filepath.Join(folder, journalName)) }); err != nil {
+	if err := hook.step("end", func() error { return os.Remove(filepath.Join(folder, journalName)) }); err != nil {
 		return err
 	}
 	removeAbandonedStages(folder)
-	return step("sync end", func() error { return SyncFolder(folder) })
-}
-
-func step(name string, do func() error) error {
-	if err := Step(name); err != nil {
-		return err
-	}
-	return do()
+	return hook.step("sync end", func() error { return SyncFolder(folder) })
 }
 
 // apply can be repeated from the start after it was cut off anywhere.
-func apply(root *os.Root, change Change) error {
-	changed, added := map[string]bool{}, map[string]bool{}
+func apply(hook Hook, root *os.Root, change Change) error {
+	changed := map[string]bool{} // the folders to sync
+	added := map[string]bool{}
 	noteParents := func(path string) {
 		for parent := filepath.Dir(path); !changed[parent]; parent = filepath.Dir(parent) {
 			changed[parent] = true
 		}
 	}
-	moves, last := change.Add, []Move(nil)
-	if n := len(moves) - 1; n >= 0 && moves[n].To == SuccessFile {
-		moves, last = moves[:n], moves[n:]
-		if _, err := root.Lstat(last[0].From); err == nil {
+	moves, success := splitOffSuccess(change.Add)
+	for _, move := range success {
+		if _, err := root.Lstat(move.From); err == nil {
 			_ = root.Remove(SuccessFile) // if it stays, it is replaced
 		}
 	}
@@ -146,27 +136,27 @@ func apply(root *os.Root, change Change) error {
 	}
 	for _, path := range change.Make {
 		noteParents(path)
-		if err := ensureFolder(root, path); err != nil {
+		if err := ensureFolder(hook, root, path); err != nil {
 			return err
 		}
 	}
-	if err := moveIn(root, moves); err != nil {
+	if err := moveIn(hook, root, moves); err != nil {
 		return err
 	}
 	for _, path := range slices.DeleteFunc(change.Remove, func(path string) bool { return added[path] }) {
 		changed[filepath.Dir(path)] = true
-		err := step("remove", func() error { return root.Remove(path) })
+		err := hook.step("remove", func() error { return root.Remove(path) })
 		if info, statErr := root.Lstat(path); err != nil && statErr == nil && !info.IsDir() {
 			return err
 		}
 	}
-	if err := moveIn(root, last); err != nil {
+	if err := moveIn(hook, root, success); err != nil {
 		return err
 	}
-	for _, move := range last {
+	for _, move := range success {
 		_ = root.Remove(filepath.Dir(move.From)) // the stage is empty only now
 	}
-	return step("sync", func() error {
+	return hook.step("sync", func() error {
 		for path := range changed {
 			if err := SyncFolder(filepath.Join(root.Name(), path)); err != nil && !errors.Is(err, fs.ErrNotExist) {
 				return err
@@ -176,17 +166,26 @@ func apply(root *os.Root, change Change) error {
 	})
 }
 
+// splitOffSuccess returns the moves without a last one of SuccessFile, and that one, if it is there.
+func splitOffSuccess(all []Move) (moves, success []Move) {
+	last := len(all) - 1
+	if last < 0 || all[last].To != SuccessFile {
+		return all, nil
+	}
+	return all[:last], all[last:]
+}
+
 // moveIn passes over what has been moved already.
-func moveIn(root *os.Root, moves []Move) error {
+func moveIn(hook Hook, root *os.Root, moves []Move) error {
 	for _, move := range moves {
 		staged, err := root.Lstat(move.From)
 		if errors.Is(err, fs.ErrNotExist) || err == nil && staged.IsDir() && isFolder(root, move.To) {
 			continue
 		}
-		if err := ensureFolder(root, filepath.Dir(move.To)); err != nil {
+		if err := ensureFolder(hook, root, filepath.Dir(move.To)); err != nil {
 			return err
 		}
-		if err := step("move", func() error { return root.Rename(move.From, move.To) }); err != nil {
+		if err := hook.step("move", func() error { return root.Rename(move.From, move.To) }); err != nil {
 			return err
 		}
 	}
@@ -194,11 +193,11 @@ func moveIn(root *os.Root, moves []Move) error {
 }
 
 // ensureFolder serves a journal whose folders were not made in its stage, which the format allows.
-func ensureFolder(root *os.Root, path string) error {
+func ensureFolder(hook Hook, root *os.Root, path string) error {
 	if isFolder(root, path) {
 		return nil
 	}
-	return step("mkdir", func() error { return root.MkdirAll(path, 0o777) })
+	return hook.step("mkdir", func() error { return root.MkdirAll(path, 0o777) })
 }
 
 func isFolder(root *os.Root, path string) bool {

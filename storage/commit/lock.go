@@ -66,7 +66,7 @@ func Lock(ctx context.Context, folder string) (release func(), err error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := finishJournal(folder); err != nil {
+	if err := finishJournal(hookOf(ctx), folder); err != nil {
 		release()
 		return nil, err
 	}

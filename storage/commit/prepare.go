@@ -91,7 +91,7 @@ func (s *Stage) stageFolders(change Change) (Change, error) {
 				continue
 			}
 			move := Move{From: s.NewName(), To: folder}
-			if err := step("mkdir", func() error { return os.Mkdir(s.Path(move.From), 0o777) }); err != nil {
+			if err := s.hook.step("mkdir", func() error { return os.Mkdir(s.Path(move.From), 0o777) }); err != nil {
 				return change, err
 			}
 			moves = append(moves, move)

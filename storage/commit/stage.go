@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -40,6 +41,7 @@ type Stage struct {
 	folder, name string
 	made         []string // the folders that did not exist, outermost first
 	lock         *os.File
+	hook         Hook
 	files        atomic.Int64
 	isForFile    bool
 	pending      bool // the journal is in place, so the stage's files belong to it
@@ -58,7 +60,7 @@ func Begin(ctx context.Context, folder string) (*Stage, error) { return begin(ct
 func BeginFile(ctx context.Context, folder string) (*Stage, error) { return begin(ctx, folder, true) }
 
 func begin(ctx context.Context, folder string, isForFile bool) (*Stage, error) {
-	s := &Stage{ID: newID(), folder: folder, isForFile: isForFile}
+	s := &Stage{ID: newID(), folder: folder, hook: hookOf(ctx), isForFile: isForFile}
 	s.name = stagePrefix + s.ID
 	for attempt := 0; ; attempt++ {
 		err := s.create(ctx)
@@ -72,7 +74,7 @@ func begin(ctx context.Context, folder string, isForFile bool) (*Stage, error) {
 }
 
 func (s *Stage) create(ctx context.Context) (err error) {
-	if s.made, err = MakeFolder(s.folder); err != nil {
+	if s.made, err = MakeFolder(ctx, s.folder); err != nil {
 		return err
 	}
 	mode := fs.FileMode(0o777)
@@ -88,7 +90,7 @@ func (s *Stage) create(ctx context.Context) (err error) {
 	if !s.isForFile {
 		removeAbandonedStages(s.folder)
 	}
-	if err := step("stage", func() error { return os.Mkdir(s.Path(s.name), mode) }); err != nil {
+	if err := s.hook.step("stage", func() error { return os.Mkdir(s.Path(s.name), mode) }); err != nil {
 		return err
 	}
 	s.lock, err = waitForLock(ctx, s.Path(s.name), exclusive)
@@ -100,24 +102,6 @@ func (s *Stage) lockFolder(ctx context.Context) (release func(), err error) {
 		return Hold(ctx, s.folder)
 	}
 	return Lock(ctx, s.folder)
-}
-
-// MakeFolder durably makes a folder and its parents, and returns those that did not exist, outermost first.
-func MakeFolder(folder string) (made []string, err error) {
-	if info, err := os.Stat(folder); err == nil && !info.IsDir() {
-		return nil, ErrWrite.Errorf("%s is a file, where a folder is needed", folder)
-	} else if !errors.Is(err, fs.ErrNotExist) || folder == filepath.Dir(folder) {
-		return nil, err
-	}
-	if made, err = MakeFolder(filepath.Dir(folder)); err != nil {
-		return made, err
-	}
-	if err := step("mkdir", func() error { return os.Mkdir(folder, 0o777) }); err == nil {
-		made = append(made, folder)
-	} else if !errors.Is(err, fs.ErrExist) {
-		return made, err
-	}
-	return made, SyncFolder(filepath.Dir(folder))
 }
 
 // removeAbandonedStages is for a locked folder that has no journal. What it cannot remove is hidden, and does no harm.
@@ -162,10 +146,26 @@ func (s *Stage) Path(relative string) string { return filepath.Join(s.folder, re
 // It is safe for concurrent use.
 func (s *Stage) NewName() string { return filepath.Join(s.name, strconv.FormatInt(s.files.Add(1), 10)) }
 
+// Append opens a file of the stage, which need not exist, for write to add to. It returns the file's new size.
+func (s *Stage) Append(name string, write func(*os.File) error) (size int64, err error) {
+	err = s.hook.step("data", func() error {
+		file, err := os.OpenFile(s.Path(name), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o666)
+		if err != nil {
+			return err
+		}
+		err = write(file)
+		if err == nil {
+			size, err = file.Seek(0, io.SeekEnd)
+		}
+		return errors.Join(err, file.Close())
+	})
+	return size, WriteError(err)
+}
+
 // WriteFile puts a small file in the stage, durably, and returns its name there.
 func (s *Stage) WriteFile(data []byte) (string, error) {
 	name := s.NewName()
-	return name, step("write", func() error {
+	return name, s.hook.step("write", func() error {
 		file, err := os.Create(s.Path(name))
 		if err != nil {
 			return err
@@ -186,19 +186,32 @@ func (s *Stage) Commit(ctx context.Context, decide func(*Change) error) error {
 		return ErrWrite.Errorf("%s was moved or dropped during the write, so nothing was written", s.folder)
 	}
 	var change Change
-	if err = decide(&change); err == nil {
-		err = cmp.Or(s.checkTargets(change), ctx.Err())
-	}
-	if err != nil {
+	if err := decide(&change); err != nil {
 		return WriteError(err)
-	} else if len(change.Add) == 1 && len(change.Remove)+len(change.Make) == 0 && filepath.Dir(change.Add[0].To) == "." {
+	}
+	if err := cmp.Or(s.checkTargets(change), ctx.Err()); err != nil {
+		return WriteError(err)
+	}
+	if change.isOneRename() {
 		return WriteError(s.moveOne(change.Add[0]))
-	} else if err := s.placeJournal(change); err != nil {
+	}
+	return s.commitByJournal(change)
+}
+
+// isOneRename reports whether the change only puts one file directly in the folder.
+func (c Change) isOneRename() bool {
+	return len(c.Add) == 1 && len(c.Remove)+len(c.Make) == 0 && filepath.Dir(c.Add[0].To) == "."
+}
+
+func (s *Stage) commitByJournal(change Change) error {
+	if err := s.placeJournal(change); err != nil {
 		return WriteError(err)
 	}
-	s.pending, s.made = true, nil
-	if err = step("sync journal", func() error { return SyncFolder(s.folder) }); err == nil {
-		err = finishJournal(s.folder)
+	s.pending = true
+	s.made = nil
+	err := s.hook.step("sync journal", func() error { return SyncFolder(s.folder) })
+	if err == nil {
+		err = finishJournal(s.hook, s.folder)
 	}
 	if err != nil {
 		return ErrWrite.Errorf("the write to %s is committed, and will be completed when it is next used: %w", s.folder, err)
@@ -209,10 +222,10 @@ func (s *Stage) Commit(ctx context.Context, decide func(*Change) error) error {
 
 // moveOne needs no journal, since one rename is atomic.
 func (s *Stage) moveOne(move Move) error {
-	if err := step("move", func() error { return os.Rename(s.Path(move.From), s.Path(move.To)) }); err != nil {
+	if err := s.hook.step("move", func() error { return os.Rename(s.Path(move.From), s.Path(move.To)) }); err != nil {
 		return err
 	}
-	return step("sync", func() error { return SyncFolder(s.folder) })
+	return s.hook.step("sync", func() error { return SyncFolder(s.folder) })
 }
 
 func (s *Stage) placeJournal(change Change) error {
@@ -232,7 +245,7 @@ func (s *Stage) placeJournal(change Change) error {
 	if err := SyncFolder(s.Path(s.name)); err != nil {
 		return err
 	}
-	return step("journal", func() error { return os.Rename(s.Path(name), s.Path(journalName)) })
+	return s.hook.step("journal", func() error { return os.Rename(s.Path(name), s.Path(journalName)) })
 }
 
 // Close removes the stage, with whatever was not committed, and the folders that were made in vain.

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"maps"
 	"os"
 	"path/filepath"
@@ -123,17 +122,12 @@ func (j *Job) current(f *partitionFiles) (*file, error) {
 
 // extend opens a file only while it writes, so any number of partitions can be under way.
 func (j *Job) extend(f *file, write func(*os.File) error) error {
-	if err := commit.Step("data"); err != nil {
-		return commit.WriteError(err)
-	}
-	out, err := os.OpenFile(j.Stage.Path(f.staged), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o666)
+	size, err := j.Stage.Append(f.staged, write)
 	if err != nil {
-		return commit.WriteError(err)
+		return err
 	}
-	if err = write(out); err == nil {
-		f.bytes, err = out.Seek(0, io.SeekEnd)
-	}
-	return commit.WriteError(errors.Join(err, out.Close()))
+	f.bytes = size
+	return nil
 }
 
 func (j *Job) finish(f *file) error {

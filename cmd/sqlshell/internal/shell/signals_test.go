@@ -28,16 +28,16 @@ func TestSignalAroundACommit(t *testing.T) {
 			t.Fatal(err)
 		}
 		ctx, cancel := context.WithCancelCause(t.Context())
-		stderr, step := os.Stderr, commit.Step
+		stderr := os.Stderr
 		os.Stderr = messages
-		commit.Step = func(name string) error {
+		ctx = commit.WithHook(ctx, func(name string) error {
 			if name == c.step {
 				cancel(errInterrupted)
 			}
 			return nil
-		}
+		})
 		err = run(ctx, &flags{commands: []string{c.script}, format: "csv", dialect: "spark", warehouse: "warehouse"}, nil)
-		os.Stderr, commit.Step = stderr, step
+		os.Stderr = stderr
 		cancel(nil)
 		_ = messages.Close()
 		said, _ := os.ReadFile("messages")
