@@ -46,7 +46,8 @@ func (in *sequentialInput) ReadAt(buffer []byte, offset int64) (int, error) {
 		return 0, err
 	}
 	n, err := io.ReadFull(in.File, buffer)
-	if in.at += int64(n); err == io.ErrUnexpectedEOF { //nolint:errorlint // ReadFull's own, and never wrapped
+	in.at += int64(n)
+	if err == io.ErrUnexpectedEOF { //nolint:errorlint // ReadFull's own, and never wrapped
 		err = io.EOF
 	}
 	return n, err
@@ -63,7 +64,8 @@ func (in *sequentialInput) moveTo(offset int64) (err error) {
 			return err
 		}
 		_ = in.Close() // it was only read
-		in.File, in.at = again, 0
+		in.File = again
+		in.at = 0
 	}
 	skipped, err := io.CopyN(io.Discard, in.File, offset-in.at)
 	in.at += skipped

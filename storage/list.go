@@ -61,106 +61,42 @@ func IsHidden(name string) bool {
 		strings.HasSuffix(name, beingCopied)
 }
 
+// walker is the state of one listing.
 type walker struct {
 	Listing
-	ctx     context.Context
-	found   []File
+	ctx   context.Context
+	found []File
+	// matches counts the files and folders that the current path stands for.
 	matches int
 	// committed has, for each folder that a Spark stream writes to, the names of the files that its log lists.
 	committed map[string]map[string]bool
 }
 
+// expand adds the files of a path. It is a glob only if nothing has that very name.
 func (w *walker) expand(path string) error {
 	if scheme, _, ok := strings.Cut(path, "://"); ok {
 		return ErrNotFound.Errorf("%s: only local files can be read, not %s ones", path, scheme)
 	}
 	w.matches = 0
-	err := w.visit(path)
-	if err == nil && w.matches == 0 && strings.ContainsAny(path, "*?[{") {
+	if err := w.visit(path); err != nil {
+		return err
+	}
+	if w.matches == 0 && strings.ContainsAny(path, "*?[{") {
 		for _, pattern := range expandBraces(path, nil) {
-			folder, rest := filepath.VolumeName(pattern), pattern[len(filepath.VolumeName(pattern)):]
-			if filepath.IsAbs(pattern) {
-				folder, rest = folder+rest[:1], rest[1:]
-			}
-			if err = w.glob(folder, strings.Split(rest, string(filepath.Separator)), 0); err != nil {
-				break
+			root, parts := splitPattern(pattern)
+			if err := w.glob(root, parts, 0); err != nil {
+				return err
 			}
 		}
 	}
-	if err == nil && w.matches == 0 {
+	if w.matches == 0 {
 		return ErrNotFound.Errorf("there is no file or folder %s", path)
 	}
-	return err
-}
-
-// expandBraces appends the patterns that one with {a,b} in it stands for, up to a thousand or so.
-func expandBraces(pattern string, patterns []string) []string {
-	end := strings.IndexByte(pattern, '}')
-	start := strings.LastIndexByte(pattern[:max(end, 0)], '{')
-	if start < 0 || len(patterns) > 1<<10 {
-		if slices.Contains(patterns, pattern) {
-			return patterns
-		}
-		return append(patterns, pattern)
-	}
-	for choice := range strings.SplitSeq(pattern[start+1:end], ",") {
-		patterns = expandBraces(pattern[:start]+choice+pattern[end+1:], patterns)
-	}
-	return patterns
-}
-
-// matchName is filepath.Match, with [!a] for [^a] as well.
-func matchName(pattern, name string) (bool, error) {
-	spelt := []byte(pattern)
-	inClass := false
-	for i := 0; i < len(spelt); i++ {
-		switch c := spelt[i]; {
-		case c == '\\' && filepath.Separator != '\\':
-			i++
-		case c == '[' && !inClass:
-			inClass = true
-			if i+1 < len(spelt) && spelt[i+1] == '!' {
-				spelt[i+1] = '^'
-			}
-		case c == ']':
-			inClass = false
-		}
-	}
-	return filepath.Match(string(spelt), name)
+	return nil
 }
 
 func isAbsent(err error) bool {
 	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR)
-}
-
-func (w *walker) glob(folder string, parts []string, depth int) error {
-	if len(parts) == 0 {
-		return w.visit(folder)
-	} else if !strings.ContainsAny(parts[0], "*?[") {
-		return w.glob(filepath.Join(folder, parts[0]), parts[1:], depth)
-	}
-	folder = filepath.Clean(folder)
-	if info, err := w.Storage.Stat(folder); isAbsent(err) || err == nil && !info.IsDir() {
-		return nil
-	}
-	anyDepth := parts[0] == "**" && w.Recursive && len(parts) > 1
-	if anyDepth {
-		if err := w.glob(folder, parts[1:], depth); err != nil {
-			return err
-		}
-	}
-	return w.each(folder, depth, func(name string) error {
-		matched, err := matchName(parts[0], name)
-		switch {
-		case err != nil:
-			return ErrNotFound.Errorf("%s is not a valid glob", parts[0])
-		case anyDepth:
-			return w.glob(filepath.Join(folder, name), parts, depth+1)
-		case matched:
-			return w.glob(filepath.Join(folder, name), parts[1:], depth+1)
-		}
-		return nil
-	})
 }
 
 // each calls f with the names in a folder that are not hidden, while no commit can change them.
@@ -184,9 +120,9 @@ func (w *walker) each(folder string, depth int, f func(name string) error) error
 		return ReadError(folder, err)
 	}
 	if depth == 0 && table != folder {
-		err = w.heedLogsOf(table)
+		err = w.checkLogsOf(table)
 	} else {
-		err = w.heedLogs(folder, entries)
+		err = w.checkLogs(folder, entries)
 	}
 	if err != nil {
 		return err
@@ -209,30 +145,41 @@ func (w *walker) visit(path string) error {
 	info, err := w.Storage.Stat(path)
 	if isAbsent(err) {
 		return nil
-	} else if err != nil {
+	}
+	if err != nil {
 		return ReadError(path, err)
 	}
 	w.matches++
-	var partition []PartitionValue
-	if w.Base != "" {
-		base, _ := filepath.Abs(LocalPath(w.Base))
-		whole, _ := filepath.Abs(path)
-		if !info.IsDir() {
-			whole = filepath.Dir(whole)
-		}
-		below, err := filepath.Rel(base, whole)
-		if err != nil || !filepath.IsLocal(below) {
-			return errBasePath.Errorf("%s is not inside the basePath %s", path, w.Base)
-		}
-		partition = ParsePartition(below)
+	partition, err := w.partitionBelowBase(path, info)
+	if err != nil {
+		return err
 	}
 	return w.add(path, info, partition, 0)
 }
 
+// partitionBelowBase returns what the folders between Base and a path say, or nil if there is no Base.
+func (w *walker) partitionBelowBase(path string, info fs.FileInfo) ([]PartitionValue, error) {
+	if w.Base == "" {
+		return nil, nil
+	}
+	base, _ := filepath.Abs(LocalPath(w.Base))
+	folder, _ := filepath.Abs(path)
+	if !info.IsDir() {
+		folder = filepath.Dir(folder)
+	}
+	below, err := filepath.Rel(base, folder)
+	if err != nil || !filepath.IsLocal(below) {
+		return nil, errBasePath.Errorf("%s is not inside the basePath %s", path, w.Base)
+	}
+	return ParsePartition(below), nil
+}
+
+// add adds a file, or the files of a folder.
 func (w *walker) add(path string, info fs.FileInfo, partition []PartitionValue, depth int) error {
 	if !info.IsDir() {
 		if w.wants(info.Name()) && w.isCommitted(path) && (depth == 0 || info.Mode().IsRegular()) {
-			w.found = append(w.found, File{path, info.Size(), info.ModTime(), w.Storage, partition})
+			file := File{Path: path, Size: info.Size(), Modified: info.ModTime(), Storage: w.Storage, Partition: partition}
+			w.found = append(w.found, file)
 		}
 		return nil
 	}
@@ -244,9 +191,11 @@ func (w *walker) add(path string, info fs.FileInfo, partition []PartitionValue, 
 		}
 		if !info.IsDir() {
 			return w.add(child, info, partition, depth+1)
-		} else if value := ParsePartition(name); value != nil || len(partition) > 0 || w.Recursive {
+		}
+		if value := ParsePartition(name); value != nil || len(partition) > 0 || w.Recursive {
 			return w.add(child, info, slices.Concat(partition, value), depth+1)
-		} else if w.Skipped != nil {
+		}
+		if w.Skipped != nil {
 			w.Skipped(child)
 		}
 		return nil

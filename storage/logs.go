@@ -22,19 +22,20 @@ const streamLog = "_spark_metadata"
 // tableLogs mark the folders of tables whose log, which Flint does not read, says which files count.
 var tableLogs = map[string]string{"_delta_log": "Delta Lake", ".hoodie": "Hudi"}
 
-// heedLogsOf is heedLogs for the folder above a partition that was asked for.
-func (w *walker) heedLogsOf(folder string) error {
+// checkLogsOf is checkLogs for the folder above a partition that was asked for.
+func (w *walker) checkLogsOf(folder string) error {
 	entries, _ := w.Storage.ReadDir(folder) // it need not be readable
-	return w.heedLogs(folder, entries)
+	return w.checkLogs(folder, entries)
 }
 
-// heedLogs refuses a folder whose files are not all its rows, unless it can tell which are.
-func (w *walker) heedLogs(folder string, entries []fs.DirEntry) error {
+// checkLogs refuses a folder whose files are not all its rows, unless it can tell which are.
+func (w *walker) checkLogs(folder string, entries []fs.DirEntry) error {
 	for _, entry := range entries {
 		if kind, ok := tableLogs[entry.Name()]; ok {
 			return types.UnsupportedFeature.Errorf("%s is a %s table, which Flint cannot read: its files also hold "+
 				"rows that were removed", folder, kind)
-		} else if entry.Name() == streamLog && w.committed[folder] == nil {
+		}
+		if entry.Name() == streamLog && w.committed[folder] == nil {
 			log := filepath.Join(folder, streamLog)
 			names, err := w.readStreamLog(log)
 			if err != nil {
@@ -63,7 +64,8 @@ func (w *walker) readStreamLog(log string) (map[string]bool, error) {
 	if err != nil {
 		return nil, err
 	}
-	batches, first, last := map[int]string{}, 0, -1
+	batches := map[int]string{}
+	first, last := 0, -1
 	for _, entry := range entries {
 		digits, isCompact := strings.CutSuffix(entry.Name(), ".compact")
 		if number, err := strconv.Atoi(digits); err == nil {
@@ -78,7 +80,8 @@ func (w *walker) readStreamLog(log string) (map[string]bool, error) {
 	for number := first; number <= last; number++ {
 		if batches[number] == "" {
 			return nil, fmt.Errorf("batch %d is missing", number)
-		} else if err := w.readStreamBatch(filepath.Join(log, batches[number]), names); err != nil {
+		}
+		if err := w.readStreamBatch(filepath.Join(log, batches[number]), names); err != nil {
 			return nil, fmt.Errorf("batch %d: %w", number, err)
 		}
 	}

@@ -87,7 +87,8 @@ func (f File) Open() (Input, error) {
 	input, err := f.Storage.Open(f.Path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, ErrGone.Errorf("%s was removed while the statement ran; run it again", f.Path)
-	} else if err != nil {
+	}
+	if err != nil {
 		return nil, ReadError(f.Path, err)
 	}
 	checked := &checkedInput{Input: input, size: f.Size, modified: f.Modified}

@@ -4,6 +4,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/flint/flint/types"
 )
 
 // Spark 4.1.2 reads the same rows, where it has the feature.
@@ -54,5 +56,12 @@ func TestOptionsAreHonouredOrWarnedOf(t *testing.T) {
 		if got != c.want || !strings.Contains(warnings, c.warning) || c.warning == "" && warnings != "" {
 			t.Errorf("%q with %s %q: got %q, with the warnings %q; want %q", c.content, c.option, c.value, got, warnings, c.want)
 		}
+	}
+}
+
+func TestEmptyFolderHasNoFormatToDetect(t *testing.T) {
+	got, _ := show(t, Request{Paths: []string{t.TempDir()}, Schema: types.Schema{{Name: "a", Type: types.Int}}})
+	if got != "UNABLE_TO_INFER_SCHEMA" {
+		t.Errorf("got %s", got)
 	}
 }

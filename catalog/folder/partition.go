@@ -26,7 +26,8 @@ func InferPartitions(all []storage.File, keepCodes bool) (types.Schema, error) {
 	for at, file := range all {
 		if at > 0 && slices.Equal(file.Partition, all[at-1].Partition) {
 			continue
-		} else if err := checkPartition(file, schema); err != nil {
+		}
+		if err := checkPartition(file, schema); err != nil {
 			return nil, err
 		}
 		for i, value := range file.Partition {
@@ -68,24 +69,39 @@ func partitionType(text string, keepCodes bool) types.Type {
 	case text == "":
 		return types.Null
 	case keepCodes && code.MatchString(text):
+		return types.String
 	case wholeNumber.MatchString(text):
-		if value, ok := cast.ParseInteger([]byte(text)); ok && value == int64(int32(value)) {
-			return types.Int
-		} else if ok {
-			return types.BigInt
-		} else if digits := len(strings.TrimLeft(text, "+-0")); digits <= types.MaxPrecision {
-			return types.Decimal(digits, 0)
-		}
+		return wholeNumberType(text)
 	case fraction.MatchString(text):
 		return types.Double
 	case dateOrTime.MatchString(text):
-		if _, ok := calendar.ParseDate([]byte(text)); ok && strings.Contains(text, " ") {
-			return types.Timestamp
-		} else if ok {
-			return types.Date
-		}
+		return dateOrTimeType(text)
 	}
 	return types.String
+}
+
+func wholeNumberType(text string) types.Type {
+	value, fits := cast.ParseInteger([]byte(text))
+	digits := len(strings.TrimLeft(text, "+-0"))
+	switch {
+	case fits && value == int64(int32(value)):
+		return types.Int
+	case fits:
+		return types.BigInt
+	case digits <= types.MaxPrecision:
+		return types.Decimal(digits, 0)
+	}
+	return types.String
+}
+
+func dateOrTimeType(text string) types.Type {
+	if _, ok := calendar.ParseDate([]byte(text)); !ok {
+		return types.String
+	}
+	if strings.Contains(text, " ") {
+		return types.Timestamp
+	}
+	return types.Date
 }
 
 // widerPartitionType falls back to text wherever a number would lose digits.
@@ -106,7 +122,7 @@ func widerPartitionType(a, b types.Type) types.Type {
 func PartitionBatch(env *kernel.Env, partitions [][]storage.PartitionValue, columns types.Schema) (*vector.Batch, error) {
 	batch := &vector.Batch{Len: len(partitions)}
 	for i, column := range columns {
-		texts, values := vector.New(types.String), vector.New(column.Type)
+		texts := vector.New(types.String)
 		for _, partition := range partitions {
 			if partition[i].Text == "" {
 				texts.AppendNulls(1)
@@ -114,6 +130,7 @@ func PartitionBatch(env *kernel.Env, partitions [][]storage.PartitionValue, colu
 				texts.AppendString(partition[i].Text)
 			}
 		}
+		values := vector.New(column.Type)
 		convert, err := cast.Compile(env, types.String, column.Type, cast.Store)
 		if err == nil && batch.Len > 0 {
 			err = convert([]*vector.Vector{texts}, batch.Len, values)

@@ -33,7 +33,8 @@ type reader struct {
 type readerColumn struct {
 	// inner is the position in the format's scan, and partition that among the partition columns; or -1.
 	inner, partition int
-	value, out       *vector.Vector
+	// For a column that is not in the format's scan, value has the file's one value, and out repeats it.
+	value, out *vector.Vector
 }
 
 // NewReader returns a reader of the source's splits.
@@ -43,7 +44,8 @@ func (s *Source) NewReader(scan *format.Scan, arena *memory.Arena) (format.Reade
 	for _, field := range scan.Columns {
 		column := readerColumn{inner: -1, partition: s.Partitions.Index(field.Name)}
 		if column.partition >= 0 || s.isMetadata(field.Name) {
-			column.value, column.out = vector.New(field.Type), vector.New(field.Type)
+			column.value = vector.New(field.Type)
+			column.out = vector.New(field.Type)
 		} else {
 			column.inner = inner
 			inner++
@@ -71,7 +73,8 @@ func (r *reader) Open(ctx context.Context, s format.Split) error {
 func (r *reader) skipOn(err error) error {
 	if err == nil {
 		return nil
-	} else if err := r.source.Skip.Filter(*r.file, err); err != nil {
+	}
+	if err := r.source.Skip.Filter(*r.file, err); err != nil {
 		return err
 	}
 	r.skipped = true
@@ -123,10 +126,12 @@ func (r *reader) decodeAll() error {
 }
 
 func (r *reader) Column(position int, rows []int32, coded bool) (*vector.Vector, error) {
-	column, n := &r.columns[position], r.rows
+	column := &r.columns[position]
 	if column.inner >= 0 {
 		return r.Reader.Column(column.inner, rows, coded)
-	} else if rows != nil {
+	}
+	n := r.rows
+	if rows != nil {
 		n = len(rows)
 	}
 	column.out.Repeat(column.value, 0, n)

@@ -105,7 +105,8 @@ func (s *Source) WithMetadata() catalog.Source {
 	}
 	with := *s
 	with.schema = append(slices.Clip(s.schema), types.Field{Name: catalog.MetadataColumn, Type: metadataType})
-	with.hasMetadata, with.statistics = true, sync.OnceValue(with.estimate)
+	with.hasMetadata = true
+	with.statistics = sync.OnceValue(with.estimate)
 	return &with
 }
 
@@ -115,7 +116,8 @@ func (s *Source) estimate() format.Statistics {
 	}
 	data := s.Decoding.Statistics(s.Files, s.Data)
 	all := format.Statistics{Rows: data.Rows, Columns: make([]format.ColumnStatistics, len(s.schema))}
-	if copy(all.Columns, data.Columns); s.Known != nil {
+	copy(all.Columns, data.Columns)
+	if s.Known != nil {
 		all.Rows = s.Known.Rows
 		for i, column := range s.Known.Columns {
 			if column != (format.ColumnStatistics{}) {
@@ -124,25 +126,30 @@ func (s *Source) estimate() format.Statistics {
 		}
 	}
 	for i, values := range s.values.Columns {
-		var column format.ColumnStatistics
-		distinct := map[string]bool{}
-		for row := range values.Len() {
-			if values.IsNull(row) {
-				column.Nulls += all.Rows / float64(values.Len())
-				continue
-			}
-			distinct[string(vector.AppendKey(nil, values, row))] = true
-			if column.Min == nil || vector.Compare(values, row, column.Min, 0) < 0 {
-				column.Min = vector.ConstantAt(values, row)
-			}
-			if column.Max == nil || vector.Compare(values, row, column.Max, 0) > 0 {
-				column.Max = vector.ConstantAt(values, row)
-			}
-		}
-		column.Distinct = float64(len(distinct))
-		all.Columns[s.schema.Index(s.Partitions[i].Name)] = column
+		all.Columns[s.schema.Index(s.Partitions[i].Name)] = partitionStatistics(values, all.Rows)
 	}
 	return all
+}
+
+// partitionStatistics describes a partition column from its value in each partition, which it takes to be of one size.
+func partitionStatistics(values *vector.Vector, rows float64) format.ColumnStatistics {
+	var column format.ColumnStatistics
+	distinct := map[string]bool{}
+	for row := range values.Len() {
+		if values.IsNull(row) {
+			column.Nulls += rows / float64(values.Len())
+			continue
+		}
+		distinct[string(vector.AppendKey(nil, values, row))] = true
+		if column.Min == nil || vector.Compare(values, row, column.Min, 0) < 0 {
+			column.Min = vector.ConstantAt(values, row)
+		}
+		if column.Max == nil || vector.Compare(values, row, column.Max, 0) > 0 {
+			column.Max = vector.ConstantAt(values, row)
+		}
+	}
+	column.Distinct = float64(len(distinct))
+	return column
 }
 
 // fileSplit is a format's split, with the position of its file.
@@ -194,7 +201,8 @@ func (s *Source) Splits(ctx context.Context, scan *format.Scan) ([]format.Split,
 func (s *Source) wantedPartitions(scan *format.Scan) (_ []bool, err error) {
 	rows := vector.Sequence(s.values.Len)
 	if scan.KeepPartitions != nil && len(s.Partitions) > 0 && len(rows) > 0 {
-		if rows, err = scan.KeepPartitions(s.values); err != nil {
+		rows, err = scan.KeepPartitions(s.values)
+		if err != nil {
 			return nil, err
 		}
 	}

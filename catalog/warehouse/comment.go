@@ -11,7 +11,8 @@ import (
 func (w Warehouse) CommentOnDatabase(ctx context.Context, name, comment string) error {
 	if name == DefaultDatabase {
 		return types.UnsupportedFeature.Errorf("the default database has no definition to keep a comment in")
-	} else if _, err := w.Database(name); err != nil {
+	}
+	if _, err := w.Database(name); err != nil {
 		return err
 	}
 	return commit.Do(ctx, w.DatabaseFolder(name), func(stage *commit.Stage, change *commit.Change) error {

@@ -129,7 +129,8 @@ func (t *Table) Partitions() types.Schema { return t.Schema()[len(t.Columns)-len
 func (t *Table) isSound() bool {
 	if slices.ContainsFunc(t.Columns, func(c Column) bool { return !c.Chars.Fits(c.Type.Type) }) {
 		return false
-	} else if t.Kind == View {
+	}
+	if t.Kind == View {
 		return t.Query != nil && len(t.Query.Columns) == len(t.Columns) && t.PartitionBy == nil
 	}
 	return (t.Kind == Managed || t.Kind == External && t.Location != "") && len(t.PartitionBy) < len(t.Columns) &&
@@ -141,17 +142,19 @@ func load[T Database | Table](path string, into *T) (bool, error) {
 	data, err := os.ReadFile(path)
 	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
 		return false, nil
-	} else if err != nil {
+	}
+	if err != nil {
 		return false, storage.ReadError(path, err)
 	}
 	var header struct{ Version int }
-	if err = json.Unmarshal(data, &header); err == nil && header.Version != formatVersion {
+	if err := json.Unmarshal(data, &header); err != nil {
+		return false, errDamaged.Errorf("%s is damaged: %w", path, err)
+	}
+	if header.Version != formatVersion {
 		return false, commit.ErrVersion.Errorf("%s has version %d, and this release reads version %d",
 			path, header.Version, formatVersion)
-	} else if err == nil {
-		err = json.Unmarshal(data, into)
 	}
-	if err != nil {
+	if err := json.Unmarshal(data, into); err != nil {
 		return false, errDamaged.Errorf("%s is damaged: %w", path, err)
 	}
 	return true, nil

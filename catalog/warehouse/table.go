@@ -36,23 +36,26 @@ func readFrom(path string, name Name) (*Table, error) {
 	t := &Table{Name: name}
 	if found, err := load(path, t); !found {
 		return nil, err
-	} else if !t.isSound() {
+	}
+	if !t.isSound() {
 		return nil, errDamaged.Errorf("%s is damaged: it describes neither a table nor a view", path)
 	}
 	return t, nil
 }
 
-// with calls f with a table's definition while its folder is locked.
-func (w Warehouse) with(ctx context.Context, name Name, lock locker, f func(*Table) error) error {
+// withTable calls f with a table's definition while its folder is locked.
+func (w Warehouse) withTable(ctx context.Context, name Name, lock locker, f func(*Table) error) error {
 	if !isValid(name.Database) || !isValid(name.Table) {
 		return noTable(name)
-	} else if info, err := os.Stat(w.folder(name)); errors.Is(err, fs.ErrNotExist) || err == nil && !info.IsDir() {
+	}
+	if info, err := os.Stat(w.folder(name)); errors.Is(err, fs.ErrNotExist) || err == nil && !info.IsDir() {
 		return noTable(name)
 	}
 	release, err := lock(ctx, w.folder(name))
 	if errors.Is(err, fs.ErrNotExist) {
 		return noTable(name)
-	} else if err != nil {
+	}
+	if err != nil {
 		return commit.WriteError(err)
 	}
 	defer release()
@@ -70,7 +73,7 @@ func (w Warehouse) with(ctx context.Context, name Name, lock locker, f func(*Tab
 // Read calls f with a table or view, and keeps it as it is meanwhile, so that f can list files that match the
 // definition. If there is none, it returns ErrNoTable.
 func (w Warehouse) Read(ctx context.Context, name Name, f func(*Table) error) error {
-	return w.with(ctx, name, commit.Hold, f)
+	return w.withTable(ctx, name, commit.Hold, f)
 }
 
 // Table returns a table or view, or ErrNoTable.
@@ -159,17 +162,23 @@ func (w Warehouse) makeRoom(t *Table, replace func(old *Table) error, change *co
 // Contains reports whether a path is a folder or lies inside it, after following links.
 func Contains(folder, path string) bool {
 	outer, err := os.Stat(folder)
+	if err != nil {
+		return false
+	}
 	if resolved, err := filepath.EvalSymlinks(path); err == nil {
 		path = resolved
 	}
-	for path, _ = filepath.Abs(path); err == nil; path = filepath.Dir(path) {
+	path, _ = filepath.Abs(path)
+	for {
 		if inner, err := os.Stat(path); err == nil && os.SameFile(outer, inner) {
 			return true
-		} else if path == filepath.Dir(path) {
-			break
 		}
+		parent := filepath.Dir(path)
+		if parent == path {
+			return false
+		}
+		path = parent
 	}
-	return false
 }
 
 // Alter changes a definition, as it is at that moment.
@@ -181,7 +190,8 @@ func (w Warehouse) Alter(ctx context.Context, name Name, edit func(*Table) error
 		t, err := w.read(name)
 		if t == nil {
 			return cmp.Or(err, noTable(name))
-		} else if err := edit(t); err != nil {
+		}
+		if err := edit(t); err != nil {
 			return err
 		}
 		return store(stage, change, tableFile, *t)
@@ -211,12 +221,14 @@ func (w Warehouse) Drop(ctx context.Context, name Name, check func(*Table) error
 		unfinished = commit.WriteError(err)
 		return commit.Seize(ctx, folder)
 	}
-	return w.with(ctx, name, lock, func(t *Table) error {
+	return w.withTable(ctx, name, lock, func(t *Table) error {
 		if err := check(t); err != nil {
 			return err
-		} else if t.Kind == Managed {
+		}
+		if t.Kind == Managed {
 			return commit.Discard(ctx, w.folder(name))
-		} else if unfinished != nil {
+		}
+		if unfinished != nil {
 			return unfinished
 		}
 		return removeDefinition(w.folder(name), tableFile)
@@ -237,10 +249,11 @@ func (w Warehouse) Rename(ctx context.Context, from, to Name, check func(*Table)
 		return err
 	}
 	defer release()
-	return w.with(ctx, from, commit.Lock, func(t *Table) error {
+	return w.withTable(ctx, from, commit.Lock, func(t *Table) error {
 		if err := check(t); err != nil {
 			return err
-		} else if t.Kind != Managed && t.Location != "" && Contains(w.folder(from), t.Location) {
+		}
+		if t.Kind != Managed && t.Location != "" && Contains(w.folder(from), t.Location) {
 			return types.UnsupportedFeature.Errorf("%s cannot be renamed, since its data would move with it", from)
 		}
 		err := commit.MoveFolder(ctx, w.folder(from), w.folder(to))

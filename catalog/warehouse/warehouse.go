@@ -88,10 +88,11 @@ func subfolders(folder, suffix string) (names []string, err error) {
 // Databases returns the names of all databases, in order.
 func (w Warehouse) Databases() ([]string, error) {
 	names, err := subfolders(w.Root, ".db")
-	names = append(slices.DeleteFunc(names, func(name string) bool {
+	names = slices.DeleteFunc(names, func(name string) bool {
 		_, err := w.Database(name)
 		return errors.Is(err, ErrNoDatabase)
-	}), DefaultDatabase)
+	})
+	names = append(names, DefaultDatabase)
 	slices.Sort(names)
 	return slices.Compact(names), err
 }
@@ -131,7 +132,8 @@ func (w Warehouse) DropDatabase(ctx context.Context, name string, cascade bool) 
 	tables, err := w.Tables(ctx, name)
 	if err != nil {
 		return err
-	} else if len(tables) > 0 && !cascade {
+	}
+	if len(tables) > 0 && !cascade {
 		return types.ErrorClass("SCHEMA_NOT_EMPTY").Errorf("the database `%s` holds %s; CASCADE drops all that it holds",
 			name, tables[0].Name)
 	}
@@ -159,7 +161,8 @@ type locker func(ctx context.Context, folder string) (release func(), err error)
 func (w Warehouse) enterDatabase(ctx context.Context, name string, lock locker) (release func(), err error) {
 	if _, err := w.Database(name); err != nil {
 		return nil, err
-	} else if name == DefaultDatabase { // it is never dropped, which is all that the lock is for
+	}
+	if name == DefaultDatabase { // it is never dropped, which is all that the lock is for
 		return func() {}, nil
 	}
 	release, err = lock(ctx, w.DatabaseFolder(name))

@@ -64,13 +64,15 @@ func readJournal(folder string) (*Change, error) {
 	data, err := os.ReadFile(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
-	} else if err != nil {
+	}
+	if err != nil {
 		return nil, err
 	}
 	var j journal
 	if err := json.Unmarshal(data, &j); err != nil {
 		return nil, ErrWrite.Errorf("the journal %s is damaged: %w", path, err)
-	} else if j.Version != journalVersion {
+	}
+	if j.Version != journalVersion {
 		return nil, ErrVersion.Errorf("%s has version %d, and this release reads version %d", path, j.Version, journalVersion)
 	}
 	return new(j.mapPaths(filepath.FromSlash)), nil

@@ -106,7 +106,8 @@ func hold(ctx context.Context, folder string, mode lockMode) (release func(), er
 		return release, nil
 	}
 	release()
-	if release, err = Lock(ctx, folder); err != nil {
+	release, err = Lock(ctx, folder) // which completes the commit
+	if err != nil {
 		return nil, err
 	}
 	release()

@@ -18,9 +18,11 @@ const (
 // tryLock locks the folder itself, which leaves nothing behind. The lock ends with the file, or with the process.
 func tryLock(folder string, exclusive bool) (*os.File, error) {
 	return openLocked(folder, func(lock *os.File) error {
-		how, mark := syscall.LOCK_SH, int64(readerMark)
+		how := syscall.LOCK_SH
+		mark := int64(readerMark)
 		if exclusive {
-			how, mark = syscall.LOCK_EX, writerMark
+			how = syscall.LOCK_EX
+			mark = writerMark
 		}
 		err := syscall.Flock(int(lock.Fd()), how|syscall.LOCK_NB)
 		if errors.Is(err, syscall.EWOULDBLOCK) {
@@ -28,7 +30,8 @@ func tryLock(folder string, exclusive bool) (*os.File, error) {
 				return errBusy
 			}
 			return errUnmarked
-		} else if err != nil {
+		}
+		if err != nil {
 			return &fs.PathError{Op: "lock", Path: folder, Err: err}
 		}
 		setMark(lock, mark)
@@ -69,7 +72,8 @@ func openLocked(folder string, take func(*os.File) error) (*os.File, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err = take(lock); err == nil && !isStillAt(lock, folder) {
+	err = take(lock)
+	if err == nil && !isStillAt(lock, folder) {
 		err = errBusy
 	}
 	if err != nil {

@@ -31,7 +31,8 @@ func tryLock(folder string, exclusive bool) (*os.File, error) {
 	}
 	hash := sha256.Sum256([]byte(strings.ToLower(path)))
 	at := windows.Overlapped{Offset: binary.BigEndian.Uint32(hash[:]), OffsetHigh: binary.BigEndian.Uint32(hash[4:]) >> 1}
-	if err = windows.LockFileEx(windows.Handle(lock.Fd()), flags, 0, 1, 0, &at); err == nil {
+	err = windows.LockFileEx(windows.Handle(lock.Fd()), flags, 0, 1, 0, &at)
+	if err == nil {
 		return lock, nil
 	}
 	_ = lock.Close()

@@ -48,7 +48,8 @@ func checkTarget(root *os.Root, target string, wantsFolder bool) (fs.FileInfo, e
 	old, err := root.Lstat(target)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
-	} else if err == nil && old.IsDir() != wantsFolder {
+	}
+	if err == nil && old.IsDir() != wantsFolder {
 		return nil, ErrWrite.Errorf("%s is in the way: a file cannot take the place of a folder, or the reverse",
 			filepath.Join(root.Name(), target))
 	}

@@ -66,7 +66,8 @@ func begin(ctx context.Context, folder string, isForFile bool) (*Stage, error) {
 		err := s.create(ctx)
 		if err == nil {
 			return s, nil
-		} else if !errors.Is(err, fs.ErrNotExist) || attempt == 3 { // another writer may take back a folder it made
+		}
+		if !errors.Is(err, fs.ErrNotExist) || attempt == 3 { // another writer may take back a folder it made
 			s.Close()
 			return nil, WriteError(err)
 		}
@@ -74,7 +75,8 @@ func begin(ctx context.Context, folder string, isForFile bool) (*Stage, error) {
 }
 
 func (s *Stage) create(ctx context.Context) (err error) {
-	if s.made, err = MakeFolder(ctx, s.folder); err != nil {
+	s.made, err = MakeFolder(ctx, s.folder)
+	if err != nil {
 		return err
 	}
 	mode := fs.FileMode(0o777)

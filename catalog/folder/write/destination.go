@@ -48,9 +48,11 @@ func FindDestination(path string) (Destination, error) {
 		case info.Mode()&fs.ModeSymlink == 0:
 			return Destination{Path: path}, nil
 		}
-		if path, err = os.Readlink(path); err != nil {
+		path, err = os.Readlink(path)
+		if err != nil {
 			return Destination{}, commit.WriteError(err)
-		} else if !filepath.IsAbs(path) {
+		}
+		if !filepath.IsAbs(path) {
 			path = folder + string(filepath.Separator) + path // Join would drop a .. that follows a link
 		}
 	}
@@ -79,7 +81,8 @@ func (j *Job) Send(ctx context.Context, stream string) error {
 	}
 	stop := context.AfterFunc(ctx, func() { _ = out.SetWriteDeadline(time.Now()) }) // only a pipe has one, or blocks
 	defer stop()
-	if _, err = io.Copy(out, in); err != nil {
+	_, err = io.Copy(out, in)
+	if err != nil {
 		err = cmp.Or(ctx.Err(), err)
 	}
 	return commit.WriteError(cmp.Or(err, out.Close()))
@@ -90,7 +93,8 @@ func openStream(ctx context.Context, path string) (*os.File, error) {
 	info, err := os.Stat(path)
 	if err != nil {
 		return nil, err
-	} else if info.Mode()&fs.ModeNamedPipe == 0 {
+	}
+	if info.Mode()&fs.ModeNamedPipe == 0 {
 		return os.OpenFile(path, os.O_WRONLY|os.O_APPEND, 0)
 	}
 	for {

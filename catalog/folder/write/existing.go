@@ -23,15 +23,21 @@ func Contents(dir, part string) (plain, folders []string, err error) {
 		return nil, nil, nil
 	}
 	for _, entry := range entries {
-		if path := filepath.Join(part, entry.Name()); commit.IsReserved(entry.Name()) {
+		if commit.IsReserved(entry.Name()) {
 			continue
-		} else if !entry.IsDir() {
-			plain = append(plain, path)
-		} else if innerPlain, innerFolders, err := Contents(dir, path); err != nil {
-			return nil, nil, err
-		} else {
-			plain, folders = append(plain, innerPlain...), append(append(folders, innerFolders...), path)
 		}
+		path := filepath.Join(part, entry.Name())
+		if !entry.IsDir() {
+			plain = append(plain, path)
+			continue
+		}
+		innerPlain, innerFolders, err := Contents(dir, path)
+		if err != nil {
+			return nil, nil, err
+		}
+		plain = append(plain, innerPlain...)
+		folders = append(folders, innerFolders...)
+		folders = append(folders, path)
 	}
 	return plain, folders, err
 }
@@ -59,22 +65,30 @@ func Partitions(env *kernel.Env, dir string, columns types.Schema) ([]Partition,
 	for _, path := range folders {
 		parsed := storage.ParsePartition(path)
 		if strings.Count(path, string(filepath.Separator))+1 == len(columns) && folder.HasColumns(parsed, columns) {
-			found, values = append(found, Partition{Path: path}), append(values, parsed)
+			found = append(found, Partition{Path: path})
+			values = append(values, parsed)
 		}
 	}
 	batch, err := folder.PartitionBatch(env, values, columns)
-	for i := 0; err == nil && i < len(found); i++ {
+	if err != nil {
+		return found, err
+	}
+	for i := range found {
 		found[i].Name = PartitionPath(columns, batch.Columns, i, env.Zone)
 	}
-	return found, err
+	return found, nil
 }
 
 // Clear adds to a change the removal of what is inside a part of a folder. Unless the part is to be kept, it goes
 // too if it is left empty, with any parents that that leaves empty.
 func Clear(change *commit.Change, dir, part string, keep bool) error {
 	plain, folders, err := Contents(dir, part)
-	change.Remove = append(append(change.Remove, plain...), folders...)
-	for ; !keep && part != "." && part != ""; part = filepath.Dir(part) {
+	change.Remove = append(change.Remove, plain...)
+	change.Remove = append(change.Remove, folders...)
+	if keep {
+		return err
+	}
+	for ; part != "." && part != ""; part = filepath.Dir(part) {
 		change.Remove = append(change.Remove, part)
 	}
 	return err

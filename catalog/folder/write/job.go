@@ -110,14 +110,22 @@ func (j *Job) folder(path string) *partitionFiles {
 func (j *Job) current(f *partitionFiles) (*file, error) {
 	if len(f.files) > 0 {
 		last := f.files[len(f.files)-1]
-		if j.File != "" || last.bytes < fileBytes && (j.MaxRecords <= 0 || last.rows < int64(j.MaxRecords)) {
+		if !j.isFull(last) {
 			return last, nil
-		} else if err := j.finish(last); err != nil {
+		}
+		if err := j.finish(last); err != nil {
 			return nil, err
 		}
 	}
 	f.files = append(f.files, &file{staged: j.Stage.NewName(), assembler: j.Encoding.NewFile()})
 	return f.files[len(f.files)-1], nil
+}
+
+func (j *Job) isFull(f *file) bool {
+	if j.File != "" {
+		return false
+	}
+	return f.bytes >= fileBytes || j.MaxRecords > 0 && f.rows >= int64(j.MaxRecords)
 }
 
 // extend opens a file only while it writes, so any number of partitions can be under way.
@@ -140,18 +148,20 @@ func (j *Job) finish(f *file) error {
 func (j *Job) add(to *partitionFiles, encoder format.Encoder, rows *vector.Batch, piece format.Piece) error {
 	to.mu.Lock()
 	defer to.mu.Unlock()
-	for from, n := 0, 0; from < rows.Len; from += n {
+	for from := 0; from < rows.Len; {
 		f, err := j.current(to)
 		if err != nil {
 			return err
 		}
-		if n = rows.Len - from; j.MaxRecords > 0 {
+		n := rows.Len - from
+		if j.MaxRecords > 0 {
 			n = min(n, j.MaxRecords-int(f.rows))
 		}
 		if piece == nil || n < rows.Len {
 			part := newBatch(nil, j.Data)
 			part.Slice(rows, from, from+n)
-			if piece, err = encoder.Encode(part); err != nil {
+			piece, err = encoder.Encode(part)
+			if err != nil {
 				return commit.WriteError(err)
 			}
 		}
@@ -159,6 +169,7 @@ func (j *Job) add(to *partitionFiles, encoder format.Encoder, rows *vector.Batch
 		if err := j.extend(f, func(out *os.File) error { return f.assembler.Append(out, piece) }); err != nil {
 			return err
 		}
+		from += n
 	}
 	return nil
 }
@@ -174,7 +185,8 @@ func (j *Job) Commit(ctx context.Context, amend func(*commit.Change) error) erro
 		change.Add = moves
 		if err := amend(change); err != nil {
 			return err
-		} else if !j.MarksSuccess && !slices.Contains(change.Remove, commit.SuccessFile) {
+		}
+		if !j.MarksSuccess && !slices.Contains(change.Remove, commit.SuccessFile) {
 			return nil
 		}
 		staged, err := j.Stage.WriteFile(nil)
@@ -192,7 +204,9 @@ func (j *Job) finishFiles(ctx context.Context) (moves []commit.Move, _ error) {
 		for i, f := range j.folders[path].files {
 			name := cmp.Or(j.File, fmt.Sprintf("part-%s-%05d%s", j.Stage.ID, i, j.Encoding.Extension()))
 			moves = append(moves, commit.Move{From: f.staged, To: filepath.Join(path, name)})
-			j.Result = Result{j.Result.Rows + f.rows, j.Result.Files + 1, j.Result.Bytes + f.bytes}
+			j.Result.Rows += f.rows
+			j.Result.Files++
+			j.Result.Bytes += f.bytes
 		}
 	}
 	return moves, nil

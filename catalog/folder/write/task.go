@@ -47,7 +47,8 @@ func (j *Job) NewTask(ctx context.Context, wait func(block func()) error) *Task 
 		for _, field := range j.Partitions {
 			keyTypes = append(keyTypes, field.Type)
 		}
-		t.keys, t.gathered = keys.NewTable(arena, keyTypes), newBatch(arena, j.Data)
+		t.keys = keys.NewTable(arena, keyTypes)
+		t.gathered = newBatch(arena, j.Data)
 	}
 	return t
 }
@@ -73,7 +74,8 @@ func (t *Task) Write(part int, batch *vector.Batch) error {
 func (t *Task) EndPartition(part int) error {
 	if t.keys != nil {
 		return nil
-	} else if err := t.flush(part); err != nil {
+	}
+	if err := t.flush(part); err != nil {
 		return err
 	}
 	t.job.turns.pass()
@@ -88,6 +90,7 @@ func (t *Task) Finish() error {
 	return t.flushPartitions()
 }
 
+// isSmall reports whether rows would fill less than 1/share of a piece.
 func (t *Task) isSmall(rows *vector.Batch, share int) bool {
 	return rows.Len < pieceRows/share && rows.Size() < t.job.BufferBytes/int64(share)
 }
@@ -102,7 +105,8 @@ func (t *Task) flush(part int) (err error) {
 	var piece format.Piece
 	small := t.isSmall(t.rows, 8)
 	if !small && j.MaxRecords <= 0 {
-		if piece, err = t.encoder.Encode(t.rows); err != nil {
+		piece, err = t.encoder.Encode(t.rows)
+		if err != nil {
 			return commit.WriteError(err)
 		}
 	}
@@ -110,7 +114,8 @@ func (t *Task) flush(part int) (err error) {
 		return err
 	}
 	if small {
-		if j.rest.AppendAll(t.rows); t.isSmall(j.rest, 2) {
+		j.rest.AppendAll(t.rows)
+		if t.isSmall(j.rest, 2) {
 			return nil
 		}
 	}
@@ -134,7 +139,7 @@ func (t *Task) awaitTurn(part int) error {
 			case <-t.ctx.Done():
 			}
 		})
-		if err = cmp.Or(err, context.Cause(t.ctx)); err != nil {
+		if err := cmp.Or(err, context.Cause(t.ctx)); err != nil {
 			return err
 		}
 	}
@@ -154,7 +159,8 @@ func (t *turns) before(part int) chan struct{} {
 	defer t.mu.Unlock()
 	if t.now == part {
 		return nil
-	} else if t.changed == nil {
+	}
+	if t.changed == nil {
 		t.changed = make(chan struct{})
 	}
 	return t.changed
@@ -163,7 +169,8 @@ func (t *turns) before(part int) chan struct{} {
 func (t *turns) pass() {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if t.now++; t.changed != nil {
+	t.now++
+	if t.changed != nil {
 		close(t.changed)
 		t.changed = nil
 	}
@@ -174,7 +181,8 @@ func (t *Task) assign(batch *vector.Batch) {
 	values := batch.Columns[len(t.job.Data):]
 	for row, id := range t.keys.Insert(values, batch.Len) {
 		for int(id) >= len(t.folders) {
-			t.folders, t.members = append(t.folders, nil), append(t.members, nil)
+			t.folders = append(t.folders, nil)
+			t.members = append(t.members, nil)
 		}
 		if t.folders[id] == nil {
 			t.folders[id] = t.job.folder(PartitionPath(t.job.Partitions, values, row, t.job.Zone))
@@ -201,10 +209,10 @@ func (t *Task) flushPartitions() error {
 		for rows := range slices.Chunk(members, pieceRows) {
 			t.gathered.Gather(t.rows, rows)
 			piece, err := t.encoder.Encode(t.gathered)
-			if err = cmp.Or(commit.WriteError(err), t.ctx.Err()); err == nil {
-				err = t.job.add(t.folders[id], t.encoder, t.gathered, piece)
+			if err := cmp.Or(commit.WriteError(err), t.ctx.Err()); err != nil {
+				return err
 			}
-			if err != nil {
+			if err := t.job.add(t.folders[id], t.encoder, t.gathered, piece); err != nil {
 				return err
 			}
 		}
