@@ -428,7 +428,7 @@ func (df *DataFrame) Describe(names ...string) *DataFrame {
 }
 
 // Cache returns the same rows, which its first action keeps for later ones: in memory while half of the budget stays
-// free, and beyond that on disk. They are computed again if their files change, or if a query needs their memory.
+// free, and beyond that on disk. They go there too if a query needs their memory, and are computed again if their files change.
 func (df *DataFrame) Cache() *DataFrame { return df.Persist(rdd.MemoryAndDisk) }
 
 // Persist is Cache with a choice of where the rows may be. They are always columns outside the Go heap, so a level and

@@ -28,7 +28,7 @@ func Declare[A, R any](name string, build func(*Session, A) R) func(*Session, A)
 		return s.job.binds, s.Close()
 	})
 	return func(s *Session, args A) R {
-		if s.local.Cluster == nil || s.job.isOpen() {
+		if s.local.Scheduler.Cluster == nil || s.job.isOpen() {
 			return build(s, args)
 		}
 		j := &job{name: name, open: true}

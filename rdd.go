@@ -14,9 +14,7 @@ import (
 
 func lazyRDDs(s *engine.Session) func() *rdd.Context {
 	return sync.OnceValue(func() *rdd.Context {
-		return rdd.Within(core.Host{
-			Scheduler: s.Scheduler, Budget: s.Budget, TempDir: s.TempDir, Settings: s.Settings, Cluster: s.Cluster, Enter: s.EnterJob,
-		})
+		return rdd.Within(core.Host{Scheduler: s.Scheduler, Settings: s.Settings, Enter: s.EnterJob})
 	})
 }
 

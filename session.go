@@ -41,7 +41,7 @@ func Open(choices ...Option) (*Session, error) {
 	}
 	local, err := engine.Open(o.Options, o.Settings)
 	if err == nil && o.StartCluster != nil {
-		local.Cluster, err = o.StartCluster(local.Options, local.Settings())
+		local.Scheduler.Cluster, err = o.StartCluster(local.Options, local.Settings())
 	}
 	if err != nil {
 		return nil, err
@@ -69,10 +69,7 @@ func (s *Session) Close() (err error) {
 		}
 		s.local.Stop()
 		s.local.Close()
-		if err = s.rdds().Close(); s.local.Cluster != nil {
-			err = errors.Join(err, s.local.Cluster.Close())
-		}
-		s.local.Budget.Close()
+		err = errors.Join(s.rdds().Close(), s.local.Release())
 	})
 	return err
 }

@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"math"
 	"slices"
 
+	"github.com/flint/flint/catalog/folder/write"
 	"github.com/flint/flint/exec"
 	"github.com/flint/flint/internal/conf"
 	"github.com/flint/flint/internal/metrics"
@@ -64,16 +64,25 @@ func (r *Runner) Stream(ctx context.Context, p logical.Plan, yield func(*vector.
 	if err != nil {
 		return err
 	}
-	return r.stream(ctx, final, yield)
+	return r.Exec.Stream(ctx, final, yield)
 }
 
-// Write runs an optimized plan into sinks, one per task.
-func (r *Runner) Write(ctx context.Context, p logical.Plan, newSink exec.NewSink) error {
+// Write runs an optimized plan into the files of a job.
+func (r *Runner) Write(ctx context.Context, p logical.Plan, job *write.Job) error {
 	final, err := r.prepare(ctx, p, r.Planner.Plan)
 	if err != nil {
 		return err
 	}
-	return r.Exec.Write(ctx, final, newSink)
+	return r.Exec.Write(ctx, final, job)
+}
+
+// Cache runs an optimized plan, and keeps its rows beyond the statement.
+func (r *Runner) Cache(ctx context.Context, p logical.Plan, how exec.Caching) (*exec.Cached, error) {
+	final, err := r.prepare(ctx, p, r.Planner.Plan)
+	if err != nil {
+		return nil, err
+	}
+	return r.Exec.Cache(ctx, final, how)
 }
 
 // A planning makes a physical plan, of a logical one or of one from physical.Unplan.
@@ -90,28 +99,6 @@ func (r *Runner) prepare(ctx context.Context, p logical.Plan, plan planning) (lo
 	return r.runStages(ctx, body, plan, func(latest logical.Plan) { r.Initial, r.Final = cmp.Or(r.Initial, latest), latest })
 }
 
-// stream runs a last stage, and applies the limit that is left to its reader.
-func (r *Runner) stream(ctx context.Context, final logical.Plan, yield func(*vector.Batch) bool) error {
-	limit, ok := final.(*physical.CollectLimit)
-	if !ok {
-		return r.Exec.Stream(ctx, final, yield)
-	}
-	skip, left := limit.Offset, limit.Count
-	if left == logical.NoLimit {
-		left = math.MaxInt64
-	}
-	return r.Exec.Stream(ctx, final, func(batch *vector.Batch) bool {
-		from := min(skip, batch.Rows())
-		taken := min(left, batch.Rows()-from)
-		if skip, left = skip-from, left-taken; taken == 0 {
-			return left > 0
-		}
-		part := vector.NewBatch(nil, logical.TypesOf(final.Output()))
-		part.AppendRange(batch, int(from), int(from+taken))
-		return yield(part) && left > 0
-	})
-}
-
 // collect runs a part of the statement, and returns its rows with the plan that gave them. It stops once it has
 // more rows than most.
 func (r *Runner) collect(ctx context.Context, p logical.Plan, most int64) (*vector.Batch, logical.Plan, error) {
@@ -120,10 +107,6 @@ func (r *Runner) collect(ctx context.Context, p logical.Plan, most int64) (*vect
 		return nil, nil, err
 	}
 	defer r.releaseRead(final, nil)
-	rows := vector.NewBatch(nil, logical.TypesOf(p.Output()))
-	err = r.stream(ctx, final, func(batch *vector.Batch) bool {
-		rows.AppendAll(batch)
-		return rows.Rows() <= most
-	})
+	rows, err := r.Exec.Collect(ctx, final, most)
 	return rows, final, err
 }

@@ -12,41 +12,16 @@ import (
 	"github.com/flint/flint/types"
 )
 
-// Piece is some rows: a flat batch, which nobody may change, or else its columns encoded in a file.
-type Piece struct {
-	Len    int
-	Batch  *vector.Batch
-	File   *memory.File
-	Extent memory.Extent
-}
-
-// Bytes implements Split.
-func (p Piece) Bytes() int64 {
-	if p.Batch == nil {
-		return int64(p.Extent.Size)
-	}
-	return max(1, p.Batch.Size())
-}
-
 // Batches is a source whose rows have been computed already.
 type Batches struct {
-	name   string
-	schema types.Schema
-	pieces []Piece
+	name    string
+	schema  types.Schema
+	batches []*vector.Batch
 }
 
 // NewBatches returns a source over flat batches, which nobody may change, with a split for each.
 func NewBatches(name string, schema types.Schema, batches []*vector.Batch) *Batches {
-	pieces := make([]Piece, len(batches))
-	for i, batch := range batches {
-		pieces[i] = Piece{Len: batch.Len, Batch: batch}
-	}
-	return NewPieces(name, schema, pieces)
-}
-
-// NewPieces returns a source with a split for each piece.
-func NewPieces(name string, schema types.Schema, pieces []Piece) *Batches {
-	return &Batches{name, schema, pieces}
+	return &Batches{name, schema, batches}
 }
 
 // Name returns the name that was given.
@@ -63,73 +38,103 @@ func (b *Batches) PartitionColumns() []string { return nil }
 
 // Statistics gives the exact number of rows.
 func (b *Batches) Statistics() (s format.Statistics) {
-	for _, piece := range b.pieces {
-		s.Rows += float64(piece.Len)
+	for _, batch := range b.batches {
+		s.Rows += float64(batch.Len)
 	}
 	return s
 }
 
 // Splits returns the batches.
 func (b *Batches) Splits(context.Context, *format.Scan) ([]format.Split, error) {
-	splits := make([]format.Split, len(b.pieces))
-	for i, piece := range b.pieces {
-		splits[i] = piece
+	splits := make([]format.Split, len(b.batches))
+	for i, batch := range b.batches {
+		splits[i] = batchSplit{batch}
 	}
 	return splits, nil
 }
 
+type batchSplit struct{ *vector.Batch }
+
+func (s batchSplit) Bytes() int64 { return max(1, s.Size()) }
+
 // NewReader returns a reader that lends out parts of the batches.
 func (b *Batches) NewReader(scan *format.Scan, arena *memory.Arena) (format.Reader, error) {
-	r := &batchReader{limit: scan.BatchRows, schema: b.schema, arena: arena}
+	return NewBatchReader(b.schema, scan, arena, &batchFeed{}), nil
+}
+
+// batchFeed gives the one batch of a split.
+type batchFeed struct{ unread *vector.Batch }
+
+func (f *batchFeed) Open(_ context.Context, split format.Split) { f.unread = split.(batchSplit).Batch }
+func (f *batchFeed) Close()                                     {}
+
+func (f *batchFeed) Next() (*vector.Batch, error) {
+	batch := f.unread
+	f.unread = nil
+	return batch, nil
+}
+
+// Feed gives the rows of splits as flat batches with all the columns of a source.
+type Feed interface {
+	// Open starts on a split, and abandons any earlier one.
+	Open(context.Context, format.Split)
+	// Next returns a batch, as a loan until the next call; at the end, nil.
+	Next() (*vector.Batch, error)
+	Close()
+}
+
+// NewBatchReader returns a reader of the batches of a feed, whose columns have a schema.
+func NewBatchReader(schema types.Schema, scan *format.Scan, arena *memory.Arena, feed Feed) format.Reader {
+	r := &batchReader{feed: feed, limit: scan.BatchRows}
 	for _, field := range scan.Columns {
-		r.positions = append(r.positions, slices.IndexFunc(b.schema, func(f types.Field) bool { return f.Name == field.Name }))
-		r.runs, r.picked = append(r.runs, vector.New(field.Type)), append(r.picked, vector.NewIn(arena, field.Type))
+		r.positions = append(r.positions, slices.IndexFunc(schema, func(f types.Field) bool { return f.Name == field.Name }))
+		r.runs = append(r.runs, vector.New(field.Type))
+		r.picked = append(r.picked, vector.NewIn(arena, field.Type))
 	}
-	return r, nil
+	return r
 }
 
 type batchReader struct {
-	schema          types.Schema
-	arena           *memory.Arena
-	encoded         []byte
-	positions       []int
-	runs, picked    []*vector.Vector
+	feed         Feed
+	positions    []int
+	runs, picked []*vector.Vector
+	// The present run is the rows of batch from from up to to.
 	batch           *vector.Batch
 	from, to, limit int
 }
 
-func (r *batchReader) Open(_ context.Context, split format.Split) error {
-	piece := split.(Piece)
-	if r.batch, r.to = piece.Batch, 0; r.batch != nil {
-		return nil
-	}
-	r.encoded = memory.Resize(r.arena, r.encoded[:0], int(piece.Extent.Size))
-	if err := piece.File.Read(piece.Extent, r.encoded); err != nil {
-		return err
-	}
-	r.batch = &vector.Batch{Len: piece.Len}
-	for rest := r.encoded; len(r.batch.Columns) < len(r.schema); {
-		column := vector.New(r.schema[len(r.batch.Columns)].Type)
-		r.batch.Columns, rest = append(r.batch.Columns, column), vector.Decode(column, rest)
-	}
+func (r *batchReader) Open(ctx context.Context, split format.Split) error {
+	r.batch = nil
+	r.feed.Open(ctx, split)
 	return nil
 }
 
-func (r *batchReader) Next() (int, error) {
-	r.from, r.to = r.to, min(r.to+r.limit, r.batch.Len)
+func (r *batchReader) Next() (_ int, err error) {
+	if r.batch == nil || r.to == r.batch.Len {
+		r.to = 0
+		if r.batch, err = r.feed.Next(); r.batch == nil || err != nil {
+			return 0, err
+		}
+	}
+	r.from = r.to
+	r.to = min(r.to+r.limit, r.batch.Len)
 	return r.to - r.from, nil
 }
 
 func (r *batchReader) Column(position int, rows []int32, _ bool) (*vector.Vector, error) {
 	run := r.runs[position]
-	if run.Slice(format.Prune(r.batch.Columns[r.positions[position]], run.Type), r.from, r.to); rows == nil {
+	run.Slice(format.Prune(r.batch.Columns[r.positions[position]], run.Type), r.from, r.to)
+	if rows == nil {
 		return run, nil
 	}
 	r.picked[position].Gather(run, rows)
 	return r.picked[position], nil
 }
 
-func (r *batchReader) Close() error { return nil }
+func (r *batchReader) Close() error {
+	r.feed.Close()
+	return nil
+}
 
 // UniqueNames returns a copy of a schema with a suffix on each name that repeats, as a source's columns are found by name.
 func UniqueNames(schema types.Schema) types.Schema {

@@ -148,7 +148,7 @@ func (d *driver) unshare(id core.SharedID) {
 	delete(d.shared, id)
 }
 
-func (d *driver) openShared(t ticket) (blocks.Frames, error) {
+func (d *driver) openShared(t ticket) (blocks.Reader, error) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	data, ok := d.shared[core.SharedID(t.id)]
@@ -160,9 +160,10 @@ func (d *driver) openShared(t ticket) (blocks.Frames, error) {
 
 type oneFrame struct{ data []byte }
 
-func (f *oneFrame) Next() (frame []byte, _ error) {
-	frame, f.data = f.data, nil
-	return frame, nil
+func (f *oneFrame) Next() (blocks.Block, error) {
+	block := blocks.Block{Frame: f.data}
+	f.data = nil
+	return block, nil
 }
 
 func (*oneFrame) Close() {}

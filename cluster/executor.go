@@ -112,49 +112,33 @@ func openControl(ctx context.Context, conn *grpc.ClientConn) (grpc.ClientStream,
 
 // executor carries out a driver's orders.
 type executor struct {
-	core.Worker
+	*core.Executor
 	others  *fetcher
 	driver  *grpc.ClientConn
 	loaders map[string]core.Loader
-	tasks   sync.WaitGroup
 
-	// stages belongs to the goroutine that receives orders.
-	stages   map[dag.StageID]*stage
-	programs leases[*round]
-	copies   leases[copyKey]
-	shared   leases[core.SharedID]
+	// rounds belongs to the goroutine that receives orders.
+	rounds map[dag.StageID]map[dag.RoundID]*description
+	copies core.Leases[copyKey]
+	shared core.Leases[core.SharedID]
 
 	sending sync.Mutex
 	stream  grpc.ClientStream
 
 	mu      sync.Mutex
-	cancels map[dag.AttemptID]context.CancelFunc
 	outputs map[dag.AttemptID]*blocks.Kept
-}
-
-type stage struct {
-	ctx    context.Context
-	cancel context.CancelFunc
-	rounds []*round
-}
-
-type round struct {
-	*description
-	of *stage
 }
 
 func newExecutor(driver *grpc.ClientConn, stream grpc.ClientStream, o *options, w welcome) *executor {
 	e := &executor{
-		others: &fetcher{options: o, timeout: w.timeout}, driver: driver, stream: stream, loaders: map[string]core.Loader{},
-		stages: map[dag.StageID]*stage{}, cancels: map[dag.AttemptID]context.CancelFunc{}, outputs: map[dag.AttemptID]*blocks.Kept{},
+		Executor: core.NewExecutor(o.cores, blocks.NewStore(memory.NewBudget(o.memoryLimit), o.tempDir, w.quota)),
+		others:   &fetcher{options: o, timeout: w.timeout}, driver: driver, stream: stream, loaders: map[string]core.Loader{},
+		rounds: map[dag.StageID]map[dag.RoundID]*description{}, outputs: map[dag.AttemptID]*blocks.Kept{},
 	}
-	budget := memory.NewBudget(o.memoryLimit)
-	e.Worker = core.Worker{
-		Place: w.place, Scheduler: core.NewScheduler(o.cores), Budget: budget, Store: blocks.NewStore(budget, o.tempDir, w.quota),
-		Fetch: e.fetch, FetchWhole: e.fetchWhole, Shared: e.fromDriver,
-	}
+	e.Place, e.Shared = w.place, e.fromDriver
+	e.Fetch, e.Copy = e.fetch, e.fetchCopy
 	for name, newLoader := range core.Loaders {
-		e.loaders[name] = newLoader(&e.Worker)
+		e.loaders[name] = newLoader(e.Executor)
 	}
 	return e
 }
@@ -162,15 +146,14 @@ func newExecutor(driver *grpc.ClientConn, stream grpc.ClientStream, o *options, 
 // close leaves memory as it is if a task is stuck, perhaps in a user's function, and may still be using it.
 func (e *executor) close() {
 	ended := make(chan struct{})
-	go func() { e.tasks.Wait(); close(ended) }()
+	go func() { e.Wait(); close(ended) }()
 	select {
 	case <-ended:
 	case <-time.After(stopPatience):
 		_ = e.Store.Folder.Close()
 		return
 	}
-	e.programs.drop(func(*round) bool { return true })
-	e.shared.drop(func(core.SharedID) bool { return true })
+	e.shared.Drop(func(core.SharedID) bool { return true })
 	e.others.disconnectAll()
 	_ = e.Store.Close() // what stays is swept by the next process
 	e.Budget.Close()
@@ -181,7 +164,7 @@ func (e *executor) obey(ctx context.Context, o order) {
 	case launch:
 		e.launch(ctx, o)
 	case kill:
-		e.kill(o.attempt)
+		e.Kill(o.attempt)
 	case discard:
 		e.mu.Lock()
 		kept := e.outputs[o.attempt]
@@ -189,67 +172,45 @@ func (e *executor) obey(ctx context.Context, o order) {
 		e.mu.Unlock()
 		kept.Release()
 	case rest:
-		if s := e.stages[o.stage]; s != nil {
-			s.cancel()
-			delete(e.stages, o.stage)
-			e.programs.drop(func(r *round) bool { return r.of == s })
-		}
+		delete(e.rounds, o.stage)
+		e.Rest(o.stage)
 	case forget:
-		e.copies.drop(func(key copyKey) bool { return key.stage == o.stage })
+		e.copies.Drop(func(key copyKey) bool { return key.stage == o.stage })
 	case unshare:
-		e.shared.drop(func(id core.SharedID) bool { return id == o.shared })
-	}
-}
-
-func (e *executor) kill(id dag.AttemptID) {
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	if cancel := e.cancels[id]; cancel != nil {
-		cancel()
-		delete(e.cancels, id)
+		e.shared.Drop(func(id core.SharedID) bool { return id == o.shared })
 	}
 }
 
 func (e *executor) launch(ctx context.Context, o order) {
-	s := e.stages[o.stage]
-	if s == nil {
-		s = &stage{}
-		s.ctx, s.cancel = context.WithCancel(ctx)
-		e.stages[o.stage] = s
+	if e.rounds[o.stage] == nil {
+		e.rounds[o.stage] = map[dag.RoundID]*description{}
 	}
 	if o.description != nil {
-		s.rounds = append(s.rounds, &round{o.description, s})
+		e.rounds[o.stage][o.round] = o.description
 	}
-	r := s.rounds[o.round]
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	ctx, e.cancels[o.attempt] = context.WithCancel(s.ctx)
-	e.tasks.Go(func() {
-		err, end := errCluster.Errorf("a task ended its goroutine"), ending{attempt: o.attempt}
-		defer func() {
-			if e.kill(o.attempt); err != nil {
-				end.failure = failureOf(err)
-			}
-			e.sending.Lock()
-			defer e.sending.Unlock()
-			_ = send(e.stream, end) // the goroutine that receives sees a broken stream too
-		}()
-		err = core.Protect(func() (err error) { end.output, err = e.run(ctx, r, o); return err })
+	described := e.rounds[o.stage][o.round]
+	attempt := core.Attempt{ID: o.attempt, Stage: o.stage, Round: o.round, Task: o.task, Number: o.number}
+	load := func(ctx context.Context) (core.Program, error) { return e.load(ctx, described) }
+	e.Start(ctx, attempt, load, func(output *dag.Output, err error) {
+		end := ending{attempt: o.attempt, output: output}
+		if err == nil {
+			err = e.keep(o.attempt, output)
+		}
+		if err != nil {
+			end.output, end.failure = nil, failureOf(err)
+		}
+		e.sending.Lock()
+		defer e.sending.Unlock()
+		_ = send(e.stream, end) // the goroutine that receives sees a broken stream too
 	})
 }
 
-// loaded is a program, and the inputs that it was made for.
-type loaded struct {
-	core.Program
-	inputs *dag.Inputs
-}
-
-func (e *executor) load(r *round) (core.Closer, error) {
-	code, err := e.unwrap(r.of.ctx, r.code)
+func (e *executor) load(ctx context.Context, d *description) (core.Program, error) {
+	code, err := e.unwrap(ctx, d.code)
 	if err != nil {
 		return nil, err
 	}
-	encoded, err := e.unwrap(r.of.ctx, r.inputs)
+	encoded, err := e.unwrap(ctx, d.inputs)
 	if err != nil {
 		return nil, err
 	}
@@ -257,28 +218,19 @@ func (e *executor) load(r *round) (core.Closer, error) {
 	if err != nil {
 		return nil, err
 	}
-	program, err := e.loaders[r.loader](r.of.ctx, code, &inputs)
-	return loaded{program, &inputs}, err
+	return e.loaders[d.loader](ctx, code, &inputs)
 }
 
-func (e *executor) run(ctx context.Context, r *round, o order) (*dag.Output, error) {
-	made, release, err := e.programs.get(ctx, r, func() (core.Closer, error) { return e.load(r) })
-	if err != nil {
-		return nil, err
-	}
-	defer release()
-	program := made.(loaded)
-	output, err := program.Run(ctx, &dag.Attempt{ID: o.attempt, Task: o.task, Number: o.number, Place: e.Place, Inputs: program.inputs})
-	if err != nil {
-		return nil, err
-	}
-	kept := output.Local.(*blocks.Kept)
-	if output.Local = nil; len(output.Report)+16*len(output.Rows) > maxMessage-maxInline {
+// keep takes the records out of an output, which then only describes them.
+func (e *executor) keep(id dag.AttemptID, output *dag.Output) error {
+	kept, _ := output.Local.(*blocks.Kept)
+	output.Local = nil
+	if len(output.Report)+16*len(output.Rows) > maxMessage-maxInline {
 		kept.Release()
-		return nil, errCluster.Errorf("a task has over %s to tell its driver, in accumulators or sizes of partitions", memory.FormatBytes(maxMessage))
+		return errCluster.Errorf("a task has over %s to tell its driver, in accumulators or sizes of partitions", memory.FormatBytes(maxMessage))
 	}
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	e.outputs[o.attempt] = kept
-	return output, nil
+	e.outputs[id] = kept
+	return nil
 }

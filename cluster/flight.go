@@ -23,22 +23,24 @@ import (
 )
 
 const (
-	// The bodies of a DoGet, joined, are frames, each after its length. A body has at most chunkBytes.
-	chunkBytes = 256 << 10
+	// The bodies of a DoGet, joined, are blocks: the length of a frame, the first and the end of its wanted records,
+	// and the frame. A body has at most chunkBytes.
+	chunkBytes  = 256 << 10
+	headerBytes = 12
 	// A fetch that breaks is taken up again so many times.
 	fetchRetries, retryWait = 3, 50 * time.Millisecond
 )
 
-// ticket names frames by numbers only, which are looked up and never become a path.
+// ticket names records by numbers only, which are looked up and never become a path.
 type ticket struct {
-	// id is that of an attempt, or on the driver, of shared bytes. skip counts the frames that have arrived before.
-	id             int64
-	from, to, skip int
+	// id is that of an attempt, or on the driver, of shared bytes.
+	id        int64
+	selection blocks.Selection
 }
 
 type flightServer struct {
 	flight.UnimplementedFlightServiceServer
-	open func(ticket) (blocks.Frames, error)
+	open func(ticket) (blocks.Reader, error)
 }
 
 // DoGet implements Flight's.
@@ -47,30 +49,47 @@ func (s flightServer) DoGet(request *flight.Ticket, stream flight.FlightService_
 	if err != nil {
 		return status.Error(codes.InvalidArgument, err.Error())
 	}
-	frames, err := s.open(t)
+	reader, err := s.open(t)
 	if err != nil {
 		return status.Error(codes.NotFound, err.Error())
 	}
-	defer frames.Close()
-	out := writers.Get().(*bufio.Writer)
-	defer writers.Put(out)
+	defer reader.Close()
+	out := senders.Get().(*sender)
+	defer senders.Put(out)
 	defer out.Reset(nil)
 	out.Reset(chunkWriter{stream})
-	for n := 0; err == nil; n++ {
-		var frame []byte
-		if frame, err = frames.Next(); err != nil {
+	for {
+		block, err := reader.Next()
+		if err != nil {
 			return status.Error(codes.DataLoss, err.Error())
-		} else if frame == nil {
+		} else if block.IsEnd() {
 			return out.Flush()
-		} else if n >= t.skip {
-			_, _ = out.Write(binary.LittleEndian.AppendUint32(out.AvailableBuffer(), uint32(len(frame)))) // its error lasts
-			_, err = out.Write(frame)
+		} else if err := out.send(block); err != nil {
+			return err
 		}
 	}
-	return err
 }
 
-var writers = sync.Pool{New: func() any { return bufio.NewWriterSize(nil, chunkBytes) }}
+type sender struct {
+	*bufio.Writer
+	packer blocks.Packer
+}
+
+var senders = sync.Pool{New: func() any { return &sender{Writer: bufio.NewWriterSize(nil, chunkBytes)} }}
+
+func (s *sender) send(block blocks.Block) error {
+	block, err := s.packer.Encode(block)
+	if err != nil {
+		return err
+	}
+	header := s.AvailableBuffer()
+	for _, field := range [...]int{len(block.Frame), block.From, block.To} {
+		header = binary.LittleEndian.AppendUint32(header, uint32(field))
+	}
+	_, _ = s.Write(header) // its error lasts
+	_, err = s.Write(block.Frame)
+	return err
+}
 
 type chunkWriter struct {
 	stream flight.FlightService_DoGetServer
@@ -127,12 +146,12 @@ func (f *fetcher) disconnectAll() {
 }
 
 // Fetch is a core.Fetch.
-func (f *fetcher) Fetch(ctx context.Context, output *dag.Output, from, to int) (blocks.Frames, error) {
+func (f *fetcher) Fetch(ctx context.Context, output *dag.Output, s blocks.Selection) (blocks.Reader, error) {
 	conn, err := f.connect(output.Place.Address)
 	if err != nil {
 		return nil, err
 	}
-	return newDownload(ctx, conn, ticket{id: int64(output.Attempt), from: from, to: to}, f.timeout, func(cause error) error {
+	return newDownload(ctx, conn, ticket{int64(output.Attempt), s}, f.timeout, func(cause error) error {
 		lost := output.Lost(fmt.Errorf("executor %s: %s", output.Place.Executor, status.Convert(cause).Message()))
 		if code := status.Code(cause); code != codes.NotFound && code != codes.DataLoss {
 			lost.Unreachable = true
@@ -146,7 +165,8 @@ func (f *fetcher) Fetch(ctx context.Context, output *dag.Output, from, to int) (
 func fetchShared(ctx context.Context, driver *grpc.ClientConn, id core.SharedID, timeout time.Duration) ([]byte, error) {
 	d := newDownload(ctx, driver, ticket{id: int64(id)}, timeout, func(cause error) error { return cause })
 	defer d.Close()
-	return d.Next()
+	block, err := d.Next()
+	return block.Frame, err
 }
 
 // download is the frames of a ticket. It asks for them at once, so that they arrive while others are being read.
@@ -203,32 +223,42 @@ func (d *download) Read(into []byte) (int, error) {
 	return n, nil
 }
 
-// Next implements blocks.Frames.
-func (d *download) Next() ([]byte, error) {
+// Next implements blocks.Reader.
+func (d *download) Next() (blocks.Block, error) {
 	for retries := 0; ; retries++ {
-		var length [4]byte
-		_, err := io.ReadFull(d, length[:])
-		size := binary.LittleEndian.Uint32(length[:])
-		if errors.Is(err, io.EOF) {
-			return nil, nil
-		} else if err == nil && size > blocks.MaxFrame {
-			err = status.Error(codes.DataLoss, "a frame is too large")
-		} else if err == nil {
-			d.frame = blocks.Aligned(d.frame, int(size))
-			if _, err = io.ReadFull(d, d.frame); err == nil {
-				d.ticket.skip++
-				return d.frame, nil
-			}
+		block, err := d.receive()
+		if err == nil {
+			// A fetch that is taken up again asks for the rest.
+			d.ticket.selection.Skip += int64(block.To - block.From)
+			d.ticket.selection.Take -= int64(block.To - block.From)
+			return block, nil
 		}
-		if d.cancel(); d.ctx.Err() != nil {
-			return nil, context.Cause(d.ctx)
+		d.cancel()
+		if d.ctx.Err() != nil {
+			return blocks.Block{}, context.Cause(d.ctx)
 		} else if retries == fetchRetries || status.Code(err) != codes.Unavailable {
-			return nil, d.explain(err)
+			return blocks.Block{}, d.explain(err)
 		}
 		time.Sleep(retryWait)
 		d.ask()
 	}
 }
 
-// Close implements blocks.Frames.
+func (d *download) receive() (blocks.Block, error) {
+	var header [headerBytes]byte
+	if _, err := io.ReadFull(d, header[:]); errors.Is(err, io.EOF) {
+		return blocks.Block{}, nil
+	} else if err != nil {
+		return blocks.Block{}, err
+	}
+	field := func(i int) int { return int(binary.LittleEndian.Uint32(header[4*i:])) }
+	if field(0) > blocks.MaxFrame {
+		return blocks.Block{}, status.Error(codes.DataLoss, "a frame is too large")
+	}
+	d.frame = blocks.Aligned(d.frame, field(0))
+	_, err := io.ReadFull(d, d.frame)
+	return blocks.Block{Frame: d.frame, From: field(1), To: field(2)}, err
+}
+
+// Close implements blocks.Reader.
 func (d *download) Close() { d.cancel() }

@@ -73,8 +73,8 @@ type order struct {
 	stage        dag.StageID
 	shared       core.SharedID
 	task, number int
-	// round numbers the inputs that the attempts of a stage have had. Its first launch has its description.
-	round       int
+	// The first launch of a round has its description.
+	round       dag.RoundID
 	description *description
 }
 

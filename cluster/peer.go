@@ -35,7 +35,7 @@ type posted struct {
 
 // rounds is what an executor has been told of a stage.
 type rounds struct {
-	inputs []*dag.Inputs
+	known  []dag.RoundID
 	shared []core.SharedID
 }
 
@@ -51,7 +51,7 @@ func (p *peer) post(o order, launched *dag.Attempt) {
 
 // Launch implements dag.Executor.
 func (p *peer) Launch(_ context.Context, a *dag.Attempt) {
-	p.post(order{kind: launch, attempt: a.ID, stage: a.Stage.ID, task: a.Task, number: a.Number}, a)
+	p.post(order{kind: launch, attempt: a.ID, stage: a.Stage.ID, round: a.Inputs.Round, task: a.Task, number: a.Number}, a)
 }
 
 // Kill implements dag.Executor.
@@ -124,7 +124,7 @@ func (p *peer) describe(o *posted) error {
 		r = &rounds{}
 		p.rounds[o.stage] = r
 	}
-	if o.round = slices.Index(r.inputs, a.Inputs); o.round >= 0 {
+	if slices.Contains(r.known, o.round) {
 		return nil
 	}
 	inputs := dag.Inputs{Outputs: map[dag.StageID][]*dag.Output{}}
@@ -143,7 +143,7 @@ func (p *peer) describe(o *posted) error {
 		r.shared = append(r.shared, p.driver.share(data))
 		return parcel{shared: r.shared[len(r.shared)-1]}
 	}
-	o.round, r.inputs = len(r.inputs), append(r.inputs, a.Inputs)
+	r.known = append(r.known, o.round)
 	o.description = &description{a.Stage.Loader, wrap(a.Stage.Code), wrap(encoded)}
 	return err
 }

@@ -210,10 +210,18 @@ func TestCache(t *testing.T) {
 		wantCalls(kept, 3_000_000, computedAgain)
 	}
 
-	large := s.Range(0, 1_400_000).Select(counted.Call(fn.Col("id")).As("v")).Alias("a").Cache()
-	wantCalls(large, 1_400_000, 1_400_000)
-	wantRows(t, s.SQL("SELECT * FROM range(0, 2000000, 1, 1) ORDER BY -id OFFSET 1999999"), "[[0]]")
-	wantCalls(large, 1_400_000, 1_400_000) // the sort took its memory
+	// A sort takes the memory of cached rows. They go to disk if they may, and are otherwise computed again.
+	for level, computedAgain := range map[rdd.StorageLevel]int64{rdd.MemoryAndDisk: 0, rdd.MemoryOnly: 1_400_000} {
+		large := s.Range(0, 1_400_000).Select(counted.Call(fn.Col("id")).As("v")).Alias("a").Persist(level)
+		wantCalls(large, 1_400_000, 1_400_000)
+		before, _ := s.MemoryInUse()
+		wantRows(t, s.SQL("SELECT * FROM range(0, 2000000, 1, 1) ORDER BY -id OFFSET 1999999"), "[[0]]")
+		if after, _ := s.MemoryInUse(); after >= before {
+			t.Errorf("%s: the cache held %d bytes before the sort, and %d after it", level, before, after)
+		}
+		wantCalls(large, 1_400_000, computedAgain)
+		must(0, large.Unpersist(ctx))(t)
+	}
 
 	must(s.Exec(ctx, "CREATE TABLE t AS SELECT 1 AS a"))(t)
 	table := s.Table("t").Select(fn.Col("a"), fn.Col("a").Add(1).As("a")).Cache()

@@ -3,11 +3,14 @@ package engine
 import (
 	"cmp"
 	"context"
+	"errors"
+	"math"
 	"runtime"
 	"sync"
 
 	"github.com/flint/flint/internal/memory"
 	"github.com/flint/flint/rdd/core"
+	"github.com/flint/flint/rdd/core/blocks"
 	"github.com/flint/flint/types"
 )
 
@@ -31,8 +34,6 @@ type Engine struct {
 	Options
 	Budget    *memory.Budget
 	Scheduler *core.Scheduler
-	// Cluster, which may be set before the first statement, runs all tasks.
-	Cluster   core.Cluster
 	admission admission
 
 	// life ends at Close, which then waits for the work that is running.
@@ -49,8 +50,11 @@ func New(options Options) *Engine {
 	}
 	options.Cores = int(min(int64(cmp.Or(options.Cores, runtime.GOMAXPROCS(0))), max(options.MemoryLimit/taskNeed, 1)))
 	options.Warehouse = cmp.Or(options.Warehouse, "flint-warehouse")
-	e := &Engine{Options: options, Budget: memory.NewBudget(options.MemoryLimit), Scheduler: core.NewScheduler(options.Cores)}
-	e.Budget.Faults, e.admission.places = options.Faults, int(max(options.MemoryLimit/queryNeed, 1))
+	e := &Engine{Options: options, Budget: memory.NewBudget(options.MemoryLimit)}
+	e.Budget.Faults = options.Faults
+	store := blocks.NewStore(e.Budget, options.TempDir, math.MaxInt64) // each statement and RDD context has a quota
+	e.Scheduler = core.NewScheduler(core.NewExecutor(options.Cores, store))
+	e.admission.places = int(max(options.MemoryLimit/queryNeed, 1))
 	e.life, e.end = context.WithCancelCause(context.Background())
 	return e
 }
@@ -78,4 +82,15 @@ func (e *Engine) Stop() {
 	e.end(ErrClosed)
 	e.mu.Unlock()
 	e.running.Wait()
+}
+
+// Release frees all memory and files, and stops any executors. It follows Stop, and the closing of the sessions.
+func (e *Engine) Release() error {
+	e.Scheduler.Local.Wait()
+	err := e.Scheduler.Local.Store.Close()
+	if e.Scheduler.Cluster != nil {
+		err = errors.Join(err, e.Scheduler.Cluster.Close())
+	}
+	e.Budget.Close()
+	return err
 }

@@ -35,7 +35,9 @@ func openSession(t *testing.T, options Options, settings ...string) *Session {
 	t.Cleanup(func() {
 		s.Stop()
 		s.Close()
-		s.Budget.Close()
+		if err := s.Release(); err != nil {
+			t.Error(err)
+		}
 	})
 	return s
 }
@@ -95,5 +97,24 @@ func TestDiskTrouble(t *testing.T) {
 		if err := each(t.Context(), s, "SELECT 1", func(int64) {}); err != nil {
 			t.Errorf("the session does not go on: %v", err)
 		}
+	}
+}
+
+func TestOnlyALostBlockIsComputedAgain(t *testing.T) {
+	const rows = 60
+	faults := &memory.Faults{Corrupt: true}
+	s := openSession(t, Options{Faults: faults, TempDir: t.TempDir()}, append(alwaysSpill, "spark.sql.adaptive.enabled", "false")...)
+	statement, err := s.Parse("SELECT /*+ SHUFFLE_HASH(a) */ count(*) FROM range(0, 60, 1, 2) a JOIN range(0, 60, 1, 2) b ON a.id % 2 = b.id")
+	if err != nil {
+		t.Fatal(err)
+	}
+	// The first block that is read is corrupt. It belongs to one of the two ranges.
+	st := s.newStatement(Request{Statement: statement})
+	defer st.close()
+	if err := st.execute(t.Context(), statement); err != nil || faults.Countdown.Load() >= 0 {
+		t.Fatalf("got %v, with the countdown at %d", err, faults.Countdown.Load())
+	}
+	if scanned := st.progress.RowsScanned.Load(); scanned <= 2*rows || scanned > 3*rows {
+		t.Errorf("%d rows were scanned, where each range has %d", scanned, rows)
 	}
 }

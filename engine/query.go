@@ -2,13 +2,12 @@ package engine
 
 import (
 	"context"
-	"errors"
 	"time"
 
 	"github.com/flint/flint/adaptive"
+	"github.com/flint/flint/catalog/folder/write"
 	"github.com/flint/flint/exec"
-	"github.com/flint/flint/internal/conf"
-	"github.com/flint/flint/internal/memory"
+	"github.com/flint/flint/internal/vector"
 	"github.com/flint/flint/logical"
 	"github.com/flint/flint/logical/analyzer"
 	"github.com/flint/flint/logical/unresolved"
@@ -21,25 +20,38 @@ func (st *statement) query(ctx context.Context, plan unresolved.Plan) error {
 	if err != nil || !st.begin(logical.SchemaOf(analyzed.Output())) {
 		return err
 	}
-	stream := func(optimized logical.Plan) error { return st.runner.Stream(ctx, optimized, st.yield) }
-	// A stage's inputs are freed once it has run, so the lineage of spilled rows goes back to the sources.
-	if err = st.run(ctx, analyzed, stream); errors.Is(err, memory.ErrCorrupt) && !st.hasYielded {
-		st.warn(err.Error() + "; they are being computed again")
-		return st.run(ctx, analyzed, stream)
-	}
-	return err
+	return st.run(ctx, analyzed, func(optimized logical.Plan) error { return st.runner.Stream(ctx, optimized, st.yield) })
 }
 
-func (st *statement) write(ctx context.Context, analyzed logical.Plan, newSink exec.NewSink) error {
-	return st.run(ctx, analyzed, func(optimized logical.Plan) error { return st.runner.Write(ctx, optimized, newSink) })
+func (st *statement) collect(ctx context.Context, analyzed logical.Plan) (*vector.Batch, error) {
+	rows := vector.NewBatch(nil, logical.TypesOf(analyzed.Output()))
+	return rows, st.run(ctx, analyzed, func(optimized logical.Plan) error {
+		return st.runner.Stream(ctx, optimized, func(batch *vector.Batch) bool {
+			rows.AppendAll(batch)
+			return true
+		})
+	})
+}
+
+func (st *statement) cache(ctx context.Context, analyzed logical.Plan, how exec.Caching) (cached *exec.Cached, err error) {
+	err = st.run(ctx, analyzed, func(optimized logical.Plan) (err error) {
+		cached, err = st.runner.Cache(ctx, optimized, how)
+		return err
+	})
+	return cached, err
+}
+
+func (st *statement) write(ctx context.Context, analyzed logical.Plan, job *write.Job) error {
+	return st.run(ctx, analyzed, func(optimized logical.Plan) error { return st.runner.Write(ctx, optimized, job) })
 }
 
 func (st *statement) newPlanner() *physical.Planner {
 	planner := &physical.Planner{
 		Query: optimizer.NewQuery(st.analysis.Env, st.analysis.IDs, st.warn), Cores: st.Cores, Memory: st.memoryShare,
 	}
-	if st.Cluster != nil {
-		planner.Distributed, planner.Cores, planner.Memory = true, st.Cluster.Slots(), st.Cluster.Memory
+	if cluster := st.Scheduler.Cluster; cluster != nil {
+		planner.Distributed = true
+		planner.Cores, planner.Memory = cluster.Slots(), cluster.Memory
 	}
 	return planner
 }
@@ -58,10 +70,7 @@ func (st *statement) run(ctx context.Context, analyzed logical.Plan, finish func
 			return err
 		}
 	}
-	query := &exec.Query{
-		Env: env, Budget: st.Budget, Scheduler: st.Scheduler, Progress: &st.progress, Cluster: st.Cluster,
-		Disk: &memory.Disk{Dir: st.TempDir, Quota: conf.SpillQuota.Get(env.Settings), Faults: st.Faults},
-	}
+	query := exec.NewQuery(env, st.Scheduler, &st.progress)
 	defer query.Close()
 	st.runner, st.runnerStart = &adaptive.Runner{Planner: planner, Exec: query}, time.Now()
 	return finish(optimized)

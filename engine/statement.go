@@ -36,7 +36,7 @@ type statement struct {
 	warningsMu sync.Mutex
 	warnings   []string
 	// inCaller is set while a function of the request runs, whose panics are not the engine's.
-	inCaller, hasYielded bool
+	inCaller bool
 	// ticket is set while a large query runs.
 	ticket *ticket
 }
@@ -50,7 +50,7 @@ func (s *Session) newStatement(request Request) *statement {
 		Parameters: request.Parameters, User: cmp.Or(os.Getenv("USER"), os.Getenv("USERNAME"), "flint"),
 	}
 	st.names = s.tables.Begin(command.Host{
-		Query: st.analysis, Function: s.function, Run: st.write, Cores: s.Cores,
+		Query: st.analysis, Function: s.function, Cores: s.Cores, Write: st.write, Collect: st.collect, Cache: st.cache,
 		PlansOnly: request.SchemaOnly || onlyPlans(request.Statement),
 	})
 	return st
@@ -106,7 +106,7 @@ func (st *statement) beginIn(schema types.Schema, zone *time.Location) bool {
 func (st *statement) yield(batch *vector.Batch) bool {
 	st.inCaller = true
 	more := true
-	if st.hasYielded = true; st.request.Yield != nil {
+	if st.request.Yield != nil {
 		st.ticket.pause(func() { more = st.request.Yield(batch) })
 	}
 	st.inCaller = false

@@ -56,11 +56,11 @@ type aggregateOperator struct {
 	// overflow takes the rows that have no group, once there is one. waiting lists the parts still to do.
 	overflow *overflow
 	waiting  []spilledPart
-	reader   *runReader
+	reader   *batchReader
 }
 
 type overflow struct {
-	store               *runStore
+	store               *spill
 	finder              *keys.Finder
 	hasher              *hasher
 	some, keys          *vector.Batch
@@ -68,7 +68,7 @@ type overflow struct {
 }
 
 type spilledPart struct {
-	store            *runStore
+	store            *spill
 	partition, depth int
 }
 
@@ -90,12 +90,12 @@ func (o *aggregateOperator) next() (*vector.Batch, error) {
 		}
 		part := o.waiting[len(o.waiting)-1]
 		o.waiting = o.waiting[:len(o.waiting)-1]
-		o.reader.start(part.store.runs, wholePartition(part.partition))
+		part.store.read(o.reader, 0, part.partition)
 		if err := o.load(o.reader, part.depth); err != nil {
 			return nil, err
 		}
 		if part.partition == 0 {
-			part.store.Release()
+			part.store.clear()
 		}
 	}
 }
@@ -130,7 +130,7 @@ func (o *aggregateOperator) load(source batchSource, depth int) error {
 func (o *aggregateOperator) startOverflow() {
 	t, columns := o.task, logical.TypesOf(o.columns)
 	if o.overflow == nil {
-		o.reader = t.query.newReader(columns, t.scratch)
+		o.reader = t.newReader(columns)
 		o.overflow = &overflow{
 			finder: o.table.NewFinder(t.scratch), hasher: t.newHasher(o.keyTypes),
 			some: t.newBatch(o.columns), keys: vector.NewBatch(t.scratch, o.keyTypes),
@@ -138,8 +138,9 @@ func (o *aggregateOperator) startOverflow() {
 	}
 	earlier := o.overflow.store
 	o.overflow.finder.Forget()
-	if o.overflow.store = t.newSpill(columns, spillFanOut, o.counters); earlier != nil {
-		o.overflow.store.pending, o.overflow.store.piece, o.overflow.store.codec = earlier.pending, earlier.piece, earlier.codec
+	o.overflow.store = t.newSpill(columns, spillFanOut, o.counters)
+	if earlier != nil {
+		o.overflow.store.pending, o.overflow.store.piece = earlier.pending, earlier.piece
 	}
 }
 

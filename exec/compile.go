@@ -11,25 +11,28 @@ import (
 	"github.com/flint/flint/logical"
 	"github.com/flint/flint/physical"
 	"github.com/flint/flint/rdd/core"
+	"github.com/flint/flint/rdd/core/dag"
 	"github.com/flint/flint/types"
 )
 
 // compiler turns the plan of one stage into producers. It does the work that the stage's tasks share.
 type compiler struct {
 	*Query
-	ctx     context.Context
-	lineage core.Lineage
-	arenas  []*memory.Arena
+	ctx    context.Context
+	arenas []*memory.Arena
 	// background has the outcome of each table that is being built, and promised is the size of those.
 	background []chan error
 	promised   int64
 	// bound is for the scan that is bounded, once that is compiled.
 	bounded *physical.Scan
 	bound   *topBound
-	// divides is set if partitions may be cut to suit the number of cores.
-	divides bool
-	// program is set on an executor.
-	program *program
+	// divides is set if partitions may be cut to suit the number of slots, and distributed on a cluster's executor.
+	divides, distributed bool
+	slots                int
+	// outputs are those of all stages that the plan depends on. inputs has the ones that it names, and reads how it does.
+	outputs map[dag.StageID][]*dag.Output
+	inputs  map[physical.StageID]*stageInput
+	reads   map[logical.Plan]physical.Read
 	// err is the first failure. The producers that come out after one must not be used.
 	err error
 }

@@ -11,22 +11,23 @@ import (
 	"github.com/flint/flint/logical"
 	"github.com/flint/flint/logical/eval"
 	"github.com/flint/flint/physical"
+	"github.com/flint/flint/rdd/core"
 )
 
 // HeavyKeys returns, for people, the keys that fill the largest partition of a hashed stage, judged from a sample.
 func (q *Query) HeavyKeys(stage *physical.Stage) []string {
 	const sampleRows, shown = 1 << 16, 3
-	exprs, output := keyExprs(stage.Keys), q.stages[stage.ID]
+	exprs, output := keyExprs(stage.Keys), q.readable[stage.ID]
 	projection, err := eval.Context{Env: q.Env}.Projection(exprs, stage.Columns)
 	if err != nil {
 		return nil
 	}
 	rows := slices.Max(stage.Sizes.PartitionRows)
 	table := keys.NewTable(nil, typesOf(exprs))
-	slice := wholePartition(slices.Index(stage.Sizes.PartitionRows, rows))
+	slice := core.Partition(slices.Index(stage.Sizes.PartitionRows, rows))
 	slice.Parts = int(rows/sampleRows) + 1
 	var counts []int64
-	err = output.eachIn(slice, func(batch *vector.Batch) error {
+	err = output.each(q.Env.Context, slice, func(batch *vector.Batch) error {
 		computed, err := projection.Eval(batch)
 		if err != nil {
 			return err

@@ -10,9 +10,9 @@ import (
 // broadcastJoin builds one table for all tasks. With no keys it is a nested loop: every row has the same key.
 func (c *compiler) broadcastJoin(shape *joinShape) producer {
 	build, _ := shape.Sides()
-	sizes, table := physical.StageOf(build).Sizes, newJoinTable(shape, c.sharedArena(broadcastOwner))
-	c.build(table, sizes)
-	if sizes.Rows == 0 && !shape.keepsUnmatchedProbe() {
+	input, table := c.inputs[physical.StageOf(build).ID], newJoinTable(shape, c.sharedArena(broadcastOwner))
+	c.build(table, input)
+	if input.rows == 0 && !shape.keepsUnmatchedProbe() {
 		return shape.probe.over(shape.columns, func(*task) operator { return noRows{} })
 	}
 	unfinished := new(atomic.Int64)

@@ -9,7 +9,6 @@ import (
 	"github.com/flint/flint/internal/keys"
 	"github.com/flint/flint/internal/memory"
 	"github.com/flint/flint/internal/vector"
-	"github.com/flint/flint/physical"
 	"github.com/flint/flint/rdd/core"
 )
 
@@ -21,18 +20,18 @@ const (
 
 // build starts to fill a table from the whole build side, which is a finished stage. The tables of a stage are built
 // side by side, and each by several cores.
-func (c *compiler) build(table *joinTable, sizes *physical.Sizes) {
+func (c *compiler) build(table *joinTable, input *stageInput) {
 	// A table cannot spill, but what others hold can, as soon as they grow: so it may overdraw the budget a little.
 	overdraft, counters := c.Budget.Limit()/4, c.counters(table.shape.Join)
-	if !table.arena.Fits(c.promised + sizes.Bytes) {
+	if !table.arena.Fits(c.promised + input.bytes) {
 		_ = c.wait() // then it is known what the others take
 	}
-	if c.fail(table.arena.Reserve(sizes.Bytes - overdraft)); c.err != nil {
+	if c.fail(table.arena.Reserve(input.bytes - overdraft)); c.err != nil {
 		return
 	}
-	c.promised += sizes.Bytes
+	c.promised += input.bytes
 	parts, arenas := [][]int32{vector.Sequence(len(table.rows.Columns))}, []*memory.Arena{table.arena}
-	if sizes.Bytes > smallTable && c.program == nil && len(parts[0]) > 1 {
+	if input.bytes > smallTable && !c.distributed && len(parts[0]) > 1 {
 		parts = slices.Collect(slices.Chunk(parts[0], 1))
 		for i, column := range table.rows.Columns {
 			arenas = append(arenas, c.sharedArena(broadcastOwner))
@@ -41,7 +40,7 @@ func (c *compiler) build(table *joinTable, sizes *physical.Sizes) {
 	}
 	c.inBackground(func() error {
 		start := time.Now()
-		err := c.copyRows(table, parts, int(sizes.Rows))
+		err := c.copyRows(table, parts, int(input.rows))
 		if err == nil {
 			err = table.index(c.Env, c.team())
 		}
@@ -56,13 +55,18 @@ func (c *compiler) build(table *joinTable, sizes *physical.Sizes) {
 // copyRows has a task read the build side for each part, and copy that part's columns.
 func (c *compiler) copyRows(table *joinTable, parts [][]int32, rows int) error {
 	table.rows.Len = rows
-	whole := &pipeline{query: c.Query, root: shrink(table.shape.build.producer, 1)}
-	return c.Scheduler.Each(c.ctx, len(parts), func(t *core.Task, part int) error {
+	return c.executor.Each(c.ctx, len(parts), func(running *core.Task, part int) error {
 		for _, at := range parts[part] {
 			table.rows.Columns[at].Reserve(rows)
 		}
-		return core.Drain(whole, t, 0, func(block core.Block) error {
-			batch := block.(*vector.Batch)
+		t := c.newTask(running)
+		whole := table.shape.build.create(t)
+		if t.err != nil {
+			return t.err
+		} else if err := whole.open(0); err != nil {
+			return err
+		}
+		return drain(whole, func(batch *vector.Batch) error {
 			for _, at := range parts[part] {
 				table.rows.Columns[at].AppendRange(batch.Columns[at], 0, batch.Len)
 			}
@@ -72,8 +76,8 @@ func (c *compiler) copyRows(table *joinTable, parts [][]int32, rows int) error {
 }
 
 func (c *compiler) team() keys.Team {
-	return keys.Team{Size: c.Scheduler.Cores(), Run: func(n int, f func(member int)) error {
-		return c.Scheduler.Each(c.ctx, n, func(_ *core.Task, member int) error {
+	return keys.Team{Size: c.executor.Cores(), Run: func(n int, f func(member int)) error {
+		return c.executor.Each(c.ctx, n, func(_ *core.Task, member int) error {
 			f(member)
 			return nil
 		})

@@ -45,8 +45,8 @@ type partitionedOperator struct {
 	phase                    joinPhase
 	// moreChunks is set if the table holds only some of its segment, and more is to come.
 	moreChunks bool
-	spool      *runStore
-	reader     *runReader
+	spool      *spill
+	reader     *batchReader
 }
 
 type joinPhase uint8
@@ -115,7 +115,7 @@ func (o *partitionedOperator) loadChunk() error {
 			return err
 		}
 	}
-	o.reader.start(o.spool.runs, wholePartition(0))
+	o.spool.read(o.reader, 0, 0)
 	o.start(o.reader)
 	return nil
 }
@@ -150,8 +150,8 @@ func (o *partitionedOperator) fillTable() error {
 func (o *partitionedOperator) spoolProbe(segment batchSource) error {
 	if o.spool == nil {
 		columns := logical.TypesOf(o.probe.columns)
-		o.spool, o.reader = o.task.newSpill(columns, 1, o.counters), o.task.query.newReader(columns, o.task.scratch)
+		o.spool, o.reader = o.task.newSpill(columns, 1, o.counters), o.task.newReader(columns)
 	}
-	o.spool.Release()
+	o.spool.clear()
 	return o.spool.addAll(segment)
 }

@@ -1,9 +1,10 @@
 package exec
 
 import (
-	"context"
 	"math"
 	"math/bits"
+	"slices"
+	"sync"
 
 	"github.com/flint/flint/format"
 	"github.com/flint/flint/internal/memory"
@@ -11,6 +12,7 @@ import (
 	"github.com/flint/flint/internal/vector"
 	"github.com/flint/flint/logical"
 	"github.com/flint/flint/physical"
+	"github.com/flint/flint/rdd/core/dag"
 	"github.com/flint/flint/types"
 )
 
@@ -36,32 +38,57 @@ type keySet struct {
 	listed []int64
 }
 
-// keySet returns the keys that a runtime filter asks for, or nil if they are too many to be of use to a scan.
-func (c *compiler) keySet(f physical.RuntimeFilter, scanRows float64) *keySet {
-	output := c.stages[f.Stage]
-	if output == nil || float64(output.sizes.Rows) > scanRows/2 && output.sizes.Rows > alwaysBitmap/bitsPerKey {
-		return nil
-	}
-	if output.keySets[f.Key] == nil {
-		set, err := newKeySet(c.ctx, output, f.Key)
-		if c.fail(err); set == nil && err == nil && c.program != nil {
-			// Without the filter this executor would have other splits than the rest.
-			c.fail(types.OutOfMemory.Errorf("a runtime filter does not fit in an executor's memory"))
-		}
-		if err != nil {
-			return nil
-		}
-		output.keySets[f.Key] = set
-	}
-	return output.keySets[f.Key]
+// keySets is the runtime filters of one stage, by column. It is safe for concurrent use.
+type keySets struct {
+	mu sync.Mutex
+	// outputs are those that the sets were made from. A set is nil if it did not fit.
+	outputs  []*dag.Output
+	byColumn map[int]*keySet
+	arena    *memory.Arena
 }
 
-func newKeySet(ctx context.Context, output *stageOutput, key int) (*keySet, error) {
-	s := &keySet{integers: vector.LayoutOf(output.columns[key]).IsInteger(), least: math.MaxInt64, most: math.MinInt64}
-	tester, present := keyTester{set: s}, vector.New(output.columns[key])
+func (k *keySets) release() {
+	k.arena.Release()
+	k.outputs, k.byColumn = nil, nil
+}
+
+// keySet returns the keys that a runtime filter asks for, or nil if they are too many to be of use to a scan.
+func (c *compiler) keySet(f physical.RuntimeFilter, scanRows float64) *keySet {
+	in := c.inputs[f.Stage]
+	if in == nil || float64(in.rows) > scanRows/2 && in.rows > alwaysBitmap/bitsPerKey {
+		return nil
+	}
+	sets := in.filters
+	sets.mu.Lock()
+	defer sets.mu.Unlock()
+	if sets.arena == nil {
+		sets.arena = c.Budget.NewArena("a runtime filter")
+	}
+	if !slices.Equal(sets.outputs, in.outputs) {
+		sets.outputs, sets.byColumn = in.outputs, map[int]*keySet{}
+	}
+	set, known := sets.byColumn[f.Key]
+	if known {
+		return set
+	}
+	set, err := c.newKeySet(in, f.Key)
+	if err != nil {
+		c.fail(err)
+		return nil
+	} else if set == nil && c.distributed {
+		// Without the filter this executor would have other splits than the rest.
+		c.fail(types.OutOfMemory.Errorf("a runtime filter does not fit in an executor's memory"))
+	}
+	sets.byColumn[f.Key] = set
+	return set
+}
+
+func (c *compiler) newKeySet(in *stageInput, key int) (*keySet, error) {
+	s := &keySet{integers: vector.LayoutOf(in.columns[key]).IsInteger(), least: math.MaxInt64, most: math.MinInt64}
+	tester, present := keyTester{set: s}, vector.New(in.columns[key])
 	var rows []int32
 	each := func(f func(*vector.Vector)) error {
-		return output.each(func(batch *vector.Batch) error {
+		return c.each(in, func(batch *vector.Batch) error {
 			column := batch.Columns[key]
 			if column.Nulls != nil {
 				rows = withoutNulls(append(rows[:0], vector.Sequence(batch.Len)...), column.Nulls)
@@ -69,7 +96,7 @@ func newKeySet(ctx context.Context, output *stageOutput, key int) (*keySet, erro
 				column = present
 			}
 			f(column)
-			return context.Cause(ctx)
+			return nil
 		})
 	}
 	err := each(func(column *vector.Vector) {
@@ -84,10 +111,10 @@ func newKeySet(ctx context.Context, output *stageOutput, key int) (*keySet, erro
 	if span := uint64(s.most - s.least); s.integers && span < min(max(alwaysBitmap, bitsPerKey*uint64(s.count)), maxBitmapBits) {
 		s.exact, size = true, uint64(simd.BitmapWords(span))
 	}
-	if !output.arena.Fits(int64(size) * 8) {
+	if !in.filters.arena.Fits(int64(size) * 8) {
 		return nil, nil
 	}
-	s.words = memory.Zeroed[uint64](output.arena, int(size))
+	s.words = memory.Zeroed[uint64](in.filters.arena, int(size))
 	return s, each(func(column *vector.Vector) {
 		if s.integers && s.count <= maxListedKeys {
 			s.listed = append(s.listed, column.Integers(&tester.wide)...)

@@ -9,16 +9,8 @@ import (
 )
 
 func init() {
-	register((*compiler).stage)
-	register((*compiler).shuffleRead)
 	register((*compiler).values)
 	register((*compiler).counting)
-}
-
-func (c *compiler) stage(n *physical.Stage, _ logical.ColumnSet) producer { return c.read(n, nil) }
-
-func (c *compiler) shuffleRead(n *physical.ShuffleRead, _ logical.ColumnSet) producer {
-	return c.read(physical.StageOf(n), n.Slices)
 }
 
 func (c *compiler) values(n *physical.Values, _ logical.ColumnSet) producer { return values(&n.Values) }

@@ -17,8 +17,9 @@ const (
 
 // spilledRuns is sorted sequences of rows in a file.
 type spilledRuns struct {
-	store     *runStore
-	sequences [][]*run
+	store *spill
+	// sequences are segments of the store.
+	sequences []int
 	positions []int
 	orders    []sorting.Order
 	heads     []*mergeHead
@@ -32,16 +33,16 @@ func (t *task) newSpilledRuns(columns []types.Type, positions []int, orders []so
 
 func (s *spilledRuns) release() {
 	if s != nil {
-		s.store.Release()
+		s.store.clear()
 		s.sequences = nil
 	}
 }
 
 // add writes one more sequence.
 func (s *spilledRuns) add(sorted batchSource) error {
-	first := len(s.store.runs)
 	err := s.store.addAll(sorted)
-	s.sequences = append(s.sequences, s.store.runs[first:])
+	s.sequences = append(s.sequences, len(s.store.segments)-1)
+	s.store.beginSegment()
 	return err
 }
 
@@ -62,7 +63,7 @@ func (s *spilledRuns) merged() (batchSource, error) {
 // mergeHead is the rows of one sequence that are at hand.
 type mergeHead struct {
 	cursor
-	reader *runReader
+	reader *batchReader
 }
 
 // merger works in rounds. No row to come is below the least of the heads' last rows, so all rows up to that one can be
@@ -73,10 +74,10 @@ type merger struct {
 	bound *vector.Batch
 }
 
-func (s *spilledRuns) merge(sequences [][]*run) *merger {
+func (s *spilledRuns) merge(sequences []int) *merger {
 	t, columns := s.store.task, s.store.columns
 	for len(s.heads) < len(sequences) {
-		reader := t.query.newReader(columns, t.scratch)
+		reader := t.newReader(columns)
 		reader.batchRows = maxRunRows
 		s.heads = append(s.heads, &mergeHead{newCursor(reader, columns, s.positions, s.orders), reader})
 	}
@@ -84,7 +85,7 @@ func (s *spilledRuns) merge(sequences [][]*run) *merger {
 		task: t, positions: s.positions, orders: s.orders, rows: vector.NewBatch(nil, columns), out: vector.NewBatch(nil, columns),
 	}}
 	for i, head := range m.heads {
-		head.reader.start(sequences[i], wholePartition(0))
+		s.store.read(head.reader, sequences[i], 0)
 		head.reset()
 	}
 	return m

@@ -30,12 +30,13 @@ func (c *compiler) scan(n *physical.Scan, needed logical.ColumnSet) producer {
 	if slices.ContainsFunc(filters, func(f scanFilter) bool { return f.set.count == 0 }) {
 		return values(logical.Empty(out.columns))
 	}
-	splits, err := n.Source.Splits(c.ctx, request)
+	source := c.sourceOf(n)
+	splits, err := source.Splits(c.ctx, request)
 	if c.fail(err); len(splits) == 0 {
 		return values(logical.Empty(out.columns))
 	}
 	if c.divides {
-		splits = divideLast(splits, c.Scheduler.Cores())
+		splits = divideLast(splits, c.slots)
 	}
 	var bound *topBound
 	var best []uint64
@@ -46,7 +47,7 @@ func (c *compiler) scan(n *physical.Scan, needed logical.ColumnSet) producer {
 	}
 	counters := c.counters(n)
 	return producer{columns: out.columns, partitions: len(splits), create: func(t *task) operator {
-		reader, err := n.Source.NewReader(request, t.arena("a scan", counters))
+		reader, err := source.NewReader(request, t.arena("a scan", counters))
 		if t.fail(err); err == nil {
 			t.OnCompletion(func() { _ = reader.Close() }) // nothing was written, so there is nothing to lose
 		}

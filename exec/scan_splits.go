@@ -4,8 +4,6 @@ import (
 	"slices"
 
 	"github.com/flint/flint/format"
-	"github.com/flint/flint/logical"
-	"github.com/flint/flint/physical"
 )
 
 const partsPerShare = 2
@@ -26,10 +24,4 @@ func divideLast(splits []format.Split, cores int) []format.Split {
 	}
 	slices.Reverse(reversed)
 	return reversed
-}
-
-// mayDivide reports whether the result of a stage is the same however its partitions are cut. Executors have to agree
-// on them, so they never cut any.
-func (q *Query) mayDivide(p logical.Plan) bool {
-	return q.Cluster == nil && physical.MayDivide(p)
 }

@@ -26,7 +26,7 @@ type topBound struct {
 
 // boundScan returns a bound that the scan under a top-n will heed, or nil if the first key does not come from one.
 func (c *compiler) boundScan(n *physical.TopN) *topBound {
-	if c.program != nil || !conf.RuntimeFilters.Get(c.Env.Settings) {
+	if !conf.RuntimeFilters.Get(c.Env.Settings) {
 		return nil
 	}
 	scan, column := n.BoundedScan()

@@ -1,7 +1,6 @@
 package exec
 
 import (
-	"cmp"
 	"math"
 	"slices"
 
@@ -10,6 +9,7 @@ import (
 	"github.com/flint/flint/internal/sorting"
 	"github.com/flint/flint/internal/vector"
 	"github.com/flint/flint/logical"
+	"github.com/flint/flint/rdd/core"
 	"github.com/flint/flint/types"
 )
 
@@ -19,14 +19,14 @@ const storedBlockBytes = 256 << 10
 // storedPartition is one partition of a window that is too large for memory. Its rows are read back through fingers.
 // The edges of a frame never move back, so each finger passes over the file once.
 type storedPartition struct {
-	store *runStore
+	store *spill
 	// firsts has the first row of each run, and then the number of rows.
 	firsts []int32
 }
 
 func (t *task) newStoredPartition(columns []types.Type, counters *metrics.Operator) *storedPartition {
 	p := &storedPartition{store: t.newSpill(columns, 1, counters)}
-	p.store.runBytes = storedBlockBytes
+	p.store.runBytes, p.store.afterRun = storedBlockBytes, p.store.beginSegment
 	return p
 }
 
@@ -36,8 +36,10 @@ func (p *storedPartition) seal(rest batchSource) error {
 		return err
 	}
 	p.firsts = append(p.firsts[:0], 0)
-	for _, r := range p.store.runs {
-		if p.firsts = append(p.firsts, p.len()+r.starts[1]); p.len() < 0 {
+	for _, run := range p.store.segments[:len(p.store.segments)-1] {
+		rows, _ := run.Size(core.Partition(0))
+		p.firsts = append(p.firsts, p.len()+int32(rows))
+		if p.len() < 0 {
 			return types.UnsupportedFeature.Errorf("one partition of a window has over %d rows", math.MaxInt32)
 		}
 	}
@@ -49,22 +51,23 @@ func (p *storedPartition) len() int32 { return p.firsts[len(p.firsts)-1] }
 // finger holds the rows from from up to to. Its vectors stay the same ones as it moves.
 type finger struct {
 	*storedPartition
-	codec    *blockCodec
+	reader   *batchReader
 	batch    *vector.Batch
 	from, to int32
 }
 
-func (p *storedPartition) newFinger(arena *memory.Arena) *finger {
-	return &finger{storedPartition: p, codec: p.store.task.query.newCodec(arena), batch: vector.NewBatch(nil, p.store.columns)}
+func (p *storedPartition) newFinger() *finger {
+	reader := p.store.newReader()
+	return &finger{storedPartition: p, reader: reader, batch: reader.decoded}
 }
 
 // seek returns where a row is in the batch.
 func (f *finger) seek(row int32) (int, error) {
 	if row < f.from || row >= f.to {
 		at, _ := slices.BinarySearch(f.firsts, row+1)
-		r := f.store.runs[at-1]
 		f.from, f.to = f.firsts[at-1], f.firsts[at]
-		if err := cmp.Or(f.store.task.cancelled(), f.codec.read(r.file, r.blocks[0], int(r.starts[1]), f.batch)); err != nil {
+		f.store.read(f.reader, at-1, 0)
+		if _, err := f.reader.next(); err != nil {
 			return 0, err
 		}
 	}
@@ -104,7 +107,7 @@ type storedWindow struct {
 
 // start is called once the partition is sealed.
 func (w *storedWindow) start(calls []*windowCall, kept int) error {
-	w.reader, w.first, w.calls = w.newFinger(w.arena), 0, nil
+	w.reader, w.first, w.calls = w.newFinger(), 0, nil
 	w.current = vector.NewBatch(nil, w.store.columns)
 	w.out = &vector.Batch{Columns: append(slices.Clone(w.current.Columns[:kept]), make([]*vector.Vector, len(calls))...)}
 	for _, call := range calls {
@@ -119,7 +122,7 @@ func (w *storedWindow) start(calls []*windowCall, kept int) error {
 
 func (w *storedWindow) release() {
 	for _, p := range append(w.compacted, w.storedPartition) {
-		p.store.Release()
+		p.store.clear()
 	}
 	w.arena.Release()
 	w.reader, w.compacted = nil, nil
@@ -164,7 +167,7 @@ func (w *storedWindow) edges(isRange bool, bound logical.Bound, valueAt int, isE
 			return edges, nil
 		}
 	}
-	f, edge, orderAt := w.newFinger(w.arena), int32(0), s.keys[s.partitionKeys:]
+	f, edge, orderAt := w.newFinger(), int32(0), s.keys[s.partitionKeys:]
 	keys, values := pick(nil, f.batch, orderAt), pick(nil, w.current, orderAt)
 	if bound.Value != nil {
 		values = pick(nil, w.current, []int{valueAt})

@@ -36,7 +36,7 @@ func (w *storedWindow) aggregate(call *windowCall) (storedCall, error) {
 		own.filter = segment.rows.Columns[len(call.Args)]
 	}
 	a := &storedAggregate{
-		frameAggregate: newFrameAggregate(own), operands: operands, left: w.newFinger(w.arena), right: w.newFinger(w.arena),
+		frameAggregate: newFrameAggregate(own), operands: operands, left: w.newFinger(), right: w.newFinger(),
 		span: int32(segment.task.batchRows),
 	}
 	if err := segment.task.err; err != nil {

@@ -99,8 +99,6 @@ func (u encodedUpdate) encode() (accumulator, []byte, error) { return u.of, u.da
 // updates are the shares of one task.
 type updates []update
 
-func (u updates) taskUpdates() updates { return u }
-
 // reports holds the updates of a stage's tasks until a job applies them.
 type reports struct {
 	mu sync.Mutex

@@ -48,7 +48,7 @@ func (r *RDD[T]) Collect(ctx context.Context) ([]T, error) {
 
 // Count returns the number of records.
 func (r *RDD[T]) Count(ctx context.Context) (total int64, err error) {
-	if r.context.host.Cluster != nil {
+	if r.context.hasCluster() {
 		err = r.act(ctx, "Count", func(ctx context.Context) error {
 			kept, release, err := r.keep(ctx, "Count", span{to: r.partitions, counted: true})
 			defer release()

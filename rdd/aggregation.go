@@ -47,7 +47,7 @@ func aggregate[K comparable, C any](t *attempt, merge func(a, b C) (C, error), f
 	}
 	a := aggregation[K, C]{
 		task: t, hash: hash, merge: merge, stringKey: reflect.TypeFor[K]().Kind() == reflect.String,
-		arena: t.host.Budget.NewArena("the group of one key"), sizer: codec.NewSizer[Pair[K, C]](),
+		arena: t.budget.NewArena("the group of one key"), sizer: codec.NewSizer[Pair[K, C]](),
 	}
 	if merge == nil {
 		a.overflow = out

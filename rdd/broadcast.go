@@ -18,7 +18,7 @@ type Broadcast[T any] struct {
 
 // NewBroadcast shares a value, without copying it.
 func NewBroadcast[T any](c *Context, value T) *Broadcast[T] {
-	b := &Broadcast[T]{arena: c.host.Budget.NewArena("a broadcast value")}
+	b := &Broadcast[T]{arena: c.budget.NewArena("a broadcast value")}
 	b.value.Store(&value)
 	b.arena.Charge(codec.NewSizer[T]().Size([]T{value}))
 	c.onClose(func() error { b.Destroy(); return nil })

@@ -1,12 +1,8 @@
 package rdd
 
-import (
-	"github.com/flint/flint/rdd/core"
-)
-
 // combined aggregates each partition of r, and unless its keys are in place, shuffles the states and merges them.
 func combined[K comparable, V, C any](
-	r *RDD[Pair[K, V]], name string, by core.Partitioner, adding func(*aggregation[K, C]) sink[Pair[K, V]], merge func(a, b C) (C, error),
+	r *RDD[Pair[K, V]], name string, by anyPartitioner, adding func(*aggregation[K, C]) sink[Pair[K, V]], merge func(a, b C) (C, error),
 ) *RDD[Pair[K, C]] {
 	over := func(merge func(a, b C) (C, error)) computation[Pair[K, C]] {
 		return func(t *attempt, partition int, out sink[Pair[K, C]]) error {

@@ -148,14 +148,10 @@ func (r *RDD[T]) readCached(t *attempt, c *cachedPartition[T], out sink[T]) (giv
 		return true, true, err
 	}
 	kept := c.frames.Load()
-	if kept == nil {
+	if kept == nil || kept.Check() != nil {
 		return false, false, nil
 	}
-	frames, unreadable := kept.OpenChecked()
-	if unreadable != nil {
-		return false, false, nil
-	}
-	unreadable, err = (&frameReader[T]{codec: r.codec()}).read(frames, func(records []T) error { return each(t, records, out) })
+	unreadable, err := (&frameReader[T]{codec: r.codec()}).readBucket(t, kept.Open, 0, out)
 	if unreadable != nil {
 		return true, false, errUnreadable.Errorf("cannot read a cached partition: %w", unreadable)
 	}
@@ -175,7 +171,7 @@ type cacheWriter[T any] struct {
 
 func (r *RDD[T]) newCacheWriter(t *attempt, level StorageLevel) *cacheWriter[T] {
 	w := &cacheWriter[T]{task: t, rdd: r, level: level, made: &cachedPartition[T]{}, sizer: codec.NewSizer[T]()}
-	w.made.resident = blocks.Resident{Owner: r.id, Arena: t.host.Budget.NewArena("a cached RDD")}
+	w.made.resident = blocks.Resident{Owner: r.id, Arena: t.budget.NewArena("a cached RDD")}
 	if !level.hasValues() {
 		timeline := metrics.TimelineOf(t.ctx)
 		how := blocks.Keeping{Owner: r.id, NoDisk: !level.hasDisk(), OnEviction: func() { timeline.Add(metrics.Evictions, 1) }}

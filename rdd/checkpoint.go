@@ -44,7 +44,7 @@ func (n *node) writeCheckpoints(ctx context.Context) (err error) {
 }
 
 func (r *RDD[T]) writeCheckpoint(ctx context.Context, dir string) (err error) {
-	folder := &blocks.Folder{Quota: math.MaxInt64}
+	folder, quota := &blocks.Folder{}, &blocks.Quota{Limit: math.MaxInt64}
 	defer func() {
 		if err != nil {
 			_ = folder.Close()
@@ -58,7 +58,7 @@ func (r *RDD[T]) writeCheckpoint(ctx context.Context, dir string) (err error) {
 		return commit.WriteError(err)
 	}
 	names, err := runJob(ctx, r, "Checkpoint", r.all(), func(t *Task, input feed[T]) (string, error) {
-		file, err := folder.Create(1)
+		file, err := folder.Create(false, quota)
 		if err != nil {
 			return "", err
 		}
@@ -86,11 +86,8 @@ func (r *RDD[T]) writeCheckpoint(ctx context.Context, dir string) (err error) {
 }
 
 func (r *RDD[T]) useCheckpoint(names []string) {
-	compute := func(t *attempt, partition int, out sink[T]) (err error) {
-		frames, unreadable := blocks.Finished(names[partition], 1).Open(0, 1)
-		if unreadable == nil {
-			unreadable, err = (&frameReader[T]{codec: r.codec()}).read(frames, func(records []T) error { return each(t, records, out) })
-		}
+	compute := func(t *attempt, partition int, out sink[T]) error {
+		unreadable, err := (&frameReader[T]{codec: r.codec()}).readBucket(t, blocks.Finished(names[partition]).Open, 0, out)
 		if unreadable != nil {
 			return errCheckpoint.Errorf("the checkpoint of %s cannot be read, and its lineage is gone: %w", r.name, unreadable)
 		}
@@ -99,5 +96,7 @@ func (r *RDD[T]) useCheckpoint(names []string) {
 	r.compute.Store(&compute)
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.checkpoint, r.parents, r.shuffles, r.count, r.preferred = names, nil, nil, nil, nil
+	r.checkpoint = names
+	r.parents, r.shuffles = nil, nil
+	r.count, r.preferred = nil, nil
 }

@@ -13,7 +13,6 @@ import (
 	"github.com/flint/flint/internal/memory"
 	"github.com/flint/flint/rdd/core"
 	"github.com/flint/flint/rdd/core/blocks"
-	"github.com/flint/flint/rdd/core/dag"
 	"github.com/flint/flint/types"
 )
 
@@ -32,12 +31,12 @@ type Context struct {
 
 // process is the part of a context that is one per process.
 type process struct {
-	host       core.Host
-	ownsBudget bool
-	store      *blocks.Store
-	local      *dag.Local
-	// driver computes RDDs. It is local, unless there is a cluster; then local runs only the functions of actions.
-	driver *dag.Driver
+	host core.Host
+	// ownsExecutor is set unless the context is a session's.
+	ownsExecutor bool
+	budget       *memory.Budget
+	store        *blocks.Store
+	// fetch reads the outputs of stages.
 	fetch  core.Fetch
 	rules  *codec.Rules
 	lastID atomic.Int64
@@ -54,7 +53,7 @@ type process struct {
 type Option func(*options) error
 
 type options struct {
-	host        core.Host
+	tempDir     string
 	cores       int
 	memoryLimit int64
 	settings    conf.Settings
@@ -83,7 +82,7 @@ func MemoryLimit(bytes int64) Option {
 
 // TempDir sets the folder for what does not fit in memory. By default it is the system's.
 func TempDir(dir string) Option {
-	return func(o *options) error { o.host.TempDir = dir; return nil }
+	return func(o *options) error { o.tempDir = dir; return nil }
 }
 
 // Conf sets a configuration key, such as spark.task.maxFailures or spark.default.parallelism.
@@ -105,24 +104,21 @@ func Open(choices ...Option) (*Context, error) {
 	if o.memoryLimit == 0 {
 		o.memoryLimit = memory.DefaultLimit()
 	}
-	o.host.Scheduler, o.host.Budget = core.NewScheduler(cmp.Or(o.cores, runtime.GOMAXPROCS(0))), memory.NewBudget(o.memoryLimit)
-	o.host.Settings = func() conf.Settings { return o.settings }
-	c := Within(o.host)
-	c.ownsBudget = true
+	store := blocks.NewStore(memory.NewBudget(o.memoryLimit), o.tempDir, conf.SpillQuota.Get(o.settings))
+	scheduler := core.NewScheduler(core.NewExecutor(cmp.Or(o.cores, runtime.GOMAXPROCS(0)), store))
+	c := newContext(core.Host{Scheduler: scheduler, Settings: func() conf.Settings { return o.settings }}, store)
+	c.ownsExecutor = true
 	return c, nil
 }
 
 // Within serves the root package, whose Session.RDDs is the way to a context on a session: the host's type is the
 // engine's inside, and may change.
 func Within(host core.Host) *Context {
-	return newContext(host, blocks.NewStore(host.Budget, host.TempDir, conf.SpillQuota.Get(host.Settings())))
+	return newContext(host, host.Scheduler.Local.Store.NewChild(conf.SpillQuota.Get(host.Settings())))
 }
 
 func newContext(host core.Host, store *blocks.Store) *Context {
-	p := &process{host: host, store: store, local: dag.NewLocal(host.Scheduler.Cores()), fetch: core.FetchLocal, rules: newRules()}
-	if p.driver = &p.local.Driver; host.Cluster != nil {
-		p.driver, p.fetch = host.Cluster.Driver(), host.Cluster.Fetch
-	}
+	p := &process{host: host, budget: store.Budget, store: store, fetch: host.Scheduler.Fetch(), rules: newRules()}
 	p.life, p.end = context.WithCancelCause(context.Background())
 	return &Context{process: p}
 }
@@ -134,15 +130,18 @@ func (c *Context) Close() (err error) {
 	wasOpen := c.life.Err() == nil
 	c.end(errClosed.Errorf("the context is closed"))
 	c.mu.Unlock()
-	if c.jobs.Wait(); !wasOpen {
+	c.jobs.Wait()
+	if !wasOpen {
 		return nil
+	} else if c.ownsExecutor {
+		c.host.Scheduler.Local.Wait()
 	}
-	c.local.Wait()
 	for _, closer := range c.closers {
 		err = errors.Join(err, closer())
 	}
-	if err = errors.Join(err, c.store.Close()); c.ownsBudget {
-		c.host.Budget.Close()
+	err = errors.Join(err, c.store.Close())
+	if c.ownsExecutor {
+		c.budget.Close()
 	}
 	return err
 }
@@ -161,11 +160,11 @@ func (p *process) onClose(closer func() error) {
 func (c *Context) parallelism() int {
 	if c.job != nil {
 		return c.job.parallelism
-	} else if c.host.Cluster != nil {
-		return conf.DefaultParallelism.GetOr(c.host.Settings(), c.host.Cluster.Slots())
 	}
-	return conf.DefaultParallelism.GetOr(c.host.Settings(), c.host.Scheduler.Cores())
+	return conf.DefaultParallelism.GetOr(c.host.Settings(), c.host.Scheduler.Slots())
 }
+
+func (p *process) hasCluster() bool { return p.host.Scheduler.Cluster != nil }
 
 type inTask struct{}
 
@@ -191,7 +190,8 @@ func (p *process) hold(ctx context.Context, work func(context.Context) error) (e
 		p.jobs.Add(1)
 		defer p.jobs.Done()
 	}
-	if p.mu.Unlock(); err != nil {
+	p.mu.Unlock()
+	if err != nil {
 		return err
 	}
 	ctx, cancel := context.WithCancelCause(ctx)

@@ -23,7 +23,7 @@ func Declare[A, R any](name string, build func(*Context, A) R) func(*Context, A)
 		return err
 	})
 	return func(c *Context, args A) R {
-		if c.host.Cluster == nil || c.job.isOpen() {
+		if c.host.Scheduler.Cluster == nil || c.job.isOpen() {
 			return build(c, args)
 		}
 		j := &job{name: name, parallelism: (&Context{process: c.process}).parallelism(), open: true}
@@ -31,7 +31,7 @@ func Declare[A, R any](name string, build func(*Context, A) R) func(*Context, A)
 		encoded, err := codec.Marshal(c.rules, args)
 		var release func()
 		j.err = err
-		j.args, release = c.host.Cluster.Share(encoded)
+		j.args, release = c.host.Scheduler.Cluster.Share(encoded)
 		runtime.AddCleanup(j, func(release func()) { release() }, release)
 		return build(&Context{c.process, j}, args)
 	}

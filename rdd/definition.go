@@ -79,7 +79,7 @@ func source[P, T any](n *node, list func(context.Context) ([]P, error), compute 
 func FromSeq[T any](c *Context, records func(context.Context) iter.Seq2[T, error]) *RDD[T] {
 	coding := codec.For[T](c.rules)
 	n := c.newNode("FromSeq")
-	if c.host.Cluster != nil {
+	if c.hasCluster() {
 		n.err = declared.ErrUndeclared.Errorf("only the driver could read an RDD from an iterator or a Dataset; write the " +
 			"records to files, or pass them to a declared job as its argument")
 	}
@@ -94,7 +94,7 @@ func FromSeq[T any](c *Context, records func(context.Context) iter.Seq2[T, error
 			}
 		}()
 		err = drain(t, records(ctx), func(record T) error {
-			if part != nil && part.buckets[0].bytes >= partitionBytes {
+			if part != nil && part.written >= partitionBytes {
 				if err := cmp.Or(part.finish(), context.Cause(ctx)); err != nil {
 					return err
 				}

@@ -7,6 +7,7 @@ import (
 	"github.com/flint/flint/internal/conf"
 	"github.com/flint/flint/internal/encode"
 	"github.com/flint/flint/internal/metrics"
+	"github.com/flint/flint/rdd/core"
 	"github.com/flint/flint/rdd/core/blocks"
 	"github.com/flint/flint/rdd/core/dag"
 	"github.com/flint/flint/types"
@@ -28,20 +29,22 @@ type frameWriter[T any] struct {
 	packer     *blocks.Packer
 	frameBytes int
 	buckets    []bucket
-	one        [1]T
+	// digests sum the records of each bucket, and written counts their bytes.
+	digests []uint64
+	written int64
+	one     [1]T
 }
 
 type bucket struct {
-	frame       []byte
-	inFrame     int
-	rows, bytes int64
-	checksum    uint32
+	frame   []byte
+	inFrame int
 }
 
 func newFrameWriter[T any](c codec.Codec[T], settings conf.Settings, buckets int) *frameWriter[T] {
 	const allBuffers, leastFrame, mostFrame = 1 << 20, 1 << 10, 64 << 10
 	return &frameWriter[T]{
-		codec: c, packer: blocks.NewPacker(settings), buckets: make([]bucket, buckets),
+		codec: c, packer: &blocks.Packer{Compression: blocks.CompressionOf(settings)}, buckets: make([]bucket, buckets),
+		digests:    make([]uint64, buckets),
 		frameBytes: min(max(allBuffers/buckets, leastFrame), mostFrame),
 	}
 }
@@ -55,7 +58,8 @@ func (w *frameWriter[T]) add(to int, record T) (err error) {
 	if b.frame, _, err = w.codec.Append(b.frame, w.one[:], 0); err != nil {
 		return err
 	}
-	if b.inFrame++; len(b.frame) >= w.frameBytes || b.inFrame >= w.frameBytes {
+	b.inFrame++
+	if len(b.frame) >= w.frameBytes || b.inFrame >= w.frameBytes {
 		return w.flush(to)
 	}
 	return nil
@@ -68,9 +72,13 @@ func (w *frameWriter[T]) flush(to int) error {
 	if b.inFrame == 0 {
 		return nil
 	}
-	b.checksum = crc32.Update(b.checksum, castagnoli, b.frame[blocks.HeaderBytes:])
+	// The upper half counts the records, so that the digest does not depend on how they are cut into frames.
+	records, checksum := w.digests[to]>>32, uint32(w.digests[to])
+	w.digests[to] = (records+uint64(b.inFrame))<<32 | uint64(crc32.Update(checksum, castagnoli, b.frame[blocks.HeaderBytes:]))
+	w.written += int64(len(b.frame))
 	packed, err := w.packer.Pack(b.frame, b.inFrame)
-	if b.rows, b.bytes, b.inFrame = b.rows+int64(b.inFrame), b.bytes+int64(len(b.frame)), 0; err != nil {
+	b.inFrame = 0
+	if err != nil {
 		return err
 	} else if len(b.frame) > 2*w.frameBytes {
 		b.frame = nil
@@ -90,37 +98,32 @@ func (w *frameWriter[T]) flushAll() error {
 // keeper is a frameWriter into the store.
 type keeper[T any] struct {
 	*frameWriter[T]
-	kept     *blocks.Kept
-	timeline *metrics.Timeline
+	kept    *blocks.Kept
+	shuffle *core.ShuffleWriter
+	// output is set by finish.
+	output *dag.Output
 }
 
 func newKeeper[T any](t *attempt, c codec.Codec[T], buckets int, how blocks.Keeping) *keeper[T] {
-	k := &keeper[T]{newFrameWriter(c, t.settings, buckets), t.store.Keep(buckets, how), metrics.TimelineOf(t.ctx)}
-	k.to = k.kept
+	timeline := metrics.TimelineOf(t.ctx)
+	how.OnSpill = func(bytes int64) { timeline.Add(metrics.SpilledBytes, bytes) }
+	k := &keeper[T]{frameWriter: newFrameWriter(c, t.settings, buckets), kept: t.store.Keep(how)}
+	k.shuffle = core.NewShuffleWriter(k.kept, buckets)
+	k.shuffle.BeginSegment(0) // outputs come in the order of their tasks as it is
+	k.shuffle.Digests, k.to = k.digests, k.shuffle
 	return k
 }
 
 // inMemoryIfRoom is how a shuffle is kept.
 func inMemoryIfRoom(p *process, settings conf.Settings) blocks.Keeping {
-	return blocks.Keeping{MostMemory: conf.SpillThreshold.GetOr(settings, p.host.Budget.Limit())}
+	return blocks.Keeping{MostMemory: conf.SpillThreshold.GetOr(settings, p.budget.Limit())}
 }
 
-func (k *keeper[T]) finish() error {
-	if err := k.flushAll(); err != nil {
-		return err
+func (k *keeper[T]) finish() (err error) {
+	if err = k.flushAll(); err == nil {
+		k.output, _, err = k.shuffle.Finish()
 	}
-	spilled, err := k.kept.Finish()
-	k.timeline.Add(metrics.SpilledBytes, spilled)
 	return err
-}
-
-func (k *keeper[T]) describe() *dag.Output {
-	output := &dag.Output{}
-	for _, b := range k.buckets {
-		output.Rows, output.Bytes = append(output.Rows, b.rows), append(output.Bytes, b.bytes)
-		output.Digest = codec.Mix(output.Digest, uint64(b.rows)<<32^uint64(b.checksum)) | 1
-	}
-	return output
 }
 
 // frameReader decodes frames.
@@ -130,39 +133,47 @@ type frameReader[T any] struct {
 	records []T
 }
 
-// next returns the records of a frame, in a slice that is on loan; at the end, none.
-func (r *frameReader[T]) next(frames blocks.Frames) ([]T, error) {
-	frame, err := frames.Next()
-	if frame == nil || err != nil {
+// next returns the records of a block, in a slice that is on loan; at the end, none.
+func (r *frameReader[T]) next(from blocks.Reader) ([]T, error) {
+	block, err := from.Next()
+	if block.IsEnd() || err != nil {
 		return nil, err
 	}
-	body, err := r.packer.Unpack(frame)
+	body, err := r.packer.Unpack(block.Frame)
 	if err != nil {
 		return nil, err
 	}
-	r.records = append(r.records[:0], make([]T, blocks.Records(frame))...)
-	return r.records, r.codec.Read(r.records, body)
+	r.records = append(r.records[:0], make([]T, blocks.Records(block.Frame))...)
+	return r.records[block.From:block.To], r.codec.Read(r.records, body)
 }
 
-// read passes on all records, and closes the frames. It returns the failure of the reading apart from that of out.
-func (r *frameReader[T]) read(frames blocks.Frames, out func([]T) error) (unreadable, err error) {
-	defer frames.Close()
+// read passes on all records, and closes the reader. It returns the failure of the reading apart from that of out.
+func (r *frameReader[T]) read(t *attempt, from blocks.Reader, out sink[T]) (unreadable, err error) {
+	defer from.Close()
 	for err == nil {
-		records, unreadable := r.next(frames)
+		records, unreadable := r.next(from)
 		if len(records) == 0 || unreadable != nil {
 			return unreadable, nil
 		}
-		err = out(records)
+		err = each(t, records, out)
 	}
 	return nil, err
 }
 
-// readSpilled passes on a bucket that cannot be computed again.
-func (r *frameReader[T]) readSpilled(t *attempt, from *blocks.Kept, bucket int, out sink[T]) (err error) {
-	frames, unreadable := from.Open(bucket, bucket+1)
-	if unreadable == nil {
-		unreadable, err = r.read(frames, func(records []T) error { return each(t, records, out) })
+// readBucket is read for one bucket of a Kept or a File.
+func (r *frameReader[T]) readBucket(
+	t *attempt, open func(blocks.Selection) (blocks.Reader, error), bucket int, out sink[T],
+) (unreadable, err error) {
+	from, unreadable := open(blocks.Buckets(bucket, bucket+1))
+	if unreadable != nil {
+		return unreadable, nil
 	}
+	return r.read(t, from, out)
+}
+
+// readSpilled passes on a bucket that cannot be computed again.
+func (r *frameReader[T]) readSpilled(t *attempt, from *blocks.Kept, bucket int, out sink[T]) error {
+	unreadable, err := r.readBucket(t, from.Open, bucket, out)
 	if unreadable != nil {
 		return errUnreadable.Errorf("cannot read spilled records back: %w", unreadable)
 	}

@@ -33,52 +33,43 @@ func (n *node) all() span { return span{to: n.partitions} }
 // A feed passes the records of a partition to a sink.
 type feed[T any] = func(sink[T]) error
 
-type result[R any] struct {
-	value R
-	updates
-}
+// result is the Local of an output that is a value.
+type result[R any] struct{ value R }
 
 func (result[R]) Release() {}
 
-// runJob returns what f makes of each of some partitions.
+// runJob returns what f makes of each of some partitions. It runs in this process, over what a cluster has computed.
 func runJob[T, R any](ctx context.Context, r *RDD[T], name string, over span, f func(*Task, feed[T]) (R, error)) ([]R, error) {
-	p, settings := r.context.process, r.context.host.Settings()
-	var parents []*dag.Stage
-	var err error
+	p := &pipeline{last: r.node, over: over, settings: r.context.host.Settings(), readsKept: r.context.hasCluster()}
 	read := r.each
-	if p.host.Cluster == nil {
-		parents, err = r.parentStages(settings)
-	} else {
-		var kept *dag.Result
-		var release func()
-		kept, release, err = r.keep(ctx, name, over)
+	if p.readsKept {
+		kept, release, err := r.keep(ctx, name, over)
 		defer release()
+		if err != nil {
+			return nil, err
+		}
 		read = func(t *attempt, partition int, out sink[T]) error {
 			return r.readKept(t.ctx, kept, partition-over.from, out)
 		}
 	}
+	p.do = func(t *attempt, partition int) (*dag.Output, error) {
+		value, err := f(&Task{t, partition}, func(out sink[T]) error { return withoutStop(read(t, partition, out)) })
+		return &dag.Output{Local: result[R]{value}}, err
+	}
+	stage, err := p.newStage(name, true)
 	if err != nil {
 		return nil, err
 	}
-	stage, reports := p.localStage(name, over, parents, settings, func(ctx context.Context, of *dag.Attempt) (*dag.Output, error) {
-		var value R
-		t, err := p.runAttempt(ctx, of, settings, func(t *attempt) (err error) {
-			partition := over.from + of.Task
-			value, err = f(&Task{t, partition}, func(out sink[T]) error { return withoutStop(read(t, partition, out)) })
-			return err
-		})
-		return &dag.Output{Local: result[R]{value, t.updates}}, err
-	})
-	defer p.local.Post(dag.Released{Stage: stage})
-	outputs, err := p.local.Run(ctx, stage)
+	defer stage.Release()
+	done, err := stage.Run(ctx)
 	if err != nil {
 		return nil, err
 	}
-	values := make([]R, len(outputs))
-	for i, output := range outputs {
-		values[i] = output.Local.(result[R]).value
+	var values []R
+	for _, output := range done.Outputs() {
+		values = append(values, output.Local.(localOutput).value.(result[R]).value)
 	}
-	return values, r.settle(reports)
+	return values, r.settle(p.reports)
 }
 
 // runAction is an action of one job, over all partitions.

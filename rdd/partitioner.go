@@ -8,7 +8,6 @@ import (
 	"slices"
 
 	"github.com/flint/flint/internal/codec"
-	"github.com/flint/flint/rdd/core"
 )
 
 // Partitioner places keys. Two that are equal, by ==, must place every key alike: an input that already has the
@@ -20,7 +19,10 @@ type Partitioner[K comparable] interface {
 	Partition(key K) int
 }
 
-func samePartitioner(a, b core.Partitioner) bool {
+// anyPartitioner is a Partitioner of keys of any type.
+type anyPartitioner = interface{ Partitions() int }
+
+func samePartitioner(a, b anyPartitioner) bool {
 	return a != nil && b != nil && reflect.ValueOf(a).Comparable() && a == b
 }
 
@@ -115,7 +117,7 @@ func (s *sampledRanges[K]) ranges(t *attempt) (*ranges[K], error) {
 }
 
 // placer returns the function by which a task places keys.
-func placer[K comparable](t *attempt, partitioner core.Partitioner) (func(K) int, error) {
+func placer[K comparable](t *attempt, partitioner anyPartitioner) (func(K) int, error) {
 	switch p := partitioner.(type) {
 	case hashed[K]:
 		hash, err := codec.Hasher[K]()
@@ -130,7 +132,7 @@ func placer[K comparable](t *attempt, partitioner core.Partitioner) (func(K) int
 }
 
 // chosen returns the partitioner that was given, or else that of the input with the most partitions, or else hashing.
-func chosen[K comparable](given []Partitioner[K], inputs ...*node) (best core.Partitioner) {
+func chosen[K comparable](given []Partitioner[K], inputs ...*node) (best anyPartitioner) {
 	if len(given) > 0 && given[0] != nil {
 		return given[0]
 	}
@@ -139,11 +141,11 @@ func chosen[K comparable](given []Partitioner[K], inputs ...*node) (best core.Pa
 			best = p
 		}
 	}
-	return cmp.Or[core.Partitioner](best, hashed[K](inputs[0].context.parallelism()))
+	return cmp.Or[anyPartitioner](best, hashed[K](inputs[0].context.parallelism()))
 }
 
 // placed shuffles what produce makes of each partition of a node.
-func placed[K comparable, V any](parent *node, name string, by core.Partitioner, produce computation[Pair[K, V]]) *RDD[Pair[K, V]] {
+func placed[K comparable, V any](parent *node, name string, by anyPartitioner, produce computation[Pair[K, V]]) *RDD[Pair[K, V]] {
 	n := by.Partitions()
 	e := newExchange(parent, name, n, func(t *attempt, partition int, out func(int, Pair[K, V]) error) error {
 		place, err := placer[K](t, by)
@@ -165,7 +167,7 @@ func placed[K comparable, V any](parent *node, name string, by core.Partitioner,
 }
 
 // partitioned returns r, shuffled unless it has a partitioner already.
-func partitioned[K comparable, V any](r *RDD[Pair[K, V]], name string, by core.Partitioner) *RDD[Pair[K, V]] {
+func partitioned[K comparable, V any](r *RDD[Pair[K, V]], name string, by anyPartitioner) *RDD[Pair[K, V]] {
 	if samePartitioner(r.partitioner, by) {
 		return r
 	}

@@ -7,7 +7,6 @@ import (
 	"sync/atomic"
 
 	"github.com/flint/flint/internal/codec"
-	"github.com/flint/flint/rdd/core"
 	"github.com/flint/flint/rdd/core/dag"
 )
 
@@ -38,7 +37,7 @@ type node struct {
 	name    string
 	// err is a mistake in the building, for an action to return.
 	err         error
-	partitioner core.Partitioner
+	partitioner anyPartitioner
 	// count returns the number of partitions. The parents know theirs.
 	count func(context.Context) (int, error)
 	// preferred is nil if a partition would run anywhere.
@@ -105,7 +104,7 @@ func derive[T, U any](r *RDD[T], name string, compute computation[U]) *RDD[U] {
 }
 
 // keeping gives an RDD that has just been built a partitioner.
-func (r *RDD[T]) keeping(partitioner core.Partitioner) *RDD[T] {
+func (r *RDD[T]) keeping(partitioner anyPartitioner) *RDD[T] {
 	r.partitioner = partitioner
 	return r
 }

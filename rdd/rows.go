@@ -6,6 +6,7 @@ import (
 	"iter"
 
 	"github.com/flint/flint/internal/codec"
+	"github.com/flint/flint/rdd/core"
 	"github.com/flint/flint/rdd/core/dag"
 )
 
@@ -43,7 +44,7 @@ func (r *RDD[T]) materialize(ctx context.Context, name string, final bool) (part
 			release()
 			return err
 		}
-		kept.Final = final && p.host.Cluster == nil
+		kept.Final = final && !p.hasCluster()
 		context.AfterFunc(ctx, release)
 		return nil
 	})
@@ -62,15 +63,15 @@ func (r *RDD[T]) materialize(ctx context.Context, name string, final bool) (part
 
 // keep runs a job whose outputs are some partitions as they are, until release is called.
 func (r *RDD[T]) keep(ctx context.Context, name string, over span) (kept *dag.Result, release func(), _ error) {
-	driver := r.context.driver
-	stage, reports, err := r.writingStage(name, over, r.context.host.Settings())
+	p := r.writer(over, r.context.host.Settings())
+	stage, err := p.newStage(name, false)
 	if err != nil {
 		return nil, func() {}, err
 	}
-	if kept, err = driver.Compute(ctx, stage); err == nil {
-		err = r.settle(reports)
+	if kept, err = stage.Run(ctx); err == nil {
+		err = r.settle(p.reports)
 	}
-	return kept, func() { driver.Post(dag.Released{Stage: stage}) }, err
+	return kept, stage.Release, err
 }
 
 // kept returns the writing that keeps what is wanted of a partition.
@@ -92,19 +93,6 @@ func (r *RDD[T]) kept(wanted span) writing {
 
 // readKept passes on what a task kept, and goes on where it was if that has to be computed again.
 func (r *RDD[T]) readKept(ctx context.Context, from *dag.Result, task int, out sink[T]) error {
-	reader, given := frameReader[T]{codec: r.codec()}, 0
-	return from.Read(ctx, task, func(output *dag.Output, use func() error) error {
-		skip := given
-		if err := context.Cause(ctx); err != nil {
-			return err
-		}
-		return reader.fetch(ctx, r.context.process, output, 0, func(records []T) error {
-			if err := cmp.Or(context.Cause(ctx), use()); err != nil {
-				return err
-			}
-			skipped := min(skip, len(records))
-			skip, given = skip-skipped, given+len(records)-skipped
-			return each(&attempt{}, records[skipped:], out)
-		})
-	})
+	kept := core.ReadResult(ctx, r.context.fetch, from, task, core.Partition(0))
+	return cmp.Or((&frameReader[T]{codec: r.codec()}).read(&attempt{}, kept, out))
 }

@@ -6,7 +6,7 @@ import (
 	"sync"
 
 	"github.com/flint/flint/internal/codec"
-	"github.com/flint/flint/rdd/core/blocks"
+	"github.com/flint/flint/rdd/core"
 	"github.com/flint/flint/rdd/core/dag"
 )
 
@@ -19,12 +19,12 @@ type shuffle struct {
 	side *node
 
 	mu      sync.Mutex
-	stage   *dag.Stage
+	stage   *core.Stage
 	reports *reports
 }
 
-// A writing does one map task. The caller must release the frames, even after an error.
-type writing func(t *attempt, partition int) (*blocks.Kept, *dag.Output, error)
+// A writing does one map task.
+type writing = func(t *attempt, partition int) (*dag.Output, error)
 
 // exchange is a shuffle of records of some type.
 type exchange[T any] struct {
@@ -34,13 +34,17 @@ type exchange[T any] struct {
 
 // writingOf returns the writing that keeps what produce puts in each bucket.
 func writingOf[T any](c func() codec.Codec[T], buckets int, produce func(*attempt, int, func(bucket int, record T) error) error) writing {
-	return func(t *attempt, partition int) (*blocks.Kept, *dag.Output, error) {
+	return func(t *attempt, partition int) (*dag.Output, error) {
 		k := newKeeper(t, c(), buckets, inMemoryIfRoom(t.process, t.settings))
 		err := protect(func() error { return produce(t, partition, k.add) })
 		if err == nil {
 			err = k.finish()
 		}
-		return k.kept, k.describe(), err
+		if err != nil {
+			k.kept.Release()
+			return nil, err
+		}
+		return k.output, nil
 	}
 }
 
@@ -64,32 +68,23 @@ func errPartitions(name string, n int) error {
 // read passes on a bucket, in the order of the map tasks.
 func (e exchange[T]) read(t *attempt, bucket int, out sink[T]) error {
 	outputs, err := t.outputsOf(e.shuffle)
-	reader := frameReader[T]{codec: e.codec()}
-	for i := 0; i < len(outputs) && err == nil; i++ {
-		if outputs[i].Rows[bucket] > 0 {
-			err = reader.fetch(t.ctx, t.process, outputs[i], bucket, func(records []T) error { return each(t, records, out) })
-		}
+	if err != nil {
+		return err
 	}
-	return err
+	shuffled := &core.ShuffleReader{Fetch: t.fetch}
+	shuffled.Start(t.ctx, core.Segments(outputs...), core.Partition(bucket))
+	return cmp.Or((&frameReader[T]{codec: e.codec()}).read(t, shuffled, out))
 }
 
 func (t *attempt) outputsOf(s *shuffle) ([]*dag.Output, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.stage != nil {
-		if outputs, ok := t.Inputs.Outputs[s.stage.ID]; ok {
+		if outputs, ok := t.inputs.Outputs[s.stage.ID]; ok {
 			return outputs, nil
 		}
 	}
 	return nil, errUnlisted
-}
-
-func (r *frameReader[T]) fetch(ctx context.Context, p *process, from *dag.Output, bucket int, out func([]T) error) error {
-	frames, err := p.fetch(ctx, from, bucket, bucket+1)
-	if err != nil {
-		return err
-	}
-	return cmp.Or(r.read(frames, out))
 }
 
 // shuffled returns the RDD of an exchange's buckets.

@@ -47,7 +47,7 @@ type sorter[T any] struct {
 }
 
 func (s *sorter[T]) sort(input feed[T], out sink[T]) error {
-	arena, sizer, uncharged := s.task.host.Budget.NewArena("a sort"), codec.NewSizer[T](), int64(0)
+	arena, sizer, uncharged := s.task.budget.NewArena("a sort"), codec.NewSizer[T](), int64(0)
 	defer arena.Release()
 	defer func() { release(s.runs) }()
 	err := input(func(record T) error {
@@ -103,7 +103,7 @@ func (s *sorter[T]) merge(runs []*blocks.Kept, out sink[T]) error {
 		h.all = append(h.all, &cursor[T]{rest: s.records})
 	}
 	for _, run := range runs {
-		frames, err := run.Open(0, 1)
+		frames, err := run.Open(blocks.Buckets(0, 1))
 		if err != nil {
 			return errUnreadable.Errorf("cannot read spilled records back: %w", err)
 		}
@@ -130,7 +130,7 @@ func (s *sorter[T]) merge(runs []*blocks.Kept, out sink[T]) error {
 
 type cursor[T any] struct {
 	rest   []T
-	frames blocks.Frames
+	frames blocks.Reader
 	reader frameReader[T]
 	err    error
 }

@@ -5,30 +5,69 @@ import (
 	"runtime"
 
 	"github.com/flint/flint/internal/conf"
+	"github.com/flint/flint/rdd/core"
 	"github.com/flint/flint/rdd/core/blocks"
 	"github.com/flint/flint/rdd/core/dag"
 )
 
+// pipeline is a node and the narrow dependencies before it, as the scheduler sees them: a core.RDD.
+type pipeline struct {
+	last     *node
+	over     span
+	settings conf.Settings
+	// do computes a partition. Its output is complete but for the updates of accumulators.
+	do func(t *attempt, partition int) (*dag.Output, error)
+	// readsKept is set if do reads what a stage on the cluster has kept, and not the node.
+	readsKept bool
+	reports   *reports
+	// shipped has the nodes by their index, once they have been sent to executors.
+	shipped map[int]*node
+}
+
+// newStage returns the stage that does something for some partitions of a node.
+func (p *pipeline) newStage(name string, inProcess bool) (*core.Stage, error) {
+	p.reports = &reports{byTask: map[int]updates{}}
+	return p.last.context.host.Scheduler.NewStage(p, core.StageOptions{Name: name, Settings: p.settings, InProcess: inProcess})
+}
+
+// writer returns the pipeline that ends in a node's shuffle, or else keeps its records.
+func (n *node) writer(over span, settings conf.Settings) *pipeline {
+	write := n.write
+	if write == nil {
+		write = n.typed.kept(over)
+	}
+	return &pipeline{last: n, over: over, settings: settings, do: write}
+}
+
 // stageOf returns the stage of a shuffle, which later jobs share.
-func (s *shuffle) stageOf(settings conf.Settings) (_ *dag.Stage, err error) {
+func (s *shuffle) stageOf(settings conf.Settings) (*core.Stage, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.stage == nil {
-		if s.stage, s.reports, err = s.side.writingStage(s.side.name, s.side.all(), settings); err != nil {
+		p := s.side.writer(s.side.all(), settings)
+		stage, err := p.newStage(s.side.name, false)
+		if err != nil {
 			return nil, err
 		}
-		driver := s.side.context.driver
-		runtime.AddCleanup(s, func(stage *dag.Stage) { driver.Post(dag.Released{Stage: stage}) }, s.stage)
+		s.stage, s.reports = stage, p.reports
+		runtime.AddCleanup(s, (*core.Stage).Release, stage)
 	}
 	return s.stage, nil
 }
 
-func (n *node) parentStages(settings conf.Settings) (stages []*dag.Stage, err error) {
-	n.visit(false, func(n *node) bool {
+// Tasks implements core.RDD.
+func (p *pipeline) Tasks() int { return p.over.to - p.over.from }
+
+// Dependencies implements core.RDD.
+func (p *pipeline) Dependencies() (stages []*core.Stage, err error) {
+	if p.readsKept {
+		return nil, nil
+	}
+	p.last.visit(false, func(n *node) bool {
 		_, shuffles := n.dependencies()
 		for i := 0; i < len(shuffles) && err == nil; i++ {
-			var stage *dag.Stage
-			stage, err = shuffles[i].stageOf(settings)
+			var stage *core.Stage
+			stage, err = shuffles[i].stageOf(p.settings)
 			stages = append(stages, stage)
 		}
 		return err == nil
@@ -36,58 +75,61 @@ func (n *node) parentStages(settings conf.Settings) (stages []*dag.Stage, err er
 	return stages, err
 }
 
-// writing returns what a stage that ends in a node does: its shuffle, or else to keep its records.
-func (n *node) writing(wanted span) writing {
-	if n.write != nil {
-		return n.write
+// PreferredLocations implements core.RDD.
+func (p *pipeline) PreferredLocations(task int, _ *dag.Inputs) []dag.Place {
+	return p.last.places(p.over.from + task)
+}
+
+// Load implements core.RDD.
+func (p *pipeline) Load(_ context.Context, inputs *dag.Inputs) (core.Program, error) {
+	return localProgram{p, inputs}, nil
+}
+
+// Accept implements core.RDD.
+func (p *pipeline) Accept(output *dag.Output) {
+	if local, ok := output.Local.(localOutput); ok {
+		p.reports.note(output.Task, local.updates)
+	} else {
+		p.acceptReport(output)
 	}
-	return n.typed.kept(wanted)
 }
 
-// keptOutput is the output of a task that wrote within the process.
-type keptOutput struct {
-	*blocks.Kept
-	updates
-}
-
-// writingStage returns a stage that keeps what some partitions of a node write.
-func (n *node) writingStage(name string, over span, settings conf.Settings) (*dag.Stage, *reports, error) {
-	p, write := n.context.process, n.writing(over)
-	parents, err := n.parentStages(settings)
-	if err != nil {
-		return nil, nil, err
-	} else if p.host.Cluster != nil {
-		return n.remoteStage(name, over, parents, settings)
-	}
-	stage, reports := p.localStage(name, over, parents, settings, func(ctx context.Context, of *dag.Attempt) (*dag.Output, error) {
-		output, kept, t, err := p.runWriting(ctx, of, over.from+of.Task, settings, write)
-		if err == nil {
-			output.Local = keptOutput{kept, t.updates}
-		}
-		return output, err
-	})
-	return stage, reports, nil
-}
-
-func (p *process) runWriting(
-	ctx context.Context, of *dag.Attempt, partition int, settings conf.Settings, write writing,
-) (output *dag.Output, kept *blocks.Kept, t *attempt, err error) {
-	t, err = p.runAttempt(ctx, of, settings, func(t *attempt) (err error) {
-		kept, output, err = write(t, partition)
+// run does an attempt, and returns its output with what else it has done.
+func (p *pipeline) run(ctx context.Context, of core.Attempt, inputs *dag.Inputs) (output *dag.Output, t *attempt, err error) {
+	t = &attempt{number: of.Number, inputs: inputs, process: p.last.context.process, settings: p.settings}
+	err = t.run(ctx, func() (err error) {
+		output, err = p.do(t, p.over.from+of.Task)
 		return err
 	})
-	if err != nil {
-		kept.Release()
+	if err != nil && output != nil {
+		output.Local.Release()
 	}
-	return output, kept, t, err
+	return output, t, err
 }
 
-func (p *process) localStage(
-	name string, over span, parents []*dag.Stage, settings conf.Settings, run func(context.Context, *dag.Attempt) (*dag.Output, error),
-) (*dag.Stage, *reports) {
-	reports := &reports{byTask: map[int]updates{}}
-	return p.local.NewStage(dag.Stage{
-		Name: name, Tasks: over.to - over.from, Parents: parents, Policy: dag.PolicyOf(settings, 1), Run: run,
-		Accept: func(output *dag.Output) { reports.note(output.Task, output.Local.(taskOutput).taskUpdates()) },
-	}), reports
+type localProgram struct {
+	*pipeline
+	inputs *dag.Inputs
 }
+
+// localOutput is the Local of an output within the driver's process.
+type localOutput struct {
+	// Kept is nil if the task gave a value.
+	*blocks.Kept
+	updates updates
+	value   interface{ Release() }
+}
+
+// Run implements core.Program.
+func (p localProgram) Run(ctx context.Context, of core.Attempt) (*dag.Output, error) {
+	output, t, err := p.run(ctx, of, p.inputs)
+	if err != nil {
+		return nil, err
+	}
+	kept, _ := output.Local.(*blocks.Kept)
+	output.Local = localOutput{kept, t.updates, output.Local}
+	return output, nil
+}
+
+// Close implements core.Program.
+func (localProgram) Close() {}

@@ -33,7 +33,7 @@ func (t *Task) Context() context.Context { return t.attempt.ctx }
 func (t *Task) Partition() int { return t.partition }
 
 // Attempt returns how many attempts at the task came before this one.
-func (t *Task) Attempt() int { return t.attempt.Number }
+func (t *Task) Attempt() int { return t.attempt.number }
 
 // OnCompletion has f called when the task ends, however it ends, the last to be registered first. Its error fails the
 // task, but does not stop the others from being called.
@@ -41,8 +41,9 @@ func (t *Task) OnCompletion(f func() error) { t.attempt.onCompletion(f) }
 
 // attempt is what the RDDs of one task share.
 type attempt struct {
-	*dag.Attempt
 	*process
+	number   int
+	inputs   *dag.Inputs
 	settings conf.Settings
 	ctx      context.Context
 	cancel   context.CancelCauseFunc
@@ -55,16 +56,9 @@ type attempt struct {
 	cached    []cachedBlock
 }
 
-// taskOutput is the Local of an output.
-type taskOutput interface {
-	Release()
-	taskUpdates() updates
-}
-
-// runAttempt runs f on a core, and then the listeners.
-func (p *process) runAttempt(ctx context.Context, of *dag.Attempt, settings conf.Settings, f func(*attempt) error) (*attempt, error) {
-	t := &attempt{Attempt: of, process: p, settings: settings}
-	err := p.host.Scheduler.RunTask(ctx, func(*core.Task) (err error) {
+// run calls f on a core, and then the listeners.
+func (t *attempt) run(ctx context.Context, f func() error) error {
+	return t.host.Scheduler.Local.RunTask(ctx, func(*core.Task) (err error) {
 		t.ctx, t.cancel = context.WithCancelCause(context.WithValue(ctx, inTask{}, true))
 		defer t.cancel(nil)
 		defer context.AfterFunc(t.ctx, func() { t.ended.Store(true) })()
@@ -73,10 +67,9 @@ func (p *process) runAttempt(ctx context.Context, of *dag.Attempt, settings conf
 				err = cmp.Or(err, protect(listener))
 			}
 		}()
-		err = protect(func() error { return f(t) })
+		err = protect(f)
 		return cmp.Or(context.Cause(t.ctx), err)
 	})
-	return t, err
 }
 
 func protect(f func() error) (err error) {
@@ -112,11 +105,11 @@ func (t *attempt) stopped() error {
 // double. The user's threshold does not apply to records that have been spilled already.
 func (t *attempt) mustSpill(arena *memory.Arena, again bool) bool {
 	const leastSpill = 1 << 20
-	used, budget := arena.Used(), t.host.Budget
+	used, budget := arena.Used(), t.budget
 	if !again && used > conf.SpillThreshold.GetOr(t.settings, budget.Limit()) {
 		return true
 	}
-	return used > leastSpill && (used > budget.Limit()/int64(4*t.host.Scheduler.Cores()) || !arena.Fits(used))
+	return used > leastSpill && (used > budget.Limit()/int64(4*t.host.Scheduler.Local.Cores()) || !arena.Fits(used))
 }
 
 // errStop ends a computation whose consumer has had enough.

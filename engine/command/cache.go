@@ -5,15 +5,44 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"sync/atomic"
 
 	"github.com/flint/flint/catalog"
 	"github.com/flint/flint/catalog/warehouse"
+	"github.com/flint/flint/exec"
 	"github.com/flint/flint/internal/metrics"
 	"github.com/flint/flint/logical"
 	"github.com/flint/flint/logical/analyzer"
 	"github.com/flint/flint/logical/unresolved"
-	"github.com/flint/flint/types"
 )
+
+// cachedRows is the rows of a plan, for as long as all that they were computed from has its signature.
+type cachedRows struct {
+	signature string
+	// source is nil if the rows did not fit.
+	source *exec.Cached
+	// users counts the catalog, and each statement that reads the rows.
+	users atomic.Int32
+}
+
+func (r *cachedRows) release() {
+	if r != nil && r.users.Add(-1) == 0 && r.source != nil {
+		r.source.Close()
+	}
+}
+
+// hold keeps rows until the statement ends, and reports whether they are still there. The caller has counted it as a user.
+func (s *Statement) hold(rows *cachedRows) bool {
+	s.held = append(s.held, rows.release)
+	if rows.source == nil {
+		return true
+	}
+	unpin, ok := rows.source.Pin()
+	if ok {
+		s.held = append(s.held, unpin)
+	}
+	return ok
+}
 
 func (c *Catalog) markCached(k key) {
 	c.mu.Lock()
@@ -53,35 +82,7 @@ func (c *Catalog) unpersist(node *unresolved.Cached) {
 	c.uncache(func(k key) bool { return k.frame == node })
 }
 
-// evict drops the rows that were read longest ago, while the cache holds over an eighth of the budget. The next
-// statement to read them computes them again.
-func (c *shared) evict(wanted int64) (freed int64) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	for freed < wanted {
-		var held int64
-		var oldest key
-		for k, rows := range c.cached {
-			if rows == nil || rows.memoryUsed() == 0 {
-				continue
-			}
-			held += rows.memoryUsed()
-			if rows.users.Load() == 1 && (oldest == key{} || rows.lastUse < c.cached[oldest].lastUse) {
-				oldest = k
-			}
-		}
-		if oldest == (key{}) || held <= c.budget.Limit()/8 {
-			break
-		}
-		freed += c.cached[oldest].memoryUsed()
-		c.cached[oldest].release()
-		c.cached[oldest] = nil
-		c.evictions.Add(1)
-	}
-	return freed
-}
-
-// Evictions counts the cached rows that have been dropped to make room.
+// Evictions counts the cached rows that have left memory to make room.
 func (c *Catalog) Evictions() int64 { return c.evictions.Load() }
 
 // lookUp returns the rows that are cached under a key, if they have the signature, and drops any others.
@@ -89,15 +90,16 @@ func (s *Statement) lookUp(k key, signature string) *cachedRows {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	rows := s.cached[k]
-	if rows != nil && rows.signature == signature {
+	if rows == nil {
+		return nil
+	} else if rows.signature == signature {
 		rows.users.Add(1)
-		s.serial++
-		s.held, rows.lastUse = append(s.held, rows), s.serial
-		return rows
-	} else if rows != nil {
-		rows.release()
-		s.cached[k] = nil
+		if s.hold(rows) {
+			return rows
+		}
 	}
+	rows.release()
+	s.cached[k] = nil
 	return nil
 }
 
@@ -118,7 +120,7 @@ func (s *scope) fromCache(ctx context.Context, name warehouse.Name) (*analyzer.R
 		return nil, err
 	}
 	signature := in.trace.signature.String()
-	source, err := s.keep(ctx, s.keyOf(name), signature, plan, schemaOf(plan.Output()), storageLevel{memory: true, disk: true})
+	source, err := s.keep(ctx, s.keyOf(name), signature, plan, exec.Caching{Schema: schemaOf(plan.Output()), Memory: true, Disk: true})
 	if source == nil {
 		return nil, err
 	}
@@ -137,15 +139,13 @@ func (s *scope) Cached(ctx context.Context, node *unresolved.Cached, resolve fun
 	schema := catalog.UniqueNames(schemaOf(plan.Output()))
 	k := key{owner: s.Catalog, frame: node}
 	s.markCached(k)
-	return s.keep(ctx, k, s.trace.signature.String()[start:], plan, schema, storageLevel{node.Memory, node.Disk})
+	return s.keep(ctx, k, s.trace.signature.String()[start:], plan, exec.Caching{Schema: schema, Memory: node.Memory, Disk: node.Disk})
 }
 
 // keep returns the rows of a plan from the cache, which it fills if need be; or nil if they are not to be had there.
-func (s *Statement) keep(
-	ctx context.Context, k key, signature string, plan logical.Plan, schema types.Schema, level storageLevel,
-) (catalog.Source, error) {
+func (s *Statement) keep(ctx context.Context, k key, signature string, plan logical.Plan, how exec.Caching) (_ catalog.Source, err error) {
 	env := s.host.Query.Env
-	signature = fmt.Sprint(signature, env.ANSI, env.Zone, schema)
+	signature = fmt.Sprint(signature, env.ANSI, env.Zone, how.Schema)
 	rows := s.lookUp(k, signature)
 	if rows != nil && rows.source != nil {
 		metrics.TimelineOf(ctx).Add(metrics.CacheHits, 1)
@@ -153,15 +153,11 @@ func (s *Statement) keep(
 		metrics.TimelineOf(ctx).Add(metrics.CacheMisses, 1)
 	}
 	if rows == nil && !s.host.PlansOnly {
-		rows = &cachedRows{signature: signature}
-		pieces, err := s.collect(ctx, plan, level, rows)
-		if err == nil {
-			rows.source = catalog.NewPieces(strings.TrimSpace("InMemoryRelation "+k.name.Table), schema, pieces)
-		} else if rows.free(); !errors.Is(err, errTooLarge) {
+		how.Name = strings.TrimSpace("InMemoryRelation " + k.name.Table)
+		if rows, err = s.fill(ctx, plan, how); err != nil {
 			return nil, err
-		} else if s.host.Query.Warn != nil {
-			s.host.Query.Warn("a DataFrame does not fit half of the memory limit, so it is not cached")
 		}
+		rows.signature = signature
 		s.enter(k, rows)
 	}
 	if rows == nil || rows.source == nil {
@@ -170,17 +166,32 @@ func (s *Statement) keep(
 	return rows.source, nil
 }
 
-// enter gives new rows to the statement and, unless their key was uncached meanwhile, to the cache.
-func (s *Statement) enter(k key, rows *cachedRows) {
+// fill computes rows, which the statement then holds.
+func (s *Statement) fill(ctx context.Context, plan logical.Plan, how exec.Caching) (*cachedRows, error) {
+	evictions := &s.evictions
+	how.OnEviction = func() { evictions.Add(1) }
+	source, err := s.host.Cache(ctx, plan, how)
+	if err != nil {
+		return nil, err
+	}
+	rows := &cachedRows{source: source}
 	rows.users.Store(1)
-	s.held = append(s.held, rows)
+	if !s.hold(rows) {
+		source.Close()
+		rows.source = nil
+		s.host.Query.Warn("a DataFrame does not fit half of the memory limit, so it is not cached")
+	}
+	return rows, nil
+}
+
+// enter gives new rows to the cache, unless their key was uncached meanwhile.
+func (s *Statement) enter(k key, rows *cachedRows) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if old, stillCached := s.cached[k]; stillCached {
 		old.release()
 		rows.users.Add(1)
-		s.serial++
-		s.cached[k], rows.lastUse = rows, s.serial
+		s.cached[k] = rows
 	}
 }
 

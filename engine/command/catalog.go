@@ -30,11 +30,10 @@ type Catalog struct {
 
 // shared is what a catalog and its children have in common.
 type shared struct {
-	warehouse     warehouse.Warehouse
-	formats       *folder.Opener
-	budget        *memory.Budget
-	removeEvictor func()
-	evictions     atomic.Int64
+	warehouse warehouse.Warehouse
+	formats   *folder.Opener
+	budget    *memory.Budget
+	evictions atomic.Int64
 
 	mu     sync.Mutex
 	views  map[key]*temporaryView
@@ -63,7 +62,7 @@ func NewCatalog(root, tempDir string, budget *memory.Budget) *Catalog {
 		warehouse: warehouse.Warehouse{Root: root}, formats: folder.NewOpener(), budget: budget,
 		views: map[key]*temporaryView{}, cached: map[key]*cachedRows{},
 	}
-	c.formats.TempDir, c.removeEvictor = tempDir, budget.AddEvictor(c.evict)
+	c.formats.TempDir = tempDir
 	return &Catalog{shared: c, database: warehouse.DefaultDatabase}
 }
 
@@ -80,7 +79,6 @@ func (c *Catalog) Close() {
 	maps.DeleteFunc(c.views, func(k key, _ *temporaryView) bool { return isOwn(k) })
 	c.mu.Unlock()
 	if !c.isChild {
-		c.removeEvictor()
 		c.formats.Close()
 	}
 }

@@ -3,6 +3,7 @@ package command
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/flint/flint/catalog/folder"
 	"github.com/flint/flint/catalog/folder/write"
@@ -21,9 +22,12 @@ type Host struct {
 	Query *analyzer.Query
 	// Function finds a user's function, and may be nil.
 	Function func(ctx context.Context, name string) (*analyzer.Function, error)
-	// Run optimizes a plan, and runs it into sinks on so many Cores.
-	Run   func(ctx context.Context, plan logical.Plan, newSink exec.NewSink) error
+	// Write optimizes a plan, and runs it into the files of a job, on so many Cores.
+	Write func(ctx context.Context, plan logical.Plan, job *write.Job) error
 	Cores int
+	// Collect is Write for a few rows, and Cache for those that are to outlast the statement.
+	Collect func(ctx context.Context, plan logical.Plan) (*vector.Batch, error)
+	Cache   func(ctx context.Context, plan logical.Plan, how exec.Caching) (*exec.Cached, error)
 	// PlansOnly keeps a cache from being filled for a query that will not run.
 	PlansOnly bool
 }
@@ -34,8 +38,8 @@ type Statement struct {
 	host Host
 	// read holds the files that the statement's queries read.
 	read []*folder.Source
-	// held keeps cached rows alive, and filling names the caches that are being checked or filled.
-	held    []*cachedRows
+	// held lets go of the cached rows that the statement reads, and filling names the caches that are being checked or filled.
+	held    []func()
 	filling map[warehouse.Name]bool
 	written *write.Result
 }
@@ -50,8 +54,8 @@ func (c *Catalog) Begin(host Host) *Statement {
 
 // Close ends the statement.
 func (s *Statement) Close() {
-	for _, rows := range s.held {
-		rows.release()
+	for _, release := range slices.Backward(s.held) {
+		release()
 	}
 	s.held = nil
 }

@@ -96,11 +96,11 @@ func (s *Statement) measure(ctx context.Context, t *warehouse.Table, columns typ
 	if err != nil {
 		return nil, err
 	}
-	pieces, err := s.collect(ctx, plan, storageLevel{}, &cachedRows{})
+	measured, err := s.host.Collect(ctx, plan)
 	if err != nil {
 		return nil, err
 	}
-	row := pieces[0].Batch.Columns
+	row := measured.Columns
 	found := &warehouse.Statistics{Files: storage.Fingerprint(source.Files), Rows: row[0].Integer(0),
 		Columns: map[string]warehouse.ColumnStatistics{}}
 	for _, file := range source.Files {

@@ -9,12 +9,10 @@ import (
 
 	"github.com/flint/flint/catalog/folder/write"
 	"github.com/flint/flint/catalog/warehouse"
-	"github.com/flint/flint/exec"
 	"github.com/flint/flint/format"
 	"github.com/flint/flint/internal/calendar"
 	"github.com/flint/flint/internal/conf"
 	"github.com/flint/flint/logical"
-	"github.com/flint/flint/rdd/core"
 	"github.com/flint/flint/storage"
 	"github.com/flint/flint/types"
 )
@@ -34,12 +32,13 @@ func (s *Statement) specFor(t *warehouse.Table) (write.Spec, error) {
 	settings, options := s.host.Query.Env.Settings, format.NewOptions(t.Options)
 	spec := write.Spec{
 		Folder: s.warehouse.Location(t), Data: t.Data(), Partitions: t.Partitions(),
+		Recipe:     write.Recipe{Format: t.Format, Options: t.Options},
 		MaxRecords: options.Int("maxRecordsPerFile", conf.MaxRecordsPerFile.Get(settings)),
 	}
 	format.WarnOfOptions(t.Format, t.Options, s.host.Query.Warn)
 	// A table's folders are named in the session's zone, as they are read.
 	if zone, err := calendar.LoadLocation(options.Text("timeZone", "")); err == nil && options.Has("timeZone") && t.Name.Table == "" {
-		spec.Zone = zone
+		spec.Zone, spec.Recipe.Zone = zone, options.Text("timeZone", "")
 	}
 	var err error
 	if spec.Encoding, err = format.NewEncoding(t.Format, spec.Data, t.Options, settings); err != nil {
@@ -51,17 +50,13 @@ func (s *Statement) specFor(t *warehouse.Table) (write.Spec, error) {
 // write runs a plan into a stage, and leaves the commit to finish.
 func (s *Statement) write(ctx context.Context, plan logical.Plan, spec write.Spec, finish func(*write.Job) error) error {
 	spec.Zone, spec.Budget = cmp.Or(spec.Zone, s.host.Query.Env.Zone), s.budget
-	spec.BufferBytes = max(64<<10, min(64<<20, s.budget.Limit()/int64(16*s.host.Cores)))
+	spec.BufferBytes = write.BufferBytes(s.budget, s.host.Cores)
 	job, err := write.Begin(ctx, spec)
 	if err != nil {
 		return err
 	}
 	defer job.Close()
-	err = s.host.Run(ctx, plan, func(t *core.Task) (exec.Sink, error) {
-		task := job.NewTask(t.Context, t.Wait)
-		t.OnCompletion(task.Close)
-		return task, nil
-	})
+	err = s.host.Write(ctx, plan, job)
 	if err == nil {
 		err = finish(job)
 	}

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/rivo/uniseg"
+
 	"github.com/flint/flint/internal/conf"
 	"github.com/flint/flint/internal/vector"
 	"github.com/flint/flint/types"

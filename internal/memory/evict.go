@@ -20,7 +20,7 @@ func (b *Budget) AddEvictor(evict func(bytes int64) (freed int64)) (remove func(
 }
 
 // HasRoom reports whether more bytes fit, with nothing evicted.
-func (b *Budget) HasRoom(more int64) bool { return b.Used()+more <= b.limit && b.Faults.step() == nil }
+func (b *Budget) HasRoom(more int64) bool { return b.Used()+more <= b.limit && b.Faults.Step() == nil }
 
 // makeRoom evicts until more bytes fit, and reports whether they do.
 func (b *Budget) makeRoom(more int64) bool {

@@ -17,17 +17,19 @@ type Faults struct {
 
 var errInjected = errors.New("an injected fault")
 
-// step returns an error if it is this step's turn to fail.
-func (f *Faults) step() error {
+// Step returns an error if it is this step's turn to fail.
+func (f *Faults) Step() error {
 	if f != nil && !f.Corrupt && f.Countdown.Add(-1) == -1 {
 		return errInjected
 	}
 	return nil
 }
 
-func (f *Faults) corrupts() bool { return f != nil && f.Corrupt && f.Countdown.Add(-1) == -1 }
+// Corrupts reports whether this read is to find a wrong checksum.
+func (f *Faults) Corrupts() bool { return f != nil && f.Corrupt && f.Countdown.Add(-1) == -1 }
 
-func (f *Faults) countFiles(change int64) {
+// CountFiles notes that temporary files were made or removed.
+func (f *Faults) CountFiles(change int64) {
 	if f != nil {
 		f.OpenFiles.Add(change)
 	}

@@ -103,13 +103,6 @@ func (t *Timeline) Add(c Counter, n int64) {
 // Count returns a counter.
 func (t *Timeline) Count(c Counter) int64 { return t.counts[c].Load() }
 
-type labelKey struct{}
-
-// WithLabel returns a context whose stages have a name, in place of the scheduler's names for them.
-func WithLabel(ctx context.Context, name string) context.Context {
-	return context.WithValue(ctx, labelKey{}, name)
-}
-
 // BeginStage records in a context's timeline that a stage starts, which has some partitions to compute. Its name may
 // be empty.
 func BeginStage(ctx context.Context, name string, partitions int) *Stage {
@@ -120,8 +113,7 @@ func BeginStage(ctx context.Context, name string, partitions int) *Stage {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.started++
-	label, _ := ctx.Value(labelKey{}).(string)
-	name = cmp.Or(label, name, StageName(t.started))
+	name = cmp.Or(name, StageName(t.started))
 	t.latest = &Stage{t, StageRecord{Number: t.started, Name: name, Partitions: partitions, Begin: time.Since(t.Start)}}
 	if len(t.stages) < maxStages {
 		t.stages = append(t.stages, t.latest)
@@ -139,6 +131,9 @@ func (s *Stage) update(change func(*StageRecord)) {
 
 // End records that the stage is over, however it ended.
 func (s *Stage) End() { s.update(func(r *StageRecord) { r.End = time.Since(s.timeline.Start) }) }
+
+// SetPartitions records how many partitions the stage has, once that is known.
+func (s *Stage) SetPartitions(n int) { s.update(func(r *StageRecord) { r.Partitions = n }) }
 
 // Wrote records the bytes in each partition of the shuffle that the stage wrote, and keeps the slice.
 func (s *Stage) Wrote(bytes []int64) { s.update(func(r *StageRecord) { r.ShuffleBytes = bytes }) }

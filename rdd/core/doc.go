@@ -1,10 +1,12 @@
-// Package core is the untyped RDD: partitioned data, its lineage, and the scheduler that computes it. It is part of
-// the engine's inside, and may change.
+// Package core is the one runtime, which SQL stages and typed RDDs share. It is part of the engine's inside, and may
+// change.
 //
-// It moves opaque blocks, and knows no SQL. A job is cut into stages at its shuffles. A stage runs as at most one task
-// per core; each task claims one partition after another, in order, and keeps its sink for all of them. Between
-// partitions, and while it waits for a reader, a task gives its core to other jobs. Start at rdd.go, then scheduler.go.
+// An RDD is all that lies between shuffles. The Scheduler makes a Stage of it, and runs that as tasks on executors, of
+// which the process itself is one. An Executor loads the stage's Program once, for all its attempts. Each attempt leaves
+// an output in the block store, through a ShuffleWriter, for the ShuffleReaders of later stages. If an output is lost,
+// the lineage computes it again. Package dag takes those decisions, and package blocks keeps the records.
 //
-// Those tasks are never tried again. RDD jobs, and all jobs on executors, are planned by the package dag, which can
-// recover; they keep their outputs with the package blocks, and take their cores from the Scheduler here.
+// In process, the tasks of a SQL stage claim one partition after another, and keep their operators and their sink, so
+// the scheduler sees an event for each attempt, not for each partition. Between partitions, and while it waits for a
+// reader, a task gives its core to other jobs. Start at rdd.go, then scheduler.go.
 package core

@@ -1,74 +1,49 @@
 package core
 
-// Block is some records of a partition.
-type Block interface {
-	// Rows returns the number of records.
-	Rows() int64
-	// Size returns about how many bytes they take.
-	Size() int64
-}
+import (
+	"context"
 
-// Iterator gives the blocks of one partition.
-type Iterator interface {
-	// Next returns a block, as a loan until the next call, and at the end, nil.
-	Next() (Block, error)
-}
+	"github.com/flint/flint/internal/metrics"
+	"github.com/flint/flint/rdd/core/dag"
+)
 
-// RDD is data in partitions, each of which can be computed at any time, and again, from its dependencies.
+// RDD is data that tasks can compute at any time, and again, from the shuffles before it: the pipeline of a SQL stage,
+// or typed RDDs with narrow dependencies.
 type RDD interface {
-	// Partitions returns the number of partitions. The shuffles that the RDD depends on have run.
-	Partitions() int
-	// Compute starts on a partition. The iterator may be abandoned: release things with Task.OnCompletion.
-	Compute(task *Task, partition int) (Iterator, error)
-	// Dependencies returns what Compute reads.
-	Dependencies() []Dependency
-	// Partitioner returns a promise about where keys already are, or nil.
-	Partitioner() Partitioner
-	// PreferredLocations returns the executors that hold a partition's input. It is a wish, never a constraint.
-	PreferredLocations(partition int) []string
+	// Tasks returns the number of tasks, each of which leaves one output.
+	Tasks() int
+	// Dependencies returns the stages whose outputs the tasks read.
+	Dependencies() ([]*Stage, error)
+	// PreferredLocations returns the executors or hosts that hold a task's input. It is a wish, never a constraint.
+	PreferredLocations(task int, inputs *dag.Inputs) []dag.Place
+	// Load returns the program for this process. The context ends when no attempt is wanted any more.
+	Load(ctx context.Context, inputs *dag.Inputs) (Program, error)
+	// Ship returns what the one of Loaders with that name needs, to make the same program in another process.
+	Ship() (loader string, code []byte, err error)
+	// Accept is told of each output that counts. It must neither block nor call the scheduler.
+	Accept(*dag.Output)
 }
 
-// Dependency is a narrow parent, which is computed in the same task as its child, or else a shuffle.
-type Dependency struct {
-	Narrow  RDD
-	Shuffle *Shuffle
+// Program runs the attempts of one stage that have the same inputs, on one executor.
+type Program interface {
+	// Run does one attempt. In another process than the driver's, the output's Local is a *blocks.Kept, or nil.
+	Run(context.Context, Attempt) (*dag.Output, error)
+	Closer
 }
 
-// Partitioner says how keys are placed. Two that are equal, by ==, put every key in the same partition.
-type Partitioner interface {
-	// Partitions returns the number of partitions.
-	Partitions() int
+// Attempt is one try of a task, as its executor knows it.
+type Attempt struct {
+	ID    dag.AttemptID
+	Stage dag.StageID
+	Round dag.RoundID
+	// Number counts the task's earlier attempts.
+	Task, Number int
+	// Record is the stage in the job's timeline. It is nil in another process than the driver's.
+	Record *metrics.Stage
 }
 
-// Lineage gives an RDD that embeds it the usual answers: its dependencies, and no partitioner or preference.
-type Lineage []Dependency
+// Loader is RDD.Load in another process.
+type Loader func(ctx context.Context, code []byte, inputs *dag.Inputs) (Program, error)
 
-// Dependencies implements RDD.
-func (l Lineage) Dependencies() []Dependency { return l }
-
-// Partitioner implements RDD.
-func (Lineage) Partitioner() Partitioner { return nil }
-
-// PreferredLocations implements RDD.
-func (Lineage) PreferredLocations(int) []string { return nil }
-
-// Sink is where a stage ends. Each task has one.
-type Sink interface {
-	// Consume takes in one partition, by calling Compute, unless it has no use for more.
-	Consume(partition int) error
-	// Finish is called after the task's last partition, unless the task failed.
-	Finish() error
-}
-
-// Drain passes each block of a partition to f.
-func Drain(rdd RDD, task *Task, partition int, f func(Block) error) error {
-	blocks, err := rdd.Compute(task, partition)
-	for err == nil {
-		var block Block
-		if block, err = blocks.Next(); block == nil || err != nil {
-			break
-		}
-		err = f(block)
-	}
-	return err
-}
+// Loaders holds, by the name that Ship gives, how an executor gets each loader. Init functions fill it.
+var Loaders = map[string]func(*Executor) Loader{}

@@ -1,131 +1,126 @@
 package core
 
 import (
-	"cmp"
 	"context"
-	"sync"
-	"sync/atomic"
 
-	"github.com/flint/flint/internal/metrics"
-	"github.com/flint/flint/types"
+	"github.com/flint/flint/internal/conf"
+	"github.com/flint/flint/rdd/core/dag"
 )
 
-// Scheduler runs jobs on a fixed number of cores. It is safe for concurrent use, and keeps no goroutine between jobs.
+// Scheduler runs the stages of all jobs. It is safe for concurrent use, and keeps no goroutine between jobs.
 type Scheduler struct {
-	// cores holds a token for each task that is running. Those that wait for one are served in turn.
-	cores chan struct{}
+	// Local is this process, as an executor.
+	Local *Executor
+	// Cluster, which may be set before the first job, runs all stages but those that have to stay in this process.
+	Cluster Cluster
+
+	driver dag.Driver
 }
 
-// NewScheduler returns a scheduler that runs at most the given number of tasks at once.
-func NewScheduler(cores int) *Scheduler { return &Scheduler{cores: make(chan struct{}, cores)} }
+// NewScheduler returns a scheduler whose one executor is the process itself.
+func NewScheduler(local *Executor) *Scheduler {
+	s := &Scheduler{Local: local}
+	s.driver.Add(dag.InProcess, local.Cores(), inProcess{local})
+	return s
+}
 
-// Cores returns the most tasks that run at once.
-func (s *Scheduler) Cores() int { return cap(s.cores) }
+// Slots returns how many tasks can run at once.
+func (s *Scheduler) Slots() int {
+	if s.Cluster != nil {
+		return s.Cluster.Slots()
+	}
+	return s.Local.Cores()
+}
 
-// Run computes every partition of an RDD into sinks, after the shuffles that it needs. It returns the first error,
-// once all tasks have ended.
-func (s *Scheduler) Run(ctx context.Context, rdd RDD, newSink func(*Task) (Sink, error)) error {
-	parents := parentShuffles(rdd)
-	err := parallel(ctx, len(parents), func(ctx context.Context, i int) error { return s.Materialize(ctx, parents[i]) })
+// Fetch returns how this process reads the outputs of stages that may run on the cluster.
+func (s *Scheduler) Fetch() Fetch {
+	if s.Cluster != nil {
+		return s.Cluster.Fetch
+	}
+	return s.Local.Fetch
+}
+
+// StageOptions says how a stage runs.
+type StageOptions struct {
+	Name     string
+	Settings conf.Settings
+	// InProcess keeps the stage from the cluster. It then cannot depend on a stage that runs there.
+	InProcess bool
+	dag.Traits
+}
+
+// Stage is an RDD whose outputs are kept, for jobs and later stages to read, until it is released.
+type Stage struct {
+	*dag.Stage
+	driver *dag.Driver
+}
+
+// NewStage returns the stage of an RDD. It runs nothing.
+func (s *Scheduler) NewStage(rdd RDD, o StageOptions) (*Stage, error) {
+	const failuresInProcess, failuresOnCluster = 1, 4
+	parents, err := rdd.Dependencies()
 	if err != nil {
-		return err
+		return nil, err
 	}
-	var claimed atomic.Int64
-	partitions := rdd.Partitions()
-	record := metrics.BeginStage(ctx, "", partitions)
-	defer record.End()
-	return parallel(ctx, min(s.Cores(), partitions), func(ctx context.Context, _ int) error {
-		return s.RunTask(ctx, func(task *Task) error { return claim(task, partitions, &claimed, record, newSink) })
-	})
-}
-
-// Each calls f for 0 to n-1, each in a task of its own, on as many cores as are free. It records no stage.
-func (s *Scheduler) Each(ctx context.Context, n int, f func(*Task, int) error) error {
-	var claimed atomic.Int64
-	return parallel(ctx, min(s.Cores(), n), func(ctx context.Context, _ int) (err error) {
-		for i := int(claimed.Add(1) - 1); i < n && err == nil; i = int(claimed.Add(1) - 1) {
-			err = s.RunTask(ctx, func(task *Task) error { return f(task, i) })
-		}
-		return err
-	})
-}
-
-// RunTask calls f on this goroutine once a core is free, and then the task's listeners.
-func (s *Scheduler) RunTask(ctx context.Context, f func(*Task) error) (err error) {
-	task := &Task{Context: ctx, scheduler: s}
-	defer func() { err = cmp.Or(err, task.complete()) }()
-	if err := task.takeCore(); err != nil {
-		return err
+	stage := dag.Stage{Name: o.Name, Tasks: rdd.Tasks(), Traits: o.Traits, Accept: rdd.Accept}
+	for _, parent := range parents {
+		stage.Parents = append(stage.Parents, parent.Stage)
 	}
-	return Protect(func() error { return f(task) })
+	if s.Cluster == nil || o.InProcess {
+		stage.Policy = dag.PolicyOf(o.Settings, failuresInProcess)
+		stage.Start = func(ctx context.Context, a *dag.Attempt) { s.start(ctx, rdd, a) }
+		return &Stage{s.driver.NewStage(stage), &s.driver}, nil
+	}
+	stage.Policy = dag.PolicyOf(o.Settings, failuresOnCluster)
+	stage.Preferred = rdd.PreferredLocations
+	if stage.Loader, stage.Code, err = rdd.Ship(); err != nil {
+		return nil, err
+	}
+	return &Stage{s.Cluster.Driver().NewStage(stage), s.Cluster.Driver()}, nil
 }
 
-func claim(task *Task, partitions int, claimed *atomic.Int64, record *metrics.Stage, newSink func(*Task) (Sink, error)) (err error) {
-	var sink Sink
-	for {
-		partition := int(claimed.Add(1) - 1)
-		if partition >= partitions {
-			break
-		}
-		if task.Partition = partition; sink == nil {
-			if sink, err = newSink(task); err != nil {
-				return err
-			}
-		}
-		end := record.BeginTask(metrics.Task{Partition: partition})
-		err := sink.Consume(partition)
-		if end(err); err != nil {
+// Run computes the outputs that are missing, after those of earlier stages that it needs for that.
+func (s *Stage) Run(ctx context.Context) (*dag.Result, error) { return s.driver.Compute(ctx, s.Stage) }
+
+// Drop frees the outputs, and keeps the lineage that computes them again if need be.
+func (s *Stage) Drop() { s.driver.Post(dag.Dropped{Stage: s.Stage}) }
+
+// Release frees the stage for good. No job may need it any more.
+func (s *Stage) Release() { s.driver.Post(dag.Released{Stage: s.Stage}) }
+
+func (s *Scheduler) start(ctx context.Context, rdd RDD, a *dag.Attempt) {
+	attempt := Attempt{ID: a.ID, Stage: a.Stage.ID, Round: a.Inputs.Round, Task: a.Task, Number: a.Number, Record: a.Record}
+	load := func(ctx context.Context) (program Program, _ error) {
+		// Loading may call a user's source, which the other attempts must not call again after it has failed.
+		err := Protect(func() (err error) {
+			program, err = rdd.Load(ctx, a.Inputs)
 			return err
-		} else if err := task.Wait(func() {}); err != nil {
-			return err
-		}
-	}
-	if sink == nil {
-		return nil
-	}
-	end := record.BeginTask(metrics.Task{Partition: -1})
-	err = sink.Finish()
-	end(err)
-	return err
-}
-
-// parentShuffles returns the shuffles at which the stage of an RDD begins, other than those that have run.
-func parentShuffles(rdd RDD) []*Shuffle {
-	var shuffles []*Shuffle
-	visited := map[RDD]bool{rdd: true}
-	for pending := []RDD{rdd}; len(pending) > 0; pending = pending[1:] {
-		for _, dependency := range pending[0].Dependencies() {
-			if dependency.Shuffle != nil && !dependency.Shuffle.done.Load() {
-				shuffles = append(shuffles, dependency.Shuffle)
-			} else if parent := dependency.Narrow; parent != nil && !visited[parent] {
-				visited[parent], pending = true, append(pending, parent)
-			}
-		}
-	}
-	return shuffles
-}
-
-var errExited = types.ErrorClass("FAILED_EXECUTE_UDF").Errorf("a function ended its goroutine, as runtime.Goexit and t.Fatal do")
-
-// parallel calls f for 0 to n-1 at once. The first error cancels the others, and is returned when all have ended.
-func parallel(ctx context.Context, n int, f func(context.Context, int) error) error {
-	if n == 0 {
-		return context.Cause(ctx)
-	}
-	ctx, cancel := context.WithCancelCause(ctx)
-	defer cancel(nil)
-	var running sync.WaitGroup
-	for i := range n { // none on this goroutine, which a user's function could end
-		running.Go(func() {
-			err := errExited
-			defer func() {
-				if err != nil {
-					cancel(err)
-				}
-			}()
-			err = Protect(func() error { return f(ctx, i) })
 		})
+		if err != nil {
+			return failedProgram{err}, nil
+		}
+		return program, nil
 	}
-	running.Wait()
-	return context.Cause(ctx)
+	s.Local.Start(ctx, attempt, load, func(output *dag.Output, err error) {
+		s.driver.Post(dag.Ended{Attempt: a.ID, Output: output, Err: err})
+	})
+}
+
+type failedProgram struct{ err error }
+
+func (p failedProgram) Run(context.Context, Attempt) (*dag.Output, error) { return nil, p.err }
+func (failedProgram) Close()                                              {}
+
+// inProcess is the process's own executor as its driver sees it: a dag.Executor.
+type inProcess struct{ executor *Executor }
+
+func (inProcess) Launch(ctx context.Context, a *dag.Attempt) { a.Stage.Start(ctx, a) }
+func (p inProcess) Kill(a *dag.Attempt)                      { p.executor.Kill(a.ID) }
+func (p inProcess) Rest(s *dag.Stage)                        { p.executor.Rest(s.ID) }
+func (inProcess) Forget(*dag.Stage)                          {}
+
+func (inProcess) Discard(output *dag.Output) {
+	if output.Local != nil {
+		output.Local.Release()
+	}
 }

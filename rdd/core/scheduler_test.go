@@ -3,114 +3,223 @@ package core
 import (
 	"context"
 	"errors"
+	"math"
 	"slices"
-	"sync/atomic"
+	"sync"
 	"testing"
 
 	"go.uber.org/goleak"
 
+	"github.com/flint/flint/internal/memory"
+	"github.com/flint/flint/rdd/core/blocks"
+	"github.com/flint/flint/rdd/core/dag"
 	"github.com/flint/flint/types"
 )
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 
-type number int64
-
-func (number) Rows() int64 { return 1 }
-func (number) Size() int64 { return 8 }
-
-// numbers has so many partitions of so many numbers, which count up through all of them.
+// numbers is an RDD whose tasks claim partitions, and keep the number of each as a record of one byte. It also reads
+// all records of its parent.
 type numbers struct {
-	Lineage
-	partitions, each int
-	started          atomic.Int64
-	before           func(*Task) error
+	*testing.T
+	scheduler  *Scheduler
+	partitions int
+	parent     *Stage
+	before     func(*Task, int) error
+	claims     Claims
+
+	mu             sync.Mutex
+	computed, read []int
 }
 
-func (n *numbers) Partitions() int { return n.partitions }
+func newScheduler(t *testing.T, cores int) *Scheduler {
+	store := blocks.NewStore(memory.NewBudget(1<<20), t.TempDir(), math.MaxInt64)
+	s := NewScheduler(NewExecutor(cores, store))
+	t.Cleanup(func() {
+		s.Local.Wait()
+		_ = store.Close()
+	})
+	return s
+}
 
-func (n *numbers) Compute(task *Task, partition int) (Iterator, error) {
-	if n.started.Add(1); n.before != nil {
-		if err := n.before(task); err != nil {
-			return nil, err
-		}
+func (n *numbers) stage() *Stage {
+	stage, err := n.scheduler.NewStage(n, StageOptions{Traits: dag.Traits{Claims: true}})
+	if err != nil {
+		n.Fatal(err)
 	}
-	return &counter{partition * n.each, (partition + 1) * n.each}, nil
+	return stage
 }
 
-type counter struct{ next, end int }
+func (n *numbers) Tasks() int                                    { return n.scheduler.Slots() }
+func (*numbers) PreferredLocations(int, *dag.Inputs) []dag.Place { return nil }
+func (*numbers) Ship() (string, []byte, error)                   { return "", nil, errors.ErrUnsupported }
+func (*numbers) Accept(*dag.Output)                              {}
 
-func (c *counter) Next() (Block, error) {
-	if c.next == c.end {
+func (n *numbers) Dependencies() ([]*Stage, error) {
+	if n.parent == nil {
 		return nil, nil
 	}
-	c.next++
-	return number(c.next - 1), nil
+	return []*Stage{n.parent}, nil
 }
 
-type adder struct {
-	rdd   RDD
-	task  *Task
-	total *atomic.Int64
-}
-
-func (a adder) Consume(partition int) error {
-	return Drain(a.rdd, a.task, partition, func(b Block) error { a.total.Add(int64(b.(number))); return nil })
-}
-
-func (adder) Finish() error { return nil }
-
-func adding(rdd RDD, total *atomic.Int64) func(*Task) (Sink, error) {
-	return func(task *Task) (Sink, error) { return adder{rdd, task, total}, nil }
-}
-
-func TestAShuffleRunsOnceForAllJobs(t *testing.T) {
-	var shuffled, read atomic.Int64
-	s, parent := NewScheduler(3), &numbers{partitions: 10, each: 10}
-	child := &numbers{Lineage: Lineage{{Shuffle: &Shuffle{Parent: parent, NewWriter: adding(parent, &shuffled)}}}, partitions: 2, each: 2}
-	for range 2 {
-		if err := s.Run(t.Context(), child, adding(child, &read)); err != nil {
-			t.Fatal(err)
+func (n *numbers) Load(ctx context.Context, inputs *dag.Inputs) (Program, error) {
+	n.read = nil
+	for _, outputs := range inputs.Outputs {
+		reader := &ShuffleReader{Fetch: FetchLocal}
+		defer reader.Close()
+		reader.Start(ctx, Segments(outputs...), Partition(0))
+		for block, err := reader.Next(); !block.IsEnd() || err != nil; block, err = reader.Next() {
+			if err != nil {
+				return nil, err
+			}
+			n.read = append(n.read, int(block.Frame[blocks.HeaderBytes]))
 		}
 	}
-	if shuffled.Load() != 4950 || read.Load() != 12 {
-		t.Errorf("the shuffle summed to %d, and its readers to %d", shuffled.Load(), read.Load())
+	return n, nil
+}
+
+func (*numbers) Close() {}
+
+func (n *numbers) Run(ctx context.Context, a Attempt) (*dag.Output, error) {
+	w := NewShuffleWriter(n.scheduler.Local.Store.Keep(blocks.Keeping{MostMemory: 1 << 20}), 1)
+	err := n.scheduler.Local.RunTask(ctx, func(task *Task) error {
+		for partition := range n.claims.Of(a.Task, n.partitions) {
+			n.mu.Lock()
+			n.computed = append(n.computed, partition)
+			n.mu.Unlock()
+			if n.before != nil {
+				if err := n.before(task, partition); err != nil {
+					return err
+				}
+			}
+			frame, _ := new(blocks.Packer).Pack(append(blocks.Begin(nil), byte(partition)), 1)
+			w.BeginSegment(partition)
+			if err := errors.Join(w.Append(0, frame), task.Wait(func() {})); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+	if err != nil {
+		w.Kept.Release()
+		return nil, err
+	}
+	output, _, err := w.Finish()
+	return output, err
+}
+
+func run(t *testing.T, stage *Stage) []*dag.Output {
+	t.Helper()
+	result, err := stage.Run(t.Context())
+	if err != nil {
+		t.Fatal(err)
+	}
+	return result.Outputs()
+}
+
+var firstTen = []int{0, 1, 2, 3, 4, 5, 6, 7, 8, 9}
+
+func TestAShuffleRunsOnceForAllJobsAndIsReadInOrder(t *testing.T) {
+	s := newScheduler(t, 3)
+	parent := &numbers{T: t, scheduler: s, partitions: 10}
+	shuffle := parent.stage()
+	for range 2 {
+		child := &numbers{T: t, scheduler: s, parent: shuffle}
+		run(t, child.stage())
+		if len(parent.computed) != 10 || !slices.Equal(child.read, firstTen) {
+			t.Errorf("computed %v, and read %v", parent.computed, child.read)
+		}
+	}
+}
+
+func TestOnlyThePartitionsOfALostOutputAreComputedAgain(t *testing.T) {
+	s := newScheduler(t, 2)
+	var bothStarted sync.WaitGroup
+	bothStarted.Add(2)
+	parent := &numbers{T: t, scheduler: s, partitions: 10}
+	parent.before = func(_ *Task, partition int) error {
+		if partition < 2 {
+			bothStarted.Done()
+			bothStarted.Wait()
+		}
+		return nil
+	}
+	shuffle := parent.stage()
+	lost := run(t, shuffle)[1]
+	lost.Local.Release()
+	parent.computed, parent.before = nil, nil
+	child := &numbers{T: t, scheduler: s, parent: shuffle}
+	run(t, child.stage())
+	if len(lost.Splits) == 10 || !slices.Equal(parent.computed, lost.Splits) || !slices.Equal(child.read, firstTen) {
+		t.Errorf("lost %v, computed %v, and read %v", lost.Splits, parent.computed, child.read)
+	}
+}
+
+func TestADroppedStageIsComputedAgainIfItIsNeeded(t *testing.T) {
+	s := newScheduler(t, 2)
+	parent := &numbers{T: t, scheduler: s, partitions: 10}
+	shuffle := parent.stage()
+	run(t, shuffle)
+	shuffle.Drop()
+	if used := s.Local.Budget.Used(); used != 0 {
+		t.Errorf("%d bytes are still held", used)
+	}
+	child := &numbers{T: t, scheduler: s, parent: shuffle}
+	run(t, child.stage())
+	if len(parent.computed) != 20 || !slices.Equal(child.read, firstTen) {
+		t.Errorf("computed %v, and read %v", parent.computed, child.read)
 	}
 }
 
 func TestAPanicEndsTheJobAfterItsListeners(t *testing.T) {
 	var order []int
-	rdd := &numbers{partitions: 5, before: func(task *Task) error {
+	rdd := &numbers{T: t, scheduler: newScheduler(t, 1), partitions: 5, before: func(task *Task, _ int) error {
 		task.OnCompletion(func() { order = append(order, 1) })
 		task.OnCompletion(func() { order = append(order, 2); panic("again") })
 		panic("first")
 	}}
-	err := NewScheduler(1).Run(t.Context(), rdd, adding(rdd, new(atomic.Int64)))
-	if !errors.Is(err, types.InternalError) || !slices.Equal(order, []int{2, 1}) || rdd.started.Load() != 1 {
-		t.Errorf("got %v, after the listeners %v and %d partitions", err, order, rdd.started.Load())
+	_, err := rdd.stage().Run(t.Context())
+	if !errors.Is(err, types.InternalError) || !slices.Equal(order, []int{2, 1}) || len(rdd.computed) != 1 {
+		t.Errorf("got %v, after the listeners %v and the partitions %v", err, order, rdd.computed)
 	}
 }
 
 func TestStreamIsOrderedAndHeldBackByItsReader(t *testing.T) {
-	s, rdd, next := NewScheduler(1), &numbers{partitions: 100, each: 50}, 0
-	err := s.Stream(t.Context(), rdd, func(b Block) Block { return b }, func(b Block) bool {
+	const each = 50
+	s, stream, next := newScheduler(t, 1), NewStream[int](1), 0
+	rdd := &numbers{T: t, scheduler: s, partitions: 100, before: func(task *Task, partition int) error {
+		err := stream.Begin(task, partition)
+		for i := 0; i < each && err == nil; i++ {
+			err = stream.Put(task, partition, each*partition+i)
+		}
+		stream.End(partition)
+		return err
+	}}
+	err := stream.Read(t.Context(), func(ctx context.Context) error {
+		_, err := rdd.stage().Run(ctx)
+		return err
+	}, func(value int) bool {
 		// The only core is free for a job inside the loop.
-		inner := &numbers{partitions: 1}
-		if err := s.Run(t.Context(), inner, adding(inner, new(atomic.Int64))); err != nil || b != number(next) {
-			t.Errorf("got %v for %d, %v", b, next, err)
+		run(t, (&numbers{T: t, scheduler: s, partitions: 1}).stage())
+		if value != next {
+			t.Errorf("got %d for %d", value, next)
 		}
 		next++
 		return next < 120
 	})
-	if err != nil || next != 120 || rdd.started.Load() > 4 {
-		t.Errorf("read %d numbers of %d partitions, %v", next, rdd.started.Load(), err)
+	if err != nil || next != 120 || len(rdd.computed) > 4 {
+		t.Errorf("read %d numbers of %d partitions, %v", next, len(rdd.computed), err)
 	}
 }
 
 func TestCancellation(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
-	rdd := &numbers{partitions: 1000, before: func(*Task) error { cancel(); return nil }}
-	if err := NewScheduler(2).Run(ctx, rdd, adding(rdd, new(atomic.Int64))); !errors.Is(err, context.Canceled) || rdd.started.Load() > 2 {
-		t.Errorf("got %v after %d partitions", err, rdd.started.Load())
+	rdd := &numbers{T: t, scheduler: newScheduler(t, 2), partitions: 1000, before: func(task *Task, _ int) error {
+		cancel()
+		<-task.Context.Done()
+		return nil
+	}}
+	if _, err := rdd.stage().Run(ctx); !errors.Is(err, context.Canceled) || len(rdd.computed) > 2 {
+		t.Errorf("got %v after %d partitions", err, len(rdd.computed))
 	}
 }

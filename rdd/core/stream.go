@@ -5,111 +5,110 @@ import (
 	"sync"
 )
 
-// bufferedBlocks is how far a task may run ahead of the reader within one partition.
-const bufferedBlocks = 16
+// bufferedValues is how far a task may run ahead of the reader within one partition.
+const bufferedValues = 16
 
-// Stream computes an RDD in parallel, and passes its blocks to yield in order, on the calling goroutine, until that
-// returns false. Tasks call keep to turn a loan into a block that lasts. A slow reader holds the tasks back.
-func (s *Scheduler) Stream(ctx context.Context, rdd RDD, keep func(Block) Block, yield func(Block) bool) error {
+// Stream takes the values of partitions that tasks compute in parallel, and gives them to one reader in order. A slow
+// reader holds the tasks back, and they lend their cores to others meanwhile.
+type Stream[T any] struct {
+	// window is how many partitions may be started, from the one that is being read.
+	window   int
+	admitted int
+
+	mu     sync.Mutex
+	queues map[int]*queue[T]
+}
+
+type queue[T any] struct {
+	admitted chan struct{}
+	// values is closed at the end of a partition, and stays open if its task fails.
+	values chan T
+}
+
+// NewStream returns a stream for tasks on so many cores.
+func NewStream[T any](cores int) *Stream[T] {
+	return &Stream[T]{window: 2 * cores, queues: map[int]*queue[T]{}}
+}
+
+// Read starts run, whose tasks fill the stream, and passes the values to yield on the calling goroutine, until that
+// returns false. It returns after run has.
+func (s *Stream[T]) Read(ctx context.Context, run func(context.Context) error, yield func(T) bool) error {
 	ctx, cancel := context.WithCancel(ctx)
-	st := &stream{rdd: rdd, keep: keep, window: 2 * s.Cores(), queues: map[int]*queue{}}
 	ended := make(chan struct{})
 	var err error
+	s.admit(0)
 	go func() {
 		defer close(ended)
-		err = s.Run(ctx, rdd, func(task *Task) (Sink, error) { return streamSink{st, task}, nil })
+		err = run(ctx)
 	}()
 	defer func() {
 		cancel()
 		<-ended
 	}()
 	for partition := 0; ; partition++ {
-		st.admit(partition)
-		q := st.queue(partition)
+		s.admit(partition)
+		q := s.queue(partition)
 		for {
-			var block Block
+			var value T
+			var more bool
 			select {
-			case block = <-q.blocks:
+			case value, more = <-q.values:
 			case <-ended:
-				if err != nil || partition >= rdd.Partitions() {
+				if err != nil {
 					return err
 				}
-				block = <-q.blocks
+				select {
+				case value, more = <-q.values:
+				default:
+					return nil // no task had this partition, so there is none
+				}
 			}
-			if block == nil {
+			if !more {
 				break
-			}
-			if !yield(block) {
+			} else if !yield(value) {
 				return nil
 			}
 		}
 	}
 }
 
-type stream struct {
-	rdd  RDD
-	keep func(Block) Block
-	// window is how many partitions may be started, from the one that is being read.
-	window   int
-	admitted int
-
-	mu     sync.Mutex
-	queues map[int]*queue
-}
-
-type queue struct {
-	admitted chan struct{}
-	// blocks is closed at the end of a partition, and stays open if its task fails.
-	blocks chan Block
-}
-
-func (st *stream) queue(partition int) *queue {
-	st.mu.Lock()
-	defer st.mu.Unlock()
-	if st.queues[partition] == nil {
-		st.queues[partition] = &queue{admitted: make(chan struct{}), blocks: make(chan Block, bufferedBlocks)}
+func (s *Stream[T]) queue(partition int) *queue[T] {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.queues[partition] == nil {
+		s.queues[partition] = &queue[T]{admitted: make(chan struct{}), values: make(chan T, bufferedValues)}
 	}
-	return st.queues[partition]
+	return s.queues[partition]
 }
 
-func (st *stream) admit(reading int) {
-	for ; st.admitted < reading+st.window; st.admitted++ {
-		close(st.queue(st.admitted).admitted)
+func (s *Stream[T]) admit(reading int) {
+	for ; s.admitted < reading+s.window; s.admitted++ {
+		close(s.queue(s.admitted).admitted)
 	}
-	st.mu.Lock()
-	defer st.mu.Unlock()
-	delete(st.queues, reading-1)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	delete(s.queues, reading-1)
 }
 
-type streamSink struct {
-	*stream
-	task *Task
-}
-
-func (s streamSink) Consume(partition int) error {
-	q, cancelled := s.queue(partition), s.task.Context.Done()
-	err := s.task.Wait(func() {
+// Begin waits until the reader is near enough to a partition.
+func (s *Stream[T]) Begin(task *Task, partition int) error {
+	return task.Wait(func() {
 		select {
-		case <-q.admitted:
-		case <-cancelled:
+		case <-s.queue(partition).admitted:
+		case <-task.Context.Done():
 		}
 	})
-	if err != nil {
-		return err
-	}
-	err = Drain(s.rdd, s.task, partition, func(block Block) error {
-		kept := s.keep(block)
-		return s.task.Wait(func() {
-			select {
-			case q.blocks <- kept:
-			case <-cancelled:
-			}
-		})
-	})
-	if err == nil {
-		close(q.blocks)
-	}
-	return err
 }
 
-func (streamSink) Finish() error { return nil }
+// Put adds a value to a partition.
+func (s *Stream[T]) Put(task *Task, partition int, value T) error {
+	return task.Wait(func() {
+		select {
+		case s.queue(partition).values <- value:
+		case <-task.Context.Done():
+		}
+	})
+}
+
+// End follows the last value of a partition, even if it had none.
+func (s *Stream[T]) End(partition int) { close(s.queue(partition).values) }

@@ -1,9 +1,12 @@
 package core
 
 import (
+	"cmp"
 	"context"
 	"runtime/debug"
 	"slices"
+	"sync"
+	"sync/atomic"
 
 	"github.com/flint/flint/types"
 )
@@ -12,32 +15,54 @@ import (
 type Task struct {
 	// Context ends when the job is cancelled, or another of its tasks fails.
 	Context context.Context
-	// Partition is the one that the task is on now.
-	Partition int
+	// Partition is the one that the task is on now, and Attempt counts the earlier tries of the task.
+	Partition, Attempt int
 
-	scheduler *Scheduler
+	executor  *Executor
 	hasCore   bool
 	listeners []func()
-	locals    map[RDD]Iterator
+}
+
+// RunTask calls f on this goroutine once a core is free, and then the task's listeners.
+func (e *Executor) RunTask(ctx context.Context, f func(*Task) error) (err error) {
+	task := &Task{Context: ctx, executor: e}
+	defer func() { err = cmp.Or(err, task.complete()) }()
+	if err := task.takeCore(); err != nil {
+		return err
+	}
+	return Protect(func() error { return f(task) })
+}
+
+// Each calls f for 0 to n-1, each in a task of its own, on as many cores as are free. It serves the work that a program
+// shares among its attempts. The first error cancels the others, and is returned when all have ended.
+func (e *Executor) Each(ctx context.Context, n int, f func(*Task, int) error) error {
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	var claimed atomic.Int64
+	var running sync.WaitGroup
+	for range min(e.Cores(), n) { // none on this goroutine, which a user's function could end
+		running.Go(func() {
+			err := errExited
+			defer func() {
+				if err != nil {
+					cancel(err)
+				}
+			}()
+			for i := int(claimed.Add(1) - 1); i < n; i = int(claimed.Add(1) - 1) {
+				if failure := e.RunTask(ctx, func(task *Task) error { return f(task, i) }); failure != nil {
+					err = failure
+					return
+				}
+			}
+			err = nil
+		})
+	}
+	running.Wait()
+	return context.Cause(ctx)
 }
 
 // OnCompletion has f called when the task ends, however it ends. The last to be registered is called first.
 func (t *Task) OnCompletion(f func()) { t.listeners = append(t.listeners, f) }
-
-// Local returns the iterator that the task keeps for an RDD from one partition to the next, making it if need be.
-func Local[T Iterator](t *Task, rdd RDD, create func() (T, error)) (T, error) {
-	if kept, ok := t.locals[rdd].(T); ok {
-		return kept, nil
-	}
-	made, err := create()
-	if err == nil {
-		if t.locals == nil {
-			t.locals = map[RDD]Iterator{}
-		}
-		t.locals[rdd] = made
-	}
-	return made, err
-}
 
 // Wait calls a function that may block for long, and lends the task's core to others meanwhile.
 func (t *Task) Wait(block func()) error {
@@ -48,7 +73,7 @@ func (t *Task) Wait(block func()) error {
 
 func (t *Task) takeCore() error {
 	select {
-	case t.scheduler.cores <- struct{}{}:
+	case t.executor.cores <- struct{}{}:
 		t.hasCore = true
 	case <-t.Context.Done():
 	}
@@ -58,7 +83,7 @@ func (t *Task) takeCore() error {
 func (t *Task) releaseCore() {
 	if t.hasCore {
 		t.hasCore = false
-		<-t.scheduler.cores
+		<-t.executor.cores
 	}
 }
 

@@ -36,6 +36,7 @@ type Spec struct {
 	Data, Partitions types.Schema
 	Encoding         format.Encoding
 	Zone             *time.Location
+	Recipe           Recipe
 	// MaxRecords, if above 0, is the most rows in a file.
 	MaxRecords int
 	// KeepEmpty writes a file even for no rows, if there are no partitions, so that the columns can be found.
@@ -73,9 +74,18 @@ func Begin(ctx context.Context, spec Spec) (*Job, error) {
 	if err != nil {
 		return nil, err
 	}
+	return newJob(spec, stage), nil
+}
+
+func newJob(spec Spec, stage *commit.Stage) *Job {
 	j := &Job{Spec: spec, Stage: stage, folders: map[string]*partitionFiles{}, arena: spec.Budget.NewArena("a write")}
 	j.rest = newBatch(j.arena, spec.Data)
-	return j, nil
+	return j
+}
+
+// BufferBytes returns what each task may gather, in a process with so many cores.
+func BufferBytes(budget *memory.Budget, cores int) int64 {
+	return max(64<<10, min(64<<20, budget.Limit()/int64(16*cores)))
 }
 
 // Close gives up whatever was not committed. Every task must have ended.
@@ -224,7 +234,7 @@ func (j *Job) finishAll(ctx context.Context) error {
 		}
 	}
 	_, err := parallel.Map(ctx, slices.Collect(maps.Values(j.folders)), func(f *partitionFiles) (*partitionFiles, error) {
-		if len(f.files) == 0 {
+		if len(f.files) == 0 || f.files[len(f.files)-1].assembler == nil {
 			return f, nil
 		}
 		return f, j.finish(f.files[len(f.files)-1])

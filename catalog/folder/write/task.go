@@ -56,6 +56,9 @@ func (j *Job) NewTask(ctx context.Context, wait func(block func()) error) *Task 
 // Close releases the task's memory.
 func (t *Task) Close() { t.arena.Release() }
 
+// BeginPartition has nothing to do: a part waits for its turn only once it has rows to write.
+func (*Task) BeginPartition(int) error { return nil }
+
 // Write takes in some rows of a part.
 func (t *Task) Write(part int, batch *vector.Batch) error {
 	if t.rows.Len > 0 && (t.rows.Size() >= t.job.BufferBytes || t.keys == nil && t.rows.Len+batch.Len > pieceRows) {

@@ -6,30 +6,46 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/flint/flint/internal/conf"
 	"github.com/flint/flint/internal/memory"
 )
 
-func readAll(frames Frames, err error) (all []string, _ error) {
+// letters is live records of one byte each.
+type letters string
+
+func (l letters) AppendEncoded(frame []byte, from, to int) []byte { return append(frame, l[from:to]...) }
+
+// readAll returns the records of each block.
+func readAll(reader Reader, err error) (all []string, _ error) {
 	if err != nil {
 		return nil, err
 	}
-	defer frames.Close()
+	defer reader.Close()
+	var packer, unpacker Packer
 	for {
-		frame, err := frames.Next()
-		if frame == nil {
+		block, err := reader.Next()
+		if block.IsEnd() || err != nil {
 			return all, err
+		} else if block, err = packer.Encode(block); err != nil {
+			return nil, err
 		}
-		all = append(all, string(frame))
+		body, err := unpacker.Unpack(block.Frame)
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, string(body[block.From:block.To]))
 	}
 }
 
-func keep(t *testing.T, s *Store, how Keeping, frames ...string) *Kept {
-	k := s.Keep(4, how)
-	for _, frame := range frames {
-		if err := k.Append(int(frame[0]-'0'), []byte(frame)); err != nil {
+// keep adds a frame of each text, to the bucket that its first byte names.
+func keep(t *testing.T, s *Store, how Keeping, texts ...string) *Kept {
+	k := s.Keep(how)
+	for _, text := range texts {
+		frame, _ := new(Packer).Pack(append(Begin(nil), text...), len(text))
+		if err := k.Append(int(text[0]-'0'), frame); err != nil {
 			t.Fatal(err)
 		}
 	}
@@ -50,13 +66,37 @@ func newStore(t *testing.T) *Store {
 }
 
 func TestBucketsAreReadInOrder(t *testing.T) {
-	for _, most := range []int64{0, 20, 1 << 20} {
+	for _, most := range []int64{0, 60, 1 << 20} {
 		k := keep(t, newStore(t), Keeping{MostMemory: most}, "3a", "1b", "0c", "1d", "3e")
-		if got, err := readAll(k.Open(1, 4)); err != nil || !slices.Equal(got, []string{"1b", "1d", "3a", "3e"}) {
-			t.Errorf("with %d bytes of memory: %q, %v", most, got, err)
+		for bucket, want := range map[int][]string{1: {"1b", "1d"}, 3: {"3a", "3e"}} {
+			if got, err := readAll(k.Open(Buckets(bucket, bucket+1))); err != nil || !slices.Equal(got, want) {
+				t.Errorf("with %d bytes of memory: %q, %v", most, got, err)
+			}
 		}
-		if got, err := readAll(k.Open(2, 3)); err != nil || got != nil {
+		if got, err := readAll(k.Open(Buckets(2, 3))); err != nil || got != nil {
 			t.Errorf("an empty bucket: %q, %v", got, err)
+		}
+	}
+}
+
+// Readers share out the rows of several buckets by position, so the order must not change when they leave memory.
+func TestLiveRecordsHaveOneOrderWhereverTheyAre(t *testing.T) {
+	for _, how := range []Keeping{{MostMemory: 1 << 20}, {}, {Scratch: true}, {Compression: withLZ4}} {
+		k := newStore(t).Keep(how)
+		defer k.Release()
+		for _, records := range []letters{"abcde", "fghij"} {
+			if _, err := k.Room(5); err != nil {
+				t.Fatal(err)
+			} else if err := k.AppendLive(0, []int32{0, 1, 3, 3, 5}, records); err != nil {
+				t.Fatal(err)
+			}
+		}
+		if _, err := k.Finish(); err != nil {
+			t.Fatal(err)
+		}
+		got, err := readAll(k.Open(Selection{From: 1, To: 4, Skip: 1, Take: 6}))
+		if err != nil || strings.Join(got, "") != "cdeghi" {
+			t.Errorf("%+v: got %q, %v", how, got, err)
 		}
 	}
 }
@@ -68,7 +108,7 @@ func TestEveryDamagedByteIsNoticed(t *testing.T) {
 		for at := range data {
 			data[at] ^= 4
 			_ = os.WriteFile(path, data, 0o600)
-			if got, err := readAll(k.Open(0, 4)); err == nil {
+			if got, err := readAll(k.Open(Buckets(0, 4))); err == nil {
 				t.Errorf("byte %d of %s: read %q", at, path, got)
 			}
 			data[at] ^= 4
@@ -81,14 +121,14 @@ func TestExecutionEvictsDownToAFloorButNotWhatIsRead(t *testing.T) {
 	s := newStore(t)
 	var all []*Kept
 	for range 6 {
-		all = append(all, keep(t, s, Keeping{Owner: 1, MostMemory: math.MaxInt64}, string(bytes.Repeat([]byte("0"), 128<<10))))
+		all = append(all, keep(t, s, Keeping{Owner: 1, MostMemory: math.MaxInt64}, string(bytes.Repeat([]byte("0"), 128<<10-HeaderBytes))))
 	}
-	reading, _ := all[0].Open(0, 1)
+	reading, _ := all[0].Open(Buckets(0, 1))
 	if arena := s.Budget.NewArena("a test"); arena.Fits(1<<20) || !arena.Fits(768<<10) || all[0].left || !all[1].left {
 		t.Errorf("%d bytes are resident", s.bytes)
 	}
 	for _, k := range all {
-		if got, err := readAll(k.Open(0, 1)); err != nil || len(got[0]) != 128<<10 {
+		if got, err := readAll(k.Open(Buckets(0, 1))); err != nil || len(got[0]) != 128<<10-HeaderBytes {
 			t.Errorf("after the eviction: %v", err)
 		}
 		k.Release()
@@ -121,7 +161,7 @@ func TestCompression(t *testing.T) {
 	for _, name := range []string{"lz4", "zstd"} {
 		settings, _ := conf.Settings{}.With(conf.CompressSpill.Name, "true")
 		settings, _ = settings.With(conf.SpillCodec.Name, name)
-		frame, _ := NewPacker(settings).Pack(append(Begin(nil), body...), 7)
+		frame, _ := (&Packer{Compression: CompressionOf(settings)}).Pack(append(Begin(nil), body...), 7)
 		if got, err := new(Packer).Unpack(frame); err != nil || !bytes.Equal(got, body) || Records(frame) != 7 || len(frame) > 200 {
 			t.Errorf("%s: a frame of %d bytes, %v", name, len(frame), err)
 		}

@@ -1,6 +1,7 @@
-// Package blocks keeps the output of a task on disk. It is part of the engine's inside, and may change.
+// Package blocks is the one store of what outlasts a batch: the outputs of shuffles, cached partitions and tables, and
+// the rows that operators spill. It is part of the engine's inside, and may change.
 //
-// An output is frames of opaque bytes, each in a bucket. It is a data file, with the frames as they came, and an index
-// file, which lists them by bucket. Every frame and every entry has a checksum. No file stays open between reads, and
-// no index stays in memory. Start at file.go.
+// A Kept holds records in numbered buckets. They stay in memory, as live batches or as frames of bytes, for as long as
+// the budget has room. After that, or when execution needs the memory, they move to a File. Live records are encoded
+// and summed only then, or when another process fetches them. Every frame on disk has a checksum. Start at kept.go.
 package blocks

@@ -3,194 +3,207 @@ package blocks
 import (
 	"bufio"
 	"cmp"
-	"encoding/binary"
 	"errors"
-	"fmt"
 	"hash/crc32"
-	"io"
 	"os"
+	"runtime"
 	"slices"
+	"sync"
+	"sync/atomic"
 
 	"github.com/flint/flint/internal/memory"
+	"github.com/flint/flint/types"
+)
+
+const (
+	errFile types.ErrorClass = "SPILL_FAILED"
+	// ErrCorrupt tells that a temporary file no longer holds what was written.
+	ErrCorrupt                  = errFile + ".CORRUPT"
+	errQuota   types.ErrorClass = "SPILL_QUOTA_EXCEEDED"
 )
 
 var castagnoli = crc32.MakeTable(crc32.Castagnoli)
 
-// The index has, for each bucket and then for the end, the position of its first entry; and then the entries. A record
-// of either kind is three words, of which the last holds its checksum.
-const recordBytes = 24
+// Quota bounds the bytes that some files hold at once.
+type Quota struct {
+	Limit int64
+	used  atomic.Int64
+}
 
+// entry locates and checks a frame.
 type entry struct {
-	offset         int64
-	size, checksum uint32
-	bucket         int
+	offset                  int64
+	size, checksum, records uint32
 }
 
-func appendRecord(index []byte, a, b uint64) []byte {
-	index = binary.LittleEndian.AppendUint64(binary.LittleEndian.AppendUint64(index, a), b)
-	return binary.LittleEndian.AppendUint64(index, uint64(crc32.Checksum(index[len(index)-16:], castagnoli))+1)
-}
-
-// File is an output. It is written by one goroutine until Finish, and then read by any number.
+// File is frames in buckets. It is written by one goroutine until Finish, and then read by any number.
+//
+// A scratch file serves one statement. It loses its name at once, so that no crash leaves it behind, and keeps its
+// descriptor and its index. Any other may last long, so it keeps neither: its index becomes a second file.
 type File struct {
-	folder  *Folder
 	name    string
-	buckets int
+	scratch bool
+	quota   *Quota
+	faults  *memory.Faults
 	size    int64
+	buckets int
 
-	data    *os.File
-	out     *bufio.Writer
-	entries []entry
+	data  *os.File
+	out   *bufio.Writer
+	index [][]entry
 }
 
-// Create begins a file. The caller must call Remove, whatever happens.
-func (f *Folder) Create(buckets int) (*File, error) {
-	name, err := f.newName()
-	if err != nil {
-		return nil, err
+// Create begins a file that counts against a quota. The caller must call Remove, whatever happens.
+func (f *Folder) Create(scratch bool, quota *Quota) (file *File, err error) {
+	file = &File{scratch: scratch, quota: quota, faults: f.Faults}
+	err = f.Faults.Step()
+	if err == nil && scratch {
+		file.data, err = os.CreateTemp(f.Parent, "flint-spill-*")
+	} else if err == nil {
+		if file.name, err = f.newName(); err == nil {
+			file.data, err = os.OpenFile(file.name+".data", os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+		}
 	}
-	data, err := os.OpenFile(name+".data", os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
 	if err != nil {
-		return nil, errWrite.Errorf("cannot write a temporary file: %w", err)
+		return nil, errFile.Errorf("there is too little memory, and no temporary file can be made: %w", err)
 	}
-	return &File{folder: f, name: name, buckets: buckets, data: data, out: bufio.NewWriterSize(data, 32<<10)}, nil
+	if scratch {
+		_ = os.Remove(file.data.Name()) // where the system refuses, Remove tries again
+	}
+	f.Faults.CountFiles(1)
+	file.out = bufio.NewWriterSize(file.data, 32<<10)
+	return file, nil
 }
 
-// Name returns the path of the two files, without their extensions.
+// Name returns the path of the data and of the index, without their extensions.
 func (f *File) Name() string { return f.name }
 
-// Finished returns a file that was written elsewhere, for reading only.
-func Finished(name string, buckets int) *File { return &File{name: name, buckets: buckets} }
-
-// Size returns the bytes of the frames.
-func (f *File) Size() int64 { return f.size }
+// Finished returns a file of one bucket that was written elsewhere, for reading only.
+func Finished(name string) *File { return &File{name: name, buckets: 1} }
 
 // Append adds a frame to a bucket.
 func (f *File) Append(bucket int, frame []byte) error {
 	if len(frame) > MaxFrame {
-		return errWrite.Errorf("a record of %s is larger than the limit of %s",
+		return errFile.Errorf("a record of %s is larger than the limit of %s",
 			memory.FormatBytes(int64(len(frame))), memory.FormatBytes(MaxFrame))
 	}
-	f.entries = append(f.entries, entry{f.size, uint32(len(frame)), crc32.Checksum(frame, castagnoli), bucket})
-	if f.size += int64(len(frame)); f.folder.used.Add(int64(len(frame))) > f.folder.Quota {
-		return errQuota.Errorf("temporary files hold over %s; raise flint.spill.quota", memory.FormatBytes(f.folder.Quota))
+	for len(f.index) <= bucket {
+		f.index = append(f.index, nil)
 	}
-	if _, err := f.out.Write(frame); err != nil {
-		return errWrite.Errorf("cannot write a temporary file: %w", err)
+	f.index[bucket] = append(f.index[bucket], entry{f.size, uint32(len(frame)), crc32.Checksum(frame, castagnoli), uint32(Records(frame))})
+	f.size += int64(len(frame))
+	if f.quota.used.Add(int64(len(frame))) > f.quota.Limit {
+		return errQuota.Errorf("temporary files hold over %s; raise flint.spill.quota", memory.FormatBytes(f.quota.Limit))
 	}
-	return nil
+	_, err := f.out.Write(frame)
+	return writeError(cmp.Or(err, f.faults.Step()))
 }
 
-// Finish writes the index.
+func writeError(err error) error {
+	if err == nil {
+		return nil
+	}
+	return errFile.Errorf("cannot write a temporary file: %w", err)
+}
+
+// Finish ends the writing.
 func (f *File) Finish() error {
-	slices.SortStableFunc(f.entries, func(a, b entry) int { return cmp.Compare(a.bucket, b.bucket) })
-	index, first := make([]byte, 0, recordBytes*(f.buckets+1+len(f.entries))), 0
-	for bucket := range f.buckets + 1 {
-		for first < len(f.entries) && f.entries[first].bucket < bucket {
-			first++
-		}
-		index = appendRecord(index, uint64(first), uint64(bucket))
+	err := f.out.Flush()
+	f.out = nil
+	if !f.scratch {
+		f.buckets = max(len(f.index), 1)
+		err = errors.Join(err, f.data.Close(), os.WriteFile(f.name+".index", encodeIndex(f.index, f.buckets), 0o600))
+		f.data, f.index = nil, nil
 	}
-	for _, e := range f.entries {
-		index = appendRecord(index, uint64(e.offset), uint64(e.size)<<32|uint64(e.checksum))
-	}
-	err := errors.Join(f.out.Flush(), f.data.Close(), os.WriteFile(f.name+".index", index, 0o600))
-	if f.data, f.out, f.entries = nil, nil, nil; err != nil {
-		return errWrite.Errorf("cannot write a temporary file: %w", err)
-	}
-	return nil
+	return writeError(err)
 }
 
-// Remove deletes the files. It may be called on nil, and while others read.
+// Remove deletes the file. It may be called on nil.
 func (f *File) Remove() {
 	if f == nil {
 		return
-	} else if f.data != nil {
+	}
+	f.quota.used.Add(-f.size)
+	f.faults.CountFiles(-1)
+	if f.data != nil {
 		_ = f.data.Close()
 	}
-	f.folder.used.Add(-f.size)
-	_, _ = os.Remove(f.name+".data"), os.Remove(f.name+".index") // what stays goes with the folder
-}
-
-// Frames is a stream of frames.
-type Frames interface {
-	// Next returns a frame, aligned to 8 and as a loan until the next call; at the end, nil.
-	Next() ([]byte, error)
-	Close()
-}
-
-// reader is the frames of some buckets.
-type reader struct {
-	data    *os.File
-	entries []entry
-	buffer  []byte
-}
-
-// Open returns the frames of the buckets from one up to another, in order. Any error means that the file is of no use.
-func (f *File) Open(from, to int) (Frames, error) {
-	if from < 0 || from > to || to > f.buckets {
-		return nil, fmt.Errorf("there are no buckets %d to %d", from, to)
+	if !f.scratch {
+		_, _ = os.Remove(f.name+".data"), os.Remove(f.name+".index") // what stays goes with the folder
+	} else if runtime.GOOS == "windows" {
+		_ = os.Remove(f.data.Name())
 	}
-	index, err := os.Open(f.name + ".index")
+}
+
+// Open returns the selected records, in the order in which they were added. The writer of a scratch file may read it
+// before Finish. Any error means that the file is of no use.
+func (f *File) Open(s Selection) (_ Reader, err error) {
+	r := &fileReader{file: f, data: f.data, selection: s}
+	if f.scratch {
+		r.entries = slices.Concat(f.index[min(s.From, len(f.index)):min(s.To, len(f.index))]...)
+		if f.out != nil {
+			err = f.out.Flush()
+		}
+	} else if r.entries, err = readIndex(f.name+".index", f.buckets, s); err == nil {
+		r.data, err = os.Open(f.name + ".data")
+	}
 	if err != nil {
-		return nil, err
+		return nil, readError(err)
 	}
-	defer func() { _ = index.Close() }()
-	firsts, err := readRecords(index, from, to-from+1)
-	if err != nil {
-		return nil, err
-	}
-	first, end := int(firsts[0].offset), int(firsts[to-from].offset)
-	r := &reader{}
-	if r.entries, err = readRecords(index, f.buckets+1+first, end-first); err != nil {
-		return nil, err
-	}
-	if r.data, err = os.Open(f.name + ".data"); err != nil {
-		return nil, err
-	}
+	slices.SortFunc(r.entries, func(a, b entry) int { return cmp.Compare(a.offset, b.offset) })
 	return r, nil
 }
 
-func readRecords(index *os.File, first, n int) ([]entry, error) {
-	raw, entries := make([]byte, max(n, 0)*recordBytes), make([]entry, 0, max(n, 0))
-	if _, err := index.ReadAt(raw, int64(first)*recordBytes); err != nil {
-		return nil, damage(index, err)
+func readError(err error) error {
+	if errors.Is(err, ErrCorrupt) {
+		return err
 	}
-	for record := range slices.Chunk(raw, recordBytes) {
-		a, b := binary.LittleEndian.Uint64(record), binary.LittleEndian.Uint64(record[8:])
-		if binary.LittleEndian.Uint64(record[16:]) != uint64(crc32.Checksum(record[:16], castagnoli))+1 {
-			return nil, damage(index, nil)
+	return errFile.Errorf("cannot read a temporary file: %w", err)
+}
+
+// buffers spares the collector a buffer for each reader.
+var buffers = sync.Pool{New: func() any { return new([]byte) }}
+
+type fileReader struct {
+	file      *File
+	data      *os.File
+	entries   []entry
+	selection Selection
+	buffer    *[]byte
+}
+
+func (r *fileReader) Next() (Block, error) {
+	for len(r.entries) > 0 && r.selection.Take > 0 {
+		e := r.entries[0]
+		r.entries = r.entries[1:]
+		if from, to := r.selection.Pass(int(e.records)); from < to {
+			frame, err := r.read(e)
+			return Block{Frame: frame, From: from, To: to}, err
 		}
-		entries = append(entries, entry{offset: int64(a), size: uint32(b >> 32), checksum: uint32(b)})
 	}
-	return entries, nil
+	return Block{}, nil
 }
 
-func damage(file *os.File, err error) error {
-	if err == nil || errors.Is(err, io.EOF) {
-		return fmt.Errorf("%s is corrupt", file.Name())
+func (r *fileReader) read(e entry) ([]byte, error) {
+	if r.buffer == nil {
+		r.buffer = buffers.Get().(*[]byte)
 	}
-	return err
+	frame := Aligned(*r.buffer, int(e.size))
+	*r.buffer = frame
+	if err := cmp.Or(readAt(r.data, frame, e.offset), r.file.faults.Step()); err != nil {
+		return nil, readError(err)
+	} else if crc32.Checksum(frame, castagnoli) != e.checksum || r.file.faults.Corrupts() {
+		return nil, corrupt(r.data)
+	}
+	return frame, nil
 }
 
-func (r *reader) Next() ([]byte, error) {
-	if len(r.entries) == 0 {
-		return nil, nil
+func (r *fileReader) Close() {
+	if r.buffer != nil {
+		buffers.Put(r.buffer)
+		r.buffer = nil
 	}
-	e := r.entries[0]
-	r.entries, r.buffer = r.entries[1:], Aligned(r.buffer, int(e.size))
-	if _, err := r.data.ReadAt(r.buffer, e.offset); err != nil || crc32.Checksum(r.buffer, castagnoli) != e.checksum {
-		return nil, damage(r.data, err)
+	if !r.file.scratch {
+		_ = r.data.Close()
 	}
-	return r.buffer, nil
-}
-
-func (r *reader) Close() { _ = r.data.Close() }
-
-// Aligned returns n bytes that are aligned to 8, in a buffer from an earlier call if that has room.
-func Aligned(buffer []byte, n int) []byte {
-	if buffer == nil || cap(buffer) < n {
-		buffer = (*memory.Arena)(nil).Bytes(n + n/4 + 8)
-	}
-	return buffer[:n]
 }

@@ -8,27 +8,25 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/flint/flint/types"
+	"github.com/flint/flint/internal/memory"
 )
 
 const (
-	errWrite types.ErrorClass = "SPILL_FAILED"
-	errQuota types.ErrorClass = "SPILL_QUOTA_EXCEEDED"
-	prefix                    = "flint-blocks-"
+	prefix = "flint-blocks-"
 	// heldMark is a file that appears once the folder's owner holds it, so that a new folder is not taken for a stale one.
 	heldMark = "held"
 )
 
 // Folder is a private folder, which is made at the first write. It is safe for concurrent use.
 type Folder struct {
-	// Parent is where it goes; "" is the system's temporary folder. Quota is the most bytes that it may hold.
+	// Parent is where it goes, as do scratch files; "" is the system's temporary folder.
 	Parent string
-	Quota  int64
+	Faults *memory.Faults
 
-	used, names atomic.Int64
-	mu          sync.Mutex
-	path        string
-	hold        *os.File
+	names atomic.Int64
+	mu    sync.Mutex
+	path  string
+	hold  *os.File
 }
 
 func (f *Folder) newName() (string, error) {
@@ -38,7 +36,7 @@ func (f *Folder) newName() (string, error) {
 		Sweep(f.Parent)
 		path, err := os.MkdirTemp(f.Parent, prefix)
 		if err != nil {
-			return "", errWrite.Errorf("cannot make a folder for temporary files: %w", err)
+			return "", err
 		}
 		if f.path, f.hold = path, hold(path); f.hold != nil {
 			_ = os.WriteFile(filepath.Join(path, heldMark), nil, 0o600) // without it the folder is only never swept
@@ -46,7 +44,7 @@ func (f *Folder) newName() (string, error) {
 	}
 	// Cleaners of temporary folders may have been at it.
 	if err := os.MkdirAll(f.path, 0o700); err != nil {
-		return "", errWrite.Errorf("cannot make a folder for temporary files: %w", err)
+		return "", err
 	}
 	return filepath.Join(f.path, strconv.FormatInt(f.names.Add(1), 10)), nil
 }

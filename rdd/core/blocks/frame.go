@@ -2,12 +2,12 @@ package blocks
 
 import (
 	"encoding/binary"
-	"errors"
 
 	"github.com/klauspost/compress/zstd"
 	"github.com/pierrec/lz4/v4"
 
 	"github.com/flint/flint/internal/conf"
+	"github.com/flint/flint/internal/memory"
 )
 
 const (
@@ -17,31 +17,46 @@ const (
 	HeaderBytes = 16
 )
 
+// Compression is how frames are compressed. The zero Compression is none.
+type Compression byte
+
 const (
-	plain = iota
-	withLZ4
+	withLZ4 Compression = iota + 1
 	withZstd
 )
 
-var errFrame = errors.New("a frame is malformed")
+// CompressionOf returns the compression that some settings ask for.
+func CompressionOf(settings conf.Settings) Compression {
+	if !conf.CompressSpill.Get(settings) {
+		return 0
+	} else if conf.SpillCodec.Get(settings) == "zstd" {
+		return withZstd
+	}
+	return withLZ4
+}
+
+var errFrame = ErrCorrupt.Errorf("a frame is malformed")
 
 // Packer makes frames and opens them, for one goroutine.
 type Packer struct {
-	method  byte
-	buffer  []byte
-	lz4     *lz4.Compressor
-	encoder *zstd.Encoder
-	decoder *zstd.Decoder
+	Compression Compression
+
+	plain, buffer []byte
+	lz4           *lz4.Compressor
+	encoder       *zstd.Encoder
+	decoder       *zstd.Decoder
 }
 
-// NewPacker returns a packer that compresses as the settings say.
-func NewPacker(settings conf.Settings) *Packer {
-	if !conf.CompressSpill.Get(settings) {
-		return &Packer{}
-	} else if conf.SpillCodec.Get(settings) == "zstd" {
-		return &Packer{method: withZstd}
+// Encode returns a block as one that has a frame, which is a loan until the next call.
+func (p *Packer) Encode(b Block) (_ Block, err error) {
+	if b.Live == nil {
+		return b, nil
 	}
-	return &Packer{method: withLZ4}
+	p.Compression = b.compression
+	p.plain = b.Live.AppendEncoded(Begin(p.plain), b.From, b.To)
+	encoded := Block{To: b.To - b.From}
+	encoded.Frame, err = p.Pack(p.plain, encoded.To)
+	return encoded, err
 }
 
 // Begin empties a buffer, and leaves room for a header. The records are to be appended.
@@ -53,7 +68,7 @@ func (p *Packer) Pack(frame []byte, records int) (_ []byte, err error) {
 	binary.LittleEndian.PutUint32(frame, uint32(records))
 	binary.LittleEndian.PutUint32(frame[4:], uint32(len(body)))
 	packed := frame
-	switch p.method {
+	switch p.Compression {
 	case withLZ4:
 		if p.lz4 == nil {
 			p.lz4 = &lz4.Compressor{}
@@ -75,7 +90,7 @@ func (p *Packer) Pack(frame []byte, records int) (_ []byte, err error) {
 		return frame, err
 	}
 	copy(packed, frame[:HeaderBytes])
-	packed[8] = p.method
+	packed[8] = byte(p.Compression)
 	return packed, err
 }
 
@@ -93,7 +108,7 @@ func (p *Packer) Unpack(frame []byte) (body []byte, err error) {
 		return nil, errFrame
 	}
 	size, body := int(binary.LittleEndian.Uint32(frame[4:])), frame[HeaderBytes:]
-	switch frame[8] {
+	switch Compression(frame[8]) {
 	case withLZ4:
 		var n int
 		p.buffer = Aligned(p.buffer, size)
@@ -108,8 +123,16 @@ func (p *Packer) Unpack(frame []byte) (body []byte, err error) {
 		p.buffer = Aligned(p.buffer, size)
 		body, err = p.decoder.DecodeAll(body, p.buffer[:0])
 	}
-	if err == nil && len(body) != size {
-		err = errFrame
+	if err != nil || len(body) != size {
+		return nil, errFrame
 	}
-	return body, err
+	return body, nil
+}
+
+// Aligned returns n bytes that are aligned to 8, in a buffer from an earlier call if that has room.
+func Aligned(buffer []byte, n int) []byte {
+	if buffer == nil || cap(buffer) < n {
+		buffer = (*memory.Arena)(nil).Bytes(n + n/4 + 8)
+	}
+	return buffer[:n]
 }

@@ -10,13 +10,20 @@ import (
 // Store is the memory and the folder of what outlasts its task. It gives memory back, least recently used first, to
 // execution that is short of it. It is safe for concurrent use.
 type Store struct {
-	Budget *memory.Budget
+	*pool
 	Folder Folder
-
+	Quota  Quota
+	// unregister is nil for a child.
 	unregister func()
-	mu         sync.Mutex
-	residents  list.List
-	bytes      int64
+}
+
+// pool is the residents of a store and of its children.
+type pool struct {
+	Budget *memory.Budget
+
+	mu        sync.Mutex
+	residents list.List
+	bytes     int64
 }
 
 // Resident is something in a store's memory.
@@ -28,6 +35,7 @@ type Resident struct {
 	// Evict saves what it must before that, or returns false to stay. It runs with the store locked.
 	Evict func() bool
 
+	store    *Store
 	place    *list.Element
 	pins     int
 	released bool
@@ -35,23 +43,34 @@ type Resident struct {
 
 // NewStore returns a store that the caller must close.
 func NewStore(budget *memory.Budget, tempDir string, quota int64) *Store {
-	s := &Store{Budget: budget, Folder: Folder{Parent: tempDir, Quota: quota}}
+	s := &Store{pool: &pool{Budget: budget}, Folder: Folder{Parent: tempDir, Faults: budget.Faults}, Quota: Quota{Limit: quota}}
 	s.unregister = budget.AddEvictor(func(bytes int64) int64 {
 		s.mu.Lock()
 		defer s.mu.Unlock()
-		const floorShare = 4
+		const floorShare = 8
 		return s.evict(min(bytes, s.bytes-budget.Limit()/floorShare), 0)
 	})
 	return s
 }
 
-// Close frees everything. Nothing may be in use.
+// NewChild returns a store whose records share the memory and the order of eviction, and can be closed on their own.
+func (s *Store) NewChild(quota int64) *Store {
+	return &Store{pool: s.pool, Folder: Folder{Parent: s.Folder.Parent, Faults: s.Folder.Faults}, Quota: Quota{Limit: quota}}
+}
+
+// Close frees all that is the store's own. None of it may be in use.
 func (s *Store) Close() error {
-	s.unregister()
+	if s.unregister != nil {
+		s.unregister()
+	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	for s.residents.Len() > 0 {
-		s.drop(s.residents.Front().Value.(*Resident))
+	for e := s.residents.Front(); e != nil; {
+		r := e.Value.(*Resident)
+		e = e.Next()
+		if r.store == s {
+			s.drop(r)
+		}
 	}
 	return s.Folder.Close()
 }
@@ -61,7 +80,8 @@ func (r *Resident) yieldsTo(owner int) bool { return r.pins == 0 && (owner == 0 
 func (s *Store) evict(bytes int64, owner int) (freed int64) {
 	for e := s.residents.Front(); e != nil && freed < bytes; {
 		r := e.Value.(*Resident)
-		if e = e.Next(); r.yieldsTo(owner) && r.Evict() {
+		e = e.Next()
+		if r.yieldsTo(owner) && r.Arena.Used() > 0 && r.Evict() {
 			freed += r.Arena.Used()
 			s.drop(r)
 		}
@@ -71,12 +91,13 @@ func (s *Store) evict(bytes int64, owner int) (freed int64) {
 
 func (s *Store) drop(r *Resident) {
 	s.residents.Remove(r.place)
-	r.place, s.bytes = nil, s.bytes-r.Arena.Used()
+	r.place = nil
+	s.bytes -= r.Arena.Used()
 	r.Arena.Release()
 }
 
-// Admits reports whether what an owner is gathering may stay in memory, with more bytes. A shuffle, whose owner is 0,
-// leaves half of the budget to others. A cached partition evicts those of other RDDs, if that is enough.
+// Admits reports whether what an owner is gathering may stay in memory, with more bytes. A shuffle or a cached
+// table, whose owner is 0, leaves half of the budget to others. A cached partition evicts those of other RDDs, if that is enough.
 func (s *Store) Admits(owner int, more int64) bool {
 	if owner == 0 {
 		return s.Budget.HasRoom(more + s.Budget.Limit()/2)
@@ -101,7 +122,8 @@ func (s *Store) Admits(owner int, more int64) bool {
 func (s *Store) Add(r *Resident) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	r.place, s.bytes = s.residents.PushBack(r), s.bytes+r.Arena.Used()
+	r.store, r.place = s, s.residents.PushBack(r)
+	s.bytes += r.Arena.Used()
 }
 
 // Pin keeps a resident in memory until Unpin, or reports that it is not there.
@@ -120,7 +142,8 @@ func (s *Store) Pin(r *Resident) bool {
 func (s *Store) Unpin(r *Resident) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if r.pins--; r.pins == 0 && r.released && r.place != nil {
+	r.pins--
+	if r.pins == 0 && r.released && r.place != nil {
 		s.drop(r)
 	}
 }
@@ -129,7 +152,8 @@ func (s *Store) Unpin(r *Resident) {
 func (s *Store) Release(r *Resident) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if r.released = true; r.pins == 0 && r.place != nil {
+	r.released = true
+	if r.pins == 0 && r.place != nil {
 		s.drop(r)
 	}
 }

@@ -1,5 +1,5 @@
-// Package dag schedules stages whose tasks may fail, on executors that may come and go. It is part of the engine's
-// inside, and may change.
+// Package dag takes the scheduler's decisions, for stages whose tasks may fail, on executors that may come and go. It is
+// part of the engine's inside, and may change.
 //
 // A job asks for every output of one stage, and outputs stay until their stage is released, so only what is missing
 // is ever computed. A Machine takes all decisions: it turns an event into actions, and has no clock, lock or goroutine.

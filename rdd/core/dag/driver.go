@@ -1,6 +1,7 @@
 package dag
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"sync"
@@ -11,7 +12,8 @@ import (
 
 // Executor carries out a driver's actions. Its methods must neither block nor call the driver.
 type Executor interface {
-	// Launch starts an attempt, whose end the driver must be told of. The context has the values of the attempt's job.
+	// Launch starts an attempt, whose end the driver must be told of. The context has the values of the attempt's job,
+	// and ends with it only if the stage is private.
 	Launch(context.Context, *Attempt)
 	Kill(*Attempt)
 	Discard(*Output)
@@ -20,11 +22,11 @@ type Executor interface {
 	Forget(*Stage)
 }
 
+// InProcess is the place of tasks that run within the driver's process.
+var InProcess = Place{Executor: "driver"}
+
 // Driver runs jobs on executors. It is safe for concurrent use, and has no goroutine. The zero Driver is ready.
 type Driver struct {
-	// AwaitsKilled makes a job that has ended wait for the attempts that were killed, as they share the caller's memory.
-	AwaitsKilled bool
-
 	mu        sync.Mutex
 	machine   Machine
 	executors map[string]Executor
@@ -99,7 +101,8 @@ func (d *Driver) step(event Event) {
 func (d *Driver) end(id AttemptID, err error) {
 	if l, ok := d.running[id]; ok {
 		delete(d.running, id)
-		if l.record(err); l.killed {
+		l.record(err)
+		if l.killed {
 			l.job.killed.Done()
 		}
 	}
@@ -110,7 +113,7 @@ func (d *Driver) Run(ctx context.Context, s *Stage) ([]*Output, error) {
 	if err := context.Cause(ctx); err != nil {
 		return nil, err
 	}
-	j := &job{ctx: context.WithoutCancel(ctx), finished: make(chan Finish, 1), stages: map[*Stage]*metrics.Stage{}}
+	j := &job{ctx: ctx, finished: make(chan Finish, 1), stages: map[*Stage]*metrics.Stage{}}
 	d.mu.Lock()
 	if d.jobs == nil {
 		d.jobs, d.running = map[JobID]*job{}, map[AttemptID]launched{}
@@ -125,10 +128,11 @@ func (d *Driver) Run(ctx context.Context, s *Stage) ([]*Output, error) {
 	d.mu.Lock() // the step that finished the job may have more attempts to kill
 	delete(d.jobs, id)
 	d.mu.Unlock()
-	if d.AwaitsKilled {
-		j.killed.Wait()
+	j.killed.Wait()
+	if end.Err != nil {
+		return nil, cmp.Or(context.Cause(ctx), end.Err)
 	}
-	return end.Outputs, end.Err
+	return end.Outputs, nil
 }
 
 func (a Launch) perform(d *Driver) {
@@ -137,12 +141,21 @@ func (a Launch) perform(d *Driver) {
 	if _, begun := j.stages[attempt.Stage]; !begun {
 		j.stages[attempt.Stage] = metrics.BeginStage(j.ctx, attempt.Stage.Name, d.machine.stages[attempt.Stage].missing)
 	}
+	attempt.Record = j.stages[attempt.Stage]
 	record := metrics.Task{Partition: attempt.Task, Attempt: attempt.Number}
 	if attempt.Place != InProcess {
 		record.Executor, record.Locality = attempt.Place.Executor, attempt.Locality.String()
 	}
-	d.running[attempt.ID] = launched{Attempt: attempt, job: j, record: j.stages[attempt.Stage].BeginTask(record)}
-	d.executors[attempt.Place.Executor].Launch(j.ctx, attempt)
+	end := func(error) {}
+	if !attempt.Stage.Claims {
+		end = attempt.Record.BeginTask(record)
+	}
+	d.running[attempt.ID] = launched{Attempt: attempt, job: j, record: end}
+	ctx := j.ctx
+	if !attempt.Stage.Private {
+		ctx = context.WithoutCancel(ctx)
+	}
+	d.executors[attempt.Place.Executor].Launch(ctx, attempt)
 }
 
 // closeRecords tells a job's timeline of the stages that are finished, or of all.
@@ -150,8 +163,8 @@ func (d *Driver) closeRecords(j *job, all bool) {
 	for s, record := range j.stages {
 		state := d.machine.stages[s]
 		finished := state != nil && state.missing == 0
-		if finished && record != nil && len(state.tasks[0].output.Bytes) > 1 {
-			_, bytes := Totals(state.outputs())
+		if finished && record != nil && state.tasks[0].output.Partitions > 1 {
+			_, bytes := Totals(state.outputs(), state.tasks[0].output.Partitions)
 			record.Wrote(bytes)
 		}
 		if finished || all {
@@ -161,22 +174,11 @@ func (d *Driver) closeRecords(j *job, all bool) {
 	}
 }
 
-// Totals returns the rows and bytes in each bucket, over some outputs of one stage.
-func Totals(outputs []*Output) (rows, bytes []int64) {
-	for _, output := range outputs {
-		if rows == nil {
-			rows, bytes = make([]int64, len(output.Rows)), make([]int64, len(output.Rows))
-		}
-		for i := range rows {
-			rows[i], bytes[i] = rows[i]+output.Rows[i], bytes[i]+output.Bytes[i]
-		}
-	}
-	return rows, bytes
-}
-
 func (a Kill) perform(d *Driver) {
 	l := d.running[a.Attempt.ID]
-	if l.killed = d.jobs[l.Job] != nil; l.killed {
+	// A job waits for those in process, since they share its caller's memory.
+	if l.Place == InProcess && d.jobs[l.Job] != nil {
+		l.killed = true
 		l.job.killed.Add(1)
 		d.running[l.ID] = l
 	}

@@ -17,7 +17,10 @@ type (
 	}
 	// Released says that no job will ask for a stage again, nor for one that reads it.
 	Released struct{ Stage *Stage }
-	// Joined adds an executor, under a name that none has had.
+	// Dropped frees the outputs of a stage, which is computed again if a job should still need them.
+	Dropped struct{ Stage *Stage }
+	// Joined adds an executor, under a name that none has had. The one InProcess has its Slots for each stage, since
+	// its attempts take turns on the cores.
 	Joined struct {
 		Place Place
 		Slots int

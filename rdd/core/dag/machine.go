@@ -17,6 +17,7 @@ type Machine struct {
 	// needed are the unfinished stages that some job waits for, and runnable those of them whose parents are finished.
 	needed, runnable []*stage
 	lastAttempt      AttemptID
+	lastRound        RoundID
 	actions          []Action
 	// fed is the latest time at which no job lacked an executor.
 	fed time.Time
@@ -24,7 +25,15 @@ type Machine struct {
 
 type executor struct {
 	Place
-	free int
+	slots, running int
+}
+
+// hasSlotFor reports whether the executor can take one more attempt of a stage.
+func (e *executor) hasSlotFor(s *stage) bool {
+	if e.Place == InProcess {
+		return s.running < e.slots
+	}
+	return e.running < e.slots
 }
 
 type stage struct {
@@ -127,9 +136,17 @@ func (e Released) apply(m *Machine) {
 	delete(m.byID, s.ID)
 }
 
+func (e Dropped) apply(m *Machine) {
+	if s := m.stages[e.Stage]; s != nil {
+		m.startOver(s)
+		m.replan()
+	}
+}
+
 func (e Joined) apply(m *Machine) {
-	joined := &executor{e.Place, e.Slots}
-	m.executors, m.byName[e.Place.Executor] = append(m.executors, joined), joined
+	joined := &executor{Place: e.Place, slots: e.Slots}
+	m.executors = append(m.executors, joined)
+	m.byName[e.Place.Executor] = joined
 	m.offer(joined)
 }
 
@@ -171,7 +188,9 @@ func (m *Machine) need(s *stage, job JobID, needed map[*stage]bool) {
 	if needed[s] {
 		return
 	}
-	needed[s], m.needed, s.job = true, append(m.needed, s), job
+	needed[s] = true
+	m.needed = append(m.needed, s)
+	s.job = job
 	ready := true
 	for _, parent := range s.Parents {
 		if p := m.stateOf(parent); p.missing > 0 {
@@ -183,7 +202,8 @@ func (m *Machine) need(s *stage, job JobID, needed map[*stage]bool) {
 		s.round = nil
 		return
 	}
-	if m.runnable = append(m.runnable, s); s.round == nil {
+	m.runnable = append(m.runnable, s)
+	if s.round == nil {
 		m.beginRound(s)
 	}
 }
@@ -203,7 +223,8 @@ func (m *Machine) kill(s *stage, t *task) {
 		attempt.killed = true
 		m.do(Kill{attempt})
 	}
-	s.running, t.running = s.running-len(t.running), nil
+	s.running -= len(t.running)
+	t.running = nil
 }
 
 func (e Ended) apply(m *Machine) {
@@ -213,9 +234,10 @@ func (e Ended) apply(m *Machine) {
 	}
 	delete(m.attempts, e.Attempt)
 	on := m.byName[attempt.Place.Executor]
-	if on.free++; e.Err == nil {
-		e.Output.Stage, e.Output.Task, e.Output.Attempt, e.Output.Place = attempt.Stage.ID, attempt.Task, attempt.ID, attempt.Place
-		e.Output.Locality = attempt.Locality
+	on.running--
+	if output := e.Output; e.Err == nil {
+		output.Stage, output.Task, output.Attempt = attempt.Stage.ID, attempt.Task, attempt.ID
+		output.Place, output.Locality = attempt.Place, attempt.Locality
 	}
 	switch {
 	case attempt.killed && e.Err == nil:
@@ -233,7 +255,8 @@ func (e Ended) apply(m *Machine) {
 func (m *Machine) stop(attempt *Attempt) *stage {
 	s := m.stages[attempt.Stage]
 	t := &s.tasks[attempt.Task]
-	s.running, t.running = s.running-1, slices.DeleteFunc(t.running, func(other *Attempt) bool { return other == attempt })
+	s.running--
+	t.running = slices.DeleteFunc(t.running, func(other *Attempt) bool { return other == attempt })
 	return s
 }
 
@@ -246,8 +269,10 @@ func (m *Machine) succeed(s *stage, attempt *Attempt, output *Output) {
 		s.round.durations = append(s.round.durations, m.now.Sub(attempt.started))
 	}
 	differs := t.lost != nil && (output.Digest == 0 || output.Digest != t.lost.Digest)
-	if t.output, t.lost, s.missing = output, nil, s.missing-1; differs {
-		m.restartReaders(s, map[*stage]bool{})
+	t.output, t.lost = output, nil
+	s.missing--
+	if differs {
+		m.restartReaders(s)
 	}
 	if s.missing == 0 || differs {
 		m.replan()

@@ -171,3 +171,29 @@ func TestSpeculation(t *testing.T) {
 	s.expect(Tick{}, "")
 	s.expect(s.done("r1@a"), "kill r1@b, job 1 <nil>")
 }
+
+func TestTasksThatShareStateAllRunAgain(t *testing.T) {
+	s := newScript(t, "a", "b")
+	shared := s.stage("m", 2)
+	shared.AllOrNothing = true
+	s.expect(Submitted{1, shared}, "m0@a, m1@b")
+	first := s.launched["m0@a"].Inputs.Round
+	s.expect(s.done("m0@a"), "")
+	s.expect(s.failed("m1@b", errors.New("a passing fault")), "m0@a, m1@b")
+	if s.launched["m0@a"].Inputs.Round == first {
+		t.Error("the attempts would share the program of the earlier ones")
+	}
+}
+
+func TestAStageThatPassesItsRecordsOnNeverRunsAgain(t *testing.T) {
+	s := newScript(t, "a")
+	parent := s.stage("m", 1)
+	once := s.stage("r", 1, parent)
+	once.Once = true
+	s.expect(Submitted{1, once}, "m0@a")
+	s.expect(s.done("m0@a"), "r0@a")
+	// Another job finds the parent lost, and it comes out differently.
+	s.expect(Joined{Place{Executor: "b", Host: "b"}, 1}, "")
+	s.expect(Unreadable{s.launched["r0@a"].Inputs.Outputs[parent.ID][0].Lost(errors.New("gone"))}, "m0@b")
+	s.expect(s.gave("m0@b", 2), "kill r0@a, job 1 FETCH_FAILED")
+}

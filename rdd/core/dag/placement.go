@@ -25,7 +25,8 @@ type round struct {
 }
 
 func (m *Machine) beginRound(s *stage) {
-	s.round = &round{inputs: &Inputs{map[StageID][]*Output{}}, since: m.now}
+	m.lastRound++
+	s.round = &round{inputs: &Inputs{m.lastRound, map[StageID][]*Output{}}, since: m.now}
 	for _, parent := range s.Parents {
 		s.round.inputs.Outputs[parent.ID] = m.stateOf(parent).outputs()
 	}
@@ -55,14 +56,17 @@ func (m *Machine) enqueue(s *stage, i int) {
 	t.queued, t.best = true, NoPreference
 	for _, place := range places {
 		if on := m.byName[place.Executor]; on != nil {
-			r.byPlace[on.Place], t.best, place.Host = append(r.byPlace[on.Place], i), ProcessLocal, on.Host
+			r.byPlace[on.Place] = append(r.byPlace[on.Place], i)
+			t.best, place.Host = ProcessLocal, on.Host
 		} else if place.Executor != "" || !slices.ContainsFunc(m.executors, func(e *executor) bool { return e.Host == place.Host }) {
 			continue
 		}
 		host := Place{Host: place.Host}
-		r.byPlace[host], t.best = append(r.byPlace[host], i), min(t.best, NodeLocal)
+		r.byPlace[host] = append(r.byPlace[host], i)
+		t.best = min(t.best, NodeLocal)
 	}
-	if r.all = append(r.all, i); t.best == NoPreference {
+	r.all = append(r.all, i)
+	if t.best == NoPreference {
 		r.indifferent = append(r.indifferent, i)
 	}
 	r.waiting[t.best]++
@@ -97,9 +101,6 @@ func (m *Machine) offer(on *executor) {
 
 // offerSlot prefers the stage with the fewest attempts running, so that a short job does not wait for a long one.
 func (m *Machine) offerSlot(on *executor) bool {
-	if on.free == 0 {
-		return false
-	}
 	slices.SortStableFunc(m.runnable, func(a, b *stage) int { return a.running - b.running })
 	for _, s := range m.runnable {
 		if i, locality := m.choose(s, on); i >= 0 {
@@ -113,7 +114,7 @@ func (m *Machine) offerSlot(on *executor) bool {
 // choose returns the task that should have a slot, or -1.
 func (m *Machine) choose(s *stage, on *executor) (int, Locality) {
 	r := s.round
-	if !r.hasWork() {
+	if !r.hasWork() || !on.hasSlotFor(s) {
 		return -1, Anywhere
 	}
 	m.relax(s)
@@ -156,7 +157,8 @@ func (m *Machine) relax(s *stage) {
 func (s *stage) pop(queue *[]int) int {
 	for len(*queue) > 0 {
 		i := (*queue)[0]
-		if *queue = (*queue)[1:]; s.tasks[i].queued {
+		*queue = (*queue)[1:]
+		if s.tasks[i].queued {
 			return i
 		}
 	}
@@ -171,7 +173,10 @@ func (m *Machine) launch(s *stage, i int, on *executor, locality Locality) {
 		Place: on.Place, Locality: locality, Inputs: s.round.inputs, started: m.now,
 	}
 	s.round.dequeue(t)
-	t.running, m.attempts[attempt.ID] = append(t.running, attempt), attempt
-	t.attempts, s.running, on.free = t.attempts+1, s.running+1, on.free-1
+	m.attempts[attempt.ID] = attempt
+	t.running = append(t.running, attempt)
+	t.attempts++
+	s.running++
+	on.running++
 	m.do(Launch{attempt})
 }

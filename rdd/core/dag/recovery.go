@@ -4,11 +4,13 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/flint/flint/rdd/core/blocks"
 	"github.com/flint/flint/types"
 )
 
 const (
-	errFetch        types.ErrorClass = "FETCH_FAILED"
+	// ErrFetch is raised when an output stays unreadable.
+	ErrFetch        types.ErrorClass = "FETCH_FAILED"
 	errExecutorLost types.ErrorClass = "EXECUTOR_LOST"
 	errNoExecutor   types.ErrorClass = "NO_EXECUTORS"
 	// maxLosses ends a task that keeps taking its executor down with it.
@@ -22,25 +24,38 @@ func isLasting(err error) bool {
 	return ok && !slices.ContainsFunc(passing, func(class types.ErrorClass) bool { return named.Is(class) })
 }
 
+// fail tries a task again if that may help. Rows that it spilled and found corrupt are no fault of its own.
 func (m *Machine) fail(s *stage, attempt *Attempt, err error) {
 	t := &s.tasks[attempt.Task]
-	if fetch, ok := errors.AsType[*FetchError](err); ok {
+	fetch, isFetch := errors.AsType[*FetchError](err)
+	givesUp := false
+	switch {
+	case isFetch:
 		if s.blamed != attempt.Inputs && m.outputAt(fetch) != nil {
-			s.blamed, s.failedRounds = attempt.Inputs, s.failedRounds+1
+			s.blamed = attempt.Inputs
+			s.failedRounds++
 		}
-		if s.failedRounds >= s.Policy.MaxRounds {
-			m.lose(fetch)
-			m.abort(s, errFetch.Errorf("stage %d failed %d times in a row: %s", s.ID, s.Policy.MaxRounds, fetch))
-			return
+		m.lose(fetch)
+		if givesUp = s.failedRounds >= s.Policy.MaxRounds; givesUp && !s.Once {
+			err = ErrFetch.Errorf("stage %d failed %d times in a row: %s", s.ID, s.Policy.MaxRounds, fetch)
 		}
-		m.enqueue(s, attempt.Task)
-		Unreadable{fetch}.apply(m)
-	} else if t.failures++; t.failures >= s.Policy.MaxFailures || isLasting(err) {
-		m.abort(s, err)
-	} else {
-		m.enqueue(s, attempt.Task)
-		m.offerAll()
+	case errors.Is(err, blocks.ErrCorrupt):
+		t.losses++
+		givesUp = t.losses >= s.Policy.MaxRounds
+	default:
+		t.failures++
+		givesUp = t.failures >= s.Policy.MaxFailures || isLasting(err)
 	}
+	switch {
+	case givesUp || s.Once:
+		m.abort(s, err)
+		return
+	case s.AllOrNothing:
+		m.startOver(s)
+	default:
+		m.enqueue(s, attempt.Task)
+	}
+	m.replan()
 }
 
 // abort fails the jobs that wait for a stage.
@@ -83,10 +98,30 @@ func (m *Machine) lose(fetch *FetchError) {
 }
 
 func (m *Machine) loseOutput(s *stage, i int) {
-	t := &s.tasks[i]
-	m.do(Discard{t.output})
-	t.output, t.lost, s.missing = nil, t.output, s.missing+1
+	if s.AllOrNothing {
+		m.startOver(s)
+		return
+	}
+	m.discard(s, &s.tasks[i])
 	m.enqueue(s, i)
+}
+
+// discard frees a task's output, if it has one, and remembers it to compare the next with.
+func (m *Machine) discard(s *stage, t *task) {
+	if t.output != nil {
+		m.do(Discard{t.output})
+		t.output, t.lost = nil, t.output
+		s.missing++
+	}
+}
+
+// startOver stops and discards all of a stage, whose next attempts then share nothing with the earlier ones.
+func (m *Machine) startOver(s *stage) {
+	for i := range s.tasks {
+		m.kill(s, &s.tasks[i])
+		m.discard(s, &s.tasks[i])
+	}
+	s.round = nil
 }
 
 func (m *Machine) loseAllOf(executor string) {
@@ -111,16 +146,20 @@ func (e Left) apply(m *Machine) {
 		if attempt.Place.Executor != e.Executor {
 			continue
 		}
-		if delete(m.attempts, id); !attempt.killed {
+		delete(m.attempts, id)
+		if !attempt.killed {
 			s := m.stop(attempt)
-			if s.tasks[attempt.Task].losses++; s.tasks[attempt.Task].losses >= maxLosses {
+			s.tasks[attempt.Task].losses++
+			if s.tasks[attempt.Task].losses >= maxLosses {
 				fatal = append(fatal, s)
 			}
 		}
 	}
 	m.loseAllOf(e.Executor)
 	for _, s := range m.runnable {
-		m.requeue(s) // some of its tasks may have waited for that executor
+		if s.round != nil {
+			m.requeue(s) // some of its tasks may have waited for that executor
+		}
 	}
 	for _, s := range fatal {
 		m.abort(s, errExecutorLost.Errorf("%d executors were lost while they ran the same task of stage %d", maxLosses, s.ID))
@@ -129,23 +168,31 @@ func (e Left) apply(m *Machine) {
 }
 
 // restartReaders forgets all that was computed from the outputs of a stage, so that old and new cannot mix.
-func (m *Machine) restartReaders(s *stage, seen map[*stage]bool) {
-	for child := range s.children {
-		if !seen[child] {
+func (m *Machine) restartReaders(of *stage) {
+	var spoilt []*stage
+	seen := map[*stage]bool{}
+	for pending := []*stage{of}; len(pending) > 0; pending = pending[1:] {
+		for child := range pending[0].children {
+			if seen[child] {
+				continue
+			}
 			seen[child] = true
+			if child.Once && child.running > 0 {
+				spoilt = append(spoilt, child)
+			}
 			m.forget(child)
-			m.restartReaders(child, seen)
+			pending = append(pending, child)
 		}
+	}
+	for _, s := range spoilt {
+		m.abort(s, ErrFetch.Errorf("stage %d was computed again while its rows were being passed on", of.ID))
 	}
 }
 
+// forget is startOver for a stage that no finished one has read.
 func (m *Machine) forget(s *stage) {
+	m.startOver(s)
 	for i := range s.tasks {
-		t := &s.tasks[i]
-		if m.kill(s, t); t.output != nil {
-			m.do(Discard{t.output})
-		}
-		t.output, t.lost = nil, nil
+		s.tasks[i].lost = nil
 	}
-	s.missing, s.round = len(s.tasks), nil
 }

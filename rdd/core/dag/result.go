@@ -37,28 +37,19 @@ func (r *Result) Outputs() []*Output {
 	return r.outputs
 }
 
-// Read calls read with the output of a task, and if that returns a FetchError, again with one that was computed in its
-// place. Before it passes on any record, read must call use; and then on a later call, skip what it has passed on.
-func (r *Result) Read(ctx context.Context, task int, read func(output *Output, use func() error) error) error {
-	for round := 1; ; round++ {
-		output := r.Outputs()[task]
-		err := read(output, func() error { return r.use(output) })
-		fetch, ok := errors.AsType[*FetchError](err)
-		if !ok {
-			return err
-		} else if r.Final || round >= r.stage.Policy.MaxRounds {
-			return errFetch.Errorf("%s", fetch)
-		}
-		r.driver.Post(Unreadable{fetch})
-		if err := r.refresh(ctx); err != nil {
-			return err
-		}
+// Recover has an output that could not be read computed again. The reader counts its tries, from 1.
+func (r *Result) Recover(ctx context.Context, fetch *FetchError, tries int) error {
+	if r.Final || tries >= r.stage.Policy.MaxRounds {
+		return ErrFetch.Errorf("%s", fetch)
 	}
+	r.driver.Post(Unreadable{fetch})
+	return r.refresh(ctx)
 }
 
 func sameRecords(a, b *Output) bool { return a == b || a.Digest != 0 && a.Digest == b.Digest }
 
-func (r *Result) use(output *Output) error {
+// Use must be called before a record of an output is passed on.
+func (r *Result) Use(output *Output) error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if !sameRecords(output, r.outputs[output.Task]) {

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/flint/flint/internal/conf"
+	"github.com/flint/flint/internal/metrics"
 )
 
 // StageID is unique within a driver.
@@ -13,6 +14,9 @@ type StageID int64
 
 // AttemptID is unique within a driver.
 type AttemptID int64
+
+// RoundID is unique within a driver.
+type RoundID int64
 
 // JobID is unique within a driver.
 type JobID int64
@@ -25,14 +29,27 @@ type Stage struct {
 	// Parents are the stages whose outputs the tasks read.
 	Parents []*Stage
 	Policy  Policy
+	Traits
 	// Preferred, if set, returns where a task's input is.
 	Preferred func(task int, inputs *Inputs) []Place
-	// Run does a task within the process. Code tells the Loader of that name in another process how to.
-	Run    func(context.Context, *Attempt) (*Output, error)
+	// Start begins an attempt within the process. Code tells the Loader of that name in another process how to.
+	Start  func(context.Context, *Attempt)
 	Loader string
 	Code   []byte
 	// Accept, if set, is told of each output that counts. It must neither block nor call the driver.
 	Accept func(*Output)
+}
+
+// Traits say how the tasks of a stage differ from those that each compute one partition, on their own.
+type Traits struct {
+	// Claims is set if each task claims one partition after another, and records those in the timeline itself.
+	Claims bool
+	// AllOrNothing is set if no task can run again unless all do, because they share what they have seen.
+	AllOrNothing bool
+	// Once is set if the tasks pass their records on as they go, so that none can run again.
+	Once bool
+	// Private is set if one job at a time wants the stage, whose deadline its attempts may then have.
+	Private bool
 }
 
 // Policy is how the tasks of a stage are placed and tried again.
@@ -87,15 +104,20 @@ type Attempt struct {
 	Place        Place
 	Locality     Locality
 	Inputs       *Inputs
+	// Record is the stage in the job's timeline.
+	Record *metrics.Stage
 
 	started time.Time
 	killed  bool
 }
 
 // Inputs is the outputs of a stage's parents, by task. Attempts that start with the same ones share it.
-type Inputs struct{ Outputs map[StageID][]*Output }
+type Inputs struct {
+	Round   RoundID
+	Outputs map[StageID][]*Output
+}
 
-// Output is what an attempt left: records in buckets, one for each partition of a shuffle.
+// Output is what an attempt left: records in segments, each of which has a bucket for each partition of a shuffle.
 type Output struct {
 	// The first five are filled in by the machine.
 	Stage    StageID
@@ -104,6 +126,10 @@ type Output struct {
 	Place    Place
 	Locality Locality
 
+	// Splits has, for each segment, the first partition of the stage that it has records of.
+	Splits []int
+	// Rows and Bytes have an entry for each bucket.
+	Partitions  int
 	Rows, Bytes []int64
 	// Digest is equal for two outputs with the same records in the same order. 0 is unknown.
 	Digest uint64
@@ -111,6 +137,18 @@ type Output struct {
 	Report []byte
 	// Local is the records themselves, if the task ran within the process.
 	Local interface{ Release() }
+}
+
+// Totals returns the rows and bytes in each of so many partitions, over some outputs of one stage.
+func Totals(outputs []*Output, partitions int) (rows, bytes []int64) {
+	rows, bytes = make([]int64, partitions), make([]int64, partitions)
+	for _, output := range outputs {
+		for bucket := range output.Rows {
+			rows[bucket%output.Partitions] += output.Rows[bucket]
+			bytes[bucket%output.Partitions] += output.Bytes[bucket]
+		}
+	}
+	return rows, bytes
 }
 
 // FetchError is the failure of a task, or of a job's owner, to read an output.

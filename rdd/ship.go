@@ -68,45 +68,44 @@ func (n *node) state(settings conf.Settings) (s nodeState, err error) {
 	return s, err
 }
 
-func (n *node) remoteStage(name string, over span, parents []*dag.Stage, settings conf.Settings) (_ *dag.Stage, _ *reports, err error) {
-	const taskFailures = 4
-	j, rules, byIndex := n.context.job, n.context.rules, map[int]*node{}
-	code := stageCode{settings: settings, over: over}
-	n.visit(false, func(n *node) bool {
+// Ship implements core.RDD.
+func (p *pipeline) Ship() (_ string, _ []byte, err error) {
+	j := p.last.context.job
+	code := stageCode{settings: p.settings, over: p.over}
+	p.shipped = map[int]*node{}
+	p.last.visit(false, func(n *node) bool {
 		if n.index == 0 || n.context.job != j || j.isOpen() {
 			err = declared.ErrUndeclared.Errorf("%s cannot be sent to executors; build the whole RDD inside one job that "+
 				"rdd.Declare has named, and run its actions outside", n.name)
 		} else if err == nil {
 			var s nodeState
-			s, err = n.state(settings)
-			code.nodes, byIndex[n.index] = append(code.nodes, s), n
+			s, err = n.state(p.settings)
+			code.nodes = append(code.nodes, s)
+			p.shipped[n.index] = n
 		}
 		return err == nil
 	})
 	if err != nil {
-		return nil, nil, err
+		return "", nil, err
 	}
-	code.job, code.args, code.parallelism, code.built = j.name, j.args, j.parallelism, j.built
-	encoded, err := codec.Marshal(rules, code)
-	if err = cmp.Or(j.err, err); err != nil {
-		return nil, nil, err
+	code.job, code.args = j.name, j.args
+	code.parallelism, code.built = j.parallelism, j.built
+	encoded, err := codec.Marshal(p.last.context.rules, code)
+	return loaderName, encoded, cmp.Or(j.err, err)
+}
+
+// acceptReport takes in what an attempt on an executor has done besides its output.
+func (p *pipeline) acceptReport(output *dag.Output) {
+	c := p.last.context
+	r, _ := codec.Unmarshal[report](c.rules, output.Report) // the same build wrote it
+	var all updates
+	for i, at := range r.accumulators {
+		all = append(all, encodedUpdate{c.job.accumulators[at], r.values[i]})
 	}
-	reports := &reports{byTask: map[int]updates{}}
-	return n.context.driver.NewStage(dag.Stage{
-		Name: name, Tasks: over.to - over.from, Parents: parents, Policy: dag.PolicyOf(settings, taskFailures), Loader: loaderName, Code: encoded,
-		Preferred: func(task int, _ *dag.Inputs) []dag.Place { return n.places(over.from + task) },
-		Accept: func(output *dag.Output) {
-			r, _ := codec.Unmarshal[report](rules, output.Report) // the same build wrote it
-			var all updates
-			for i, at := range r.accumulators {
-				all = append(all, encodedUpdate{j.accumulators[at], r.values[i]})
-			}
-			reports.note(output.Task, all)
-			for _, block := range r.cached {
-				byIndex[block.node].noteCachedOn(block.partition, output.Place)
-			}
-		},
-	}), reports, nil
+	p.reports.note(output.Task, all)
+	for _, block := range r.cached {
+		p.shipped[block.node].noteCachedOn(block.partition, output.Place)
+	}
 }
 
 func (n *node) noteCachedOn(partition int, place dag.Place) {
@@ -136,8 +135,8 @@ func (r rebuilt) Close() {
 }
 
 func init() {
-	core.Loaders[loaderName] = func(w *core.Worker) core.Loader {
-		return func(ctx context.Context, encoded []byte, _ *dag.Inputs) (core.Program, error) {
+	core.Loaders[loaderName] = func(w *core.Executor) core.Loader {
+		return func(ctx context.Context, encoded []byte, inputs *dag.Inputs) (core.Program, error) {
 			code, err := codec.Unmarshal[stageCode](newRules(), encoded)
 			if err != nil {
 				return nil, err
@@ -146,7 +145,7 @@ func init() {
 			if err != nil {
 				return nil, err
 			}
-			p := &program{code, built.(rebuilt), release}
+			p := &program{code, built.(rebuilt), inputs, release}
 			for i := 0; i < len(code.nodes) && err == nil; i++ {
 				err = p.adopt(code.nodes[i])
 			}
@@ -163,13 +162,13 @@ func (code stageCode) errDiffers() error {
 	return declared.ErrUndeclared.Errorf("the job %q built something else on an executor; it must depend on its argument alone", code.job)
 }
 
-func (code stageCode) rebuild(w *core.Worker, args []byte) (core.Closer, error) {
+func (code stageCode) rebuild(w *core.Executor, args []byte) (core.Closer, error) {
 	build, err := builders.Find(code.job)
 	if err != nil {
 		return nil, err
 	}
-	c := newContext(core.Host{Scheduler: w.Scheduler, Budget: w.Budget, Settings: func() conf.Settings { return code.settings }}, w.Store)
-	c.fetch, c.job = w.Fetch, &job{parallelism: code.parallelism, open: true, nodes: []*node{}}
+	c := newContext(core.Host{Scheduler: &core.Scheduler{Local: w}, Settings: func() conf.Settings { return code.settings }}, w.Store)
+	c.job = &job{parallelism: code.parallelism, open: true, nodes: []*node{}}
 	c.lastID.Store(int64(code.args) << 20) // the store is shared with other jobs
 	defer c.job.end()
 	if err = protect(func() error { return build(c, args) }); err == nil && c.job.built != code.built {
@@ -186,6 +185,7 @@ func (code stageCode) rebuild(w *core.Worker, args []byte) (core.Closer, error) 
 type program struct {
 	stageCode
 	built   rebuilt
+	inputs  *dag.Inputs
 	release func()
 }
 
@@ -198,12 +198,13 @@ func (p *program) adopt(s nodeState) error {
 	} else if len(shuffles) == len(s.shuffles) { // a checkpoint may have taken them away
 		for i, shuffle := range shuffles {
 			shuffle.mu.Lock()
-			shuffle.stage = &dag.Stage{ID: s.shuffles[i]}
+			shuffle.stage = &core.Stage{Stage: &dag.Stage{ID: s.shuffles[i]}}
 			shuffle.mu.Unlock()
 		}
 	}
 	if !n.resolved.Load() {
-		if n.partitions = s.partitions; n.loadParts != nil {
+		n.partitions = s.partitions
+		if n.loadParts != nil {
 			if err := n.loadParts(s.parts); err != nil {
 				return err
 			}
@@ -211,7 +212,8 @@ func (p *program) adopt(s nodeState) error {
 		n.resolved.Store(true)
 	}
 	if n.typed != nil {
-		if n.typed.setLevel(s.level); s.checkpoint != nil {
+		n.typed.setLevel(s.level)
+		if s.checkpoint != nil {
 			n.typed.useCheckpoint(s.checkpoint)
 		}
 	}
@@ -219,9 +221,9 @@ func (p *program) adopt(s nodeState) error {
 }
 
 // Run implements core.Program.
-func (p *program) Run(ctx context.Context, of *dag.Attempt) (*dag.Output, error) {
+func (p *program) Run(ctx context.Context, of core.Attempt) (*dag.Output, error) {
 	j := p.built.job
-	output, kept, t, err := p.built.runWriting(ctx, of, p.over.from+of.Task, p.settings, j.nodes[p.nodes[0].index-1].writing(p.over))
+	output, t, err := j.nodes[p.nodes[0].index-1].writer(p.over, p.settings).run(ctx, of, p.inputs)
 	if err != nil {
 		return nil, err
 	}
@@ -234,11 +236,11 @@ func (p *program) Run(ctx context.Context, of *dag.Attempt) (*dag.Output, error)
 		}
 		r.accumulators, r.values = append(r.accumulators, at), append(r.values, value)
 	}
-	if output.Local = kept; err == nil {
+	if err == nil {
 		output.Report, err = codec.Marshal(p.built.rules, r)
 	}
 	if err != nil {
-		kept.Release()
+		output.Local.Release()
 		return nil, err
 	}
 	return output, nil

@@ -1,28 +1,29 @@
-package cluster
+package core
 
 import (
 	"context"
 	"sync"
-
-	"github.com/flint/flint/rdd/core"
 )
 
-// leases holds things that are made once, used by many tasks, and closed when they are dropped and no task is left.
-type leases[K comparable] struct {
+// Closer is something that an executor keeps, and closes once no task uses it.
+type Closer interface{ Close() }
+
+// Leases holds things that are made once, used by many tasks, and closed when they are dropped and no task is left.
+type Leases[K comparable] struct {
 	mu      sync.Mutex
 	entries map[K]*lease
 }
 
 type lease struct {
 	made  chan struct{}
-	value core.Closer
+	value Closer
 	// users counts the table itself, until the lease is dropped.
 	users int
 }
 
-// get calls build if there is no entry. If that fails, the next caller tries. The tasks that want a key are killed
+// Get calls build if there is no entry. If that fails, the next caller tries. The tasks that want a key are killed
 // before it is dropped, so nothing is made that would never be dropped.
-func (l *leases[K]) get(ctx context.Context, key K, build func() (core.Closer, error)) (_ core.Closer, release func(), err error) {
+func (l *Leases[K]) Get(ctx context.Context, key K, build func() (Closer, error)) (_ Closer, release func(), err error) {
 	for {
 		l.mu.Lock()
 		entry, known := l.entries[key]
@@ -30,7 +31,8 @@ func (l *leases[K]) get(ctx context.Context, key K, build func() (core.Closer, e
 			l.mu.Unlock()
 			return nil, nil, context.Cause(ctx)
 		} else if !known {
-			if entry = (&lease{made: make(chan struct{}), users: 1}); l.entries == nil {
+			entry = &lease{made: make(chan struct{}), users: 1}
+			if l.entries == nil {
 				l.entries = map[K]*lease{}
 			}
 			l.entries[key] = entry
@@ -38,7 +40,7 @@ func (l *leases[K]) get(ctx context.Context, key K, build func() (core.Closer, e
 		entry.users++
 		l.mu.Unlock()
 		if !known {
-			err = core.Protect(func() (err error) {
+			err = Protect(func() (err error) {
 				value, err := build()
 				if err == nil {
 					entry.value = value
@@ -46,7 +48,7 @@ func (l *leases[K]) get(ctx context.Context, key K, build func() (core.Closer, e
 				return err
 			})
 			if err != nil {
-				l.drop(func(other K) bool { return other == key })
+				l.Drop(func(other K) bool { return other == key })
 			}
 			close(entry.made)
 		}
@@ -57,22 +59,25 @@ func (l *leases[K]) get(ctx context.Context, key K, build func() (core.Closer, e
 			}
 		case <-ctx.Done():
 		}
-		if l.leave(entry); err != nil {
+		l.leave(entry)
+		if err != nil {
 			return nil, nil, err
 		}
 	}
 }
 
-func (l *leases[K]) leave(entry *lease) {
+func (l *Leases[K]) leave(entry *lease) {
 	l.mu.Lock()
 	entry.users--
 	last := entry.users == 0
-	if l.mu.Unlock(); last && entry.value != nil {
+	l.mu.Unlock()
+	if last && entry.value != nil {
 		entry.value.Close()
 	}
 }
 
-func (l *leases[K]) drop(which func(K) bool) {
+// Drop removes the entries that are chosen.
+func (l *Leases[K]) Drop(which func(K) bool) {
 	var dropped []*lease
 	l.mu.Lock()
 	for key, entry := range l.entries {

@@ -17,9 +17,11 @@ import (
 	"github.com/flint/flint/internal/declared"
 	"github.com/flint/flint/internal/kernel"
 	"github.com/flint/flint/internal/memory"
+	"github.com/flint/flint/internal/metrics"
 	"github.com/flint/flint/internal/vector"
 	"github.com/flint/flint/logical"
 	"github.com/flint/flint/physical"
+	"github.com/flint/flint/rdd/core"
 	"github.com/flint/flint/rdd/core/blocks"
 	"github.com/flint/flint/rdd/core/dag"
 	"github.com/flint/flint/types"
@@ -31,18 +33,52 @@ var (
 	Jobs      declared.Registry[func(args []byte) ([]logical.BindTransform, error)]
 )
 
-// stageCode is all that an executor needs to run the tasks of a stage.
-type stageCode struct {
-	plan   logical.Plan
-	layout physical.Layout
-	// bounds is set for a layout of ranges. A stride keeps only every so manyth row, and a limit the first of each task.
-	bounds        *vector.Batch
-	stride, limit int64
-	tasks         int
-	parents       map[physical.StageID]parent
-	settings      conf.Settings
-	now           time.Time
-	zone          zonePrint
+const loaderName = "sql"
+
+// shipment is all that an executor in another process needs to run the tasks of a stage.
+type shipment struct {
+	code     stageCode
+	settings conf.Settings
+	now      time.Time
+	zone     zonePrint
+}
+
+// Ship implements core.RDD.
+func (s *stage) Ship() (loader string, encoded []byte, err error) {
+	env := s.query.Env
+	shipped := shipment{code: s.stageCode, settings: env.Settings, now: env.Now, zone: printOf(env.Zone)}
+	if s.caching != nil {
+		shipped.code.caching = &Caching{Memory: s.caching.Memory, Disk: s.caching.Disk}
+	}
+	c := &compiler{Query: s.query, ctx: s.shipping}
+	defer c.release()
+	if shipped.code.plan = c.pack(s.plan); c.err != nil {
+		return "", nil, c.err
+	}
+	encoded, err = codec.Marshal(wireRules(), shipped)
+	return loaderName, encoded, err
+}
+
+func init() {
+	core.Loaders[loaderName] = func(executor *core.Executor) core.Loader {
+		opener := folder.NewOpener()
+		return func(ctx context.Context, encoded []byte, inputs *dag.Inputs) (core.Program, error) {
+			shipped, err := codec.Unmarshal[shipment](wireRules(), encoded)
+			if err != nil {
+				return nil, err
+			}
+			env := kernel.NewEnv(shipped.settings)
+			env.Now, env.Context = shipped.now, ctx
+			if printOf(env.Zone) != shipped.zone {
+				return nil, types.UnsupportedFeature.Errorf("an executor is in another time zone than the driver; set %s", conf.TimeZone.Name)
+			}
+			p := &program{stageCode: shipped.code, counters: &metrics.Operator{}}
+			if p.plan, err = unpack(ctx, p.plan, env, opener); err != nil {
+				return nil, err
+			}
+			return p, p.compile(ctx, NewQuery(env, &core.Scheduler{Local: executor}, &metrics.Progress{}), inputs)
+		}
+	}
 }
 
 // zonePrint tells zones apart, even the system's own, which has no name to send.
@@ -55,16 +91,8 @@ func printOf(zone *time.Location) (offsets zonePrint) {
 	return offsets
 }
 
-// parent is a stage that the plan reads, or takes a runtime filter from.
-type parent struct {
-	id      dag.StageID
-	layout  physical.Layout
-	columns []types.Type
-	sizes   physical.Sizes
-}
-
-// travelling has an example of each type that may stand in an interface of a stage's plan, other than its nodes.
-var travelling = []any{
+// serializable has an example of each type that may stand in an interface of a stage's plan, other than its nodes.
+var serializable = []any{
 	&logical.Literal{}, &logical.Ref{}, &logical.Call{}, &logical.Cast{}, &logical.Compare{}, &logical.And{}, &logical.Or{},
 	&logical.Not{}, &logical.IsNull{}, &logical.In{}, &logical.Case{}, &logical.Coalesce{}, &logical.GetField{},
 	&logical.Lambda{}, &logical.Tentative{},
@@ -72,7 +100,7 @@ var travelling = []any{
 }
 
 var wireRules = sync.OnceValue(func() *codec.Rules {
-	examples := slices.Clone(travelling)
+	examples := slices.Clone(serializable)
 	for _, kind := range physical.Kinds() {
 		examples = append(examples, kind)
 	}
@@ -154,11 +182,12 @@ func findFunction(n *functionName) (*builtin.Function, error) {
 	return &f, nil
 }
 
-// packedSource stands for a source on its way: files that executors can open, or else rows that the driver has read.
+// packedSource stands for a source on its way: files that executors can open, cached rows, or else rows that the driver has read.
 type packedSource struct {
 	catalog.Source
-	files *folder.Snapshot
-	rows  []*vector.Batch
+	files  *folder.Snapshot
+	cached *cachedSource
+	rows   []*vector.Batch
 }
 
 // pack returns a plan as plain data, with its nodes in the same order.
@@ -169,7 +198,10 @@ func (c *compiler) pack(p logical.Plan) logical.Plan {
 			return &physical.Stage{ID: n.ID, Layout: n.Layout, Columns: n.Columns, Sizes: n.Sizes}
 		case *physical.Scan:
 			packed, source := *n, &packedSource{files: folder.SnapshotOf(n.Source)}
-			if packed.Source = source; source.files == nil && c.err == nil {
+			packed.Source = source
+			if cached, ok := n.Source.(*Cached); ok {
+				source.cached = &cached.cachedSource
+			} else if source.files == nil && c.err == nil {
 				source.rows, c.err = c.readSource(n)
 			}
 			return &packed
@@ -240,6 +272,8 @@ func unpack(ctx context.Context, p logical.Plan, env *kernel.Env, files *folder.
 		case *physical.Scan:
 			if source := n.Source.(*packedSource); source.files != nil {
 				n.Source, err = files.Restore(ctx, source.files)
+			} else if source.cached != nil {
+				n.Source = source.cached
 			} else {
 				n.Source = catalog.NewBatches("rows from the driver", logical.SchemaOf(n.Columns), source.rows)
 			}

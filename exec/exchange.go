@@ -1,0 +1,117 @@
+package exec
+
+import (
+	"context"
+	"sync"
+
+	"github.com/flint/flint/internal/metrics"
+	"github.com/flint/flint/internal/sorting"
+	"github.com/flint/flint/internal/vector"
+	"github.com/flint/flint/logical/eval"
+	"github.com/flint/flint/physical"
+	"github.com/flint/flint/rdd/core"
+)
+
+// RunStages computes, side by side, exchanges whose inputs read only finished stages, and keeps their rows until they
+// are released. The first failure ends them all.
+func (q *Query) RunStages(ctx context.Context, exchanges ...*physical.Exchange) ([]*physical.Sizes, error) {
+	ctx, fail := context.WithCancelCause(ctx)
+	defer fail(nil)
+	stages := make([]*stage, len(exchanges))
+	var others sync.WaitGroup
+	for i, n := range exchanges {
+		run := func() {
+			err := core.Protect(func() (err error) {
+				stages[i], err = q.exchange(ctx, n)
+				return err
+			})
+			if err != nil {
+				fail(err)
+			}
+		}
+		if i < len(exchanges)-1 {
+			others.Go(run)
+		} else {
+			run()
+		}
+	}
+	others.Wait()
+	if ctx.Err() != nil {
+		return nil, context.Cause(ctx)
+	}
+	sizes := make([]*physical.Sizes, len(exchanges))
+	for i, n := range exchanges {
+		q.setReadable(n.ID, stages[i])
+		sizes[i] = stages[i].sizes()
+		q.counters(n).Rows.Store(sizes[i].Rows)
+	}
+	return sizes, nil
+}
+
+func (q *Query) exchange(ctx context.Context, n *physical.Exchange) (*stage, error) {
+	// smallSort is the most rows that one task sorts faster than several would share out.
+	const smallSort = 1 << 13
+	s := q.newStage(stageCode{plan: n.Input, layout: n.Layout, divides: physical.MayDivide(n)}, n)
+	if err := s.run(ctx, metrics.StageName(int(n.ID))); err != nil || n.Placement != physical.Ranged {
+		return s, err
+	}
+	if rows := s.sizes().Rows; rows == 0 || rows <= smallSort && n.Origin == physical.Required {
+		return s, nil
+	}
+	return q.placeInRanges(ctx, n, s)
+}
+
+// placeInRanges takes a stage whose rows are all in the first partition. One more stage samples them, for the bounds
+// of the ranges, and another places them.
+func (q *Query) placeInRanges(ctx context.Context, n *physical.Exchange, unplaced *stage) (*stage, error) {
+	const samplesPerBound = 32
+	sizes := unplaced.sizes()
+	read := &physical.Stage{ID: -n.ID, Layout: physical.Layout{Partitions: 1}, Columns: n.Output(), Sizes: sizes}
+	over := func(code stageCode) (*stage, error) {
+		code.plan, code.layout, code.divides = read, n.Layout, true
+		s := q.newStage(code, n)
+		s.dependOn(read.ID, unplaced)
+		return s, s.run(ctx, metrics.StageName(int(n.ID)))
+	}
+	sample, err := over(stageCode{stride: sizes.Rows / int64(n.Partitions*samplesPerBound)})
+	if err != nil {
+		return nil, err
+	}
+	bounds, err := q.boundsOf(ctx, sample, n)
+	if err != nil {
+		return nil, err
+	}
+	sample.drop()
+	placed, err := over(stageCode{bounds: bounds})
+	if !q.hasCluster() {
+		unplaced.drop()
+	}
+	return placed, err
+}
+
+// boundsOf returns the highest key of each partition but the last.
+func (q *Query) boundsOf(ctx context.Context, sample *stage, n *physical.Exchange) (*vector.Batch, error) {
+	exprs := keyExprs(n.Keys)
+	projection, err := eval.Context{Env: q.Env}.Projection(exprs, n.Output())
+	if err != nil {
+		return nil, err
+	}
+	keys := vector.NewBatch(nil, typesOf(exprs))
+	err = sample.each(ctx, core.Partition(0), func(batch *vector.Batch) error {
+		computed, err := projection.Eval(batch)
+		if err == nil {
+			keys.AppendAll(computed)
+		}
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	order := new(sorting.Sorter).Sort(keys.Columns, ordersOf(n.Keys), keys.Len)
+	bounds := vector.NewBatch(nil, typesOf(exprs))
+	for p := 1; p < n.Partitions; p++ {
+		last := max(p*len(order)/n.Partitions-1, 0)
+		bounds.Append(keys, order[last:last+1])
+	}
+	return bounds, nil
+}

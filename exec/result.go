@@ -1,0 +1,157 @@
+package exec
+
+import (
+	"context"
+	"errors"
+	"math"
+
+	"github.com/flint/flint/internal/vector"
+	"github.com/flint/flint/logical"
+	"github.com/flint/flint/physical"
+	"github.com/flint/flint/rdd/core"
+	"github.com/flint/flint/rdd/core/blocks"
+	"github.com/flint/flint/rdd/core/dag"
+	"github.com/flint/flint/types"
+)
+
+const lastStageName = "last stage"
+
+// sink takes the rows that one task computes. Partitions are begun in order, so it may wait for those before its own.
+type sink interface {
+	BeginPartition(partition int) error
+	// Write takes a batch of a partition, in any encoding, as a loan.
+	Write(partition int, batch *vector.Batch) error
+	// EndPartition follows the last batch of a partition, even if it had none.
+	EndPartition(partition int) error
+	// Finish is called after the task's last batch, unless the task failed.
+	Finish() error
+}
+
+// sinkMaker returns the sink of a task.
+type sinkMaker func(*core.Task) (sink, error)
+
+// consumer is where the rows of a last stage go, in the driver's process.
+type consumer struct {
+	newSink sinkMaker
+	// from, if set, is a stage that has computed the rows on a cluster.
+	from *stage
+}
+
+// consume runs a plan whose stages have finished into sinks, one per task.
+func (q *Query) consume(ctx context.Context, p logical.Plan, divides bool, newSink sinkMaker) error {
+	code := stageCode{plan: p, layout: physical.Layout{Partitions: 1}, divides: divides}
+	last, to := q.newStage(code, p), &consumer{newSink: newSink}
+	if q.hasCluster() {
+		if limit, ok := p.(*physical.CollectLimit); ok {
+			last.limit = max(physical.Reach(&limit.Limit), 1)
+		}
+		if err := last.run(ctx, lastStageName); err != nil {
+			return err
+		}
+		to.from, last = last, &stage{stageCode: code, query: q, credited: p}
+	}
+	last.consumer = to
+	err := last.run(ctx, lastStageName)
+	if lost, ok := errors.AsType[*dag.FetchError](err); ok {
+		return blocks.ErrCorrupt.Errorf("%s", lost)
+	}
+	return err
+}
+
+// mostTries bounds the runs of a last stage that finds its input or its own spills corrupt.
+const mostTries = 4
+
+// Stream runs a plan whose stages have finished, and passes its rows to yield in order, until that returns false.
+// The batches are flat, and are the caller's to keep. It starts again after a lost block, if it has given no rows.
+func (q *Query) Stream(ctx context.Context, p logical.Plan, yield func(*vector.Batch) bool) error {
+	for tries, given := 1, false; ; tries++ {
+		err := q.stream(ctx, p, func(batch *vector.Batch) bool {
+			given = true
+			return yield(batch)
+		})
+		if given || tries == mostTries || !errors.Is(err, blocks.ErrCorrupt) {
+			return err
+		}
+	}
+}
+
+// Collect is Stream into one batch. It stops once that has more rows than most.
+func (q *Query) Collect(ctx context.Context, p logical.Plan, most int64) (*vector.Batch, error) {
+	for tries := 1; ; tries++ {
+		rows := vector.NewBatch(nil, logical.TypesOf(p.Output()))
+		err := q.stream(ctx, p, func(batch *vector.Batch) bool {
+			rows.AppendAll(batch)
+			return rows.Rows() <= most
+		})
+		if tries == mostTries || !errors.Is(err, blocks.ErrCorrupt) {
+			return rows, err
+		}
+	}
+}
+
+func (q *Query) stream(ctx context.Context, p logical.Plan, yield func(*vector.Batch) bool) error {
+	columns := logical.TypesOf(p.Output())
+	if limit, ok := p.(*physical.CollectLimit); ok {
+		yield = limited(limit, columns, yield)
+	}
+	batches := core.NewStream[*vector.Batch](q.executor.Cores())
+	newSink := func(task *core.Task) (sink, error) { return streamSink{batches, task, columns}, nil }
+	return batches.Read(ctx, func(ctx context.Context) error {
+		return core.Protect(func() error { return q.consume(ctx, p, physical.MayDivide(p), newSink) })
+	}, yield)
+}
+
+// limited applies the limit that a plan leaves to its reader.
+func limited(limit *physical.CollectLimit, columns []types.Type, yield func(*vector.Batch) bool) func(*vector.Batch) bool {
+	wanted := blocks.Selection{Skip: limit.Offset, Take: limit.Count}
+	if limit.Count == logical.NoLimit {
+		wanted.Take = math.MaxInt64
+	}
+	return func(batch *vector.Batch) bool {
+		from, to := wanted.Pass(batch.Len)
+		if from == to {
+			return wanted.Take > 0
+		}
+		part := vector.NewBatch(nil, columns)
+		part.AppendRange(batch, from, to)
+		return yield(part) && wanted.Take > 0
+	}
+}
+
+type streamSink struct {
+	batches *core.Stream[*vector.Batch]
+	task    *core.Task
+	columns []types.Type
+}
+
+func (s streamSink) BeginPartition(partition int) error { return s.batches.Begin(s.task, partition) }
+
+func (s streamSink) Write(partition int, batch *vector.Batch) error {
+	kept := vector.NewBatch(nil, s.columns)
+	kept.AppendAll(batch)
+	return s.batches.Put(s.task, partition, kept)
+}
+
+func (s streamSink) EndPartition(partition int) error {
+	s.batches.End(partition)
+	return nil
+}
+
+func (streamSink) Finish() error { return nil }
+
+// resultReader returns a producer, in the driver's process, with a partition for each output of a finished stage.
+func (s *stage) resultReader() producer {
+	return producer{columns: s.plan.Output(), partitions: s.tasks, create: func(t *task) operator {
+		return &resultOperator{t.newReader(logical.TypesOf(s.plan.Output())), s}
+	}}
+}
+
+type resultOperator struct {
+	*batchReader
+	stage *stage
+}
+
+func (o *resultOperator) open(task int) error {
+	o.startOn(core.ReadResult(o.ctx, o.stage.query.scheduler.Fetch(), o.stage.result, task, core.Partition(0)))
+	return nil
+}

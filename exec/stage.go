@@ -1,0 +1,195 @@
+package exec
+
+import (
+	"context"
+	"slices"
+
+	"github.com/flint/flint/catalog/folder"
+	"github.com/flint/flint/catalog/folder/write"
+	"github.com/flint/flint/internal/vector"
+	"github.com/flint/flint/logical"
+	"github.com/flint/flint/physical"
+	"github.com/flint/flint/rdd/core"
+	"github.com/flint/flint/rdd/core/dag"
+	"github.com/flint/flint/types"
+)
+
+// stageCode is what the tasks of a stage do, as plain data.
+type stageCode struct {
+	plan   logical.Plan
+	layout physical.Layout
+	// bounds is set for a layout of ranges. A stride keeps only every so manyth row, and a limit the first of each task.
+	bounds        *vector.Batch
+	stride, limit int64
+	// caching is set if the output outlasts the statement.
+	caching *Caching
+	// delegation is set if the rows go to files, which the tasks write for the driver to commit.
+	delegation *write.Delegation
+	// divides is set if partitions may be cut to suit the number of slots.
+	divides      bool
+	tasks, slots int
+	parents      map[physical.StageID]parent
+}
+
+// parent is a stage that the plan reads, or takes a runtime filter from.
+type parent struct {
+	id      dag.StageID
+	layout  physical.Layout
+	columns []types.Type
+}
+
+// stage is a plan with no exchange in it, as the scheduler sees it: a core.RDD.
+type stage struct {
+	stageCode
+	query *Query
+	// credited is the node that shows what the stage writes.
+	credited logical.Plan
+	// consumer is set for a last stage, whose rows are passed on and not kept.
+	consumer *consumer
+	reads    map[dag.StageID]*stage
+	caches   []*Cached
+	claims   core.Claims
+	filters  keySets
+	// shipping is the context of the job that ships the stage, which may have to read a source for that.
+	shipping context.Context
+	// locality belongs to the scheduler.
+	locality locality
+
+	// These are set once the stage has started, and once it has finished.
+	scheduled *core.Stage
+	result    *dag.Result
+	files     []write.File
+}
+
+func (q *Query) newStage(code stageCode, credited logical.Plan) *stage {
+	s := &stage{stageCode: code, query: q, credited: credited, reads: map[dag.StageID]*stage{}}
+	s.parents, s.slots = map[physical.StageID]parent{}, q.scheduler.Slots()
+	logical.Walk(code.plan, func(p logical.Plan) bool {
+		switch n := p.(type) {
+		case *physical.Stage:
+			s.dependOn(n.ID, q.readable[n.ID])
+		case *physical.Scan:
+			for _, f := range n.RuntimeFilters {
+				s.dependOn(f.Stage, q.readable[f.Stage])
+			}
+			if cached, ok := n.Source.(*Cached); ok {
+				s.caches = append(s.caches, cached)
+				s.reads[cached.stage.scheduled.ID] = cached.stage
+			}
+		}
+		return true
+	})
+	return s
+}
+
+// dependOn passes over the nil of a runtime filter's stage that has been released.
+func (s *stage) dependOn(id physical.StageID, on *stage) {
+	if on != nil {
+		s.parents[id] = parent{on.scheduled.ID, on.layout, logical.TypesOf(on.plan.Output())}
+		s.reads[on.scheduled.ID] = on
+	}
+}
+
+func (s *stage) isInProcess() bool { return s.consumer != nil || !s.query.hasCluster() }
+
+// run schedules the stage, and waits for its outputs.
+func (s *stage) run(ctx context.Context, name string) (err error) {
+	q, inProcess, sharing := s.query, s.isInProcess(), physical.SharingOf(s.plan)
+	s.tasks, s.shipping = s.countTasks(sharing), ctx
+	// The tasks of one process share what they may. Those of a cluster share only what they must, by being one.
+	shares := sharing == physical.MustShare || inProcess && (sharing == physical.MayShare || !s.isRepeatable())
+	s.scheduled, err = q.scheduler.NewStage(s, core.StageOptions{
+		Name: name, Settings: q.Env.Settings, InProcess: inProcess,
+		Traits: dag.Traits{Claims: inProcess, AllOrNothing: shares, Once: s.consumer != nil, Private: s.caching == nil},
+	})
+	if err != nil {
+		return err
+	}
+	for _, cached := range s.caches {
+		cached.retainLineage()
+	}
+	q.mu.Lock()
+	q.lineage = append(q.lineage, s)
+	q.mu.Unlock()
+	if s.result, err = s.scheduled.Run(ctx); err == nil && !inProcess {
+		err = s.account()
+	}
+	return err
+}
+
+// isRepeatable reports whether the plan's sources would give the same splits again, as a user's own need not.
+func (s *stage) isRepeatable() bool {
+	return !slices.ContainsFunc(nodesOf(s.plan), func(p logical.Plan) bool {
+		scan, ok := p.(*physical.Scan)
+		if !ok {
+			return false
+		}
+		_, isFiles := scan.Source.(*folder.Source)
+		_, isCached := scan.Source.(*Cached)
+		return !isFiles && !isCached
+	})
+}
+
+// sizes returns those of a finished stage.
+func (s *stage) sizes() *physical.Sizes {
+	sizes := &physical.Sizes{}
+	sizes.PartitionRows, sizes.PartitionBytes = dag.Totals(s.result.Outputs(), s.layout.Partitions)
+	for p, rows := range sizes.PartitionRows {
+		sizes.Rows += rows
+		sizes.Bytes += sizes.PartitionBytes[p]
+	}
+	return sizes
+}
+
+// each passes a slice of every output of a finished stage to f, on the calling goroutine.
+func (s *stage) each(ctx context.Context, slice core.Slice, f func(*vector.Batch) error) (err error) {
+	reader := newBatchReader(ctx, logical.TypesOf(s.plan.Output()), s.query.batchRows(), nil)
+	defer reader.close()
+	for task := 0; task < s.tasks && err == nil; task++ {
+		reader.startOn(core.ReadResult(ctx, s.query.scheduler.Fetch(), s.result, task, slice))
+		err = drain(reader, f)
+	}
+	return err
+}
+
+func (s *stage) drop() {
+	s.scheduled.Drop()
+	s.filters.release()
+}
+
+func (s *stage) release() {
+	s.scheduled.Release()
+	s.filters.release()
+	for _, cached := range s.caches {
+		cached.releaseLineage()
+	}
+}
+
+// Tasks implements core.RDD.
+func (s *stage) Tasks() int { return s.tasks }
+
+// Dependencies implements core.RDD.
+func (s *stage) Dependencies() (stages []*core.Stage, _ error) {
+	for _, read := range s.reads {
+		stages = append(stages, read.scheduled)
+	}
+	return stages, nil
+}
+
+// Load implements core.RDD.
+func (s *stage) Load(ctx context.Context, inputs *dag.Inputs) (core.Program, error) {
+	p := &program{stageCode: s.stageCode, local: s, counters: s.query.counters(s.credited)}
+	return p, p.compile(ctx, s.query, inputs)
+}
+
+// Accept implements core.RDD.
+func (*stage) Accept(*dag.Output) {}
+
+// nodesOf lists the nodes of a plan, in an order that is the same in every process.
+func nodesOf(p logical.Plan) (nodes []logical.Plan) {
+	logical.Walk(p, func(p logical.Plan) bool {
+		nodes = append(nodes, p)
+		return true
+	})
+	return nodes
+}

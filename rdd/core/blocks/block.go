@@ -1,0 +1,47 @@
+package blocks
+
+import "math"
+
+// Live is records in memory, in the form that their owner computes with. It is safe for concurrent use.
+type Live interface {
+	// AppendEncoded appends the records from one position up to another to a frame.
+	AppendEncoded(frame []byte, from, to int) []byte
+}
+
+// Block is the records from From up to To of a frame, or else of some live ones. The zero Block ends a Reader.
+type Block struct {
+	// Frame is aligned to 8.
+	Frame    []byte
+	Live     Live
+	From, To int
+
+	compression Compression
+}
+
+// IsEnd reports whether there are no more blocks.
+func (b Block) IsEnd() bool { return b.Frame == nil && b.Live == nil }
+
+// Reader is a stream of blocks.
+type Reader interface {
+	// Next returns a block, as a loan until the next call or Close.
+	Next() (Block, error)
+	Close()
+}
+
+// Selection is some of the records in the buckets from From up to To: Take of them, after the first Skip.
+type Selection struct {
+	From, To   int
+	Skip, Take int64
+}
+
+// Buckets selects all records in the buckets from one up to another.
+func Buckets(from, to int) Selection { return Selection{From: from, To: to, Take: math.MaxInt64} }
+
+// Pass moves past the next so many records, and returns which of them are selected.
+func (s *Selection) Pass(records int) (from, to int) {
+	skipped := min(s.Skip, int64(records))
+	taken := min(s.Take, int64(records)-skipped)
+	s.Skip -= skipped
+	s.Take -= taken
+	return int(skipped), int(skipped + taken)
+}
