@@ -5,12 +5,20 @@ import (
 	"strings"
 
 	"github.com/flint/flint/catalog"
+	"github.com/flint/flint/format"
 	"github.com/flint/flint/logical"
 	"github.com/flint/flint/logical/unresolved"
 	"github.com/flint/flint/types"
 )
 
-var fileFormats = []string{"parquet", "csv", "json", "text", "orc", "avro"}
+// sparkFormats are those that Spark reads by path. One that Flint lacks is then refused as a format, not as a table.
+var sparkFormats = []string{"parquet", "csv", "json", "text", "orc", "avro"}
+
+// isFileFormat reports whether a name may stand before a path, as in parquet.`sales`.
+func isFileFormat(name string) bool {
+	_, err := format.ByName(name)
+	return err == nil || slices.Contains(sparkFormats, name)
+}
 
 func (a *analyzer) table(name []string, in surroundings) *relation {
 	if c := in.ctes.find(name); c != nil {
@@ -21,7 +29,7 @@ func (a *analyzer) table(name []string, in surroundings) *relation {
 		found, err := in.catalog.Relation(a.ctx, name)
 		format := strings.ToLower(name[0])
 		switch {
-		case found == nil && len(name) == 2 && slices.Contains(fileFormats, format):
+		case found == nil && len(name) == 2 && isFileFormat(format):
 			return a.files(&unresolved.Files{Format: format, Paths: name[1:]}, in)
 		case !a.ok(err):
 			return noColumns()
