@@ -26,8 +26,12 @@ func TestRules(t *testing.T) {
 
 func runCase(t *testing.T, d *datadriven.TestData) string {
 	var rule, change string
-	if d.Cmd != "plan" {
+	switch d.Cmd {
+	case "fires", "declines":
 		d.ScanArgs(t, "rule", &rule)
+	case "plan":
+	default:
+		d.Fatalf(t, "the commands are fires, declines and plan, not %s", d.Cmd)
 	}
 	analyzed, q := analyze(t, d.Input)
 	q.Trace = func(name string, before, after logical.Plan) {
