@@ -2,7 +2,6 @@ package cluster
 
 import (
 	"context"
-	"flag"
 	"iter"
 	"regexp"
 	"strings"
@@ -14,14 +13,8 @@ import (
 	"github.com/flint/flint/e2e/sqltest"
 )
 
-var allConfigs = flag.Bool("all-configs", false, "run the SQL tests on executors under every configuration")
-
 func TestSQL(t *testing.T) {
-	configs := []sqltest.Config{sqltest.Default}
-	if *allConfigs {
-		configs = sqltest.Configs
-	}
-	for _, config := range configs {
+	for _, config := range sqltest.Configs {
 		t.Run(config.Name, func(t *testing.T) { sqltest.RunFolder(t, "../testdata/sql", config, Master("local-cluster[2,1]")) })
 	}
 }
