@@ -5,5 +5,6 @@
 //	go run ./cmd/compare                                  the whole table, in about 40 minutes
 //	go run ./cmd/compare -vs duckdb h ds events           some suites, beside one peer
 //	go run ./cmd/compare -vs duckdb -runs 1 h:10          at another scale
+//	go run ./cmd/compare -vs '' h:0.1 ds:0.1              only check the answers
 //	go run ./cmd/compare -vs 'flint --conf spark.sql.adaptive.enabled=false' h      beside other flags of Flint's
 package main

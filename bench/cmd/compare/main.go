@@ -16,7 +16,7 @@ import (
 var (
 	runs    = flag.Int("runs", 3, "timed runs of each query; the best counts")
 	ours    = flag.String("engine", "flint", "flint, and flags for it")
-	theirs  = flag.String("vs", "duckdb;one-core;spark", "peers, separated by semicolons: duckdb, spark, one-core (Flint on one), or flint and flags for it")
+	theirs  = flag.String("vs", "duckdb;one-core;spark", "peers, separated by semicolons: duckdb, spark, one-core (Flint on one), or flint and flags for it; with none, the answers are only checked")
 	data    = flag.String("data", filepath.Join(os.TempDir(), "flint-bench"), "where generated files are kept")
 	only    = flag.String("only", "", "the names of some queries, separated by commas")
 	shell   = flag.String("shell", "", "a sqlshell binary; by default one is built")
@@ -47,7 +47,9 @@ func main() {
 			log.Fatalf("%s: %v", name, err)
 		}
 	}
-	fmt.Println(strings.Join(table, "\n"))
+	if *theirs != "" {
+		fmt.Println(strings.Join(table, "\n"))
+	}
 }
 
 // compareAll returns a row of the table for each peer.
@@ -64,7 +66,7 @@ func compareAll(name string) (rows []string, _ error) {
 			return nil, err
 		}
 	}
-	for peer := range strings.SplitSeq(*theirs, ";") {
+	for peer := range strings.FieldsFuncSeq(*theirs, func(r rune) bool { return r == ';' }) {
 		if peer == "spark" && s.scale > 1 && flag.NArg() == 0 {
 			continue // it would take longer than all the rest
 		}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"database/sql"
 	_ "embed"
+	"errors"
 	"fmt"
 	"log"
 	"math"
@@ -89,6 +90,9 @@ var finalLimit = regexp.MustCompile(`(?i)\sLIMIT\s+\d+$`)
 // checkAnswers compares rows in any order. Where they differ under a final LIMIT, which may cut through ties, it
 // compares them without it.
 func (s *suite) checkAnswers(pair [2]*engine) error {
+	if len(s.queries) == 0 {
+		return errors.New("there is no query to check")
+	}
 	for _, q := range s.queries {
 		same, err := agree(pair, q.text)
 		if err == nil && !same && finalLimit.MatchString(q.text) {
@@ -100,6 +104,7 @@ func (s *suite) checkAnswers(pair [2]*engine) error {
 			return fmt.Errorf("%s: the answer is not DuckDB's", q.name)
 		}
 	}
+	log.Printf("%s: all %d answers of %s are DuckDB's", s.title, len(s.queries), *ours)
 	return nil
 }
 
