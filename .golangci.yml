@@ -2,7 +2,7 @@ version: "2"
 linters:
   default: standard
   disable: [govet] # .ci/run has go vet do that
-  enable: [depguard, errorlint, misspell, revive, unconvert, unparam]
+  enable: [depguard, errorlint, exhaustive, misspell, revive, unconvert, unparam]
   settings:
     misspell:
       locale: ""
@@ -16,6 +16,12 @@ linters:
     errcheck:
       exclude-functions:
         - (*github.com/flint/flint.Session).Close
+    # A switch or a map over types.Kind or vector.Layout names every value, default or not, so that a new one is decided
+    # on at each. One that is right for any new value says why, after //exhaustive:ignore.
+    exhaustive:
+      check: [switch, map]
+      # There is no setting for "only these". This leaves out other modules, and all of ours but types and internal/vector.
+      ignore-enum-types: '^([^g]|go|github\.com/[^s])|/flint(\.|/[^ti]|/internal/[^v])|\.(ErrorClass|Encoding)$'
     errorlint:
       asserts: false
     depguard:

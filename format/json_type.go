@@ -56,6 +56,7 @@ var typesByJSONName = func() map[string]types.Type {
 
 // MarshalJSON writes a name, or an object for a nested type.
 func (t JSONType) MarshalJSON() ([]byte, error) {
+	//exhaustive:ignore any other type is written as its name
 	switch t.Kind() {
 	case types.KindArray:
 		return json.Marshal(jsonNested{Type: "array", Element: &JSONType{t.Element()}, ContainsNull: true})

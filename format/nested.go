@@ -9,6 +9,7 @@ import (
 
 // WithFields returns a nested type of the same kind as t, with other fields.
 func WithFields(t types.Type, fields types.Schema) types.Type {
+	//exhaustive:ignore t is nested
 	switch t.Kind() {
 	case types.KindArray:
 		return types.Array(fields[0].Type)

@@ -120,10 +120,12 @@ func (t *translator) constantSQL(v *vector.Vector, row int) string {
 	if v.IsNull(row) {
 		return choose(v.Type == types.Null, "NULL", cast("NULL"))
 	}
+	//exhaustive:ignore the rest are refused below
 	switch v.Type.Kind() {
 	case types.KindBoolean:
 		return strconv.FormatBool(v.Bool(row))
 	case types.KindTinyInt, types.KindSmallInt, types.KindInt, types.KindBigInt:
+		//exhaustive:ignore an INT has no suffix
 		suffix := map[types.Kind]string{types.KindTinyInt: "Y", types.KindSmallInt: "S", types.KindBigInt: "L"}[v.Type.Kind()]
 		return fmt.Sprintf("(%d%s)", v.Integer(row), suffix)
 	case types.KindFloat, types.KindDouble:

@@ -68,6 +68,8 @@ func (t *translator) literal(v *vector.Vector, row int) *wire.Literal {
 		for i := range v.Type.Fields() {
 			l.Struct.Items = append(l.Struct.Items, t.literal(v.Children[i], row))
 		}
+	case types.KindNull:
+		// Always NULL, which went above.
 	}
 	return l
 }

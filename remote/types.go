@@ -34,7 +34,9 @@ func exportType(t types.Type) *wire.Type {
 		w.Struct = &wire.Type_Struct{Fields: mapped(t.Fields(), func(f types.Field) *wire.Type_Field {
 			return &wire.Type_Field{Name: f.Name, Type: exportType(f.Type), Nullable: true}
 		})}
-	default:
+	case types.KindNull, types.KindBoolean, types.KindTinyInt, types.KindSmallInt, types.KindInt, types.KindBigInt,
+		types.KindFloat, types.KindDouble, types.KindString, types.KindBinary, types.KindDate, types.KindTimestamp,
+		types.KindTimestampNTZ, types.KindCalendarInterval:
 		*plainTypes(w)[t] = &wire.Empty{}
 	}
 	return w
@@ -101,6 +103,7 @@ func importUnits(w *wire.Type_Units, largest, smallest types.Unit) (_ types.Type
 
 // typeSQL is Type.String with every field's name quoted.
 func typeSQL(t types.Type) string {
+	//exhaustive:ignore any other type is spelled by its name
 	switch t.Kind() {
 	case types.KindArray:
 		return "array<" + typeSQL(t.Element()) + ">"

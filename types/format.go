@@ -2,12 +2,6 @@ package types
 
 import "fmt"
 
-var kindNames = [...]string{
-	KindNull: "void", KindBoolean: "boolean", KindTinyInt: "tinyint", KindSmallInt: "smallint", KindInt: "int",
-	KindBigInt: "bigint", KindFloat: "float", KindDouble: "double", KindString: "string", KindBinary: "binary",
-	KindDate: "date", KindTimestamp: "timestamp", KindTimestampNTZ: "timestamp_ntz", KindCalendarInterval: "interval",
-}
-
 var unitNames = [...]string{Year: "year", Month: "month", Day: "day", Hour: "hour", Minute: "minute", Second: "second"}
 
 // String returns the unit's name in lower case.
@@ -16,6 +10,34 @@ func (u Unit) String() string { return unitNames[u] }
 // String returns the type as Spark's typeof writes it: decimal(5,2), array<int>, interval day to second.
 func (t Type) String() string {
 	switch t.kind {
+	case KindNull:
+		return "void"
+	case KindBoolean:
+		return "boolean"
+	case KindTinyInt:
+		return "tinyint"
+	case KindSmallInt:
+		return "smallint"
+	case KindInt:
+		return "int"
+	case KindBigInt:
+		return "bigint"
+	case KindFloat:
+		return "float"
+	case KindDouble:
+		return "double"
+	case KindString:
+		return "string"
+	case KindBinary:
+		return "binary"
+	case KindDate:
+		return "date"
+	case KindTimestamp:
+		return "timestamp"
+	case KindTimestampNTZ:
+		return "timestamp_ntz"
+	case KindCalendarInterval:
+		return "interval"
 	case KindDecimal:
 		return fmt.Sprintf("decimal(%d,%d)", t.Precision(), t.Scale())
 	case KindYearMonthInterval, KindDayTimeInterval:
@@ -31,5 +53,5 @@ func (t Type) String() string {
 	case KindStruct:
 		return t.Fields().String()
 	}
-	return kindNames[t.kind]
+	return fmt.Sprintf("kind %d", t.kind)
 }

@@ -32,6 +32,7 @@ func extreme(name string, wanted choice, doc string, example builtin.Example) *b
 			return []types.Type{t}, t, nil
 		},
 		NewAccumulator: func(call *builtin.Call, arena *memory.Arena) (builtin.Accumulator, error) {
+			//exhaustive:ignore these are fast paths, and the chooser serves any layout
 			switch t := call.Result; vector.LayoutOf(t) {
 			case vector.Int32:
 				return newIntegerExtreme[int32](arena, t, wanted), nil

@@ -203,6 +203,7 @@ func (s *exactSum) Final(from, to int, out *vector.Vector) error {
 		if !ok || total.count == 0 {
 			out.SetNull(i)
 		}
+		//exhaustive:ignore an exact sum is a decimal, a BIGINT or an interval
 		switch out.Layout() {
 		case vector.Int128:
 			vector.Values[decimal.Int128](out)[i] = value

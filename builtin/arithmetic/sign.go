@@ -30,6 +30,7 @@ func init() {
 
 // negation negates every value, or only the negative ones.
 func negation(call *builtin.Call, always bool) kernel.Func {
+	//exhaustive:ignore the signature admits only numbers and intervals
 	switch vector.LayoutOf(call.Result) {
 	case vector.Int8:
 		return negateIntegers[int8](call, always)

@@ -78,6 +78,7 @@ func partsOf(call *builtin.Call, position int, kind types.Kind) (parts []types.T
 	if position >= len(call.Args) {
 		return nil, declare.WrongCount(call)
 	} else if arg := call.Args[position]; arg.Type.Kind() != kind || arg.Arity > 0 {
+		//exhaustive:ignore lambdas run only over these
 		return nil, declare.WrongType(call, position, map[types.Kind]string{types.KindArray: "ARRAY", types.KindMap: "MAP"}[kind])
 	}
 	for _, field := range call.Args[position].Type.Fields() {

@@ -164,6 +164,8 @@ func hashValue(a algorithm, v *vector.Vector, row int, hash uint64) uint64 {
 			hash = hashValue(a, child, row, hash)
 		}
 		return hash
+	case vector.Bool, vector.Int8, vector.Int16, vector.Int32:
+		// Hashed as one word.
 	}
 	return a.word(uint32(v.Integer(row)), hash)
 }

@@ -198,6 +198,7 @@ var plainName = regexp.MustCompile(`^[a-zA-Z_]\w*$`)
 
 // spell writes a type that inference gives as SQL.
 func spell(t types.Type) string {
+	//exhaustive:ignore any other type is spelled by its name
 	switch t.Kind() {
 	case types.KindArray:
 		return "ARRAY<" + spell(t.Element()) + ">"

@@ -28,6 +28,7 @@ func extreme(name, example string, sign int) declare.Function {
 			return t, nil
 		},
 		Compile: func(call *builtin.Call) (kernel.Func, error) {
+			//exhaustive:ignore these are fast paths, and the loop below serves any layout
 			switch vector.LayoutOf(call.Result) {
 			case vector.Int32:
 				return extremeInteger[int32](sign > 0), nil

@@ -57,6 +57,9 @@ func slot(v *vector.Vector, row int) uint32 {
 		code = math.Float64bits(vector.Values[float64](v)[row])
 	case types.KindString:
 		code = uint64(murmur.Bytes(v.Bytes(row), 42))
+	case types.KindNull, types.KindDecimal, types.KindBinary, types.KindCalendarInterval, types.KindArray, types.KindMap,
+		types.KindStruct:
+		// These share one slot.
 	}
 	return murmur.Int(uint32(code^code>>32), 0)
 }

@@ -83,6 +83,7 @@ func withinGroup(name, doc, example string, read func(*sample, float64, *vector.
 }
 
 func interpolatedType(t types.Type) types.Type {
+	//exhaustive:ignore the signature admits only numbers and intervals
 	switch t.Kind() {
 	case types.KindYearMonthInterval:
 		return types.Interval(types.Year, types.Month)
@@ -178,6 +179,7 @@ func asDouble(v *vector.Vector, row int) float64 {
 
 // appendNumber is the reverse of asDouble.
 func appendNumber(out *vector.Vector, value float64) {
+	//exhaustive:ignore the signature admits only numbers and intervals
 	switch row := out.Grow(1); out.Type.Kind() {
 	case types.KindDouble:
 		vector.Values[float64](out)[row] = value

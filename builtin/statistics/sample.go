@@ -31,6 +31,7 @@ func (s *sample) load(b *bag, entries []int32, descending bool) {
 	weights := counts(b.kept)
 	for i, entry := range entries {
 		var order uint64
+		//exhaustive:ignore these are fast paths, and asDouble serves any number
 		switch s.values.Layout() {
 		case vector.Float64:
 			order = vector.OrderedFloat(vector.Values[float64](s.values)[entry])

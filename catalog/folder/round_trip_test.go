@@ -77,6 +77,8 @@ func appendRandom(v *vector.Vector, r *rand.Rand, few, nullable bool) {
 			appendRandom(child, r, few, true)
 		}
 		v.AppendRow(fields, 0)
+	case vector.Intervals:
+		// Parquet cannot hold these.
 	}
 }
 

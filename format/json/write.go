@@ -91,6 +91,10 @@ func (w *writer) newAppender(t types.Type) text.Appender {
 			}
 			return bare(dst, v, row)
 		}
+	case types.KindNull, types.KindBoolean, types.KindTinyInt, types.KindSmallInt, types.KindInt, types.KindBigInt,
+		types.KindDecimal, types.KindString, types.KindBinary, types.KindDate, types.KindTimestamp, types.KindTimestampNTZ,
+		types.KindYearMonthInterval, types.KindDayTimeInterval, types.KindCalendarInterval:
+		// Bare or quoted, below.
 	}
 	if t.IsNumeric() || t == types.Boolean {
 		return w.output.NewAppender(t)

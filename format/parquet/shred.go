@@ -32,7 +32,8 @@ func shred(v *vector.Vector, at entries, repetition, definition int32, optional 
 		repetition, definition = repetition+1, definition+1
 		at = at.items(vector.Values[vector.Span](v), repetition)
 	case vector.Fields:
-	default:
+	case vector.Bool, vector.Int8, vector.Int16, vector.Int32, vector.Int64, vector.Float32, vector.Float64, vector.Int128,
+		vector.Intervals, vector.Views:
 		return leaf(v, at)
 	}
 	for i, child := range v.Children {

@@ -137,6 +137,8 @@ func (c *chunkEncoder) appendPage(header writtenHeader) (err error) {
 var errPageTooLarge = errors.New("the values of one Parquet page come to over 1GiB")
 
 // keyTypes are the types under which values are told apart: by their bits, so that both zeros are kept.
+//
+//exhaustive:ignore the other layouts get no dictionary
 var keyTypes = map[vector.Layout]types.Type{
 	vector.Int8: types.TinyInt, vector.Int16: types.SmallInt, vector.Int32: types.Int, vector.Float32: types.Int,
 	vector.Int64: types.BigInt, vector.Float64: types.BigInt, vector.Views: types.String,

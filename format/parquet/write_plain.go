@@ -56,6 +56,7 @@ func boundsOfValues(stored pq.Type, v *vector.Vector) (s pq.Statistics) {
 		return s
 	}
 	var low, high int
+	//exhaustive:ignore these are fast paths, and Compare serves any layout
 	switch v.Layout() {
 	case vector.Int32:
 		low, high = extremes(vector.Values[int32](v))

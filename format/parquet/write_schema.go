@@ -53,6 +53,7 @@ func annotate(e *pq.SchemaElement, logical pq.LogicalTypeValue, converted deprec
 
 func (l *layout) declare(e pq.SchemaElement, t types.Type, path []string, at levels) error {
 	count := thrift.New(int32(len(t.Fields())))
+	//exhaustive:ignore describeLeaf has the rest
 	switch t.Kind() {
 	case types.KindCalendarInterval:
 		return format.ErrType.Errorf("Parquet cannot hold the column %s, of type %s", path[0], t)
@@ -75,14 +76,28 @@ func (l *layout) declare(e pq.SchemaElement, t types.Type, path []string, at lev
 	return nil
 }
 
-var storedTypes = map[vector.Layout]pq.Type{
-	vector.Bool: pq.Boolean, vector.Int8: pq.Int32, vector.Int16: pq.Int32, vector.Int32: pq.Int32,
-	vector.Int64: pq.Int64, vector.Float32: pq.Float, vector.Float64: pq.Double,
-	vector.Int128: pq.FixedLenByteArray, vector.Views: pq.ByteArray,
+func storedType(t types.Type) pq.Type {
+	switch vector.LayoutOf(t) {
+	case vector.Bool:
+		return pq.Boolean
+	case vector.Int8, vector.Int16, vector.Int32:
+		return pq.Int32
+	case vector.Int64:
+		return pq.Int64
+	case vector.Float32:
+		return pq.Float
+	case vector.Float64:
+		return pq.Double
+	case vector.Int128:
+		return pq.FixedLenByteArray
+	case vector.Views, vector.Intervals, vector.Spans, vector.Fields:
+		// Of these, only views are leaves.
+	}
+	return pq.ByteArray
 }
 
 func (l *layout) describeLeaf(e *pq.SchemaElement, t types.Type) {
-	e.Type = thrift.New(storedTypes[vector.LayoutOf(t)])
+	e.Type = thrift.New(storedType(t))
 	micros := pq.TimeUnit{Value: &pq.MicroSeconds{}}
 	switch t.Kind() {
 	case types.KindNull:
@@ -107,5 +122,9 @@ func (l *layout) describeLeaf(e *pq.SchemaElement, t types.Type) {
 		} else if t.Precision() > decimal.MaxNarrowPrecision {
 			e.TypeLength = thrift.New[int32](16)
 		}
+	case types.KindBoolean, types.KindInt, types.KindBigInt, types.KindFloat, types.KindDouble, types.KindBinary,
+		types.KindYearMonthInterval, types.KindDayTimeInterval, types.KindCalendarInterval, types.KindArray, types.KindMap,
+		types.KindStruct:
+		// These need no annotation, or are no leaves.
 	}
 }

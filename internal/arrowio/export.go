@@ -79,7 +79,8 @@ func exportColumn(v *vector.Vector, t arrow.DataType) (_ arrow.ArrayData, err er
 			}
 		}
 		buffers = append(buffers, memory.NewBufferBytes(arrow.GetBytes(offsets)), memory.NewBufferBytes(text))
-	default:
+	case vector.Bool, vector.Int8, vector.Int16, vector.Int32, vector.Int64, vector.Float32, vector.Float64, vector.Int128,
+		vector.Intervals:
 		buffers = append(buffers, nil)
 		buffers[1], err = exportValues(v)
 	}
@@ -108,6 +109,8 @@ func exportValues(v *vector.Vector) (_ *memory.Buffer, err error) {
 		return copyOf[float32](v), nil
 	case vector.Float64:
 		return copyOf[float64](v), nil
+	case vector.Int128, vector.Intervals, vector.Views, vector.Spans, vector.Fields:
+		// Intervals are left; the rest do not come here.
 	}
 	buffer := bufferOf(v.Len(), func(row int) arrow.MonthDayNanoInterval {
 		value := vector.Values[vector.Interval](v)[row]

@@ -45,6 +45,10 @@ func exportType(t types.Type) arrow.DataType {
 		return arrow.MapOf(exportType(t.Key()), exportType(t.Element()))
 	case types.KindStruct:
 		return arrow.StructOf(exportFields(t.Fields())...)
+	case types.KindNull, types.KindBoolean, types.KindTinyInt, types.KindSmallInt, types.KindInt, types.KindBigInt,
+		types.KindFloat, types.KindDouble, types.KindString, types.KindBinary, types.KindDate, types.KindTimestamp,
+		types.KindTimestampNTZ, types.KindYearMonthInterval, types.KindDayTimeInterval, types.KindCalendarInterval:
+		// sameTypes has these.
 	}
 	for _, pair := range sameTypes {
 		if pair.sql.Kind() == t.Kind() {

@@ -39,6 +39,7 @@ func (c *caster) number() kernel.Func {
 			return c.narrow(args[0].Integer(row), args[0], row)
 		})
 	}
+	//exhaustive:ignore only booleans and numbers of at most 64 bits come here
 	switch vector.LayoutOf(from) {
 	case vector.Bool, vector.Int8:
 		return converterFrom[int8](to)

@@ -58,6 +58,8 @@ func appendText(dst []byte, zone *calendar.Zone, v *vector.Vector, row int) []by
 		return append(appendEntries(append(dst, '{'), zone, v, row), '}')
 	case types.KindStruct:
 		return append(appendChildren(append(dst, '{'), zone, v, row, ", "), '}')
+	case types.KindNull, types.KindTinyInt, types.KindSmallInt, types.KindInt, types.KindBigInt:
+		// Void has no values, so these are integers.
 	}
 	return strconv.AppendInt(dst, v.Integer(row), 10)
 }

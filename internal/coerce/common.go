@@ -144,6 +144,7 @@ func nested(a, b types.Type, unite func(a, b types.Type) (types.Type, bool)) (ty
 		}
 		fields[i].Type = t
 	}
+	//exhaustive:ignore both types are nested
 	switch a.Kind() {
 	case types.KindArray:
 		return types.Array(fields[0].Type), true

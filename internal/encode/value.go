@@ -43,6 +43,8 @@ func Value(in *vector.Vector, row int, zone *time.Location) any {
 		}
 	case types.KindArray, types.KindMap, types.KindStruct:
 		return nestedValue(in, row, zone)
+	case types.KindNull, types.KindCalendarInterval:
+		// Go has no type for these.
 	}
 	return string(cast.AppendText(nil, zone, in, row))
 }

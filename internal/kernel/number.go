@@ -9,6 +9,7 @@ import (
 
 // SetInteger writes a row of a flat vector with any integer layout, dropping the bits that do not fit.
 func SetInteger(v *vector.Vector, row int, value int64) {
+	//exhaustive:ignore the vector holds integers
 	switch v.Layout() {
 	case vector.Int8, vector.Bool:
 		vector.Values[int8](v)[row] = int8(value)
@@ -107,6 +108,7 @@ func Magnitude(values []int64, nulls []bool) uint64 {
 
 // Step returns a row of any kind of interval as what is added to a date or timestamp.
 func Step(v *vector.Vector, row int) calendar.Interval {
+	//exhaustive:ignore the vector holds intervals
 	switch v.Layout() {
 	case vector.Int32:
 		return calendar.Interval{Months: int32(v.Integer(row))}

@@ -89,6 +89,7 @@ func fillNulls(values, flags []int64, nulls []bool, filler int64) {
 }
 
 func readLane(v *vector.Vector, lane []int64) {
+	//exhaustive:ignore only what fitsLane admits comes here
 	switch v.Layout() {
 	case vector.Bool, vector.Int8:
 		convert(lane, vector.Values[int8](v))
@@ -107,6 +108,7 @@ func readLane(v *vector.Vector, lane []int64) {
 
 // writeLane is the inverse of readLane.
 func writeLane(v *vector.Vector, lane []int64) {
+	//exhaustive:ignore only what fitsLane admits comes here
 	switch v.Layout() {
 	case vector.Bool, vector.Int8:
 		convert(vector.Values[int8](v), lane)

@@ -71,7 +71,7 @@ func fillWords(entries []entry, v *vector.Vector, depth int, order Order) {
 		for i := range entries {
 			entries[i].word = textWord(views[entries[i].row].Bytes(v.Buffers), depth) ^ flip
 		}
-	default:
+	case vector.Intervals, vector.Spans, vector.Fields:
 		for i := range entries {
 			entries[i].word = 1
 		}

@@ -144,6 +144,8 @@ func (v *Vector) adopt(src *Vector, from, to int) {
 				child.AppendRange(src.Children[c], int(span.Offset), int(span.Offset+span.Len))
 			}
 		}
+	case Bool, Int8, Int16, Int32, Int64, Float32, Float64, Int128, Intervals, Fields:
+		// These point to nothing.
 	}
 }
 
@@ -178,6 +180,8 @@ func (v *Vector) scatter(src *Vector, mask int, rows []int32) {
 		for i, child := range v.Children {
 			child.scatter(src.Children[i], mask, rows)
 		}
+	case Bool, Int8, Int16, Int32, Int64, Float32, Float64, Int128, Intervals:
+		// The values are all that these have.
 	}
 }
 

@@ -35,6 +35,8 @@ func Compare(a *Vector, i int, b *Vector, j int) int {
 		return cmp.Compare(x.Len, y.Len)
 	case Fields:
 		return compareChildren(a, i, b, j)
+	case Bool, Int8, Int16, Int32, Int64:
+		// Compared as integers.
 	}
 	return cmp.Compare(a.Integer(i), b.Integer(j))
 }
@@ -104,6 +106,8 @@ func AppendKey(key []byte, v *Vector, row int) []byte {
 		return append(key, 0)
 	case Fields:
 		return appendChildKeys(key, v, row)
+	case Bool, Int8, Int16, Int32, Int64:
+		// Keyed as integers.
 	}
 	return word(key, OrderedInteger(v.Integer(row)))
 }

@@ -31,6 +31,7 @@ func ConstantNull(t types.Type) *Vector {
 
 // ConstantInteger returns a constant of one row, for a type that is stored as an integer of any width.
 func ConstantInteger(t types.Type, value int64) *Vector {
+	//exhaustive:ignore t is stored as an integer
 	switch LayoutOf(t) {
 	case Int8:
 		return ConstantOf(t, int8(value))

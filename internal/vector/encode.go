@@ -28,6 +28,8 @@ func Encode(out []byte, v *Vector) []byte {
 		for _, child := range v.Children {
 			out = Encode(out, child)
 		}
+	case Bool, Int8, Int16, Int32, Int64, Float32, Float64, Int128, Intervals:
+		// The values are all that these have.
 	}
 	return out
 }

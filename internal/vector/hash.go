@@ -41,6 +41,7 @@ func hashViews(views []View, buffers [][]byte, nulls []bool, hashes []uint64) {
 // Hash folds each row of a flat vector into its hash. Start the first column from zeros.
 func Hash(v *Vector, hashes []uint64) {
 	hashes = hashes[:v.length]
+	//exhaustive:ignore these are fast paths, and hashOthers serves any layout
 	switch v.layout {
 	case Bool, Int8:
 		hashIntegers(Values[int8](v), v.Nulls, hashes)

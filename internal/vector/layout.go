@@ -24,18 +24,26 @@ const (
 	Fields                  // no values: a struct has one child per field, each as long as itself
 )
 
-var layoutWidths = [...]int{
+var layoutWidths = table(map[Layout]int{
 	Bool: 1, Int8: 1, Int16: 2, Int32: 4, Int64: 8, Float32: 4, Float64: 8, Int128: 16, Intervals: 16, Views: 16,
 	Spans: 8, Fields: 0,
-}
+})
 
-var kindLayouts = [...]Layout{
+var kindLayouts = table(map[types.Kind]Layout{
 	types.KindNull: Bool, types.KindBoolean: Bool, types.KindTinyInt: Int8, types.KindSmallInt: Int16,
 	types.KindInt: Int32, types.KindBigInt: Int64, types.KindFloat: Float32, types.KindDouble: Float64,
 	types.KindDecimal: Int64, types.KindString: Views, types.KindBinary: Views, types.KindDate: Int32,
 	types.KindTimestamp: Int64, types.KindTimestampNTZ: Int64, types.KindYearMonthInterval: Int32,
 	types.KindDayTimeInterval: Int64, types.KindCalendarInterval: Intervals, types.KindArray: Spans,
 	types.KindMap: Spans, types.KindStruct: Fields,
+})
+
+// table turns a map, in which the linter finds a missing key, into an array, which is faster to read.
+func table[K ~uint8, V any](entries map[K]V) (array [256]V) {
+	for key, value := range entries {
+		array[key] = value
+	}
+	return array
 }
 
 // LayoutOf returns how values of t are stored.

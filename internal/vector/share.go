@@ -166,6 +166,8 @@ func (v *Vector) gatherStored(src *Vector, rows []int32) {
 		for i, child := range v.Children {
 			child.gatherStored(src.Children[i], rows)
 		}
+	case Bool, Int8, Int16, Int32, Int64, Float32, Float64, Int128, Intervals:
+		// The values are all that these have.
 	}
 }
 

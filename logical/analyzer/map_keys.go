@@ -13,6 +13,7 @@ func (a *analyzer) withSortedMaps(e logical.Expr) logical.Expr {
 	if !holdsMap(t) {
 		return e
 	}
+	//exhaustive:ignore the type holds a map, so it is nested
 	switch t.Kind() {
 	case types.KindArray:
 		element := a.variable(-1, "element", t.Element())

@@ -97,6 +97,7 @@ func isOrdinal(v *vector.Vector) bool {
 }
 
 func ordinals(v *vector.Vector, scratch *[]int64) []int64 {
+	//exhaustive:ignore any other vector that comes here holds integers
 	switch v.Layout() {
 	case vector.Float32:
 		return floatOrdinals(vector.Values[float32](v), scratch)

@@ -36,6 +36,7 @@ func fill[T vector.Element](t *rapid.T, v *vector.Vector, values ...T) {
 // Vector draws a flat vector of n rows.
 func Vector(t *rapid.T, typ types.Type, n int) *vector.Vector {
 	v := vector.New(typ)
+	//exhaustive:ignore only the layouts that tests ask for are drawn
 	switch v.Reset(n); v.Layout() {
 	case vector.Bool:
 		fill(t, v, false, true)
