@@ -160,27 +160,27 @@ type liveRun struct {
 	pieces *sync.Pool
 }
 
-func (r *liveRun) AppendEncoded(frame []byte, from, to int) []byte {
+func (r *liveRun) AppendEncoded(frame []byte, from, to int) ([]byte, error) {
 	if to-from == r.rows.Len {
-		return appendEncoded(frame, r.rows)
+		return appendEncoded(frame, r.rows), nil
 	}
 	piece := r.pieces.Get().(*vector.Batch)
 	defer r.pieces.Put(piece)
 	piece.Reset()
 	piece.AppendRange(r.rows, from, to)
-	return appendEncoded(frame, piece)
+	return appendEncoded(frame, piece), nil
 }
 
 // pendingRun is a writer's pending rows, on their way to disk: a blocks.Live.
 type pendingRun struct{ *batchWriter }
 
-func (r pendingRun) AppendEncoded(frame []byte, from, to int) []byte {
+func (r pendingRun) AppendEncoded(frame []byte, from, to int) ([]byte, error) {
 	if r.partitions == 1 {
-		return appendEncoded(frame, r.pending)
+		return appendEncoded(frame, r.pending), nil
 	} else if r.piece == nil {
 		r.piece = vector.NewBatch(r.task.scratch, r.columns)
 	}
 	r.piece.Reset()
 	r.piece.Append(r.pending, r.order[from:to])
-	return appendEncoded(frame, r.piece)
+	return appendEncoded(frame, r.piece), nil
 }

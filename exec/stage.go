@@ -2,7 +2,6 @@ package exec
 
 import (
 	"context"
-	"slices"
 
 	"github.com/flint/flint/catalog/folder"
 	"github.com/flint/flint/catalog/folder/write"
@@ -47,13 +46,15 @@ type stage struct {
 	// consumer is set for a last stage, whose rows are passed on and not kept.
 	consumer *consumer
 	reads    map[dag.StageID]*stage
-	caches   []*Cached
-	claims   core.Claims
-	filters  keySets
+	caches   map[*physical.Scan]*Cached
+	// readsUserSource is set if a source might not give the same splits again.
+	readsUserSource bool
+	claims          core.Claims
+	filters         keySets
 	// shipping is the context of the job that ships the stage, which may have to read a source for that.
 	shipping context.Context
-	// locality belongs to the scheduler.
-	locality locality
+	// leaves belongs to the scheduler.
+	leaves leaves
 
 	// These are set once the stage has started, and once it has finished.
 	scheduled *core.Stage
@@ -62,7 +63,7 @@ type stage struct {
 }
 
 func (q *Query) newStage(code stageCode, credited logical.Plan) *stage {
-	s := &stage{stageCode: code, query: q, credited: credited, reads: map[dag.StageID]*stage{}}
+	s := &stage{stageCode: code, query: q, credited: credited, reads: map[dag.StageID]*stage{}, caches: map[*physical.Scan]*Cached{}}
 	s.parents, s.slots = map[physical.StageID]parent{}, q.scheduler.Slots()
 	logical.Walk(code.plan, func(p logical.Plan) bool {
 		switch n := p.(type) {
@@ -73,8 +74,10 @@ func (q *Query) newStage(code stageCode, credited logical.Plan) *stage {
 				s.dependOn(f.Stage, q.readable[f.Stage])
 			}
 			if cached, ok := n.Source.(*Cached); ok {
-				s.caches = append(s.caches, cached)
-				s.reads[cached.stage.scheduled.ID] = cached.stage
+				s.caches[n] = cached
+				s.reads[cached.id] = cached.stage
+			} else if _, isFiles := n.Source.(*folder.Source); !isFiles {
+				s.readsUserSource = true
 			}
 		}
 		return true
@@ -97,7 +100,7 @@ func (s *stage) run(ctx context.Context, name string) (err error) {
 	q, inProcess, sharing := s.query, s.isInProcess(), physical.SharingOf(s.plan)
 	s.tasks, s.shipping = s.countTasks(sharing), ctx
 	// The tasks of one process share what they may. Those of a cluster share only what they must, by being one.
-	shares := sharing == physical.MustShare || inProcess && (sharing == physical.MayShare || !s.isRepeatable())
+	shares := sharing == physical.MustShare || inProcess && (sharing == physical.MayShare || s.readsUserSource)
 	s.scheduled, err = q.scheduler.NewStage(s, core.StageOptions{
 		Name: name, Settings: q.Env.Settings, InProcess: inProcess,
 		Traits: dag.Traits{Claims: inProcess, AllOrNothing: shares, Once: s.consumer != nil, Private: s.caching == nil},
@@ -115,19 +118,6 @@ func (s *stage) run(ctx context.Context, name string) (err error) {
 		err = s.account()
 	}
 	return err
-}
-
-// isRepeatable reports whether the plan's sources would give the same splits again, as a user's own need not.
-func (s *stage) isRepeatable() bool {
-	return !slices.ContainsFunc(nodesOf(s.plan), func(p logical.Plan) bool {
-		scan, ok := p.(*physical.Scan)
-		if !ok {
-			return false
-		}
-		_, isFiles := scan.Source.(*folder.Source)
-		_, isCached := scan.Source.(*Cached)
-		return !isFiles && !isCached
-	})
 }
 
 // sizes returns those of a finished stage.

@@ -19,20 +19,19 @@ func (s *stage) countTasks(sharing physical.Sharing) int {
 	if s.consumer != nil && s.consumer.from != nil {
 		return min(s.consumer.from.tasks, s.query.executor.Cores())
 	}
-	latest := func(id dag.StageID) []*dag.Output { return s.reads[id].result.Outputs() }
-	portions, local := s.portions(latest)
+	reads := s.planLeaves(func(id dag.StageID) []*dag.Output { return s.reads[id].result.Outputs() })
 	partitions := max(1, physical.CountPartitions(s.plan, func(leaf physical.Node) int {
-		if scan, ok := leaf.(*physical.Scan); ok && portions[leaf] == nil {
-			return s.guessSplits(scan)
+		if portions, known := reads.portions[leaf]; known {
+			return len(portions)
 		}
-		return len(portions[leaf])
+		return s.guessSplits(leaf.(*physical.Scan))
 	}))
 	switch {
 	case s.isInProcess():
 		return min(partitions, s.query.executor.Cores())
 	case sharing == physical.MustShare:
 		return 1
-	case local:
+	case reads.local:
 		return min(partitions, maxTasks) // so that no task needs two executors
 	}
 	return min(partitions, max(tasksPerSlot*s.slots, partitions/partitionsPerTask), maxTasks)
@@ -51,39 +50,34 @@ func (s *stage) guessSplits(scan *physical.Scan) int {
 	return splits
 }
 
-// portions returns, for each leaf that reads outputs, what its partitions read. It also reports whether the stage has
-// just the partitions of one such leaf, each of which lies on one executor.
-func (s *stage) portions(outputs func(dag.StageID) []*dag.Output) (_ map[logical.Plan][]portion, local bool) {
-	portions, shape := map[logical.Plan][]portion{}, readShape{!s.isInProcess(), s.divides, s.slots}
-	aligned := 0
-	for _, read := range physical.Reads(s.plan) {
-		of := s.parents[read.Stage.ID]
-		portions[read.Node] = shape.portions(read, newStageInput(of, outputs(of.id)))
-		if read.Aligned {
-			aligned++
-			local = isByOutput(read)
-		}
-	}
-	if scan := s.onlyCacheScan(); scan != nil {
-		portions[scan] = cachedPortions(outputs(scan.Source.(*Cached).stage.scheduled.ID))
-		return portions, aligned == 0
-	}
-	return portions, local && aligned == 1
+// leaves is what the partitions of a stage read of other stages' outputs.
+type leaves struct {
+	round    dag.RoundID
+	portions map[logical.Plan][]portion
+	// aligned has those of the leaves whose partitions are the stage's own. With local, there is one such leaf, and each
+	// of its portions lies on one executor.
+	aligned [][]portion
+	local   bool
 }
 
-// onlyCacheScan returns the stage's one scan, if that is of cached rows.
-func (s *stage) onlyCacheScan() (found *physical.Scan) {
-	if len(s.caches) != 1 {
-		return nil
-	}
-	for _, node := range nodesOf(s.plan) {
-		if scan, ok := node.(*physical.Scan); ok && scan.Source != s.caches[0] {
-			return nil
-		} else if ok {
-			found = scan
+func (s *stage) planLeaves(outputs func(dag.StageID) []*dag.Output) leaves {
+	l, shape := leaves{portions: map[logical.Plan][]portion{}}, readShape{!s.isInProcess(), s.divides, s.slots}
+	for _, read := range physical.Reads(s.plan) {
+		of := s.parents[read.Stage.ID]
+		l.portions[read.Node] = shape.portions(read, newStageInput(of, outputs(of.id)))
+		if read.Aligned {
+			l.local = len(l.aligned) == 0 && isByOutput(read)
+			l.aligned = append(l.aligned, l.portions[read.Node])
 		}
 	}
-	return found
+	for scan, cached := range s.caches {
+		l.portions[scan] = cachedPortions(outputs(cached.id))
+		if len(s.caches) == 1 {
+			l.local = len(l.aligned) == 0
+			l.aligned = append(l.aligned, l.portions[scan])
+		}
+	}
+	return l
 }
 
 // partitionsOfTask gives each task a run of neighbours, which keeps the order of rows.
@@ -91,22 +85,15 @@ func partitionsOfTask(task, tasks, partitions int) (from, to int) {
 	return task * partitions / tasks, (task + 1) * partitions / tasks
 }
 
-// locality is what PreferredLocations has worked out for some inputs.
-type locality struct {
-	round dag.RoundID
-	// aligned has the portions of the leaves whose partitions are the stage's own.
-	aligned [][]portion
-	local   bool
-}
-
 // PreferredLocations implements core.RDD: the executor that has a task's input, or else the hosts with a good share of it.
 func (s *stage) PreferredLocations(task int, inputs *dag.Inputs) (places []dag.Place) {
 	const leastShare, mostSegments = 0.2, 1000
-	if s.locality.round != inputs.Round {
-		s.findLocality(inputs)
+	if s.leaves.round != inputs.Round {
+		s.leaves = s.planLeaves(func(id dag.StageID) []*dag.Output { return inputs.Outputs[id] })
+		s.leaves.round = inputs.Round
 	}
 	rows, total := map[dag.Place]int64{}, int64(0)
-	for _, portions := range s.locality.aligned {
+	for _, portions := range s.leaves.aligned {
 		from, to := partitionsOfTask(task, s.tasks, len(portions))
 		for _, part := range portions[from:to] {
 			if len(part.segments) > mostSegments {
@@ -114,7 +101,7 @@ func (s *stage) PreferredLocations(task int, inputs *dag.Inputs) (places []dag.P
 			}
 			for _, segment := range part.segments {
 				place := segment.Output.Place
-				if !s.locality.local {
+				if !s.leaves.local {
 					place = dag.Place{Host: place.Host}
 				}
 				n, _ := segment.Size(part.slice)
@@ -129,17 +116,4 @@ func (s *stage) PreferredLocations(task int, inputs *dag.Inputs) (places []dag.P
 		}
 	}
 	return places
-}
-
-func (s *stage) findLocality(inputs *dag.Inputs) {
-	portions, local := s.portions(func(id dag.StageID) []*dag.Output { return inputs.Outputs[id] })
-	s.locality = locality{round: inputs.Round, local: local}
-	for _, read := range physical.Reads(s.plan) {
-		if read.Aligned {
-			s.locality.aligned = append(s.locality.aligned, portions[read.Node])
-		}
-	}
-	if scan := s.onlyCacheScan(); scan != nil {
-		s.locality.aligned = append(s.locality.aligned, portions[scan])
-	}
 }

@@ -1,8 +1,9 @@
 package rdd
 
 import (
+	"cmp"
 	"math"
-	"sync/atomic"
+	"slices"
 
 	"github.com/flint/flint/internal/codec"
 	"github.com/flint/flint/internal/metrics"
@@ -44,31 +45,25 @@ func (r *RDD[T]) Persist(level StorageLevel) *RDD[T] {
 
 func (r *RDD[T]) setLevel(level StorageLevel) {
 	r.mu.Lock()
-	var dropped map[int]*cachedPartition[T]
+	var dropped map[int]*cachedPartition
 	if level != r.level {
-		dropped, r.cached, r.level, r.cachedOn = r.cached, map[int]*cachedPartition[T]{}, level, nil
+		dropped, r.cached = r.cached, map[int]*cachedPartition{}
+		r.level, r.cachedOn = level, nil
 	}
 	r.mu.Unlock()
 	for _, c := range dropped {
-		c.release(r.context.store)
+		c.release()
 	}
 }
 
 // Unpersist frees the partitions that were kept, and keeps no more.
 func (r *RDD[T]) Unpersist() { r.Persist(0) }
 
-// cachedPartition has values while it is resident, and otherwise perhaps frames.
-type cachedPartition[T any] struct {
-	resident blocks.Resident
-	values   [][]T
-	frames   atomic.Pointer[blocks.Kept]
+// cachedPartition is in the store: as values, as frames, or if it did not fit and may not go to disk, not at all.
+type cachedPartition struct {
+	kept *blocks.Kept
 	// inputs is the digest of the shuffles that it was computed from.
 	inputs uint64
-}
-
-func (c *cachedPartition[T]) release(store *blocks.Store) {
-	store.Release(&c.resident)
-	c.frames.Load().Release()
 }
 
 // each passes on the records of a partition. Everything reads an RDD through it.
@@ -81,33 +76,38 @@ func (r *RDD[T]) each(t *attempt, partition int, out sink[T]) error {
 		return compute(t, partition, out)
 	}
 	inputs := r.digestOfInputs(t)
-	if cached != nil && cached.inputs != inputs {
-		r.replaceCached(partition, cached, nil, level)
-	} else if cached != nil {
-		if given, found, err := r.readCached(t, cached, out); found {
+	if cached != nil && cached.inputs == inputs {
+		if found, err := r.readCached(t, cached, out); found {
 			metrics.TimelineOf(t.ctx).Add(metrics.CacheHits, 1)
-			return err
-		} else if r.replaceCached(partition, cached, nil, level); given {
 			return err
 		}
 	}
+	r.replaceCached(partition, cached, nil, level)
 	metrics.TimelineOf(t.ctx).Add(metrics.CacheMisses, 1)
 	w := r.newCacheWriter(t, level)
-	w.made.inputs = inputs
-	defer w.abandon()
+	made := &cachedPartition{w.frames.kept, inputs}
+	defer func() { made.release() }()
 	err := compute(t, partition, func(record T) error {
 		if err := w.add(record); err != nil {
 			return err
 		}
 		return out(record)
 	})
-	if err == nil && t.ctx.Err() == nil {
-		if cached, err = w.finish(); cached != nil {
-			r.replaceCached(partition, nil, cached, level)
-			t.noteCached(r.node, partition)
-		}
+	if err != nil || t.ctx.Err() != nil {
+		return err
+	} else if err := cmp.Or(w.flush(), w.frames.finish()); err != nil {
+		return err
 	}
-	return err
+	r.replaceCached(partition, nil, made, level)
+	t.noteCached(r.node, partition)
+	made = nil
+	return nil
+}
+
+func (c *cachedPartition) release() {
+	if c != nil {
+		c.kept.Release()
+	}
 }
 
 // digestOfInputs changes if a shuffle before the node was lost and came out differently. What was cached until then
@@ -127,141 +127,84 @@ func (n *node) digestOfInputs(t *attempt) (digest uint64) {
 }
 
 // replaceCached releases whichever of the two is not wanted.
-func (r *RDD[T]) replaceCached(partition int, old, with *cachedPartition[T], level StorageLevel) {
+func (r *RDD[T]) replaceCached(partition int, old, with *cachedPartition, level StorageLevel) {
 	r.mu.Lock()
 	if r.level == level && r.cached[partition] == old {
 		r.cached[partition], with = with, old
 	}
 	r.mu.Unlock()
-	if with != nil {
-		with.release(r.context.store)
-	}
+	with.release()
 }
 
 // readCached checks a file before it gives any record, so that a corrupt one can be computed again without a trace.
-func (r *RDD[T]) readCached(t *attempt, c *cachedPartition[T], out sink[T]) (given, found bool, err error) {
-	if t.store.Pin(&c.resident) {
-		defer t.store.Unpin(&c.resident)
-		for i := 0; i < len(c.values) && err == nil; i++ {
-			err = each(t, c.values[i], out)
-		}
-		return true, true, err
+func (r *RDD[T]) readCached(t *attempt, c *cachedPartition, out sink[T]) (found bool, err error) {
+	reader, err := c.kept.Open(blocks.Buckets(0, 1))
+	if err != nil {
+		return false, nil
+	} else if c.kept.Check() != nil {
+		reader.Close()
+		return false, nil
 	}
-	kept := c.frames.Load()
-	if kept == nil || kept.Check() != nil {
-		return false, false, nil
-	}
-	unreadable, err := (&frameReader[T]{codec: r.codec()}).readBucket(t, kept.Open, 0, out)
+	unreadable, err := (&frameReader[T]{codec: r.codec()}).read(t, reader, out)
 	if unreadable != nil {
-		return true, false, errUnreadable.Errorf("cannot read a cached partition: %w", unreadable)
+		return true, errUnreadable.Errorf("cannot read a cached partition: %w", unreadable)
 	}
-	return true, true, err
+	return true, err
 }
 
-// cacheWriter keeps records as they pass: as values for as long as it may, and then as frames, or not at all.
+// cacheWriter keeps records as they pass.
 type cacheWriter[T any] struct {
-	task      *attempt
-	rdd       *RDD[T]
-	level     StorageLevel
-	made      *cachedPartition[T]
-	sizer     *codec.Sizer[T]
-	uncharged int64
-	frames    *keeper[T]
+	frames *keeper[T]
+	// sizer is set if the records stay values while they are in memory. chunk has those that are not yet in the store.
+	sizer *codec.Sizer[T]
+	chunk []T
+	bytes int64
 }
 
 func (r *RDD[T]) newCacheWriter(t *attempt, level StorageLevel) *cacheWriter[T] {
-	w := &cacheWriter[T]{task: t, rdd: r, level: level, made: &cachedPartition[T]{}, sizer: codec.NewSizer[T]()}
-	w.made.resident = blocks.Resident{Owner: r.id, Arena: t.budget.NewArena("a cached RDD")}
-	if !level.hasValues() {
-		timeline := metrics.TimelineOf(t.ctx)
-		how := blocks.Keeping{Owner: r.id, NoDisk: !level.hasDisk(), OnEviction: func() { timeline.Add(metrics.Evictions, 1) }}
-		if level != DiskOnly {
-			how.MostMemory = math.MaxInt64
-		}
-		w.frames = newKeeper(t, r.codec(), 1, how)
+	timeline := metrics.TimelineOf(t.ctx)
+	how := blocks.Keeping{
+		Owner: r.id, NoDisk: !level.hasDisk(), Compression: blocks.CompressionOf(t.settings),
+		OnEviction: func() { timeline.Add(metrics.Evictions, 1) },
+	}
+	if level != DiskOnly {
+		how.MostMemory = math.MaxInt64
+	}
+	w := &cacheWriter[T]{frames: newKeeper(t, r.codec(), 1, how)}
+	if level.hasValues() {
+		w.sizer = codec.NewSizer[T]()
 	}
 	return w
 }
 
 func (w *cacheWriter[T]) add(record T) error {
-	const chunkRecords = 1024
-	c := w.made
-	if c == nil {
-		return nil
-	} else if w.frames != nil {
+	const chunkBytes, chunkRecords = 4 * chargeStep, 4096
+	if w.sizer == nil {
 		return w.frames.addOnly(record)
-	} else if len(c.values) == 0 || len(c.values[len(c.values)-1]) == chunkRecords {
-		c.values = append(c.values, nil)
 	}
-	chunk := &c.values[len(c.values)-1]
-	*chunk = append(*chunk, record)
-	if w.uncharged += w.sizer.Size((*chunk)[len(*chunk)-1:]); w.uncharged < chargeStep {
+	w.chunk = append(w.chunk, record)
+	w.bytes += w.sizer.Size(w.chunk[len(w.chunk)-1:])
+	if w.bytes < chunkBytes && len(w.chunk) < chunkRecords {
 		return nil
 	}
-	return w.charge()
+	return w.flush()
 }
 
-func (w *cacheWriter[T]) charge() (err error) {
-	c, more := w.made, w.uncharged
-	if w.uncharged = 0; w.task.store.Admits(w.rdd.id, more) {
-		c.resident.Arena.Charge(more)
-	} else if w.level.hasDisk() {
-		w.frames, err = w.toDisk(c)
-		c.values = nil
-		c.resident.Arena.Release()
-	} else {
-		w.abandon()
-	}
-	return err
+func (w *cacheWriter[T]) flush() error {
+	values := &liveValues[T]{slices.Clone(w.chunk), w.frames.codec}
+	arena, err := w.frames.kept.Room(w.bytes)
+	arena.Charge(w.bytes)
+	w.chunk, w.bytes = w.chunk[:0], 0
+	return cmp.Or(err, w.frames.kept.AppendLive(0, []int32{0, int32(len(values.records))}, values))
 }
 
-func (w *cacheWriter[T]) toDisk(c *cachedPartition[T]) (frames *keeper[T], err error) {
-	frames = newKeeper(w.task, w.rdd.codec(), 1, blocks.Keeping{})
-	for i := 0; i < len(c.values) && err == nil; i++ {
-		err = each(&attempt{}, c.values[i], frames.addOnly)
-	}
-	return frames, err
+// liveValues is records as Go values: a blocks.Live.
+type liveValues[T any] struct {
+	records []T
+	codec   codec.Codec[T]
 }
 
-// finish returns nil if the partition was not kept.
-func (w *cacheWriter[T]) finish() (c *cachedPartition[T], err error) {
-	if w.made != nil && w.frames == nil {
-		err = w.charge()
-	}
-	if c = w.made; c == nil || err != nil {
-		return nil, err
-	}
-	if w.frames == nil {
-		c.resident.Evict = func() bool { w.evict(c); return true }
-		w.task.store.Add(&c.resident)
-	} else if err := w.frames.finish(); err != nil {
-		return nil, err
-	} else {
-		c.frames.Store(w.frames.kept)
-	}
-	w.made = nil
-	return c, nil
-}
-
-// evict drops a partition that cannot be written, as it can be computed again.
-func (w *cacheWriter[T]) evict(c *cachedPartition[T]) {
-	if w.level.hasDisk() {
-		frames, err := w.toDisk(c)
-		if err == nil && frames.finish() == nil {
-			c.frames.Store(frames.kept)
-		} else {
-			frames.kept.Release()
-		}
-	}
-	c.values = nil
-	metrics.TimelineOf(w.task.ctx).Add(metrics.Evictions, 1)
-}
-
-func (w *cacheWriter[T]) abandon() {
-	if w.made != nil {
-		if w.made.resident.Arena.Release(); w.frames != nil {
-			w.frames.kept.Release()
-		}
-		w.made = nil
-	}
+func (v *liveValues[T]) AppendEncoded(frame []byte, from, to int) ([]byte, error) {
+	frame, _, err := v.codec.Append(frame, v.records[from:to], math.MaxInt)
+	return frame, err
 }

@@ -138,6 +138,8 @@ func (r *frameReader[T]) next(from blocks.Reader) ([]T, error) {
 	block, err := from.Next()
 	if block.IsEnd() || err != nil {
 		return nil, err
+	} else if block.Live != nil {
+		return block.Live.(*liveValues[T]).records[block.From:block.To], nil
 	}
 	body, err := r.packer.Unpack(block.Frame)
 	if err != nil {

@@ -16,7 +16,7 @@ type RDD[T any] struct {
 	codec func() codec.Codec[T]
 	// compute is replaced by a checkpoint.
 	compute atomic.Pointer[computation[T]]
-	cached  map[int]*cachedPartition[T]
+	cached  map[int]*cachedPartition
 }
 
 // Pair is a record with a key.

@@ -5,7 +5,7 @@ import "math"
 // Live is records in memory, in the form that their owner computes with. It is safe for concurrent use.
 type Live interface {
 	// AppendEncoded appends the records from one position up to another to a frame.
-	AppendEncoded(frame []byte, from, to int) []byte
+	AppendEncoded(frame []byte, from, to int) ([]byte, error)
 }
 
 // Block is the records from From up to To of a frame, or else of some live ones. The zero Block ends a Reader.

@@ -16,7 +16,9 @@ import (
 // letters is live records of one byte each.
 type letters string
 
-func (l letters) AppendEncoded(frame []byte, from, to int) []byte { return append(frame, l[from:to]...) }
+func (l letters) AppendEncoded(frame []byte, from, to int) ([]byte, error) {
+	return append(frame, l[from:to]...), nil
+}
 
 // readAll returns the records of each block.
 func readAll(reader Reader, err error) (all []string, _ error) {
@@ -103,7 +105,7 @@ func TestLiveRecordsHaveOneOrderWhereverTheyAre(t *testing.T) {
 
 func TestEveryDamagedByteIsNoticed(t *testing.T) {
 	k := keep(t, newStore(t), Keeping{}, "3a", "1b", "0c")
-	for _, path := range []string{k.file.name + ".data", k.file.name + ".index"} {
+	for _, path := range []string{k.file.Load().name + ".data", k.file.Load().name + ".index"} {
 		data, _ := os.ReadFile(path)
 		for at := range data {
 			data[at] ^= 4

@@ -53,7 +53,9 @@ func (p *Packer) Encode(b Block) (_ Block, err error) {
 		return b, nil
 	}
 	p.Compression = b.compression
-	p.plain = b.Live.AppendEncoded(Begin(p.plain), b.From, b.To)
+	if p.plain, err = b.Live.AppendEncoded(Begin(p.plain), b.From, b.To); err != nil {
+		return Block{}, err
+	}
 	encoded := Block{To: b.To - b.From}
 	encoded.Frame, err = p.Pack(p.plain, encoded.To)
 	return encoded, err

@@ -2,16 +2,19 @@ package blocks
 
 import (
 	"cmp"
+	"container/list"
 	"slices"
 	"sort"
 	"sync"
+	"sync/atomic"
 
 	"github.com/flint/flint/internal/memory"
 )
 
 // Keeping says where records may be kept.
 type Keeping struct {
-	// Owner is as in Resident. MostMemory is the most bytes that may be in memory; 0 sends all to disk.
+	// Owner, unless it is 0, names the RDD whose cached partition this is.
+	// MostMemory is the most bytes that may be in memory; 0 sends all to disk.
 	Owner      int
 	MostMemory int64
 	// NoDisk drops what is not in memory. Opening it is then an error.
@@ -31,17 +34,18 @@ type Keeping struct {
 type Kept struct {
 	Keeping
 	store    *Store
-	resident Resident
+	arena    *memory.Arena
 	runs     []run
 	page     []byte
 	finished bool
-	// added is set if the store was given the records. Until then it is never locked, so an eviction may keep records.
-	added bool
 	// left is set once the records are not in memory.
 	left bool
+	file atomic.Pointer[File]
 
-	mu   sync.Mutex
-	file *File
+	// The store's lock guards the rest. place is set while finished records are in memory.
+	place    *list.Element
+	pins     int
+	released bool
 }
 
 // run is a frame in one bucket, or live records in several: those of bucket+i go from starts[i] up to starts[i+1].
@@ -67,21 +71,18 @@ var errGone = errFile.Errorf("the records are no longer kept")
 
 // Keep begins some records. The caller must call Release, whatever happens.
 func (s *Store) Keep(how Keeping) *Kept {
-	k := &Kept{Keeping: how, store: s}
-	k.resident = Resident{Owner: how.Owner, Arena: s.Budget.NewArena("a shuffle"), Evict: k.evict}
-	return k
+	return &Kept{Keeping: how, store: s, arena: s.Budget.NewArena("a shuffle or a cache")}
 }
 
 // Room returns the arena for so many more bytes of records, or nil if all records now go to disk.
 func (k *Kept) Room(bytes int64) (*memory.Arena, error) {
-	arena := k.resident.Arena
 	if k.left {
 		return nil, nil
-	} else if k.MostMemory > 0 && arena.Used()+bytes <= k.MostMemory && k.store.Admits(k.Owner, bytes) {
-		return arena, nil
+	} else if k.MostMemory > 0 && k.arena.Used()+bytes <= k.MostMemory && k.store.admits(k.Owner, bytes) {
+		return k.arena, nil
 	}
 	err := k.leaveMemory()
-	arena.Release()
+	k.arena.Release()
 	return nil, err
 }
 
@@ -90,10 +91,10 @@ func (k *Kept) Append(bucket int, frame []byte) error {
 	const largestPage = 2 << 20
 	size := (len(frame) + 7) &^ 7
 	if len(k.page) < size {
-		more := max(size, int(min(k.resident.Arena.Used(), largestPage)))
+		more := max(size, int(min(k.arena.Used(), largestPage)))
 		arena, err := k.Room(int64(more))
 		if arena == nil {
-			return cmp.Or(err, k.write(k.file, run{bucket: bucket, frame: frame}))
+			return cmp.Or(err, k.write(k.file.Load(), run{bucket: bucket, frame: frame}))
 		}
 		k.page = arena.Bytes(more)
 		k.page = k.page[:cap(k.page)]
@@ -108,7 +109,7 @@ func (k *Kept) Append(bucket int, frame []byte) error {
 func (k *Kept) AppendLive(bucket int, starts []int32, records Live) error {
 	r := run{bucket: bucket, live: records, starts: starts}
 	if k.left {
-		return k.write(k.file, r)
+		return k.write(k.file.Load(), r)
 	}
 	k.runs = append(k.runs, r)
 	return nil
@@ -151,42 +152,25 @@ func (k *Kept) leaveMemory() error {
 			file.Remove()
 			return err
 		}
-		k.mu.Lock()
-		k.file = file
-		k.mu.Unlock()
+		k.file.Store(file)
 	}
 	k.left = true
 	k.runs, k.page = nil, nil
 	return nil
 }
 
-func (k *Kept) evict() bool {
-	err := k.leaveMemory()
-	if err == nil && k.OnEviction != nil {
-		k.OnEviction()
-	}
-	return err == nil
-}
-
 // Finish ends the writing, and returns the most bytes that were in memory.
 func (k *Kept) Finish() (peak int64, err error) {
-	peak = k.resident.Arena.Peak()
+	peak = k.arena.Peak()
 	k.finished = true
-	if k.file != nil {
-		return peak, k.file.Finish()
+	if file := k.file.Load(); file != nil {
+		return peak, file.Finish()
 	} else if !k.left {
 		slices.SortStableFunc(k.runs, func(a, b run) int { return a.bucket - b.bucket })
-		k.added = true
-		k.store.Add(&k.resident)
+		k.store.add(k)
 	}
 	return peak, nil
 }
-
-// Pin keeps finished records in memory until Unpin, or reports that they are not there.
-func (k *Kept) Pin() bool { return k.store.Pin(&k.resident) }
-
-// Unpin undoes a Pin that succeeded.
-func (k *Kept) Unpin() { k.store.Unpin(&k.resident) }
 
 // Open returns the selected records. Those of one bucket, and those that were added live, come in the order in which
 // they were added, whether they are in memory or not.
@@ -197,9 +181,7 @@ func (k *Kept) Open(s Selection) (Reader, error) {
 		first := sort.Search(len(k.runs), func(i int) bool { return k.runs[i].end() > s.From })
 		return &memoryReader{k, k.runs[first:], s}, nil
 	}
-	k.mu.Lock()
-	file := k.file
-	k.mu.Unlock()
+	file := k.file.Load()
 	if file == nil {
 		return nil, errGone
 	}
@@ -218,21 +200,6 @@ func (k *Kept) Check() error {
 			return err
 		}
 	}
-}
-
-// Release frees the records. It may be called on nil, and while others read.
-func (k *Kept) Release() {
-	if k == nil {
-		return
-	} else if k.added {
-		k.store.Release(&k.resident)
-	} else {
-		k.resident.Arena.Release()
-	}
-	k.mu.Lock()
-	defer k.mu.Unlock()
-	k.file.Remove()
-	k.file = nil
 }
 
 type memoryReader struct {

@@ -26,21 +26,6 @@ type pool struct {
 	bytes     int64
 }
 
-// Resident is something in a store's memory.
-type Resident struct {
-	// Owner, unless it is 0, names the RDD that it is a partition of.
-	Owner int
-	// Arena is released when it is evicted or released.
-	Arena *memory.Arena
-	// Evict saves what it must before that, or returns false to stay. It runs with the store locked.
-	Evict func() bool
-
-	store    *Store
-	place    *list.Element
-	pins     int
-	released bool
-}
-
 // NewStore returns a store that the caller must close.
 func NewStore(budget *memory.Budget, tempDir string, quota int64) *Store {
 	s := &Store{pool: &pool{Budget: budget}, Folder: Folder{Parent: tempDir, Faults: budget.Faults}, Quota: Quota{Limit: quota}}
@@ -66,39 +51,42 @@ func (s *Store) Close() error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for e := s.residents.Front(); e != nil; {
-		r := e.Value.(*Resident)
+		k := e.Value.(*Kept)
 		e = e.Next()
-		if r.store == s {
-			s.drop(r)
+		if k.store == s {
+			s.drop(k)
 		}
 	}
 	return s.Folder.Close()
 }
 
-func (r *Resident) yieldsTo(owner int) bool { return r.pins == 0 && (owner == 0 || r.Owner != owner) }
+func (k *Kept) yieldsTo(owner int) bool { return k.pins == 0 && (owner == 0 || k.Owner != owner) }
 
 func (s *Store) evict(bytes int64, owner int) (freed int64) {
 	for e := s.residents.Front(); e != nil && freed < bytes; {
-		r := e.Value.(*Resident)
+		k := e.Value.(*Kept)
 		e = e.Next()
-		if r.yieldsTo(owner) && r.Arena.Used() > 0 && r.Evict() {
-			freed += r.Arena.Used()
-			s.drop(r)
+		if k.yieldsTo(owner) && k.arena.Used() > 0 && k.leaveMemory() == nil {
+			freed += k.arena.Used()
+			s.drop(k)
+			if k.OnEviction != nil {
+				k.OnEviction()
+			}
 		}
 	}
 	return freed
 }
 
-func (s *Store) drop(r *Resident) {
-	s.residents.Remove(r.place)
-	r.place = nil
-	s.bytes -= r.Arena.Used()
-	r.Arena.Release()
+func (s *Store) drop(k *Kept) {
+	s.residents.Remove(k.place)
+	s.bytes -= k.arena.Used()
+	k.arena.Release()
+	k.place, k.runs = nil, nil
 }
 
-// Admits reports whether what an owner is gathering may stay in memory, with more bytes. A shuffle or a cached
+// admits reports whether what an owner is gathering may stay in memory, with more bytes. A shuffle or a cached
 // table, whose owner is 0, leaves half of the budget to others. A cached partition evicts those of other RDDs, if that is enough.
-func (s *Store) Admits(owner int, more int64) bool {
+func (s *Store) admits(owner int, more int64) bool {
 	if owner == 0 {
 		return s.Budget.HasRoom(more + s.Budget.Limit()/2)
 	}
@@ -111,49 +99,55 @@ func (s *Store) Admits(owner int, more int64) bool {
 	defer s.mu.Unlock()
 	var evictable int64
 	for e := s.residents.Front(); e != nil && evictable < short; e = e.Next() {
-		if r := e.Value.(*Resident); r.yieldsTo(owner) {
-			evictable += r.Arena.Used()
+		if k := e.Value.(*Kept); k.yieldsTo(owner) {
+			evictable += k.arena.Used()
 		}
 	}
 	return evictable >= short && s.evict(short, owner) >= short
 }
 
-// Add takes over a resident, whose arena has stopped growing.
-func (s *Store) Add(r *Resident) {
+// add takes over records in memory, whose arena has stopped growing.
+func (s *Store) add(k *Kept) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	r.store, r.place = s, s.residents.PushBack(r)
-	s.bytes += r.Arena.Used()
+	k.place = s.residents.PushBack(k)
+	s.bytes += k.arena.Used()
 }
 
-// Pin keeps a resident in memory until Unpin, or reports that it is not there.
-func (s *Store) Pin(r *Resident) bool {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if r.place == nil || r.released {
+// Pin keeps finished records in memory until Unpin, or reports that they are not there.
+func (k *Kept) Pin() bool {
+	k.store.mu.Lock()
+	defer k.store.mu.Unlock()
+	if k.place == nil || k.released {
 		return false
 	}
-	r.pins++
-	s.residents.MoveToBack(r.place)
+	k.pins++
+	k.store.residents.MoveToBack(k.place)
 	return true
 }
 
 // Unpin undoes a Pin that succeeded.
-func (s *Store) Unpin(r *Resident) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	r.pins--
-	if r.pins == 0 && r.released && r.place != nil {
-		s.drop(r)
+func (k *Kept) Unpin() {
+	k.store.mu.Lock()
+	defer k.store.mu.Unlock()
+	k.pins--
+	if k.pins == 0 && k.released && k.place != nil {
+		k.store.drop(k)
 	}
 }
 
-// Release frees a resident, once it is not pinned. After it, Evict is not called.
-func (s *Store) Release(r *Resident) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	r.released = true
-	if r.pins == 0 && r.place != nil {
-		s.drop(r)
+// Release frees the records, once they are not pinned. It may be called on nil, and while others read.
+func (k *Kept) Release() {
+	if k == nil {
+		return
 	}
+	k.store.mu.Lock()
+	k.released = true
+	if k.place == nil {
+		k.arena.Release()
+	} else if k.pins == 0 {
+		k.store.drop(k)
+	}
+	k.store.mu.Unlock()
+	k.file.Swap(nil).Remove()
 }
