@@ -8,7 +8,8 @@ import (
 
 func init() { register((*compiler).join) }
 
-// joinShape is what every task knows of a join, told by build side and probe side rather than by left and right.
+// joinShape is what every task knows of a join, told by the build side, which is held in a table, and the probe side,
+// which streams past it, rather than by left and right.
 type joinShape struct {
 	*physical.Join
 	build, probe joinSide
@@ -44,7 +45,13 @@ func (c *compiler) join(n *physical.Join, needed logical.ColumnSet) producer {
 	if n.Strategy.IsBroadcast() {
 		return c.broadcastJoin(shape)
 	}
-	return c.partitionedJoin(shape)
+	if shape.build.partitions != shape.probe.partitions {
+		c.fail(types.InternalError.Errorf("the sides of a join have %d and %d partitions", shape.build.partitions, shape.probe.partitions))
+	}
+	if n.Strategy == physical.SortMerge {
+		return c.mergeJoin(shape)
+	}
+	return c.shuffledHashJoin(shape)
 }
 
 func (c *compiler) shapeOf(n *physical.Join, needed logical.ColumnSet) *joinShape {
@@ -65,8 +72,9 @@ func (c *compiler) shapeOf(n *physical.Join, needed logical.ColumnSet) *joinShap
 	s.probe = side(n.Left, n.LeftKeys, true)
 	s.build = side(n.Right, n.RightKeys, n.Type.GivesPairs())
 	s.marksProbe = n.Type.KeepsUnmatchedLeft() || n.Type == logical.LeftSemi
-	if n.BuildLeft {
-		s.build, s.probe, s.marksProbe = s.probe, s.build, n.Type.KeepsUnmatchedRight()
+	if n.HoldsLeft() {
+		s.build, s.probe = s.probe, s.build
+		s.marksProbe = n.Type.KeepsUnmatchedRight()
 	}
 	s.inequalities = inequalitiesOf(s.residual, s.build.columns, s.probe.columns)
 	if n.Type == logical.Existence {
@@ -77,6 +85,9 @@ func (c *compiler) shapeOf(n *physical.Join, needed logical.ColumnSet) *joinShap
 
 // keepsUnmatchedProbe reports whether the probe side has to be read even if the build side is empty.
 func (s *joinShape) keepsUnmatchedProbe() bool { return s.marksProbe && s.Type != logical.LeftSemi }
+
+// keepsUnmatchedBuild reports whether the build side has to be read even if the probe side is empty.
+func (s *joinShape) keepsUnmatchedBuild() bool { return s.marksBuild && s.Type != logical.LeftSemi }
 
 // needsPairs reports whether the matching rows have to be listed, rather than only known to exist.
 func (s *joinShape) needsPairs() bool { return s.Type.GivesPairs() || s.residual != nil }

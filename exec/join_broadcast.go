@@ -10,7 +10,8 @@ import (
 // broadcastJoin builds one table for all tasks. With no keys it is a nested loop: every row has the same key.
 func (c *compiler) broadcastJoin(shape *joinShape) producer {
 	build, _ := shape.Sides()
-	input, table := c.inputs[physical.StageOf(build).ID], newJoinTable(shape, c.sharedArena(broadcastOwner))
+	input := c.inputs[physical.StageOf(build).ID]
+	table := newJoinTable(shape, c.sharedArena(broadcastOwner))
 	c.build(table, input)
 	if input.rows == 0 && !shape.keepsUnmatchedProbe() {
 		return shape.probe.over(shape.columns, func(*task) operator { return noRows{} })
@@ -33,7 +34,7 @@ type broadcastOperator struct {
 }
 
 func (o *broadcastOperator) open(partition int) error {
-	o.start(o.input)
+	o.start(o.input, onlyPass)
 	o.probing, o.isLast = true, false
 	return o.input.open(partition)
 }
@@ -43,7 +44,8 @@ func (o *broadcastOperator) next() (*vector.Batch, error) {
 		if batch, err := o.nextProbed(); batch != nil || err != nil {
 			return batch, err
 		}
-		o.probing, o.isLast = false, o.unfinished.Add(-1) == 0
+		o.probing = false
+		o.isLast = o.unfinished.Add(-1) == 0
 	}
 	if o.isLast {
 		return o.nextBuildRows()

@@ -17,20 +17,35 @@ import (
 var ErrTooManyRows = types.ErrorClass("SCALAR_SUBQUERY_TOO_MANY_ROWS").Errorf(
 	"a subquery that is used as a value gave more than one row")
 
+// probePass says which of the tables that some rows are to meet is the one at hand.
+type probePass uint8
+
+const (
+	onlyPass probePass = iota
+	firstPass
+	middlePass
+	lastPass
+)
+
+// pairs lists rows of a batch, each with a row of the table.
+type pairs struct{ probe, build []int32 }
+
 // prober is one task's means of matching rows with a table.
 type prober struct {
 	*joinShape
 	task   *task
 	table  *joinTable
-	finder *keys.Finder
+	finder keyFinder
 	test   *eval.Predicate
 	ranges *rangeFinder
+	// padsInOrder makes an outer join give each unmatched row in its place, rather than after the pairs of its batch.
+	padsInOrder bool
+
 	source batchSource
-	// matched has a flag for each row of batch. If the rows will meet more tables, or have met others, it is a window
-	// on history, which has one for each row of the source; and only the last table settles them.
+	pass   probePass
+	// matched has a flag for each row of batch. If the rows meet several tables, it is the part that ends at position
+	// of history, which has one for each row of the source.
 	matched, history []bool
-	keepsHistory     bool
-	settles          bool
 	position         int
 
 	// batch is nil between batches. hits are its rows that have a key in the table, and ids are those keys.
@@ -40,15 +55,21 @@ type prober struct {
 	// hit is the next to be paired, and paired is how many of its pairs are out.
 	hit    int
 	paired int32
+	// found is the pairs that are still to be given. With hasPadding, some have the build row -1, for NULLs.
+	found      pairs
+	hasPadding bool
+	// padded counts the rows of batch that have been given in their places if they are unmatched.
+	padded int32
 	// given counts the table's rows that nextBuildRows has passed.
 	given int
 
-	probeRows, buildRows []int32
-	tested, out          *vector.Batch
+	candidates, withPadding pairs
+	marked                  []int32
+	tested, out             *vector.Batch
 }
 
 func (t *task) newProber(shape *joinShape) *prober {
-	p := &prober{joinShape: shape, task: t, out: t.newBatch(shape.columns), settles: true}
+	p := &prober{joinShape: shape, task: t, out: t.newBatch(shape.columns)}
 	if shape.residual != nil {
 		columns := slices.Concat(shape.probe.tested.columns, shape.build.tested.columns)
 		p.test, p.tested = t.predicate(shape.residual, columns), t.newBatch(columns)
@@ -59,33 +80,52 @@ func (t *task) newProber(shape *joinShape) *prober {
 	return p
 }
 
-func (p *prober) start(source batchSource) {
-	p.source, p.batch, p.position, p.given = source, nil, 0, 0
+func (p *prober) start(source batchSource, pass probePass) {
+	p.source, p.pass = source, pass
+	p.batch = nil
+	p.found = pairs{}
+	p.position = 0
+	p.given = 0
+	if pass == firstPass {
+		p.history = p.history[:0]
+	}
 }
 
 // nextProbed returns the next rows that follow from the source, or nil when that has ended.
-func (p *prober) nextProbed() (_ *vector.Batch, err error) {
+func (p *prober) nextProbed() (*vector.Batch, error) {
 	for {
 		if err := p.task.cancelled(); err != nil {
 			return nil, err
 		}
-		if p.batch == nil {
-			if p.batch, err = p.source.next(); p.batch == nil || err != nil {
+		switch {
+		case len(p.found.probe) > 0:
+			p.givePairs()
+			return p.out, nil
+		case p.batch == nil:
+			batch, err := p.source.next()
+			if batch == nil || err != nil {
 				return nil, err
 			}
+			p.batch = batch
 			p.lookUp()
-		}
-		if p.hit < len(p.hits) {
-			if found, err := p.match(); found || err != nil {
-				return p.out, err
+		case p.hit < len(p.hits):
+			if err := p.match(); err != nil {
+				return nil, err
 			}
-			continue
-		}
-		batch := p.batch
-		if p.batch = nil; p.marksProbe && p.settles && p.giveMarked(&p.probe, &p.build, batch, p.matched) {
-			return p.out, nil
+		default:
+			if p.finishBatch() {
+				return p.out, nil
+			}
 		}
 	}
+}
+
+// finishBatch makes out the rows of the batch that the join gives for their flags, and reports whether there are any.
+func (p *prober) finishBatch() bool {
+	batch := p.batch
+	p.batch = nil
+	isSettled := p.pass == onlyPass || p.pass == lastPass
+	return p.marksProbe && isSettled && p.padded == 0 && p.giveMarked(&p.probe, &p.build, batch, p.matched)
 }
 
 // lookUp finds the keys of a new batch, and records what follows from them alone.
@@ -100,7 +140,8 @@ func (p *prober) lookUp() {
 	}
 	if p.NullAware && len(p.keys) > 0 && p.table.rows.Len > 0 {
 		// A NULL on either side counts as a match, and which key it matches makes no difference.
-		if overwriteNulls(ids, p.keys[0], 0); p.table.hasNullKey {
+		overwriteNulls(ids, p.keys[0], 0)
+		if p.table.hasNullKey {
 			clear(ids)
 		}
 	}
@@ -109,7 +150,8 @@ func (p *prober) lookUp() {
 	if kept < n {
 		simd.Gather(ids, ids, p.hits)
 	}
-	p.ids, p.hit, p.paired = ids[:kept], 0, 0
+	p.ids = ids[:kept]
+	p.hit, p.paired, p.padded = 0, 0, 0
 	if p.ranges != nil {
 		p.ranges.start(p.batch, p.table)
 	}
@@ -120,7 +162,8 @@ func (p *prober) lookUp() {
 		p.table.mark(p.ids)
 	}
 	if !p.needsPairs() {
-		if p.hit = kept; p.marksProbe {
+		p.hit = kept
+		if p.marksProbe {
 			for _, row := range p.hits {
 				p.matched[row] = true
 			}
@@ -146,46 +189,100 @@ func overwriteNulls(ids []int32, key *vector.Vector, id int32) {
 }
 
 func (p *prober) prepareFlags(n int) {
-	if !p.keepsHistory {
+	if p.pass == onlyPass {
 		p.history, p.position = p.history[:0], 0
 	}
-	if p.position += n; p.position > len(p.history) {
+	p.position += n
+	if p.position > len(p.history) {
 		p.history = memory.Extend(p.task.scratch, p.history, p.position)
 	}
 	p.matched = p.history[p.position-n : p.position]
 }
 
-// match works through up to a batch of pairs, and reports whether it made out some rows.
-func (p *prober) match() (bool, error) {
-	probeRows, buildRows := p.pairs()
-	if p.test != nil && len(probeRows) > 0 {
-		p.gatherProbe(p.tested.Columns, p.probe.tested, probeRows)
-		p.table.gather(p.tested.Columns[len(p.probe.tested.columns):], p.build.tested, buildRows)
-		p.tested.Len = len(probeRows)
-		passed, err := p.test.Select(p.tested)
-		if err != nil {
-			return false, err
-		}
-		probeRows, buildRows = rowsAt(probeRows, probeRows, passed), rowsAt(buildRows, buildRows, passed)
-		if p.marksBuild {
-			p.table.mark(buildRows)
-		}
+// match works through up to a batch of candidates, and leaves those that are to be given in found.
+func (p *prober) match() error {
+	found, err := p.passing(p.nextCandidates())
+	if err != nil {
+		return err
 	}
 	if p.marksProbe {
-		for _, row := range probeRows {
+		for _, row := range found.probe {
 			if p.matched[row] && p.Type == logical.LeftSingle {
-				return false, ErrTooManyRows
+				return ErrTooManyRows
 			}
 			p.matched[row] = true
 		}
 	}
-	if !p.Type.GivesPairs() || len(probeRows) == 0 {
-		return false, nil
+	if !p.Type.GivesPairs() {
+		return nil
 	}
-	p.gatherProbe(p.out.Columns[p.probe.first:], p.probe.given, probeRows)
-	p.table.gather(p.out.Columns[p.build.first:], p.build.given, buildRows)
-	p.out.Len = len(probeRows)
-	return true, nil
+	p.found = found
+	// Rows that meet several tables have one key in a merge join, so any order is right for them.
+	if p.padsInOrder && p.pass == onlyPass {
+		p.found = p.pad(found)
+	}
+	p.hasPadding = len(p.found.probe) > len(found.probe)
+	return nil
+}
+
+// passing returns the candidates for which the residual holds, in their storage.
+func (p *prober) passing(candidates pairs) (pairs, error) {
+	if p.test == nil || len(candidates.probe) == 0 {
+		return candidates, nil
+	}
+	p.gatherProbe(p.tested.Columns, p.probe.tested, candidates.probe)
+	p.table.gather(p.tested.Columns[len(p.probe.tested.columns):], p.build.tested, candidates.build)
+	p.tested.Len = len(candidates.probe)
+	passed, err := p.test.Select(p.tested)
+	if err != nil {
+		return pairs{}, err
+	}
+	found := pairs{
+		probe: rowsAt(candidates.probe, candidates.probe, passed),
+		build: rowsAt(candidates.build, candidates.build, passed),
+	}
+	if p.marksBuild {
+		p.table.mark(found.build)
+	}
+	return found, nil
+}
+
+// pad puts among some pairs, in their places, the rows that are now known to have no match.
+func (p *prober) pad(found pairs) pairs {
+	from, to := p.padded, int32(p.batch.Len)
+	if p.hit < len(p.hits) {
+		to = p.hits[p.hit]
+	}
+	p.padded = to
+	if !slices.Contains(p.matched[from:to], false) {
+		return found
+	}
+	probe, build, next := p.withPadding.probe[:0], p.withPadding.build[:0], 0
+	for row := from; row < to; row++ {
+		if !p.matched[row] {
+			probe = append(probe, row)
+			build = append(build, -1)
+		}
+		for ; next < len(found.probe) && found.probe[next] == row; next++ {
+			probe = append(probe, row)
+			build = append(build, found.build[next])
+		}
+	}
+	p.withPadding = pairs{probe: append(probe, found.probe[next:]...), build: append(build, found.build[next:]...)}
+	return p.withPadding
+}
+
+// givePairs makes out up to a batch of the pairs that were found.
+func (p *prober) givePairs() {
+	n := min(len(p.found.probe), p.task.batchRows)
+	p.gatherProbe(p.out.Columns[p.probe.first:], p.probe.given, p.found.probe[:n])
+	if p.hasPadding {
+		p.table.gatherOrNull(p.out.Columns[p.build.first:], p.build.given, p.found.build[:n])
+	} else {
+		p.table.gather(p.out.Columns[p.build.first:], p.build.given, p.found.build[:n])
+	}
+	p.out.Len = n
+	p.found = pairs{probe: p.found.probe[n:], build: p.found.build[n:]}
 }
 
 func (p *prober) gatherProbe(out []*vector.Vector, columns subset, rows []int32) {
@@ -196,18 +293,20 @@ func (p *prober) gatherProbe(out []*vector.Vector, columns subset, rows []int32)
 	}
 }
 
-// pairs lists the next rows with equal keys. The caller may change the lists.
-func (p *prober) pairs() (probeRows, buildRows []int32) {
+// nextCandidates lists the next rows with equal keys. The caller may change the lists.
+func (p *prober) nextCandidates() pairs {
 	t := p.table
 	if t.unique {
-		if p.hit = len(p.hits); !t.inOrder {
+		p.hit = len(p.hits)
+		if !t.inOrder {
 			rowsAt(p.ids, t.order, p.ids)
 		}
-		return p.hits, p.ids
+		return pairs{probe: p.hits, build: p.ids}
 	}
-	room, firstIsEnough := p.task.batchRows, p.marksProbe && !p.Type.GivesPairs()
-	p.probeRows, p.buildRows = vector.Sized(p.probeRows, room), vector.Sized(p.buildRows, room)
-	probeRows, buildRows, n := p.probeRows, p.buildRows, 0
+	room := p.task.batchRows
+	firstIsEnough := p.marksProbe && !p.Type.GivesPairs()
+	p.candidates = pairs{probe: vector.Sized(p.candidates.probe, room), build: vector.Sized(p.candidates.build, room)}
+	probeRows, buildRows, n := p.candidates.probe, p.candidates.build, 0
 	for ; p.hit < len(p.hits); p.hit, p.paired = p.hit+1, 0 {
 		row, id := p.hits[p.hit], p.ids[p.hit]
 		if firstIsEnough && p.matched[row] {
@@ -228,7 +327,7 @@ func (p *prober) pairs() (probeRows, buildRows []int32) {
 			break
 		}
 	}
-	return probeRows[:n], buildRows[:n]
+	return pairs{probe: probeRows[:n], build: buildRows[:n]}
 }
 
 // nextBuildRows returns the next rows that follow from the table's flags, or nil.
@@ -241,7 +340,8 @@ func (p *prober) nextBuildRows() (*vector.Batch, error) {
 		rows.Slice(p.table.rows, p.given, min(p.given+p.task.batchRows, p.table.rows.Len))
 		flags := make([]bool, rows.Len)
 		p.table.flags(p.given, flags)
-		if p.given += rows.Len; p.giveMarked(&p.build, &p.probe, rows, flags) {
+		p.given += rows.Len
+		if p.giveMarked(&p.build, &p.probe, rows, flags) {
 			return p.out, p.task.cancelled()
 		}
 	}
@@ -254,10 +354,11 @@ func (p *prober) giveMarked(side, other *joinSide, batch *vector.Batch, matched 
 	if p.Type == logical.Existence {
 		vector.Borrow(p.out.Columns[len(p.columns)-1], matched)
 	} else {
-		p.probeRows = simd.SelectFlags(vector.Sized(p.probeRows, batch.Len), matched, p.Type == logical.LeftSemi)
-		rows = p.probeRows
+		p.marked = simd.SelectFlags(vector.Sized(p.marked, batch.Len), matched, p.Type == logical.LeftSemi)
+		rows = p.marked
 	}
-	if p.out.Len = len(rows); len(rows) == 0 {
+	p.out.Len = len(rows)
+	if len(rows) == 0 {
 		return false
 	}
 	side.given.keep(p.out.Columns[side.first:], batch, rows)

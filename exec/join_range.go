@@ -82,7 +82,7 @@ type wordScratch struct {
 // hasManyPartners judges by the rows that share a key with the average row.
 func (t *joinTable) hasManyPartners() bool {
 	var pairs int64
-	for id := 0; !t.unique && id < t.keys.Len(); id++ {
+	for id := 0; !t.unique && id < t.keyCount; id++ {
 		count := int64(t.starts[id+1] - t.starts[id])
 		pairs += count * count
 	}
@@ -93,10 +93,14 @@ func (t *joinTable) hasManyPartners() bool {
 // each key. For a value that must be below another, it is the least from each row on, and otherwise the greatest so far.
 func (t *joinTable) sortPartners(env *kernel.Env) error {
 	n, terms := t.rows.Len, t.shape.inequalities
-	words, exprs, orders := make([][]uint64, len(terms)), make([]logical.Expr, len(terms)), make([]sorting.Order, len(terms))
+	words := make([][]uint64, len(terms))
+	exprs := make([]logical.Expr, len(terms))
+	orders := make([]sorting.Order, len(terms))
 	for i, term := range terms {
 		// A NULL matches nothing, so it gets the word that leaves the envelope alone.
-		exprs[i], orders[i].NullsFirst, words[i] = term.build, !term.below, memory.Make[uint64](t.arena, n)[:0]
+		orders[i].NullsFirst = !term.below
+		exprs[i] = term.build
+		words[i] = memory.Make[uint64](t.arena, n)[:0]
 		defer memory.Free(t.arena, words[i])
 	}
 	projection, err := eval.Context{Env: env}.Projection(exprs, t.shape.build.columns)
@@ -107,19 +111,20 @@ func (t *joinTable) sortPartners(env *kernel.Env) error {
 	var scratch wordScratch
 	window := vector.NewBatch(nil, logical.TypesOf(t.shape.build.columns))
 	for from := 0; from < n; from += stretch {
-		if window.Slice(t.rows, from, min(from+stretch, n)); !wordsOf(words, projection, window, orders, &scratch) {
+		window.Slice(t.rows, from, min(from+stretch, n))
+		if !wordsOf(words, projection, window, orders, &scratch) {
 			return nil
 		}
 	}
 	sorter := sorting.Sorter{Arena: t.arena}
 	defer sorter.Free()
-	for id := range t.keys.Len() {
+	for id := range t.keyCount {
 		sorter.SortByWords(t.order[t.starts[id]:t.starts[id+1]], words[0])
 	}
 	for i, term := range terms {
 		envelope := memory.Make[uint64](t.arena, n)
 		simd.Gather(envelope, words[i], t.order)
-		for id := range t.keys.Len() {
+		for id := range t.keyCount {
 			makeAscending(envelope[t.starts[id]:t.starts[id+1]], term.below)
 		}
 		t.envelopes = append(t.envelopes, envelope)
@@ -151,7 +156,8 @@ func (t *task) newRangeFinder(shape *joinShape) *rangeFinder {
 	f := &rangeFinder{words: make([][]uint64, len(shape.inequalities))}
 	var exprs []logical.Expr
 	for _, term := range shape.inequalities {
-		exprs, f.orders = append(exprs, term.probe), append(f.orders, sorting.Order{NullsFirst: term.below})
+		exprs = append(exprs, term.probe)
+		f.orders = append(f.orders, sorting.Order{NullsFirst: term.below})
 	}
 	f.values = t.projection(exprs, shape.probe.columns)
 	return f

@@ -9,6 +9,7 @@ import (
 	"github.com/flint/flint/internal/memory"
 	"github.com/flint/flint/internal/vector"
 	"github.com/flint/flint/logical"
+	"github.com/flint/flint/physical"
 )
 
 // bytesPerJoinEntry is about the most that indexing takes for one row.
@@ -19,7 +20,9 @@ type joinTable struct {
 	shape *joinShape
 	arena *memory.Arena
 	rows  *vector.Batch
-	keys  *keys.Table
+	// keys numbers the keys, of which there are keyCount. A merge join numbers them itself, and has none.
+	keys     *keys.Table
+	keyCount int
 	// ids has the key of each row. The rows with key k are order[starts[k]:starts[k+1]].
 	ids, starts, order []int32
 	// unique means that starts is not needed, and inOrder that order is not either.
@@ -34,51 +37,69 @@ type joinTable struct {
 }
 
 func newJoinTable(shape *joinShape, arena *memory.Arena) *joinTable {
-	return &joinTable{
+	t := &joinTable{
 		shape: shape, arena: arena, rows: vector.NewBatch(arena, logical.TypesOf(shape.build.columns)),
-		keys: keys.NewTable(arena, shape.build.keyTypes()), dictionaries: make([]*vector.Dictionary, len(shape.build.columns)),
+		dictionaries: make([]*vector.Dictionary, len(shape.build.columns)),
 	}
+	if shape.Strategy != physical.SortMerge {
+		t.keys = keys.NewTable(arena, shape.build.keyTypes())
+	}
+	return t
 }
 
 func (t *joinTable) reset() {
 	t.rows.Reset()
-	t.keys.Reset()
+	if t.keys != nil {
+		t.keys.Reset()
+	}
 	for _, envelope := range t.envelopes {
 		memory.Free(t.arena, envelope)
 	}
 	t.envelopes = nil
 }
 
-// index is called once all rows are there.
+// index hashes the keys, once all rows are there.
 func (t *joinTable) index(env *kernel.Env, team keys.Team) (err error) {
-	n := t.rows.Len
-	if t.hasNullKey = false; n == 0 {
+	t.hasNullKey = false
+	if t.rows.Len == 0 {
 		return nil
 	}
 	columns := pick(nil, t.rows, t.shape.build.keys)
-	if t.ids, t.unique, err = t.keys.Load(team, columns, n); err != nil {
+	t.ids, t.unique, err = t.keys.Load(team, columns, t.rows.Len)
+	if err != nil {
 		return err
 	}
+	t.keyCount = t.keys.Len()
 	t.hasNullKey = t.shape.NullAware && len(columns) > 0 && slices.Contains(columns[0].Nulls, true)
 	if t.shape.needsPairs() {
-		err = t.groupRows(team)
+		if err := t.groupRows(team); err != nil {
+			return err
+		}
 	}
-	if err == nil && len(t.shape.inequalities) > 0 && t.hasManyPartners() {
-		err = t.sortPartners(env)
+	return t.prepare(env)
+}
+
+// prepare makes a table whose rows are grouped by key ready to be probed.
+func (t *joinTable) prepare(env *kernel.Env) error {
+	if len(t.shape.inequalities) > 0 && t.hasManyPartners() {
+		if err := t.sortPartners(env); err != nil {
+			return err
+		}
 	}
 	if t.shape.marksBuild {
-		t.matched = memory.Extend(t.arena, t.matched[:0], n)
+		t.matched = memory.Extend(t.arena, t.matched[:0], t.rows.Len)
 	}
 	for i, column := range t.rows.Columns {
 		if column.Layout() == vector.Views {
 			t.dictionaries[i] = vector.NewDictionary(column)
 		}
 	}
-	return err
+	return nil
 }
 
 func (t *joinTable) groupRows(team keys.Team) error {
-	if t.inOrder = t.unique && slices.IsSorted(t.ids); t.inOrder {
+	t.inOrder = t.unique && slices.IsSorted(t.ids)
+	if t.inOrder {
 		return nil
 	}
 	t.order = memory.Resize(t.arena, t.order[:0], len(t.ids))
@@ -88,7 +109,7 @@ func (t *joinTable) groupRows(team keys.Team) error {
 		}
 		return nil
 	}
-	t.starts = memory.Extend(t.arena, t.starts[:0], t.keys.Len()+1)
+	t.starts = memory.Extend(t.arena, t.starts[:0], t.keyCount+1)
 	return team.DealOut(t.arena, t.ids, t.starts, t.order)
 }
 
@@ -120,5 +141,12 @@ func (t *joinTable) gather(out []*vector.Vector, columns subset, rows []int32) {
 		} else {
 			out[i].Gather(t.rows.Columns[at], rows)
 		}
+	}
+}
+
+// gatherOrNull is gather for rows of which the negative ones stand for NULLs.
+func (t *joinTable) gatherOrNull(out []*vector.Vector, columns subset, rows []int32) {
+	for i, at := range columns.positions {
+		out[i].GatherOrNull(t.rows.Columns[at], rows)
 	}
 }

@@ -127,12 +127,21 @@ func (n *Join) distribution(inputs []distribution) distribution {
 }
 
 func (n *Join) order(inputs []keyList) keyList {
-	// An outer hash join gives the unmatched rows of a batch after its pairs.
-	givesProbeOrder := n.Type == logical.Inner || !n.Type.GivesPairs()
-	if n.Strategy.IsBroadcast() && !n.EmitsBuildRows() && givesProbeOrder {
+	keys := len(n.LeftKeys)
+	switch {
+	case n.EmitsBuildRows(), n.Strategy == ShuffledHash:
+		return nil // a shuffled hash join may pass over its probe side several times
+	case n.Strategy.IsBroadcast():
+		if n.Type != logical.Inner && n.Type.GivesPairs() {
+			return nil // the unmatched rows of a batch come after its pairs
+		}
 		return inputs[n.probeInput()]
+	case n.Type == logical.Inner:
+		return inputs[leftInput][:keys].equalTo(inputs[rightInput])
+	case n.Type == logical.RightOuter:
+		return inputs[rightInput][:keys]
 	}
-	return nil
+	return inputs[leftInput][:keys]
 }
 
 // sharing is of the flags that say which rows of a broadcast table have found a match.
@@ -166,7 +175,7 @@ func (n *Join) sources() tracer {
 	}
 }
 
-// Sides returns the input that is held in memory, and the one that streams past it.
+// Sides returns the build side, which is the smaller, and the probe side.
 func (n *Join) Sides() (build, probe logical.Plan) {
 	if n.BuildLeft {
 		return n.Left, n.Right
@@ -182,9 +191,25 @@ func (n *Join) SideKeys() (build, probe []logical.Expr) {
 	return n.RightKeys, n.LeftKeys
 }
 
-// EmitsBuildRows reports whether some rows of the build side come out only once the probe side has ended.
+// HoldsLeft reports whether the rows that the operator keeps in memory are those of the left input. That is the build
+// side, except that a merge join streams the side that it preserves, to give its rows in order. It forgoes that beside
+// an inequality, for which it searches the rows that it holds.
+func (n *Join) HoldsLeft() bool {
+	isSymmetric := n.Type == logical.Inner || n.Type == logical.FullOuter
+	if n.Strategy != SortMerge || isSymmetric || slices.ContainsFunc(logical.Conjuncts(n.Residual), isInequality) {
+		return n.BuildLeft
+	}
+	return n.Type == logical.RightOuter
+}
+
+func isInequality(e logical.Expr) bool {
+	compare, ok := e.(*logical.Compare)
+	return ok && compare.Op >= logical.Less && compare.Op <= logical.GreaterOrEqual
+}
+
+// EmitsBuildRows reports whether some of the rows that are held come out only once the others have streamed past.
 func (n *Join) EmitsBuildRows() bool {
-	if n.BuildLeft {
+	if n.HoldsLeft() {
 		return n.Type.KeepsUnmatchedLeft() || n.Type == logical.LeftSemi
 	}
 	return n.Type.KeepsUnmatchedRight()
