@@ -25,7 +25,8 @@ func combinedSizes(stages ...*physical.Stage) (sizes []int64, total int64) {
 	for _, stage := range stages {
 		for p, bytes := range stage.Sizes.PartitionBytes {
 			bytes = max(bytes, stage.Sizes.PartitionRows[p])
-			sizes[p], total = sizes[p]+bytes, total+bytes
+			sizes[p] += bytes
+			total += bytes
 		}
 	}
 	return sizes, total
@@ -34,12 +35,16 @@ func combinedSizes(stages ...*physical.Stage) (sizes []int64, total int64) {
 // merged joins neighbouring partitions up to the target size, other than those that are to stay alone.
 func (r *Runner) merged(sizes []int64, target int64, alone func(partition int) bool) []physical.Slice {
 	var parts []physical.Slice
-	enabled, size := conf.CoalescePartitions.Get(r.settings()), int64(0)
+	var size int64 // of the last part
+	enabled := conf.CoalescePartitions.Get(r.settings())
 	for p, bytes := range sizes {
-		if enabled && p > 0 && (size+bytes <= target || size == 0 || bytes == 0) && !alone(p) && !alone(p-1) {
-			parts[len(parts)-1].To, size = p+1, size+bytes
+		fits := size+bytes <= target || size == 0 || bytes == 0
+		if enabled && p > 0 && fits && !alone(p) && !alone(p-1) {
+			parts[len(parts)-1].To = p + 1
+			size += bytes
 		} else {
-			parts, size = append(parts, physical.Slice{From: p, To: p + 1, Parts: 1}), bytes
+			parts = append(parts, physical.Slice{From: p, To: p + 1, Parts: 1})
+			size = bytes
 		}
 	}
 	return parts
@@ -47,9 +52,8 @@ func (r *Runner) merged(sizes []int64, target int64, alone func(partition int) b
 
 // coalesce merges the small partitions of stages that are read side by side, all in the same way.
 func (r *Runner) coalesce(stages []*physical.Stage, reads readsByStage) {
-	if len(stages) == 0 || !conf.CoalescePartitions.Get(r.settings()) || slices.ContainsFunc(stages, func(s *physical.Stage) bool {
-		return s.Partitions == 1 || s.Origin == physical.FixedByUser
-	}) {
+	isFixed := func(s *physical.Stage) bool { return s.Partitions == 1 || s.Origin == physical.FixedByUser }
+	if len(stages) == 0 || !conf.CoalescePartitions.Get(r.settings()) || slices.ContainsFunc(stages, isFixed) {
 		return
 	}
 	sizes, total := combinedSizes(stages...)
@@ -58,24 +62,27 @@ func (r *Runner) coalesce(stages []*physical.Stage, reads readsByStage) {
 	taken := len(parts) < len(sizes)
 	r.decide("coalesce partitions", taken, "the %d partitions of %s hold %s, which makes %d of about %s",
 		len(sizes), stageNames(stages), memory.FormatBytes(total), len(parts), memory.FormatBytes(target))
+	if !taken {
+		return
+	}
 	for _, stage := range stages {
-		if taken {
-			reads[stage] = &physical.ShuffleRead{Slices: parts, Coalesced: true}
-		}
+		reads[stage] = &physical.ShuffleRead{Slices: parts, Coalesced: true}
 	}
 }
 
 // rebalance merges the small partitions of a stage, and splits its large ones.
 func (r *Runner) rebalance(stage *physical.Stage, reads readsByStage) {
 	sizes, total := combinedSizes(stage)
-	target, splits := r.targetSize(total), conf.RebalanceSkew.Get(r.settings())
+	target := r.targetSize(total)
+	splits := conf.RebalanceSkew.Get(r.settings())
 	isLarge := func(p int) bool { return splits && sizes[p] > target }
 	read := &physical.ShuffleRead{}
 	for _, part := range r.merged(sizes, target, isLarge) {
 		if isLarge(part.From) {
 			part.Parts = int(min((sizes[part.From]+target-1)/target, stage.Sizes.PartitionRows[part.From]))
 		}
-		read.Coalesced, read.Skewed = read.Coalesced || part.To > part.From+1, read.Skewed || part.Parts > 1
+		read.Coalesced = read.Coalesced || part.To > part.From+1
+		read.Skewed = read.Skewed || part.Parts > 1
 		for ; part.Part < part.Parts; part.Part++ {
 			read.Slices = append(read.Slices, part)
 		}

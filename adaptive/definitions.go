@@ -29,7 +29,8 @@ type settler struct {
 // settle returns a logical plan with no subquery, CTE or recursion left in it.
 func (r *Runner) settle(ctx context.Context, p logical.Plan) (logical.Plan, error) {
 	s := &settler{Runner: r, ctx: ctx}
-	if p = s.plan(p, math.MaxInt64); s.err == nil && s.hasValues {
+	p = s.plan(p, math.MaxInt64)
+	if s.err == nil && s.hasValues {
 		p, s.err = r.Planner.Simplify(ctx, p)
 	}
 	if s.err == nil && s.hasStages && conf.Adaptive.Get(r.settings()) {
@@ -67,12 +68,15 @@ func (s *settler) reader(ref *logical.CTERef) logical.Plan {
 	d := s.definitions[ref.ID]
 	reused := d.stage != nil
 	if !reused {
-		if d.stage, s.err = s.share(s.ctx, d.Definition); s.err != nil {
+		d.stage, s.err = s.share(s.ctx, d.Definition)
+		if s.err != nil {
 			return ref
 		}
 	}
 	stage := *d.stage
-	stage.Columns, stage.Reused, s.hasStages = ref.Columns, reused || stage.Reused, true
+	stage.Columns = ref.Columns
+	stage.Reused = stage.Reused || reused
+	s.hasStages = true
 	return &stage
 }
 

@@ -14,7 +14,8 @@ func (r *Runner) arrangeReads(p logical.Plan) logical.Plan {
 	if !conf.Adaptive.Get(r.settings()) {
 		return p
 	}
-	reads, revised := map[*physical.Stage]*physical.ShuffleRead{}, r.revise(p)
+	revised := r.revise(p)
+	reads := readsByStage{}
 	r.arrange(p.(physical.Node), false, reads)
 	return revised(logical.TransformUp(p, func(p logical.Plan) logical.Plan {
 		if stage, ok := p.(*physical.Stage); ok && reads[stage] != nil {

@@ -19,18 +19,22 @@ const (
 
 // recurse returns the rows of a recursion; if it has more than are wanted, at least those.
 func (r *Runner) recurse(ctx context.Context, n *logical.Recursion, wanted int64) (*vector.Batch, error) {
-	levels, mostRows := cmp.Or(n.MaxLevels, conf.RecursionLimit.Get(r.settings())), int64(conf.RecursionRowLimit.Get(r.settings()))
+	levels := cmp.Or(n.MaxLevels, conf.RecursionLimit.Get(r.settings()))
+	mostRows := int64(conf.RecursionRowLimit.Get(r.settings()))
 	if mostRows < 0 {
 		mostRows = math.MaxInt32
 	}
-	all, step, preludes := vector.NewBatch(nil, logical.TypesOf(n.Columns)), n.Anchor, len(r.Preludes)
+	all := vector.NewBatch(nil, logical.TypesOf(n.Columns))
+	step := n.Anchor
+	preludes := len(r.Preludes)
 	for level := 1; ; level++ {
 		rows, final, err := r.collect(ctx, step, min(wanted, mostRows)-all.Rows())
 		if err != nil {
 			return nil, err
 		}
 		r.Preludes = append(r.Preludes[:preludes], Prelude{fmt.Sprintf("Recursion %s, step %d", n.Name, level), final})
-		switch all.AppendAll(rows); {
+		all.AppendAll(rows)
+		switch {
 		case rows.Len == 0:
 			return all, nil
 		case levels >= 0 && level > levels:

@@ -27,7 +27,7 @@ const largeJoinRows = 4e6
 // replan plans the joins of p again, now that some exchanges have become stages.
 func (r *Runner) replan(
 	ctx context.Context, p logical.Plan, ready []*physical.Exchange, stages map[physical.StageID]*physical.Stage, plan planning,
-) (_ logical.Plan, err error) {
+) (logical.Plan, error) {
 	before := joinsIn(p)
 	if len(before) == 0 || len(before) > maxReplannedJoins {
 		return p, nil
@@ -42,26 +42,16 @@ func (r *Runner) replan(
 	}
 	isLarge := func(j *physical.Join) bool { return r.Planner.Estimates.Rows(j) > largeJoinRows }
 	mayChange := func(j *physical.Join) bool { return !j.Strategy.IsBroadcast() || isLarge(j) }
-	if !slices.ContainsFunc(ready, func(e *physical.Exchange) bool { return !r.wasForeseen(e, stages[e.ID]) }) &&
-		!slices.ContainsFunc(before, mayChange) {
+	isNews := func(e *physical.Exchange) bool { return !r.wasForeseen(e, stages[e.ID]) }
+	if !slices.ContainsFunc(ready, isNews) && !slices.ContainsFunc(before, mayChange) {
 		return p, nil
 	}
-	estimate, rows := r.Planner.Estimates.Rows(exchange), float64(stage.Sizes.Rows)
-	p = physical.Unplan(p)
-	switch {
-	case rows == 0:
-		if p, err = r.Planner.DropEmpty(ctx, withoutEmptyStages(p)); err == nil {
-			r.decide("drop the work on an empty stage", true, "stage %d has no rows", stage.ID)
-		}
-	case r.surprise(exchange, stage) > surpriseFactor:
-		p, err = r.reorder(ctx, p, fmt.Sprintf("stage %d has %.0f rows, against an estimate of %.0f", stage.ID, rows, estimate))
-	case len(joinsIn(exchange)) > 0 && slices.ContainsFunc(before, isLarge):
-		// What the join has left of each key is known better now, even if its rows were foreseen.
-		p, err = r.reorder(ctx, p, fmt.Sprintf("the joins of stage %d have left %.0f rows", stage.ID, rows))
+	hasLargeJoin := slices.ContainsFunc(before, isLarge)
+	p, err := r.optimizeAgain(ctx, physical.Unplan(p), exchange, stage, hasLargeJoin)
+	if err != nil {
+		return nil, err
 	}
-	if err == nil {
-		p, err = plan(p)
-	}
+	p, err = plan(p)
 	if err != nil {
 		return nil, err
 	}
@@ -73,19 +63,43 @@ func (r *Runner) replan(
 	return p, nil
 }
 
+// optimizeAgain applies to a logical plan the rule that the size of a stage calls for, if any.
+func (r *Runner) optimizeAgain(
+	ctx context.Context, p logical.Plan, exchange *physical.Exchange, stage *physical.Stage, hasLargeJoin bool,
+) (logical.Plan, error) {
+	rows := stage.Sizes.Rows
+	switch {
+	case rows == 0:
+		r.decide("drop the work on an empty stage", true, "stage %d has no rows", stage.ID)
+		return r.Planner.DropEmpty(ctx, withoutEmptyStages(p))
+	case r.surprise(exchange, stage) > surpriseFactor:
+		estimate := r.Planner.Estimates.Rows(exchange)
+		return r.reorder(ctx, p, fmt.Sprintf("stage %d has %d rows, against an estimate of %.0f", stage.ID, rows, estimate))
+	case hasLargeJoin && len(joinsIn(exchange)) > 0:
+		// What the join has left of each key is known better now, even if its rows were foreseen.
+		return r.reorder(ctx, p, fmt.Sprintf("the joins of stage %d have left %d rows", stage.ID, rows))
+	}
+	return p, nil
+}
+
 // wasForeseen reports whether a broadcast table is much as it was planned for, and fits with ease: one that a hint or
 // NOT IN forces is given up only when its true size is known.
 func (r *Runner) wasForeseen(exchange *physical.Exchange, stage *physical.Stage) bool {
 	const closeFactor, bytesPerEntry, memoryShare = 1.5, 32, 8
 	estimate, rows := r.Planner.Estimates.Rows(exchange), float64(stage.Sizes.Rows)
-	return exchange.Origin == physical.ForBroadcast && rows > 0 && max(estimate/rows, rows/estimate) < closeFactor &&
-		float64(stage.Sizes.Bytes) < max(closeFactor*r.Planner.Estimates.Bytes(exchange), keptBytes) &&
-		stage.Sizes.Bytes+bytesPerEntry*stage.Sizes.Rows < r.Planner.Memory()/memoryShare
+	if exchange.Origin != physical.ForBroadcast || rows == 0 {
+		return false
+	}
+	hasRowsAsPlanned := max(estimate/rows, rows/estimate) < closeFactor
+	hasBytesAsPlanned := float64(stage.Sizes.Bytes) < max(closeFactor*r.Planner.Estimates.Bytes(exchange), keptBytes)
+	fits := stage.Sizes.Bytes+bytesPerEntry*stage.Sizes.Rows < r.Planner.Memory()/memoryShare
+	return hasRowsAsPlanned && hasBytesAsPlanned && fits
 }
 
 // surprise returns the factor by which the estimate of a stage was off. An empty stage is the greatest.
 func (r *Runner) surprise(exchange *physical.Exchange, stage *physical.Stage) float64 {
-	switch estimate, rows := r.Planner.Estimates.Rows(exchange), float64(stage.Sizes.Rows); {
+	estimate, rows := r.Planner.Estimates.Rows(exchange), float64(stage.Sizes.Rows)
+	switch {
 	case repeatsKnownRows(exchange):
 		return 0
 	case rows == 0:
@@ -159,7 +173,8 @@ func (r *Runner) reorder(ctx context.Context, p logical.Plan, reason string) (lo
 		return nil, err
 	}
 	changed := !slices.Equal(before, joinOrder(reordered))
-	if r.decide("order the joins again", changed, "%s", reason); !changed {
+	r.decide("order the joins again", changed, "%s", reason)
+	if !changed {
 		return p, nil
 	}
 	return reordered, nil

@@ -36,17 +36,21 @@ func (r *Runner) reuseOrRun(ctx context.Context, exchanges []*physical.Exchange,
 		isEqual := func(other logical.Plan) bool { return form != nil && reflect.DeepEqual(other, form) }
 		if at := slices.IndexFunc(r.reusable, func(s reusableStage) bool { return isEqual(s.form) }); at >= 0 {
 			again := *r.reusable[at].stage
-			again.Layout, again.Columns, again.Reused = exchange.Layout, exchange.Output(), true
+			again.Layout = exchange.Layout
+			again.Columns = exchange.Output()
+			again.Reused = true
 			stages[exchange.ID] = &again
 		} else if slices.ContainsFunc(forms, isEqual) {
 			repeats = append(repeats, exchange)
 		} else {
-			fresh, forms = append(fresh, logical.MapInputs(exchange, r.arrangeReads).(*physical.Exchange)), append(forms, form)
+			fresh = append(fresh, logical.MapInputs(exchange, r.arrangeReads).(*physical.Exchange))
+			forms = append(forms, form)
 		}
 	}
 	started, err := r.start(ctx, fresh...)
 	for i, stage := range started {
-		if stages[stage.ID] = stage; forms[i] == nil {
+		stages[stage.ID] = stage
+		if forms[i] == nil {
 			continue
 		}
 		r.reusable = append(r.reusable[max(len(r.reusable)-maxReusable, 0):], reusableStage{forms[i], stage})

@@ -91,12 +91,17 @@ type planning func(logical.Plan) (physical.Node, error)
 // prepare runs all but the last stage of a statement.
 func (r *Runner) prepare(ctx context.Context, p logical.Plan, plan planning) (logical.Plan, error) {
 	shared, body := optimizer.SplitShared(p)
-	r.Exchanges, r.pinned = map[physical.StageID]*physical.Exchange{}, map[physical.StageID]bool{}
-	r.definitions, r.HeavyKeys = map[logical.CTEID]*definition{}, map[physical.StageID][]string{}
+	r.Exchanges = map[physical.StageID]*physical.Exchange{}
+	r.HeavyKeys = map[physical.StageID][]string{}
+	r.definitions = map[logical.CTEID]*definition{}
+	r.pinned = map[physical.StageID]bool{}
 	for _, with := range shared {
 		r.definitions[with.ID] = &definition{With: with}
 	}
-	return r.runStages(ctx, body, plan, func(latest logical.Plan) { r.Initial, r.Final = cmp.Or(r.Initial, latest), latest })
+	return r.runStages(ctx, body, plan, func(latest logical.Plan) {
+		r.Initial = cmp.Or(r.Initial, latest)
+		r.Final = latest
+	})
 }
 
 // collect runs a part of the statement, and returns its rows with the plan that gave them. It stops once it has

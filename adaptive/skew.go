@@ -30,7 +30,9 @@ func (r *Runner) splitSkew(j *physical.Join, placed bool, reads readsByStage) bo
 		r.decide("split skewed partitions", why == "", "%s, stage %d has a partition of %s against a median of %s%s", joinName(j),
 			side.Stage.ID, memory.FormatBytes(slices.Max(side.Stage.Sizes.PartitionBytes)), memory.FormatBytes(side.Median), why)
 		r.HeavyKeys[side.Stage.ID] = r.Exec.HeavyKeys(side.Stage)
-		if splits = splits || why == ""; why != "" {
+		if why == "" {
+			splits = true
+		} else {
 			sides[i].Skewed = nil
 		}
 	}
@@ -50,13 +52,15 @@ func (r *Runner) splitReads(sides [2]physical.SkewedSide) (left, right *physical
 		}
 		return int(min(side.Stage.Sizes.PartitionBytes[p]/max(target, side.Median)+1, int64(piecesPerCore*r.Planner.Cores)))
 	}
-	left, right = &physical.ShuffleRead{Skewed: len(sides[0].Skewed) > 0}, &physical.ShuffleRead{Skewed: len(sides[1].Skewed) > 0}
+	left = &physical.ShuffleRead{Skewed: len(sides[0].Skewed) > 0}
+	right = &physical.ShuffleRead{Skewed: len(sides[1].Skewed) > 0}
 	for _, part := range r.merged(sizes, target, func(p int) bool { return sides[0].Skewed[p] || sides[1].Skewed[p] }) {
 		a, b := part, part
 		a.Parts, b.Parts = pieces(sides[0], part.From), pieces(sides[1], part.From)
 		for pair := range a.Parts * b.Parts {
 			a.Part, b.Part = pair/b.Parts, pair%b.Parts
-			left.Slices, right.Slices = append(left.Slices, a), append(right.Slices, b)
+			left.Slices = append(left.Slices, a)
+			right.Slices = append(right.Slices, b)
 		}
 		left.Coalesced = left.Coalesced || part.To > part.From+1
 	}

@@ -13,32 +13,40 @@ import (
 // runStages runs the exchanges of a logical plan, and returns its last stage, ready to start. It reports each plan.
 func (r *Runner) runStages(ctx context.Context, p logical.Plan, plan planning, report func(logical.Plan)) (logical.Plan, error) {
 	p, err := r.settle(ctx, p)
-	if err == nil {
-		p, err = plan(p)
+	if err != nil {
+		return nil, err
 	}
-	for err == nil {
+	p, err = plan(p)
+	if err != nil {
+		return nil, err
+	}
+	for {
 		r.Latest = p
 		report(p)
 		ready := r.readyExchanges(p)
 		if len(ready) == 0 {
-			r.Latest = r.arrangeReads(p)
-			report(r.Latest)
-			return r.Latest, nil
+			break
 		}
 		p, err = r.advance(ctx, p, ready, plan)
+		if err != nil {
+			return nil, err
+		}
 	}
-	return nil, err
+	r.Latest = r.arrangeReads(p)
+	report(r.Latest)
+	return r.Latest, nil
 }
 
 // readyExchanges returns those whose inputs and runtime filters are there, smallest first. Only a join gains from
-// planning again, so where there is one, only the first is returned; or, if that is slight, all that are.
+// planning again, so where there is one, only the first is returned; or, if that is a tiny broadcast, all that are.
 func (r *Runner) readyExchanges(p logical.Plan) []*physical.Exchange {
 	var exchanges []*physical.Exchange
 	pending, joins := map[physical.StageID]bool{}, false
 	logical.Walk(p, func(p logical.Plan) bool {
 		switch n := p.(type) {
 		case *physical.Exchange:
-			exchanges, pending[n.ID] = append(exchanges, n), true
+			exchanges = append(exchanges, n)
+			pending[n.ID] = true
 		case *physical.Join:
 			joins = true
 		}
@@ -51,18 +59,18 @@ func (r *Runner) readyExchanges(p logical.Plan) []*physical.Exchange {
 	slices.SortStableFunc(exchanges, func(a, b *physical.Exchange) int {
 		return cmp.Compare(r.Planner.Estimates.Bytes(a), r.Planner.Estimates.Bytes(b))
 	})
-	if first := exchanges[0]; !r.isSlight(first) {
+	if first := exchanges[0]; !r.isTinyBroadcast(first) {
 		return exchanges[:1]
 	}
-	return slices.DeleteFunc(exchanges, func(e *physical.Exchange) bool { return !r.isSlight(e) })
+	return slices.DeleteFunc(exchanges, func(e *physical.Exchange) bool { return !r.isTinyBroadcast(e) })
 }
 
-// slightRows is, for each core, the most rows that a stage may read and still be too small to keep the cores busy.
-const slightRows = 1 << 16
+// tinyRows is, for each core, the most rows that a stage may read and still be too small to keep the cores busy.
+const tinyRows = 1 << 16
 
-// isSlight reports whether an exchange makes a broadcast table out of little: running it early loses little even if a
+// isTinyBroadcast reports whether an exchange makes a broadcast table out of little: running it early loses little even if a
 // better plan turns up, and it leaves cores free for others.
-func (r *Runner) isSlight(e *physical.Exchange) bool {
+func (r *Runner) isTinyBroadcast(e *physical.Exchange) bool {
 	if e.Origin != physical.ForBroadcast || len(joinsIn(e)) > 0 {
 		return false
 	}
@@ -75,9 +83,10 @@ func (r *Runner) isSlight(e *physical.Exchange) bool {
 		}
 		return true
 	})
-	return rows <= float64(slightRows*max(r.Planner.Cores, 2))
+	return rows <= float64(tinyRows*max(r.Planner.Cores, 2))
 }
 
+// waits reports whether a plan has an exchange in it, or a runtime filter from one that is pending.
 func waits(p logical.Plan, pending map[physical.StageID]bool) (found bool) {
 	logical.Walk(p, func(p logical.Plan) bool {
 		switch n := p.(type) {
@@ -96,7 +105,7 @@ func (r *Runner) advance(ctx context.Context, p logical.Plan, ready []*physical.
 	stages := map[physical.StageID]*physical.Stage{}
 	for waiting := ready; len(waiting) > 0; {
 		together := 1
-		for together < min(len(waiting), maxReusable) && r.isSlight(waiting[0]) && r.isSlight(waiting[together]) {
+		for together < min(len(waiting), maxReusable) && r.isTinyBroadcast(waiting[0]) && r.isTinyBroadcast(waiting[together]) {
 			together++
 		}
 		if err := r.reuseOrRun(ctx, waiting[:together], stages); err != nil {
@@ -133,7 +142,8 @@ func withFiltersFrom(n *physical.Scan, stages map[physical.StageID]*physical.Sta
 		if stage := stages[f.Stage]; stage != nil && stage.Reused {
 			c := *n
 			c.RuntimeFilters = slices.Clone(n.RuntimeFilters)
-			c.RuntimeFilters[i].Stage, n = stage.ID, &c
+			c.RuntimeFilters[i].Stage = stage.ID
+			n = &c
 		}
 	}
 	return n

@@ -8,6 +8,18 @@ import (
 
 func init() { register((*compiler).join) }
 
+// All joins match rows in one way. Rows of the build side lie in a joinTable, grouped by key, and a prober lists, tests
+// and gives the pairs that each batch of the probe side makes with them. They differ in what the table holds, and in
+// how a key is found:
+//
+//   - A broadcast join has one hash table for all tasks. All cores build it, each in its own range of slots, with no
+//     locks. With no keys it is a nested loop.
+//   - A shuffled hash join has a hash table of one partition, or of as much of it as fits.
+//   - A merge join holds a few batches of its sorted input, and walks their keys in step with the other side's.
+//
+// With inequalities, the rows of each key are sorted, and searched for the stretch that may match (join_range.go). With
+// neither an equality nor an inequality, every pair is tested.
+
 // joinShape is what every task knows of a join, told by the build side, which is held in a table, and the probe side,
 // which streams past it, rather than by left and right.
 type joinShape struct {

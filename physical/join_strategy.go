@@ -31,16 +31,18 @@ type side struct {
 }
 
 func (pl *Planner) sideOf(n *logical.Join, isLeft bool) side {
-	input, s := n.Right, side{isLeft: isLeft, hint: n.RightHint, buildable: true}
+	input := n.Right
+	s := side{hint: n.RightHint, buildable: true}
 	if isLeft {
-		input, s.hint = n.Left, n.LeftHint
-		s.buildable = n.Type != logical.LeftSingle && !n.NullAware
+		input = n.Left
+		s = side{isLeft: true, hint: n.LeftHint, buildable: n.Type != logical.LeftSingle && !n.NullAware}
 	}
 	const bytesPerEntry = 16
 	s.bytes = pl.Estimates.Bytes(input)
 	s.weight = s.bytes + bytesPerEntry*pl.Estimates.Rows(input)
 	s.table = s.bytes + 2*bytesPerEntry*pl.Estimates.Rows(input)
-	if s.preserved = (&Join{Join: *n, BuildLeft: isLeft}).EmitsBuildRows(); s.preserved {
+	s.preserved = (&Join{Join: *n, BuildLeft: isLeft}).EmitsBuildRows()
+	if s.preserved {
 		s.weight *= preservedPenalty
 	}
 	if stage := StageOf(input); stage != nil {
@@ -94,41 +96,73 @@ func (pl *Planner) choose(j *Join, n *logical.Join) {
 	if sides[1].weight < sides[0].weight {
 		slices.Reverse(sides)
 	}
-	try := func(strategy Strategy, reason func(side) string) bool {
-		for _, s := range sides {
-			if why := reason(s); why != "" && s.buildable {
-				j.Strategy, j.BuildLeft, j.Reason = strategy, s.isLeft, why
-				return true
-			}
+	for _, c := range pl.candidates(j, sides) {
+		if j.adopt(c, sides) {
+			break
 		}
-		return false
 	}
-	hinted := func(hint logical.JoinHint) func(side) string {
-		return func(s side) string { return reasonIf(s.hint == hint, "a "+hint.String()+" hint asks for it") }
-	}
-	hintedIfRoom := func(s side) string {
-		return reasonIf(s.sizes == nil || s.table < float64(pl.Memory()/2), hinted(logical.BroadcastHint)(s))
-	}
-	smaller := func(s side) string { return s.String() }
-	switch {
-	case n.NullAware && len(j.LeftKeys) > 0:
-		try(BroadcastHash, smaller)
-	case len(j.LeftKeys) == 0:
-		_ = try(NestedLoop, hinted(logical.BroadcastHint)) || try(NestedLoop, smaller)
-	case try(BroadcastHash, hintedIfRoom), try(SortMerge, hinted(logical.MergeHint)),
-		try(ShuffledHash, hinted(logical.ShuffleHashHint)):
-	case n.Type == logical.Inner && try(NestedLoop, hinted(logical.NestedLoopHint)):
+	if j.Strategy == NestedLoop && len(j.LeftKeys) > 0 {
 		j.JoinKeys = logical.JoinKeys{Residual: n.Condition}
-	case try(BroadcastHash, pl.whyBroadcast), try(ShuffledHash, pl.whyHashedAtRunTime):
-	case try(ShuffledHash, func(s side) string { return pl.whyHashed(s, sides) }):
-	default:
-		try(SortMerge, func(s side) string {
-			return fmt.Sprintf("%s, against a broadcast threshold of %s", s, formatLimit(pl.broadcastThreshold(s)))
-		})
 	}
 	for _, s := range sides {
 		pl.warnIfIgnored(j, s)
 	}
+}
+
+// candidate is a strategy, with a function that says why it should run with some side as its build side, or gives "".
+type candidate struct {
+	strategy Strategy
+	reason   func(side) string
+}
+
+// candidates lists the strategies for a join, the most preferred first. The last always has a reason.
+func (pl *Planner) candidates(j *Join, sides []side) []candidate {
+	switch {
+	case len(j.LeftKeys) == 0:
+		return []candidate{{NestedLoop, whyHinted(logical.BroadcastHint)}, {NestedLoop, side.String}}
+	case j.NullAware:
+		return []candidate{{BroadcastHash, side.String}}
+	}
+	list := []candidate{
+		{BroadcastHash, pl.whyHintedBroadcast},
+		{SortMerge, whyHinted(logical.MergeHint)},
+		{ShuffledHash, whyHinted(logical.ShuffleHashHint)},
+	}
+	if j.Type == logical.Inner {
+		list = append(list, candidate{NestedLoop, whyHinted(logical.NestedLoopHint)})
+	}
+	return append(list,
+		candidate{BroadcastHash, pl.whyBroadcast},
+		candidate{ShuffledHash, pl.whyHashedAtRunTime},
+		candidate{ShuffledHash, func(s side) string { return pl.whyHashed(s, sides) }},
+		candidate{SortMerge, pl.whyMerged},
+	)
+}
+
+// adopt takes a strategy with the first side that it has a reason for, and reports whether there is one.
+func (n *Join) adopt(c candidate, sides []side) bool {
+	for _, s := range sides {
+		if why := c.reason(s); why != "" && s.buildable {
+			n.Strategy = c.strategy
+			n.BuildLeft = s.isLeft
+			n.Reason = why
+			return true
+		}
+	}
+	return false
+}
+
+func whyHinted(hint logical.JoinHint) func(side) string {
+	return func(s side) string { return reasonIf(s.hint == hint, "a "+hint.String()+" hint asks for it") }
+}
+
+func (pl *Planner) whyHintedBroadcast(s side) string {
+	hasRoom := s.sizes == nil || s.table < float64(pl.Memory()/2)
+	return reasonIf(hasRoom, whyHinted(logical.BroadcastHint)(s))
+}
+
+func (pl *Planner) whyMerged(s side) string {
+	return fmt.Sprintf("%s, against a broadcast threshold of %s", s, formatLimit(pl.broadcastThreshold(s)))
 }
 
 func reasonIf(condition bool, reason string) string {

@@ -17,7 +17,8 @@ func (pl *Planner) withoutBroadcast(n *logical.Join) logical.Plan {
 	if !n.NullAware || !isFinished {
 		return nil
 	}
-	keys, room := n.Keys(), min(pl.Memory()/4, conf.SpillThreshold.GetOr(pl.Env.Settings, math.MaxInt64))
+	keys := n.Keys()
+	room := min(pl.Memory()/4, conf.SpillThreshold.GetOr(pl.Env.Settings, math.MaxInt64))
 	if len(keys.LeftKeys) != 1 || pl.sideOf(n, false).table <= float64(room) {
 		return nil
 	}

@@ -54,20 +54,24 @@ func predicateOf(condition logical.Expr) (*logical.Ref, format.Predicate) {
 	switch n := condition.(type) {
 	case *logical.Compare:
 		if values := constants(n.Right); values != nil {
-			column, predicate = n.Left, format.Predicate{Operator: operators[n.Op], Values: values}
+			column = n.Left
+			predicate = format.Predicate{Operator: operators[n.Op], Values: values}
 		}
 	case *logical.In:
 		if values := constants(n.List...); values != nil {
-			column, predicate = n.Value, format.Predicate{Operator: format.In, Values: values}
+			column = n.Value
+			predicate = format.Predicate{Operator: format.In, Values: values}
 		}
 	case *logical.IsNull:
-		column, predicate.Operator = n.Input, format.IsNull
+		column = n.Input
+		predicate.Operator = format.IsNull
 		if n.Negated {
 			predicate.Operator = format.IsNotNull
 		}
 	case *logical.Call:
 		if prefix := optimizer.RequiredPrefix(n); prefix != "" {
-			column, predicate = n.Args[0], format.Predicate{Operator: format.StartsWith, Values: vector.New(types.String)}
+			column = n.Args[0]
+			predicate = format.Predicate{Operator: format.StartsWith, Values: vector.New(types.String)}
 			predicate.Values.AppendString(prefix)
 		}
 	}

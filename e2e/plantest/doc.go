@@ -5,7 +5,8 @@
 //
 //	exec                        runs each line as a statement
 //	plan exchanges=N sorts=N    shows the physical plan, which must have so many of each
-//	taken rule=R                runs the query, in which the adaptive rule must be taken, and shows the final plan
+//	run reused=N                runs the query, and shows the final plan, which must reuse so many stages
+//	taken rule=R                the same, but the adaptive rule must be taken
 //	declined rule=R             the same for a rule that must be weighed and not taken
 //	unused rule=R               the same for a rule that must not even be weighed
 //

@@ -40,6 +40,10 @@ func runCase(t *testing.T, d *datadriven.TestData, session *flint.Session) strin
 		checkCount(t, d, "exchanges", "Exchange", plan)
 		checkCount(t, d, "sorts", "Sort", plan)
 		return plan
+	case "run":
+		plan := measurements.ReplaceAllString(firstSection(explain(t, d, session, "EXPLAIN ANALYZE ")), "")
+		checkCount(t, d, "reused", "ReusedExchange", plan)
+		return plan
 	case "taken", "declined", "unused":
 		text := explain(t, d, session, "EXPLAIN ANALYZE ")
 		checkDecision(t, d, text)
