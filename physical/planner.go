@@ -104,7 +104,7 @@ func (pl *Planner) plan(p logical.Plan) Node {
 	case Node: // which Unplan has left
 		return pl.over(n)
 	}
-	pl.err = cmp.Or(pl.err, error(types.InternalError.Errorf("there is no physical plan for %T", p)))
+	pl.err = cmp.Or(pl.err, types.InternalError.Errorf("there is no physical plan for %T", p))
 	return &Values{*logical.Empty(p.Output())}
 }
 
