@@ -105,12 +105,12 @@ func (o *aggregateOperator) load(source batchSource, depth int) error {
 	held, full := o.arena.Used(), false
 	err := drain(source, func(batch *vector.Batch) error {
 		if full {
-			return cmp.Or(o.addOrSpill(batch, depth), o.arena.Reserve(-o.task.query.Budget.Limit()/4))
+			return cmp.Or(o.addOrSpill(batch, depth), o.arena.Reserve(-o.task.Budget.Limit()/4))
 		}
 		// Memory kept from an earlier partition is there anyway, so only growth beyond it counts.
 		err := o.add(batch)
 		if len(o.keyTypes) == 0 {
-			return cmp.Or(err, o.arena.Reserve(-o.task.query.Budget.Limit()/4))
+			return cmp.Or(err, o.arena.Reserve(-o.task.Budget.Limit()/4))
 		}
 		if o.arena.Used() > held && o.task.isShortOfMemory(o.arena, 0) || depth == 0 && o.arena.Used() > o.task.spillThreshold {
 			full = true
@@ -140,7 +140,7 @@ func (o *aggregateOperator) startOverflow() {
 	o.overflow.finder.Forget()
 	o.overflow.store = t.newSpill(columns, spillFanOut, o.counters)
 	if earlier != nil {
-		o.overflow.store.pending, o.overflow.store.piece = earlier.pending, earlier.piece
+		o.overflow.store.takeBuffersOf(earlier)
 	}
 }
 

@@ -8,7 +8,6 @@ import (
 	"github.com/flint/flint/internal/vector"
 	"github.com/flint/flint/logical"
 	"github.com/flint/flint/logical/eval"
-	"github.com/flint/flint/physical"
 	"github.com/flint/flint/types"
 )
 
@@ -28,12 +27,6 @@ type callState struct {
 	groupsSeen *vector.Vector
 	fresh      []*vector.Vector
 	rows, kept []int32
-}
-
-func (t *task) accumulator(call logical.AggregateCall, result types.Type, arena *memory.Arena) builtin.Accumulator {
-	accumulator, err := call.Function.NewAccumulator(physical.DescribeCall(t.query.Env, call, result), arena)
-	t.fail(err)
-	return accumulator
 }
 
 // newCallState returns a state that can be updated from batches with the given columns.

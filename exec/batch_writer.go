@@ -40,23 +40,22 @@ type batchWriter struct {
 
 func (t *task) newBatchWriter(columns []types.Type, partitions int, how blocks.Keeping, counters *metrics.Operator) *batchWriter {
 	const buffersPerCore = 32
-	q := t.query
-	how.Compression = blocks.CompressionOf(q.Env.Settings)
+	how.Compression = blocks.CompressionOf(t.Env.Settings)
 	how.OnSpill = func(bytes int64) {
 		counters.SpilledBytes.Add(bytes)
-		q.Progress.SpilledBytes.Add(bytes)
+		t.Progress.SpilledBytes.Add(bytes)
 	}
 	if how.Scratch {
-		how.Quota = &q.quota
+		how.Quota = &t.quota
 	}
 	w := &batchWriter{
-		ShuffleWriter: core.NewShuffleWriter(q.executor.Store.Keep(how), partitions), task: t, columns: columns, partitions: partitions,
-		runBytes: min(maxRunBytes, q.Budget.Limit()/int64(buffersPerCore*q.executor.Cores())),
+		ShuffleWriter: core.NewShuffleWriter(t.executor.Store.Keep(how), partitions), task: t, columns: columns, partitions: partitions,
+		runBytes: min(maxRunBytes, t.Budget.Limit()/int64(buffersPerCore*t.executor.Cores())),
 		counters: counters, pieces: &sync.Pool{New: func() any { return vector.NewBatch(nil, columns) }},
 	}
 	arena := t.scratch
 	if how.MostMemory > 0 && partitions == 1 {
-		arena = q.Budget.NewArena("a shuffle")
+		arena = t.Budget.NewArena("a shuffle")
 		t.OnCompletion(arena.Release)
 		w.pendingArena = arena
 	}

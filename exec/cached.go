@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"math"
-	"slices"
 	"sync/atomic"
 
 	"github.com/flint/flint/catalog"
@@ -61,7 +60,8 @@ func (q *Query) Cache(ctx context.Context, p logical.Plan, how Caching) (*Cached
 	}
 	env := *q.Env
 	env.Context = context.Background()
-	q.Env, q.lineage = &env, nil
+	q.Env = &env
+	q.lineage = nil
 	return c, nil
 }
 
@@ -102,7 +102,7 @@ func (c *Cached) releaseLineage() {
 	}
 }
 
-// cachedSource is a Cached as plain data. A program gives it the outputs, since only its inputs say where they are.
+// cachedSource is a Cached as plain data.
 type cachedSource struct {
 	name   string
 	schema types.Schema
@@ -127,84 +127,56 @@ func (s *cachedSource) Statistics() format.Statistics {
 	return format.Statistics{Rows: float64(s.rows)}
 }
 
-var errUnbound = types.InternalError.Errorf("cached rows are read outside a stage")
-
-// Splits implements catalog.Source.
-func (*cachedSource) Splits(context.Context, *format.Scan) ([]format.Split, error) {
-	return nil, errUnbound
+// cachedRows is where the rows of caches are now, which only the inputs of a program say.
+type cachedRows struct {
+	inputs *dag.Inputs
+	fetch  core.Fetch
 }
 
-// NewReader implements catalog.Source.
-func (*cachedSource) NewReader(*format.Scan, *memory.Arena) (format.Reader, error) {
-	return nil, errUnbound
+type cachedRowsKey struct{}
+
+func withCachedRows(ctx context.Context, inputs *dag.Inputs, fetch core.Fetch) context.Context {
+	return context.WithValue(ctx, cachedRowsKey{}, cachedRows{inputs, fetch})
 }
 
-func (s *cachedSource) bind(c *compiler) catalog.Source {
-	return &boundSource{s, c.outputs[s.id], c.executor.Fetch}
-}
-
-// sourceOf returns the source of a scan, as this program reads it.
-func (c *compiler) sourceOf(n *physical.Scan) catalog.Source {
-	if cached, ok := n.Source.(interface {
-		bind(*compiler) catalog.Source
-	}); ok {
-		return cached.bind(c)
-	}
-	return n.Source
-}
-
-type boundSource struct {
-	*cachedSource
-	outputs []*dag.Output
-	fetch   core.Fetch
-}
-
-// cachedPortions returns the units of parallel work, of which there is at least one.
-func cachedPortions(outputs []*dag.Output) (portions []portion) {
-	const portionRows, portionBytes = 2 * maxRunRows, 2 * maxRunBytes
-	all := core.Partition(0)
-	for segments := range slices.Chunk(core.Segments(outputs...), 1) {
-		rows, bytes := sizeOf(segments, all)
-		portions = append(portions, equalPortions(segments, all, int(max((rows-1)/portionRows, bytes/portionBytes))+1)...)
-	}
-	if portions == nil {
-		return equalPortions(nil, all, 1)
-	}
-	return portions
+type cachedSplit struct {
+	portion
+	fetch core.Fetch
 }
 
 // Bytes implements format.Split.
-func (p portion) Bytes() int64 {
-	_, bytes := sizeOf(p.segments, p.slice)
-	return max(1, bytes/int64(p.slice.Parts))
+func (s cachedSplit) Bytes() int64 {
+	_, bytes := sizeOf(s.segments, s.slice)
+	return max(1, bytes/int64(s.slice.Parts))
 }
 
-func (s *boundSource) Splits(context.Context, *format.Scan) (splits []format.Split, _ error) {
-	for _, part := range cachedPortions(s.outputs) {
-		splits = append(splits, part)
+// Splits implements catalog.Source, within a program.
+func (s *cachedSource) Splits(ctx context.Context, _ *format.Scan) (splits []format.Split, _ error) {
+	where := ctx.Value(cachedRowsKey{}).(cachedRows)
+	for _, part := range cachedPortions(where.inputs.Outputs[s.id]) {
+		splits = append(splits, cachedSplit{part, where.fetch})
 	}
 	return splits, nil
 }
 
-func (s *boundSource) NewReader(scan *format.Scan, arena *memory.Arena) (format.Reader, error) {
+// NewReader implements catalog.Source.
+func (s *cachedSource) NewReader(scan *format.Scan, arena *memory.Arena) (format.Reader, error) {
 	var columns []types.Type
 	for _, field := range s.schema {
 		columns = append(columns, field.Type)
 	}
-	feed := cachedFeed{newBatchReader(context.Background(), columns, scan.BatchRows, arena), s.fetch}
+	feed := cachedFeed{newBatchReader(context.Background(), columns, scan.BatchRows, arena)}
 	return catalog.NewBatchReader(s.schema, scan, arena, feed), nil
 }
 
 // cachedFeed is a catalog.Feed.
-type cachedFeed struct {
-	reader *batchReader
-	fetch  core.Fetch
-}
+type cachedFeed struct{ *batchReader }
 
 func (f cachedFeed) Open(ctx context.Context, split format.Split) {
-	f.reader.ctx = ctx
-	f.reader.start(f.fetch, split.(portion).segments, split.(portion).slice)
+	part := split.(cachedSplit)
+	f.ctx = ctx
+	f.start(part.fetch, part.segments, part.slice)
 }
 
-func (f cachedFeed) Next() (*vector.Batch, error) { return f.reader.next() }
-func (f cachedFeed) Close()                       { f.reader.close() }
+func (f cachedFeed) Next() (*vector.Batch, error) { return f.next() }
+func (f cachedFeed) Close()                       { f.close() }      

@@ -4,20 +4,17 @@ import (
 	"cmp"
 	"context"
 	"reflect"
-	"slices"
 
 	"github.com/flint/flint/internal/memory"
-	"github.com/flint/flint/internal/vector"
+	"github.com/flint/flint/internal/parallel"
 	"github.com/flint/flint/logical"
 	"github.com/flint/flint/physical"
-	"github.com/flint/flint/rdd/core"
-	"github.com/flint/flint/rdd/core/dag"
 	"github.com/flint/flint/types"
 )
 
 // compiler turns the plan of one stage into producers. It does the work that the stage's tasks share.
 type compiler struct {
-	*Query
+	*runtime
 	ctx    context.Context
 	arenas []*memory.Arena
 	// background has the outcome of each table that is being built, and promised is the size of those.
@@ -29,10 +26,9 @@ type compiler struct {
 	// divides is set if partitions may be cut to suit the number of slots, and distributed on a cluster's executor.
 	divides, distributed bool
 	slots                int
-	// outputs are those of all stages that the plan depends on. inputs has the ones that it names, and reads how it does.
-	outputs map[dag.StageID][]*dag.Output
-	inputs  map[physical.StageID]*stageInput
-	reads   map[logical.Plan]physical.Read
+	// inputs has the stages that the plan names, and reads how it reads them.
+	inputs map[physical.StageID]*stageInput
+	reads  []physical.Read
 	// err is the first failure. The producers that come out after one must not be used.
 	err error
 }
@@ -49,7 +45,11 @@ func (c *compiler) sharedArena(owner string) *memory.Arena {
 func (c *compiler) inBackground(f func() error) {
 	outcome := make(chan error, 1)
 	c.background = append(c.background, outcome)
-	go func() { outcome <- core.Protect(f) }()
+	go func() {
+		err := parallel.ErrExited
+		defer func() { outcome <- err }()
+		err = parallel.Protect(f)
+	}()
 }
 
 // wait must be called before any producer is used. It returns the first failure.
@@ -104,70 +104,4 @@ func alsoReading(columns logical.ColumnSet, exprs ...logical.Expr) logical.Colum
 	read := logical.References(exprs...)
 	read.AddAll(columns)
 	return read
-}
-
-// subset is some of a batch's columns.
-type subset struct {
-	columns   []logical.Column
-	positions []int
-}
-
-func subsetOf(columns []logical.Column, wanted logical.ColumnSet) subset {
-	var s subset
-	for i, c := range columns {
-		if wanted.Has(c.ID) {
-			s.columns, s.positions = append(s.columns, c), append(s.positions, i)
-		}
-	}
-	return s
-}
-
-// gather makes out the given rows of those columns of in.
-func (s subset) gather(out []*vector.Vector, in *vector.Batch, rows []int32) {
-	for i, at := range s.positions {
-		out[i].Gather(in.Columns[at], rows)
-	}
-}
-
-// keep is gather for rows that ascend and do not repeat, which costs nothing if they are all there.
-func (s subset) keep(out []*vector.Vector, in *vector.Batch, rows []int32) {
-	if len(rows) < in.Len {
-		s.gather(out, in, rows)
-		return
-	}
-	for i, at := range s.positions {
-		out[i].Reference(in.Columns[at])
-	}
-}
-
-// withComputed returns the needed columns of input, followed by any that the expressions need of their own; and the
-// position of each expression's value.
-func withComputed(input producer, needed logical.ColumnSet, exprs []logical.Expr) (producer, subset, []int) {
-	kept := subsetOf(input.columns, needed)
-	all, columns := logical.Refs(kept.columns), slices.Clone(kept.columns)
-	positions := make([]int, len(exprs))
-	for i, e := range exprs {
-		positions[i] = slices.IndexFunc(all, func(other logical.Expr) bool { return logical.Same(e, other) })
-		if positions[i] < 0 || !logical.IsDeterministic(e) {
-			positions[i], all, columns = len(all), append(all, e), append(columns, logical.Column{Type: e.Type()})
-		}
-	}
-	return project(input, all, columns), subsetOf(columns[:len(kept.columns)], needed), positions
-}
-
-// pick sets out to the columns of a batch at some positions.
-func pick(out []*vector.Vector, batch *vector.Batch, positions []int) []*vector.Vector {
-	out = out[:0]
-	for _, at := range positions {
-		out = append(out, batch.Columns[at])
-	}
-	return out
-}
-
-func typesOf(exprs []logical.Expr) []types.Type {
-	list := make([]types.Type, len(exprs))
-	for i, e := range exprs {
-		list[i] = e.Type()
-	}
-	return list
 }

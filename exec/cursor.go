@@ -1,12 +1,13 @@
 package exec
 
 import (
-	"slices"
-
 	"github.com/flint/flint/internal/sorting"
 	"github.com/flint/flint/internal/vector"
 	"github.com/flint/flint/types"
 )
+
+// segmentBatches is about how many batches of sorted rows a merge join or a window holds at a time.
+const segmentBatches = 4
 
 // cursor reads sorted rows up to a bound at a time. A bound is a batch of one row of keys; an empty one is no bound.
 type cursor struct {
@@ -36,9 +37,6 @@ func setBound(bound *vector.Batch, keys []*vector.Vector, row int) {
 	bound.Reset()
 	bound.Append(&vector.Batch{Columns: keys}, []int32{int32(row)})
 }
-
-// ascending returns the orders of n keys that only have to be brought together.
-func ascending(n int) []sorting.Order { return slices.Repeat([]sorting.Order{{NullsFirst: true}}, n) }
 
 // reset is for when the source has started again.
 func (c *cursor) reset() { c.batch, c.ended = nil, false }

@@ -2,9 +2,9 @@ package exec
 
 import (
 	"context"
-	"sync"
 
 	"github.com/flint/flint/internal/metrics"
+	"github.com/flint/flint/internal/parallel"
 	"github.com/flint/flint/internal/sorting"
 	"github.com/flint/flint/internal/vector"
 	"github.com/flint/flint/logical/eval"
@@ -15,33 +15,17 @@ import (
 // RunStages computes, side by side, exchanges whose inputs read only finished stages, and keeps their rows until they
 // are released. The first failure ends them all.
 func (q *Query) RunStages(ctx context.Context, exchanges ...*physical.Exchange) ([]*physical.Sizes, error) {
-	ctx, fail := context.WithCancelCause(ctx)
-	defer fail(nil)
 	stages := make([]*stage, len(exchanges))
-	var others sync.WaitGroup
-	for i, n := range exchanges {
-		run := func() {
-			err := core.Protect(func() (err error) {
-				stages[i], err = q.exchange(ctx, n)
-				return err
-			})
-			if err != nil {
-				fail(err)
-			}
-		}
-		if i < len(exchanges)-1 {
-			others.Go(run)
-		} else {
-			run()
-		}
-	}
-	others.Wait()
-	if ctx.Err() != nil {
-		return nil, context.Cause(ctx)
+	err := parallel.Each(ctx, len(exchanges), len(exchanges), func(ctx context.Context, i int) (err error) {
+		stages[i], err = q.exchange(ctx, exchanges[i])
+		return err
+	})
+	if err != nil {
+		return nil, err
 	}
 	sizes := make([]*physical.Sizes, len(exchanges))
 	for i, n := range exchanges {
-		q.setReadable(n.ID, stages[i])
+		q.readable[n.ID] = stages[i]
 		sizes[i] = stages[i].sizes()
 		q.counters(n).Rows.Store(sizes[i].Rows)
 	}

@@ -1,49 +1,13 @@
 package exec
 
 import (
-	"context"
-	"sync/atomic"
+	"slices"
 
-	"github.com/flint/flint/internal/vector"
 	"github.com/flint/flint/logical"
 	"github.com/flint/flint/physical"
 	"github.com/flint/flint/rdd/core"
-	"github.com/flint/flint/rdd/core/blocks"
 	"github.com/flint/flint/rdd/core/dag"
 )
-
-// stageInput is the rows of a finished stage, as a program has them. They may have been computed again since the plan
-// was made, so their sizes are those that count.
-type stageInput struct {
-	parent
-	outputs     []*dag.Output
-	segments    []core.Segment
-	rows, bytes int64
-	// filters is ownFilters, unless the stage is in this process.
-	filters    *keySets
-	ownFilters keySets
-	// These count the bytes that are read on a cluster.
-	localBytes, remoteBytes atomic.Int64
-}
-
-func newStageInput(of parent, outputs []*dag.Output) *stageInput {
-	in := &stageInput{parent: of, outputs: outputs, segments: core.Segments(outputs...)}
-	in.filters = &in.ownFilters
-	in.rows, in.bytes = sizeOf(in.segments, in.all())
-	return in
-}
-
-func (in *stageInput) all() core.Slice { return core.Slice{To: in.layout.Partitions, Parts: 1} }
-
-// sizeOf is the size of all parts of a slice.
-func sizeOf(segments []core.Segment, slice core.Slice) (rows, bytes int64) {
-	for _, segment := range segments {
-		moreRows, moreBytes := segment.Size(slice)
-		rows += moreRows
-		bytes += moreBytes
-	}
-	return rows, bytes
-}
 
 // portion is what one partition reads of a stage.
 type portion struct {
@@ -62,8 +26,8 @@ func equalPortions(segments []core.Segment, all core.Slice, parts int) []portion
 
 // readShape is what decides how a read is cut into portions. The driver and each executor work out the same.
 type readShape struct {
-	distributed, divides bool
-	slots                int
+	Distributed, Divides bool
+	Slots                int
 }
 
 // isByOutput reports whether it does not matter which rows are read together, so that they can be read where they lie.
@@ -81,7 +45,7 @@ func (s readShape) portions(read physical.Read, in *stageInput) (portions []port
 	switch {
 	case read.Whole:
 		return equalPortions(in.segments, in.all(), 1)
-	case s.distributed && isByOutput(read):
+	case s.Distributed && isByOutput(read):
 		for _, output := range in.outputs {
 			segments := core.Segments(output)
 			rows, _ := sizeOf(segments, in.all())
@@ -93,8 +57,8 @@ func (s readShape) portions(read physical.Read, in *stageInput) (portions []port
 		}
 	case isByOutput(read):
 		count := int(in.rows / maxRunRows)
-		if s.divides {
-			count = max(count, min(int(in.rows/leastPartRows), 4*s.slots))
+		if s.Divides {
+			count = max(count, min(int(in.rows/leastPartRows), 4*s.Slots))
 		}
 		return equalPortions(in.segments, in.all(), count+1)
 	default:
@@ -110,60 +74,15 @@ func init() {
 	register(func(c *compiler, n *physical.ShuffleRead, _ logical.ColumnSet) producer { return c.read(n) })
 }
 
-// planReads must be called before a plan is compiled.
-func (c *compiler) planReads(p logical.Plan) {
-	c.reads = map[logical.Plan]physical.Read{}
-	for _, read := range physical.Reads(p) {
-		c.reads[read.Node] = read
-	}
-}
-
 // read returns the rows of a Stage, or of a ShuffleRead.
 func (c *compiler) read(p logical.Plan) producer {
-	read, in := c.reads[p], c.inputs[c.reads[p].Stage.ID]
-	portions, fetch := readShape{c.distributed, c.divides, c.slots}.portions(read, in), c.fetching(in, read.Whole)
+	read := c.reads[slices.IndexFunc(c.reads, func(r physical.Read) bool { return r.Node == p })]
+	in := c.inputs[read.Stage.ID]
+	portions := readShape{Distributed: c.distributed, Divides: c.divides, Slots: c.slots}.portions(read, in)
+	fetch := c.fetching(read.Whole, c.counters(p))
 	return producer{columns: p.Output(), partitions: len(portions), create: func(t *task) operator {
 		return &readOperator{t.newReader(in.columns), fetch, portions}
 	}}
-}
-
-// fetching returns how the rows of a stage are read. What is read whole crosses the network only once.
-func (c *compiler) fetching(in *stageInput, whole bool) core.Fetch {
-	if !c.distributed {
-		return c.executor.Fetch
-	}
-	return func(ctx context.Context, output *dag.Output, s blocks.Selection) (reader blocks.Reader, err error) {
-		remote := output.Place != c.executor.Place
-		if whole {
-			reader, remote, err = c.executor.Copy(ctx, output, s)
-		} else {
-			reader, err = c.executor.Fetch(ctx, output, s)
-		}
-		if remote {
-			in.remoteBytes.Add(bytesOf(output, s))
-		} else {
-			in.localBytes.Add(bytesOf(output, s))
-		}
-		return reader, err
-	}
-}
-
-// bytesOf returns about how much of an output is selected.
-func bytesOf(output *dag.Output, s blocks.Selection) int64 {
-	var rows, bytes int64
-	for bucket := s.From; bucket < s.To; bucket++ {
-		rows += output.Rows[bucket]
-		bytes += output.Bytes[bucket]
-	}
-	return int64(float64(bytes) * float64(s.Take) / float64(rows))
-}
-
-// each passes all rows of a stage to f, on the calling goroutine.
-func (c *compiler) each(in *stageInput, f func(*vector.Batch) error) error {
-	reader := newBatchReader(c.ctx, in.columns, c.batchRows(), nil)
-	defer reader.close()
-	reader.start(c.fetching(in, true), in.segments, in.all())
-	return drain(reader, f)
 }
 
 type readOperator struct {
@@ -175,4 +94,18 @@ type readOperator struct {
 func (o *readOperator) open(partition int) error {
 	o.start(o.fetch, o.portions[partition].segments, o.portions[partition].slice)
 	return nil
+}
+
+// cachedPortions returns the units of parallel work over cached rows, of which there is at least one.
+func cachedPortions(outputs []*dag.Output) (portions []portion) {
+	const portionRows, portionBytes = 2 * maxRunRows, 2 * maxRunBytes
+	all := core.Partition(0)
+	for segments := range slices.Chunk(core.Segments(outputs...), 1) {
+		rows, bytes := sizeOf(segments, all)
+		portions = append(portions, equalPortions(segments, all, int(max((rows-1)/portionRows, bytes/portionBytes))+1)...)
+	}
+	if portions == nil {
+		return equalPortions(nil, all, 1)
+	}
+	return portions
 }

@@ -1,9 +1,7 @@
 package exec
 
 import (
-	"cmp"
-
-	"github.com/flint/flint/internal/conf"
+	"github.com/flint/flint/internal/metrics"
 	"github.com/flint/flint/internal/vector"
 	"github.com/flint/flint/logical"
 	"github.com/flint/flint/physical"
@@ -11,62 +9,57 @@ import (
 	"github.com/flint/flint/rdd/core/dag"
 )
 
-// exchangeWriter is the sink of a task whose rows are kept for later stages.
+// writing says how the rows of a stage are kept.
+type writing struct {
+	// Layout has the partitions that are filled. One of ranges needs Bounds, the highest key of each but the last.
+	Layout physical.Layout
+	Bounds *vector.Batch
+	// Stride, if it is above 1, keeps only every so manyth row.
+	Stride  int
+	Keeping blocks.Keeping
+	// Ordered gives each partition of the input a segment of its own, so that readers get them in order.
+	Ordered bool
+	// Digested sums the rows, so that the scheduler can tell whether they came out the same when computed again.
+	Digested bool
+}
+
+// exchangeWriter takes the rows of one task, and keeps them for later stages.
 type exchangeWriter struct {
 	*batchWriter
-	place   placer
-	targets []int32
-	// ordered gives each partition of the input a segment of its own, so that readers get them in order.
-	ordered, hasSegment bool
-	// stride and limit are the stage's. untilPicked counts the rows before the next that the stride keeps.
-	stride, untilPicked int
-	limit, given        int64
-	picked              *vector.Batch
+	how        writing
+	place      placer
+	targets    []int32
+	hasSegment bool
+	// untilPicked counts the rows before the next that the stride keeps.
+	untilPicked int
+	picked      *vector.Batch
 	// output is set by Finish.
 	output *dag.Output
 }
 
-// filledPartitions returns how many partitions the rows go to. Ranges are not filled until their bounds are known.
-func (code *stageCode) filledPartitions() int {
-	if code.layout.Placement == physical.Ranged && code.bounds == nil {
-		return 1
+// newExchangeWriter returns a writer whose Kept the caller must release, unless the scheduler takes its output.
+func (t *task) newExchangeWriter(columns []logical.Column, how writing, counters *metrics.Operator) *exchangeWriter {
+	w := &exchangeWriter{how: how, picked: t.newBatch(columns)}
+	w.batchWriter = t.newBatchWriter(logical.TypesOf(columns), how.Layout.Partitions, how.Keeping, counters)
+	if how.Digested {
+		w.Digests = make([]uint64, how.Layout.Partitions)
 	}
-	return code.layout.Partitions
-}
-
-func (p *program) newExchangeWriter(t *task) *exchangeWriter {
-	columns, partitions := p.root.columns, p.filledPartitions()
-	how := blocks.Keeping{MostMemory: conf.SpillThreshold.GetOr(t.query.Env.Settings, t.query.Budget.Limit()), Scratch: p.local != nil}
-	if p.caching != nil {
-		how = p.caching.keeping(p.local != nil)
-	}
-	w := &exchangeWriter{
-		batchWriter: t.newBatchWriter(logical.TypesOf(columns), partitions, how, p.counters),
-		stride:      int(p.stride), limit: p.limit,
-	}
-	// A task on a cluster has neighbouring partitions, so its rows are in order as they come.
-	w.ordered = p.local != nil && physical.DependsOnOrder(&physical.Exchange{Layout: p.layout, Input: p.plan})
-	if p.local == nil {
-		w.Digests = make([]uint64, partitions) // executors are lost too often to run all readers again each time
-	}
-	if partitions > 1 {
-		w.place = t.newPlacer(p.layout, p.bounds, columns)
-	}
-	if w.stride > 1 {
-		w.picked = t.newBatch(columns)
+	if how.Layout.Partitions > 1 {
+		w.place = t.newPlacer(how.Layout, how.Bounds, columns)
 	}
 	return w
 }
 
-// BeginPartition implements sink.
+// BeginPartition does nothing: a segment begins with its first row.
 func (*exchangeWriter) BeginPartition(int) error { return nil }
 
-// Write implements sink.
+// Write takes rows of a partition of the input, as a loan.
 func (w *exchangeWriter) Write(partition int, batch *vector.Batch) error {
-	if w.stride > 1 {
-		if batch = w.pick(batch); batch.Len == 0 {
-			return nil
-		}
+	if w.how.Stride > 1 {
+		batch = w.pick(batch)
+	}
+	if batch.Len == 0 {
+		return nil
 	}
 	if !w.hasSegment {
 		w.BeginSegment(partition)
@@ -78,16 +71,12 @@ func (w *exchangeWriter) Write(partition int, batch *vector.Batch) error {
 			return err
 		}
 	}
-	w.given += batch.Rows()
-	if w.limit > 0 && w.given >= w.limit {
-		return cmp.Or(w.add(batch, w.targets), errEnough)
-	}
 	return w.add(batch, w.targets)
 }
 
 func (w *exchangeWriter) pick(batch *vector.Batch) *vector.Batch {
 	var rows []int32
-	for ; w.untilPicked < batch.Len; w.untilPicked += w.stride {
+	for ; w.untilPicked < batch.Len; w.untilPicked += w.how.Stride {
 		rows = append(rows, int32(w.untilPicked))
 	}
 	w.untilPicked -= batch.Len
@@ -98,17 +87,17 @@ func (w *exchangeWriter) pick(batch *vector.Batch) *vector.Batch {
 	return w.picked
 }
 
-// EndPartition implements sink. Each partition is sampled afresh, so that it does not matter which task had which.
+// EndPartition follows the last rows of one. Each is sampled afresh, so that it does not matter which task had which.
 func (w *exchangeWriter) EndPartition(int) error {
 	w.untilPicked = 0
-	if !w.ordered {
+	if !w.how.Ordered {
 		return nil
 	}
 	w.hasSegment = false
 	return w.flush()
 }
 
-// Finish implements sink.
+// Finish sets the output.
 func (w *exchangeWriter) Finish() error {
 	if err := w.flush(); err != nil {
 		return err

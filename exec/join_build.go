@@ -42,7 +42,7 @@ func (c *compiler) build(table *joinTable, input *stageInput) {
 		start := time.Now()
 		err := c.copyRows(table, parts, int(input.rows))
 		if err == nil {
-			err = table.index(c.Env, c.team())
+			err = table.index(c.Env, workerPool(c))
 		}
 		for _, arena := range arenas {
 			counters.PeakBytes.Add(arena.Peak())
@@ -63,10 +63,8 @@ func (c *compiler) copyRows(table *joinTable, parts [][]int32, rows int) error {
 		whole := table.shape.build.create(t)
 		if t.err != nil {
 			return t.err
-		} else if err := whole.open(0); err != nil {
-			return err
 		}
-		return drain(whole, func(batch *vector.Batch) error {
+		return drainPartition(whole, 0, func(batch *vector.Batch) error {
 			for _, at := range parts[part] {
 				table.rows.Columns[at].AppendRange(batch.Columns[at], 0, batch.Len)
 			}
@@ -75,10 +73,10 @@ func (c *compiler) copyRows(table *joinTable, parts [][]int32, rows int) error {
 	})
 }
 
-func (c *compiler) team() keys.Team {
-	return keys.Team{Size: c.executor.Cores(), Run: func(n int, f func(member int)) error {
-		return c.executor.Each(c.ctx, n, func(_ *core.Task, member int) error {
-			f(member)
+func workerPool(c *compiler) keys.WorkerPool {
+	return keys.WorkerPool{Size: c.executor.Cores(), Run: func(n int, f func(worker int)) error {
+		return c.executor.Each(c.ctx, n, func(_ *core.Task, worker int) error {
+			f(worker)
 			return nil
 		})
 	}}

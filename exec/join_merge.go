@@ -5,9 +5,6 @@ import (
 	"github.com/flint/flint/logical"
 )
 
-// segmentBatches is about how many batches of sorted rows a merge join or a window holds at a time.
-const segmentBatches = 4
-
 func (c *compiler) mergeJoin(shape *joinShape) producer {
 	counters := c.counters(shape.Join)
 	orders := ascending(len(shape.build.keys))

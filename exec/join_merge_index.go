@@ -38,7 +38,7 @@ type runRange struct{ from, to int32 }
 func (t *task) newMergeIndex(shape *joinShape) *mergeIndex {
 	keyTypes := shape.build.keyTypes()
 	return &mergeIndex{
-		env:         t.query.Env,
+		env:         t.Env,
 		orders:      ascending(len(keyTypes)),
 		runKeys:     vector.NewBatch(t.scratch, keyTypes),
 		runValues:   make([][]int64, len(keyTypes)),

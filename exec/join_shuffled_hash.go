@@ -11,7 +11,7 @@ func (c *compiler) shuffledHashJoin(shape *joinShape) producer {
 	return shape.probe.over(shape.columns, func(t *task) operator {
 		build := &lookahead{operator: shape.build.create(t)}
 		return &shuffledHashOperator{
-			chunkedJoin: t.newChunkedJoin(shape, &hashIndex{env: t.query.Env}, build, counters),
+			chunkedJoin: t.newChunkedJoin(shape, &hashIndex{env: t.Env}, build, counters),
 			buildInput:  build,
 			probeInput:  shape.probe.create(t),
 		}
@@ -86,5 +86,5 @@ func (h *hashIndex) index(table *joinTable) error {
 		h.table, h.Finder = table, table.keys.NewFinder(table.arena)
 	}
 	h.Forget()
-	return table.index(h.env, keys.Team{})
+	return table.index(h.env, keys.WorkerPool{})
 }

@@ -59,20 +59,20 @@ func (t *joinTable) reset() {
 }
 
 // index hashes the keys, once all rows are there.
-func (t *joinTable) index(env *kernel.Env, team keys.Team) (err error) {
+func (t *joinTable) index(env *kernel.Env, pool keys.WorkerPool) (err error) {
 	t.hasNullKey = false
 	if t.rows.Len == 0 {
 		return nil
 	}
 	columns := pick(nil, t.rows, t.shape.build.keys)
-	t.ids, t.unique, err = t.keys.Load(team, columns, t.rows.Len)
+	t.ids, t.unique, err = t.keys.Load(pool, columns, t.rows.Len)
 	if err != nil {
 		return err
 	}
 	t.keyCount = t.keys.Len()
 	t.hasNullKey = t.shape.NullAware && len(columns) > 0 && slices.Contains(columns[0].Nulls, true)
 	if t.shape.needsPairs() {
-		if err := t.groupRows(team); err != nil {
+		if err := t.groupRows(pool); err != nil {
 			return err
 		}
 	}
@@ -97,7 +97,7 @@ func (t *joinTable) prepare(env *kernel.Env) error {
 	return nil
 }
 
-func (t *joinTable) groupRows(team keys.Team) error {
+func (t *joinTable) groupRows(pool keys.WorkerPool) error {
 	t.inOrder = t.unique && slices.IsSorted(t.ids)
 	if t.inOrder {
 		return nil
@@ -110,7 +110,7 @@ func (t *joinTable) groupRows(team keys.Team) error {
 		return nil
 	}
 	t.starts = memory.Extend(t.arena, t.starts[:0], t.keyCount+1)
-	return team.DealOut(t.arena, t.ids, t.starts, t.order)
+	return pool.DealOut(t.arena, t.ids, t.starts, t.order)
 }
 
 // mark sets some flags. Reading one first keeps its cache line shared between the tasks.

@@ -11,7 +11,6 @@ import (
 	"github.com/flint/flint/internal/simd"
 	"github.com/flint/flint/internal/vector"
 	"github.com/flint/flint/logical"
-	"github.com/flint/flint/physical"
 	"github.com/flint/flint/rdd/core/dag"
 	"github.com/flint/flint/types"
 )
@@ -47,56 +46,48 @@ type keySets struct {
 	arena    *memory.Arena
 }
 
+// release frees the sets.
 func (k *keySets) release() {
 	k.arena.Release()
 	k.outputs, k.byColumn = nil, nil
 }
 
-// keySet returns the keys that a runtime filter asks for, or nil if they are too many to be of use to a scan.
-func (c *compiler) keySet(f physical.RuntimeFilter, scanRows float64) *keySet {
-	in := c.inputs[f.Stage]
-	if in == nil || float64(in.rows) > scanRows/2 && in.rows > alwaysBitmap/bitsPerKey {
-		return nil
+// of returns the set of a column, and calls build for it unless it has been made from the same outputs.
+func (k *keySets) of(outputs []*dag.Output, column int, budget *memory.Budget, build func(*memory.Arena) (*keySet, error)) (*keySet, error) {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	if k.arena == nil {
+		k.arena = budget.NewArena("a runtime filter")
 	}
-	sets := in.filters
-	sets.mu.Lock()
-	defer sets.mu.Unlock()
-	if sets.arena == nil {
-		sets.arena = c.Budget.NewArena("a runtime filter")
+	if !slices.Equal(k.outputs, outputs) {
+		k.outputs = outputs
+		k.byColumn = map[int]*keySet{}
 	}
-	if !slices.Equal(sets.outputs, in.outputs) {
-		sets.outputs, sets.byColumn = in.outputs, map[int]*keySet{}
+	if set, known := k.byColumn[column]; known {
+		return set, nil
 	}
-	set, known := sets.byColumn[f.Key]
-	if known {
-		return set
-	}
-	set, err := c.newKeySet(in, f.Key)
+	set, err := build(k.arena)
 	if err != nil {
-		c.fail(err)
-		return nil
-	} else if set == nil && c.distributed {
-		// Without the filter this executor would have other splits than the rest.
-		c.fail(types.OutOfMemory.Errorf("a runtime filter does not fit in an executor's memory"))
+		return nil, err
 	}
-	sets.byColumn[f.Key] = set
-	return set
+	k.byColumn[column] = set
+	return set, nil
 }
 
-func (c *compiler) newKeySet(in *stageInput, key int) (*keySet, error) {
-	s := &keySet{integers: vector.LayoutOf(in.columns[key]).IsInteger(), least: math.MaxInt64, most: math.MinInt64}
-	tester, present := keyTester{set: s}, vector.New(in.columns[key])
+// newKeySet returns the set of the flat vectors that read passes on, which it calls twice; or nil if that does not fit.
+func newKeySet(of types.Type, arena *memory.Arena, read func(add func(*vector.Vector)) error) (*keySet, error) {
+	s := &keySet{integers: vector.LayoutOf(of).IsInteger(), least: math.MaxInt64, most: math.MinInt64}
+	tester := keyTester{set: s}
+	present := vector.New(of)
 	var rows []int32
 	each := func(f func(*vector.Vector)) error {
-		return c.each(in, func(batch *vector.Batch) error {
-			column := batch.Columns[key]
+		return read(func(column *vector.Vector) {
 			if column.Nulls != nil {
-				rows = withoutNulls(append(rows[:0], vector.Sequence(batch.Len)...), column.Nulls)
+				rows = withoutNulls(append(rows[:0], vector.Sequence(column.Len())...), column.Nulls)
 				present.Gather(column, rows)
 				column = present
 			}
 			f(column)
-			return nil
 		})
 	}
 	err := each(func(column *vector.Vector) {
@@ -111,10 +102,10 @@ func (c *compiler) newKeySet(in *stageInput, key int) (*keySet, error) {
 	if span := uint64(s.most - s.least); s.integers && span < min(max(alwaysBitmap, bitsPerKey*uint64(s.count)), maxBitmapBits) {
 		s.exact, size = true, uint64(simd.BitmapWords(span))
 	}
-	if !in.filters.arena.Fits(int64(size) * 8) {
+	if !arena.Fits(int64(size) * 8) {
 		return nil, nil
 	}
-	s.words = memory.Zeroed[uint64](in.filters.arena, int(size))
+	s.words = memory.Zeroed[uint64](arena, int(size))
 	return s, each(func(column *vector.Vector) {
 		if s.integers && s.count <= maxListedKeys {
 			s.listed = append(s.listed, column.Integers(&tester.wide)...)
@@ -174,6 +165,14 @@ type keyTester struct {
 	// passes has the entries of the dictionary that are in the set.
 	passes     simd.Bitmap
 	dictionary uint64
+}
+
+// isEmpty reports whether no row can pass.
+func (s *keySet) isEmpty() bool { return s.count == 0 }
+
+// newTester returns a tester that flattens columns into scratch.
+func (s *keySet) newTester(scratch *vector.Vector) *keyTester {
+	return &keyTester{set: s, flat: scratch}
 }
 
 func (k *keyTester) hash(flat *vector.Vector) []uint64 {

@@ -77,12 +77,6 @@ func (o *rangeOperator) next() (*vector.Batch, error) {
 		value += step
 	}
 	o.at += uint64(o.out.Len)
-	o.task.query.Progress.RowsScanned.Add(int64(o.out.Len))
+	o.task.Progress.RowsScanned.Add(int64(o.out.Len))
 	return o.out, o.task.cancelled()
 }
-
-// noRows has any number of partitions, all empty.
-type noRows struct{}
-
-func (noRows) open(int) error               { return nil }
-func (noRows) next() (*vector.Batch, error) { return nil, nil }

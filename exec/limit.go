@@ -61,9 +61,14 @@ func (o *limitOperator) next() (*vector.Batch, error) {
 
 // localLimit limits each partition, and skips one when those before it have given enough.
 func (c *compiler) localLimit(n *physical.LocalLimit, needed logical.ColumnSet) producer {
-	input, shared := c.input(n, needed), &givenSoFar{}
+	input := c.input(n, needed)
+	ofStage := &givenSoFar{}
 	return input.over(input.columns, func(t *task) operator {
 		limited := limitOperator{input: input.create(t), count: n.Count, out: t.newBatch(input.columns)}
+		shared := ofStage
+		if c.distributed {
+			shared = &givenSoFar{} // the rows of another attempt may be lost, or given twice
+		}
 		return &localLimitOperator{limitOperator: limited, shared: shared}
 	})
 }

@@ -1,19 +1,11 @@
 package exec
 
 import (
-	"cmp"
-	"context"
-	"math"
 	"time"
 
-	"github.com/flint/flint/builtin"
-	"github.com/flint/flint/internal/conf"
-	"github.com/flint/flint/internal/memory"
 	"github.com/flint/flint/internal/metrics"
 	"github.com/flint/flint/internal/vector"
 	"github.com/flint/flint/logical"
-	"github.com/flint/flint/logical/eval"
-	"github.com/flint/flint/rdd/core"
 )
 
 // An operator computes partitions for one task, one after another, and keeps its buffers between them.
@@ -46,68 +38,6 @@ func (p producer) over(columns []logical.Column, create func(*task) operator) pr
 	return producer{columns: columns, partitions: p.partitions, create: create}
 }
 
-// task is where the operators of one goroutine run.
-type task struct {
-	*core.Task
-	query          *Query
-	batchRows      int
-	spillThreshold int64
-	place          builtin.Task
-	// scratch holds buffers of about one batch.
-	scratch *memory.Arena
-	// err is the first failure in making an operator. Such an operator must not be opened.
-	err error
-}
-
-func (q *Query) newTask(t *core.Task) *task {
-	made := &task{Task: t, query: q, batchRows: q.batchRows(), scratch: q.Budget.NewArena("a task")}
-	made.spillThreshold = conf.SpillThreshold.GetOr(q.Env.Settings, math.MaxInt64)
-	t.OnCompletion(made.scratch.Release)
-	return made
-}
-
-func (t *task) fail(err error) { t.err = cmp.Or(t.err, err) }
-
-// cancelled returns why the task should stop, or nil. Every loop that can run for long checks it once per batch.
-func (t *task) cancelled() error {
-	if t.Context.Err() == nil {
-		return nil
-	}
-	return context.Cause(t.Context)
-}
-
-// arena returns memory that lasts as long as the task, and is reported as an operator's.
-func (t *task) arena(owner string, counters *metrics.Operator) *memory.Arena {
-	arena := t.query.Budget.NewArena(owner)
-	arena.Abandoned = t.Context.Done()
-	t.OnCompletion(func() {
-		counters.PeakBytes.Add(arena.Peak())
-		arena.Release()
-	})
-	return arena
-}
-
-func (t *task) evaluator() eval.Context {
-	return eval.Context{Env: t.query.Env, Task: &t.place, Arena: t.scratch}
-}
-
-func (t *task) projection(exprs []logical.Expr, input []logical.Column) *eval.Projection {
-	projection, err := t.evaluator().Projection(exprs, input)
-	t.fail(err)
-	return projection
-}
-
-func (t *task) predicate(condition logical.Expr, input []logical.Column) *eval.Predicate {
-	predicate, err := t.evaluator().Predicate(condition, input)
-	t.fail(err)
-	return predicate
-}
-
-// newBatch returns an empty batch in the task's scratch space.
-func (t *task) newBatch(columns []logical.Column) *vector.Batch {
-	return vector.NewBatch(t.scratch, logical.TypesOf(columns))
-}
-
 // drain passes the rest of an operator's partition to f.
 func drain(input batchSource, f func(*vector.Batch) error) error {
 	for {
@@ -120,6 +50,20 @@ func drain(input batchSource, f func(*vector.Batch) error) error {
 		}
 	}
 }
+
+// drainPartition opens a partition, and passes all of it to f.
+func drainPartition(input operator, partition int, f func(*vector.Batch) error) error {
+	if err := input.open(partition); err != nil {
+		return err
+	}
+	return drain(input, f)
+}
+
+// noRows is an operator with any number of partitions, all empty.
+type noRows struct{}
+
+func (noRows) open(int) error               { return nil }
+func (noRows) next() (*vector.Batch, error) { return nil, nil }
 
 // measured counts what an operator gives, and its time.
 type measured struct {

@@ -7,48 +7,7 @@ import (
 	"github.com/flint/flint/internal/vector"
 	"github.com/flint/flint/logical"
 	"github.com/flint/flint/physical"
-	"github.com/flint/flint/types"
 )
-
-func keyExprs(keys []logical.SortKey) []logical.Expr {
-	exprs := make([]logical.Expr, len(keys))
-	for i, key := range keys {
-		exprs[i] = key.Expr
-	}
-	return exprs
-}
-
-func ordersOf(keys []logical.SortKey) []sorting.Order {
-	orders := make([]sorting.Order, len(keys))
-	for i, key := range keys {
-		orders[i] = sorting.Order{Descending: key.Descending, NullsFirst: key.NullsFirst}
-	}
-	return orders
-}
-
-// hasher maps keys to partitions.
-type hasher struct {
-	flat   []*vector.Vector
-	hashes []uint64
-}
-
-func (t *task) newHasher(keys []types.Type) *hasher {
-	return &hasher{flat: vector.NewBatch(t.scratch, keys).Columns}
-}
-
-// place writes the partition of each row. Different seeds give unrelated placements.
-func (h *hasher) place(keys []*vector.Vector, seed uint64, partitions int, places []int32) {
-	h.hashes = vector.Sized(h.hashes, len(places))
-	for i := range h.hashes {
-		h.hashes[i] = seed
-	}
-	for i, key := range keys {
-		vector.Hash(key.Flat(h.flat[i]), h.hashes)
-	}
-	for i, hash := range h.hashes {
-		places[i] = int32(hash >> 32 * uint64(partitions) >> 32)
-	}
-}
 
 // A placer writes the partition of each row of a batch.
 type placer func(batch *vector.Batch, places []int32) error
@@ -122,12 +81,4 @@ func (t *task) rangePlacer(keys []logical.SortKey, columns []logical.Column, bou
 		}
 		return nil
 	}
-}
-
-// countBelow is a binary search with no branch that depends on the word.
-func countBelow(sorted []uint64, word uint64) (count int) {
-	for left := len(sorted); left > 0; left /= 2 {
-		count += (left + 1) / 2 & -vector.OneIf(sorted[count+(left-1)/2] < word)
-	}
-	return count
 }

@@ -3,13 +3,13 @@ package exec
 import (
 	"cmp"
 	"context"
-	"errors"
 	"iter"
 
 	"github.com/flint/flint/internal/metrics"
 	"github.com/flint/flint/internal/vector"
 	"github.com/flint/flint/physical"
 	"github.com/flint/flint/rdd/core"
+	"github.com/flint/flint/rdd/core/blocks"
 	"github.com/flint/flint/rdd/core/dag"
 )
 
@@ -25,10 +25,10 @@ type program struct {
 }
 
 // compile does the work that the attempts share, such as building broadcast tables. It cleans up if it fails.
-func (p *program) compile(ctx context.Context, q *Query, inputs *dag.Inputs) (err error) {
+func (p *program) compile(ctx context.Context, r *runtime, inputs *dag.Inputs) (err error) {
 	c := &compiler{
-		Query: q, ctx: ctx, divides: p.divides, slots: p.slots, distributed: p.local == nil,
-		outputs: inputs.Outputs, inputs: map[physical.StageID]*stageInput{},
+		runtime: r, ctx: withCachedRows(ctx, inputs, r.executor.Fetch), divides: p.divides, slots: p.slots, distributed: p.local == nil,
+		inputs: map[physical.StageID]*stageInput{},
 	}
 	p.compiler = c
 	compiled := false
@@ -38,7 +38,7 @@ func (p *program) compile(ctx context.Context, q *Query, inputs *dag.Inputs) (er
 		}
 	}()
 	for id, parent := range p.parents {
-		input := newStageInput(parent, inputs.Outputs[parent.id])
+		input := newStageInput(parent.layout, parent.columns, inputs.Outputs[parent.id])
 		if p.local != nil {
 			input.filters = &p.local.reads[parent.id].filters // other stages may want the same
 		}
@@ -47,7 +47,7 @@ func (p *program) compile(ctx context.Context, q *Query, inputs *dag.Inputs) (er
 	if p.local != nil && p.local.consumer != nil && p.local.consumer.from != nil {
 		p.root = p.local.consumer.from.resultReader()
 	} else {
-		c.planReads(p.plan)
+		c.reads = physical.Reads(p.plan)
 		p.root = c.whole(p.plan)
 	}
 	err = c.wait()
@@ -62,9 +62,6 @@ func (p *program) Close() {
 		input.ownFilters.release()
 	}
 }
-
-// errEnough ends a task that has all the rows that are wanted of it.
-var errEnough = errors.New("no more rows are wanted")
 
 // Run implements core.Program.
 func (p *program) Run(ctx context.Context, attempt core.Attempt) (*dag.Output, error) {
@@ -120,12 +117,10 @@ func (a *attemptRun) compute(running *core.Task, partitions iter.Seq[int]) error
 				return err
 			}
 		}
-		err := a.recorded(partition, func() error { return a.computePartition(partition) })
-		if errors.Is(err, errEnough) {
-			break
-		} else if err != nil {
+		if err := a.recorded(partition, func() error { return a.computePartition(partition) }); err != nil {
 			return err
-		} else if err := running.Wait(func() {}); err != nil { // other jobs get their turn
+		}
+		if err := running.Wait(func() {}); err != nil { // other jobs get their turn
 			return err
 		}
 	}
@@ -144,10 +139,27 @@ func (a *attemptRun) begin(running *core.Task) (err error) {
 		a.files, err = a.task.newFileSink(a.delegation)
 		a.sink = a.files
 	} else {
-		a.writer = a.newExchangeWriter(a.task)
+		a.writer = a.task.newExchangeWriter(a.root.columns, a.writing(), a.counters)
 		a.sink = a.writer
 	}
 	return cmp.Or(a.task.err, err)
+}
+
+func (p *program) writing() writing {
+	inProcess := p.local != nil
+	how := writing{
+		Layout: p.layout, Bounds: p.bounds, Stride: int(p.stride),
+		Keeping: blocks.Keeping{MostMemory: p.compiler.spillThreshold, Scratch: inProcess},
+		// A task on a cluster has neighbouring partitions, so its rows are in order as they come.
+		Ordered: inProcess && physical.DependsOnOrder(&physical.Exchange{Layout: p.layout, Input: p.plan}),
+		// Executors are lost too often to run all readers again each time.
+		Digested: !inProcess,
+	}
+	how.Layout.Partitions = p.filledPartitions()
+	if p.caching != nil {
+		how.Keeping = p.caching.keeping(inProcess)
+	}
+	return how
 }
 
 func (a *attemptRun) recorded(partition int, f func() error) error {
@@ -170,10 +182,7 @@ func (a *attemptRun) computePartition(partition int) error {
 
 // pass gives the sink the rows of a partition, or at endOfTask, those that were held back.
 func (a *attemptRun) pass(partition int) error {
-	if err := a.tree.open(partition); err != nil {
-		return err
-	}
-	return drain(a.tree, func(batch *vector.Batch) error {
+	return drainPartition(a.tree, partition, func(batch *vector.Batch) error {
 		if err := a.task.cancelled(); err != nil {
 			return err
 		}

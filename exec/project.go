@@ -17,25 +17,6 @@ func (c *compiler) project(n *physical.Project, _ logical.ColumnSet) producer {
 	return project(c.input(n, logical.ColumnSet{}), n.Exprs, n.Columns)
 }
 
-func project(input producer, exprs []logical.Expr, columns []logical.Column) producer {
-	return input.over(columns, func(t *task) operator {
-		return &projectOperator{input.create(t), t.projection(exprs, input.columns)}
-	})
-}
-
-type projectOperator struct {
-	operator
-	projection *eval.Projection
-}
-
-func (o *projectOperator) next() (*vector.Batch, error) {
-	batch, err := o.operator.next()
-	if batch == nil || err != nil {
-		return nil, err
-	}
-	return o.projection.Eval(batch)
-}
-
 func (c *compiler) filter(n *physical.Filter, needed logical.ColumnSet) producer {
 	input := c.input(n, needed)
 	kept := subsetOf(input.columns, needed)

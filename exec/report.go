@@ -7,7 +7,6 @@ import (
 
 	"github.com/flint/flint/catalog/folder/write"
 	"github.com/flint/flint/internal/codec"
-	"github.com/flint/flint/internal/memory"
 	"github.com/flint/flint/internal/metrics"
 	"github.com/flint/flint/logical"
 	"github.com/flint/flint/physical"
@@ -19,36 +18,35 @@ import (
 type report struct {
 	partitions       int
 	scanned, spilled int64
-	// output is for the node that is credited with the stage, and nodes follows the plan's.
-	output  nodeReport
-	nodes   []nodeReport
-	traffic map[physical.StageID]traffic
+	// nodes has the node that is credited with the stage, and then those of the plan; nil for any that has not run.
+	nodes []*nodeReport
 	// files are those that the attempt has written.
 	files []write.File
 }
-
-type traffic struct{ local, remote int64 }
 
 type nodeReport struct {
 	counts [counterCount]int64
 	notes  []string
 }
 
-const counterCount = 5
+const counterCount = 7
 
 func countersOf(o *metrics.Operator) [counterCount]*atomic.Int64 {
-	return [...]*atomic.Int64{&o.Rows, &o.Nanos, &o.SetupNanos, &o.PeakBytes, &o.SpilledBytes}
+	return [...]*atomic.Int64{&o.Rows, &o.Nanos, &o.SetupNanos, &o.PeakBytes, &o.SpilledBytes, &o.LocalBytes, &o.RemoteBytes}
 }
 
-func takeReport(o *metrics.Operator) nodeReport {
-	r := nodeReport{notes: o.Notes()}
+func takeReport(o *metrics.Operator) *nodeReport {
+	if o == nil {
+		return nil
+	}
+	r := &nodeReport{notes: o.Notes()}
 	for i, counter := range countersOf(o) {
 		r.counts[i] = counter.Swap(0)
 	}
 	return r
 }
 
-func (r nodeReport) addTo(o *metrics.Operator) {
+func (r *nodeReport) addTo(o *metrics.Operator) {
 	for i, counter := range countersOf(o) {
 		counter.Add(r.counts[i])
 	}
@@ -61,13 +59,10 @@ func (a *attemptRun) report() ([]byte, error) {
 	p, c := a.program, a.compiler
 	r := report{
 		partitions: p.root.partitions, scanned: c.Progress.RowsScanned.Swap(0), spilled: c.Progress.SpilledBytes.Swap(0),
-		output: takeReport(p.counters), traffic: map[physical.StageID]traffic{},
+		nodes: []*nodeReport{takeReport(p.counters)},
 	}
 	for _, node := range nodesOf(p.plan) {
-		r.nodes = append(r.nodes, takeReport(c.counters(node)))
-	}
-	for id, input := range c.inputs {
-		r.traffic[id] = traffic{input.localBytes.Swap(0), input.remoteBytes.Swap(0)}
+		r.nodes = append(r.nodes, takeReport(c.Metrics(node)))
 	}
 	if a.files != nil {
 		r.files = a.files.written
@@ -77,12 +72,8 @@ func (a *attemptRun) report() ([]byte, error) {
 
 // account adds the reports of a stage's tasks to the counters of its plan.
 func (s *stage) account() error {
-	q, nodes, reads := s.query, nodesOf(s.plan), physical.Reads(s.plan)
-	isHidden := map[logical.Plan]bool{}
-	for _, read := range reads {
-		isHidden[read.Stage] = read.Stage != read.Node // its ShuffleRead has the counters
-	}
-	read, partitions := map[physical.StageID]traffic{}, 0
+	q, partitions := s.query, 0
+	nodes := append([]logical.Plan{s.credited}, nodesOf(s.plan)...)
 	for i, output := range s.result.Outputs() {
 		r, err := codec.Unmarshal[report](wireRules(), output.Report)
 		if err != nil {
@@ -94,30 +85,14 @@ func (s *stage) account() error {
 		s.files = append(s.files, r.files...)
 		q.Progress.RowsScanned.Add(r.scanned)
 		q.Progress.SpilledBytes.Add(r.spilled)
-		r.output.addTo(q.counters(s.credited))
-		for at, node := range nodes {
-			if !isHidden[node] {
-				r.nodes[at].addTo(q.counters(node))
+		for at, counted := range r.nodes {
+			if counted != nil {
+				counted.addTo(q.counters(nodes[at]))
 			}
 		}
-		for id, bytes := range r.traffic {
-			read[id] = traffic{read[id].local + bytes.local, read[id].remote + bytes.remote}
-		}
 	}
-	s.noteTraffic(reads, read)
 	s.noteLocalities()
 	return nil
-}
-
-func (s *stage) noteTraffic(reads []physical.Read, bytes map[physical.StageID]traffic) {
-	for _, read := range reads {
-		stage, shown := read.Stage, logical.Plan(read.Node)
-		if shown == stage && !stage.Reused {
-			shown = s.reads[s.parents[stage.ID].id].credited
-		}
-		t := bytes[stage.ID]
-		s.query.counters(shown).Note(fmt.Sprintf("read %s locally and %s remotely", memory.FormatBytes(t.local), memory.FormatBytes(t.remote)))
-	}
 }
 
 func (s *stage) noteLocalities() {
@@ -131,5 +106,9 @@ func (s *stage) noteLocalities() {
 			tasks = append(tasks, fmt.Sprintf("%d %s", n, dag.Locality(locality)))
 		}
 	}
-	s.query.counters(s.plan).Note("tasks: " + strings.Join(tasks, " and "))
+	shown := s.plan
+	if _, isExchange := s.credited.(*physical.Exchange); !isExchange {
+		shown = s.credited
+	}
+	s.query.counters(shown).Note("tasks: " + strings.Join(tasks, " and "))
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"math"
 
+	"github.com/flint/flint/internal/parallel"
 	"github.com/flint/flint/internal/vector"
 	"github.com/flint/flint/logical"
 	"github.com/flint/flint/physical"
@@ -43,7 +44,7 @@ func (q *Query) consume(ctx context.Context, p logical.Plan, divides bool, newSi
 	last, to := q.newStage(code, p), &consumer{newSink: newSink}
 	if q.hasCluster() {
 		if limit, ok := p.(*physical.CollectLimit); ok {
-			last.limit = max(physical.Reach(&limit.Limit), 1)
+			last.plan = &physical.LocalLimit{Count: physical.Reach(&limit.Limit), Input: p}
 		}
 		if err := last.run(ctx, lastStageName); err != nil {
 			return err
@@ -97,7 +98,7 @@ func (q *Query) stream(ctx context.Context, p logical.Plan, yield func(*vector.B
 	batches := core.NewStream[*vector.Batch](q.executor.Cores())
 	newSink := func(task *core.Task) (sink, error) { return streamSink{batches, task, columns}, nil }
 	return batches.Read(ctx, func(ctx context.Context) error {
-		return core.Protect(func() error { return q.consume(ctx, p, physical.MayDivide(p), newSink) })
+		return parallel.Protect(func() error { return q.consume(ctx, p, physical.MayDivide(p), newSink) })
 	}, yield)
 }
 

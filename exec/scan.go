@@ -5,21 +5,18 @@ import (
 	"slices"
 
 	"github.com/flint/flint/format"
-	"github.com/flint/flint/internal/simd"
 	"github.com/flint/flint/internal/vector"
 	"github.com/flint/flint/logical"
-	"github.com/flint/flint/logical/eval"
-	"github.com/flint/flint/optimizer"
 	"github.com/flint/flint/physical"
 )
 
 func init() { register((*compiler).scan) }
 
 func (c *compiler) scan(n *physical.Scan, needed logical.ColumnSet) producer {
-	request := &format.Scan{Columns: logical.SchemaOf(n.Columns), Predicates: n.Predicates(), BatchRows: c.batchRows()}
+	request := &format.Scan{Columns: logical.SchemaOf(n.Columns), Predicates: n.Predicates(), BatchRows: c.batchRows}
 	var filters []scanFilter
 	for _, f := range n.RuntimeFilters {
-		if set := c.keySet(f, n.Source.Statistics().Rows); set != nil {
+		if set := runtimeKeys(c, f, n.Source.Statistics().Rows); set != nil {
 			at := logical.IndexOf(n.Columns, f.Column.ID)
 			filters = append(filters, scanFilter{at, set})
 			request.Predicates = append(request.Predicates, set.predicates(n.Columns[at])...)
@@ -27,11 +24,10 @@ func (c *compiler) scan(n *physical.Scan, needed logical.ColumnSet) producer {
 	}
 	request.KeepPartitions = c.partitionFilter(n, filters)
 	out := subsetOf(n.Columns, needed)
-	if slices.ContainsFunc(filters, func(f scanFilter) bool { return f.set.count == 0 }) {
+	if slices.ContainsFunc(filters, func(f scanFilter) bool { return f.set.isEmpty() }) {
 		return values(logical.Empty(out.columns))
 	}
-	source := c.sourceOf(n)
-	splits, err := source.Splits(c.ctx, request)
+	splits, err := n.Source.Splits(c.ctx, request)
 	if c.fail(err); len(splits) == 0 {
 		return values(logical.Empty(out.columns))
 	}
@@ -47,7 +43,7 @@ func (c *compiler) scan(n *physical.Scan, needed logical.ColumnSet) producer {
 	}
 	counters := c.counters(n)
 	return producer{columns: out.columns, partitions: len(splits), create: func(t *task) operator {
-		reader, err := source.NewReader(request, t.arena("a scan", counters))
+		reader, err := n.Source.NewReader(request, t.arena("a scan", counters))
 		if t.fail(err); err == nil {
 			t.OnCompletion(func() { _ = reader.Close() }) // nothing was written, so there is nothing to lose
 		}
@@ -57,54 +53,6 @@ func (c *compiler) scan(n *physical.Scan, needed logical.ColumnSet) producer {
 			out: vector.Batch{Columns: make([]*vector.Vector, len(out.columns))},
 		}
 	}}
-}
-
-// scanFilter is the keys that the column at a position must be among.
-type scanFilter struct {
-	position int
-	set      *keySet
-}
-
-// partitionFilter returns the test of which folders to read, or nil.
-func (c *compiler) partitionFilter(n *physical.Scan, filters []scanFilter) func(*vector.Batch) ([]int32, error) {
-	names := n.Source.PartitionColumns()
-	conditions := slices.DeleteFunc(n.PartitionConditions(), optimizer.CanFail)
-	if len(names) == 0 || len(conditions)+len(filters) == 0 {
-		return nil
-	}
-	return func(folders *vector.Batch) ([]int32, error) {
-		columns := make([]logical.Column, len(names))
-		for _, column := range n.Columns {
-			if at := slices.Index(names, column.Name); at >= 0 {
-				columns[at] = column
-			}
-		}
-		kept := slices.Clone(vector.Sequence(folders.Len))
-		if len(conditions) > 0 && folders.Len > 0 {
-			predicate, err := eval.Context{Env: c.Env}.Predicate(logical.AllOf(conditions...), columns)
-			if err != nil {
-				return nil, err
-			}
-			if kept, err = predicate.Select(folders); err != nil {
-				return nil, err
-			}
-		}
-		for _, f := range filters {
-			if at := slices.Index(names, n.Columns[f.position].Name); at >= 0 && len(kept) > 0 {
-				column := vector.New(columns[at].Type)
-				column.Append(folders.Columns[at], kept)
-				kept = rowsAt(nil, kept, (&keyTester{set: f.set}).selectMembers(column))
-			}
-		}
-		return kept, nil
-	}
-}
-
-// rowsAt writes to out, which may be rows, the rows at the given positions.
-func rowsAt(out, rows, positions []int32) []int32 {
-	out = vector.Sized(out, len(positions))
-	simd.Gather(out, rows, positions)
-	return out
 }
 
 // scanOperator tests its conditions a few columns at a time, and reads each column only for the rows that are left.
@@ -124,7 +72,8 @@ type scanOperator struct {
 }
 
 func (o *scanOperator) open(partition int) error {
-	if o.skipping = o.best != nil && o.best[partition] > o.bound.worst.Load(); o.skipping {
+	o.skipping = o.best != nil && o.bound.excludes(o.best[partition])
+	if o.skipping {
 		return nil
 	}
 	return o.reader.Open(o.task.Context, o.splits[partition])
@@ -136,7 +85,7 @@ func (o *scanOperator) next() (*vector.Batch, error) {
 		if err = cmp.Or(err, o.task.cancelled()); n == 0 || err != nil {
 			return nil, err
 		}
-		o.task.query.Progress.RowsScanned.Add(int64(n))
+		o.task.Progress.RowsScanned.Add(int64(n))
 		rows, err := o.selectRows(n)
 		if err != nil {
 			return nil, err

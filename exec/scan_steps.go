@@ -72,7 +72,7 @@ func (t *task) scanSteps(n *physical.Scan, filters []scanFilter, bound *topBound
 	}
 	for _, f := range filters {
 		column := n.Columns[f.position : f.position+1]
-		tester := &keyTester{set: f.set, flat: vector.NewIn(t.scratch, column[0].Type)}
+		tester := f.set.newTester(vector.NewIn(t.scratch, column[0].Type))
 		test := func(batch *vector.Batch) ([]int32, error) { return tester.selectMembers(batch.Columns[0]), nil }
 		add(scanStep{positions: []int{f.position}, coded: true, test: test, optional: true}, column)
 	}

@@ -11,7 +11,6 @@ import (
 	"github.com/flint/flint/builtin/special"
 	"github.com/flint/flint/catalog"
 	"github.com/flint/flint/catalog/folder"
-	"github.com/flint/flint/format"
 	"github.com/flint/flint/internal/codec"
 	"github.com/flint/flint/internal/conf"
 	"github.com/flint/flint/internal/declared"
@@ -50,9 +49,10 @@ func (s *stage) Ship() (loader string, encoded []byte, err error) {
 	if s.caching != nil {
 		shipped.code.caching = &Caching{Memory: s.caching.Memory, Disk: s.caching.Disk}
 	}
-	c := &compiler{Query: s.query, ctx: s.shipping}
+	c := &compiler{runtime: newRuntime(env, s.query.executor, &metrics.Progress{}), ctx: s.shipping}
 	defer c.release()
-	if shipped.code.plan = c.pack(s.plan); c.err != nil {
+	shipped.code.plan = c.pack(s.plan)
+	if c.err != nil {
 		return "", nil, c.err
 	}
 	encoded, err = codec.Marshal(wireRules(), shipped)
@@ -76,7 +76,7 @@ func init() {
 			if p.plan, err = unpack(ctx, p.plan, env, opener); err != nil {
 				return nil, err
 			}
-			return p, p.compile(ctx, NewQuery(env, &core.Scheduler{Local: executor}, &metrics.Progress{}), inputs)
+			return p, p.compile(ctx, newRuntime(env, executor, &metrics.Progress{}), inputs)
 		}
 	}
 }
@@ -218,48 +218,33 @@ func (c *compiler) pack(p logical.Plan) logical.Plan {
 	})
 }
 
-// readSource returns a batch for each split of a source that only the driver can read.
-func (c *compiler) readSource(n *physical.Scan) (batches []*vector.Batch, err error) {
-	request := &format.Scan{Columns: logical.SchemaOf(n.Columns), Predicates: n.Predicates(), BatchRows: c.batchRows()}
-	splits, err := n.Source.Splits(c.ctx, request)
-	if err != nil {
-		return nil, err
-	}
-	arena := c.sharedArena("rows on their way to executors")
-	reader, err := n.Source.NewReader(request, arena)
-	if err != nil {
-		return nil, err
-	}
-	defer func() { _ = reader.Close() }() // nothing was written, so there is nothing to lose
-	for _, split := range splits {
-		batch := vector.NewBatch(arena, logical.TypesOf(n.Columns))
-		batches, err = append(batches, batch), reader.Open(c.ctx, split)
-		for more := true; more && err == nil; {
-			if more, err = appendRun(batch, reader); arena.Used() > maxShipped {
-				return nil, declared.ErrUndeclared.Errorf("only the driver can read %s, which has over %s to send to "+
-					"executors; write it to a table first", n.Source.Name(), memory.FormatBytes(maxShipped))
-			}
-			err = cmp.Or(err, context.Cause(c.ctx), arena.Reserve(0))
-		}
-		if err != nil {
-			return nil, err
-		}
-	}
-	return batches, nil
-}
-
 const maxShipped = 512 << 20
 
-func appendRun(batch *vector.Batch, reader format.Reader) (more bool, _ error) {
-	rows, err := reader.Next()
-	for i := 0; i < len(batch.Columns) && rows > 0 && err == nil; i++ {
-		var column *vector.Vector
-		if column, err = reader.Column(i, nil, false); err == nil {
-			batch.Columns[i].AppendRange(column, 0, rows)
+// readSource returns a batch for each split of a source that only the driver can read.
+func (c *compiler) readSource(n *physical.Scan) (batches []*vector.Batch, _ error) {
+	unfiltered := *n
+	unfiltered.RuntimeFilters = nil
+	rows := c.whole(&unfiltered)
+	arena := c.sharedArena("rows on their way to executors")
+	keep := func(batch *vector.Batch) error {
+		batches[len(batches)-1].AppendAll(batch)
+		if arena.Used() > maxShipped {
+			return declared.ErrUndeclared.Errorf("only the driver can read %s, which has over %s to send to "+
+				"executors; write it to a table first", n.Source.Name(), memory.FormatBytes(maxShipped))
 		}
+		return arena.Reserve(0)
 	}
-	batch.Len += rows
-	return rows > 0, err
+	err := c.executor.RunTask(c.ctx, func(running *core.Task) error {
+		t := c.newTask(running)
+		scan := rows.create(t)
+		err := cmp.Or(c.err, t.err)
+		for split := 0; split < rows.partitions && err == nil; split++ {
+			batches = append(batches, vector.NewBatch(arena, logical.TypesOf(n.Columns)))
+			err = drainPartition(scan, split, keep)
+		}
+		return err
+	})
+	return batches, err
 }
 
 // unpack undoes pack.

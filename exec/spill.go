@@ -41,6 +41,12 @@ func (t *task) newSpill(columns []types.Type, partitions int, counters *metrics.
 	return s
 }
 
+// takeBuffersOf saves memory, if an earlier spill with the same columns will not be written again.
+func (s *spill) takeBuffersOf(earlier *spill) {
+	s.pending = earlier.pending
+	s.piece = earlier.piece
+}
+
 // beginSegment must follow a flush.
 func (s *spill) beginSegment() { s.segments = append(s.segments, s.BeginSegment(len(s.segments))) }
 
@@ -70,7 +76,7 @@ func (s *spill) read(r *batchReader, segment, partition int) {
 // clear deletes the rows. The spill may be written again.
 func (s *spill) clear() {
 	s.Kept.Release()
-	s.ShuffleWriter = core.NewShuffleWriter(s.task.query.executor.Store.Keep(s.Kept.Keeping), s.partitions)
+	s.ShuffleWriter = core.NewShuffleWriter(s.task.executor.Store.Keep(s.Kept.Keeping), s.partitions)
 	s.segments = nil
 	s.beginSegment()
 }

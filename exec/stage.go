@@ -17,9 +17,9 @@ import (
 type stageCode struct {
 	plan   logical.Plan
 	layout physical.Layout
-	// bounds is set for a layout of ranges. A stride keeps only every so manyth row, and a limit the first of each task.
-	bounds        *vector.Batch
-	stride, limit int64
+	// bounds is set for a layout of ranges. A stride keeps only every so manyth row.
+	bounds *vector.Batch
+	stride int64
 	// caching is set if the output outlasts the statement.
 	caching *Caching
 	// delegation is set if the rows go to files, which the tasks write for the driver to commit.
@@ -133,7 +133,7 @@ func (s *stage) sizes() *physical.Sizes {
 
 // each passes a slice of every output of a finished stage to f, on the calling goroutine.
 func (s *stage) each(ctx context.Context, slice core.Slice, f func(*vector.Batch) error) (err error) {
-	reader := newBatchReader(ctx, logical.TypesOf(s.plan.Output()), s.query.batchRows(), nil)
+	reader := newBatchReader(ctx, logical.TypesOf(s.plan.Output()), s.query.batchRows, nil)
 	defer reader.close()
 	for task := 0; task < s.tasks && err == nil; task++ {
 		reader.startOn(core.ReadResult(ctx, s.query.scheduler.Fetch(), s.result, task, slice))
@@ -169,7 +169,7 @@ func (s *stage) Dependencies() (stages []*core.Stage, _ error) {
 // Load implements core.RDD.
 func (s *stage) Load(ctx context.Context, inputs *dag.Inputs) (core.Program, error) {
 	p := &program{stageCode: s.stageCode, local: s, counters: s.query.counters(s.credited)}
-	return p, p.compile(ctx, s.query, inputs)
+	return p, p.compile(ctx, s.query.runtime, inputs)
 }
 
 // Accept implements core.RDD.
@@ -182,4 +182,12 @@ func nodesOf(p logical.Plan) (nodes []logical.Plan) {
 		return true
 	})
 	return nodes
+}
+
+// filledPartitions returns how many partitions the rows go to. Ranges are not filled until their bounds are known.
+func (code *stageCode) filledPartitions() int {
+	if code.layout.Placement == physical.Ranged && code.bounds == nil {
+		return 1
+	}
+	return code.layout.Partitions
 }

@@ -61,10 +61,11 @@ type leaves struct {
 }
 
 func (s *stage) planLeaves(outputs func(dag.StageID) []*dag.Output) leaves {
-	l, shape := leaves{portions: map[logical.Plan][]portion{}}, readShape{!s.isInProcess(), s.divides, s.slots}
+	l := leaves{portions: map[logical.Plan][]portion{}}
+	shape := readShape{Distributed: !s.isInProcess(), Divides: s.divides, Slots: s.slots}
 	for _, read := range physical.Reads(s.plan) {
 		of := s.parents[read.Stage.ID]
-		l.portions[read.Node] = shape.portions(read, newStageInput(of, outputs(of.id)))
+		l.portions[read.Node] = shape.portions(read, newStageInput(of.layout, of.columns, outputs(of.id)))
 		if read.Aligned {
 			l.local = len(l.aligned) == 0 && isByOutput(read)
 			l.aligned = append(l.aligned, l.portions[read.Node])

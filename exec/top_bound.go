@@ -7,12 +7,10 @@ import (
 	"sync/atomic"
 
 	"github.com/flint/flint/format"
-	"github.com/flint/flint/internal/conf"
 	"github.com/flint/flint/internal/memory"
 	"github.com/flint/flint/internal/sorting"
 	"github.com/flint/flint/internal/vector"
 	"github.com/flint/flint/logical"
-	"github.com/flint/flint/physical"
 	"github.com/flint/flint/types"
 )
 
@@ -24,20 +22,17 @@ type topBound struct {
 	worst  atomic.Uint64
 }
 
-// boundScan returns a bound that the scan under a top-n will heed, or nil if the first key does not come from one.
-func (c *compiler) boundScan(n *physical.TopN) *topBound {
-	if !conf.RuntimeFilters.Get(c.Env.Settings) {
-		return nil
-	}
-	scan, column := n.BoundedScan()
-	if scan == nil {
-		return nil
-	}
-	c.bounded, c.bound = scan, &topBound{column: column, order: ordersOf(n.Keys)[0]}
-	c.bound.worst.Store(math.MaxUint64)
-	return c.bound
+// newTopBound returns a bound that every row passes.
+func newTopBound(column logical.Column, order sorting.Order) *topBound {
+	b := &topBound{column: column, order: order}
+	b.worst.Store(math.MaxUint64)
+	return b
 }
 
+// excludes reports whether a prefix can no longer reach the top-n.
+func (b *topBound) excludes(word uint64) bool { return word > b.worst.Load() }
+
+// lower says that enough rows have matched or beaten a prefix.
 func (b *topBound) lower(word uint64) {
 	for old := b.worst.Load(); word < old && !b.worst.CompareAndSwap(old, word); {
 		old = b.worst.Load()

@@ -3,6 +3,7 @@ package exec
 import (
 	"slices"
 
+	"github.com/flint/flint/internal/conf"
 	"github.com/flint/flint/internal/sorting"
 	"github.com/flint/flint/internal/vector"
 	"github.com/flint/flint/logical"
@@ -12,7 +13,7 @@ import (
 func init() { register((*compiler).topN) }
 
 func (c *compiler) topN(n *physical.TopN, needed logical.ColumnSet) producer {
-	bound := c.boundScan(n)
+	bound := boundScan(c, n)
 	input, kept, positions := withComputed(c.input(n, needed), needed, keyExprs(n.Keys))
 	counters := c.counters(n)
 	made := input.over(kept.columns, func(t *task) operator {
@@ -25,6 +26,20 @@ func (c *compiler) topN(n *physical.TopN, needed logical.ColumnSet) producer {
 	})
 	made.holdsBack = n.Partial
 	return made
+}
+
+// boundScan returns a bound that the scan under a top-n will heed, or nil if the first key does not come from one.
+func boundScan(c *compiler, n *physical.TopN) *topBound {
+	if !conf.RuntimeFilters.Get(c.Env.Settings) {
+		return nil
+	}
+	scan, column := n.BoundedScan()
+	if scan == nil {
+		return nil
+	}
+	c.bounded = scan
+	c.bound = newTopBound(column, ordersOf(n.Keys)[0])
+	return c.bound
 }
 
 // topNOperator collects the rows that beat the worst one it wants, and now and then cuts them back to the count. A

@@ -3,10 +3,10 @@ package exec
 import (
 	"iter"
 
+	"github.com/flint/flint/internal/parallel"
 	"github.com/flint/flint/internal/vector"
 	"github.com/flint/flint/logical"
 	"github.com/flint/flint/physical"
-	"github.com/flint/flint/rdd/core"
 )
 
 func init() { register((*compiler).transform) }
@@ -54,7 +54,7 @@ func (o *transformOperator) feed(yield func(*vector.Batch, error) bool) {
 	flat := &vector.Batch{Columns: make([]*vector.Vector, len(o.scratch.Columns))}
 	for {
 		var batch *vector.Batch
-		if err := core.Protect(func() (err error) { batch, err = o.input.next(); return err }); err != nil {
+		if err := parallel.Protect(func() (err error) { batch, err = o.input.next(); return err }); err != nil {
 			yield(nil, err)
 			return
 		} else if batch == nil {

@@ -13,11 +13,11 @@ import (
 	"github.com/flint/flint/types"
 )
 
-// storedBlockBytes is what a finger holds of a stored partition.
+// storedBlockBytes is what a cursor holds of a stored partition.
 const storedBlockBytes = 256 << 10
 
-// storedPartition is one partition of a window that is too large for memory. Its rows are read back through fingers.
-// The edges of a frame never move back, so each finger passes over the file once.
+// storedPartition is one partition of a window that is too large for memory. Its rows are read back through cursors.
+// The edges of a frame never move back, so each cursor passes over the file once.
 type storedPartition struct {
 	store *spill
 	// firsts has the first row of each run, and then the number of rows.
@@ -26,7 +26,8 @@ type storedPartition struct {
 
 func (t *task) newStoredPartition(columns []types.Type, counters *metrics.Operator) *storedPartition {
 	p := &storedPartition{store: t.newSpill(columns, 1, counters)}
-	p.store.runBytes, p.store.afterRun = storedBlockBytes, p.store.beginSegment
+	p.store.runBytes = storedBlockBytes
+	p.store.afterRun = p.store.beginSegment
 	return p
 }
 
@@ -48,21 +49,21 @@ func (p *storedPartition) seal(rest batchSource) error {
 
 func (p *storedPartition) len() int32 { return p.firsts[len(p.firsts)-1] }
 
-// finger holds the rows from from up to to. Its vectors stay the same ones as it moves.
-type finger struct {
+// storedCursor holds the rows from from up to to. Its vectors stay the same ones as it moves.
+type storedCursor struct {
 	*storedPartition
 	reader   *batchReader
 	batch    *vector.Batch
 	from, to int32
 }
 
-func (p *storedPartition) newFinger() *finger {
+func (p *storedPartition) newCursor() *storedCursor {
 	reader := p.store.newReader()
-	return &finger{storedPartition: p, reader: reader, batch: reader.decoded}
+	return &storedCursor{storedPartition: p, reader: reader, batch: reader.decoded}
 }
 
 // seek returns where a row is in the batch.
-func (f *finger) seek(row int32) (int, error) {
+func (f *storedCursor) seek(row int32) (int, error) {
 	if row < f.from || row >= f.to {
 		at, _ := slices.BinarySearch(f.firsts, row+1)
 		f.from, f.to = f.firsts[at-1], f.firsts[at]
@@ -75,7 +76,7 @@ func (f *finger) seek(row int32) (int, error) {
 }
 
 // copyTo appends the rows from from up to to, of the columns at some positions.
-func (f *finger) copyTo(out *vector.Batch, positions []int, from, to int32) error {
+func (f *storedCursor) copyTo(out *vector.Batch, positions []int, from, to int32) error {
 	for from < to {
 		at, err := f.seek(from)
 		if err != nil {
@@ -95,7 +96,7 @@ type storedWindow struct {
 	*storedPartition
 	segment *windowSegment
 	arena   *memory.Arena
-	reader  *finger
+	reader  *storedCursor
 	// current is the rows that are being given, and first the place of the first of them.
 	current, out *vector.Batch
 	first        int32
@@ -107,7 +108,7 @@ type storedWindow struct {
 
 // start is called once the partition is sealed.
 func (w *storedWindow) start(calls []*windowCall, kept int) error {
-	w.reader, w.first, w.calls = w.newFinger(), 0, nil
+	w.reader, w.first, w.calls = w.newCursor(), 0, nil
 	w.current = vector.NewBatch(nil, w.store.columns)
 	w.out = &vector.Batch{Columns: append(slices.Clone(w.current.Columns[:kept]), make([]*vector.Vector, len(calls))...)}
 	for _, call := range calls {
@@ -167,7 +168,7 @@ func (w *storedWindow) edges(isRange bool, bound logical.Bound, valueAt int, isE
 			return edges, nil
 		}
 	}
-	f, edge, orderAt := w.newFinger(), int32(0), s.keys[s.partitionKeys:]
+	f, edge, orderAt := w.newCursor(), int32(0), s.keys[s.partitionKeys:]
 	keys, values := pick(nil, f.batch, orderAt), pick(nil, w.current, orderAt)
 	if bound.Value != nil {
 		values = pick(nil, w.current, []int{valueAt})

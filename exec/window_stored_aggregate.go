@@ -14,7 +14,7 @@ type storedAggregate struct {
 	*frameAggregate
 	// operands are the positions of the arguments and the filter among the stored columns.
 	operands    []int
-	left, right *finger
+	left, right *storedCursor
 	// span is how many rows make a block, and blocks has the state of each whole one.
 	span   int32
 	blocks *vector.Vector
@@ -36,7 +36,7 @@ func (w *storedWindow) aggregate(call *windowCall) (storedCall, error) {
 		own.filter = segment.rows.Columns[len(call.Args)]
 	}
 	a := &storedAggregate{
-		frameAggregate: newFrameAggregate(own), operands: operands, left: w.newFinger(), right: w.newFinger(),
+		frameAggregate: newFrameAggregate(own), operands: operands, left: w.newCursor(), right: w.newCursor(),
 		span: int32(segment.task.batchRows),
 	}
 	if err := segment.task.err; err != nil {

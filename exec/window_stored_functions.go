@@ -64,11 +64,11 @@ func (w *storedWindow) otherRow(call *windowCall, out *vector.Vector) (storedCal
 	if call.IgnoreNulls {
 		counted, valueAt = w.store.task.newStoredPartition([]types.Type{out.Type}, w.store.counters), 0
 		w.compacted = append(w.compacted, counted)
-		if err := counted.seal(&presentValues{finger: w.newFinger(), position: call.positions[0]}); err != nil {
+		if err := counted.seal(&presentValues{storedCursor: w.newCursor(), position: call.positions[0]}); err != nil {
 			return nil, err
 		}
 	}
-	values, findSources := counted.newFinger(), w.sources(call, counted.len())
+	values, findSources := counted.newCursor(), w.sources(call, counted.len())
 	return func() (*vector.Vector, error) {
 		sources, err := findSources()
 		out.Reset(0)
@@ -130,7 +130,7 @@ func (w *storedWindow) sources(call *windowCall, counted int32) func() ([]int32,
 
 // counter returns the means to replace edges, which never fall, by how many counted rows are before them.
 func (w *storedWindow) counter(call *windowCall) func(edges []int32) error {
-	f := w.newFinger()
+	f := w.newCursor()
 	var seen, count int32
 	return func(edges []int32) error {
 		for i := 0; call.IgnoreNulls && i < len(edges); i++ {
@@ -149,7 +149,7 @@ func (w *storedWindow) counter(call *windowCall) func(edges []int32) error {
 
 // presentValues gives the values of a column that are not NULL.
 type presentValues struct {
-	*finger
+	*storedCursor
 	position int
 }
 

@@ -43,7 +43,7 @@ type fileSink struct {
 }
 
 func (t *task) newFileSink(d *write.Delegation) (*fileSink, error) {
-	job, err := d.Begin(t.query.Env, t.query.Budget, t.query.executor.Cores())
+	job, err := d.Begin(t.Env, t.Budget, t.executor.Cores())
 	if err != nil {
 		return nil, err
 	}

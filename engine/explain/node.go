@@ -105,7 +105,19 @@ func (b builder) stage(stage *physical.Stage) *Node {
 	}
 	n := b.node(b.run.Exchanges[stage.ID])
 	n.Figures.PartitionBytes, n.Figures.HeavyKeys = stage.Sizes.PartitionBytes, b.run.HeavyKeys[stage.ID]
+	if read := b.run.Metrics(stage); read != nil {
+		n.Figures.Notes = append(n.Figures.Notes, trafficOf(read)...)
+	}
 	return n
+}
+
+// trafficOf returns a note on what an operator has read on a cluster, or none.
+func trafficOf(counters *metrics.Operator) []string {
+	local, remote := counters.LocalBytes.Load(), counters.RemoteBytes.Load()
+	if local+remote == 0 {
+		return nil
+	}
+	return []string{fmt.Sprintf("read %s locally and %s remotely", memory.FormatBytes(local), memory.FormatBytes(remote))}
 }
 
 func readBytes(read *physical.ShuffleRead) []int64 {
@@ -126,7 +138,8 @@ func (r *Run) figures(p logical.Plan) *Figures {
 	}
 	f := &Figures{
 		Rows: counters.Rows.Load(), Estimated: r.Estimates.Rows(p), Time: time.Duration(counters.Nanos.Load()),
-		PeakBytes: counters.PeakBytes.Load(), SpilledBytes: counters.SpilledBytes.Load(), Notes: counters.Notes(),
+		PeakBytes: counters.PeakBytes.Load(), SpilledBytes: counters.SpilledBytes.Load(),
+		Notes: append(counters.Notes(), trafficOf(counters)...),
 	}
 	if read, ok := p.(*physical.ShuffleRead); ok {
 		f.ReadBytes = readBytes(read)

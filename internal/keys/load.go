@@ -15,8 +15,8 @@ import (
 // Load is Insert for all the rows that an empty table will ever get. It is faster, and so is finding them afterwards,
 // but Keys cannot be used, and ids come in any order and may have gaps: Len is only above them all. The values are
 // flat, and must not change until the table is reset. After an error the table cannot be used.
-func (t *Table) Load(team Team, values []*vector.Vector, n int) (ids []int32, allDiffer bool, _ error) {
-	w := team.start(t.arena, n)
+func (t *Table) Load(pool WorkerPool, values []*vector.Vector, n int) (ids []int32, allDiffer bool, _ error) {
+	w := pool.start(t.arena, n)
 	t.own.ids = memory.Resize(t.arena, t.own.ids[:0], n)
 	ids = t.own.ids
 	if t.packAll(w, values); w.err != nil {
@@ -47,7 +47,7 @@ func isSequence(ids []int32) bool {
 	return true
 }
 
-// laneReader is one member's means of turning stretches of rows into lanes.
+// laneReader is one worker's means of turning stretches of rows into lanes.
 type laneReader struct {
 	splitter
 	window []*vector.Vector
@@ -86,8 +86,8 @@ func (t *Table) packAll(w *work, values []*vector.Vector) {
 	for i, c := range columns {
 		t.columns[i].filler = c.filler
 	}
-	w.byRows(func(member, from, to int) {
-		r := &readers[member]
+	w.byRows(func(worker, from, to int) {
+		r := &readers[worker]
 		for i, lane := range r.read(columns, values, from, to, false) {
 			r.extremes[i][0], r.extremes[i][1] = simd.Bounds(lane, r.extremes[i][0], r.extremes[i][1])
 		}
@@ -103,8 +103,8 @@ func (t *Table) packAll(w *work, values []*vector.Vector) {
 	t.packing = new(packing).covering(extremes, nil, 0)
 	words := t.packing.words
 	t.packed = memory.Resize(t.arena, t.packed[:0], w.rows*words)
-	w.byRows(func(member, from, to int) {
-		t.packing.pack(readers[member].read(columns, values, from, to, false), t.packed[from*words:to*words])
+	w.byRows(func(worker, from, to int) {
+		t.packing.pack(readers[worker].read(columns, values, from, to, false), t.packed[from*words:to*words])
 	})
 }
 

@@ -12,11 +12,11 @@ import (
 	"github.com/flint/flint/types"
 )
 
-func teamOf(size int) keys.Team {
-	return keys.Team{Size: size, Run: func(n int, f func(int)) error {
+func poolOf(size int) keys.WorkerPool {
+	return keys.WorkerPool{Size: size, Run: func(n int, f func(int)) error {
 		var running sync.WaitGroup
-		for member := range n {
-			running.Go(func() { f(member) })
+		for worker := range n {
+			running.Go(func() { f(worker) })
 		}
 		running.Wait()
 		return nil
@@ -58,7 +58,7 @@ func TestLoadAgreesWithAMap(t *testing.T) {
 				for _, typ := range c.types {
 					built, probed = append(built, drawColumn(r, typ, n, c.distinct, c.step)), append(probed, drawColumn(r, typ, n/8, c.distinct+9, c.step))
 				}
-				checkLoad(t, teamOf(size), keys.NewTable(nil, c.types), built, probed)
+				checkLoad(t, poolOf(size), keys.NewTable(nil, c.types), built, probed)
 			})
 		}
 	}
@@ -72,8 +72,8 @@ func keyOf(values []*vector.Vector, row int) string {
 	return string(key)
 }
 
-func checkLoad(t *testing.T, team keys.Team, table *keys.Table, built, probed []*vector.Vector) {
-	ids, allDiffer, err := table.Load(team, built, built[0].Len())
+func checkLoad(t *testing.T, pool keys.WorkerPool, table *keys.Table, built, probed []*vector.Vector) {
+	ids, allDiffer, err := table.Load(pool, built, built[0].Len())
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -96,7 +96,7 @@ func checkLoad(t *testing.T, team keys.Team, table *keys.Table, built, probed []
 	}
 	starts, order, want := make([]int32, table.Len()+1), make([]int32, len(ids)), slices.Clone(vector.Sequence(len(ids)))
 	slices.SortStableFunc(want, func(a, b int32) int { return int(ids[a] - ids[b]) })
-	if err := team.DealOut(nil, ids, starts, order); err != nil || !slices.Equal(order, want) {
+	if err := pool.DealOut(nil, ids, starts, order); err != nil || !slices.Equal(order, want) {
 		t.Fatalf("the rows were not dealt out by id: %v", err)
 	}
 	for at, row := range order {

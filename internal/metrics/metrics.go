@@ -19,6 +19,8 @@ type Operator struct {
 	PeakBytes atomic.Int64
 	// SpilledBytes is what it wrote to temporary files.
 	SpilledBytes atomic.Int64
+	// LocalBytes and RemoteBytes are what it read of other stages on a cluster, without the network and over it.
+	LocalBytes, RemoteBytes atomic.Int64
 
 	mu         sync.Mutex
 	partitions []time.Duration

@@ -1,3 +1,3 @@
-// Package parallel spreads work that is done outside tasks, such as reading the footers of files, over the cores. It is
-// part of the engine's inside, and may change.
+// Package parallel spreads work over goroutines, and brings back their failures and panics as errors. It serves what
+// is not a stage, such as reading the footers of files. It is part of the engine's inside, and may change.
 package parallel

@@ -28,7 +28,7 @@ func (c *compiler) in(n *logical.In) node {
 	}
 	m := &membership{value: c.flat(n.Value), hasNull: list.Nulls != nil, key: []*vector.Vector{list}}
 	table := keys.NewTable(c.Arena, []types.Type{list.Type})
-	_, _, _ = table.Load(keys.Team{}, m.key, list.Len()) // alone, it fails only if its arena is abandoned
+	_, _, _ = table.Load(keys.WorkerPool{}, m.key, list.Len()) // alone, it fails only if its arena is abandoned
 	m.finder, m.out = table.NewFinder(c.Arena), c.scratch(types.Boolean)
 	return m
 }

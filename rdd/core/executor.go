@@ -5,9 +5,9 @@ import (
 	"sync"
 
 	"github.com/flint/flint/internal/memory"
+	"github.com/flint/flint/internal/parallel"
 	"github.com/flint/flint/rdd/core/blocks"
 	"github.com/flint/flint/rdd/core/dag"
-	"github.com/flint/flint/types"
 )
 
 // Executor runs attempts on the cores of one process, which may be the driver's. It is safe for concurrent use.
@@ -54,8 +54,6 @@ func NewExecutor(cores int, store *blocks.Store) *Executor {
 // Cores returns the most tasks that run at once.
 func (e *Executor) Cores() int { return cap(e.cores) }
 
-var errExited = types.ErrorClass("FAILED_EXECUTE_UDF").Errorf("a function ended its goroutine, as runtime.Goexit and t.Fatal do")
-
 // Start begins an attempt, and does not block. It calls load unless an earlier attempt of the round has, and then done.
 func (e *Executor) Start(ctx context.Context, a Attempt, load func(context.Context) (Program, error), done func(*dag.Output, error)) {
 	e.mu.Lock()
@@ -69,12 +67,12 @@ func (e *Executor) Start(ctx context.Context, a Attempt, load func(context.Conte
 	ctx, e.cancels[a.ID] = context.WithCancel(ctx)
 	e.attempts.Go(func() {
 		var output *dag.Output
-		err := errExited
+		err := parallel.ErrExited
 		defer func() {
 			e.Kill(a.ID)
 			done(output, err)
 		}()
-		err = Protect(func() error {
+		err = parallel.Protect(func() error {
 			program, release, err := e.programs.Get(ctx, roundKey{stage, a.Round}, func() (Closer, error) { return load(stage.ctx) })
 			if err != nil {
 				return err

@@ -3,6 +3,8 @@ package core
 import (
 	"context"
 	"sync"
+
+	"github.com/flint/flint/internal/parallel"
 )
 
 // Closer is something that an executor keeps, and closes once no task uses it.
@@ -40,7 +42,7 @@ func (l *Leases[K]) Get(ctx context.Context, key K, build func() (Closer, error)
 		entry.users++
 		l.mu.Unlock()
 		if !known {
-			err = Protect(func() (err error) {
+			err = parallel.Protect(func() (err error) {
 				value, err := build()
 				if err == nil {
 					entry.value = value

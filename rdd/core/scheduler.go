@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/flint/flint/internal/conf"
+	"github.com/flint/flint/internal/parallel"
 	"github.com/flint/flint/rdd/core/dag"
 )
 
@@ -92,7 +93,7 @@ func (s *Scheduler) start(ctx context.Context, rdd RDD, a *dag.Attempt) {
 	attempt := Attempt{ID: a.ID, Stage: a.Stage.ID, Round: a.Inputs.Round, Task: a.Task, Number: a.Number, Record: a.Record}
 	load := func(ctx context.Context) (program Program, _ error) {
 		// Loading may call a user's source, which the other attempts must not call again after it has failed.
-		err := Protect(func() (err error) {
+		err := parallel.Protect(func() (err error) {
 			program, err = rdd.Load(ctx, a.Inputs)
 			return err
 		})

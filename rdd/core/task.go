@@ -3,12 +3,9 @@ package core
 import (
 	"cmp"
 	"context"
-	"runtime/debug"
 	"slices"
-	"sync"
-	"sync/atomic"
 
-	"github.com/flint/flint/types"
+	"github.com/flint/flint/internal/parallel"
 )
 
 // Task is one goroutine's share of a stage.
@@ -30,35 +27,15 @@ func (e *Executor) RunTask(ctx context.Context, f func(*Task) error) (err error)
 	if err := task.takeCore(); err != nil {
 		return err
 	}
-	return Protect(func() error { return f(task) })
+	return parallel.Protect(func() error { return f(task) })
 }
 
 // Each calls f for 0 to n-1, each in a task of its own, on as many cores as are free. It serves the work that a program
 // shares among its attempts. The first error cancels the others, and is returned when all have ended.
 func (e *Executor) Each(ctx context.Context, n int, f func(*Task, int) error) error {
-	ctx, cancel := context.WithCancelCause(ctx)
-	defer cancel(nil)
-	var claimed atomic.Int64
-	var running sync.WaitGroup
-	for range min(e.Cores(), n) { // none on this goroutine, which a user's function could end
-		running.Go(func() {
-			err := errExited
-			defer func() {
-				if err != nil {
-					cancel(err)
-				}
-			}()
-			for i := int(claimed.Add(1) - 1); i < n; i = int(claimed.Add(1) - 1) {
-				if failure := e.RunTask(ctx, func(task *Task) error { return f(task, i) }); failure != nil {
-					err = failure
-					return
-				}
-			}
-			err = nil
-		})
-	}
-	running.Wait()
-	return context.Cause(ctx)
+	return parallel.Each(ctx, n, e.Cores(), func(ctx context.Context, i int) error {
+		return e.RunTask(ctx, func(task *Task) error { return f(task, i) })
+	})
 }
 
 // OnCompletion has f called when the task ends, however it ends. The last to be registered is called first.
@@ -91,19 +68,7 @@ func (t *Task) releaseCore() {
 func (t *Task) complete() (err error) {
 	t.releaseCore()
 	for _, listener := range slices.Backward(t.listeners) {
-		if failure := Protect(func() error { listener(); return nil }); err == nil {
-			err = failure
-		}
+		err = cmp.Or(err, parallel.Protect(func() error { listener(); return nil }))
 	}
 	return err
-}
-
-// Protect calls f, and turns a panic into an INTERNAL_ERROR, so that a bug cannot take the host program down.
-func Protect(f func() error) (err error) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			err = types.InternalError.Errorf("%v\n%s", cause, debug.Stack())
-		}
-	}()
-	return f()
 }

@@ -11,36 +11,36 @@ import (
 )
 
 const (
-	// stretch is how many rows a member takes through all its steps at a time, so that they stay in cache.
+	// stretch is how many rows a worker takes through all its steps at a time, so that they stay in cache.
 	stretch = 1 << 12
 	// rowsPerMember is the least that repays the start of a goroutine.
 	rowsPerMember = 1 << 14
 )
 
-// Team is the goroutines that may share some work. The zero Team is the calling goroutine alone.
+// WorkerPool is the goroutines that may share some work. The zero WorkerPool is the calling goroutine alone.
 //
 // Members never write to the same place, and do not use the arena. Either each has its own rows; or, where rows write
 // to scattered places, each has its own range of those, and picks out the rows that lead there.
-type Team struct {
+type WorkerPool struct {
 	Size int
 	// Run calls f for 0 to n-1, as many at once as it can, and waits for them.
-	Run func(n int, f func(member int)) error
+	Run func(n int, f func(worker int)) error
 }
 
-// work is a team at a job of some rows. After an error it does nothing more.
+// work is a pool at a job of some rows. After an error it does nothing more.
 type work struct {
-	Team
+	WorkerPool
 	arena *memory.Arena
 	rows  int
 	err   error
 }
 
-func (t Team) start(arena *memory.Arena, rows int) *work {
+func (t WorkerPool) start(arena *memory.Arena, rows int) *work {
 	t.Size = max(1, min(t.Size, rows/rowsPerMember))
-	return &work{Team: t, arena: arena, rows: rows}
+	return &work{WorkerPool: t, arena: arena, rows: rows}
 }
 
-func (w *work) each(f func(member int)) {
+func (w *work) each(f func(worker int)) {
 	switch {
 	case w.err != nil:
 	case w.Size == 1:
@@ -53,9 +53,9 @@ func (w *work) each(f func(member int)) {
 	}
 }
 
-// share returns a member's part of the numbers below n.
-func (w *work) share(member, n int) (from, to int) {
-	return n * member / w.Size, n * (member + 1) / w.Size
+// share returns a worker's part of the numbers below n.
+func (w *work) share(worker, n int) (from, to int) {
+	return n * worker / w.Size, n * (worker + 1) / w.Size
 }
 
 func (w *work) stretches(from, to int, f func(from, to int)) {
@@ -64,19 +64,19 @@ func (w *work) stretches(from, to int, f func(from, to int)) {
 	}
 }
 
-// byRows passes each stretch of rows to one member.
-func (w *work) byRows(f func(member, from, to int)) {
-	w.each(func(member int) {
-		from, to := w.share(member, w.rows)
-		w.stretches(from, to, func(from, to int) { f(member, from, to) })
+// byRows passes each stretch of rows to one worker.
+func (w *work) byRows(f func(worker, from, to int)) {
+	w.each(func(worker int) {
+		from, to := w.share(worker, w.rows)
+		w.stretches(from, to, func(from, to int) { f(worker, from, to) })
 	})
 }
 
-// byPlaces passes each row, in order, to the member whose range holds its place; the range ends before end. Places
+// byPlaces passes each row, in order, to the worker whose range holds its place; the range ends before end. Places
 // are below grain times grains, and no grain is divided.
-func byPlaces[T simd.Word](w *work, places []T, grains, grain int, f func(member int, rows []int32, end int)) {
-	w.each(func(member int) {
-		first, end := w.share(member, grains)
+func byPlaces[T simd.Word](w *work, places []T, grains, grain int, f func(worker int, rows []int32, end int)) {
+	w.each(func(worker int) {
+		first, end := w.share(worker, grains)
 		if first == end {
 			return
 		}
@@ -86,7 +86,7 @@ func byPlaces[T simd.Word](w *work, places []T, grains, grain int, f func(member
 			for i := range rows {
 				rows[i] += int32(from)
 			}
-			f(member, rows, end*grain)
+			f(worker, rows, end*grain)
 		})
 	})
 }
@@ -117,7 +117,7 @@ func (w *work) fillSlots(slots []uint64, tags []int32, equal func(a, b int) bool
 		return false
 	}
 	overflow := make([][]int32, w.Size)
-	byPlaces(w, homes, len(slots), 1, func(member int, rows []int32, end int) {
+	byPlaces(w, homes, len(slots), 1, func(worker int, rows []int32, end int) {
 		for group := range slices.Chunk(rows, lookAhead) {
 			var loaded uint64
 			for _, row := range group {
@@ -126,7 +126,7 @@ func (w *work) fillSlots(slots []uint64, tags []int32, equal func(a, b int) bool
 			keep(loaded)
 			for _, row := range group {
 				if !settle(int(row), end) {
-					overflow[member] = append(overflow[member], row)
+					overflow[worker] = append(overflow[worker], row)
 				}
 			}
 		}
@@ -136,8 +136,8 @@ func (w *work) fillSlots(slots []uint64, tags []int32, equal func(a, b int) bool
 	}
 }
 
-// DealOut is vector.DealOut, done by a team.
-func (t Team) DealOut(arena *memory.Arena, places, starts, order []int32) error {
+// DealOut is vector.DealOut, done by a pool.
+func (t WorkerPool) DealOut(arena *memory.Arena, places, starts, order []int32) error {
 	w := t.start(arena, len(places))
 	if w.Size == 1 {
 		vector.DealOut(places, starts, order)
