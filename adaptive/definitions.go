@@ -4,7 +4,7 @@ import (
 	"context"
 	"math"
 
-	"github.com/flint/flint/exec"
+	"github.com/flint/flint/exec/join"
 	"github.com/flint/flint/internal/conf"
 	"github.com/flint/flint/internal/vector"
 	"github.com/flint/flint/logical"
@@ -108,7 +108,7 @@ func (s *settler) value(e logical.Expr) logical.Expr {
 			s.err = err
 			return e
 		case rows.Len > 1:
-			s.err = exec.ErrTooManyRows
+			s.err = join.ErrTooManyRows
 			return e
 		case rows.Len == 0:
 			d.value = logical.Null(e.Type())

@@ -7,9 +7,10 @@ import (
 	"sync/atomic"
 
 	"github.com/flint/flint/catalog"
+	"github.com/flint/flint/exec/exchange"
+	"github.com/flint/flint/exec/operator"
 	"github.com/flint/flint/format"
 	"github.com/flint/flint/internal/memory"
-	"github.com/flint/flint/internal/vector"
 	"github.com/flint/flint/logical"
 	"github.com/flint/flint/physical"
 	"github.com/flint/flint/rdd/core"
@@ -140,20 +141,20 @@ func withCachedRows(ctx context.Context, inputs *dag.Inputs, fetch core.Fetch) c
 }
 
 type cachedSplit struct {
-	portion
+	exchange.Portion
 	fetch core.Fetch
 }
 
 // Bytes implements format.Split.
 func (s cachedSplit) Bytes() int64 {
-	_, bytes := sizeOf(s.segments, s.slice)
-	return max(1, bytes/int64(s.slice.Parts))
+	_, bytes := operator.SizeOf(s.Segments, s.Slice)
+	return max(1, bytes/int64(s.Slice.Parts))
 }
 
 // Splits implements catalog.Source, within a program.
 func (s *cachedSource) Splits(ctx context.Context, _ *format.Scan) (splits []format.Split, _ error) {
 	where := ctx.Value(cachedRowsKey{}).(cachedRows)
-	for _, part := range cachedPortions(where.inputs.Outputs[s.id]) {
+	for _, part := range exchange.CachedPortions(where.inputs.Outputs[s.id]) {
 		splits = append(splits, cachedSplit{part, where.fetch})
 	}
 	return splits, nil
@@ -165,18 +166,15 @@ func (s *cachedSource) NewReader(scan *format.Scan, arena *memory.Arena) (format
 	for _, field := range s.schema {
 		columns = append(columns, field.Type)
 	}
-	feed := cachedFeed{newBatchReader(context.Background(), columns, scan.BatchRows, arena)}
+	feed := cachedFeed{operator.NewBatchReader(context.Background(), columns, scan.BatchRows, arena)}
 	return catalog.NewBatchReader(s.schema, scan, arena, feed), nil
 }
 
 // cachedFeed is a catalog.Feed.
-type cachedFeed struct{ *batchReader }
+type cachedFeed struct{ *operator.BatchReader }
 
 func (f cachedFeed) Open(ctx context.Context, split format.Split) {
 	part := split.(cachedSplit)
-	f.ctx = ctx
-	f.start(part.fetch, part.segments, part.slice)
+	f.Context = ctx
+	f.Start(part.fetch, part.Segments, part.Slice)
 }
-
-func (f cachedFeed) Next() (*vector.Batch, error) { return f.next() }
-func (f cachedFeed) Close()                       { f.close() }      

@@ -3,6 +3,7 @@ package exec
 import (
 	"context"
 
+	"github.com/flint/flint/exec/operator"
 	"github.com/flint/flint/internal/metrics"
 	"github.com/flint/flint/internal/parallel"
 	"github.com/flint/flint/internal/sorting"
@@ -27,7 +28,7 @@ func (q *Query) RunStages(ctx context.Context, exchanges ...*physical.Exchange) 
 	for i, n := range exchanges {
 		q.readable[n.ID] = stages[i]
 		sizes[i] = stages[i].sizes()
-		q.counters(n).Rows.Store(sizes[i].Rows)
+		q.Counters(n).Rows.Store(sizes[i].Rows)
 	}
 	return sizes, nil
 }
@@ -75,12 +76,12 @@ func (q *Query) placeInRanges(ctx context.Context, n *physical.Exchange, unplace
 
 // boundsOf returns the highest key of each partition but the last.
 func (q *Query) boundsOf(ctx context.Context, sample *stage, n *physical.Exchange) (*vector.Batch, error) {
-	exprs := keyExprs(n.Keys)
+	exprs := operator.KeyExprs(n.Keys)
 	projection, err := eval.Context{Env: q.Env}.Projection(exprs, n.Output())
 	if err != nil {
 		return nil, err
 	}
-	keys := vector.NewBatch(nil, typesOf(exprs))
+	keys := vector.NewBatch(nil, operator.TypesOf(exprs))
 	err = sample.each(ctx, core.Partition(0), func(batch *vector.Batch) error {
 		computed, err := projection.Eval(batch)
 		if err == nil {
@@ -91,8 +92,8 @@ func (q *Query) boundsOf(ctx context.Context, sample *stage, n *physical.Exchang
 	if err != nil {
 		return nil, err
 	}
-	order := new(sorting.Sorter).Sort(keys.Columns, ordersOf(n.Keys), keys.Len)
-	bounds := vector.NewBatch(nil, typesOf(exprs))
+	order := new(sorting.Sorter).Sort(keys.Columns, operator.OrdersOf(n.Keys), keys.Len)
+	bounds := vector.NewBatch(nil, operator.TypesOf(exprs))
 	for p := 1; p < n.Partitions; p++ {
 		last := max(p*len(order)/n.Partitions-1, 0)
 		bounds.Append(keys, order[last:last+1])

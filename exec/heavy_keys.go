@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/flint/flint/exec/operator"
 	"github.com/flint/flint/internal/keys"
 	"github.com/flint/flint/internal/vector"
 	"github.com/flint/flint/logical"
@@ -17,13 +18,13 @@ import (
 // HeavyKeys returns, for people, the keys that fill the largest partition of a hashed stage, judged from a sample.
 func (q *Query) HeavyKeys(stage *physical.Stage) []string {
 	const sampleRows, shown = 1 << 16, 3
-	exprs, output := keyExprs(stage.Keys), q.readable[stage.ID]
+	exprs, output := operator.KeyExprs(stage.Keys), q.readable[stage.ID]
 	projection, err := eval.Context{Env: q.Env}.Projection(exprs, stage.Columns)
 	if err != nil {
 		return nil
 	}
 	rows := slices.Max(stage.Sizes.PartitionRows)
-	table := keys.NewTable(nil, typesOf(exprs))
+	table := keys.NewTable(nil, operator.TypesOf(exprs))
 	slice := core.Partition(slices.Index(stage.Sizes.PartitionRows, rows))
 	slice.Parts = int(rows/sampleRows) + 1
 	var counts []int64
@@ -42,7 +43,7 @@ func (q *Query) HeavyKeys(stage *physical.Stage) []string {
 	if err != nil {
 		return nil // the join itself will meet the error
 	}
-	ids, key := slices.Clone(vector.Sequence(len(counts))), vector.NewBatch(nil, typesOf(exprs))
+	ids, key := slices.Clone(vector.Sequence(len(counts))), vector.NewBatch(nil, operator.TypesOf(exprs))
 	slices.SortStableFunc(ids, func(a, b int32) int { return cmp.Compare(counts[b], counts[a]) })
 	var heaviest []string
 	for _, id := range ids[:min(shown, len(ids))] {

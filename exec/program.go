@@ -5,6 +5,8 @@ import (
 	"context"
 	"iter"
 
+	"github.com/flint/flint/exec/exchange"
+	"github.com/flint/flint/exec/operator"
 	"github.com/flint/flint/internal/metrics"
 	"github.com/flint/flint/internal/vector"
 	"github.com/flint/flint/physical"
@@ -18,17 +20,17 @@ type program struct {
 	stageCode
 	// local is the stage itself, in the driver's process. It is nil in any other.
 	local    *stage
-	compiler *compiler
-	root     producer
+	compiler *operator.Compiler
+	root     operator.Producer
 	// counters are those of the output.
 	counters *metrics.Operator
 }
 
 // compile does the work that the attempts share, such as building broadcast tables. It cleans up if it fails.
-func (p *program) compile(ctx context.Context, r *runtime, inputs *dag.Inputs) (err error) {
-	c := &compiler{
-		runtime: r, ctx: withCachedRows(ctx, inputs, r.executor.Fetch), divides: p.divides, slots: p.slots, distributed: p.local == nil,
-		inputs: map[physical.StageID]*stageInput{},
+func (p *program) compile(ctx context.Context, r *operator.Runtime, inputs *dag.Inputs) (err error) {
+	c := &operator.Compiler{
+		Runtime: r, Context: withCachedRows(ctx, inputs, r.Executor.Fetch), Divides: p.divides, Slots: p.slots, Distributed: p.local == nil,
+		Inputs: map[physical.StageID]*operator.StageInput{},
 	}
 	p.compiler = c
 	compiled := false
@@ -38,42 +40,42 @@ func (p *program) compile(ctx context.Context, r *runtime, inputs *dag.Inputs) (
 		}
 	}()
 	for id, parent := range p.parents {
-		input := newStageInput(parent.layout, parent.columns, inputs.Outputs[parent.id])
+		input := operator.NewStageInput(parent.layout, parent.columns, inputs.Outputs[parent.id])
 		if p.local != nil {
-			input.filters = &p.local.reads[parent.id].filters // other stages may want the same
+			input.Filters = &p.local.reads[parent.id].filters // other stages may want the same
 		}
-		c.inputs[id] = input
+		c.Inputs[id] = input
 	}
 	if p.local != nil && p.local.consumer != nil && p.local.consumer.from != nil {
 		p.root = p.local.consumer.from.resultReader()
 	} else {
-		c.reads = physical.Reads(p.plan)
-		p.root = c.whole(p.plan)
+		c.Reads = physical.Reads(p.plan)
+		p.root = c.Whole(p.plan)
 	}
-	err = c.wait()
+	err = c.Wait()
 	compiled = err == nil
 	return err
 }
 
 // Close implements core.Program.
 func (p *program) Close() {
-	p.compiler.release()
-	for _, input := range p.compiler.inputs {
-		input.ownFilters.release()
+	p.compiler.Release()
+	for _, input := range p.compiler.Inputs {
+		input.OwnFilters.Release()
 	}
 }
 
 // Run implements core.Program.
 func (p *program) Run(ctx context.Context, attempt core.Attempt) (*dag.Output, error) {
 	a := &attemptRun{program: p, record: attempt.Record, output: &dag.Output{Partitions: p.filledPartitions()}}
-	attempt.Record.SetPartitions(p.root.partitions)
+	attempt.Record.SetPartitions(p.root.Partitions)
 	succeeded := false
 	defer func() {
 		if !succeeded && a.writer != nil {
 			a.writer.Kept.Release()
 		}
 	}()
-	err := p.compiler.executor.RunTask(ctx, func(task *core.Task) error {
+	err := p.compiler.Executor.RunTask(ctx, func(task *core.Task) error {
 		task.Attempt = attempt.Number
 		return a.compute(task, p.partitionsOf(attempt.Task))
 	})
@@ -87,10 +89,10 @@ func (p *program) Run(ctx context.Context, attempt core.Attempt) (*dag.Output, e
 // partitionsOf has the tasks of one process claim partitions as they go. On a cluster each has a run of neighbours.
 func (p *program) partitionsOf(task int) iter.Seq[int] {
 	if p.local != nil {
-		return p.local.claims.Of(task, p.root.partitions)
+		return p.local.claims.Of(task, p.root.Partitions)
 	}
 	return func(yield func(int) bool) {
-		from, to := partitionsOfTask(task, p.tasks, p.root.partitions)
+		from, to := partitionsOfTask(task, p.tasks, p.root.Partitions)
 		for partition := from; partition < to && yield(partition); partition++ { //nolint:revive // yield does the work
 		}
 	}
@@ -100,11 +102,11 @@ func (p *program) partitionsOf(task int) iter.Seq[int] {
 type attemptRun struct {
 	*program
 	record *metrics.Stage
-	task   *task
-	tree   operator
+	task   *operator.Task
+	tree   operator.Operator
 	sink   sink
 	// writer is the sink if the rows are kept, and files if they are written for the driver to commit.
-	writer *exchangeWriter
+	writer *exchange.Writer
 	files  *fileSink
 	output *dag.Output
 }
@@ -127,29 +129,29 @@ func (a *attemptRun) compute(running *core.Task, partitions iter.Seq[int]) error
 	if a.task == nil {
 		return nil
 	}
-	return a.recorded(endOfTask, a.finish)
+	return a.recorded(operator.EndOfTask, a.finish)
 }
 
 func (a *attemptRun) begin(running *core.Task) (err error) {
-	a.task = a.compiler.newTask(running)
-	a.tree = a.root.create(a.task)
+	a.task = a.compiler.NewTask(running)
+	a.tree = a.root.Create(a.task)
 	if a.local != nil && a.local.consumer != nil {
 		a.sink, err = a.local.consumer.newSink(running)
 	} else if a.delegation != nil {
-		a.files, err = a.task.newFileSink(a.delegation)
+		a.files, err = newFileSink(a.task, a.delegation)
 		a.sink = a.files
 	} else {
-		a.writer = a.task.newExchangeWriter(a.root.columns, a.writing(), a.counters)
+		a.writer = exchange.NewWriter(a.task, a.root.Columns, a.writing(), a.counters)
 		a.sink = a.writer
 	}
-	return cmp.Or(a.task.err, err)
+	return cmp.Or(a.task.Err, err)
 }
 
-func (p *program) writing() writing {
+func (p *program) writing() exchange.Writing {
 	inProcess := p.local != nil
-	how := writing{
+	how := exchange.Writing{
 		Layout: p.layout, Bounds: p.bounds, Stride: int(p.stride),
-		Keeping: blocks.Keeping{MostMemory: p.compiler.spillThreshold, Scratch: inProcess},
+		Keeping: blocks.Keeping{MostMemory: p.compiler.SpillThreshold, Scratch: inProcess},
 		// A task on a cluster has neighbouring partitions, so its rows are in order as they come.
 		Ordered: inProcess && physical.DependsOnOrder(&physical.Exchange{Layout: p.layout, Input: p.plan}),
 		// Executors are lost too often to run all readers again each time.
@@ -173,7 +175,7 @@ func (a *attemptRun) computePartition(partition int) error {
 	if err := a.sink.BeginPartition(partition); err != nil {
 		return err
 	}
-	a.task.place.Partition = partition
+	a.task.Place.Partition = partition
 	if err := a.pass(partition); err != nil {
 		return err
 	}
@@ -182,8 +184,8 @@ func (a *attemptRun) computePartition(partition int) error {
 
 // pass gives the sink the rows of a partition, or at endOfTask, those that were held back.
 func (a *attemptRun) pass(partition int) error {
-	return drainPartition(a.tree, partition, func(batch *vector.Batch) error {
-		if err := a.task.cancelled(); err != nil {
+	return operator.DrainPartition(a.tree, partition, func(batch *vector.Batch) error {
+		if err := a.task.Cancelled(); err != nil {
 			return err
 		}
 		return a.sink.Write(a.task.Partition, batch)
@@ -191,14 +193,14 @@ func (a *attemptRun) pass(partition int) error {
 }
 
 func (a *attemptRun) finish() error {
-	if a.root.holdsBack {
-		if err := a.pass(endOfTask); err != nil {
+	if a.root.HoldsBack {
+		if err := a.pass(operator.EndOfTask); err != nil {
 			return err
 		}
 	}
 	if err := a.sink.Finish(); err != nil || a.writer == nil {
 		return err
 	}
-	a.output = a.writer.output
+	a.output = a.writer.Output
 	return nil
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/flint/flint/exec/operator"
 	"github.com/flint/flint/internal/kernel"
 	"github.com/flint/flint/internal/metrics"
 	"github.com/flint/flint/physical"
@@ -12,7 +13,7 @@ import (
 
 // Query runs the stages of one statement, and owns what they leave behind until Close.
 type Query struct {
-	*runtime
+	*operator.Runtime
 	scheduler *core.Scheduler
 	// readable are the finished stages that a plan may still read.
 	readable map[physical.StageID]*stage
@@ -24,7 +25,7 @@ type Query struct {
 
 // NewQuery returns a query that counts its work in progress. The caller must call Close.
 func NewQuery(env *kernel.Env, scheduler *core.Scheduler, progress *metrics.Progress) *Query {
-	return &Query{runtime: newRuntime(env, scheduler.Local, progress), scheduler: scheduler, readable: map[physical.StageID]*stage{}}
+	return &Query{Runtime: operator.NewRuntime(env, scheduler.Local, progress), scheduler: scheduler, readable: map[physical.StageID]*stage{}}
 }
 
 func (q *Query) hasCluster() bool { return q.scheduler.Cluster != nil }

@@ -58,7 +58,7 @@ func (r *nodeReport) addTo(o *metrics.Operator) {
 func (a *attemptRun) report() ([]byte, error) {
 	p, c := a.program, a.compiler
 	r := report{
-		partitions: p.root.partitions, scanned: c.Progress.RowsScanned.Swap(0), spilled: c.Progress.SpilledBytes.Swap(0),
+		partitions: p.root.Partitions, scanned: c.Progress.RowsScanned.Swap(0), spilled: c.Progress.SpilledBytes.Swap(0),
 		nodes: []*nodeReport{takeReport(p.counters)},
 	}
 	for _, node := range nodesOf(p.plan) {
@@ -87,7 +87,7 @@ func (s *stage) account() error {
 		q.Progress.SpilledBytes.Add(r.spilled)
 		for at, counted := range r.nodes {
 			if counted != nil {
-				counted.addTo(q.counters(nodes[at]))
+				counted.addTo(q.Counters(nodes[at]))
 			}
 		}
 	}
@@ -110,5 +110,5 @@ func (s *stage) noteLocalities() {
 	if _, isExchange := s.credited.(*physical.Exchange); !isExchange {
 		shown = s.credited
 	}
-	s.query.counters(shown).Note("tasks: " + strings.Join(tasks, " and "))
+	s.query.Counters(shown).Note("tasks: " + strings.Join(tasks, " and "))
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"math"
 
+	"github.com/flint/flint/exec/operator"
 	"github.com/flint/flint/internal/parallel"
 	"github.com/flint/flint/internal/vector"
 	"github.com/flint/flint/logical"
@@ -95,7 +96,7 @@ func (q *Query) stream(ctx context.Context, p logical.Plan, yield func(*vector.B
 	if limit, ok := p.(*physical.CollectLimit); ok {
 		yield = limited(limit, columns, yield)
 	}
-	batches := core.NewStream[*vector.Batch](q.executor.Cores())
+	batches := core.NewStream[*vector.Batch](q.Executor.Cores())
 	newSink := func(task *core.Task) (sink, error) { return streamSink{batches, task, columns}, nil }
 	return batches.Read(ctx, func(ctx context.Context) error {
 		return parallel.Protect(func() error { return q.consume(ctx, p, physical.MayDivide(p), newSink) })
@@ -141,18 +142,18 @@ func (s streamSink) EndPartition(partition int) error {
 func (streamSink) Finish() error { return nil }
 
 // resultReader returns a producer, in the driver's process, with a partition for each output of a finished stage.
-func (s *stage) resultReader() producer {
-	return producer{columns: s.plan.Output(), partitions: s.tasks, create: func(t *task) operator {
-		return &resultOperator{t.newReader(logical.TypesOf(s.plan.Output())), s}
+func (s *stage) resultReader() operator.Producer {
+	return operator.Producer{Columns: s.plan.Output(), Partitions: s.tasks, Create: func(t *operator.Task) operator.Operator {
+		return &resultOperator{t.NewReader(logical.TypesOf(s.plan.Output())), s}
 	}}
 }
 
 type resultOperator struct {
-	*batchReader
+	*operator.BatchReader
 	stage *stage
 }
 
-func (o *resultOperator) open(task int) error {
-	o.startOn(core.ReadResult(o.ctx, o.stage.query.scheduler.Fetch(), o.stage.result, task, core.Partition(0)))
+func (o *resultOperator) Open(task int) error {
+	o.StartOn(core.ReadResult(o.Context, o.stage.query.scheduler.Fetch(), o.stage.result, task, core.Partition(0)))
 	return nil
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/flint/flint/builtin/special"
 	"github.com/flint/flint/catalog"
 	"github.com/flint/flint/catalog/folder"
+	"github.com/flint/flint/exec/operator"
 	"github.com/flint/flint/internal/codec"
 	"github.com/flint/flint/internal/conf"
 	"github.com/flint/flint/internal/declared"
@@ -49,11 +50,11 @@ func (s *stage) Ship() (loader string, encoded []byte, err error) {
 	if s.caching != nil {
 		shipped.code.caching = &Caching{Memory: s.caching.Memory, Disk: s.caching.Disk}
 	}
-	c := &compiler{runtime: newRuntime(env, s.query.executor, &metrics.Progress{}), ctx: s.shipping}
-	defer c.release()
-	shipped.code.plan = c.pack(s.plan)
-	if c.err != nil {
-		return "", nil, c.err
+	c := &operator.Compiler{Runtime: operator.NewRuntime(env, s.query.Executor, &metrics.Progress{}), Context: s.shipping}
+	defer c.Release()
+	shipped.code.plan = pack(c, s.plan)
+	if c.Err != nil {
+		return "", nil, c.Err
 	}
 	encoded, err = codec.Marshal(wireRules(), shipped)
 	return loaderName, encoded, err
@@ -76,7 +77,7 @@ func init() {
 			if p.plan, err = unpack(ctx, p.plan, env, opener); err != nil {
 				return nil, err
 			}
-			return p, p.compile(ctx, newRuntime(env, executor, &metrics.Progress{}), inputs)
+			return p, p.compile(ctx, operator.NewRuntime(env, executor, &metrics.Progress{}), inputs)
 		}
 	}
 }
@@ -191,7 +192,7 @@ type packedSource struct {
 }
 
 // pack returns a plan as plain data, with its nodes in the same order.
-func (c *compiler) pack(p logical.Plan) logical.Plan {
+func pack(c *operator.Compiler, p logical.Plan) logical.Plan {
 	return logical.TransformUp(p, func(p logical.Plan) logical.Plan {
 		switch n := p.(type) {
 		case *physical.Stage:
@@ -201,13 +202,13 @@ func (c *compiler) pack(p logical.Plan) logical.Plan {
 			packed.Source = source
 			if cached, ok := n.Source.(*Cached); ok {
 				source.cached = &cached.cachedSource
-			} else if source.files == nil && c.err == nil {
-				source.rows, c.err = c.readSource(n)
+			} else if source.files == nil && c.Err == nil {
+				source.rows, c.Err = readSource(c, n)
 			}
 			return &packed
 		case *physical.Transform:
 			if n.Origin == nil {
-				c.fail(declared.ErrUndeclared.Errorf("the Go function of %s cannot be sent to executors; build the Dataset "+
+				c.Fail(declared.ErrUndeclared.Errorf("the Go function of %s cannot be sent to executors; build the Dataset "+
 					"inside a job that flint.Declare has named", n.Name))
 			}
 			packed := *n
@@ -221,11 +222,11 @@ func (c *compiler) pack(p logical.Plan) logical.Plan {
 const maxShipped = 512 << 20
 
 // readSource returns a batch for each split of a source that only the driver can read.
-func (c *compiler) readSource(n *physical.Scan) (batches []*vector.Batch, _ error) {
+func readSource(c *operator.Compiler, n *physical.Scan) (batches []*vector.Batch, _ error) {
 	unfiltered := *n
 	unfiltered.RuntimeFilters = nil
-	rows := c.whole(&unfiltered)
-	arena := c.sharedArena("rows on their way to executors")
+	rows := c.Whole(&unfiltered)
+	arena := c.SharedArena("rows on their way to executors")
 	keep := func(batch *vector.Batch) error {
 		batches[len(batches)-1].AppendAll(batch)
 		if arena.Used() > maxShipped {
@@ -234,13 +235,13 @@ func (c *compiler) readSource(n *physical.Scan) (batches []*vector.Batch, _ erro
 		}
 		return arena.Reserve(0)
 	}
-	err := c.executor.RunTask(c.ctx, func(running *core.Task) error {
-		t := c.newTask(running)
-		scan := rows.create(t)
-		err := cmp.Or(c.err, t.err)
-		for split := 0; split < rows.partitions && err == nil; split++ {
+	err := c.Executor.RunTask(c.Context, func(running *core.Task) error {
+		t := c.NewTask(running)
+		scan := rows.Create(t)
+		err := cmp.Or(c.Err, t.Err)
+		for split := 0; split < rows.Partitions && err == nil; split++ {
 			batches = append(batches, vector.NewBatch(arena, logical.TypesOf(n.Columns)))
-			err = drainPartition(scan, split, keep)
+			err = operator.DrainPartition(scan, split, keep)
 		}
 		return err
 	})

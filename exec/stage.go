@@ -5,6 +5,8 @@ import (
 
 	"github.com/flint/flint/catalog/folder"
 	"github.com/flint/flint/catalog/folder/write"
+	"github.com/flint/flint/exec/operator"
+	"github.com/flint/flint/exec/runtimefilter"
 	"github.com/flint/flint/internal/vector"
 	"github.com/flint/flint/logical"
 	"github.com/flint/flint/physical"
@@ -50,7 +52,7 @@ type stage struct {
 	// readsUserSource is set if a source might not give the same splits again.
 	readsUserSource bool
 	claims          core.Claims
-	filters         keySets
+	filters         runtimefilter.KeySets
 	// shipping is the context of the job that ships the stage, which may have to read a source for that.
 	shipping context.Context
 	// leaves belongs to the scheduler.
@@ -133,23 +135,23 @@ func (s *stage) sizes() *physical.Sizes {
 
 // each passes a slice of every output of a finished stage to f, on the calling goroutine.
 func (s *stage) each(ctx context.Context, slice core.Slice, f func(*vector.Batch) error) (err error) {
-	reader := newBatchReader(ctx, logical.TypesOf(s.plan.Output()), s.query.batchRows, nil)
-	defer reader.close()
+	reader := operator.NewBatchReader(ctx, logical.TypesOf(s.plan.Output()), s.query.BatchRows, nil)
+	defer reader.Close()
 	for task := 0; task < s.tasks && err == nil; task++ {
-		reader.startOn(core.ReadResult(ctx, s.query.scheduler.Fetch(), s.result, task, slice))
-		err = drain(reader, f)
+		reader.StartOn(core.ReadResult(ctx, s.query.scheduler.Fetch(), s.result, task, slice))
+		err = operator.Drain(reader, f)
 	}
 	return err
 }
 
 func (s *stage) drop() {
 	s.scheduled.Drop()
-	s.filters.release()
+	s.filters.Release()
 }
 
 func (s *stage) release() {
 	s.scheduled.Release()
-	s.filters.release()
+	s.filters.Release()
 	for _, cached := range s.caches {
 		cached.releaseLineage()
 	}
@@ -168,8 +170,8 @@ func (s *stage) Dependencies() (stages []*core.Stage, _ error) {
 
 // Load implements core.RDD.
 func (s *stage) Load(ctx context.Context, inputs *dag.Inputs) (core.Program, error) {
-	p := &program{stageCode: s.stageCode, local: s, counters: s.query.counters(s.credited)}
-	return p, p.compile(ctx, s.query.runtime, inputs)
+	p := &program{stageCode: s.stageCode, local: s, counters: s.query.Counters(s.credited)}
+	return p, p.compile(ctx, s.query.Runtime, inputs)
 }
 
 // Accept implements core.RDD.

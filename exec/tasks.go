@@ -2,6 +2,8 @@ package exec
 
 import (
 	"github.com/flint/flint/catalog/folder"
+	"github.com/flint/flint/exec/exchange"
+	"github.com/flint/flint/exec/operator"
 	"github.com/flint/flint/logical"
 	"github.com/flint/flint/physical"
 	"github.com/flint/flint/rdd/core/dag"
@@ -17,7 +19,7 @@ const (
 // countTasks works from an estimate of the partitions. Too many only cost some empty tasks.
 func (s *stage) countTasks(sharing physical.Sharing) int {
 	if s.consumer != nil && s.consumer.from != nil {
-		return min(s.consumer.from.tasks, s.query.executor.Cores())
+		return min(s.consumer.from.tasks, s.query.Executor.Cores())
 	}
 	reads := s.planLeaves(func(id dag.StageID) []*dag.Output { return s.reads[id].result.Outputs() })
 	partitions := max(1, physical.CountPartitions(s.plan, func(leaf physical.Node) int {
@@ -28,7 +30,7 @@ func (s *stage) countTasks(sharing physical.Sharing) int {
 	}))
 	switch {
 	case s.isInProcess():
-		return min(partitions, s.query.executor.Cores())
+		return min(partitions, s.query.Executor.Cores())
 	case sharing == physical.MustShare:
 		return 1
 	case reads.local:
@@ -53,26 +55,26 @@ func (s *stage) guessSplits(scan *physical.Scan) int {
 // leaves is what the partitions of a stage read of other stages' outputs.
 type leaves struct {
 	round    dag.RoundID
-	portions map[logical.Plan][]portion
+	portions map[logical.Plan][]exchange.Portion
 	// aligned has those of the leaves whose partitions are the stage's own. With local, there is one such leaf, and each
 	// of its portions lies on one executor.
-	aligned [][]portion
+	aligned [][]exchange.Portion
 	local   bool
 }
 
 func (s *stage) planLeaves(outputs func(dag.StageID) []*dag.Output) leaves {
-	l := leaves{portions: map[logical.Plan][]portion{}}
-	shape := readShape{Distributed: !s.isInProcess(), Divides: s.divides, Slots: s.slots}
+	l := leaves{portions: map[logical.Plan][]exchange.Portion{}}
+	shape := exchange.ReadShape{Distributed: !s.isInProcess(), Divides: s.divides, Slots: s.slots}
 	for _, read := range physical.Reads(s.plan) {
 		of := s.parents[read.Stage.ID]
-		l.portions[read.Node] = shape.portions(read, newStageInput(of.layout, of.columns, outputs(of.id)))
+		l.portions[read.Node] = shape.Portions(read, operator.NewStageInput(of.layout, of.columns, outputs(of.id)))
 		if read.Aligned {
-			l.local = len(l.aligned) == 0 && isByOutput(read)
+			l.local = len(l.aligned) == 0 && exchange.IsByOutput(read)
 			l.aligned = append(l.aligned, l.portions[read.Node])
 		}
 	}
 	for scan, cached := range s.caches {
-		l.portions[scan] = cachedPortions(outputs(cached.id))
+		l.portions[scan] = exchange.CachedPortions(outputs(cached.id))
 		if len(s.caches) == 1 {
 			l.local = len(l.aligned) == 0
 			l.aligned = append(l.aligned, l.portions[scan])
@@ -97,15 +99,15 @@ func (s *stage) PreferredLocations(task int, inputs *dag.Inputs) (places []dag.P
 	for _, portions := range s.leaves.aligned {
 		from, to := partitionsOfTask(task, s.tasks, len(portions))
 		for _, part := range portions[from:to] {
-			if len(part.segments) > mostSegments {
+			if len(part.Segments) > mostSegments {
 				return nil
 			}
-			for _, segment := range part.segments {
+			for _, segment := range part.Segments {
 				place := segment.Output.Place
 				if !s.leaves.local {
 					place = dag.Place{Host: place.Host}
 				}
-				n, _ := segment.Size(part.slice)
+				n, _ := segment.Size(part.Slice)
 				rows[place] += n
 				total += n
 			}

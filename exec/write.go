@@ -5,6 +5,7 @@ import (
 	"errors"
 
 	"github.com/flint/flint/catalog/folder/write"
+	"github.com/flint/flint/exec/operator"
 	"github.com/flint/flint/internal/vector"
 	"github.com/flint/flint/logical"
 	"github.com/flint/flint/physical"
@@ -42,8 +43,8 @@ type fileSink struct {
 	written []write.File
 }
 
-func (t *task) newFileSink(d *write.Delegation) (*fileSink, error) {
-	job, err := d.Begin(t.Env, t.Budget, t.executor.Cores())
+func newFileSink(t *operator.Task, d *write.Delegation) (*fileSink, error) {
+	job, err := d.Begin(t.Env, t.Budget, t.Executor.Cores())
 	if err != nil {
 		return nil, err
 	}

@@ -1,0 +1,5 @@
+// Package aggregate has the hash aggregates. A partial one merges rows before a shuffle for as long as that pays, and
+// never spills. A final or a complete one, once memory is short, makes no more groups and spills the rows of others by
+// hash. The functions themselves are accumulators from builtin. Start at aggregate.go.
+// It is part of the engine's inside, and may change.
+package aggregate

@@ -1,0 +1,87 @@
+package basic
+
+import (
+	"slices"
+
+	"github.com/flint/flint/exec/operator"
+	"github.com/flint/flint/internal/vector"
+	"github.com/flint/flint/logical"
+	"github.com/flint/flint/physical"
+)
+
+func init() {
+	operator.Register(compileUnion)
+	operator.Register(compileCoalesce)
+}
+
+// compileUnion has the partitions of all its inputs, one after another.
+func compileUnion(c *operator.Compiler, n *physical.Union, _ logical.ColumnSet) operator.Producer {
+	inputs, ends := make([]operator.Producer, len(n.Inputs)), make([]int, len(n.Inputs))
+	total := 0
+	for i, input := range n.Inputs {
+		inputs[i] = c.Whole(input)
+		total += inputs[i].Partitions
+		ends[i] = total
+	}
+	return operator.Producer{Columns: n.Columns, Partitions: total, Create: func(t *operator.Task) operator.Operator {
+		return &unionOperator{task: t, inputs: inputs, ends: ends, current: -1}
+	}}
+}
+
+type unionOperator struct {
+	operator.Operator
+	task    *operator.Task
+	inputs  []operator.Producer
+	ends    []int
+	current int
+}
+
+func (o *unionOperator) Open(partition int) error {
+	at, _ := slices.BinarySearch(o.ends, partition+1)
+	if at != o.current {
+		// A task meets partitions in ascending order, so it is done with the input before.
+		if o.Operator, o.current = o.inputs[at].Create(o.task), at; o.task.Err != nil {
+			return o.task.Err
+		}
+	}
+	return o.Operator.Open(partition - o.ends[at] + o.inputs[at].Partitions)
+}
+
+func compileCoalesce(c *operator.Compiler, n *physical.Coalesce, needed logical.ColumnSet) operator.Producer {
+	return shrink(c.Input(n, needed), n.Partitions)
+}
+
+// shrink merges neighbouring partitions, so that there are at most count.
+func shrink(input operator.Producer, count int) operator.Producer {
+	count = max(min(count, input.Partitions), 1)
+	return operator.Producer{Columns: input.Columns, Partitions: count, Create: func(t *operator.Task) operator.Operator {
+		return &shrinkOperator{input: input.Create(t), before: input.Partitions, after: count}
+	}}
+}
+
+type shrinkOperator struct {
+	input         operator.Operator
+	before, after int
+	at, end       int
+}
+
+func (o *shrinkOperator) Open(partition int) error {
+	if o.at, o.end = partition*o.before/o.after, (partition+1)*o.before/o.after; o.at == o.end {
+		return nil
+	}
+	return o.input.Open(o.at)
+}
+
+func (o *shrinkOperator) Next() (*vector.Batch, error) {
+	for o.at < o.end {
+		if batch, err := o.input.Next(); batch != nil || err != nil {
+			return batch, err
+		}
+		if o.at++; o.at < o.end {
+			if err := o.input.Open(o.at); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return nil, nil
+}

@@ -1,0 +1,84 @@
+package join
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"time"
+
+	"github.com/flint/flint/exec/operator"
+	"github.com/flint/flint/internal/keys"
+	"github.com/flint/flint/internal/memory"
+	"github.com/flint/flint/internal/vector"
+	"github.com/flint/flint/rdd/core"
+)
+
+const (
+	broadcastOwner = "a broadcast join"
+	// A table of up to smallTable bytes is copied faster by one task than by one for each column.
+	smallTable = 256 << 10
+)
+
+// startBuild starts to fill a table from the whole build side, which is a finished stage. The tables of a stage are built
+// side by side, and each by several cores.
+func startBuild(c *operator.Compiler, table *joinTable, input *operator.StageInput) {
+	// A table cannot spill, but what others hold can, as soon as they grow: so it may overdraw the budget a little.
+	overdraft, counters := c.Budget.Limit()/4, c.Counters(table.shape.Join)
+	if !table.arena.Fits(c.PromisedBytes + input.Bytes) {
+		_ = c.Wait() // then it is known what the others take
+	}
+	if c.Fail(table.arena.Reserve(input.Bytes - overdraft)); c.Err != nil {
+		return
+	}
+	c.PromisedBytes += input.Bytes
+	parts, arenas := [][]int32{vector.Sequence(len(table.rows.Columns))}, []*memory.Arena{table.arena}
+	if input.Bytes > smallTable && !c.Distributed && len(parts[0]) > 1 {
+		parts = slices.Collect(slices.Chunk(parts[0], 1))
+		for i, column := range table.rows.Columns {
+			arenas = append(arenas, c.SharedArena(broadcastOwner))
+			table.rows.Columns[i] = vector.NewIn(arenas[i+1], column.Type)
+		}
+	}
+	c.InBackground(func() error {
+		start := time.Now()
+		err := copyRows(c, table, parts, int(input.Rows))
+		if err == nil {
+			err = table.index(c.Env, workerPool(c))
+		}
+		for _, arena := range arenas {
+			counters.PeakBytes.Add(arena.Peak())
+		}
+		counters.SetupNanos.Add(int64(time.Since(start)))
+		return cmp.Or(context.Cause(c.Context), err, table.arena.Reserve(-overdraft))
+	})
+}
+
+// copyRows has a task read the build side for each part, and copy that part's columns.
+func copyRows(c *operator.Compiler, table *joinTable, parts [][]int32, rows int) error {
+	table.rows.Len = rows
+	return c.Executor.Each(c.Context, len(parts), func(running *core.Task, part int) error {
+		for _, at := range parts[part] {
+			table.rows.Columns[at].Reserve(rows)
+		}
+		t := c.NewTask(running)
+		whole := table.shape.build.Create(t)
+		if t.Err != nil {
+			return t.Err
+		}
+		return operator.DrainPartition(whole, 0, func(batch *vector.Batch) error {
+			for _, at := range parts[part] {
+				table.rows.Columns[at].AppendRange(batch.Columns[at], 0, batch.Len)
+			}
+			return nil
+		})
+	})
+}
+
+func workerPool(c *operator.Compiler) keys.WorkerPool {
+	return keys.WorkerPool{Size: c.Executor.Cores(), Run: func(n int, f func(worker int)) error {
+		return c.Executor.Each(c.Context, n, func(_ *core.Task, worker int) error {
+			f(worker)
+			return nil
+		})
+	}}
+}

@@ -1,0 +1,58 @@
+package operator
+
+import (
+	"math"
+	"sync"
+
+	"github.com/flint/flint/internal/conf"
+	"github.com/flint/flint/internal/kernel"
+	"github.com/flint/flint/internal/memory"
+	"github.com/flint/flint/internal/metrics"
+	"github.com/flint/flint/logical"
+	"github.com/flint/flint/rdd/core"
+	"github.com/flint/flint/rdd/core/blocks"
+)
+
+// Runtime is what the operators of one statement share within one process.
+type Runtime struct {
+	Env      *kernel.Env
+	Budget   *memory.Budget
+	Progress *metrics.Progress
+	Executor *core.Executor
+	// BatchRows is the most rows of a batch.
+	BatchRows int
+	// SpillThreshold is the size, in bytes, at which the user wants operators to spill, whatever the budget.
+	SpillThreshold int64
+
+	quota     blocks.Quota
+	mu        sync.Mutex
+	operators map[logical.Plan]*metrics.Operator
+}
+
+// NewRuntime returns a runtime that counts its work in progress.
+func NewRuntime(env *kernel.Env, executor *core.Executor, progress *metrics.Progress) *Runtime {
+	return &Runtime{
+		Env: env, Budget: executor.Budget, Progress: progress, Executor: executor,
+		BatchRows:      conf.BatchRows.Get(env.Settings),
+		SpillThreshold: conf.SpillThreshold.GetOr(env.Settings, math.MaxInt64),
+		quota:          blocks.Quota{Limit: conf.SpillQuota.Get(env.Settings)},
+		operators:      map[logical.Plan]*metrics.Operator{},
+	}
+}
+
+// Metrics returns the counters of a node that has run, or nil.
+func (r *Runtime) Metrics(p logical.Plan) *metrics.Operator {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.operators[p]
+}
+
+// Counters returns those of a node that is about to run.
+func (r *Runtime) Counters(p logical.Plan) *metrics.Operator {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.operators[p] == nil {
+		r.operators[p] = &metrics.Operator{}
+	}
+	return r.operators[p]
+}

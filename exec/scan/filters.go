@@ -1,0 +1,79 @@
+package scan
+
+import (
+	"slices"
+
+	"github.com/flint/flint/exec/operator"
+	"github.com/flint/flint/exec/runtimefilter"
+	"github.com/flint/flint/internal/memory"
+	"github.com/flint/flint/internal/vector"
+	"github.com/flint/flint/logical"
+	"github.com/flint/flint/logical/eval"
+	"github.com/flint/flint/optimizer"
+	"github.com/flint/flint/physical"
+	"github.com/flint/flint/types"
+)
+
+// runtimeKeys returns the keys that a runtime filter asks for, or nil if they are too many to be of use to a scan.
+func runtimeKeys(c *operator.Compiler, f physical.RuntimeFilter, scanRows float64) *runtimefilter.KeySet {
+	const fewKeys = 1 << 15
+	in := c.Inputs[f.Stage]
+	if in == nil || float64(in.Rows) > scanRows/2 && in.Rows > fewKeys {
+		return nil
+	}
+	set, err := in.Filters.Of(in.Outputs, f.Key, c.Budget, func(arena *memory.Arena) (*runtimefilter.KeySet, error) {
+		return runtimefilter.NewKeySet(in.Columns[f.Key], arena, func(add func(*vector.Vector)) error {
+			return c.Each(in, func(batch *vector.Batch) error {
+				add(batch.Columns[f.Key])
+				return nil
+			})
+		})
+	})
+	c.Fail(err)
+	if set == nil && c.Distributed {
+		// Without the filter this executor would have other splits than the rest.
+		c.Fail(types.OutOfMemory.Errorf("a runtime filter does not fit in an executor's memory"))
+	}
+	return set
+}
+
+// scanFilter is the keys that the column at a position must be among.
+type scanFilter struct {
+	position int
+	set      *runtimefilter.KeySet
+}
+
+// partitionFilter returns the test of which folders to read, or nil.
+func partitionFilter(c *operator.Compiler, n *physical.Scan, filters []scanFilter) func(*vector.Batch) ([]int32, error) {
+	names := n.Source.PartitionColumns()
+	conditions := slices.DeleteFunc(n.PartitionConditions(), optimizer.CanFail)
+	if len(names) == 0 || len(conditions)+len(filters) == 0 {
+		return nil
+	}
+	return func(folders *vector.Batch) ([]int32, error) {
+		columns := make([]logical.Column, len(names))
+		for _, column := range n.Columns {
+			if at := slices.Index(names, column.Name); at >= 0 {
+				columns[at] = column
+			}
+		}
+		kept := slices.Clone(vector.Sequence(folders.Len))
+		if len(conditions) > 0 && folders.Len > 0 {
+			predicate, err := eval.Context{Env: c.Env}.Predicate(logical.AllOf(conditions...), columns)
+			if err != nil {
+				return nil, err
+			}
+			if kept, err = predicate.Select(folders); err != nil {
+				return nil, err
+			}
+		}
+		for _, f := range filters {
+			if at := slices.Index(names, n.Columns[f.position].Name); at >= 0 && len(kept) > 0 {
+				column := vector.New(columns[at].Type)
+				column.Append(folders.Columns[at], kept)
+				kept = operator.RowsAt(nil, kept, f.set.NewTester(nil).SelectMembers(column))
+			}
+		}
+		return kept, nil
+	}
+}

@@ -1,0 +1,143 @@
+package scan
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/flint/flint/exec/operator"
+	"github.com/flint/flint/exec/runtimefilter"
+	"github.com/flint/flint/format"
+	"github.com/flint/flint/internal/vector"
+	"github.com/flint/flint/logical"
+	"github.com/flint/flint/physical"
+)
+
+func init() { operator.Register(compileScan) }
+
+func compileScan(c *operator.Compiler, n *physical.Scan, needed logical.ColumnSet) operator.Producer {
+	request := &format.Scan{Columns: logical.SchemaOf(n.Columns), Predicates: n.Predicates(), BatchRows: c.BatchRows}
+	var filters []scanFilter
+	for _, f := range n.RuntimeFilters {
+		if set := runtimeKeys(c, f, n.Source.Statistics().Rows); set != nil {
+			at := logical.IndexOf(n.Columns, f.Column.ID)
+			filters = append(filters, scanFilter{at, set})
+			request.Predicates = append(request.Predicates, set.Predicates(n.Columns[at])...)
+		}
+	}
+	request.KeepPartitions = partitionFilter(c, n, filters)
+	out := operator.SubsetOf(n.Columns, needed)
+	if slices.ContainsFunc(filters, func(f scanFilter) bool { return f.set.IsEmpty() }) {
+		return values(logical.Empty(out.Columns))
+	}
+	splits, err := n.Source.Splits(c.Context, request)
+	if c.Fail(err); len(splits) == 0 {
+		return values(logical.Empty(out.Columns))
+	}
+	if c.Divides {
+		splits = divideLast(splits, c.Slots)
+	}
+	var bound *runtimefilter.TopBound
+	var best []uint64
+	if c.BoundedScan == n {
+		if bound = c.Bound; !slices.Contains(n.Source.PartitionColumns(), bound.Column.Name) {
+			best = bound.BestFirst(splits)
+		}
+	}
+	counters := c.Counters(n)
+	return operator.Producer{Columns: out.Columns, Partitions: len(splits), Create: func(t *operator.Task) operator.Operator {
+		reader, err := n.Source.NewReader(request, t.Arena("a scan", counters))
+		if t.Fail(err); err == nil {
+			t.OnCompletion(func() { _ = reader.Close() }) // nothing was written, so there is nothing to lose
+		}
+		return &scanOperator{
+			task: t, reader: reader, splits: splits, steps: scanSteps(t, n, filters, bound), positions: out.Positions,
+			bound: bound, best: best,
+			out: vector.Batch{Columns: make([]*vector.Vector, len(out.Columns))},
+		}
+	}}
+}
+
+// scanOperator tests its conditions a few columns at a time, and reads each column only for the rows that are left.
+type scanOperator struct {
+	task      *operator.Task
+	reader    format.Reader
+	splits    []format.Split
+	steps     []*scanStep
+	positions []int
+	// best, unless it is nil, has for each split the best prefix for the bound. skipping is set if that is not enough.
+	bound    *runtimefilter.TopBound
+	best     []uint64
+	skipping bool
+	runs     int
+	rows     []int32
+	out      vector.Batch
+}
+
+func (o *scanOperator) Open(partition int) error {
+	o.skipping = o.best != nil && o.bound.Excludes(o.best[partition])
+	if o.skipping {
+		return nil
+	}
+	return o.reader.Open(o.task.Context, o.splits[partition])
+}
+
+func (o *scanOperator) Next() (*vector.Batch, error) {
+	for !o.skipping {
+		n, err := o.reader.Next()
+		if err = cmp.Or(err, o.task.Cancelled()); n == 0 || err != nil {
+			return nil, err
+		}
+		o.task.Progress.RowsScanned.Add(int64(n))
+		rows, err := o.selectRows(n)
+		if err != nil {
+			return nil, err
+		}
+		if o.out.Len = len(rows); len(rows) > 0 {
+			return &o.out, o.load(o.out.Columns, o.positions, rows, n, false)
+		}
+	}
+	return nil, nil
+}
+
+// load reads some of the n rows of the current run.
+func (o *scanOperator) load(out []*vector.Vector, positions []int, rows []int32, n int, coded bool) (err error) {
+	if len(rows) == n {
+		rows = nil
+	}
+	for i, at := range positions {
+		if out[i], err = o.reader.Column(at, rows, coded); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (o *scanOperator) selectRows(n int) ([]int32, error) {
+	if o.runs++; o.runs%reviewEvery == firstReview {
+		reviewSteps(o.steps)
+	}
+	rows := vector.Sequence(n)
+	for _, step := range o.steps {
+		if step.resting > 0 {
+			step.resting--
+			continue
+		}
+		if err := o.load(step.batch.Columns, step.positions, rows, n, step.coded); err != nil {
+			return nil, err
+		}
+		step.batch.Len = len(rows)
+		passed, err := step.test(&step.batch)
+		if err != nil || len(passed) == 0 {
+			step.seen += float64(len(rows))
+			return nil, err
+		}
+		step.seen, step.passed = step.seen+float64(len(rows)), step.passed+float64(len(passed))
+		if len(rows) == n {
+			rows = passed
+		} else if len(passed) < len(rows) {
+			o.rows = operator.RowsAt(o.rows, rows, passed)
+			rows = o.rows
+		}
+	}
+	return rows, nil
+}

@@ -1,0 +1,132 @@
+package window
+
+import (
+	"github.com/flint/flint/internal/memory"
+	"github.com/flint/flint/internal/vector"
+)
+
+// windowFunctions computes those functions that are not aggregates.
+var windowFunctions = map[string]func(*windowCall){
+	"row_number": rowNumber,
+	"rank": func(w *windowCall) {
+		byPeers(w, func(before, _, _, _ int32) int32 { return before + 1 })
+	},
+	"dense_rank": func(w *windowCall) {
+		byPeers(w, func(_, _, _, groups int32) int32 { return groups + 1 })
+	},
+	"percent_rank": func(w *windowCall) {
+		byPeers(w, func(before, _, all, _ int32) float64 { return float64(before) / float64(max(all-1, 1)) })
+	},
+	"cume_dist": func(w *windowCall) {
+		byPeers(w, func(_, upTo, all, _ int32) float64 { return float64(upTo) / float64(all) })
+	},
+	"ntile":     ntile,
+	"lag":       func(w *windowCall) { shift(w, -w.args[1].Integer(0)) },
+	"lead":      func(w *windowCall) { shift(w, w.args[1].Integer(0)) },
+	"nth_value": nthValue,
+}
+
+func rowNumber(w *windowCall) {
+	w.result.Reset(w.rows.Len)
+	out := vector.Values[int32](w.result)
+	for from, to := range w.eachPartition {
+		for row := from; row < to; row++ {
+			out[row] = row - from + 1
+		}
+	}
+}
+
+// byPeers gives peers one value. It follows from how many rows of the partition are before them, are not after them,
+// and are there at all, and from how many groups of peers are before them.
+func byPeers[T int32 | float64](w *windowCall, value func(before, upTo, all, groups int32) T) {
+	w.result.Reset(w.rows.Len)
+	out := vector.Values[T](w.result)
+	for from, to := range w.eachPartition {
+		for row, groups := from, int32(0); row < to; groups++ {
+			end := w.peersEnd(row)
+			fillRows(out[row:end], value(row-from, end-from, to-from, groups))
+			row = end
+		}
+	}
+}
+
+func ntile(w *windowCall) {
+	w.result.Reset(w.rows.Len)
+	out, buckets := vector.Values[int32](w.result), int32(w.args[0].Integer(0))
+	for from, to := range w.eachPartition {
+		size, larger := (to-from)/buckets, (to-from)%buckets
+		for row, bucket := from, int32(0); row < to; bucket++ {
+			end := row + size + int32(vector.OneIf(bucket < larger))
+			fillRows(out[row:end], bucket+1)
+			row = end
+		}
+	}
+}
+
+// countedRows returns the rows that an offset counts, and for each row and the end, how many of them are before it.
+func (w *windowCall) countedRows() (counted, before []int32) {
+	n, nulls := w.rows.Len, w.args[0].Nulls
+	if !w.IgnoreNulls || nulls == nil {
+		all := vector.Sequence(n + 1)
+		return all[:n], all
+	}
+	before = make([]int32, n+1)
+	for row, null := range nulls {
+		if !null {
+			counted = append(counted, int32(row))
+		}
+		before[row+1] = int32(len(counted))
+	}
+	return counted, before
+}
+
+func shift(w *windowCall, offset int64) {
+	counted, before := w.countedRows()
+	w.starts = memory.Resize(w.arena, w.starts[:0], w.rows.Len)
+	for from, to := range w.eachPartition {
+		for row := from; row < to; row++ {
+			at := int64(before[row]) + offset
+			if offset > 0 {
+				at = int64(before[row+1]) + offset - 1
+			}
+			if w.starts[row] = -1; offset == 0 {
+				w.starts[row] = row
+			} else if at >= int64(before[from]) && at < int64(before[to]) {
+				w.starts[row] = counted[at]
+			}
+		}
+	}
+	w.copyRows(w.starts, w.args[2])
+}
+
+func nthValue(w *windowCall) {
+	w.findFrames()
+	counted, before := w.countedRows()
+	nth := w.args[1].Integer(0)
+	for row, start := range w.starts {
+		if at := int64(before[start]) + nth - 1; at < int64(before[w.ends[row]]) {
+			w.starts[row] = counted[at]
+		} else {
+			w.starts[row] = -1
+		}
+	}
+	null := vector.New(w.result.Type)
+	null.RepeatNull(w.rows.Len)
+	w.copyRows(w.starts, null)
+}
+
+// copyRows makes the result the given rows of the first argument; where one is -1, the fallback's own row.
+func (w *windowCall) copyRows(sources []int32, fallback *vector.Vector) {
+	var missing []int32
+	for row, source := range sources {
+		if source < 0 {
+			sources[row], missing = 0, append(missing, int32(row))
+		}
+	}
+	w.result.Reset(0)
+	if w.result.Append(w.args[0], sources); len(missing) > 0 {
+		filler := vector.New(fallback.Type)
+		filler.Gather(fallback, missing)
+		w.result.Scatter(filler, missing)
+	}
+}

@@ -1,0 +1,214 @@
+package window
+
+import (
+	"math"
+	"slices"
+
+	"github.com/flint/flint/exec/operator"
+	"github.com/flint/flint/internal/memory"
+	"github.com/flint/flint/internal/metrics"
+	"github.com/flint/flint/internal/sorting"
+	"github.com/flint/flint/internal/vector"
+	"github.com/flint/flint/logical"
+	"github.com/flint/flint/rdd/core"
+	"github.com/flint/flint/types"
+)
+
+// storedBlockBytes is what a cursor holds of a stored partition.
+const storedBlockBytes = 256 << 10
+
+// storedPartition is one partition of a window that is too large for memory. Its rows are read back through cursors.
+// The edges of a frame never move back, so each cursor passes over the file once.
+type storedPartition struct {
+	store *operator.Spill
+	// firsts has the first row of each run, and then the number of rows.
+	firsts []int32
+}
+
+func newStoredPartition(t *operator.Task, columns []types.Type, counters *metrics.Operator) *storedPartition {
+	p := &storedPartition{store: t.NewSpill(columns, 1, counters)}
+	p.store.RunBytes = storedBlockBytes
+	p.store.AfterRun = p.store.BeginSegment
+	return p
+}
+
+// seal takes the rest of the rows from a source.
+func (p *storedPartition) seal(rest operator.Source) error {
+	if err := p.store.AddAll(rest); err != nil {
+		return err
+	}
+	p.firsts = append(p.firsts[:0], 0)
+	for _, run := range p.store.Segments[:len(p.store.Segments)-1] {
+		rows, _ := run.Size(core.Partition(0))
+		p.firsts = append(p.firsts, p.len()+int32(rows))
+		if p.len() < 0 {
+			return types.UnsupportedFeature.Errorf("one partition of a window has over %d rows", math.MaxInt32)
+		}
+	}
+	return nil
+}
+
+func (p *storedPartition) len() int32 { return p.firsts[len(p.firsts)-1] }
+
+// storedCursor holds the rows from from up to to. Its vectors stay the same ones as it moves.
+type storedCursor struct {
+	*storedPartition
+	reader   *operator.BatchReader
+	batch    *vector.Batch
+	from, to int32
+}
+
+func (p *storedPartition) newCursor() *storedCursor {
+	reader := p.store.NewReader()
+	return &storedCursor{storedPartition: p, reader: reader, batch: reader.Decoded}
+}
+
+// seek returns where a row is in the batch.
+func (f *storedCursor) seek(row int32) (int, error) {
+	if row < f.from || row >= f.to {
+		at, _ := slices.BinarySearch(f.firsts, row+1)
+		f.from, f.to = f.firsts[at-1], f.firsts[at]
+		f.store.Read(f.reader, at-1, 0)
+		if _, err := f.reader.Next(); err != nil {
+			return 0, err
+		}
+	}
+	return int(row - f.from), nil
+}
+
+// copyTo appends the rows from from up to to, of the columns at some positions.
+func (f *storedCursor) copyTo(out *vector.Batch, positions []int, from, to int32) error {
+	for from < to {
+		at, err := f.seek(from)
+		if err != nil {
+			return err
+		}
+		n := min(to, f.to) - from
+		for i, position := range positions {
+			out.Columns[i].AppendRange(f.batch.Columns[position], at, at+int(n))
+		}
+		out.Len, from = out.Len+int(n), from+n
+	}
+	return nil
+}
+
+// storedWindow gives the rows of a stored partition, with the results of the calls.
+type storedWindow struct {
+	*storedPartition
+	segment *windowSegment
+	arena   *memory.Arena
+	reader  *storedCursor
+	// current is the rows that are being given, and first the place of the first of them.
+	current, out *vector.Batch
+	first        int32
+	// calls each compute their column for the current rows.
+	calls []func() (*vector.Vector, error)
+	// compacted are stores that last as long as the partition.
+	compacted []*storedPartition
+}
+
+// start is called once the partition is sealed.
+func (w *storedWindow) start(calls []*windowCall, kept int) error {
+	w.reader, w.first, w.calls = w.newCursor(), 0, nil
+	w.current = vector.NewBatch(nil, w.store.Columns)
+	w.out = &vector.Batch{Columns: append(slices.Clone(w.current.Columns[:kept]), make([]*vector.Vector, len(calls))...)}
+	for _, call := range calls {
+		compute, err := w.newCall(call)
+		if err != nil {
+			return err
+		}
+		w.calls = append(w.calls, compute)
+	}
+	return w.store.Task.Err
+}
+
+func (w *storedWindow) release() {
+	for _, p := range append(w.compacted, w.storedPartition) {
+		p.store.Clear()
+	}
+	w.arena.Release()
+	w.reader, w.compacted = nil, nil
+}
+
+func (w *storedWindow) Next() (*vector.Batch, error) {
+	if w.first += int32(w.current.Len); w.first == w.len() {
+		w.release()
+		return nil, nil
+	}
+	at, err := w.reader.seek(w.first)
+	if err != nil {
+		return nil, err
+	}
+	w.current.Slice(w.reader.batch, at, min(at+w.store.Task.BatchRows, w.reader.batch.Len))
+	w.out.Len = w.current.Len
+	for i, compute := range w.calls {
+		if w.out.Columns[len(w.out.Columns)-len(w.calls)+i], err = compute(); err != nil {
+			return nil, err
+		}
+	}
+	return w.out, nil
+}
+
+// An edgeFinder returns, for the current rows, the first row of the frame, or else the one after its last.
+type edgeFinder func() ([]int32, error)
+
+// edges takes the position of the value at which a RANGE frame ends, if it has one.
+func (w *storedWindow) edges(isRange bool, bound logical.Bound, valueAt int, isEnd bool) edgeFinder {
+	var edges []int32
+	past, s := vector.OneIf(isEnd), w.segment
+	if bound.Kind == logical.Unbounded || !isRange {
+		offset := bound.Rows + int64(past)
+		if bound.Kind == logical.Unbounded {
+			offset = int64(2*past-1) * math.MaxInt32
+		}
+		return func() ([]int32, error) {
+			edges = vector.Sized(edges, w.current.Len)
+			for i := range edges {
+				edges[i] = int32(min(max(int64(w.first)+int64(i)+offset, 0), int64(w.len())))
+			}
+			return edges, nil
+		}
+	}
+	f, edge, orderAt := w.newCursor(), int32(0), s.keys[s.partitionKeys:]
+	keys, values := operator.Pick(nil, f.batch, orderAt), operator.Pick(nil, w.current, orderAt)
+	if bound.Value != nil {
+		values = operator.Pick(nil, w.current, []int{valueAt})
+	}
+	return func() ([]int32, error) {
+		edges = vector.Sized(edges, w.current.Len)
+		for i := range edges {
+			for ; edge < w.len(); edge++ {
+				at, err := f.seek(edge)
+				if err != nil {
+					return nil, err
+				} else if sorting.Compare(s.orders[s.partitionKeys:], keys, at, values, i) >= past {
+					break
+				}
+			}
+			edges[i] = edge
+		}
+		return edges, nil
+	}
+}
+
+// frames is findFrames for the current rows.
+func (w *storedWindow) frames(call *windowCall) func() (starts, ends []int32, err error) {
+	last := len(call.positions) - 1
+	startAt, endAt := -1, -1
+	if call.Frame.End.Value != nil {
+		endAt, last = call.positions[last], last-1
+	}
+	if call.Frame.Start.Value != nil {
+		startAt = call.positions[last]
+	}
+	findStarts, findEnds := w.edges(call.Frame.Range, call.Frame.Start, startAt, false), w.edges(call.Frame.Range, call.Frame.End, endAt, true)
+	return func() (starts, ends []int32, err error) {
+		if starts, err = findStarts(); err == nil {
+			ends, err = findEnds()
+		}
+		for i := range ends {
+			ends[i] = max(ends[i], starts[i])
+		}
+		return starts, ends, err
+	}
+}
