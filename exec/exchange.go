@@ -53,7 +53,9 @@ func (q *Query) placeInRanges(ctx context.Context, n *physical.Exchange, unplace
 	sizes := unplaced.sizes()
 	read := &physical.Stage{ID: -n.ID, Layout: physical.Layout{Partitions: 1}, Columns: n.Output(), Sizes: sizes}
 	over := func(code stageCode) (*stage, error) {
-		code.plan, code.layout, code.divides = read, n.Layout, true
+		code.plan = read
+		code.layout = n.Layout
+		code.divides = true
 		s := q.newStage(code, n)
 		s.dependOn(read.ID, unplaced)
 		return s, s.run(ctx, metrics.StageName(int(n.ID)))

@@ -18,7 +18,8 @@ import (
 // HeavyKeys returns, for people, the keys that fill the largest partition of a hashed stage, judged from a sample.
 func (q *Query) HeavyKeys(stage *physical.Stage) []string {
 	const sampleRows, shown = 1 << 16, 3
-	exprs, output := operator.KeyExprs(stage.Keys), q.readable[stage.ID]
+	exprs := operator.KeyExprs(stage.Keys)
+	output := q.readable[stage.ID]
 	projection, err := eval.Context{Env: q.Env}.Projection(exprs, stage.Columns)
 	if err != nil {
 		return nil
@@ -43,7 +44,8 @@ func (q *Query) HeavyKeys(stage *physical.Stage) []string {
 	if err != nil {
 		return nil // the join itself will meet the error
 	}
-	ids, key := slices.Clone(vector.Sequence(len(counts))), vector.NewBatch(nil, operator.TypesOf(exprs))
+	ids := slices.Clone(vector.Sequence(len(counts)))
+	key := vector.NewBatch(nil, operator.TypesOf(exprs))
 	slices.SortStableFunc(ids, func(a, b int32) int { return cmp.Compare(counts[b], counts[a]) })
 	var heaviest []string
 	for _, id := range ids[:min(shown, len(ids))] {

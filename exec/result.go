@@ -42,7 +42,8 @@ type consumer struct {
 // consume runs a plan whose stages have finished into sinks, one per task.
 func (q *Query) consume(ctx context.Context, p logical.Plan, divides bool, newSink sinkMaker) error {
 	code := stageCode{plan: p, layout: physical.Layout{Partitions: 1}, divides: divides}
-	last, to := q.newStage(code, p), &consumer{newSink: newSink}
+	last := q.newStage(code, p)
+	to := &consumer{newSink: newSink}
 	if q.hasCluster() {
 		if limit, ok := p.(*physical.CollectLimit); ok {
 			last.plan = &physical.LocalLimit{Count: physical.Reach(&limit.Limit), Input: p}

@@ -74,7 +74,8 @@ func init() {
 				return nil, types.UnsupportedFeature.Errorf("an executor is in another time zone than the driver; set %s", conf.TimeZone.Name)
 			}
 			p := &program{stageCode: shipped.code, counters: &metrics.Operator{}}
-			if p.plan, err = unpack(ctx, p.plan, env, opener); err != nil {
+			p.plan, err = unpack(ctx, p.plan, env, opener)
+			if err != nil {
 				return nil, err
 			}
 			return p, p.compile(ctx, operator.NewRuntime(env, executor, &metrics.Progress{}), inputs)
@@ -121,7 +122,8 @@ func packVector(v *vector.Vector) (*packedVector, error) {
 	if v == nil {
 		return nil, nil
 	}
-	flat, rows := vector.New(v.Type), v.Len()
+	flat := vector.New(v.Type)
+	rows := v.Len()
 	if v.Encoding == vector.Constant {
 		rows = 1
 	}
@@ -134,7 +136,8 @@ func unpackVector(p *packedVector) (*vector.Vector, error) {
 		return nil, nil
 	}
 	v := vector.New(p.typ)
-	if vector.Decode(v, append(blocks.Aligned(nil, len(p.data))[:0], p.data...)); p.constant {
+	vector.Decode(v, append(blocks.Aligned(nil, len(p.data))[:0], p.data...))
+	if p.constant {
 		return vector.ConstantAt(v, 0), nil
 	}
 	return v, nil
@@ -179,7 +182,9 @@ func findFunction(n *functionName) (*builtin.Function, error) {
 		return nil, err
 	}
 	f := *found
-	f.Name, f.Kind, f.Volatile = n.name, n.kind, n.volatile
+	f.Name = n.name
+	f.Kind = n.kind
+	f.Volatile = n.volatile
 	return &f, nil
 }
 
@@ -198,7 +203,8 @@ func pack(c *operator.Compiler, p logical.Plan) logical.Plan {
 		case *physical.Stage:
 			return &physical.Stage{ID: n.ID, Layout: n.Layout, Columns: n.Columns, Sizes: n.Sizes}
 		case *physical.Scan:
-			packed, source := *n, &packedSource{files: folder.SnapshotOf(n.Source)}
+			packed := *n
+			source := &packedSource{files: folder.SnapshotOf(n.Source)}
 			packed.Source = source
 			if cached, ok := n.Source.(*Cached); ok {
 				source.cached = &cached.cachedSource

@@ -66,7 +66,8 @@ type stage struct {
 
 func (q *Query) newStage(code stageCode, credited logical.Plan) *stage {
 	s := &stage{stageCode: code, query: q, credited: credited, reads: map[dag.StageID]*stage{}, caches: map[*physical.Scan]*Cached{}}
-	s.parents, s.slots = map[physical.StageID]parent{}, q.scheduler.Slots()
+	s.parents = map[physical.StageID]parent{}
+	s.slots = q.scheduler.Slots()
 	logical.Walk(code.plan, func(p logical.Plan) bool {
 		switch n := p.(type) {
 		case *physical.Stage:
@@ -99,7 +100,9 @@ func (s *stage) isInProcess() bool { return s.consumer != nil || !s.query.hasClu
 
 // run schedules the stage, and waits for its outputs.
 func (s *stage) run(ctx context.Context, name string) (err error) {
-	q, inProcess, sharing := s.query, s.isInProcess(), physical.SharingOf(s.plan)
+	q := s.query
+	inProcess := s.isInProcess()
+	sharing := physical.SharingOf(s.plan)
 	s.tasks, s.shipping = s.countTasks(sharing), ctx
 	// The tasks of one process share what they may. Those of a cluster share only what they must, by being one.
 	shares := sharing == physical.MustShare || inProcess && (sharing == physical.MayShare || s.readsUserSource)
@@ -116,7 +119,8 @@ func (s *stage) run(ctx context.Context, name string) (err error) {
 	q.mu.Lock()
 	q.lineage = append(q.lineage, s)
 	q.mu.Unlock()
-	if s.result, err = s.scheduled.Run(ctx); err == nil && !inProcess {
+	s.result, err = s.scheduled.Run(ctx)
+	if err == nil && !inProcess {
 		err = s.account()
 	}
 	return err

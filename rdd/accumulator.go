@@ -120,7 +120,8 @@ func (r *reports) take() (all updates) {
 	defer r.mu.Unlock()
 	if r.pending {
 		for _, task := range slices.Sorted(maps.Keys(r.byTask)) {
-			all, r.byTask[task] = append(all, r.byTask[task]...), nil
+			all = append(all, r.byTask[task]...)
+			r.byTask[task] = nil
 		}
 	}
 	r.pending = false

@@ -22,17 +22,21 @@ func (r *RDD[T]) Collect(ctx context.Context) ([]T, error) {
 	var total atomic.Int64
 	most := conf.MaxResultSize.Get(r.context.host.Settings())
 	parts, err := runAction(ctx, r, "Collect", func(_ *Task, input feed[T]) (records []T, err error) {
-		sizer, size, counted := codec.NewSizer[T](), int64(0), int64(0)
+		sizer := codec.NewSizer[T]()
+		size := int64(0)
+		counted := int64(0)
 		count := func() error {
 			sum := total.Add(size - counted)
-			if counted = size; most > 0 && sum > most {
+			counted = size
+			if most > 0 && sum > most {
 				return errResultSize.Errorf("the result is over %s; raise %s, or use Rows", memory.FormatBytes(most), conf.MaxResultSize.Name)
 			}
 			return nil
 		}
 		err = input(func(record T) error {
 			records = append(records, record)
-			if size += sizer.Size(records[len(records)-1:]); size-counted < chargeStep {
+			size += sizer.Size(records[len(records)-1:])
+			if size-counted < chargeStep {
 				return nil
 			}
 			return count()
@@ -133,7 +137,8 @@ func (r *RDD[T]) TakeOrdered(ctx context.Context, n int, compare func(a, b T) in
 		full := false
 		err = input(func(record T) error {
 			if n > 0 && (!full || compare(record, records[n-1]) < 0) {
-				if records = append(records, record); len(records)/2 > n {
+				records = append(records, record)
+				if len(records)/2 > n {
 					records, full = cut(records), true
 				}
 			}

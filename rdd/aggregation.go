@@ -59,7 +59,8 @@ func (a aggregation[K, C]) run(fill func(*aggregation[K, C]) error, out sink[Pai
 	a.spill = nil
 	a.reset()
 	defer func() {
-		if a.arena.Release(); a.spill != nil {
+		a.arena.Release()
+		if a.spill != nil {
 			a.spill.kept.Release()
 		}
 	}()
@@ -82,7 +83,10 @@ func (a aggregation[K, C]) run(fill func(*aggregation[K, C]) error, out sink[Pai
 }
 
 func (a *aggregation[K, C]) reset() {
-	a.entries, a.slots, a.updates, a.untilReview = nil, make([]slot, leastSlots), 0, 1
+	a.entries = nil
+	a.slots = make([]slot, leastSlots)
+	a.updates = 0
+	a.untilReview = 1
 	a.arena.Release()
 }
 
@@ -96,7 +100,8 @@ type slot struct {
 const shortString, lengthBits, longKey = 8, 4, 15
 
 func packed(text string) uint64 {
-	n, bytes := len(text), unsafe.Slice(unsafe.StringData(text), len(text))
+	n := len(text)
+	bytes := unsafe.Slice(unsafe.StringData(text), len(text))
 	if n >= 4 {
 		return uint64(binary.LittleEndian.Uint32(bytes)) | uint64(binary.LittleEndian.Uint32(bytes[n-4:]))<<32
 	} else if n > 0 {
@@ -131,7 +136,8 @@ func (a *aggregation[K, C]) state(key K) (state *C, found bool) {
 	}
 	a.entries = append(a.entries, Pair[K, C]{Key: key})
 	wanted.entry = uint32(len(a.entries))
-	if a.slots[at] = wanted; 4*len(a.entries) > 3*len(a.slots) {
+	a.slots[at] = wanted
+	if 4*len(a.entries) > 3*len(a.slots) {
 		a.grow()
 	}
 	return &a.entries[len(a.entries)-1].Value, false
@@ -139,7 +145,8 @@ func (a *aggregation[K, C]) state(key K) (state *C, found bool) {
 
 func (a *aggregation[K, C]) grow() {
 	old := a.slots
-	a.slots, a.untilReview = make([]slot, 2*len(old)), 0
+	a.slots = make([]slot, 2*len(old))
+	a.untilReview = 0
 	mask := uint32(len(a.slots) - 1)
 	for _, s := range old {
 		if s.entry != 0 {
@@ -166,7 +173,8 @@ func (a *aggregation[K, C]) merging(merge func(a, b C) (C, error)) sink[Pair[K, 
 
 func (a *aggregation[K, C]) updated() error {
 	a.updates++
-	if a.untilReview--; a.untilReview > 0 {
+	a.untilReview--
+	if a.untilReview > 0 {
 		return nil
 	}
 	return a.review()

@@ -36,7 +36,8 @@ func AggregateByKey[K comparable, V, S any](
 			if !found {
 				*state = zero()
 			}
-			if *state, err = add(*state, p.Value); err != nil {
+			*state, err = add(*state, p.Value)
+			if err != nil {
 				return err
 			}
 			return a.updated()
@@ -76,7 +77,8 @@ type Joined[V, W any] struct {
 func Cogroup[K comparable, V, W any](left *RDD[Pair[K, V]], right *RDD[Pair[K, W]], by ...Partitioner[K]) *RDD[Pair[K, Joined[[]V, []W]]] {
 	type groups = Joined[[]V, []W]
 	partitioner := chosen(by, left.node, right.node)
-	left, right = partitioned(left, "Cogroup", partitioner), partitioned(right, "Cogroup", partitioner)
+	left = partitioned(left, "Cogroup", partitioner)
+	right = partitioned(right, "Cogroup", partitioner)
 	merge := func(a, b groups) (groups, error) {
 		return groups{append(a.Left, b.Left...), append(a.Right, b.Right...)}, nil
 	}

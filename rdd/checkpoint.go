@@ -51,7 +51,8 @@ func (r *RDD[T]) writeCheckpoint(ctx context.Context, dir string) (err error) {
 			r.Checkpoint(dir)
 		}
 	}()
-	if folder.Parent, err = filepath.Abs(dir); err == nil {
+	folder.Parent, err = filepath.Abs(dir)
+	if err == nil {
 		err = os.MkdirAll(dir, 0o777)
 	}
 	if err != nil {
@@ -62,7 +63,8 @@ func (r *RDD[T]) writeCheckpoint(ctx context.Context, dir string) (err error) {
 		if err != nil {
 			return "", err
 		}
-		finished, w := false, newFrameWriter(r.codec(), t.attempt.settings, 1)
+		finished := false
+		w := newFrameWriter(r.codec(), t.attempt.settings, 1)
 		defer func() {
 			if !finished {
 				file.Remove()

@@ -62,7 +62,8 @@ type options struct {
 // Cores sets how many tasks run at once. By default it is GOMAXPROCS.
 func Cores(n int) Option {
 	return func(o *options) error {
-		if o.cores = n; n < 1 {
+		o.cores = n
+		if n < 1 {
 			return errArgument.Errorf("a context needs at least one core, not %d", n)
 		}
 		return nil
@@ -73,7 +74,8 @@ func Cores(n int) Option {
 // of the least of GOMEMLIMIT, the container's limit and the machine's memory.
 func MemoryLimit(bytes int64) Option {
 	return func(o *options) error {
-		if o.memoryLimit = bytes; bytes < 16<<20 {
+		o.memoryLimit = bytes
+		if bytes < 16<<20 {
 			return errArgument.Errorf("the memory limit of %d bytes is below the least, 16 MiB", bytes)
 		}
 		return nil
@@ -175,7 +177,8 @@ func (p *process) enter(ctx context.Context, name string, job func(context.Conte
 	}
 	if p.host.Enter != nil {
 		var leave func(error)
-		if ctx, leave, err = p.host.Enter(ctx, name); err != nil {
+		ctx, leave, err = p.host.Enter(ctx, name)
+		if err != nil {
 			return err
 		}
 		defer func() { leave(err) }()

@@ -71,7 +71,8 @@ func (j *job) number(n *node) {
 	if j.isOpen() {
 		j.mu.Lock()
 		defer j.mu.Unlock()
-		if j.built++; j.nodes != nil {
+		j.built++
+		if j.nodes != nil {
 			j.nodes = append(j.nodes, n)
 		}
 		n.index = j.built

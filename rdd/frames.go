@@ -55,7 +55,8 @@ func (w *frameWriter[T]) add(to int, record T) (err error) {
 		b.frame = blocks.Begin(b.frame)
 	}
 	w.one[0] = record
-	if b.frame, _, err = w.codec.Append(b.frame, w.one[:], 0); err != nil {
+	b.frame, _, err = w.codec.Append(b.frame, w.one[:], 0)
+	if err != nil {
 		return err
 	}
 	b.inFrame++
@@ -73,7 +74,8 @@ func (w *frameWriter[T]) flush(to int) error {
 		return nil
 	}
 	// The upper half counts the records, so that the digest does not depend on how they are cut into frames.
-	records, checksum := w.digests[to]>>32, uint32(w.digests[to])
+	records := w.digests[to] >> 32
+	checksum := uint32(w.digests[to])
 	w.digests[to] = (records+uint64(b.inFrame))<<32 | uint64(crc32.Update(checksum, castagnoli, b.frame[blocks.HeaderBytes:]))
 	w.written += int64(len(b.frame))
 	packed, err := w.packer.Pack(b.frame, b.inFrame)

@@ -78,11 +78,13 @@ func (s *sampledRanges[K]) String() string  { return fmt.Sprintf("range(%d)", s.
 func sampleRanges[K comparable, V any](r *RDD[Pair[K, V]], partitions int, compare func(a, b K) int) *sampledRanges[K] {
 	const keysPerPartition = 100
 	sample := newExchange(r.node, "SortByKey sample", 1, func(t *attempt, partition int, out func(int, Pair[K, float64]) error) error {
-		wanted, random := keysPerPartition*partitions/r.partitions+1, rand.New(rand.NewPCG(0, uint64(partition)))
+		wanted := keysPerPartition*partitions/r.partitions + 1
+		random := rand.New(rand.NewPCG(0, uint64(partition)))
 		var keys []K
 		var seen int
 		err := r.each(t, partition, func(p Pair[K, V]) error {
-			if seen++; len(keys) < wanted {
+			seen++
+			if len(keys) < wanted {
 				keys = append(keys, p.Key)
 			} else if at := random.IntN(seen); at < wanted {
 				keys[at] = p.Key
@@ -108,7 +110,8 @@ func (s *sampledRanges[K]) ranges(t *attempt) (*ranges[K], error) {
 	found := &ranges[K]{compare: s.compare}
 	for _, p := range sample {
 		next := len(found.bounds) + 1
-		if passed += p.Value; next < s.partitions && passed >= total*float64(next)/float64(s.partitions) &&
+		passed += p.Value
+		if next < s.partitions && passed >= total*float64(next)/float64(s.partitions) &&
 			(next == 1 || s.compare(p.Key, found.bounds[next-2]) > 0) {
 			found.bounds = append(found.bounds, p.Key)
 		}

@@ -157,7 +157,8 @@ func (n *node) visit(acrossShuffles bool, f func(*node) bool) {
 	seen := map[*node]bool{}
 	for pending := []*node{n}; len(pending) > 0; pending = pending[1:] {
 		if next := pending[0]; !seen[next] {
-			if seen[next] = true; f(next) {
+			seen[next] = true
+			if f(next) {
 				parents, shuffles := next.dependencies()
 				pending = append(pending, parents...)
 				for i := 0; acrossShuffles && i < len(shuffles); i++ {

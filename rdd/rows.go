@@ -40,7 +40,8 @@ func (r *RDD[T]) materialize(ctx context.Context, name string, final bool) (part
 	var kept *dag.Result
 	err := r.act(ctx, name, func(job context.Context) (err error) {
 		var release func()
-		if kept, release, err = r.keep(job, name, r.all()); err != nil {
+		kept, release, err = r.keep(job, name, r.all())
+		if err != nil {
 			release()
 			return err
 		}
@@ -68,7 +69,8 @@ func (r *RDD[T]) keep(ctx context.Context, name string, over span) (kept *dag.Re
 	if err != nil {
 		return nil, func() {}, err
 	}
-	if kept, err = stage.Run(ctx); err == nil {
+	kept, err = stage.Run(ctx)
+	if err == nil {
 		err = r.settle(p.reports)
 	}
 	return kept, stage.Release, err

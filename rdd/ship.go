@@ -234,7 +234,8 @@ func (p *program) Run(ctx context.Context, of core.Attempt) (*dag.Output, error)
 		if err = cmp.Or(err, failure); at < 0 {
 			err = declared.ErrUndeclared.Errorf("a task of the job %q adds to an accumulator that the job did not make", p.job)
 		}
-		r.accumulators, r.values = append(r.accumulators, at), append(r.values, value)
+		r.accumulators = append(r.accumulators, at)
+		r.values = append(r.values, value)
 	}
 	if err == nil {
 		output.Report, err = codec.Marshal(p.built.rules, r)

@@ -47,16 +47,20 @@ type sorter[T any] struct {
 }
 
 func (s *sorter[T]) sort(input feed[T], out sink[T]) error {
-	arena, sizer, uncharged := s.task.budget.NewArena("a sort"), codec.NewSizer[T](), int64(0)
+	arena := s.task.budget.NewArena("a sort")
+	sizer := codec.NewSizer[T]()
+	uncharged := int64(0)
 	defer arena.Release()
 	defer func() { release(s.runs) }()
 	err := input(func(record T) error {
 		s.records = append(s.records, record)
-		if uncharged += sizer.Size(s.records[len(s.records)-1:]); uncharged < chargeStep {
+		uncharged += sizer.Size(s.records[len(s.records)-1:])
+		if uncharged < chargeStep {
 			return nil
 		}
 		arena.Charge(uncharged)
-		if uncharged = 0; !s.task.mustSpill(arena, false) {
+		uncharged = 0
+		if !s.task.mustSpill(arena, false) {
 			return nil
 		}
 		defer arena.Release()
@@ -95,7 +99,8 @@ func (s *sorter[T]) spill() error {
 
 // merge gives the records in memory, and those of some runs, in order.
 func (s *sorter[T]) merge(runs []*blocks.Kept, out sink[T]) error {
-	if slices.SortFunc(s.records, s.compare); len(runs) == 0 {
+	slices.SortFunc(s.records, s.compare)
+	if len(runs) == 0 {
 		return each(s.task, s.records, out)
 	}
 	h := &cursors[T]{compare: s.compare}
@@ -109,15 +114,19 @@ func (s *sorter[T]) merge(runs []*blocks.Kept, out sink[T]) error {
 		}
 		defer frames.Close()
 		c := &cursor[T]{frames: frames, reader: frameReader[T]{codec: s.codec}}
-		if h.all = append(h.all, c); c.fill() != nil {
+		h.all = append(h.all, c)
+		if c.fill() != nil {
 			return c.err
 		}
 	}
-	for heap.Init(h); len(h.all) > 0; {
+	heap.Init(h)
+	for len(h.all) > 0 {
 		least := h.all[0]
 		if err := each(s.task, least.rest[:1], out); err != nil {
 			return err
-		} else if least.rest = least.rest[1:]; least.fill() != nil {
+		}
+		least.rest = least.rest[1:]
+		if least.fill() != nil {
 			return least.err
 		} else if len(least.rest) == 0 {
 			heap.Pop(h)
@@ -138,7 +147,8 @@ type cursor[T any] struct {
 // fill leaves rest empty only at the end.
 func (c *cursor[T]) fill() error {
 	if len(c.rest) == 0 && c.frames != nil {
-		if c.rest, c.err = c.reader.next(c.frames); c.err != nil {
+		c.rest, c.err = c.reader.next(c.frames)
+		if c.err != nil {
 			c.err = errUnreadable.Errorf("cannot read spilled records back: %w", c.err)
 		}
 	}

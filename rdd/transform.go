@@ -100,7 +100,8 @@ func ZipWithIndex[T any](r *RDD[T]) *RDD[Pair[int64, T]] {
 	zipped := derive(r, "ZipWithIndex", func(t *attempt, partition int, out sink[Pair[int64, T]]) error {
 		next, before := int64(0), partition
 		err := counts.read(t, 0, func(n int64) error {
-			if before--; before < 0 {
+			before--
+			if before < 0 {
 				return errStop
 			}
 			next += n
@@ -118,9 +119,12 @@ func ZipWithIndex[T any](r *RDD[T]) *RDD[Pair[int64, T]] {
 // Union gives the partitions of all inputs, one after another. If they all have the same partitioner it keeps that,
 // and merges them partition by partition.
 func (r *RDD[T]) Union(others ...*RDD[T]) *RDD[T] {
-	inputs, parents, aligned := append([]*RDD[T]{r}, others...), []*node{}, true
+	inputs := append([]*RDD[T]{r}, others...)
+	parents := []*node{}
+	aligned := true
 	for _, input := range inputs {
-		parents, aligned = append(parents, input.node), aligned && samePartitioner(input.partitioner, r.partitioner)
+		parents = append(parents, input.node)
+		aligned = aligned && samePartitioner(input.partitioner, r.partitioner)
 	}
 	n := r.context.newNode("Union", parents...)
 	if aligned {
@@ -165,7 +169,8 @@ func (r *RDD[T]) Coalesce(n int) *RDD[T] {
 		return err
 	})
 	merged.count = func(context.Context) (int, error) { return min(n, r.partitions), nil }
-	if merged.preferred = func(partition int) []dag.Place { return r.places(first(partition)) }; n < 1 {
+	merged.preferred = func(partition int) []dag.Place { return r.places(first(partition)) }
+	if n < 1 {
 		merged.err = errPartitions("Coalesce", n)
 	}
 	return merged
@@ -182,10 +187,12 @@ func (r *RDD[T]) Repartition(n int) *RDD[T] {
 // Parallelize cuts some records, which must not change afterwards, into partitions: with 0, the default number.
 func Parallelize[T any](c *Context, records []T, partitions int) *RDD[T] {
 	n := c.newNode("Parallelize")
-	if records = slices.Clip(records); partitions == 0 {
+	records = slices.Clip(records)
+	if partitions == 0 {
 		partitions = c.parallelism()
 	}
-	if n.count = func(context.Context) (int, error) { return partitions, nil }; partitions < 1 || partitions > maxPartitions {
+	n.count = func(context.Context) (int, error) { return partitions, nil }
+	if partitions < 1 || partitions > maxPartitions {
 		n.err = errPartitions(n.name, partitions)
 	}
 	return newRDD(n, func(t *attempt, partition int, out sink[T]) error {

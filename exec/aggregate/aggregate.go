@@ -20,7 +20,8 @@ func init() {
 const spillFanOut = 16
 
 func compileCompleteAggregate(c *operator.Compiler, n *physical.Aggregate, _ logical.ColumnSet) operator.Producer {
-	input, counters := c.Input(n, logical.ColumnSet{}), c.Counters(n)
+	input := c.Input(n, logical.ColumnSet{})
+	counters := c.Counters(n)
 	return input.Over(n.Columns, func(t *operator.Task) operator.Operator {
 		groups := newGroupTable(t, n.Keys, input.Columns, n.Columns, counters)
 		for i, call := range n.Calls {
@@ -31,7 +32,8 @@ func compileCompleteAggregate(c *operator.Compiler, n *physical.Aggregate, _ log
 }
 
 func compileFinalAggregate(c *operator.Compiler, n *physical.FinalAggregate, _ logical.ColumnSet) operator.Producer {
-	input, counters := c.Whole(n.Input), c.Counters(n)
+	input := c.Whole(n.Input)
+	counters := c.Counters(n)
 	return input.Over(n.Columns, func(t *operator.Task) operator.Operator {
 		groups := newGroupTable(t, logical.Refs(input.Columns[:n.KeyCount]), input.Columns, n.Columns, counters)
 		groups.merges = true
@@ -157,7 +159,8 @@ func (o *aggregateOperator) addOrSpill(batch *vector.Batch, depth int) error {
 		if id == keys.Absent {
 			f.rest = append(f.rest, int32(row))
 		} else {
-			ids[len(f.found)], f.found = id, append(f.found, int32(row))
+			ids[len(f.found)] = id
+			f.found = append(f.found, int32(row))
 		}
 	}
 	if len(f.rest) > 0 {

@@ -38,19 +38,23 @@ func newCallState(t *operator.Task, call logical.AggregateCall, result types.Typ
 		flat: vector.NewBatch(t.Scratch, argTypes).Columns,
 	}
 	if call.Filter != nil {
-		s.filter, s.read = t.Predicate(call.Filter, input), operator.SubsetOf(input, logical.References(call.Args...))
-		s.filtered, input = t.NewBatch(s.read.Columns), s.read.Columns
+		s.filter = t.Predicate(call.Filter, input)
+		s.read = operator.SubsetOf(input, logical.References(call.Args...))
+		s.filtered = t.NewBatch(s.read.Columns)
+		input = s.read.Columns
 	}
 	s.args = t.Projection(call.Args, input)
 	if call.Distinct {
-		s.seen, s.groupsSeen = keys.NewTable(arena, append([]types.Type{types.Int}, argTypes...)), vector.New(types.Int)
+		s.seen = keys.NewTable(arena, append([]types.Type{types.Int}, argTypes...))
+		s.groupsSeen = vector.New(types.Int)
 		s.fresh = vector.NewBatch(t.Scratch, argTypes).Columns
 	}
 	return s
 }
 
 func (s *callState) reset() {
-	if s.Resize(0); s.seen != nil {
+	s.Resize(0)
+	if s.seen != nil {
 		s.seen.Reset()
 	}
 }
@@ -62,7 +66,8 @@ func (s *callState) update(batch *vector.Batch, groups []int32) error {
 			return err
 		}
 		s.read.Keep(s.filtered.Columns, batch, rows)
-		s.filtered.Len, s.kept = len(rows), operator.RowsAt(s.kept, groups, rows)
+		s.filtered.Len = len(rows)
+		s.kept = operator.RowsAt(s.kept, groups, rows)
 		batch, groups = s.filtered, s.kept
 	}
 	computed, err := s.args.Eval(batch)
@@ -71,7 +76,8 @@ func (s *callState) update(batch *vector.Batch, groups []int32) error {
 	}
 	args := computed.Columns
 	if s.seen != nil {
-		if args, groups = s.unseen(args, groups); len(groups) == 0 {
+		args, groups = s.unseen(args, groups)
+		if len(groups) == 0 {
 			return nil
 		}
 	}
@@ -88,7 +94,8 @@ func (s *callState) update(batch *vector.Batch, groups []int32) error {
 // unseen returns the rows whose values are new to their groups.
 func (s *callState) unseen(args []*vector.Vector, groups []int32) ([]*vector.Vector, []int32) {
 	vector.Borrow(s.groupsSeen, groups)
-	s.ready, s.rows = append(append(s.ready[:0], s.groupsSeen), args...), s.rows[:0]
+	s.ready = append(append(s.ready[:0], s.groupsSeen), args...)
+	s.rows = s.rows[:0]
 	next := int32(s.seen.Len())
 	for row, id := range s.seen.Insert(s.ready, len(groups)) {
 		if id == next {
@@ -151,7 +158,8 @@ func (g *groupTable) add(batch *vector.Batch) error {
 
 func (g *groupTable) update(batch *vector.Batch, groups []int32, count int) (err error) {
 	for i, call := range g.calls {
-		if call.Resize(count); g.merges {
+		call.Resize(count)
+		if g.merges {
 			err = call.Merge(groups, batch.Columns[len(g.keyTypes)+i].Flat(call.flat[0]))
 		} else {
 			err = call.update(batch, groups)
@@ -165,11 +173,13 @@ func (g *groupTable) update(batch *vector.Batch, groups []int32, count int) (err
 
 // emit returns the next groups, with their results or else their states; at the end, nil.
 func (g *groupTable) emit(final bool) (*vector.Batch, error) {
-	from, to := g.emitted, min(g.emitted+g.task.BatchRows, g.len())
+	from := g.emitted
+	to := min(g.emitted+g.task.BatchRows, g.len())
 	if from == to {
 		return nil, nil
 	}
-	if g.emitted, g.out.Len = to, to-from; len(g.keyTypes) > 0 {
+	g.emitted, g.out.Len = to, to-from
+	if len(g.keyTypes) > 0 {
 		g.table.Keys(from, to, g.out.Columns)
 	}
 	for i, call := range g.calls {

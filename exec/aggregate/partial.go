@@ -24,7 +24,8 @@ const (
 )
 
 func compilePartialAggregate(c *operator.Compiler, n *physical.PartialAggregate, _ logical.ColumnSet) operator.Producer {
-	input, counters := c.Input(n, logical.ColumnSet{}), c.Counters(n)
+	input := c.Input(n, logical.ColumnSet{})
+	counters := c.Counters(n)
 	made := input.Over(n.Columns, func(t *operator.Task) operator.Operator {
 		groups := newGroupTable(t, n.Keys, input.Columns, n.Columns, counters)
 		for i, call := range n.Calls {
@@ -57,7 +58,8 @@ type partialOperator struct {
 }
 
 func (o *partialOperator) Open(partition int) error {
-	if o.ended = partition == operator.EndOfTask; o.ended {
+	o.ended = partition == operator.EndOfTask
+	if o.ended {
 		o.flushing = true
 		return nil
 	}
@@ -77,7 +79,9 @@ func (o *partialOperator) Next() (*vector.Batch, error) {
 				return batch, err
 			}
 			o.reset()
-			o.flushing, o.taken, o.held = false, 0, o.arena.Used()
+			o.flushing = false
+			o.taken = 0
+			o.held = o.arena.Used()
 		}
 		if o.ended {
 			return nil, nil
@@ -101,7 +105,8 @@ func (o *partialOperator) Next() (*vector.Batch, error) {
 }
 
 func (o *partialOperator) review() {
-	groups, hashed := o.len(), o.table.IsHashed()
+	groups := o.len()
+	hashed := o.table.IsHashed()
 	if hashed && groups >= trialGroups && float64(o.taken) < minReduction*float64(groups) {
 		o.flushing, o.bypass = true, bypassRows
 		o.counters.Note("stopped merging rows, as nearly all keys differ")

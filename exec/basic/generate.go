@@ -44,16 +44,20 @@ func (o *generateOperator) Open(partition int) error {
 }
 
 func (o *generateOperator) Next() (_ *vector.Batch, err error) {
-	for o.rows = o.rows[:0]; len(o.rows) == 0; {
+	o.rows = o.rows[:0]
+	for len(o.rows) == 0 {
 		if o.batch == nil || int(o.row) == o.batch.Len {
-			if o.batch, err = o.input.Next(); o.batch == nil || err != nil {
+			o.batch, err = o.input.Next()
+			if o.batch == nil || err != nil {
 				return nil, err
 			}
 			computed, err := o.compute.Eval(o.batch)
 			if err != nil {
 				return nil, err
 			}
-			o.arrays, o.row, o.done = computed.Columns[0].Flat(o.flat), 0, 0
+			o.arrays = computed.Columns[0].Flat(o.flat)
+			o.row = 0
+			o.done = 0
 		}
 		o.pair()
 	}
@@ -71,13 +75,15 @@ func (o *generateOperator) Next() (_ *vector.Batch, err error) {
 
 // pair lists up to a batch of rows with their elements; -1 stands for an absent or NULL one.
 func (o *generateOperator) pair() {
-	spans, structs := vector.Values[vector.Span](o.arrays), o.arrays.Children[0]
+	spans := vector.Values[vector.Span](o.arrays)
+	structs := o.arrays.Children[0]
 	o.elements = o.elements[:0]
 	for ; int(o.row) < o.batch.Len && len(o.rows) < o.task.BatchRows; o.row, o.done = o.row+1, 0 {
 		span := spans[o.row]
 		if o.arrays.IsNull(int(o.row)) || span.Len == 0 {
 			if o.outer {
-				o.rows, o.elements = append(o.rows, o.row), append(o.elements, -1)
+				o.rows = append(o.rows, o.row)
+				o.elements = append(o.elements, -1)
 			}
 			continue
 		}
@@ -89,7 +95,8 @@ func (o *generateOperator) pair() {
 			if structs.Nulls != nil && structs.Nulls[element] {
 				element = -1
 			}
-			o.rows, o.elements = append(o.rows, o.row), append(o.elements, element)
+			o.rows = append(o.rows, o.row)
+			o.elements = append(o.elements, element)
 		}
 	}
 }

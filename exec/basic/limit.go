@@ -52,7 +52,8 @@ func (o *limitOperator) Next() (*vector.Batch, error) {
 		}
 		from := min(o.skip, batch.Rows())
 		taken := min(o.left, batch.Rows()-from)
-		if o.skip, o.left = o.skip-from, o.left-taken; taken > 0 {
+		o.skip, o.left = o.skip-from, o.left-taken
+		if taken > 0 {
 			o.out.Slice(batch, int(from), int(from+taken))
 			return o.out, nil
 		}

@@ -43,7 +43,8 @@ func (o *filterOperator) Next() (*vector.Batch, error) {
 		if err != nil {
 			return nil, err
 		}
-		if o.out.Len = len(rows); len(rows) > 0 {
+		o.out.Len = len(rows)
+		if len(rows) > 0 {
 			o.kept.Keep(o.out.Columns, batch, rows)
 			return o.out, nil
 		}
@@ -75,7 +76,8 @@ func (o *expandOperator) Open(partition int) error {
 
 func (o *expandOperator) Next() (_ *vector.Batch, err error) {
 	if len(o.pending) == 0 {
-		if o.batch, err = o.input.Next(); o.batch == nil || err != nil {
+		o.batch, err = o.input.Next()
+		if o.batch == nil || err != nil {
 			return nil, err
 		}
 		o.pending = o.projections

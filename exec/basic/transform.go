@@ -64,7 +64,8 @@ func (o *transformOperator) feed(yield func(*vector.Batch, error) bool) {
 		for i, column := range batch.Columns {
 			flat.Columns[i] = column.Flat(o.scratch.Columns[i])
 		}
-		if flat.Len = batch.Len; !yield(flat, nil) {
+		flat.Len = batch.Len
+		if !yield(flat, nil) {
 			return
 		}
 	}
@@ -72,7 +73,8 @@ func (o *transformOperator) feed(yield func(*vector.Batch, error) bool) {
 
 func (o *transformOperator) Next() (_ *vector.Batch, err error) {
 	for o.made == nil || o.at == o.made.Len {
-		if o.made, err, _ = o.pull(); o.made == nil || err != nil {
+		o.made, err, _ = o.pull()
+		if o.made == nil || err != nil {
 			return nil, err
 		}
 		o.at = 0

@@ -16,7 +16,8 @@ func init() {
 
 // compileUnion has the partitions of all its inputs, one after another.
 func compileUnion(c *operator.Compiler, n *physical.Union, _ logical.ColumnSet) operator.Producer {
-	inputs, ends := make([]operator.Producer, len(n.Inputs)), make([]int, len(n.Inputs))
+	inputs := make([]operator.Producer, len(n.Inputs))
+	ends := make([]int, len(n.Inputs))
 	total := 0
 	for i, input := range n.Inputs {
 		inputs[i] = c.Whole(input)
@@ -40,7 +41,9 @@ func (o *unionOperator) Open(partition int) error {
 	at, _ := slices.BinarySearch(o.ends, partition+1)
 	if at != o.current {
 		// A task meets partitions in ascending order, so it is done with the input before.
-		if o.Operator, o.current = o.inputs[at].Create(o.task), at; o.task.Err != nil {
+		o.Operator = o.inputs[at].Create(o.task)
+		o.current = at
+		if o.task.Err != nil {
 			return o.task.Err
 		}
 	}
@@ -66,7 +69,8 @@ type shrinkOperator struct {
 }
 
 func (o *shrinkOperator) Open(partition int) error {
-	if o.at, o.end = partition*o.before/o.after, (partition+1)*o.before/o.after; o.at == o.end {
+	o.at, o.end = partition*o.before/o.after, (partition+1)*o.before/o.after
+	if o.at == o.end {
 		return nil
 	}
 	return o.input.Open(o.at)
@@ -77,7 +81,8 @@ func (o *shrinkOperator) Next() (*vector.Batch, error) {
 		if batch, err := o.input.Next(); batch != nil || err != nil {
 			return batch, err
 		}
-		if o.at++; o.at < o.end {
+		o.at++
+		if o.at < o.end {
 			if err := o.input.Open(o.at); err != nil {
 				return nil, err
 			}

@@ -15,17 +15,21 @@ type placer func(batch *vector.Batch, places []int32) error
 
 // newPlacer is for a layout of several partitions. Ranges need their bounds.
 func newPlacer(t *operator.Task, layout physical.Layout, bounds *vector.Batch, columns []logical.Column) placer {
-	if layout.Placement == physical.Ranged {
+	switch layout.Placement {
+	case physical.Ranged:
 		return rangePlacer(t, layout.Keys, columns, bounds)
-	} else if layout.Placement == physical.Hashed {
+	case physical.Hashed:
 		return hashPlacer(t, layout, columns)
+	default:
+		return roundRobin(t, layout.Partitions)
 	}
-	return roundRobin(t, layout.Partitions)
 }
 
 func hashPlacer(t *operator.Task, layout physical.Layout, columns []logical.Column) placer {
 	exprs := operator.KeyExprs(layout.Keys)
-	projection, h, scattered := t.Projection(exprs, columns), t.NewHasher(operator.TypesOf(exprs)), 0
+	projection := t.Projection(exprs, columns)
+	h := t.NewHasher(operator.TypesOf(exprs))
+	scattered := 0
 	return func(batch *vector.Batch, places []int32) error {
 		computed, err := projection.Eval(batch)
 		if err != nil {
@@ -64,8 +68,10 @@ func roundRobin(t *operator.Task, partitions int) placer {
 
 // rangePlacer places each row in the first partition whose bound is not below its keys.
 func rangePlacer(t *operator.Task, keys []logical.SortKey, columns []logical.Column, bounds *vector.Batch) placer {
-	exprs, orders := operator.KeyExprs(keys), operator.OrdersOf(keys)
-	projection, flat := t.Projection(exprs, columns), vector.NewIn(t.Scratch, exprs[0].Type())
+	exprs := operator.KeyExprs(keys)
+	orders := operator.OrdersOf(keys)
+	projection := t.Projection(exprs, columns)
+	flat := vector.NewIn(t.Scratch, exprs[0].Type())
 	var prefixes sorting.Prefixes
 	limits := slices.Clone(prefixes.Of(bounds.Columns[0], orders[0]))
 	return func(batch *vector.Batch, places []int32) error {

@@ -23,15 +23,18 @@ const (
 // side by side, and each by several cores.
 func startBuild(c *operator.Compiler, table *joinTable, input *operator.StageInput) {
 	// A table cannot spill, but what others hold can, as soon as they grow: so it may overdraw the budget a little.
-	overdraft, counters := c.Budget.Limit()/4, c.Counters(table.shape.Join)
+	overdraft := c.Budget.Limit() / 4
+	counters := c.Counters(table.shape.Join)
 	if !table.arena.Fits(c.PromisedBytes + input.Bytes) {
 		_ = c.Wait() // then it is known what the others take
 	}
-	if c.Fail(table.arena.Reserve(input.Bytes - overdraft)); c.Err != nil {
+	c.Fail(table.arena.Reserve(input.Bytes - overdraft))
+	if c.Err != nil {
 		return
 	}
 	c.PromisedBytes += input.Bytes
-	parts, arenas := [][]int32{vector.Sequence(len(table.rows.Columns))}, []*memory.Arena{table.arena}
+	parts := [][]int32{vector.Sequence(len(table.rows.Columns))}
+	arenas := []*memory.Arena{table.arena}
 	if input.Bytes > smallTable && !c.Distributed && len(parts[0]) > 1 {
 		parts = slices.Collect(slices.Chunk(parts[0], 1))
 		for i, column := range table.rows.Columns {

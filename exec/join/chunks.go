@@ -73,7 +73,8 @@ func (j *chunkedJoin) load() error {
 	}
 	j.moreChunks = false
 	if isFull {
-		if j.moreChunks, err = j.buildRows.continues(); err != nil {
+		j.moreChunks, err = j.buildRows.continues()
+		if err != nil {
 			return err
 		}
 	}

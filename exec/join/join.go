@@ -60,7 +60,8 @@ func shapeOf(c *operator.Compiler, n *physical.Join, needed logical.ColumnSet) *
 	if n.NullAware && n.Residual != nil {
 		s.residual = &logical.Coalesce{Args: []logical.Expr{n.Residual, logical.True}}
 	}
-	read, tested := operator.AlsoReading(needed, n.Residual), logical.References(n.Residual)
+	read := operator.AlsoReading(needed, n.Residual)
+	tested := logical.References(n.Residual)
 	side := func(input logical.Plan, keys []logical.Expr, given bool) joinSide {
 		rows, _, positions := operator.WithComputed(c.Compile(input, operator.AlsoReading(read, keys...)), read, keys)
 		side := joinSide{Producer: rows, keys: positions, tested: operator.SubsetOf(rows.Columns, tested), first: len(s.columns)}

@@ -88,7 +88,8 @@ func (o *mergeOperator) nextSegment() error {
 // other need not even be sorted if that is empty.
 func (o *mergeOperator) mayGiveMore() (bool, error) {
 	smaller, larger := &o.segment.cursor, &o.probeCursor
-	keepsSmaller, keepsLarger := o.keepsUnmatchedBuild(), o.keepsUnmatchedProbe()
+	keepsSmaller := o.keepsUnmatchedBuild()
+	keepsLarger := o.keepsUnmatchedProbe()
 	if o.HoldsLeft() != o.BuildLeft {
 		smaller, larger = larger, smaller
 		keepsSmaller, keepsLarger = keepsLarger, keepsSmaller

@@ -76,7 +76,9 @@ func (m *mergeIndex) findRuns(table *joinTable) {
 	m.changes = sorting.MarkChanges(m.changes, m.tableKeys, len(m.tableKeys), n)
 	table.ids = memory.Resize(table.arena, table.ids[:0], n)
 	table.starts = memory.Resize(table.arena, table.starts[:0], n+1)
-	ids, starts, runs := table.ids, table.starts, 0
+	ids := table.ids
+	starts := table.starts
+	runs := 0
 	for row, change := range m.changes {
 		starts[runs] = int32(row)
 		runs += vector.OneIf(change != 0)

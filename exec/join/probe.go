@@ -73,7 +73,8 @@ func newProber(t *operator.Task, shape *joinShape) *prober {
 	p := &prober{joinShape: shape, task: t, out: t.NewBatch(shape.columns)}
 	if shape.residual != nil {
 		columns := slices.Concat(shape.probe.tested.Columns, shape.build.tested.Columns)
-		p.test, p.tested = t.Predicate(shape.residual, columns), t.NewBatch(columns)
+		p.test = t.Predicate(shape.residual, columns)
+		p.tested = t.NewBatch(columns)
 	}
 	if len(shape.inequalities) > 0 {
 		p.ranges = newRangeFinder(t, shape)
@@ -152,7 +153,9 @@ func (p *prober) lookUp() {
 		simd.Gather(ids, ids, p.hits)
 	}
 	p.ids = ids[:kept]
-	p.hit, p.paired, p.padded = 0, 0, 0
+	p.hit = 0
+	p.paired = 0
+	p.padded = 0
 	if p.ranges != nil {
 		p.ranges.start(p.batch, p.table)
 	}
@@ -258,7 +261,9 @@ func (p *prober) pad(found pairs) pairs {
 	if !slices.Contains(p.matched[from:to], false) {
 		return found
 	}
-	probe, build, next := p.withPadding.probe[:0], p.withPadding.build[:0], 0
+	probe := p.withPadding.probe[:0]
+	build := p.withPadding.build[:0]
+	next := 0
 	for row := from; row < to; row++ {
 		if !p.matched[row] {
 			probe = append(probe, row)
@@ -307,7 +312,9 @@ func (p *prober) nextCandidates() pairs {
 	room := p.task.BatchRows
 	firstIsEnough := p.marksProbe && !p.Type.GivesPairs()
 	p.candidates = pairs{probe: vector.Sized(p.candidates.probe, room), build: vector.Sized(p.candidates.build, room)}
-	probeRows, buildRows, n := p.candidates.probe, p.candidates.build, 0
+	probeRows := p.candidates.probe
+	buildRows := p.candidates.build
+	n := 0
 	for ; p.hit < len(p.hits); p.hit, p.paired = p.hit+1, 0 {
 		row, id := p.hits[p.hit], p.ids[p.hit]
 		if firstIsEnough && p.matched[row] {

@@ -21,7 +21,8 @@ func SubsetOf(columns []logical.Column, wanted logical.ColumnSet) Subset {
 	var s Subset
 	for i, c := range columns {
 		if wanted.Has(c.ID) {
-			s.Columns, s.Positions = append(s.Columns, c), append(s.Positions, i)
+			s.Columns = append(s.Columns, c)
+			s.Positions = append(s.Positions, i)
 		}
 	}
 	return s
@@ -49,12 +50,15 @@ func (s Subset) Keep(out []*vector.Vector, in *vector.Batch, rows []int32) {
 // position of each expression's value.
 func WithComputed(input Producer, needed logical.ColumnSet, exprs []logical.Expr) (Producer, Subset, []int) {
 	kept := SubsetOf(input.Columns, needed)
-	all, columns := logical.Refs(kept.Columns), slices.Clone(kept.Columns)
+	all := logical.Refs(kept.Columns)
+	columns := slices.Clone(kept.Columns)
 	positions := make([]int, len(exprs))
 	for i, e := range exprs {
 		positions[i] = slices.IndexFunc(all, func(other logical.Expr) bool { return logical.Same(e, other) })
 		if positions[i] < 0 || !logical.IsDeterministic(e) {
-			positions[i], all, columns = len(all), append(all, e), append(columns, logical.Column{Type: e.Type()})
+			positions[i] = len(all)
+			all = append(all, e)
+			columns = append(columns, logical.Column{Type: e.Type()})
 		}
 	}
 	return Project(input, all, columns), SubsetOf(columns[:len(kept.Columns)], needed), positions

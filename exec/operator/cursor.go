@@ -50,11 +50,13 @@ func (c *Cursor) HasRows() (_ bool, err error) {
 		c.Batch = nil
 	}
 	if c.Batch == nil && !c.ended {
-		if c.Batch, err = c.source.Next(); c.Batch == nil || err != nil {
+		c.Batch, err = c.source.Next()
+		if c.Batch == nil || err != nil {
 			c.Batch, c.ended = nil, true
 			return false, err
 		}
-		c.At, c.Keys = 0, Pick(c.Keys, c.Batch, c.Positions)
+		c.At = 0
+		c.Keys = Pick(c.Keys, c.Batch, c.Positions)
 	}
 	return c.Batch != nil, nil
 }
@@ -81,7 +83,8 @@ func (c *Cursor) TakeHeld(bound *vector.Batch, inclusive bool) *vector.Batch {
 			to = middle
 		}
 	}
-	if c.At = to; from == 0 && to == c.Batch.Len {
+	c.At = to
+	if from == 0 && to == c.Batch.Len {
 		return c.Batch
 	}
 	c.taken.Slice(c.Batch, from, to)

@@ -91,7 +91,8 @@ func (m *measured) since(start time.Time) {
 func (m *measured) Next() (*vector.Batch, error) {
 	start := time.Now()
 	batch, err := m.Operator.Next()
-	if m.since(start); batch == nil {
+	m.since(start)
+	if batch == nil {
 		m.counters.AddPartition(m.took)
 	} else {
 		m.counters.Rows.Add(int64(batch.Len))

@@ -91,7 +91,8 @@ func NewKeySet(of types.Type, arena *memory.Arena, read func(add func(*vector.Ve
 		})
 	}
 	err := each(func(column *vector.Vector) {
-		if s.count += int64(column.Len()); s.integers {
+		s.count += int64(column.Len())
+		if s.integers {
 			s.least, s.most = simd.Bounds(column.Integers(&tester.wide), s.least, s.most)
 		}
 	})
@@ -100,7 +101,8 @@ func NewKeySet(of types.Type, arena *memory.Arena, read func(add func(*vector.Ve
 	}
 	size := uint64(1) << bits.Len64(uint64(s.count)*bloomPerKey/64)
 	if span := uint64(s.most - s.least); s.integers && span < min(max(alwaysBitmap, bitsPerKey*uint64(s.count)), maxBitmapBits) {
-		s.exact, size = true, uint64(simd.BitmapWords(span))
+		s.exact = true
+		size = uint64(simd.BitmapWords(span))
 	}
 	if !arena.Fits(int64(size) * 8) {
 		return nil, nil
@@ -188,7 +190,8 @@ func (k *Tester) SelectMembers(v *vector.Vector) []int32 {
 		return k.selectFlat(v.Flat(k.flat))
 	}
 	if entries := v.Dictionary.Values; v.Dictionary.ID != k.dictionary {
-		k.dictionary, k.passes.Words = v.Dictionary.ID, memory.Extend(nil, k.passes.Words[:0], simd.BitmapWords(uint64(entries.Len())))
+		k.dictionary = v.Dictionary.ID
+		k.passes.Words = memory.Extend(nil, k.passes.Words[:0], simd.BitmapWords(uint64(entries.Len())))
 		for _, entry := range k.selectFlat(entries) {
 			k.passes.Add(int64(entry))
 		}

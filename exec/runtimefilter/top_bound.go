@@ -57,7 +57,8 @@ func (b *TopBound) best(split format.Split, prefixes *sorting.Prefixes) uint64 {
 // BestFirst sorts splits so that the bound falls early, and returns the best prefix of each.
 func (b *TopBound) BestFirst(splits []format.Split) []uint64 {
 	var prefixes sorting.Prefixes
-	words, order := make([]uint64, len(splits)), slices.Clone(vector.Sequence(len(splits)))
+	words := make([]uint64, len(splits))
+	order := slices.Clone(vector.Sequence(len(splits)))
 	for i, split := range splits {
 		words[i] = b.best(split, &prefixes)
 	}

@@ -63,7 +63,8 @@ func partitionFilter(c *operator.Compiler, n *physical.Scan, filters []scanFilte
 			if err != nil {
 				return nil, err
 			}
-			if kept, err = predicate.Select(folders); err != nil {
+			kept, err = predicate.Select(folders)
+			if err != nil {
 				return nil, err
 			}
 		}

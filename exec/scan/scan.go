@@ -30,7 +30,8 @@ func compileScan(c *operator.Compiler, n *physical.Scan, needed logical.ColumnSe
 		return values(logical.Empty(out.Columns))
 	}
 	splits, err := n.Source.Splits(c.Context, request)
-	if c.Fail(err); len(splits) == 0 {
+	c.Fail(err)
+	if len(splits) == 0 {
 		return values(logical.Empty(out.Columns))
 	}
 	if c.Divides {
@@ -39,14 +40,16 @@ func compileScan(c *operator.Compiler, n *physical.Scan, needed logical.ColumnSe
 	var bound *runtimefilter.TopBound
 	var best []uint64
 	if c.BoundedScan == n {
-		if bound = c.Bound; !slices.Contains(n.Source.PartitionColumns(), bound.Column.Name) {
+		bound = c.Bound
+		if !slices.Contains(n.Source.PartitionColumns(), bound.Column.Name) {
 			best = bound.BestFirst(splits)
 		}
 	}
 	counters := c.Counters(n)
 	return operator.Producer{Columns: out.Columns, Partitions: len(splits), Create: func(t *operator.Task) operator.Operator {
 		reader, err := n.Source.NewReader(request, t.Arena("a scan", counters))
-		if t.Fail(err); err == nil {
+		t.Fail(err)
+		if err == nil {
 			t.OnCompletion(func() { _ = reader.Close() }) // nothing was written, so there is nothing to lose
 		}
 		return &scanOperator{
@@ -92,7 +95,8 @@ func (o *scanOperator) Next() (*vector.Batch, error) {
 		if err != nil {
 			return nil, err
 		}
-		if o.out.Len = len(rows); len(rows) > 0 {
+		o.out.Len = len(rows)
+		if len(rows) > 0 {
 			return &o.out, o.load(o.out.Columns, o.positions, rows, n, false)
 		}
 	}
@@ -105,7 +109,8 @@ func (o *scanOperator) load(out []*vector.Vector, positions []int, rows []int32,
 		rows = nil
 	}
 	for i, at := range positions {
-		if out[i], err = o.reader.Column(at, rows, coded); err != nil {
+		out[i], err = o.reader.Column(at, rows, coded)
+		if err != nil {
 			return err
 		}
 	}
@@ -113,7 +118,8 @@ func (o *scanOperator) load(out []*vector.Vector, positions []int, rows []int32,
 }
 
 func (o *scanOperator) selectRows(n int) ([]int32, error) {
-	if o.runs++; o.runs%reviewEvery == firstReview {
+	o.runs++
+	if o.runs%reviewEvery == firstReview {
 		reviewSteps(o.steps)
 	}
 	rows := vector.Sequence(n)

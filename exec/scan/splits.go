@@ -14,7 +14,8 @@ func divideLast(splits []format.Split, cores int) []format.Split {
 	var reversed []format.Split
 	var left int64
 	for _, split := range slices.Backward(splits) {
-		parts, bytes := []format.Split{split}, max(split.Bytes(), 1)
+		parts := []format.Split{split}
+		bytes := max(split.Bytes(), 1)
 		left += bytes
 		if shares := int((bytes*int64(cores) + left/4) / left); shares > 1 {
 			parts = format.Divide(split, partsPerShare*shares)

@@ -64,7 +64,8 @@ func (o *rangeOperator) Open(partition int) error {
 		position, _ := bits.Div64(hi, lo, uint64(o.plan.Splits()))
 		return position
 	}
-	o.at, o.end = start(partition), start(partition+1)
+	o.at = start(partition)
+	o.end = start(partition + 1)
 	return nil
 }
 
@@ -74,7 +75,9 @@ func (o *rangeOperator) Next() (*vector.Batch, error) {
 	}
 	o.out.Len = int(min(o.end-o.at, uint64(o.task.BatchRows)))
 	o.out.Columns[0].Reset(o.out.Len)
-	value, step, out := o.plan.Start+int64(o.at)*o.plan.Step, o.plan.Step, vector.Values[int64](o.out.Columns[0])
+	value := o.plan.Start + int64(o.at)*o.plan.Step
+	step := o.plan.Step
+	out := vector.Values[int64](o.out.Columns[0])
 	for i := range out {
 		out[i] = value
 		value += step

@@ -17,7 +17,8 @@ const groupLimitRows = 1 << 16
 
 func compileGroupLimit(c *operator.Compiler, n *physical.GroupLimit, needed logical.ColumnSet) operator.Producer {
 	input, kept, positions := operator.WithComputed(c.Input(n, needed), needed, slices.Concat(n.PartitionBy, operator.KeyExprs(n.OrderBy)))
-	orders, counters := append(sorting.Ascending(len(n.PartitionBy)), operator.OrdersOf(n.OrderBy)...), c.Counters(n)
+	orders := append(sorting.Ascending(len(n.PartitionBy)), operator.OrdersOf(n.OrderBy)...)
+	counters := c.Counters(n)
 	return input.Over(kept.Columns, func(t *operator.Task) operator.Operator {
 		return &groupLimitOperator{
 			sortBuffer: newSortBuffer(t, "a window's limit", input.Columns, positions, orders, counters),
@@ -63,12 +64,14 @@ func (o *groupLimitOperator) Next() (batch *vector.Batch, err error) {
 }
 
 func (o *groupLimitOperator) rankSome() error {
-	for o.rows.Reset(); o.rows.Len < groupLimitRows && !o.ended && !o.task.IsShortOfMemory(o.arena, 0); {
+	o.rows.Reset()
+	for o.rows.Len < groupLimitRows && !o.ended && !o.task.IsShortOfMemory(o.arena, 0) {
 		batch, err := o.input.Next()
 		if err != nil {
 			return err
 		}
-		if o.ended = batch == nil; !o.ended {
+		o.ended = batch == nil
+		if !o.ended {
 			o.rows.AppendAll(batch)
 		}
 	}
@@ -80,10 +83,12 @@ func (o *groupLimitOperator) rankSome() error {
 	kept := o.order[:0]
 	var rank, position int64
 	for i, row := range o.order {
-		if position++; o.changes[i] == sorting.NewPartition {
+		position++
+		if o.changes[i] == sorting.NewPartition {
 			rank, position = 1, 1
 		} else if o.changes[i] == sorting.NewPeers {
-			if rank++; !o.plan.Dense {
+			rank++
+			if !o.plan.Dense {
 				rank = position
 			}
 		}

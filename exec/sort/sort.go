@@ -23,7 +23,8 @@ func compileOrderBy(c *operator.Compiler, n *physical.OrderBy, needed logical.Co
 
 func compileSort(c *operator.Compiler, n *physical.Sort, needed logical.ColumnSet) operator.Producer {
 	input, kept, positions := operator.WithComputed(c.Input(n, needed), needed, operator.KeyExprs(n.Keys))
-	orders, counters := operator.OrdersOf(n.Keys), c.Counters(n)
+	orders := operator.OrdersOf(n.Keys)
+	counters := c.Counters(n)
 	return input.Over(kept.Columns, func(t *operator.Task) operator.Operator {
 		return &sortOperator{
 			sortBuffer: newSortBuffer(t, "a sort", input.Columns, positions, orders, counters),
@@ -60,7 +61,9 @@ func newSortBuffer(t *operator.Task,
 // free empties the buffer, and gives its memory back.
 func (b *sortBuffer) free() {
 	b.arena.Release()
-	b.rows, b.sorter, b.order = vector.NewBatch(b.arena, b.columns), sorting.Sorter{Arena: b.arena}, nil
+	b.rows = vector.NewBatch(b.arena, b.columns)
+	b.sorter = sorting.Sorter{Arena: b.arena}
+	b.order = nil
 }
 
 func (b *sortBuffer) sort() {

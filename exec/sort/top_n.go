@@ -70,7 +70,9 @@ func (o *topNOperator) Open(partition int) error {
 		o.rows.Reset()
 		o.worst.Reset()
 	}
-	o.order, o.unread, o.giving = nil, partition != operator.EndOfTask, partition == operator.EndOfTask || !o.plan.Partial
+	o.order = nil
+	o.unread = partition != operator.EndOfTask
+	o.giving = partition == operator.EndOfTask || !o.plan.Partial
 	if o.unread {
 		return o.input.Open(partition)
 	}
@@ -79,7 +81,8 @@ func (o *topNOperator) Open(partition int) error {
 
 func (o *topNOperator) Next() (*vector.Batch, error) {
 	if o.unread {
-		if o.unread = false; o.plan.Count > 0 {
+		o.unread = false
+		if o.plan.Count > 0 {
 			if err := operator.Drain(o.input, o.add); err != nil {
 				return nil, err
 			}

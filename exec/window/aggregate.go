@@ -51,7 +51,8 @@ func (a *frameAggregate) compute() error {
 	if a.Frame.Start.Kind == logical.Unbounded && len(a.partitions)*longPartition > a.rows.Len {
 		return a.growing()
 	}
-	if a.result.Reset(0); a.Frame.Start.Kind != logical.Unbounded {
+	a.result.Reset(0)
+	if a.Frame.Start.Kind != logical.Unbounded {
 		return a.sliding(a.starts, a.ends, frameGap{})
 	}
 	for from, to := range a.eachPartition {
@@ -73,7 +74,8 @@ func (a *frameAggregate) add(level int, group, from, to int32) error {
 	for from < to {
 		n := len(a.sources)
 		taken := min(int(to-from), a.task.BatchRows-n)
-		sources, groups := slices.Grow(a.sources, taken)[:n+taken], slices.Grow(a.groups, taken)[:n+taken]
+		sources := slices.Grow(a.sources, taken)[:n+taken]
+		groups := slices.Grow(a.groups, taken)[:n+taken]
 		if level == 0 && a.filter != nil {
 			for source := from; source < from+int32(taken); source++ {
 				sources[n], groups[n] = source, group
@@ -84,7 +86,10 @@ func (a *frameAggregate) add(level int, group, from, to int32) error {
 				sources[n], groups[n] = source, group
 			}
 		}
-		if a.sources, a.groups, from = sources[:n], groups[:n], from+int32(taken); n == a.task.BatchRows {
+		a.sources = sources[:n]
+		a.groups = groups[:n]
+		from = from + int32(taken)
+		if n == a.task.BatchRows {
 			if err := a.flush(level); err != nil {
 				return err
 			}
@@ -95,7 +100,8 @@ func (a *frameAggregate) add(level int, group, from, to int32) error {
 
 func (a *frameAggregate) flush(level int) (err error) {
 	sources, groups := a.sources, a.groups
-	if a.sources, a.groups = sources[:0], groups[:0]; len(sources) == 0 {
+	a.sources, a.groups = sources[:0], groups[:0]
+	if len(sources) == 0 {
 		return nil
 	}
 	if level > 0 {
@@ -174,8 +180,10 @@ func (a *frameAggregate) growing() error {
 			if err := a.add(0, p.group, p.added, end); err != nil {
 				return err
 			}
-			for p.added = end; p.next < p.end && a.ends[p.next] == end; p.next++ {
-				rows, groups = append(rows, p.next), append(groups, p.group)
+			p.added = end
+			for ; p.next < p.end && a.ends[p.next] == end; p.next++ {
+				rows = append(rows, p.next)
+				groups = append(groups, p.group)
 			}
 			if p.next < p.end {
 				going = append(going, p)
@@ -265,10 +273,16 @@ func (a *frameAggregate) cover(level, height int, starts, ends []int32) error {
 		return a.addRanges(level, starts, ends)
 	}
 	n := len(starts)
-	leftEnds, rightStarts, upperStarts, upperEnds := slices.Clone(ends), slices.Clone(ends), make([]int32, n), make([]int32, n)
+	leftEnds := slices.Clone(ends)
+	rightStarts := slices.Clone(ends)
+	upperStarts := make([]int32, n)
+	upperEnds := make([]int32, n)
 	for i, start := range starts {
 		if first, end := (start+treeFanOut-1)/treeFanOut, ends[i]/treeFanOut; first < end {
-			leftEnds[i], rightStarts[i], upperStarts[i], upperEnds[i] = first*treeFanOut, end*treeFanOut, first, end
+			leftEnds[i] = first * treeFanOut
+			rightStarts[i] = end * treeFanOut
+			upperStarts[i] = first
+			upperEnds[i] = end
 		}
 	}
 	if err := a.addRanges(level, starts, leftEnds); err != nil {

@@ -11,7 +11,8 @@ import (
 // findFrames sets starts and ends. Neither falls from one row to the next, and no end is before its start.
 func (w *windowCall) findFrames() {
 	n := w.rows.Len
-	w.starts, w.ends = memory.Resize(w.arena, w.starts[:0], n), memory.Resize(w.arena, w.ends[:0], n)
+	w.starts = memory.Resize(w.arena, w.starts[:0], n)
+	w.ends = memory.Resize(w.arena, w.ends[:0], n)
 	for from, to := range w.eachPartition {
 		w.findEdges(w.starts, from, to, w.Frame.Start, w.startValue, false)
 		w.findEdges(w.ends, from, to, w.Frame.End, w.endValue, true)
@@ -38,7 +39,9 @@ func (w *windowCall) findEdges(edges []int32, from, to int32, bound logical.Boun
 			row = end
 		}
 	default:
-		key, values, edge := operator.Pick(nil, w.rows, w.keys[w.partitionKeys:]), []*vector.Vector{value}, from
+		key := operator.Pick(nil, w.rows, w.keys[w.partitionKeys:])
+		values := []*vector.Vector{value}
+		edge := from
 		for row := from; row < to; row++ {
 			for edge < to && sorting.Compare(w.orders[w.partitionKeys:], key, int(edge), values, int(row)) < past {
 				edge++

@@ -52,7 +52,8 @@ func byPeers[T int32 | float64](w *windowCall, value func(before, upTo, all, gro
 
 func ntile(w *windowCall) {
 	w.result.Reset(w.rows.Len)
-	out, buckets := vector.Values[int32](w.result), int32(w.args[0].Integer(0))
+	out := vector.Values[int32](w.result)
+	buckets := int32(w.args[0].Integer(0))
 	for from, to := range w.eachPartition {
 		size, larger := (to-from)/buckets, (to-from)%buckets
 		for row, bucket := from, int32(0); row < to; bucket++ {
@@ -89,7 +90,8 @@ func shift(w *windowCall, offset int64) {
 			if offset > 0 {
 				at = int64(before[row+1]) + offset - 1
 			}
-			if w.starts[row] = -1; offset == 0 {
+			w.starts[row] = -1
+			if offset == 0 {
 				w.starts[row] = row
 			} else if at >= int64(before[from]) && at < int64(before[to]) {
 				w.starts[row] = counted[at]
@@ -120,11 +122,13 @@ func (w *windowCall) copyRows(sources []int32, fallback *vector.Vector) {
 	var missing []int32
 	for row, source := range sources {
 		if source < 0 {
-			sources[row], missing = 0, append(missing, int32(row))
+			sources[row] = 0
+			missing = append(missing, int32(row))
 		}
 	}
 	w.result.Reset(0)
-	if w.result.Append(w.args[0], sources); len(missing) > 0 {
+	w.result.Append(w.args[0], sources)
+	if len(missing) > 0 {
 		filler := vector.New(fallback.Type)
 		filler.Gather(fallback, missing)
 		w.result.Scatter(filler, missing)

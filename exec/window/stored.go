@@ -109,7 +109,9 @@ type storedWindow struct {
 
 // start is called once the partition is sealed.
 func (w *storedWindow) start(calls []*windowCall, kept int) error {
-	w.reader, w.first, w.calls = w.newCursor(), 0, nil
+	w.reader = w.newCursor()
+	w.first = 0
+	w.calls = nil
 	w.current = vector.NewBatch(nil, w.store.Columns)
 	w.out = &vector.Batch{Columns: append(slices.Clone(w.current.Columns[:kept]), make([]*vector.Vector, len(calls))...)}
 	for _, call := range calls {
@@ -131,7 +133,8 @@ func (w *storedWindow) release() {
 }
 
 func (w *storedWindow) Next() (*vector.Batch, error) {
-	if w.first += int32(w.current.Len); w.first == w.len() {
+	w.first += int32(w.current.Len)
+	if w.first == w.len() {
 		w.release()
 		return nil, nil
 	}
@@ -142,7 +145,8 @@ func (w *storedWindow) Next() (*vector.Batch, error) {
 	w.current.Slice(w.reader.batch, at, min(at+w.store.Task.BatchRows, w.reader.batch.Len))
 	w.out.Len = w.current.Len
 	for i, compute := range w.calls {
-		if w.out.Columns[len(w.out.Columns)-len(w.calls)+i], err = compute(); err != nil {
+		w.out.Columns[len(w.out.Columns)-len(w.calls)+i], err = compute()
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -169,8 +173,11 @@ func (w *storedWindow) edges(isRange bool, bound logical.Bound, valueAt int, isE
 			return edges, nil
 		}
 	}
-	f, edge, orderAt := w.newCursor(), int32(0), s.keys[s.partitionKeys:]
-	keys, values := operator.Pick(nil, f.batch, orderAt), operator.Pick(nil, w.current, orderAt)
+	f := w.newCursor()
+	edge := int32(0)
+	orderAt := s.keys[s.partitionKeys:]
+	keys := operator.Pick(nil, f.batch, orderAt)
+	values := operator.Pick(nil, w.current, orderAt)
 	if bound.Value != nil {
 		values = operator.Pick(nil, w.current, []int{valueAt})
 	}
@@ -201,9 +208,11 @@ func (w *storedWindow) frames(call *windowCall) func() (starts, ends []int32, er
 	if call.Frame.Start.Value != nil {
 		startAt = call.positions[last]
 	}
-	findStarts, findEnds := w.edges(call.Frame.Range, call.Frame.Start, startAt, false), w.edges(call.Frame.Range, call.Frame.End, endAt, true)
+	findStarts := w.edges(call.Frame.Range, call.Frame.Start, startAt, false)
+	findEnds := w.edges(call.Frame.Range, call.Frame.End, endAt, true)
 	return func() (starts, ends []int32, err error) {
-		if starts, err = findStarts(); err == nil {
+		starts, err = findStarts()
+		if err == nil {
 			ends, err = findEnds()
 		}
 		for i := range ends {

@@ -42,13 +42,16 @@ func (w *storedWindow) aggregate(call *windowCall) (storedCall, error) {
 	if err := segment.task.Err; err != nil {
 		return nil, err
 	}
-	frames, compute := w.frames(call), a.growingStored
-	if a.restart(1); call.Frame.Start.Kind != logical.Unbounded {
+	frames := w.frames(call)
+	compute := a.growingStored
+	a.restart(1)
+	if call.Frame.Start.Kind != logical.Unbounded {
 		compute = a.slidingStored
 	}
 	return func() (*vector.Vector, error) {
 		starts, ends, err := frames()
-		if a.result.Reset(0); err != nil {
+		a.result.Reset(0)
+		if err != nil {
 			return nil, err
 		}
 		return a.result, compute(starts, ends)
@@ -80,7 +83,8 @@ func (a *storedAggregate) growingStored(_, ends []int32) error {
 		if within > 0 {
 			a.added = a.held + ends[within-1]
 		}
-		if ends = ends[within:]; len(ends) > 0 {
+		ends = ends[within:]
+		if len(ends) > 0 {
 			if err := cmp.Or(a.add(0, 0, a.added-a.held, reach-a.held), a.flush(0)); err != nil {
 				return err
 			}
@@ -98,7 +102,9 @@ func (a *storedAggregate) slidingStored(starts, ends []int32) error {
 		for n < len(starts) && starts[n]-starts[0] <= a.span && ends[n]-ends[0] <= a.span {
 			n++
 		}
-		from, to, gap := starts[0], ends[n-1], frameGap{}
+		from := starts[0]
+		to := ends[n-1]
+		gap := frameGap{}
 		firstBlock, endBlock := (starts[n-1]-1)/a.span+1, ends[0]/a.span
 		var skipped int32
 		var err error
@@ -129,7 +135,8 @@ func (a *storedAggregate) stateOfBlocks(first, end int32) (*vector.Vector, error
 	}
 	for block := int32(a.blocks.Len()); block < end; block++ {
 		a.restart(1)
-		if a.rows.Reset(); block >= first { // a frame that starts later never comes back to the others
+		a.rows.Reset()
+		if block >= first { // a frame that starts later never comes back to the others
 			if err := a.right.copyTo(a.rows, a.operands, block*a.span, (block+1)*a.span); err != nil {
 				return nil, err
 			}

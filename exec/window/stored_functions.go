@@ -15,7 +15,8 @@ func (w *storedWindow) newCall(call *windowCall) (storedCall, error) {
 	if call.Function.Kind == builtin.Aggregate {
 		return w.aggregate(call)
 	}
-	all, out := w.len(), vector.NewIn(w.arena, call.result.Type)
+	all := w.len()
+	out := vector.NewIn(w.arena, call.result.Type)
 	peers := func(isEnd bool) edgeFinder { return w.edges(true, logical.Bound{Kind: logical.CurrentRow}, 0, isEnd) }
 	places := w.edges(false, logical.Bound{Kind: logical.CurrentRow}, 0, false)
 	switch call.Function.Name {
@@ -26,7 +27,8 @@ func (w *storedWindow) newCall(call *windowCall) (storedCall, error) {
 	case "dense_rank":
 		groups, latest := int32(0), int32(-1)
 		return fromEdges(out, peers(false), func(before int32) int32 {
-			groups, latest = groups+int32(vector.OneIf(before != latest)), before
+			groups = groups + int32(vector.OneIf(before != latest))
+			latest = before
 			return groups
 		}), nil
 	case "percent_rank":
@@ -62,13 +64,15 @@ func fromEdges[T int32 | float64](out *vector.Vector, find edgeFinder, value fun
 func (w *storedWindow) otherRow(call *windowCall, out *vector.Vector) (storedCall, error) {
 	counted, valueAt := w.storedPartition, call.positions[0]
 	if call.IgnoreNulls {
-		counted, valueAt = newStoredPartition(w.store.Task, []types.Type{out.Type}, w.store.Counters), 0
+		counted = newStoredPartition(w.store.Task, []types.Type{out.Type}, w.store.Counters)
+		valueAt = 0
 		w.compacted = append(w.compacted, counted)
 		if err := counted.seal(&presentValues{storedCursor: w.newCursor(), position: call.positions[0]}); err != nil {
 			return nil, err
 		}
 	}
-	values, findSources := counted.newCursor(), w.sources(call, counted.len())
+	values := counted.newCursor()
+	findSources := w.sources(call, counted.len())
 	return func() (*vector.Vector, error) {
 		sources, err := findSources()
 		out.Reset(0)
@@ -82,7 +86,8 @@ func (w *storedWindow) otherRow(call *windowCall, out *vector.Vector) (storedCal
 			case sources[i] == noRow:
 				out.AppendRow(w.current.Columns[call.positions[2]], i)
 			default:
-				if at, err = values.seek(sources[i]); err == nil {
+				at, err = values.seek(sources[i])
+				if err == nil {
 					out.AppendRow(values.batch.Columns[valueAt], at)
 				}
 			}
@@ -101,7 +106,8 @@ func (w *storedWindow) sources(call *windowCall, counted int32) func() ([]int32,
 		own.Frame = logical.Frame{Start: logical.Bound{Kind: logical.CurrentRow}, End: logical.Bound{Kind: logical.CurrentRow}}
 		frames = w.frames(&own)
 	}
-	countStarts, countEnds := w.counter(call), w.counter(call)
+	countStarts := w.counter(call)
+	countEnds := w.counter(call)
 	return func() ([]int32, error) {
 		starts, ends, err := frames()
 		if err = cmp.Or(err, countStarts(starts), countEnds(ends)); err != nil {
@@ -118,7 +124,8 @@ func (w *storedWindow) sources(call *windowCall, counted int32) func() ([]int32,
 			} else if offset > 0 {
 				at = int64(ends[i]) + offset - 1
 			}
-			if starts[i] = noRow; offset == 0 {
+			starts[i] = noRow
+			if offset == 0 {
 				starts[i] = ownRow
 			} else if at >= 0 && at < int64(limit) {
 				starts[i] = int32(at)

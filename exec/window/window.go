@@ -19,16 +19,20 @@ func init() { operator.Register(compileWindow) }
 
 func compileWindow(c *operator.Compiler, n *physical.Window, needed logical.ColumnSet) operator.Producer {
 	exprs := slices.Concat(n.PartitionBy, operator.KeyExprs(n.OrderBy))
-	keyCount, firsts := len(exprs), make([]int, len(n.Calls)+1)
+	keyCount := len(exprs)
+	firsts := make([]int, len(n.Calls)+1)
 	for i, call := range n.Calls {
-		firsts[i], exprs = len(exprs), append(exprs, windowOperands(call)...)
+		firsts[i] = len(exprs)
+		exprs = append(exprs, windowOperands(call)...)
 	}
 	firsts[len(n.Calls)] = len(exprs)
 	input, kept, positions := operator.WithComputed(c.Input(n, needed), needed, exprs)
 	orders := append(sorting.Ascending(len(n.PartitionBy)), operator.OrdersOf(n.OrderBy)...)
-	columns, counters := slices.Concat(kept.Columns, n.Columns), c.Counters(n)
+	columns := slices.Concat(kept.Columns, n.Columns)
+	counters := c.Counters(n)
 	return input.Over(columns, func(t *operator.Task) operator.Operator {
-		inputTypes, partitionKeys := logical.TypesOf(input.Columns), positions[:len(n.PartitionBy)]
+		inputTypes := logical.TypesOf(input.Columns)
+		partitionKeys := positions[:len(n.PartitionBy)]
 		arena := t.Arena("a window", counters)
 		o := &windowOperator{input: input.Create(t), bound: operator.NewBound(inputTypes, partitionKeys), out: t.NewBatch(columns)}
 		o.cursor = operator.NewCursor(o.input, inputTypes, partitionKeys, orders[:len(partitionKeys)])
@@ -42,7 +46,8 @@ func compileWindow(c *operator.Compiler, n *physical.Window, needed logical.Colu
 		o.results.Columns = slices.Clone(o.segment.rows.Columns[:len(kept.Columns)])
 		for i, call := range n.Calls {
 			made := o.segment.newCall(call, positions[firsts[i]:firsts[i+1]], n.Columns[i].Type)
-			o.calls, o.results.Columns = append(o.calls, made), append(o.results.Columns, made.result)
+			o.calls = append(o.calls, made)
+			o.results.Columns = append(o.results.Columns, made.result)
 		}
 		return o
 	})
@@ -135,7 +140,8 @@ func (o *windowOperator) storeLastPartition() error {
 	s, store := o.segment, o.stored.store
 	keys := operator.Pick(nil, s.rows, o.cursor.Positions)
 	first := sort.Search(s.rows.Len, func(row int) bool { return sorting.Compare(o.cursor.Orders, keys, row, o.bound.Columns, 0) == 0 })
-	piece, before := vector.NewBatch(nil, store.Columns), vector.NewBatch(nil, store.Columns)
+	piece := vector.NewBatch(nil, store.Columns)
+	before := vector.NewBatch(nil, store.Columns)
 	for from := first; from < s.rows.Len; from += s.task.BatchRows {
 		piece.Slice(s.rows, from, min(from+s.task.BatchRows, s.rows.Len))
 		if err := store.Add(piece, nil); err != nil {
@@ -167,7 +173,8 @@ type windowSegment struct {
 }
 
 func (s *windowSegment) findBoundaries() {
-	s.changes, s.partitions = sorting.MarkChanges(s.changes, operator.Pick(nil, s.rows, s.keys), s.partitionKeys, s.rows.Len), s.partitions[:0]
+	s.changes = sorting.MarkChanges(s.changes, operator.Pick(nil, s.rows, s.keys), s.partitionKeys, s.rows.Len)
+	s.partitions = s.partitions[:0]
 	for row, change := range s.changes {
 		if change == sorting.NewPartition {
 			s.partitions = append(s.partitions, int32(row))
@@ -184,7 +191,8 @@ func (s *windowSegment) eachPartition(yield func(from, to int32) bool) {
 
 // peersEnd returns the first row after one that is not its peer.
 func (s *windowSegment) peersEnd(row int32) int32 {
-	for row++; int(row) < len(s.changes) && s.changes[row] == 0; {
+	row++
+	for int(row) < len(s.changes) && s.changes[row] == 0 {
 		row++
 	}
 	return row

@@ -122,7 +122,8 @@ type Prefixes struct {
 
 // Of returns the words of a flat vector, as a loan until the next call.
 func (p *Prefixes) Of(v *vector.Vector, order Order) []uint64 {
-	p.entries, p.words = vector.Sized(p.entries, v.Len()), vector.Sized(p.words, v.Len())
+	p.entries = vector.Sized(p.entries, v.Len())
+	p.words = vector.Sized(p.words, v.Len())
 	for i := range p.entries {
 		p.entries[i].row = int32(i)
 	}

@@ -38,7 +38,8 @@ type Sorter struct {
 // Sort returns the n rows of flat keys in order, as a loan until the next call.
 func (s *Sorter) Sort(keys []*vector.Vector, orders []Order, n int) []int32 {
 	s.keys, s.orders = keys, orders
-	s.entries, s.spare = memory.Resize(s.Arena, s.entries[:0], n), memory.Resize(s.Arena, s.spare[:0], n)
+	s.entries = memory.Resize(s.Arena, s.entries[:0], n)
+	s.spare = memory.Resize(s.Arena, s.spare[:0], n)
 	for i := range s.entries {
 		s.entries[i].row = int32(i)
 	}
@@ -52,7 +53,8 @@ func (s *Sorter) Sort(keys []*vector.Vector, orders []Order, n int) []int32 {
 
 // SortByWords sorts some rows in place, by the word that each has.
 func (s *Sorter) SortByWords(rows []int32, words []uint64) {
-	s.entries, s.spare = memory.Resize(s.Arena, s.entries[:0], len(rows)), memory.Resize(s.Arena, s.spare[:0], len(rows))
+	s.entries = memory.Resize(s.Arena, s.entries[:0], len(rows))
+	s.spare = memory.Resize(s.Arena, s.spare[:0], len(rows))
 	for i, row := range rows {
 		s.entries[i] = entry{words[row], row}
 	}
@@ -67,12 +69,16 @@ func (s *Sorter) Free() {
 	memory.Free(s.Arena, s.entries)
 	memory.Free(s.Arena, s.spare)
 	memory.Free(s.Arena, s.rows)
-	s.entries, s.spare, s.rows = nil, nil, nil
+	s.entries = nil
+	s.spare = nil
+	s.rows = nil
 }
 
 func (s *Sorter) isAbandoned(next []entry) bool {
-	if s.unchecked += len(next); s.unchecked > 1<<16 {
-		s.unchecked, s.abandoned = 0, s.Arena.IsAbandoned()
+	s.unchecked += len(next)
+	if s.unchecked > 1<<16 {
+		s.unchecked = 0
+		s.abandoned = s.Arena.IsAbandoned()
 	}
 	return s.abandoned
 }

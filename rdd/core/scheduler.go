@@ -74,7 +74,8 @@ func (s *Scheduler) NewStage(rdd RDD, o StageOptions) (*Stage, error) {
 	}
 	stage.Policy = dag.PolicyOf(o.Settings, failuresOnCluster)
 	stage.Preferred = rdd.PreferredLocations
-	if stage.Loader, stage.Code, err = rdd.Ship(); err != nil {
+	stage.Loader, stage.Code, err = rdd.Ship()
+	if err != nil {
 		return nil, err
 	}
 	return &Stage{s.Cluster.Driver().NewStage(stage), s.Cluster.Driver()}, nil

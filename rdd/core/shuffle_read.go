@@ -103,7 +103,9 @@ func (r *ShuffleReader) Start(ctx context.Context, segments []Segment, slice Sli
 		rows, _ := segment.Size(slice)
 		total += rows
 	}
-	r.ctx, r.slice, r.unopened = ctx, slice, segments
+	r.ctx = ctx
+	r.slice = slice
+	r.unopened = segments
 	r.wanted.Skip = total * int64(slice.Part) / int64(slice.Parts)
 	r.wanted.Take = total*int64(slice.Part+1)/int64(slice.Parts) - r.wanted.Skip
 	r.due = r.wanted.Take

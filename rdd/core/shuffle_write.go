@@ -44,7 +44,8 @@ func (w *ShuffleWriter) Append(partition int, frame []byte) error {
 
 // AppendLive adds records of about so many bytes, as Kept.AppendLive does. Those of partition p start at starts[p].
 func (w *ShuffleWriter) AppendLive(starts []int32, records blocks.Live, bytes int64) error {
-	first, total := w.firstBucket(), int64(starts[w.output.Partitions])
+	first := w.firstBucket()
+	total := int64(starts[w.output.Partitions])
 	for p := range w.output.Partitions {
 		rows := int64(starts[p+1] - starts[p])
 		w.output.Rows[first+p] += rows

@@ -60,7 +60,8 @@ func (f *Folder) Create(scratch bool, quota *Quota) (file *File, err error) {
 	if err == nil && scratch {
 		file.data, err = os.CreateTemp(f.Parent, "flint-spill-*")
 	} else if err == nil {
-		if file.name, err = f.newName(); err == nil {
+		file.name, err = f.newName()
+		if err == nil {
 			file.data, err = os.OpenFile(file.name+".data", os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
 		}
 	}

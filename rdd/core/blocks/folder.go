@@ -38,7 +38,8 @@ func (f *Folder) newName() (string, error) {
 		if err != nil {
 			return "", err
 		}
-		if f.path, f.hold = path, hold(path); f.hold != nil {
+		f.path, f.hold = path, hold(path)
+		if f.hold != nil {
 			_ = os.WriteFile(filepath.Join(path, heldMark), nil, 0o600) // without it the folder is only never swept
 		}
 	}

@@ -53,7 +53,8 @@ func (p *Packer) Encode(b Block) (_ Block, err error) {
 		return b, nil
 	}
 	p.Compression = b.compression
-	if p.plain, err = b.Live.AppendEncoded(Begin(p.plain), b.From, b.To); err != nil {
+	p.plain, err = b.Live.AppendEncoded(Begin(p.plain), b.From, b.To)
+	if err != nil {
 		return Block{}, err
 	}
 	encoded := Block{To: b.To - b.From}
@@ -81,7 +82,8 @@ func (p *Packer) Pack(frame []byte, records int) (_ []byte, err error) {
 		packed = p.buffer[:HeaderBytes+n]
 	case withZstd:
 		if p.encoder == nil {
-			if p.encoder, err = zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithEncoderConcurrency(1)); err != nil {
+			p.encoder, err = zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithEncoderConcurrency(1))
+			if err != nil {
 				return nil, err
 			}
 		}
@@ -109,7 +111,8 @@ func (p *Packer) Unpack(frame []byte) (body []byte, err error) {
 	if len(frame) < HeaderBytes || binary.LittleEndian.Uint32(frame[4:]) > MaxFrame {
 		return nil, errFrame
 	}
-	size, body := int(binary.LittleEndian.Uint32(frame[4:])), frame[HeaderBytes:]
+	size := int(binary.LittleEndian.Uint32(frame[4:]))
+	body := frame[HeaderBytes:]
 	switch Compression(frame[8]) {
 	case withLZ4:
 		var n int
@@ -118,7 +121,8 @@ func (p *Packer) Unpack(frame []byte) (body []byte, err error) {
 		body = p.buffer[:n]
 	case withZstd:
 		if p.decoder == nil {
-			if p.decoder, err = zstd.NewReader(nil, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxMemory(MaxFrame)); err != nil {
+			p.decoder, err = zstd.NewReader(nil, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxMemory(MaxFrame))
+			if err != nil {
 				return nil, err
 			}
 		}

@@ -144,7 +144,8 @@ func (a Launch) perform(d *Driver) {
 	attempt.Record = j.stages[attempt.Stage]
 	record := metrics.Task{Partition: attempt.Task, Attempt: attempt.Number}
 	if attempt.Place != InProcess {
-		record.Executor, record.Locality = attempt.Place.Executor, attempt.Locality.String()
+		record.Executor = attempt.Place.Executor
+		record.Locality = attempt.Locality.String()
 	}
 	end := func(error) {}
 	if !attempt.Stage.Claims {

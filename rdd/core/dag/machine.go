@@ -210,7 +210,9 @@ func (m *Machine) need(s *stage, job JobID, needed map[*stage]bool) {
 
 // rest stops the work on a stage that is finished, or that no job needs.
 func (m *Machine) rest(s *stage) {
-	s.round, s.failedRounds, s.blamed = nil, 0, nil
+	s.round = nil
+	s.failedRounds = 0
+	s.blamed = nil
 	for i := range s.tasks {
 		m.kill(s, &s.tasks[i])
 		s.tasks[i].failures, s.tasks[i].losses = 0, 0
@@ -236,7 +238,9 @@ func (e Ended) apply(m *Machine) {
 	on := m.byName[attempt.Place.Executor]
 	on.running--
 	if output := e.Output; e.Err == nil {
-		output.Stage, output.Task, output.Attempt = attempt.Stage.ID, attempt.Task, attempt.ID
+		output.Stage = attempt.Stage.ID
+		output.Task = attempt.Task
+		output.Attempt = attempt.ID
 		output.Place, output.Locality = attempt.Place, attempt.Locality
 	}
 	switch {

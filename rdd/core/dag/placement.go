@@ -36,7 +36,10 @@ func (m *Machine) beginRound(s *stage) {
 // requeue makes the queues afresh.
 func (m *Machine) requeue(s *stage) {
 	r := s.round
-	r.byPlace, r.indifferent, r.all, r.waiting = map[Place][]int{}, nil, nil, [Anywhere]int{}
+	r.byPlace = map[Place][]int{}
+	r.indifferent = nil
+	r.all = nil
+	r.waiting = [Anywhere]int{}
 	for i := range s.tasks {
 		s.tasks[i].queued = false
 		m.enqueue(s, i)

@@ -36,7 +36,8 @@ func (m *Machine) fail(s *stage, attempt *Attempt, err error) {
 			s.failedRounds++
 		}
 		m.lose(fetch)
-		if givesUp = s.failedRounds >= s.Policy.MaxRounds; givesUp && !s.Once {
+		givesUp = s.failedRounds >= s.Policy.MaxRounds
+		if givesUp && !s.Once {
 			err = ErrFetch.Errorf("stage %d failed %d times in a row: %s", s.ID, s.Policy.MaxRounds, fetch)
 		}
 	case errors.Is(err, blocks.ErrCorrupt):

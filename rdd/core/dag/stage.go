@@ -141,7 +141,8 @@ type Output struct {
 
 // Totals returns the rows and bytes in each of so many partitions, over some outputs of one stage.
 func Totals(outputs []*Output, partitions int) (rows, bytes []int64) {
-	rows, bytes = make([]int64, partitions), make([]int64, partitions)
+	rows = make([]int64, partitions)
+	bytes = make([]int64, partitions)
 	for _, output := range outputs {
 		for bucket := range output.Rows {
 			rows[bucket%output.Partitions] += output.Rows[bucket]
