@@ -21,19 +21,13 @@ var plans = []logical.Plan{
 	&logical.Union{}, &logical.Values{}, &logical.Window{}, &logical.With{},
 }
 
-var exprs = []logical.Expr{
-	&logical.And{}, &logical.Call{}, &logical.Case{}, &logical.Cast{}, &logical.Coalesce{}, &logical.Compare{},
-	&logical.GetField{}, &logical.In{}, &logical.IsNull{}, &logical.Lambda{}, &logical.Literal{}, &logical.Not{},
-	&logical.Or{}, &logical.Ref{}, &logical.Subquery{}, &logical.Tentative{},
-}
-
 func TestFieldsLeavesNothingOut(t *testing.T) {
 	for _, plan := range plans {
 		for _, fault := range logicaltest.PlanFaults(plan) {
 			t.Errorf("%T: %s", plan, fault)
 		}
 	}
-	for _, expr := range exprs {
+	for _, expr := range logicaltest.Exprs {
 		for _, fault := range logicaltest.ExprFaults(expr) {
 			t.Errorf("%T: %s", expr, fault)
 		}
@@ -46,7 +40,7 @@ func TestEveryNodeIsListed(t *testing.T) {
 	for _, plan := range plans {
 		listed[fmt.Sprintf("%T", plan)] = true
 	}
-	for _, expr := range exprs {
+	for _, expr := range logicaltest.Exprs {
 		listed[fmt.Sprintf("%T", expr)] = true
 	}
 	declared := typesWithFields(t)

@@ -27,9 +27,4 @@
 //
 // Once finished stages have taken the places of some exchanges, [Unplan] turns the rest back into a plan that the
 // optimizer's rules and the planner take. That is how adaptive execution works.
-//
-// # Adding an operator
-//
-// Write its node in a file here, with the methods of Node and a call of register; project.go is the shortest model.
-// Give it a case in Planner.plan. Write its operator in exec, where it registers itself by the node's type.
 package physical

@@ -1,6 +1,7 @@
 // Package parquet reads and writes Parquet files. It is part of the engine's inside, and may change.
 //
-// Pages are decoded straight into vectors. A page that no run asks for is never read or decompressed, plain numbers
+// Pages are decoded here, straight into vectors: the library's pages cannot skip rows, and some real files fail in it.
+// A page that no run asks for is never read or decompressed, plain numbers
 // and long strings are lent from the decompressed page, and a dictionary stays a dictionary. Every other encoding is
 // turned into PLAIN when its page is loaded, so there are only those two paths to keep fast.
 //

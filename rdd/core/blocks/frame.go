@@ -112,7 +112,7 @@ func (p *Packer) Unpack(frame []byte) (body []byte, err error) {
 		return nil, errFrame
 	}
 	size := int(binary.LittleEndian.Uint32(frame[4:]))
-	body := frame[HeaderBytes:]
+	body = frame[HeaderBytes:]
 	switch Compression(frame[8]) {
 	case withLZ4:
 		var n int
