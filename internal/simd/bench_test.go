@@ -10,7 +10,7 @@ import (
 	"github.com/klauspost/compress/s2"
 )
 
-// BenchmarkKernels times each kernel beside its twin, on a batch of 4,096 values.
+// BenchmarkKernels times each kernel beside its scalar fallback, on a batch of 4,096 values.
 func BenchmarkKernels(b *testing.B) {
 	const n, entries = 4096, 2000
 	r := rand.New(rand.NewPCG(1, 0))
@@ -54,9 +54,9 @@ func BenchmarkUnsnappy(b *testing.B) {
 func runTwins(b *testing.B, name string, run func()) {
 	available := useAVX2
 	defer func() { useAVX2 = available }()
-	for twin, assembly := range map[string]bool{"Go": false, "AVX2": true} {
+	for variant, assembly := range map[string]bool{"Go": false, "AVX2": true} {
 		if useAVX2 = assembly; available || !assembly {
-			b.Run(name+"/"+twin, func(b *testing.B) {
+			b.Run(name+"/"+variant, func(b *testing.B) {
 				for b.Loop() {
 					run()
 				}

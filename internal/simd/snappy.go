@@ -41,7 +41,7 @@ var snappyPatterns = func() (table [16][2][16]uint8) {
 // Unsnappy decompresses a block, and reports whether that was sound and filled out exactly. Out is not empty.
 //
 // Columns compress to elements of a few bytes each. The assembly has no branch on their lengths, which makes it twice
-// as fast on them as the library that is its twin.
+// as fast on them as the library that is its fallback.
 func Unsnappy(out, in []byte) bool {
 	_, _, _ = out[0], out[:len(out)+SnappySlack], in[:len(in)+SnappySlack]
 	size, header := binary.Uvarint(in)
