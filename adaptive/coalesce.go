@@ -13,7 +13,10 @@ func (r *Runner) targetSize(total int64) int64 {
 	target := conf.AdvisoryPartitionSize.Get(r.settings())
 	if conf.ParallelismFirst.Get(r.settings()) {
 		// With a few tasks for each core, one that runs long holds the others up less.
-		const tasksPerCore = 6
+		tasksPerCore := 6
+		if r.Planner.Distributed {
+			tasksPerCore = 2 // each costs a round trip for every output that it reads
+		}
 		target = min(target, max(total/int64(tasksPerCore*r.Planner.Cores), conf.MinPartitionSize.Get(r.settings())))
 	}
 	return max(target, 1)

@@ -11,7 +11,7 @@ import (
 
 const (
 	// A stage on a cluster has tasksPerSlot, so that they end together, or more if they would have over partitionsPerTask.
-	tasksPerSlot      = 4
+	tasksPerSlot      = 2
 	partitionsPerTask = 64
 	maxTasks          = 1 << 14
 )

@@ -132,7 +132,7 @@ func (pl *Planner) candidates(j *Join, sides []side) []candidate {
 		list = append(list, candidate{NestedLoop, whyHinted(logical.NestedLoopHint)})
 	}
 	return append(list,
-		candidate{BroadcastHash, pl.whyBroadcast},
+		candidate{BroadcastHash, func(s side) string { return reasonIf(pl.repaysCopies(s, sides), pl.whyBroadcast(s)) }},
 		candidate{ShuffledHash, pl.whyHashedAtRunTime},
 		candidate{ShuffledHash, func(s side) string { return pl.whyHashed(s, sides) }},
 		candidate{SortMerge, pl.whyMerged},
@@ -214,6 +214,13 @@ func (pl *Planner) broadcastThreshold(s side) int64 {
 		return conf.AdaptiveBroadcastThreshold.GetOr(pl.Env.Settings, threshold)
 	}
 	return threshold
+}
+
+// repaysCopies reports whether a side is worth a table on every executor. One that is larger than the other side is
+// better shuffled: the other side's keys then filter it, and each of its rows is hashed once.
+func (pl *Planner) repaysCopies(s side, sides []side) bool {
+	const negligible = 1 << 20
+	return !pl.Distributed || s.bytes <= negligible || !slices.ContainsFunc(sides, func(other side) bool { return other.bytes < s.bytes })
 }
 
 func (pl *Planner) whyBroadcast(s side) string {
