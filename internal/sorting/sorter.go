@@ -43,7 +43,11 @@ func (s *Sorter) Sort(keys []*vector.Vector, orders []Order, n int) []int32 {
 	for i := range s.entries {
 		s.entries[i].row = int32(i)
 	}
-	s.byKey(s.entries, 0)
+	if packed := s.packIntegers(); packed > 0 {
+		s.byPacked(packed)
+	} else {
+		s.byKey(s.entries, 0)
+	}
 	s.rows = memory.Resize(s.Arena, s.rows[:0], n)
 	for i, e := range s.entries {
 		s.rows[i] = e.row

@@ -2,6 +2,7 @@ package core
 
 import (
 	"context"
+	"runtime"
 	"sync"
 
 	"github.com/flint/flint/internal/memory"
@@ -66,6 +67,7 @@ func (e *Executor) Start(ctx context.Context, a Attempt, load func(context.Conte
 	}
 	ctx, e.cancels[a.ID] = context.WithCancel(ctx)
 	e.attempts.Go(func() {
+		growStack()
 		var output *dag.Output
 		err := parallel.ErrExited
 		defer func() {
@@ -82,6 +84,15 @@ func (e *Executor) Start(ctx context.Context, a Attempt, load func(context.Conte
 			return err
 		})
 	})
+}
+
+// growStack makes the stack large while it is still empty. Otherwise it is copied again and again, each time deeper in
+// a plan's operators, which shows in the time of a short stage.
+//
+//go:noinline
+func growStack() {
+	var frame [24 << 10]byte
+	runtime.KeepAlive(&frame)
 }
 
 // Kill tells an attempt to stop.
