@@ -12,6 +12,7 @@ import (
 	"github.com/flint/flint/adaptive"
 	"github.com/flint/flint/engine/command"
 	"github.com/flint/flint/internal/kernel"
+	"github.com/flint/flint/internal/memory"
 	"github.com/flint/flint/internal/metrics"
 	"github.com/flint/flint/internal/vector"
 	"github.com/flint/flint/logical"
@@ -79,6 +80,7 @@ func (st *statement) protect(f func() error) (err error) {
 			err = types.InternalError.Errorf("%v\n%s", cause, debug.Stack())
 		}
 	}()
+	defer memory.Catch(&err)
 	return f()
 }
 

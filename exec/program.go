@@ -29,7 +29,7 @@ type program struct {
 // compile does the work that the attempts share, such as building broadcast tables. It cleans up if it fails.
 func (p *program) compile(ctx context.Context, r *operator.Runtime, inputs *dag.Inputs) (err error) {
 	c := &operator.Compiler{
-		Runtime: r, Context: withCachedRows(ctx, inputs, r.Executor.Fetch), Divides: p.divides, Slots: p.slots, Distributed: p.local == nil,
+		Runtime: r.ForStage(p.plan), Context: withCachedRows(ctx, inputs, r.Executor.Fetch), Divides: p.divides, Slots: p.slots, Distributed: p.local == nil,
 		Inputs: map[physical.StageID]*operator.StageInput{},
 	}
 	p.compiler = c
@@ -51,6 +51,9 @@ func (p *program) compile(ctx context.Context, r *operator.Runtime, inputs *dag.
 	} else {
 		c.Reads = physical.Reads(p.plan)
 		p.root = c.Whole(p.plan)
+	}
+	if p.delegation != nil || p.local != nil && p.local.consumer != nil {
+		p.root = p.root.Bounded()
 	}
 	err = c.Wait()
 	compiled = err == nil

@@ -231,7 +231,7 @@ const maxShipped = 512 << 20
 func readSource(c *operator.Compiler, n *physical.Scan) (batches []*vector.Batch, _ error) {
 	unfiltered := *n
 	unfiltered.RuntimeFilters = nil
-	rows := c.Whole(&unfiltered)
+	rows := c.Whole(&unfiltered).Bounded()
 	arena := c.SharedArena("rows on their way to executors")
 	keep := func(batch *vector.Batch) error {
 		batches[len(batches)-1].AppendAll(batch)
@@ -239,7 +239,7 @@ func readSource(c *operator.Compiler, n *physical.Scan) (batches []*vector.Batch
 			return declared.ErrUndeclared.Errorf("only the driver can read %s, which has over %s to send to "+
 				"executors; write it to a table first", n.Source.Name(), memory.FormatBytes(maxShipped))
 		}
-		return arena.Reserve(0)
+		return nil
 	}
 	err := c.Executor.RunTask(c.Context, func(running *core.Task) error {
 		t := c.NewTask(running)

@@ -17,6 +17,8 @@ type Scan struct {
 	KeepPartitions func(values *vector.Batch) ([]int32, error)
 	// BatchRows is the most rows in one run.
 	BatchRows int
+	// BatchBytes, unless it is 0, is about the most that the columns of a run of several rows take together.
+	BatchBytes int64
 }
 
 // Split is a part of a source that one reader reads alone. Only its source knows what is in it.

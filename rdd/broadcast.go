@@ -10,7 +10,8 @@ import (
 
 const errDestroyed types.ErrorClass = "BROADCAST_DESTROYED"
 
-// Broadcast is a value that all tasks read, and none changes. It counts in the memory budget until it is destroyed.
+// Broadcast is a value that all tasks read, and none changes. If the memory budget has room for it, it counts
+// there until it is destroyed.
 type Broadcast[T any] struct {
 	value atomic.Pointer[T]
 	arena *memory.Arena
@@ -20,7 +21,9 @@ type Broadcast[T any] struct {
 func NewBroadcast[T any](c *Context, value T) *Broadcast[T] {
 	b := &Broadcast[T]{arena: c.budget.NewArena("a broadcast value")}
 	b.value.Store(&value)
-	b.arena.Charge(codec.NewSizer[T]().Size([]T{value}))
+	if size := codec.NewSizer[T]().Size([]T{value}); b.arena.Fits(size) {
+		b.arena.Charge(size)
+	}
 	c.onClose(func() error { b.Destroy(); return nil })
 	return b
 }

@@ -78,6 +78,7 @@ func protect(f func() error) (err error) {
 			err = errPanic.Errorf("%v\n%s", cause, debug.Stack())
 		}
 	}()
+	defer memory.Catch(&err)
 	return f()
 }
 

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"runtime/debug"
 
+	"github.com/flint/flint/internal/memory"
 	"github.com/flint/flint/types"
 )
 
@@ -16,6 +17,7 @@ func guard(name string, f func() error) (err error) {
 			err = errUser.Errorf("%s panicked: %v\n%s", name, cause, debug.Stack())
 		}
 	}()
+	defer memory.Catch(&err)
 	return f()
 }
 

@@ -6,30 +6,29 @@ import (
 	"github.com/flint/flint/exec/operator"
 	"github.com/flint/flint/internal/vector"
 	"github.com/flint/flint/logical"
-	"github.com/flint/flint/logical/eval"
 	"github.com/flint/flint/physical"
 )
 
 func init() { operator.Register(compileGenerate) }
 
 func compileGenerate(c *operator.Compiler, n *physical.Generate, needed logical.ColumnSet) operator.Producer {
-	input := c.Input(n, needed)
-	kept := operator.SubsetOf(input.Columns, needed)
+	input, kept, positions := operator.WithComputed(c.Input(n, needed), needed, []logical.Expr{n.Rows})
 	columns := slices.Concat(kept.Columns, n.Columns)
 	return input.Over(columns, func(t *operator.Task) operator.Operator {
 		return &generateOperator{
 			task: t, input: input.Create(t), kept: kept, outer: n.Outer, out: t.NewBatch(columns),
-			compute: t.Projection([]logical.Expr{n.Rows}, input.Columns), flat: vector.NewIn(t.Scratch, n.Rows.Type()),
+			position: positions[0], flat: vector.NewIn(t.Scratch, n.Rows.Type()),
 		}
 	})
 }
 
 type generateOperator struct {
-	task    *operator.Task
-	input   operator.Operator
-	compute *eval.Projection
-	kept    operator.Subset
-	outer   bool
+	task  *operator.Task
+	input operator.Operator
+	// position is that of the arrays among the columns of the input.
+	position int
+	kept     operator.Subset
+	outer    bool
 
 	batch, out   *vector.Batch
 	arrays, flat *vector.Vector
@@ -51,11 +50,7 @@ func (o *generateOperator) Next() (_ *vector.Batch, err error) {
 			if o.batch == nil || err != nil {
 				return nil, err
 			}
-			computed, err := o.compute.Eval(o.batch)
-			if err != nil {
-				return nil, err
-			}
-			o.arrays = computed.Columns[0].Flat(o.flat)
+			o.arrays = o.batch.Columns[o.position].Flat(o.flat)
 			o.row = 0
 			o.done = 0
 		}

@@ -64,13 +64,14 @@ func compileExpand(c *operator.Compiler, n *physical.Expand, _ logical.ColumnSet
 
 type expandOperator struct {
 	input operator.Operator
-	// pending is the projections that batch has not been through.
+	// pending is the projections that batch has not been through. The first has had the rows before at.
 	projections, pending []*eval.Projection
 	batch                *vector.Batch
+	at                   int
 }
 
 func (o *expandOperator) Open(partition int) error {
-	o.pending = nil
+	o.pending, o.at = nil, 0
 	return o.input.Open(partition)
 }
 
@@ -82,7 +83,13 @@ func (o *expandOperator) Next() (_ *vector.Batch, err error) {
 		}
 		o.pending = o.projections
 	}
-	projection := o.pending[0]
-	o.pending = o.pending[1:]
-	return projection.Eval(o.batch)
+	computed, err := o.pending[0].EvalFrom(o.batch, o.at)
+	if err != nil {
+		return nil, err
+	}
+	o.at += computed.Len
+	if o.at == o.batch.Len {
+		o.pending, o.at = o.pending[1:], 0
+	}
+	return computed, nil
 }

@@ -17,7 +17,7 @@ func compileTransform(c *operator.Compiler, n *physical.Transform, _ logical.Col
 	for i, arg := range n.Args {
 		args[i].Type = arg.Type()
 	}
-	input := operator.Project(c.Input(n, logical.ColumnSet{}), n.Args, args)
+	input := operator.Project(c.Input(n, logical.ColumnSet{}), n.Args, args).Bounded()
 	return input.Over(n.Columns, func(t *operator.Task) operator.Operator {
 		o := &transformOperator{task: t, run: n.Run, input: input.Create(t), scratch: t.NewBatch(args), out: t.NewBatch(n.Columns)}
 		t.OnCompletion(o.abandon)

@@ -25,26 +25,32 @@ func compileUnion(c *operator.Compiler, n *physical.Union, _ logical.ColumnSet) 
 		ends[i] = total
 	}
 	return operator.Producer{Columns: n.Columns, Partitions: total, Create: func(t *operator.Task) operator.Operator {
-		return &unionOperator{task: t, inputs: inputs, ends: ends, current: -1}
+		o := &unionOperator{task: t, inputs: inputs, ends: ends, current: -1, scope: t.NewScope()}
+		t.OnCompletion(func() { o.scope.Complete() })
+		return o
 	}}
 }
 
 type unionOperator struct {
 	operator.Operator
-	task    *operator.Task
-	inputs  []operator.Producer
-	ends    []int
+	task   *operator.Task
+	inputs []operator.Producer
+	ends   []int
+	// current is the input that has an operator, in a scope of its own.
 	current int
+	scope   *operator.Task
 }
 
 func (o *unionOperator) Open(partition int) error {
 	at, _ := slices.BinarySearch(o.ends, partition+1)
 	if at != o.current {
 		// A task meets partitions in ascending order, so it is done with the input before.
-		o.Operator = o.inputs[at].Create(o.task)
+		o.scope.Complete()
+		o.scope = o.task.NewScope()
+		o.Operator = o.inputs[at].Create(o.scope)
 		o.current = at
-		if o.task.Err != nil {
-			return o.task.Err
+		if o.scope.Err != nil {
+			return o.scope.Err
 		}
 	}
 	return o.Operator.Open(partition - o.ends[at] + o.inputs[at].Partitions)

@@ -22,6 +22,7 @@ type BatchReader struct {
 	// The rows of block from at up to end are still to come. It is a live run, or else Decoded.
 	block, Decoded *vector.Batch
 	at, end        int
+	frameBytes     int
 	gathered, out  *vector.Batch
 }
 
@@ -61,11 +62,14 @@ func (r *BatchReader) Close() {
 	}
 }
 
+// enoughGathered is a size in bytes at which a batch repays its fixed costs, however few its rows.
+const enoughGathered = 256 << 10
+
 // Next joins small frames, as an operator's cost for each batch would otherwise outweigh that for each row. It lends
 // live rows as they are, since copying them would cost more.
 func (r *BatchReader) Next() (*vector.Batch, error) {
 	r.gathered.Reset()
-	for r.gathered.Len == 0 || r.gathered.Len <= r.BatchRows/2 && r.gathered.Size() < MaxRunBytes {
+	for r.gathered.Len == 0 || r.gathered.Len <= r.BatchRows/2 && r.gathered.Size() < enoughGathered {
 		if r.at == r.end {
 			if more, err := r.nextBlock(); err != nil {
 				return nil, err
@@ -75,9 +79,13 @@ func (r *BatchReader) Next() (*vector.Batch, error) {
 		}
 		from := r.at
 		r.at = min(from+r.BatchRows-r.gathered.Len, r.end)
-		if r.gathered.Len == 0 && (r.asStored || r.block != r.Decoded || r.at-from >= r.BatchRows/4) {
+		if r.gathered.Len == 0 && (r.asStored || r.block != r.Decoded || r.at-from >= r.BatchRows/4 || r.frameBytes >= enoughGathered) {
 			r.out.Slice(r.block, from, r.at)
 			return r.out, r.cancelled()
+		}
+		if r.gathered.Len > 0 && r.block.CopiedSize(from, r.at, enoughGathered) > enoughGathered {
+			r.at = from
+			break
 		}
 		r.gathered.AppendRange(r.block, from, r.at)
 	}
@@ -108,6 +116,7 @@ func (r *BatchReader) nextBlock() (more bool, _ error) {
 	if err != nil {
 		return false, err
 	}
+	r.frameBytes = len(rest)
 	for _, column := range r.Decoded.Columns {
 		rest = vector.Decode(column, rest)
 	}

@@ -1,6 +1,7 @@
 package operator
 
 import (
+	"cmp"
 	"sync"
 
 	"github.com/flint/flint/internal/memory"
@@ -25,6 +26,8 @@ type BatchWriter struct {
 	partitions int
 	RunBytes   int64
 	Counters   *metrics.Operator
+	// LargestRun is the most bytes that a run has had, and LongestRun the most rows.
+	LargestRun, LongestRun int64
 	// AfterRun, if set, is called after each run.
 	AfterRun func()
 
@@ -41,7 +44,6 @@ type BatchWriter struct {
 
 // NewBatchWriter returns a writer with no segment yet. The caller must release its Kept.
 func (t *Task) NewBatchWriter(columns []types.Type, partitions int, how blocks.Keeping, counters *metrics.Operator) *BatchWriter {
-	const buffersPerCore = 32
 	how.Compression = blocks.CompressionOf(t.Env.Settings)
 	how.OnSpill = func(bytes int64) {
 		counters.SpilledBytes.Add(bytes)
@@ -52,7 +54,7 @@ func (t *Task) NewBatchWriter(columns []types.Type, partitions int, how blocks.K
 	}
 	w := &BatchWriter{
 		ShuffleWriter: core.NewShuffleWriter(t.Executor.Store.Keep(how), partitions), Task: t, Columns: columns, partitions: partitions,
-		RunBytes: min(MaxRunBytes, t.Budget.Limit()/int64(buffersPerCore*t.Executor.Cores())),
+		RunBytes: min(MaxRunBytes, t.BatchBytes),
 		Counters: counters, pieces: &sync.Pool{New: func() any { return vector.NewBatch(nil, columns) }},
 	}
 	arena := t.Scratch
@@ -67,15 +69,28 @@ func (t *Task) NewBatchWriter(columns []types.Type, partitions int, how blocks.K
 
 // Add takes rows with their partitions, which are nil if there is only one.
 func (w *BatchWriter) Add(batch *vector.Batch, places []int32) error {
-	if w.pending.Len+batch.Len > MaxRunRows { // slabs come in powers of two
+	for from := 0; from < batch.Len; {
+		to := from + batch.RowsWithin(from, w.RunBytes)
+		if err := w.addRange(batch, places, from, to); err != nil {
+			return err
+		}
+		from = to
+	}
+	return nil
+}
+
+func (w *BatchWriter) addRange(batch *vector.Batch, places []int32, from, to int) error {
+	if w.pending.Len+to-from > MaxRunRows { // slabs come in powers of two
 		if err := w.Flush(); err != nil {
 			return err
 		}
 	}
-	w.pending.AppendAll(batch)
-	w.places = append(w.places, places...)
+	w.pending.AppendRange(batch, from, to)
+	if w.partitions > 1 {
+		w.places = append(w.places, places[from:to]...)
+	}
 	if w.pending.Len >= MaxRunRows || w.pending.Size() >= w.RunBytes {
-		return w.Flush()
+		return cmp.Or(w.Flush(), w.Task.Cancelled())
 	}
 	return nil
 }
@@ -86,6 +101,8 @@ func (w *BatchWriter) Flush() error {
 	if n == 0 {
 		return nil
 	}
+	w.LargestRun = max(w.LargestRun, size)
+	w.LongestRun = max(w.LongestRun, int64(n))
 	defer func() {
 		w.pending.Reset()
 		w.places = w.places[:0]
@@ -103,7 +120,7 @@ func (w *BatchWriter) Flush() error {
 		w.order = vector.Sized(w.order, n)
 		vector.DealOut(w.places, starts, w.order)
 	}
-	arena, err := w.Kept.Room(size)
+	arena, err := w.Kept.Room(2 * size) // slabs come in powers of two
 	if err != nil {
 		return err
 	} else if arena == nil {

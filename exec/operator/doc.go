@@ -6,5 +6,7 @@
 // errors: they pass them to Fail, and nothing is run after that.
 //
 // A batch is on loan until the next. It is dense: a filter gathers what passes, so no kernel has a selection to follow.
+// It is bounded in rows, and in the bytes that it holds of its own. Its rows may share long values, so an operator that
+// copies them asks for a Bounded input (batch_size.go).
 // An operator is told which of its columns are needed, and may leave the others out.
 package operator

@@ -19,11 +19,17 @@ type Runtime struct {
 	Budget   *memory.Budget
 	Progress *metrics.Progress
 	Executor *core.Executor
-	// BatchRows is the most rows of a batch.
-	BatchRows int
+	// BatchRows is the most rows of a batch, and BatchBytes about the most that a copy of it takes, unless it has one row.
+	BatchRows  int
+	BatchBytes int64
 	// SpillThreshold is the size, in bytes, at which the user wants operators to spill, whatever the budget.
 	SpillThreshold int64
 
+	*statement
+}
+
+// statement is the part of a Runtime that all stages share.
+type statement struct {
 	quota     blocks.Quota
 	mu        sync.Mutex
 	operators map[logical.Plan]*metrics.Operator
@@ -31,12 +37,15 @@ type Runtime struct {
 
 // NewRuntime returns a runtime that counts its work in progress.
 func NewRuntime(env *kernel.Env, executor *core.Executor, progress *metrics.Progress) *Runtime {
+	const batchesPerCore, leastBytes, mostBytes = 32, 64 << 10, 8 << 20
 	return &Runtime{
 		Env: env, Budget: executor.Budget, Progress: progress, Executor: executor,
 		BatchRows:      conf.BatchRows.Get(env.Settings),
+		BatchBytes:     min(max(executor.Budget.Limit()/int64(batchesPerCore*executor.Cores()), leastBytes), mostBytes),
 		SpillThreshold: conf.SpillThreshold.GetOr(env.Settings, math.MaxInt64),
-		quota:          blocks.Quota{Limit: conf.SpillQuota.Get(env.Settings)},
-		operators:      map[logical.Plan]*metrics.Operator{},
+		statement: &statement{
+			quota: blocks.Quota{Limit: conf.SpillQuota.Get(env.Settings)}, operators: map[logical.Plan]*metrics.Operator{},
+		},
 	}
 }
 

@@ -15,15 +15,15 @@ import (
 // LeastSpill is what an operator may always hold. Spilling less would free too little to be worth a file.
 const LeastSpill = 1 << 20
 
-// MustSpill reports whether an operator should stop growing: it may need as much again to double a buffer, and then
-// more to work on what it holds.
+// MustSpill reports whether an operator should stop growing: it may need to double its buffers, and then more to work
+// on what it holds. If it need not, that room is reserved for it until the arena is settled.
 func (t *Task) MustSpill(arena *memory.Arena, more int64) bool {
 	return arena.Used() > t.SpillThreshold || t.IsShortOfMemory(arena, more)
 }
 
 // IsShortOfMemory is MustSpill without the user's threshold, for rows that have been spilled once already.
 func (t *Task) IsShortOfMemory(arena *memory.Arena, more int64) bool {
-	return arena.Used()+more > LeastSpill && !arena.Fits(2*arena.Used()+more)
+	return arena.Used()+more > LeastSpill && !arena.Fits(arena.Growth()+more)
 }
 
 // Spill is rows that an operator has put on disk, in segments that each have some partitions. What is flushed can be read.

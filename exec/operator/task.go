@@ -20,18 +20,41 @@ type Task struct {
 	*core.Task
 	*Runtime
 	// Place is what functions such as spark_partition_id know of the task.
-	Place builtin.Task
+	Place *builtin.Task
 	// Scratch holds buffers of about one batch.
 	Scratch *memory.Arena
 	// Err is the first failure in making an operator. Such an operator must not be opened.
 	Err error
+
+	listeners []func()
 }
 
 // NewTask returns the place for the operators of a task that is running.
 func (r *Runtime) NewTask(running *core.Task) *Task {
-	t := &Task{Task: running, Runtime: r, Scratch: r.Budget.NewArena("a task")}
-	running.OnCompletion(t.Scratch.Release)
+	t := r.newTask(running, &builtin.Task{})
+	running.OnCompletion(t.Complete)
 	return t
+}
+
+func (r *Runtime) newTask(running *core.Task, place *builtin.Task) *Task {
+	t := &Task{Task: running, Runtime: r, Place: place, Scratch: r.Budget.NewArena("a batch of rows")}
+	t.Scratch.Abandoned = running.Context.Done()
+	t.OnCompletion(t.Scratch.Release)
+	return t
+}
+
+// NewScope returns a place within t for operators that are done before it is. The caller must complete it.
+func (t *Task) NewScope() *Task { return t.newTask(t.Task, t.Place) }
+
+// OnCompletion has f called by Complete, the last to be registered first.
+func (t *Task) OnCompletion(f func()) { t.listeners = append(t.listeners, f) }
+
+// Complete frees what the operators hold. A task from NewTask does so when it ends.
+func (t *Task) Complete() {
+	for _, listener := range t.listeners {
+		defer listener() // so that a panic in one does not skip the others
+	}
+	t.listeners = nil
 }
 
 // Fail records a failure in making an operator. It passes over nil.
@@ -57,7 +80,7 @@ func (t *Task) Arena(owner string, counters *metrics.Operator) *memory.Arena {
 }
 
 func (t *Task) evaluator() eval.Context {
-	return eval.Context{Env: t.Env, Task: &t.Place, Arena: t.Scratch}
+	return eval.Context{Env: t.Env, Task: t.Place, Arena: t.Scratch, MostBytes: 2 * t.BatchBytes}
 }
 
 // Projection returns the means to compute expressions over batches of some columns.

@@ -15,7 +15,7 @@ import (
 func init() { operator.Register(compileScan) }
 
 func compileScan(c *operator.Compiler, n *physical.Scan, needed logical.ColumnSet) operator.Producer {
-	request := &format.Scan{Columns: logical.SchemaOf(n.Columns), Predicates: n.Predicates(), BatchRows: c.BatchRows}
+	request := &format.Scan{Columns: logical.SchemaOf(n.Columns), Predicates: n.Predicates(), BatchRows: c.BatchRows, BatchBytes: c.BatchBytes}
 	var filters []scanFilter
 	for _, f := range n.RuntimeFilters {
 		if set := runtimeKeys(c, f, n.Source.Statistics().Rows); set != nil {

@@ -22,7 +22,7 @@ func compileGroupLimit(c *operator.Compiler, n *physical.GroupLimit, needed logi
 	return input.Over(kept.Columns, func(t *operator.Task) operator.Operator {
 		return &groupLimitOperator{
 			sortBuffer: newSortBuffer(t, "a window's limit", input.Columns, positions, orders, counters),
-			input:      input.Create(t), plan: n, kept: len(kept.Columns), sorted: t.NewBatch(input.Columns),
+			input:      input.Bounded().Create(t), plan: n, kept: len(kept.Columns), sorted: t.NewBatch(input.Columns),
 		}
 	})
 }
@@ -63,9 +63,13 @@ func (o *groupLimitOperator) Next() (batch *vector.Batch, err error) {
 	return &o.result, nil
 }
 
+func (o *groupLimitOperator) isFull() bool {
+	return o.rows.Len >= groupLimitRows || o.rows.Len > 0 && o.task.IsShortOfMemory(o.arena, 2*sorting.BytesPerRow*o.rows.Rows())
+}
+
 func (o *groupLimitOperator) rankSome() error {
 	o.rows.Reset()
-	for o.rows.Len < groupLimitRows && !o.ended && !o.task.IsShortOfMemory(o.arena, 0) {
+	for !o.ended && !o.isFull() {
 		batch, err := o.input.Next()
 		if err != nil {
 			return err
@@ -76,6 +80,7 @@ func (o *groupLimitOperator) rankSome() error {
 		}
 	}
 	o.sort()
+	o.arena.Settle()
 	for _, at := range o.positions {
 		o.sorted.Columns[at].Gather(o.rows.Columns[at], o.order)
 	}

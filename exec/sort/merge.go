@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/flint/flint/exec/operator"
+	"github.com/flint/flint/internal/memory"
 	"github.com/flint/flint/internal/metrics"
 	"github.com/flint/flint/internal/sorting"
 	"github.com/flint/flint/internal/vector"
@@ -24,16 +25,20 @@ type spilledRuns struct {
 	positions []int
 	orders    []sorting.Order
 	heads     []*mergeHead
+	// arena holds the rows of one merge, and counts the blocks of its heads, which are on the Go heap.
+	arena *memory.Arena
 }
 
 func newSpilledRuns(t *operator.Task, columns []types.Type, positions []int, orders []sorting.Order, counters *metrics.Operator) *spilledRuns {
 	s := &spilledRuns{store: t.NewSpill(columns, 1, counters), positions: positions, orders: orders}
-	s.store.RunBytes = mergeBlockBytes
+	s.arena = t.Arena("a merge of sorted runs", counters)
+	s.store.RunBytes = min(mergeBlockBytes, t.BatchBytes/16)
 	return s
 }
 
 func (s *spilledRuns) release() {
 	if s != nil {
+		s.endMerge()
 		s.store.Clear()
 		s.sequences = nil
 	}
@@ -49,16 +54,37 @@ func (s *spilledRuns) add(sorted operator.Source) error {
 
 // merged returns all rows in order. Equal ones come in the order of their sequences.
 func (s *spilledRuns) merged() (operator.Source, error) {
-	for len(s.sequences) > maxMergeWidth {
+	for width := s.width(); len(s.sequences) > width; width = s.width() {
 		sequences := s.sequences
 		s.sequences = nil
-		for group := range slices.Chunk(sequences, maxMergeWidth) {
+		for group := range slices.Chunk(sequences, width) {
 			if err := s.add(s.merge(group)); err != nil {
 				return nil, err
 			}
+			s.endMerge()
 		}
 	}
 	return s.merge(s.sequences), nil
+}
+
+// width returns how many sequences there is room to merge at once.
+func (s *spilledRuns) width() int {
+	// A block is read, and then copied to be sorted, in slabs that come in powers of two.
+	perSequence := 3*s.store.LargestRun + 2*sorting.BytesPerRow*s.store.LongestRun
+	width := min(maxMergeWidth, len(s.sequences))
+	// Twice as much has to be free, so that the operators above have some too.
+	for width > 2 && !s.arena.Fits(2*int64(width)*perSequence) {
+		width = max(width*3/4, 2)
+	}
+	s.arena.Settle()
+	return width
+}
+
+func (s *spilledRuns) endMerge() {
+	for _, head := range s.heads {
+		head.reader.Close()
+	}
+	s.arena.Release()
 }
 
 // mergeHead is the rows of one sequence that are at hand.
@@ -82,8 +108,10 @@ func (s *spilledRuns) merge(sequences []int) *merger {
 		reader.BatchRows = operator.MaxRunRows
 		s.heads = append(s.heads, &mergeHead{operator.NewCursor(reader, columns, s.positions, s.orders), reader})
 	}
+	s.arena.Charge(int64(len(sequences)) * s.store.LargestRun)
 	m := &merger{heads: slices.Clone(s.heads[:len(sequences)]), bound: operator.NewBound(columns, s.positions), sortBuffer: &sortBuffer{
-		task: t, positions: s.positions, orders: s.orders, rows: vector.NewBatch(nil, columns), out: vector.NewBatch(nil, columns),
+		task: t, positions: s.positions, orders: s.orders, sorter: sorting.Sorter{Arena: s.arena},
+		rows: vector.NewBatch(s.arena, columns), out: vector.NewBatch(s.arena, columns),
 	}}
 	for i, head := range m.heads {
 		s.store.Read(head.reader, sequences[i], 0)

@@ -19,9 +19,11 @@ func compileTopN(c *operator.Compiler, n *physical.TopN, needed logical.ColumnSe
 	input, kept, positions := operator.WithComputed(c.Input(n, needed), needed, operator.KeyExprs(n.Keys))
 	counters := c.Counters(n)
 	made := input.Over(kept.Columns, func(t *operator.Task) operator.Operator {
+		buffer := newSortBuffer(t, "a top-n", input.Columns, positions, operator.OrdersOf(n.Keys), counters)
+		sort := newExternalSort(buffer, len(kept.Columns), counters)
+		sort.wanted = n.Count
 		return &topNOperator{
-			sortBuffer: newSortBuffer(t, "a top-n", input.Columns, positions, operator.OrdersOf(n.Keys), counters),
-			input:      input.Create(t), plan: n, bound: bound, kept: len(kept.Columns), spare: t.NewBatch(input.Columns),
+			externalSort: sort, input: input.Bounded().Create(t), plan: n, bound: bound,
 			worst: operator.NewBound(logical.TypesOf(input.Columns), positions), flat: vector.NewIn(t.Scratch, n.Keys[0].Expr.Type()),
 			one: vector.New(n.Keys[0].Expr.Type()),
 		}
@@ -45,13 +47,12 @@ func boundScan(c *operator.Compiler, n *physical.TopN) *runtimefilter.TopBound {
 }
 
 // topNOperator collects the rows that beat the worst one it wants, and now and then cuts them back to the count. A
-// partial one does that over all the partitions of its task.
+// partial one does that over all the partitions of its task. If they do not fit, it spills as a sort does.
 type topNOperator struct {
-	*sortBuffer
+	*externalSort
 	input operator.Operator
 	plan  *physical.TopN
 	bound *runtimefilter.TopBound
-	kept  int
 	// unread is set until the partition has been taken in, and giving if the rows are then to come out.
 	unread, giving bool
 
@@ -61,16 +62,13 @@ type topNOperator struct {
 	prefixes  sorting.Prefixes
 	flat, one *vector.Vector
 	better    []int32
-	spare     *vector.Batch
-	result    vector.Batch
 }
 
 func (o *topNOperator) Open(partition int) error {
 	if !o.plan.Partial {
-		o.rows.Reset()
+		o.reset()
 		o.worst.Reset()
 	}
-	o.order = nil
 	o.unread = partition != operator.EndOfTask
 	o.giving = partition == operator.EndOfTask || !o.plan.Partial
 	if o.unread {
@@ -90,15 +88,11 @@ func (o *topNOperator) Next() (*vector.Batch, error) {
 	}
 	if o.giving {
 		o.giving = false
-		o.sort()
-		o.order = o.order[:min(o.plan.Count, int64(len(o.order)))]
+		if err := o.finish(); err != nil {
+			return nil, err
+		}
 	}
-	batch, err := o.sortBuffer.Next()
-	if batch == nil || err != nil {
-		return nil, err
-	}
-	o.result = vector.Batch{Columns: batch.Columns[:o.kept], Len: batch.Len}
-	return &o.result, nil
+	return o.nextSorted()
 }
 
 func (o *topNOperator) add(batch *vector.Batch) error {
@@ -116,28 +110,28 @@ func (o *topNOperator) add(batch *vector.Batch) error {
 		o.rows.Append(batch, o.better)
 	}
 	const slack = 512
-	if o.rows.Rows() >= 2*o.plan.Count+slack {
-		o.sort()
-		operator.SetBound(o.worst, o.keys, int(o.order[o.plan.Count-1]))
-		o.worstWord = o.prefixes.Of(o.worst.Columns[0], o.orders[0])[0]
-		if o.bound != nil {
-			o.bound.Lower(o.worstWord)
-		}
-		o.retain(o.order[:o.plan.Count], o.spare)
+	isFull := o.isFull()
+	if isFull && o.rows.Rows() < 2*o.plan.Count {
+		return o.spill()
 	}
-	return o.arena.Reserve(0)
+	if isFull || o.rows.Rows() >= 2*o.plan.Count+slack {
+		o.cut()
+	}
+	return nil
+}
+
+// cut drops all rows but the wanted ones, and notes the worst of those.
+func (o *topNOperator) cut() {
+	o.sortWanted()
+	operator.SetBound(o.worst, o.keys, int(o.order[o.plan.Count-1]))
+	o.worstWord = o.prefixes.Of(o.worst.Columns[0], o.orders[0])[0]
+	if o.bound != nil {
+		o.bound.Lower(o.worstWord)
+	}
+	o.retain(o.order)
 }
 
 func (o *topNOperator) isTied(row int32) bool {
 	o.one.Repeat(o.keys[0], int(row), 1)
 	return o.prefixes.Of(o.one.Flat(o.flat), o.orders[0])[0] == o.worstWord
-}
-
-// retain drops all rows but the given ones, which it puts in that order.
-func (b *sortBuffer) retain(rows []int32, spare *vector.Batch) {
-	spare.Reset()
-	spare.Append(b.rows, rows)
-	b.rows.Reset()
-	b.rows.AppendAll(spare)
-	b.order = nil
 }

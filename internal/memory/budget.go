@@ -23,22 +23,61 @@ type Budget struct {
 	Faults *Faults
 
 	limit int64
-	used  atomic.Int64
+	// headroom is the part of the limit that is kept from those who can spill.
+	headroom   int64
+	used, peak atomic.Int64
 
 	mu        sync.Mutex
 	idle      [64][][]byte // free slabs, by the logarithm of their size
 	idleBytes int64
 	evictors  []*evictor // replaced, never changed
+	owners    map[string]*owner
 }
 
 // NewBudget returns a budget of limit bytes.
-func NewBudget(limit int64) *Budget { return &Budget{limit: limit} }
+func NewBudget(limit int64) *Budget {
+	const enoughForFewTasks = 16 << 20
+	return &Budget{limit: limit, headroom: max(limit/8, min(limit/3, enoughForFewTasks)), owners: map[string]*owner{}}
+}
 
 // Limit returns the size of the budget.
 func (b *Budget) Limit() int64 { return b.limit }
 
-// Used returns the bytes that arenas hold now.
+// Used returns the bytes that arenas hold or have reserved now. It never passes the limit.
 func (b *Budget) Used() int64 { return b.used.Load() }
+
+// Peak returns the most that Used has been.
+func (b *Budget) Peak() int64 { return b.peak.Load() }
+
+// take counts more bytes as used, after evicting if need be, and reports whether there was room. Only what is urgent
+// may have the headroom.
+func (b *Budget) take(more int64, urgent bool) bool {
+	ceiling := b.limit
+	if !urgent {
+		ceiling -= b.headroom
+	}
+	if more > ceiling || b.Faults.Step() != nil {
+		return false
+	}
+	for {
+		used := b.used.Load()
+		if short := used + more - ceiling; short > 0 {
+			if !b.evict(short, urgent) && b.used.Load() >= used {
+				return false
+			}
+		} else if b.used.CompareAndSwap(used, used+more) {
+			b.notePeak(used + more)
+			return true
+		}
+	}
+}
+
+func (b *Budget) notePeak(used int64) {
+	peak := b.peak.Load()
+	for used > peak && !b.peak.CompareAndSwap(peak, used) {
+		peak = b.peak.Load()
+	}
+}
 
 // Close unmaps the free slabs. Every arena must have been released.
 func (b *Budget) Close() {
@@ -60,7 +99,7 @@ func (b *Budget) takeSlab(size int) []byte {
 		b.mu.Unlock()
 		return slab
 	}
-	b.trim(b.idleAllowance() - 1<<class)
+	b.trim(min(maxIdle-1<<class, b.limit-b.Used())) // which already counts this slab
 	b.mu.Unlock()
 	if 1<<class < minSlab {
 		return make([]byte, 1<<class)

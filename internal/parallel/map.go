@@ -8,6 +8,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/flint/flint/internal/memory"
 	"github.com/flint/flint/types"
 )
 
@@ -72,5 +73,6 @@ func Protect(f func() error) (err error) {
 			err = types.InternalError.Errorf("%v\n%s", cause, debug.Stack())
 		}
 	}()
+	defer memory.Catch(&err)
 	return f()
 }

@@ -28,6 +28,8 @@ const (
 type Dictionary struct {
 	Values *Vector
 	ID     uint64
+	// longest is one more than the length of the longest string, once that is known.
+	longest atomic.Int64
 }
 
 var lastDictionaryID atomic.Uint64

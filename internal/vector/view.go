@@ -158,6 +158,7 @@ func (h *stringHeap) advance(arena *memory.Arena, size int) []byte {
 	chunk := &h.chunks[h.started]
 	if len(*chunk) < size {
 		memory.Free(arena, *chunk)
+		*chunk = nil // the next line may unwind
 		*chunk = arena.Bytes(max(size, min(largestChunk, max(firstChunk, 4*len(h.current)))))
 		*chunk = (*chunk)[:cap(*chunk)]
 	}

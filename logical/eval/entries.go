@@ -1,6 +1,9 @@
 package eval
 
 import (
+	"cmp"
+	"math"
+
 	"github.com/flint/flint/internal/memory"
 	"github.com/flint/flint/internal/simd"
 	"github.com/flint/flint/internal/vector"
@@ -16,7 +19,8 @@ const (
 
 // perEntry is an expression over one column. While that column is coded, it is computed on the dictionary's entries.
 type perEntry struct {
-	position int
+	position    int
+	mostEntries int
 	// dates is nil unless the column has dates, and the expression calls a function.
 	dates *dateCoder
 	// compile makes the nodes, over a batch of the one column. Most uses need only one of them.
@@ -61,7 +65,7 @@ func (c *compiler) perEntry(e logical.Expr) *perEntry {
 	}
 	context := c.Context
 	return &perEntry{
-		dates:    dates,
+		dates: dates, mostEntries: cmp.Or(c.mostEntries, math.MaxInt),
 		position: c.position(only), expr: e, column: vector.Batch{Columns: make([]*vector.Vector, 1)},
 		chunk: c.scratch(only.Type), stored: c.scratch(e.Type()), out: c.scratch(e.Type()),
 		compile: func() *compiler {
@@ -98,7 +102,7 @@ func (p *perEntry) prepare(v *vector.Vector, rows int, compute func(entries *vec
 	}
 	p.seen += rows
 	entries := v.Dictionary.Values
-	if p.state == waiting && entries.Len() <= entriesPerRow*p.seen {
+	if p.state == waiting && entries.Len() <= min(entriesPerRow*p.seen, p.mostEntries) {
 		p.state = ready
 		for from := 0; from < entries.Len() && p.state == ready; from += entryChunk {
 			p.chunk.Slice(entries, from, min(from+entryChunk, entries.Len()))

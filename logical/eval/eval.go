@@ -13,6 +13,11 @@ type Context struct {
 	Env   *kernel.Env
 	Task  *builtin.Task
 	Arena *memory.Arena
+	// MostBytes, unless it is 0, is about the most that EvalFrom or Select holds for more than one row. It needs an Arena.
+	MostBytes int64
+
+	// mostEntries, unless it is 0, is the size of the largest dictionary whose entries are computed.
+	mostEntries int
 }
 
 // A node computes some rows of a batch, as a vector that has only those. The rows ascend, and there is at least one.
@@ -27,18 +32,28 @@ type selector interface {
 
 // Projection computes several expressions over the same rows.
 type Projection struct {
+	pacer
 	nodes []node
 	out   vector.Batch
 }
 
 // Projection compiles expressions over batches that have the given columns.
 func (c Context) Projection(exprs []logical.Expr, input []logical.Column) (*Projection, error) {
-	compiler := newCompiler(c, input)
-	p := &Projection{nodes: compiler.nodes(exprs), out: vector.Batch{Columns: make([]*vector.Vector, len(exprs))}}
-	return p, compiler.err
+	p := &Projection{out: vector.Batch{Columns: make([]*vector.Vector, len(exprs))}}
+	return p, p.start(c, input, exprs, func(compiler *compiler) { p.nodes = compiler.nodes(exprs) })
 }
 
-// Eval returns a column for each expression, in any encoding. The batch must have rows.
+// EvalFrom is Eval for as many of the rows, from one on, as fit in the context's MostBytes; at least for one.
+func (p *Projection) EvalFrom(in *vector.Batch, from int) (*vector.Batch, error) {
+	_, err := p.run(in, from, func(some *vector.Batch) error {
+		_, err := p.Eval(some)
+		return err
+	})
+	return &p.out, err
+}
+
+// Eval returns a column for each expression, in any encoding. The batch must have rows. It suits expressions that
+// make nothing much larger than what they read.
 func (p *Projection) Eval(in *vector.Batch) (*vector.Batch, error) {
 	rows := vector.Sequence(in.Len)
 	for i, n := range p.nodes {
@@ -53,17 +68,37 @@ func (p *Projection) Eval(in *vector.Batch) (*vector.Batch, error) {
 }
 
 // Predicate finds the rows for which a condition is true.
-type Predicate struct{ root selector }
+type Predicate struct {
+	pacer
+	root   selector
+	passed []int32
+}
 
 // Predicate compiles a condition over batches that have the given columns.
 func (c Context) Predicate(condition logical.Expr, input []logical.Column) (*Predicate, error) {
-	compiler := newCompiler(c, input)
-	return &Predicate{compiler.selector(condition)}, compiler.err
+	p := &Predicate{}
+	return p, p.start(c, input, []logical.Expr{condition}, func(compiler *compiler) { p.root = compiler.selector(condition) })
 }
 
 // Select returns the rows that pass, ascending, which the caller must not change. The batch must have rows.
 func (p *Predicate) Select(in *vector.Batch) ([]int32, error) {
-	return p.root.selectTrue(in, vector.Sequence(in.Len))
+	var rows []int32
+	test := func(some *vector.Batch) (err error) {
+		rows, err = p.root.selectTrue(some, vector.Sequence(some.Len))
+		return err
+	}
+	p.passed = p.passed[:0]
+	for from := 0; from < in.Len; {
+		n, err := p.run(in, from, test)
+		if n == in.Len || err != nil {
+			return rows, err
+		}
+		for _, row := range rows {
+			p.passed = append(p.passed, row+int32(from))
+		}
+		from += n
+	}
+	return p.passed, nil
 }
 
 // IsFoldable reports whether e has the same value for every row, and can be computed with no plan.

@@ -190,7 +190,7 @@ func TestStreamIsOrderedAndHeldBackByItsReader(t *testing.T) {
 	rdd := &numbers{T: t, scheduler: s, partitions: 100, before: func(task *Task, partition int) error {
 		err := stream.Begin(task, partition)
 		for i := 0; i < each && err == nil; i++ {
-			err = stream.Put(task, partition, each*partition+i)
+			err = stream.Put(task, partition, each*partition+i, 1+i%3)
 		}
 		stream.End(partition)
 		return err

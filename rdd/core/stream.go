@@ -5,8 +5,8 @@ import (
 	"sync"
 )
 
-// bufferedValues is how far a task may run ahead of the reader within one partition.
-const bufferedValues = 16
+// BufferedValues is how far a task may run ahead of the reader within one partition, in values of weight 1.
+const BufferedValues = 16
 
 // Stream takes the values of partitions that tasks compute in parallel, and gives them to one reader in order. A slow
 // reader holds the tasks back, and they lend their cores to others meanwhile.
@@ -22,7 +22,13 @@ type Stream[T any] struct {
 type queue[T any] struct {
 	admitted chan struct{}
 	// values is closed at the end of a partition, and stays open if its task fails.
-	values chan T
+	values chan slot[T]
+}
+
+// slot is a value, or else some of the room that the one before it takes.
+type slot[T any] struct {
+	value    T
+	hasValue bool
 }
 
 // NewStream returns a stream for tasks on so many cores.
@@ -49,7 +55,7 @@ func (s *Stream[T]) Read(ctx context.Context, run func(context.Context) error, y
 		s.admit(partition)
 		q := s.queue(partition)
 		for {
-			var value T
+			var value slot[T]
 			var more bool
 			select {
 			case value, more = <-q.values:
@@ -65,7 +71,7 @@ func (s *Stream[T]) Read(ctx context.Context, run func(context.Context) error, y
 			}
 			if !more {
 				break
-			} else if !yield(value) {
+			} else if value.hasValue && !yield(value.value) {
 				return nil
 			}
 		}
@@ -76,7 +82,7 @@ func (s *Stream[T]) queue(partition int) *queue[T] {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.queues[partition] == nil {
-		s.queues[partition] = &queue[T]{admitted: make(chan struct{}), values: make(chan T, bufferedValues)}
+		s.queues[partition] = &queue[T]{admitted: make(chan struct{}), values: make(chan slot[T], BufferedValues)}
 	}
 	return s.queues[partition]
 }
@@ -100,12 +106,16 @@ func (s *Stream[T]) Begin(task *Task, partition int) error {
 	})
 }
 
-// Put adds a value to a partition.
-func (s *Stream[T]) Put(task *Task, partition int, value T) error {
+// Put adds a value to a partition, where it takes as much room as its weight.
+func (s *Stream[T]) Put(task *Task, partition int, value T, weight int) error {
 	return task.Wait(func() {
-		select {
-		case s.queue(partition).values <- value:
-		case <-task.Context.Done():
+		next := slot[T]{value, true}
+		for range min(max(weight, 1), BufferedValues+1) {
+			select {
+			case s.queue(partition).values <- next:
+			case <-task.Context.Done():
+			}
+			next = slot[T]{}
 		}
 	})
 }

@@ -29,9 +29,12 @@ type pool struct {
 // NewStore returns a store that the caller must close.
 func NewStore(budget *memory.Budget, tempDir string, quota int64) *Store {
 	s := &Store{pool: &pool{Budget: budget}, Folder: Folder{Parent: tempDir, Faults: budget.Faults}, Quota: Quota{Limit: quota}}
-	s.unregister = budget.AddEvictor(func(bytes int64) int64 {
+	s.unregister = budget.AddEvictor(func(bytes int64, urgent bool) int64 {
 		s.mu.Lock()
 		defer s.mu.Unlock()
+		if urgent {
+			return s.evict(bytes, 0)
+		}
 		const floorShare = 8
 		return s.evict(min(bytes, s.bytes-budget.Limit()/floorShare), 0)
 	})

@@ -1,0 +1,90 @@
+package vector
+
+// RowsWithin returns how many rows, from one on, can be copied in so many bytes: all, if they fit; otherwise about half
+// as many as would fit, or more; and at least one. A value that rows share counts in full for each.
+func (b *Batch) RowsWithin(from int, bytes int64) int {
+	if b.CopiedSize(from, b.Len, bytes) <= bytes {
+		return b.Len - from
+	}
+	to := from
+	for step := 1; to+step <= b.Len; step *= 2 {
+		bytes -= b.CopiedSize(to, to+step, bytes)
+		if bytes < 0 {
+			break
+		}
+		to += step
+	}
+	return max(to-from, 1)
+}
+
+// CopiedSize returns about the bytes that a copy of some rows takes. It stops counting once they are over most.
+func (b *Batch) CopiedSize(from, to int, most int64) (size int64) {
+	for i := 0; i < len(b.Columns) && size <= most; i++ {
+		size += b.Columns[i].copiedSize(from, to, most-size)
+	}
+	return size
+}
+
+func (v *Vector) copiedSize(from, to int, most int64) (size int64) {
+	rows := int64(to - from)
+	switch {
+	case v.layout < Views:
+		return rows * int64(v.layout.Width())
+	case v.Encoding == Constant:
+		return rows * v.storedSize(0, 1, most)
+	case v.Encoding == Flat:
+		return v.storedSize(from, to, most)
+	}
+	if each, isShort := v.Dictionary.shortEntrySize(); isShort {
+		return rows * each
+	}
+	for _, code := range v.Codes()[from:to] {
+		size += v.Dictionary.Values.storedSize(int(code), int(code)+1, most-size)
+		if size > most {
+			break
+		}
+	}
+	return size
+}
+
+// storedSize is copiedSize for positions among the stored values.
+func (v *Vector) storedSize(from, to int, most int64) int64 {
+	size := int64(to-from) * int64(v.layout.Width())
+	switch {
+	case v.layout == Views && len(v.Buffers) > 0:
+		for _, view := range Values[View](v)[from:to] {
+			size += int64(view.Len)
+		}
+	case v.layout == Fields:
+		for _, child := range v.Children {
+			size += child.storedSize(from, to, most-size)
+		}
+	case v.layout == Spans:
+		for _, span := range Values[Span](v)[from:to] {
+			for _, child := range v.Children {
+				size += child.storedSize(int(span.Offset), int(span.Offset+span.Len), most-size)
+			}
+			if size > most {
+				break
+			}
+		}
+	}
+	return size
+}
+
+// shortEntrySize returns the most that a copy of an entry takes, if all are short strings and that is cheap to know.
+func (d *Dictionary) shortEntrySize() (size int64, isShort bool) {
+	const mostEntries, short = 1 << 16, 64
+	values := d.Values
+	if values.layout != Views || len(values.Buffers) > 0 && values.length > mostEntries {
+		return 0, false
+	}
+	if len(values.Buffers) > 0 && d.longest.Load() == 0 {
+		var longest uint32
+		for _, view := range Values[View](values) {
+			longest = max(longest, view.Len)
+		}
+		d.longest.Store(int64(longest) + 1)
+	}
+	return int64(Views.Width()) + d.longest.Load(), d.longest.Load() <= short
+}
