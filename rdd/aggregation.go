@@ -2,6 +2,7 @@ package rdd
 
 import (
 	"encoding/binary"
+	"errors"
 	"reflect"
 	"strings"
 	"unsafe"
@@ -35,8 +36,10 @@ type aggregation[K comparable, C any] struct {
 	// overflow, if set, takes the entries when they are too many. Otherwise they are spilled, and merged in the end.
 	overflow sink[Pair[K, C]]
 	merge    func(a, b C) (C, error)
-	spill    *keeper[Pair[K, C]]
-	depth    int
+	// divide, if set, gives a key whose state does not fit, from the parts of that state, which it may read many times.
+	divide func(parts feed[Pair[K, C]], out sink[Pair[K, C]]) error
+	spill  *keeper[Pair[K, C]]
+	depth  int
 }
 
 // aggregate calls fill, and then gives the states. With no merge, a key may come out more than once.
@@ -72,14 +75,42 @@ func (a aggregation[K, C]) run(fill func(*aggregation[K, C]) error, out sink[Pai
 	} else if err = a.spillEntries(); err == nil {
 		err = a.spill.finish()
 	}
-	reader, deeper := frameReader[Pair[K, C]]{codec: a.spill.codec}, a
-	deeper.depth++
+	a.reset()
 	for bucket := 0; bucket < spillBuckets && err == nil; bucket++ {
-		err = deeper.run(func(b *aggregation[K, C]) error {
-			return reader.readSpilled(a.task, a.spill.kept, bucket, b.merging(a.merge))
+		err = a.mergeSpilled(func(each sink[Pair[K, C]]) error {
+			return (&frameReader[Pair[K, C]]{codec: a.spill.codec}).readSpilled(a.task, a.spill.kept, bucket, each)
 		}, out)
 	}
 	return err
+}
+
+// largeKeyError ends the filling of an aggregation whose only key does not fit.
+type largeKeyError[K comparable] struct{ key K }
+
+func (largeKeyError[K]) Error() string { return "the values of one key do not fit in memory" }
+
+func (a aggregation[K, C]) mergeSpilled(states feed[Pair[K, C]], out sink[Pair[K, C]]) error {
+	deeper := a
+	deeper.depth++
+	err := deeper.run(func(b *aggregation[K, C]) error { return states(b.merging(a.merge)) }, out)
+	large, isLarge := errors.AsType[largeKeyError[K]](err)
+	if !isLarge {
+		return err
+	}
+	whose := func(keyIsLarge bool) feed[Pair[K, C]] {
+		return func(each sink[Pair[K, C]]) error {
+			return states(func(p Pair[K, C]) error {
+				if (p.Key == large.key) != keyIsLarge {
+					return nil
+				}
+				return each(p)
+			})
+		}
+	}
+	if err := a.divide(whose(true), out); err != nil {
+		return err
+	}
+	return a.mergeSpilled(whose(false), out)
 }
 
 func (a *aggregation[K, C]) reset() {
@@ -191,8 +222,10 @@ func (a *aggregation[K, C]) review() error {
 	case a.overflow != nil:
 		defer a.reset()
 		return each(a.task, a.entries, a.overflow)
-	case len(a.entries) == 1 && a.depth > 0 || a.depth == maxSpillDepth:
-		return a.arena.Reserve(0)
+	case len(a.entries) == 1 && a.depth > 0 && a.divide != nil && a.spill == nil:
+		return largeKeyError[K]{a.entries[0].Key}
+	case len(a.entries) == 1 && a.depth > 0 && a.divide == nil || a.depth == maxSpillDepth:
+		return nil // it grows until the budget refuses
 	}
 	return a.spillEntries()
 }

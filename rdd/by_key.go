@@ -75,6 +75,14 @@ type Joined[V, W any] struct {
 
 // Cogroup gives each key of either input once, with all its values in both, which must fit in memory.
 func Cogroup[K comparable, V, W any](left *RDD[Pair[K, V]], right *RDD[Pair[K, W]], by ...Partitioner[K]) *RDD[Pair[K, Joined[[]V, []W]]] {
+	return cogroup(left, right, by, nil)
+}
+
+// cogroup takes the divide of its aggregation.
+func cogroup[K comparable, V, W any](
+	left *RDD[Pair[K, V]], right *RDD[Pair[K, W]], by []Partitioner[K],
+	divide func(feed[Pair[K, Joined[[]V, []W]]], sink[Pair[K, Joined[[]V, []W]]]) error,
+) *RDD[Pair[K, Joined[[]V, []W]]] {
 	type groups = Joined[[]V, []W]
 	partitioner := chosen(by, left.node, right.node)
 	left = partitioned(left, "Cogroup", partitioner)
@@ -84,6 +92,7 @@ func Cogroup[K comparable, V, W any](left *RDD[Pair[K, V]], right *RDD[Pair[K, W
 	}
 	return newRDD(left.context.newNode("Cogroup", left.node, right.node), func(t *attempt, partition int, out sink[Pair[K, groups]]) error {
 		return aggregate(t, merge, func(a *aggregation[K, groups]) error {
+			a.divide = divide
 			err := left.each(t, partition, func(p Pair[K, V]) error {
 				group, _ := a.state(p.Key)
 				group.Left = append(group.Left, p.Value)
@@ -103,7 +112,7 @@ func Cogroup[K comparable, V, W any](left *RDD[Pair[K, V]], right *RDD[Pair[K, W
 
 // Join gives every pair of values that have the same key. For an outer join, use Cogroup.
 func Join[K comparable, V, W any](left *RDD[Pair[K, V]], right *RDD[Pair[K, W]], by ...Partitioner[K]) *RDD[Pair[K, Joined[V, W]]] {
-	groups := Cogroup(left, right, by...)
+	groups := cogroup(left, right, by, pairParts[K, V, W])
 	return derive(groups, "Join", func(t *attempt, partition int, out sink[Pair[K, Joined[V, W]]]) error {
 		return groups.each(t, partition, func(group Pair[K, Joined[[]V, []W]]) error {
 			return each(t, group.Value.Left, func(v V) error {
@@ -111,4 +120,23 @@ func Join[K comparable, V, W any](left *RDD[Pair[K, V]], right *RDD[Pair[K, W]],
 			})
 		})
 	}).keeping(groups.partitioner)
+}
+
+// pairParts gives each part of a key's left values with each part of its right ones.
+func pairParts[K comparable, V, W any](parts feed[Pair[K, Joined[[]V, []W]]], out sink[Pair[K, Joined[[]V, []W]]]) error {
+	type part = Pair[K, Joined[[]V, []W]]
+	hasRight := true
+	return parts(func(left part) error {
+		if len(left.Value.Left) == 0 || !hasRight {
+			return nil
+		}
+		hasRight = false
+		return parts(func(right part) error {
+			if len(right.Value.Right) == 0 {
+				return nil
+			}
+			hasRight = true
+			return out(part{left.Key, Joined[[]V, []W]{left.Value.Left, right.Value.Right}})
+		})
+	})
 }
