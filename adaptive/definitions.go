@@ -1,6 +1,7 @@
 package adaptive
 
 import (
+	"cmp"
 	"context"
 	"math"
 
@@ -50,7 +51,7 @@ func (s *settler) plan(p logical.Plan, wanted int64) logical.Plan {
 	case *logical.Recursion:
 		rows, err := s.recurse(s.ctx, n, wanted)
 		s.err = err
-		return &logical.Values{Rows: rows, Columns: n.Columns}
+		return cmp.Or(rows, p)
 	case *logical.Limit:
 		wanted = physical.Reach(n)
 	case *logical.Project, *logical.Union:
@@ -102,7 +103,7 @@ func (s *settler) value(e logical.Expr) logical.Expr {
 	}
 	d := s.definitions[subquery.Plan.(*logical.CTERef).ID]
 	if d.value == nil {
-		rows, final, err := s.collect(s.ctx, d.Definition, 1)
+		rows, final, err := s.collect(s.ctx, d.Definition, 1, math.MaxInt64)
 		switch {
 		case err != nil:
 			s.err = err

@@ -105,13 +105,13 @@ func (r *Runner) prepare(ctx context.Context, p logical.Plan, plan planning) (lo
 }
 
 // collect runs a part of the statement, and returns its rows with the plan that gave them. It stops once it has
-// more rows than most.
-func (r *Runner) collect(ctx context.Context, p logical.Plan, most int64) (*vector.Batch, logical.Plan, error) {
+// more rows than mostRows, or more bytes than mostBytes.
+func (r *Runner) collect(ctx context.Context, p logical.Plan, mostRows, mostBytes int64) (*vector.Batch, logical.Plan, error) {
 	final, err := r.runStages(ctx, p, r.Planner.PlanResult, func(logical.Plan) {})
 	if err != nil {
 		return nil, nil, err
 	}
 	defer r.releaseRead(final, nil)
-	rows, err := r.Exec.Collect(ctx, final, most)
+	rows, err := r.Exec.Collect(ctx, final, mostRows, mostBytes)
 	return rows, final, err
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/flint/flint/exec/operator"
 	"github.com/flint/flint/internal/kernel"
+	"github.com/flint/flint/internal/memory"
 	"github.com/flint/flint/internal/metrics"
 	"github.com/flint/flint/physical"
 	"github.com/flint/flint/rdd/core"
@@ -21,6 +22,7 @@ type Query struct {
 	mu sync.Mutex
 	// lineage is all stages that have run, since a lost output may need any of them again.
 	lineage []*stage
+	arenas  []*memory.Arena
 }
 
 // NewQuery returns a query that counts its work in progress. The caller must call Close.
@@ -39,8 +41,17 @@ func (q *Query) Release(id physical.StageID) {
 	delete(q.readable, id)
 }
 
-// Close frees all stages.
+// NewArena returns memory that lasts until Close.
+func (q *Query) NewArena(owner string) *memory.Arena {
+	q.arenas = append(q.arenas, q.Budget.NewArena(owner))
+	return q.arenas[len(q.arenas)-1]
+}
+
+// Close frees all stages and arenas.
 func (q *Query) Close() {
+	for _, arena := range q.arenas {
+		arena.Release()
+	}
 	releaseAll(q.lineage)
 	q.lineage = nil
 	clear(q.readable)

@@ -78,13 +78,13 @@ func (q *Query) Stream(ctx context.Context, p logical.Plan, yield func(*vector.B
 	}
 }
 
-// Collect is Stream into one batch. It stops once that has more rows than most.
-func (q *Query) Collect(ctx context.Context, p logical.Plan, most int64) (*vector.Batch, error) {
+// Collect is Stream into one batch. It stops once that has more rows than mostRows, or more bytes than mostBytes.
+func (q *Query) Collect(ctx context.Context, p logical.Plan, mostRows, mostBytes int64) (*vector.Batch, error) {
 	for tries := 1; ; tries++ {
 		rows := vector.NewBatch(nil, logical.TypesOf(p.Output()))
 		err := q.stream(ctx, p, func(batch *vector.Batch) bool {
 			rows.AppendAll(batch)
-			return rows.Rows() <= most
+			return rows.Rows() <= mostRows && rows.Size() <= mostBytes
 		})
 		if tries == mostTries || !errors.Is(err, blocks.ErrCorrupt) {
 			return rows, err
