@@ -2,6 +2,7 @@ package format
 
 import (
 	"context"
+	"errors"
 
 	"github.com/flint/flint/internal/vector"
 	"github.com/flint/flint/types"
@@ -19,7 +20,13 @@ type Scan struct {
 	BatchRows int
 	// BatchBytes, unless it is 0, is about the most that the columns of a run of several rows take together.
 	BatchBytes int64
+	// HeldBytes, unless it is 0, is about the most that a reader should keep between runs, as of pages, if it has a choice.
+	HeldBytes int64
 }
+
+// ErrRunTooLarge is what a Reader's Column returns if the run turns out to be far over BatchBytes. It is no failure: the
+// caller drops the run, and the next calls of Next give its rows again, in smaller ones.
+var ErrRunTooLarge = errors.New("the run is too large")
 
 // Split is a part of a source that one reader reads alone. Only its source knows what is in it.
 type Split interface {

@@ -2,6 +2,7 @@ package folder
 
 import (
 	"context"
+	"errors"
 	"net/url"
 	"path/filepath"
 
@@ -107,6 +108,9 @@ func (r *reader) Next() (_ int, err error) {
 	r.rows, err = r.Reader.Next()
 	if err == nil && r.rows > 0 && r.source.Skip.SkipsCorrupt() {
 		err = r.decodeAll()
+	}
+	if errors.Is(err, format.ErrRunTooLarge) {
+		return r.Next()
 	}
 	err = r.skipOn(err)
 	return r.rows, err

@@ -232,6 +232,6 @@ func (s *Source) innerScan(scan *format.Scan) *format.Scan {
 		Columns: slices.DeleteFunc(slices.Clone(scan.Columns), func(f types.Field) bool { return outside(f.Name) }),
 		Predicates: slices.DeleteFunc(slices.Clone(scan.Predicates),
 			func(p format.Predicate) bool { return outside(p.Column) }),
-		BatchRows: scan.BatchRows,
+		BatchRows: scan.BatchRows, BatchBytes: scan.BatchBytes, HeldBytes: scan.HeldBytes,
 	}
 }

@@ -46,7 +46,7 @@ func (s *Source[T]) Statistics() format.Statistics {
 }
 
 // split gives runs of at most n values.
-type split[T any] func(n int) iter.Seq2[[]T, error]
+type split[T any] func(n *runLength) iter.Seq2[[]T, error]
 
 func (split[T]) Bytes() int64 { return 1 << 20 }
 
@@ -54,9 +54,15 @@ func (split[T]) Bytes() int64 { return 1 << 20 }
 func (s *Source[T]) Splits(ctx context.Context, scan *format.Scan) (splits []format.Split, err error) {
 	const splitRows = 1 << 16
 	for values := range slices.Chunk(s.Values, splitRows) {
-		splits = append(splits, split[T](func(n int) iter.Seq2[[]T, error] {
+		splits = append(splits, split[T](func(n *runLength) iter.Seq2[[]T, error] {
 			return func(yield func([]T, error) bool) {
-				slices.Chunk(values, n)(func(run []T) bool { return yield(run, nil) })
+				for rest := values; len(rest) > 0; {
+					run := rest[:min(n.rows, len(rest))]
+					rest = rest[len(run):]
+					if !yield(run, nil) {
+						return
+					}
+				}
 			}
 		}))
 	}
@@ -66,15 +72,15 @@ func (s *Source[T]) Splits(ctx context.Context, scan *format.Scan) (splits []for
 	err = guard(s.Title, func() error {
 		partitions, err := s.Partitions(ctx, scan)
 		for _, values := range partitions {
-			splits = append(splits, split[T](func(n int) iter.Seq2[[]T, error] { return runsOf(s.Title, values, n) }))
+			splits = append(splits, split[T](func(n *runLength) iter.Seq2[[]T, error] { return runsOf(s.Title, values, n) }))
 		}
 		return failure(s.Title, err)
 	})
 	return splits, err
 }
 
-// runsOf gathers a user's values into runs of at most n, each a loan until the next.
-func runsOf[T any](name string, values iter.Seq2[T, error], n int) iter.Seq2[[]T, error] {
+// runsOf gathers a user's values into runs, each a loan until the next.
+func runsOf[T any](name string, values iter.Seq2[T, error], n *runLength) iter.Seq2[[]T, error] {
 	return func(yield func([]T, error) bool) {
 		var run []T
 		wanted := true
@@ -82,7 +88,7 @@ func runsOf[T any](name string, values iter.Seq2[T, error], n int) iter.Seq2[[]T
 			for value, err := range values {
 				if err != nil {
 					return failure(name, err)
-				} else if run = append(run, value); len(run) < n {
+				} else if run = append(run, value); len(run) < n.rows {
 					continue
 				} else if wanted = yield(run, nil); !wanted {
 					break
@@ -99,7 +105,7 @@ func runsOf[T any](name string, values iter.Seq2[T, error], n int) iter.Seq2[[]T
 
 // NewReader implements catalog.Source.
 func (s *Source[T]) NewReader(scan *format.Scan, arena *memory.Arena) (format.Reader, error) {
-	r := &reader[T]{encoder: s.Encoder, scan: scan, stop: func() {}}
+	r := &reader[T]{encoder: s.Encoder, scan: scan, length: newRunLength(scan.BatchRows), stop: func() {}}
 	for _, wanted := range scan.Columns {
 		at := slices.IndexFunc(s.Schema(), func(f types.Field) bool { return f.Name == wanted.Name })
 		r.positions, r.columns = append(r.positions, at), append(r.columns, vector.NewIn(arena, s.Schema()[at].Type))
@@ -116,15 +122,23 @@ type reader[T any] struct {
 	next        func() ([]T, error, bool)
 	stop        func()
 	run, picked []T
+	length      *runLength
 }
 
 func (r *reader[T]) Open(_ context.Context, s format.Split) error {
 	r.stop()
-	r.next, r.stop = iter.Pull2(s.(split[T])(r.scan.BatchRows))
+	r.next, r.stop = iter.Pull2(s.(split[T])(r.length))
 	return nil
 }
 
 func (r *reader[T]) Next() (_ int, err error) {
+	if len(r.run) > 0 {
+		var bytesPerRow int64
+		for _, column := range r.columns {
+			bytesPerRow += column.Size() / int64(max(column.Len(), 1))
+		}
+		r.length.observe(bytesPerRow)
+	}
 	r.run, err, _ = r.next()
 	return len(r.run), err
 }

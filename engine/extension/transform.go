@@ -71,10 +71,12 @@ func bind[U any](
 			results := func(yield func(U, error) bool) { compute(task, input, &failed)(yield) }
 			return func(yield func(*vector.Batch, error) bool) {
 				out := encoder.NewBatch()
-				for run, err := range runsOf(name, results, conf.BatchRows.Get(env.Settings)) {
+				length := newRunLength(conf.BatchRows.Get(env.Settings))
+				for run, err := range runsOf(name, results, length) {
 					if out.Reset(); cmp.Or(failed, err) == nil {
 						err = encoder.Append(out, run)
 					}
+					length.observe(out.Size() / max(out.Rows(), 1))
 					if !yield(out, cmp.Or(failed, err)) {
 						return
 					}

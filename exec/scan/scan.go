@@ -2,6 +2,7 @@ package scan
 
 import (
 	"cmp"
+	"errors"
 	"slices"
 
 	"github.com/flint/flint/exec/operator"
@@ -15,7 +16,10 @@ import (
 func init() { operator.Register(compileScan) }
 
 func compileScan(c *operator.Compiler, n *physical.Scan, needed logical.ColumnSet) operator.Producer {
-	request := &format.Scan{Columns: logical.SchemaOf(n.Columns), Predicates: n.Predicates(), BatchRows: c.BatchRows, BatchBytes: c.BatchBytes}
+	request := &format.Scan{
+		Columns: logical.SchemaOf(n.Columns), Predicates: n.Predicates(), BatchRows: c.BatchRows, BatchBytes: c.BatchBytes,
+		HeldBytes: c.Budget.Limit() / int64(4*c.Executor.Cores()),
+	}
 	var filters []scanFilter
 	for _, f := range n.RuntimeFilters {
 		if set := runtimeKeys(c, f, n.Source.Statistics().Rows); set != nil {
@@ -47,7 +51,7 @@ func compileScan(c *operator.Compiler, n *physical.Scan, needed logical.ColumnSe
 	}
 	counters := c.Counters(n)
 	return operator.Producer{Columns: out.Columns, Partitions: len(splits), Create: func(t *operator.Task) operator.Operator {
-		reader, err := n.Source.NewReader(request, t.Arena("a scan", counters))
+		reader, err := n.Source.NewReader(request, t.Arena("a scan", counters).Advising("write the files with smaller pages or rows"))
 		t.Fail(err)
 		if err == nil {
 			t.OnCompletion(func() { _ = reader.Close() }) // nothing was written, so there is nothing to lose
@@ -90,17 +94,26 @@ func (o *scanOperator) Next() (*vector.Batch, error) {
 		if err = cmp.Or(err, o.task.Cancelled()); n == 0 || err != nil {
 			return nil, err
 		}
-		o.task.Progress.RowsScanned.Add(int64(n))
-		rows, err := o.selectRows(n)
-		if err != nil {
-			return nil, err
+		err = o.readRun(n)
+		if errors.Is(err, format.ErrRunTooLarge) {
+			continue
 		}
-		o.out.Len = len(rows)
-		if len(rows) > 0 {
-			return &o.out, o.load(o.out.Columns, o.positions, rows, n, false)
+		o.task.Progress.RowsScanned.Add(int64(n))
+		if o.out.Len > 0 || err != nil {
+			return &o.out, err
 		}
 	}
 	return nil, nil
+}
+
+// readRun makes out those of the n rows of the current run that pass.
+func (o *scanOperator) readRun(n int) error {
+	rows, err := o.selectRows(n)
+	o.out.Len = len(rows)
+	if len(rows) == 0 || err != nil {
+		return err
+	}
+	return o.load(o.out.Columns, o.positions, rows, n, false)
 }
 
 // load reads some of the n rows of the current run.

@@ -88,10 +88,15 @@ func (c *flatColumn) decodeRun(start, n int) error {
 		if part.Encoding == vector.Coded && len(c.joinedCodes) == done {
 			c.joinedCodes = append(c.joinedCodes, part.Codes()...)
 		} else {
-			if len(c.joinedCodes) == done { // the writer gave up on its dictionary here
-				c.joined.Append(c.entries, c.joinedCodes)
+			if len(c.joinedCodes) == done && done > 0 { // the writer gave up on its dictionary here
+				c.lookup.BorrowCodes(c.dictionary, c.joinedCodes)
+				if err := c.join(c.lookup); err != nil {
+					return err
+				}
 			}
-			c.joined.Append(part, vector.Sequence(part.Len()))
+			if err := c.join(part); err != nil {
+				return err
+			}
 		}
 		if done += part.Len(); done == n {
 			break
@@ -104,6 +109,14 @@ func (c *flatColumn) decodeRun(start, n int) error {
 		c.joined.BorrowCodes(c.dictionary, c.joinedCodes)
 	}
 	return nil
+}
+
+func (c *flatColumn) join(part *vector.Vector) error {
+	err := c.input.countCopy(part)
+	if err == nil {
+		c.joined.Append(part, vector.Sequence(part.Len()))
+	}
+	return err
 }
 
 // seek loads the page that holds a row, and moves its values on to that row.

@@ -68,6 +68,7 @@ type groupSplit struct {
 	group           int
 	rows            rowRange
 	stored, decoded int64 // the bytes of the wanted columns in those rows
+	repeated        int64 // the values in them beyond one for each row
 	nested          bool  // such columns are slow to skip through
 	shared          *sharedPages
 }
@@ -123,6 +124,7 @@ func (f *Format) Splits(_ context.Context, file storage.File, scan *format.Scan)
 		for _, leaf := range leaves {
 			split.stored += group.Columns[leaf].Meta.CompressedSize
 			split.decoded += group.Columns[leaf].Meta.UncompressedSize
+			split.repeated += min(max(group.Columns[leaf].Meta.Values-group.Rows, 0), 1<<40)
 		}
 		split.stored, split.decoded = max(1, split.stored), max(0, split.decoded)
 		splits = append(splits, split)

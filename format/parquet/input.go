@@ -5,8 +5,10 @@ import (
 	"io"
 	"math"
 
+	"github.com/flint/flint/format"
 	"github.com/flint/flint/internal/memory"
 	"github.com/flint/flint/internal/simd"
+	"github.com/flint/flint/internal/vector"
 )
 
 const (
@@ -34,6 +36,32 @@ type input struct {
 	shared   *sharedPages
 	partRows int
 	ahead    []*pages
+
+	// runRoom is how many more bytes the columns of the present run may copy out of their pages.
+	runRoom int64
+}
+
+// beginRun gives a run its room. It is more than batchBytes, since runs are sized by the average row.
+func (in *input) beginRun(rows int, batchBytes int64) {
+	in.runRoom = 3 * batchBytes
+	if rows == 1 || batchBytes == 0 {
+		in.runRoom = math.MaxInt64
+	}
+}
+
+// count takes bytes from the room of the run.
+func (in *input) count(bytes int64) error {
+	in.runRoom -= bytes
+	if in.runRoom < 0 {
+		return format.ErrRunTooLarge
+	}
+	return nil
+}
+
+// countCopy is count for a copy of some values.
+func (in *input) countCopy(values *vector.Vector) error {
+	batch := vector.Batch{Columns: []*vector.Vector{values}}
+	return in.count(batch.CopiedSize(0, values.Len(), in.runRoom))
 }
 
 // share moves from the shared pages of one row group to those of another. Either may be nil.
@@ -65,7 +93,7 @@ func (in *input) room(buffer *[]byte, size int) ([]byte, error) {
 	if cap(*buffer) < size+padding {
 		memory.Free(in.arena, *buffer)
 		*buffer = nil
-		if err := in.arena.Reserve(int64(size)); err != nil {
+		if err := in.arena.Reserve(int64(size)); err != nil { // an error can name the file
 			return nil, err
 		}
 		*buffer = in.arena.Bytes(size + padding)

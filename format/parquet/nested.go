@@ -23,7 +23,7 @@ type leafColumn struct {
 
 	// Those of the run, and its values that are not NULL.
 	repetitions, definitions []byte
-	values                   *vector.Vector
+	values, lookedUp         *vector.Vector
 }
 
 func (c *leafColumn) open(group *rowGroup) {
@@ -104,22 +104,35 @@ func (c *leafColumn) consume(entries int, keep bool) error {
 		return c.skipValues(n)
 	}
 	// A few bytes of levels can stand for any number of entries, each of which takes room in the run.
+	if err := c.input.count(int64(entries) * entryBytes); err != nil {
+		return err
+	}
 	if err := c.input.arena.Reserve(int64(len(c.definitions)+entries) * entryBytes); err != nil {
 		return err
 	}
-	c.repetitions, c.definitions = append(c.repetitions, repetitions...), append(c.definitions, definitions...)
-	if c.coded {
-		codes, err := c.readCodes(n)
-		if err == nil {
-			c.values.Append(c.entries, codes)
-		}
-		return err
+	c.repetitions = append(c.repetitions, repetitions...)
+	c.definitions = append(c.definitions, definitions...)
+	values, err := c.readValues(n)
+	if err == nil && values.Layout() == vector.Views {
+		err = c.input.countCopy(values)
 	}
-	values, err := c.readPlain(n)
 	if err == nil {
 		c.values.AppendRange(values, 0, n)
 	}
 	return err
+}
+
+// readValues returns the next n values of the page, on loan until the next call.
+func (c *leafColumn) readValues(n int) (*vector.Vector, error) {
+	if !c.coded {
+		return c.readPlain(n)
+	}
+	codes, err := c.readCodes(n)
+	if err != nil {
+		return nil, err
+	}
+	c.lookedUp.Gather(c.entries, codes)
+	return c.lookedUp, nil
 }
 
 // part builds one node of a nested value.
@@ -147,6 +160,7 @@ func newNestedColumn(in *input, n *node, wanted types.Type) (_ *nestedColumn, er
 
 func (c *nestedColumn) addLeaf(n *node, wanted types.Type, widen widener) *leafColumn {
 	leaf := &leafColumn{pages: newPages(c.input, n, wanted, widen), values: vector.NewIn(c.input.arena, wanted)}
+	leaf.lookedUp = vector.NewIn(c.input.arena, wanted)
 	c.leaves = append(c.leaves, leaf)
 	return leaf
 }
@@ -199,6 +213,7 @@ func (c *nestedColumn) read(start, n int, rows []int32, _ bool) (*vector.Vector,
 				return nil, err
 			}
 		}
+		c.input.arena.Settle()
 		if err := c.root.assemble(c.whole, n); err != nil {
 			return nil, err
 		}

@@ -1,6 +1,7 @@
 package parquet
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -33,8 +34,8 @@ func (c absentColumn) read(_, n int, rows []int32, _ bool) (*vector.Vector, erro
 	return c.out, nil
 }
 
-// batchBytes is about the most that a run should hold, where rows are large.
-const batchBytes = 8 << 20
+// defaultBatchBytes serves a scan that sets no BatchBytes.
+const defaultBatchBytes = 8 << 20
 
 // reader reads row groups.
 type reader struct {
@@ -42,7 +43,10 @@ type reader struct {
 	input   input
 	file    io.Closer
 	footer  *footer
+	split   *groupSplit
 	columns []column
+	// begun marks the columns that have been read, and so hold pages.
+	begun []bool
 
 	candidates      []rowRange // the rows of the row group that may match
 	ranges          []rowRange // what is left of them in the split
@@ -51,6 +55,7 @@ type reader struct {
 
 func (r *reader) Open(_ context.Context, s format.Split) error {
 	split := s.(*groupSplit)
+	r.split = split
 	// A later part of the same row group is read by going on, with the dictionaries and pages that are at hand.
 	if split.shared == nil || split.shared != r.input.shared || split.rows.start < r.start+r.n {
 		if err := r.openGroup(split); err != nil {
@@ -81,7 +86,9 @@ func (r *reader) openGroup(split *groupSplit) (err error) {
 			flat.buffer = nil
 		}
 	}
-	r.limit = int(max(1, min(int64(r.scan.BatchRows), batchBytes/(1+split.decoded/int64(r.input.partRows)))))
+	batchBytes := cmp.Or(r.scan.BatchBytes, defaultBatchBytes)
+	bytesPerRow := 1 + (split.decoded+split.repeated*entryBytes)/int64(r.input.partRows)
+	r.limit = int(max(1, min(int64(r.scan.BatchRows), batchBytes/bytesPerRow)))
 	r.candidates, err = r.footer.candidateRows(&r.input, group, r.scan.Predicates)
 	return r.describe(err)
 }
@@ -105,8 +112,9 @@ func (r *reader) openFile(f *footer) error {
 	}
 	r.input.release()
 	r.columns = r.columns[:0]
+	r.begun = make([]bool, len(r.scan.Columns))
 	for _, field := range r.scan.Columns {
-		column, err := r.newColumn(field)
+		column, err := newColumn(&r.input, r.footer, field)
 		if err != nil {
 			return errors.Join(r.describe(err), r.Close())
 		}
@@ -121,16 +129,16 @@ func sameLayout(a, b *node) bool {
 		a.stored == b.stored && a.width == b.width && a.rebase == b.rebase && slices.EqualFunc(a.children, b.children, sameLayout)
 }
 
-func (r *reader) newColumn(field types.Field) (column, error) {
-	n := r.footer.root.child(field.Name)
+func newColumn(in *input, f *footer, field types.Field) (column, error) {
+	n := f.root.child(field.Name)
 	switch {
 	case n == nil || n.typ == types.Null || field.Type == types.Null:
 		return absentColumn{vector.New(field.Type)}, nil
 	case n.typ.IsNested():
-		return newNestedColumn(&r.input, n, field.Type)
+		return newNestedColumn(in, n, field.Type)
 	}
 	widen, err := widenerFor(n, field.Type)
-	return newFlatColumn(&r.input, n, field.Type, widen), err
+	return newFlatColumn(in, n, field.Type, widen), err
 }
 
 func (r *reader) Next() (int, error) {
@@ -142,6 +150,7 @@ func (r *reader) Next() (int, error) {
 	if next.start += r.n; next.start == next.end {
 		r.ranges = r.ranges[1:]
 	}
+	r.input.beginRun(r.n, r.scan.BatchBytes)
 	return r.n, nil
 }
 
@@ -149,11 +158,35 @@ func (r *reader) Column(position int, rows []int32, coded bool) (*vector.Vector,
 	if len(rows) == r.n {
 		rows = nil
 	}
+	if !r.begun[position] {
+		r.begin(position)
+	}
 	v, err := r.columns[position].read(r.start, r.n, rows, coded)
-	if err != nil {
+	if errors.Is(err, format.ErrRunTooLarge) {
+		r.takeRunBack()
+		return nil, err
+	} else if err != nil {
 		return nil, storage.ReadError(r.footer.file.Path+", column "+r.scan.Columns[position].Name, err)
 	}
 	return v, nil
+}
+
+// begin lets a column keep its pages, unless those of the columns before it take all the room.
+func (r *reader) begin(position int) {
+	r.begun[position] = true
+	if most := r.scan.HeldBytes; most > 0 && r.input.arena.Used() > most/2 {
+		r.columns[position] = newStripedColumn(r, r.scan.Columns[position], most/int64(4*len(r.columns)))
+		r.columns[position].open(&r.footer.RowGroups[r.split.group])
+	}
+}
+
+// takeRunBack has the present run read again, in smaller ones. Pages cannot be read backwards, so they start over.
+func (r *reader) takeRunBack() {
+	r.ranges = slices.Insert(r.ranges, 0, rowRange{r.start, r.start + r.n})
+	r.limit = max(r.n/4, 1)
+	for _, column := range r.columns {
+		column.open(&r.footer.RowGroups[r.split.group])
+	}
 }
 
 func (r *reader) describe(err error) error { return storage.ReadError(r.footer.file.Path, err) }

@@ -56,6 +56,14 @@ func (e entries) withoutNulls(v *vector.Vector) entries {
 }
 
 func (e entries) items(spans []vector.Span, repetition int32) (inner entries) {
+	count := 0
+	for _, row := range e.rows {
+		count++
+		if row >= 0 {
+			count += max(int(spans[row].Len)-1, 0)
+		}
+	}
+	inner = entries{make([]int32, 0, count), make([]int32, 0, count), make([]int32, 0, count)}
 	for i, row := range e.rows {
 		if row < 0 || spans[row].Len == 0 {
 			inner.add(e.repetitions[i], e.definitions[i], -1)

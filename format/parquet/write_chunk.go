@@ -3,6 +3,7 @@ package parquet
 import (
 	"encoding/binary"
 	"errors"
+	"math"
 	"math/bits"
 	"slices"
 
@@ -16,8 +17,12 @@ import (
 	"github.com/flint/flint/types"
 )
 
-// pageEntries keeps a page of most types within the processor's cache.
-const pageEntries = 1 << 15
+const (
+	// pageEntries keeps a page of most types within the processor's cache.
+	pageEntries = 1 << 15
+	// A reader holds a whole page of each column, and its dictionary. One row may take a page over pageBytes.
+	pageBytes, dictionaryBytes = 1<<20 - 1<<14, 1 << 20
+)
 
 // chunkEncoder appends column chunks to out.
 type chunkEncoder struct {
@@ -70,6 +75,9 @@ func (c *chunkEncoder) encode(leaf *writtenLeaf, values *vector.Vector, at entri
 func (c *chunkEncoder) appendDataPages(leaf *writtenLeaf, values, dictionary *vector.Vector, at entries) (err error) {
 	for from, first, count := 0, 0, int(c.meta.NumValues); from < count && err == nil; {
 		to := min(from+pageEntries, count)
+		if dictionary == nil && values.Layout() == vector.Views {
+			to = endOfStrings(vector.Values[vector.View](values)[first:], at, from, to)
+		}
 		for leaf.repetition > 0 && to < count && at.repetitions[to] != 0 {
 			to++
 		}
@@ -85,6 +93,22 @@ func (c *chunkEncoder) appendDataPages(leaf *writtenLeaf, values, dictionary *ve
 		from, first = to, last
 	}
 	return err
+}
+
+// endOfStrings returns where a page that starts at an entry has its fill of strings, or else to.
+func endOfStrings(views []vector.View, at entries, from, to int) int {
+	bytes := 0
+	for entry := from; entry < to; entry++ {
+		if at.rows != nil && at.rows[entry] < 0 {
+			continue
+		}
+		bytes += 4 + int(views[0].Len)
+		views = views[1:]
+		if bytes > pageBytes && entry > from {
+			return entry
+		}
+	}
+	return to
 }
 
 // startPage writes the levels of some entries, and returns how many of them have values.
@@ -167,5 +191,10 @@ func (c *chunkEncoder) findDictionary(values *vector.Vector) *vector.Vector {
 	table.Keys(0, table.Len(), window)
 	dictionary := vector.New(values.Type)
 	dictionary.Reference(window[0].Flat(vector.New(keyType)))
+	entries := vector.Batch{Columns: []*vector.Vector{dictionary}}
+	if dictionary.Layout() == vector.Views && dictionary.Len() > 1 &&
+		entries.CopiedSize(0, dictionary.Len(), math.MaxInt64)-int64(vector.MaxInline*dictionary.Len()) > dictionaryBytes {
+		return nil
+	}
 	return dictionary
 }

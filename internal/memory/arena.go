@@ -46,8 +46,9 @@ func (a *Arena) Bytes(size int) []byte {
 		words := make([]uint64, (size+7)/8)
 		return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(words))), len(words)*8)[:size]
 	}
-	a.Charge(1 << sizeClass(size))
-	slab := a.budget.takeSlab(size)
+	slabSize := a.budget.slabSize(size)
+	a.Charge(int64(slabSize))
+	slab := a.budget.takeSlab(slabSize)
 	if a.slabs == nil {
 		a.slabs = map[*byte][]byte{}
 	}
@@ -74,6 +75,13 @@ func (a *Arena) Charge(bytes int64) {
 	}
 	a.used += bytes
 	a.peak = max(a.peak, a.used)
+}
+
+// Expect refuses, as Charge would, if the arena's Most has no room for scratch space of so many bytes. It counts nothing.
+func (a *Arena) Expect(bytes int64) {
+	if a != nil && a.Most > 0 && bytes > a.Most {
+		panic(a.refusal(bytes))
+	}
 }
 
 // reserve makes the spare so many bytes, or reports that it cannot, and leaves it as it was.

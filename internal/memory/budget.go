@@ -88,23 +88,31 @@ func (b *Budget) Close() {
 
 func sizeClass(size int) int { return bits.Len(uint(size - 1)) }
 
-// takeSlab returns a slab of at least size bytes, with arbitrary contents.
+// slabSize rounds up to a power of two, so that slabs can be used again; unless that wastes much of the limit.
+func (b *Budget) slabSize(size int) int {
+	if power := 1 << sizeClass(size); int64(power-size) <= max(b.limit/128, minSlab) {
+		return power
+	}
+	return (size + minSlab - 1) / minSlab * minSlab
+}
+
+// takeSlab returns a slab of a size from slabSize, with arbitrary contents.
 func (b *Budget) takeSlab(size int) []byte {
 	class := sizeClass(size)
 	b.mu.Lock()
-	if free := b.idle[class]; len(free) > 0 {
+	if free := b.idle[class]; len(free) > 0 && size == 1<<class {
 		slab := free[len(free)-1]
 		b.idle[class] = free[:len(free)-1]
 		b.idleBytes -= int64(len(slab))
 		b.mu.Unlock()
 		return slab
 	}
-	b.trim(min(maxIdle-1<<class, b.limit-b.Used())) // which already counts this slab
+	b.trim(min(maxIdle-int64(size), b.limit-b.Used())) // which already counts this slab
 	b.mu.Unlock()
-	if 1<<class < minSlab {
-		return make([]byte, 1<<class)
+	if size < minSlab {
+		return make([]byte, size)
 	}
-	return mapSlab(1 << class)
+	return mapSlab(size)
 }
 
 func (b *Budget) returnSlab(slab []byte) {
@@ -114,9 +122,13 @@ func (b *Budget) returnSlab(slab []byte) {
 			slab[i] = poison
 		}
 	}
+	class := sizeClass(len(slab))
+	if len(slab) != 1<<class {
+		unmapSlab(slab)
+		return
+	}
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	class := sizeClass(len(slab))
 	b.idle[class] = append(b.idle[class], slab)
 	b.idleBytes += int64(len(slab))
 	b.trim(b.idleAllowance())

@@ -4,6 +4,7 @@ import (
 	"github.com/flint/flint/builtin"
 	"github.com/flint/flint/internal/cast"
 	"github.com/flint/flint/internal/kernel"
+	"github.com/flint/flint/internal/memory"
 	"github.com/flint/flint/internal/vector"
 	"github.com/flint/flint/logical"
 )
@@ -15,6 +16,8 @@ type application struct {
 	takesNarrow bool
 	args        []*vector.Vector
 	out         *vector.Vector
+	// arena is set if the kernel may list the elements of its arguments, on the Go heap.
+	arena *memory.Arena
 	// in and rows are those of the call in progress, for its lambdas.
 	in   *vector.Batch
 	rows []int32
@@ -29,9 +32,13 @@ func (c *compiler) call(n *logical.Call) node {
 	for i, arg := range n.Args {
 		if lambda, ok := arg.(*logical.Lambda); ok {
 			call.Args[i].Lambda = c.lambda(lambda, a)
+			a.arena = c.Arena
 		} else {
 			a.operands[i] = c.flat(arg)
 		}
+	}
+	if n.Result.IsNested() {
+		a.arena = c.Arena
 	}
 	kernel, err := n.Function.Compile(call)
 	c.fail(err)
@@ -62,8 +69,22 @@ func (a *application) values(in *vector.Batch, rows []int32) (_ *vector.Vector, 
 			}
 		}
 	}
+	if a.arena != nil && a.arena.Most > 0 {
+		a.expectElements(len(rows))
+	}
 	a.in, a.rows = in, rows
 	return a.out, a.kernel(a.args, len(rows), a.out)
+}
+
+// expectElements has the pacer take fewer rows if those share long arrays or maps, whose elements count for each.
+func (a *application) expectElements(rows int) {
+	const scratchPerByte = 2
+	for i, arg := range a.args {
+		if arg != nil && arg.Layout() == vector.Spans {
+			column := vector.Batch{Columns: a.args[i : i+1]}
+			a.arena.Expect(scratchPerByte * column.CopiedSize(0, rows, a.arena.Most))
+		}
+	}
 }
 
 // lambda compiles the body over a batch of its own: the parameters, then the outer columns that it reads.

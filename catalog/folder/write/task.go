@@ -61,7 +61,39 @@ func (*Task) BeginPartition(int) error { return nil }
 
 // Write takes in some rows of a part.
 func (t *Task) Write(part int, batch *vector.Batch) error {
-	if t.rows.Len > 0 && (t.rows.Size() >= t.job.BufferBytes || t.keys == nil && t.rows.Len+batch.Len > pieceRows) {
+	if !slices.ContainsFunc(t.job.Data, func(f types.Field) bool { return f.Type.IsNested() }) {
+		return t.gather(part, batch)
+	}
+	some := newBatch(nil, slices.Concat(t.job.Data, t.job.Partitions))
+	for from := 0; from < batch.Len; from += some.Len {
+		some.Slice(batch, from, from+batch.RowsWithin(from, t.job.BufferBytes/bytesPerElement))
+		if err := t.gather(part, some); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// bytesPerElement is about half of what an encoder needs on the Go heap for each element of an array or a map.
+const bytesPerElement = 16
+
+// weightOf returns the bytes that count toward a full buffer.
+func weightOf(rows *vector.Batch) int64 {
+	return max(rows.Size(), bytesPerElement*elementsOf(rows.Columns))
+}
+
+func elementsOf(columns []*vector.Vector) (most int64) {
+	for _, column := range columns {
+		if column.Layout() == vector.Spans {
+			most = max(most, int64(column.Children[0].Len()))
+		}
+		most = max(most, elementsOf(column.Children))
+	}
+	return most
+}
+
+func (t *Task) gather(part int, batch *vector.Batch) error {
+	if t.rows.Len > 0 && (weightOf(t.rows) >= t.job.BufferBytes || t.keys == nil && t.rows.Len+batch.Len > pieceRows) {
 		if err := t.flush(part); err != nil {
 			return err
 		}
@@ -70,7 +102,7 @@ func (t *Task) Write(part int, batch *vector.Batch) error {
 		t.assign(batch)
 	}
 	t.rows.AppendAll(batch)
-	return t.arena.Reserve(0)
+	return nil
 }
 
 // EndPartition follows the last rows of a part, even if it had none.
@@ -95,7 +127,7 @@ func (t *Task) Finish() error {
 
 // isSmall reports whether rows would fill less than 1/share of a piece.
 func (t *Task) isSmall(rows *vector.Batch, share int) bool {
-	return rows.Len < pieceRows/share && rows.Size() < t.job.BufferBytes/int64(share)
+	return rows.Len < pieceRows/share && weightOf(rows) < t.job.BufferBytes/int64(share)
 }
 
 // flush encodes the rows while the parts before are still being written, and adds them after those.
@@ -122,16 +154,21 @@ func (t *Task) flush(part int) (err error) {
 			return nil
 		}
 	}
-	if j.rest.Len > 0 {
-		arena := j.Budget.NewArena("a write")
-		err = j.add(j.folder(""), j.Encoding.NewEncoder(arena), j.rest, nil)
-		arena.Release()
-		j.rest.Reset()
-	}
+	err = j.flushRest()
 	if small || err != nil {
 		return err
 	}
 	return j.add(j.folder(""), t.encoder, t.rows, piece)
+}
+
+func (j *Job) flushRest() error {
+	if j.rest.Len == 0 {
+		return nil
+	}
+	arena := j.Budget.NewArena("a write")
+	defer arena.Release()
+	defer j.rest.Reset()
+	return j.add(j.folder(""), j.Encoding.NewEncoder(arena), j.rest, nil)
 }
 
 func (t *Task) awaitTurn(part int) error {
