@@ -77,7 +77,12 @@ func (l *lexer) skipBlanks() {
 
 // commentLength measures a bracketed comment, which may hold others. It returns -1 if the comment is not closed.
 func commentLength(text string) int {
-	depth := 0
+	length, _ := scanComment(text)
+	return length
+}
+
+// scanComment is commentLength, and also says how many comments are left open.
+func scanComment(text string) (length, depth int) {
 	for i := 0; i+1 < len(text); i++ {
 		switch text[i : i+2] {
 		case "/*":
@@ -85,12 +90,12 @@ func commentLength(text string) int {
 			i++
 		case "*/":
 			if depth--; depth == 0 {
-				return i + 2
+				return i + 2, 0
 			}
 			i++
 		}
 	}
-	return -1
+	return -1, depth
 }
 
 func (l *lexer) scan() tokenKind {

@@ -43,6 +43,7 @@ func (s *shell) runFile(ctx context.Context, path string) error {
 func (s *shell) runScript(ctx context.Context, name string, script io.Reader) error {
 	lines, line := bufio.NewReader(script), 1 // the line on which pending starts
 	var pending strings.Builder
+	var ends sql.EndFinder
 	for ended := false; !ended; {
 		text, err := lines.ReadString('\n')
 		if ended = errors.Is(err, io.EOF); err != nil && !ended {
@@ -60,7 +61,8 @@ func (s *shell) runScript(ctx context.Context, name string, script io.Reader) er
 			line++
 			continue
 		}
-		if pending.WriteString(text); !ended && !strings.Contains(text, ";") {
+		pending.WriteString(text)
+		if !ends.HasEnd(text) && !ended {
 			continue
 		}
 		rest := pending.String()
