@@ -45,9 +45,10 @@ func (s *Statement) assign(ctx context.Context, n *unresolved.Insert, in *insert
 		return nil, arityError("INSERT_COLUMN_ARITY_MISMATCH", t.Name, len(targets), len(plan.Output()))
 	}
 	project := &logical.Project{Input: plan}
+	targetPositions := positionsOf(targets)
 	for _, column := range t.Columns {
 		var value logical.Expr
-		if at := indexOf(targets, column.Name); at >= 0 {
+		if at := targetPositions.find(column.Name); at >= 0 {
 			value, err = s.assigned(ctx, plan.Output()[at].Ref(), column, n.ByName || n.Columns != nil)
 		} else if static := in.static.find(column.Name); static != nil {
 			value = &logical.Literal{Value: static.value}
@@ -67,12 +68,31 @@ func indexOf(columns []warehouse.Column, name string) int {
 	return slices.IndexFunc(columns, func(c warehouse.Column) bool { return strings.EqualFold(c.Name, name) })
 }
 
+// columnPositions is indexOf for many names. Its keys are in lower case.
+type columnPositions map[string]int
+
+func positionsOf(columns []warehouse.Column) columnPositions {
+	positions := make(columnPositions, len(columns))
+	for i, c := range slices.Backward(columns) {
+		positions[strings.ToLower(c.Name)] = i
+	}
+	return positions
+}
+
+func (p columnPositions) find(name string) int {
+	if at, ok := p[strings.ToLower(name)]; ok {
+		return at
+	}
+	return -1
+}
+
 const errUnresolvedColumn types.ErrorClass = "UNRESOLVED_COLUMN.WITH_SUGGESTION"
 
 // checkColumns returns an error of a class unless a table has all the columns.
 func checkColumns(t *warehouse.Table, names []string, class types.ErrorClass) error {
+	positions := positionsOf(t.Columns)
 	for _, name := range names {
-		if indexOf(t.Columns, name) < 0 {
+		if positions.find(name) < 0 {
 			return class.Errorf("there is no column `%s` among %s", name, strings.Join(format.Names(t.Schema()), ", "))
 		}
 	}
@@ -80,8 +100,9 @@ func checkColumns(t *warehouse.Table, names []string, class types.ErrorClass) er
 }
 
 func pick(open []warehouse.Column, names []string) (picked []warehouse.Column, _ error) {
+	positions := positionsOf(open)
 	for _, name := range names {
-		at := indexOf(open, name)
+		at := positions.find(name)
 		if at < 0 {
 			return nil, (errIncompatible + ".EXTRA_COLUMNS").Errorf("no column of the table is left to take `%s`", name)
 		}

@@ -34,6 +34,8 @@ type shared struct {
 	formats   *folder.Opener
 	budget    *memory.Budget
 	evictions atomic.Int64
+	// viewChanges counts the times that a temporary view was replaced, renamed or dropped.
+	viewChanges atomic.Int64
 
 	mu     sync.Mutex
 	views  map[key]*temporaryView

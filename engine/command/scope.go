@@ -27,6 +27,8 @@ type scope struct {
 	// used gets the temporary views that are named in this scope itself.
 	used  map[warehouse.Name]*temporaryView
 	trace *trace
+	// trustsChecks lets the columns of a view stand in for its query.
+	trustsChecks bool
 }
 
 // trace is all that a query depends on, through any views.
@@ -35,6 +37,8 @@ type trace struct {
 	// signature changes whenever the query's rows may.
 	signature         strings.Builder
 	temporaryFunction string
+	// isPartial is set if a view was not followed.
+	isPartial bool
 }
 
 func (t *trace) note(values ...any) { _, _ = fmt.Fprintln(&t.signature, values...) }
@@ -45,7 +49,10 @@ func (s *Statement) newScope() *scope {
 
 // inside returns the scope of a view's query.
 func (s *scope) inside(database string, visible map[warehouse.Name]*temporaryView, frozen bool) *scope {
-	return &scope{s.Statement, database, visible, frozen, map[warehouse.Name]*temporaryView{}, s.trace}
+	return &scope{
+		Statement: s.Statement, database: database, visible: visible, frozen: frozen,
+		used: map[warehouse.Name]*temporaryView{}, trace: s.trace,
+	}
 }
 
 // analyzeAlone resolves a definition, which cannot have parameters.
@@ -74,6 +81,9 @@ func (s *scope) Relation(ctx context.Context, parts []string) (*analyzer.Relatio
 		return nil, err
 	} else if view != nil {
 		s.used[name] = view
+		if found := s.standIn(name, view); found != nil {
+			return found, nil
+		}
 	}
 	if view == nil || view == s.view(name) {
 		s.trace.names = append(s.trace.names, name)

@@ -26,6 +26,7 @@ type temporaryView struct {
 	visible  map[warehouse.Name]*temporaryView
 	// frozen is set for a DataFrame, which may be given the name of a view that it reads.
 	frozen bool
+	check  viewCheck
 }
 
 func (v *temporaryView) relation(name warehouse.Name, in *scope) *analyzer.Relation {
@@ -156,8 +157,8 @@ func (s *Statement) createTemporaryView(ctx context.Context, n *unresolved.Creat
 	if err != nil {
 		return err
 	}
-	in := s.newScope()
-	if _, err := in.checkView(ctx, name, n); err != nil {
+	check, used, err := s.checkTemporaryView(ctx, name, n)
+	if err != nil {
 		return err
 	}
 	s.mu.Lock()
@@ -165,8 +166,11 @@ func (s *Statement) createTemporaryView(ctx context.Context, n *unresolved.Creat
 	if s.views[s.keyOf(name)] != nil && !n.Replace {
 		return forgiving(n.IfNotExists, errTemporaryExists, errTemporaryExists.Errorf("the temporary view %s already exists", name))
 	}
+	if s.views[s.keyOf(name)] != nil {
+		s.viewChanges.Add(1)
+	}
 	s.serial++
-	s.views[s.keyOf(name)] = &temporaryView{s.serial, n.Plan, n.Columns, in.database, in.used, n.Text == ""}
+	s.views[s.keyOf(name)] = &temporaryView{s.serial, n.Plan, n.Columns, s.host.Query.Database, used, n.Text == "", check}
 	s.forget(s.keyOf(name))
 	return nil
 }
@@ -183,6 +187,7 @@ func (s *Statement) moveTemporaryView(from warehouse.Name, parts []string) (err 
 		s.views[s.keyOf(to)] = s.views[s.keyOf(from)]
 	}
 	delete(s.views, s.keyOf(from))
+	s.viewChanges.Add(1)
 	s.forget(s.keyOf(from))
 	return nil
 }
