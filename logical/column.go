@@ -32,7 +32,12 @@ func Refs(columns []Column) []Expr {
 
 // IndexOf returns the position of the column with an ID, or -1.
 func IndexOf(columns []Column, id ColumnID) int {
-	return slices.IndexFunc(columns, func(c Column) bool { return c.ID == id })
+	for i := range columns {
+		if columns[i].ID == id {
+			return i
+		}
+	}
+	return -1
 }
 
 // TypesOf returns the columns' types.
@@ -165,6 +170,9 @@ func (s ColumnSet) Clone() ColumnSet { return ColumnSet{slices.Clone(s.words)} }
 
 // Has reports whether an ID is in the set.
 func (s ColumnSet) Has(id ColumnID) bool { return s.word(id/64)>>(id%64)&1 != 0 }
+
+// IsEmpty reports whether the set has no members.
+func (s ColumnSet) IsEmpty() bool { return len(s.words) == 0 }
 
 // Len returns the number of members.
 func (s ColumnSet) Len() int {

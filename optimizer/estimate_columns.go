@@ -2,7 +2,6 @@ package optimizer
 
 import (
 	"math"
-	"slices"
 
 	"github.com/flint/flint/internal/vector"
 	"github.com/flint/flint/logical"
@@ -53,7 +52,7 @@ func (s *Estimates) column(p logical.Plan, id logical.ColumnID) columnEstimate {
 	e := s.of(p)
 	c, known := e.columns[id]
 	if !known {
-		c = s.deriveColumn(e.meaning, id, e.rows)
+		c = s.deriveColumn(e, id)
 		c.domain, c.tableRows = max(c.domain, 1), max(min(c.tableRows, e.rows), 1)
 		c.distinct = max(min(c.distinct, e.rows), 1)
 		if e.columns == nil {
@@ -64,24 +63,25 @@ func (s *Estimates) column(p logical.Plan, id logical.ColumnID) columnEstimate {
 	return c
 }
 
-func (s *Estimates) deriveColumn(p logical.Plan, id logical.ColumnID, rows float64) columnEstimate {
+func (s *Estimates) deriveColumn(e *estimate, id logical.ColumnID) columnEstimate {
+	p, rows := e.meaning, e.rows
 	switch n := p.(type) {
 	case *Counted:
 		return s.column(n.Plan, id)
 	case *logical.Filter:
-		return narrowedBy(logical.Conjuncts(n.Condition), id, s.column(n.Input, id))
+		return narrowedBy(e.termsAbout(n.Condition, id), id, s.column(n.Input, id))
 	case *logical.Join:
-		return s.joinColumn(n, id)
+		return s.joinColumn(n, e.termsAbout(n.Condition, id), id)
 	case *logical.Sort, *logical.Limit, *logical.Repartition, *logical.GroupLimit:
 		return s.column(logical.Inputs(p)[0], id)
 	}
-	at := logical.IndexOf(p.Output(), id)
+	at := s.position(p, id)
 	if at < 0 {
 		return unknownColumn(rows)
 	}
 	switch n := p.(type) {
 	case *logical.Scan:
-		return scannedColumn(n, n.Columns[at], rows)
+		return s.scannedColumn(n, n.Columns[at], rows)
 	case *logical.Range:
 		c := unknownColumn(rows)
 		c.table, c.guessed, c.ranged = p, false, true
@@ -96,7 +96,7 @@ func (s *Estimates) deriveColumn(p logical.Plan, id logical.ColumnID, rows float
 	case *logical.Expand:
 		return estimateOf(n.Projections[0][at], s.columnsOf(n.Input))
 	case *logical.Window, *logical.Generate:
-		if input := logical.Inputs(p)[0]; at < len(input.Output()) {
+		if input := logical.Inputs(p)[0]; s.position(input, id) >= 0 {
 			return s.column(input, id)
 		}
 	case *logical.Union:
@@ -109,11 +109,11 @@ func (s *Estimates) deriveColumn(p logical.Plan, id logical.ColumnID, rows float
 	return unknownColumn(rows)
 }
 
-func scannedColumn(n *logical.Scan, column logical.Column, rows float64) columnEstimate {
+func (s *Estimates) scannedColumn(n *logical.Scan, column logical.Column, rows float64) columnEstimate {
 	c := unknownColumn(rows)
 	c.table = n
 	all := n.Source.Statistics().Columns
-	at := slices.IndexFunc(n.Source.Schema(), func(f types.Field) bool { return f.Name == column.Name })
+	at := s.fieldPosition(n, column.Name)
 	if at < 0 || at >= len(all) {
 		return c
 	}

@@ -1,6 +1,10 @@
 package optimizer
 
-import "github.com/flint/flint/logical"
+import (
+	"slices"
+
+	"github.com/flint/flint/logical"
+)
 
 // keyDomain returns d such that a pair of rows agrees on one key once in d times.
 func keyDomain(a, b columnEstimate) float64 {
@@ -29,20 +33,29 @@ func keysSpanned(key, c columnEstimate) float64 {
 
 // keysDomain is keyDomain for several keys. Those that link the same two tables are taken to be one compound key.
 func keysDomain(left, right []columnEstimate) float64 {
-	domain := 1.0
+	type compoundKey struct {
+		first, parts int
+		domain       float64
+	}
+	var keys []compoundKey
 	for i := range left {
-		together, first, count := 1.0, true, 0
-		for j := range left {
-			if left[j].table == left[i].table && right[j].table == right[i].table {
-				together, first, count = together*keyDomain(left[j], right[j]), first && j >= i, count+1
-			}
+		at := slices.IndexFunc(keys, func(k compoundKey) bool {
+			return left[k.first].table == left[i].table && right[k.first].table == right[i].table
+		})
+		if at < 0 {
+			at = len(keys)
+			keys = append(keys, compoundKey{first: i, domain: 1})
 		}
-		if count > 1 {
-			together = min(together, max(min(left[i].baseRows, right[i].baseRows), keyDomain(left[i], right[i])))
+		keys[at].parts++
+		keys[at].domain *= keyDomain(left[i], right[i])
+	}
+	domain := 1.0
+	for _, key := range keys {
+		if key.parts > 1 {
+			l, r := left[key.first], right[key.first]
+			key.domain = min(key.domain, max(min(l.baseRows, r.baseRows), keyDomain(l, r)))
 		}
-		if first {
-			domain *= together
-		}
+		domain *= key.domain
 	}
 	return max(domain, 1)
 }
@@ -59,7 +72,7 @@ func (s *Estimates) keyEstimates(keys []logical.Expr, p logical.Plan) []columnEs
 func (s *Estimates) columnsOfAny(plans ...logical.Plan) columnLookup {
 	return func(id logical.ColumnID) columnEstimate {
 		for _, p := range plans {
-			if logical.IndexOf(p.Output(), id) >= 0 {
+			if s.position(p, id) >= 0 {
 				return s.column(p, id)
 			}
 		}
@@ -96,13 +109,13 @@ func (s *Estimates) joinRows(n *logical.Join) float64 {
 	return left
 }
 
-func (s *Estimates) joinColumn(n *logical.Join, id logical.ColumnID) columnEstimate {
+func (s *Estimates) joinColumn(n *logical.Join, terms []logical.Expr, id logical.ColumnID) columnEstimate {
 	columns := s.columnsOfAny(n.Left, n.Right)
 	c := columns(id)
 	if n.Type != logical.Inner && n.Type != logical.LeftSemi {
 		return c
 	}
-	for _, term := range logical.Conjuncts(n.Condition) {
+	for _, term := range terms {
 		if a, b, ok := equalColumns(term); ok && (a.ID == id || b.ID == id) {
 			other := columns(a.ID + b.ID - id)
 			if c.distinct = min(c.distinct, other.distinct); other.isKey() {

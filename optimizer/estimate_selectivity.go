@@ -20,6 +20,7 @@ const (
 // selectivity returns the share of rows for which all terms hold, taking columns to be independent.
 func (s *Estimates) selectivity(terms []logical.Expr, columns columnLookup) float64 {
 	share := 1.0
+	index := newTermIndex(terms)
 	var done logical.ColumnSet
 	for _, term := range terms {
 		ref := constrained(term)
@@ -28,7 +29,7 @@ func (s *Estimates) selectivity(terms []logical.Expr, columns columnLookup) floa
 		} else if id := ref.Column.ID; !done.Has(id) {
 			done.Add(id)
 			c := columns(id)
-			own, _ := constraintsOn(terms, id, c)
+			own, _ := constraintsOn(index.about(id), id, c)
 			share *= own * (1 - c.nullShare)
 		}
 	}

@@ -25,6 +25,8 @@ type Counted struct {
 type Estimates struct {
 	nodes       map[logical.Plan]*estimate
 	definitions map[logical.CTEID]logical.Plan
+	outputs     map[logical.Plan]*logical.ColumnIndex
+	fields      map[*logical.Scan]map[string]int
 }
 
 type estimate struct {
@@ -32,6 +34,7 @@ type estimate struct {
 	meaning logical.Plan
 	rows    float64
 	columns map[logical.ColumnID]columnEstimate
+	terms   termIndex
 }
 
 // unknownRows stands in where nothing is known, and maxRows keeps products finite.
@@ -41,7 +44,10 @@ const (
 )
 
 func newEstimates() *Estimates {
-	return &Estimates{nodes: map[logical.Plan]*estimate{}, definitions: map[logical.CTEID]logical.Plan{}}
+	return &Estimates{
+		nodes: map[logical.Plan]*estimate{}, definitions: map[logical.CTEID]logical.Plan{},
+		outputs: map[logical.Plan]*logical.ColumnIndex{}, fields: map[*logical.Scan]map[string]int{},
+	}
 }
 
 // define records the shared definitions at the root of a plan.

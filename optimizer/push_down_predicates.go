@@ -24,6 +24,12 @@ func (s pusher) push(p logical.Plan, terms []logical.Expr) logical.Plan {
 		return s.filter(n, terms)
 	case *logical.Join:
 		return s.join(n, terms)
+	case *logical.Project:
+		if len(terms) >= manyTerms {
+			if pushed := s.pushDownChain(n, terms); pushed != nil {
+				return pushed
+			}
+		}
 	}
 	var staying, passing []logical.Expr
 	if len(terms) > 0 {

@@ -53,13 +53,19 @@ func WithComputed(input Producer, needed logical.ColumnSet, exprs []logical.Expr
 	all := logical.Refs(kept.Columns)
 	columns := slices.Clone(kept.Columns)
 	positions := make([]int, len(exprs))
+	var known logical.ExprMap[int]
+	for i, ref := range all {
+		known.Add(ref, i)
+	}
 	for i, e := range exprs {
-		positions[i] = slices.IndexFunc(all, func(other logical.Expr) bool { return logical.Same(e, other) })
-		if positions[i] < 0 || !logical.IsDeterministic(e) {
-			positions[i] = len(all)
+		at, ok := known.Get(e)
+		if !ok || !logical.IsDeterministic(e) {
+			at = len(all)
+			known.Add(e, at)
 			all = append(all, e)
 			columns = append(columns, logical.Column{Type: e.Type()})
 		}
+		positions[i] = at
 	}
 	return Project(input, all, columns), SubsetOf(columns[:len(kept.Columns)], needed), positions
 }

@@ -45,7 +45,7 @@ func (a *analyzer) aggregate(f *builtin.Function, n *unresolved.Call, s *scope) 
 	}
 	b := owner.block
 	for _, e := range exprs {
-		if b.reads(e, logical.SetOf(b.results)) || b.reads(e, b.windowColumns()) {
+		if b.reads(e, b.resultColumns) || b.reads(e, b.windowColumns) {
 			return a.fail(types.UnsupportedFeature+".LATERAL_COLUMN_ALIAS_IN_AGGREGATE_FUNC",
 				"%s reads an item that is computed after the aggregation", n.Name)
 		}
@@ -62,21 +62,21 @@ func (a *analyzer) aggregate(f *builtin.Function, n *unresolved.Call, s *scope) 
 }
 
 func (a *analyzer) addAggregate(b *block, call logical.AggregateCall, result types.Type) logical.Column {
-	key := &logical.Call{
-		Function: call.Function, Args: append([]logical.Expr{logical.Bool(call.Distinct), cmp.Or(call.Filter, logical.True)}, call.Args...),
-	}
+	key := callKey(call)
 	if column, ok := b.resultOf.Get(key); ok {
 		return column
 	}
 	column := a.IDs.Column(call.Function.Name, result)
 	b.resultOf.Add(key, column)
+	b.resultColumns.Add(column.ID)
 	b.calls, b.results = append(b.calls, call), append(b.results, column)
 	return column
 }
 
-func sameCall(x, y logical.AggregateCall) bool {
-	return x.Function == y.Function && x.Distinct == y.Distinct && logical.Same(x.Filter, y.Filter) &&
-		slices.EqualFunc(x.Args, y.Args, logical.Same)
+// callKey writes a call as a scalar one, which can be looked up.
+func callKey(call logical.AggregateCall) logical.Expr {
+	clauses := []logical.Expr{logical.Bool(call.Distinct), cmp.Or(call.Filter, logical.True)}
+	return &logical.Call{Function: call.Function, Args: append(clauses, call.Args...)}
 }
 
 // ownerOf returns the innermost scope whose input the expressions read. An aggregate belongs to that scope's query.

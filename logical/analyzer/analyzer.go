@@ -115,6 +115,8 @@ type analyzer struct {
 	slots                         map[slot]logical.Column
 	// subqueries holds the plans of subqueries, whose outer columns are part of their names.
 	subqueries map[unresolved.Expr]logical.Plan
+	// wideStructs holds the positions of the fields of structs that have many, by name in lower case.
+	wideStructs map[types.Type]map[string][]int
 }
 
 // surroundings is what a plan node sees besides its inputs.
@@ -122,7 +124,7 @@ type surroundings struct {
 	catalog Catalog
 	// outer is the scope of the expression or lateral join that the node is inside of.
 	outer      *scope
-	ctes       *cte
+	ctes       *cteScope
 	parameters *unresolved.Parameters
 	hints      []*joinHint
 	// expanding names the views and functions that the node is inside of.
@@ -136,6 +138,7 @@ func newAnalyzer(ctx context.Context, query *Query) (*analyzer, surroundings) {
 		resolved: map[*unresolved.As]*relation{},
 		slots:    map[slot]logical.Column{}, subqueries: map[unresolved.Expr]logical.Plan{},
 		forms: map[unresolved.Expr]*form{}, standIns: map[*unresolved.Call]logical.Expr{},
+		wideStructs: map[types.Type]map[string][]int{},
 	}
 	return a, surroundings{catalog: query.Catalog, parameters: &query.Parameters}
 }

@@ -25,6 +25,9 @@ type block struct {
 	windows    []*logical.Window
 	generators []*logical.Generate
 	subqueries []knownSubquery
+	// windowColumns holds the results of windows, and windowResults finds the call that gives each.
+	windowColumns logical.ColumnSet
+	windowResults map[windowFraming]*logical.ExprMap[logical.Column]
 
 	// plan is what has been built so far, and columns what later nodes may read of it.
 	plan    logical.Plan
@@ -92,23 +95,16 @@ func (b *block) reads(e logical.Expr, columns logical.ColumnSet) bool {
 			logical.EachReference(b.pending[c.ID], visit)
 		}
 	}
-	if columns.Len() > 0 {
+	if !columns.IsEmpty() {
 		logical.EachReference(e, visit)
 	}
 	return found
 }
 
-func (b *block) windowColumns() (set logical.ColumnSet) {
-	for _, w := range b.windows {
-		set.AddAll(logical.SetOf(w.Columns))
-	}
-	return set
-}
-
 // need computes whatever the expressions read that is not there yet.
 func (b *block) need(exprs ...logical.Expr) {
 	read := logical.References(exprs...)
-	if read.Overlaps(b.windowColumns()) {
+	if read.Overlaps(b.windowColumns) {
 		b.emitWindows()
 	}
 	var wanted []logical.Expr
@@ -176,6 +172,7 @@ func (b *block) emitFilter(condition logical.Expr) {
 func (b *block) emitWindows() {
 	windows := b.windows
 	b.windows = nil
+	b.windowColumns = logical.ColumnSet{}
 	for _, w := range windows {
 		b.need(logical.Exprs(w)...)
 		w.Input = b.plan

@@ -1,6 +1,7 @@
 package analyzer
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -11,7 +12,7 @@ import (
 
 const errRecursiveReference types.ErrorClass = "INVALID_RECURSIVE_REFERENCE"
 
-// cte is a named query, in a list of those that are in reach.
+// cte is a named query.
 type cte struct {
 	name string
 	id   logical.CTEID
@@ -19,16 +20,36 @@ type cte struct {
 	columns []logical.Column
 	hint    logical.JoinHint
 	reads   int
-	earlier *cte
 }
 
-func (c *cte) find(name []string) *cte {
-	for ; c != nil && len(name) == 1; c = c.earlier {
-		if strings.EqualFold(c.name, name[0]) {
+// cteScope holds the named queries of one WITH that are resolved so far, and leads to those around it. It may be nil.
+type cteScope struct {
+	// byName has keys in lower case.
+	byName map[string]*cte
+	outer  *cteScope
+}
+
+func newCTEScope(outer *cteScope) *cteScope { return &cteScope{map[string]*cte{}, outer} }
+
+func (s *cteScope) add(c *cte) { s.byName[strings.ToLower(c.name)] = c }
+
+func (s *cteScope) find(name []string) *cte {
+	for ; s != nil && len(name) == 1; s = s.outer {
+		if c := s.byName[strings.ToLower(name[0])]; c != nil {
 			return c
 		}
 	}
 	return nil
+}
+
+func (s *cteScope) names() []string {
+	var names []string
+	for ; s != nil; s = s.outer {
+		for _, key := range slices.Sorted(maps.Keys(s.byName)) {
+			names = append(names, s.byName[key].name)
+		}
+	}
+	return names
 }
 
 func (a *analyzer) readCTE(c *cte) *relation {
@@ -47,6 +68,7 @@ func (a *analyzer) with(n *unresolved.With, in surroundings, body func(unresolve
 	definitions, ctes := make([]logical.Plan, len(n.CTEs)), make([]*cte, len(n.CTEs))
 	hints := in.hints
 	in.hints = nil
+	in.ctes = newCTEScope(in.ctes)
 	for i, named := range n.CTEs {
 		var r *relation
 		if n.Recursive {
@@ -54,8 +76,9 @@ func (a *analyzer) with(n *unresolved.With, in surroundings, body func(unresolve
 		} else {
 			r = a.renamed(a.plan(named.Plan, in), named.Columns)
 		}
-		in.ctes = &cte{name: named.Name, id: a.IDs.CTE(), columns: a.fresh(r), hint: r.hint, earlier: in.ctes}
-		definitions[i], ctes[i] = a.exact(r), in.ctes
+		ctes[i] = &cte{name: named.Name, id: a.IDs.CTE(), columns: a.fresh(r), hint: r.hint}
+		definitions[i] = a.exact(r)
+		in.ctes.add(ctes[i])
 	}
 	in.hints = hints
 	r := body(n.Body, in)
@@ -70,8 +93,9 @@ func (a *analyzer) with(n *unresolved.With, in surroundings, body func(unresolve
 
 // recursive resolves a query that may read itself.
 func (a *analyzer) recursive(named unresolved.CTE, in surroundings) *relation {
-	self := &cte{name: named.Name, id: a.IDs.CTE(), earlier: in.ctes}
-	in.ctes = self
+	self := &cte{name: named.Name, id: a.IDs.CTE()}
+	in.ctes = newCTEScope(in.ctes)
+	in.ctes.add(self)
 	var resolve func(p unresolved.Plan, in surroundings) *relation
 	resolve = func(p unresolved.Plan, in surroundings) *relation {
 		switch n := p.(type) {

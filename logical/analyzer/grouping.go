@@ -29,6 +29,8 @@ type aggregation struct {
 	sets    [][]int
 	calls   []logical.AggregateCall
 	results []logical.Column
+	// resultColumns is results as a set.
+	resultColumns logical.ColumnSet
 	// resultOf finds a call, written as a scalar one, among calls.
 	resultOf logical.ExprMap[logical.Column]
 	flags    []groupingFlag
@@ -83,9 +85,9 @@ func (a *analyzer) fewEnoughSets(count int) bool {
 }
 
 func (a *analyzer) groupByAll(b *block) {
-	results, input := logical.SetOf(b.results), logical.SetOf(b.columns)
+	input := logical.SetOf(b.columns)
 	for _, it := range b.items {
-		if !b.reads(it.expr, results) && !b.reads(it.expr, b.windowColumns()) {
+		if !b.reads(it.expr, b.resultColumns) && !b.reads(it.expr, b.windowColumns) {
 			a.addKey(b, b.inlined(it.expr))
 		}
 	}
@@ -136,12 +138,12 @@ func (a *analyzer) groupKey(e unresolved.Expr, s *scope) logical.Expr {
 	} else {
 		return placeholder
 	}
-	late := b.windowColumns()
+	late := b.windowColumns.Clone()
 	for _, g := range b.generators {
 		late.AddAll(logical.SetOf(g.Columns))
 	}
 	switch {
-	case b.reads(key, logical.SetOf(b.results)):
+	case b.reads(key, b.resultColumns):
 		return a.fail(aggregateInKey, "GROUP BY cannot take an aggregate function")
 	case b.reads(key, logical.SetOf(mapped(b.flags, func(f groupingFlag) logical.Column { return f.column }))):
 		return a.fail(errGroupingPlace, "GROUP BY cannot take grouping or grouping_id")

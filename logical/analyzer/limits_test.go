@@ -18,7 +18,9 @@ import (
 func analyze(ctx context.Context, text string) error {
 	statement, err := sql.Parse(text)
 	if query, ok := statement.(*unresolved.Query); ok {
-		_, err = analyzer.Analyze(ctx, query.Plan, &analyzer.Query{Env: kernel.NewEnv(conf.Settings{}), IDs: &logical.IDs{}})
+		env := kernel.NewEnv(conf.Settings{})
+		env.ParseType = sql.ParseTypeOrSchema
+		_, err = analyzer.Analyze(ctx, query.Plan, &analyzer.Query{Env: env, IDs: &logical.IDs{}})
 	}
 	return err
 }

@@ -208,13 +208,36 @@ func (a *analyzer) field(e logical.Expr, name string) logical.Expr {
 	case t.Kind() != types.KindStruct:
 		return a.fail("INVALID_EXTRACT_BASE_FIELD_TYPE", "a value of the type %s has no field %s", t, quoted(name))
 	}
-	index := t.Fields().Index(name)
-	if index < 0 {
+	found := a.fieldsCalled(t, name)
+	if len(found) == 0 {
 		names := mapped(t.Fields(), func(f types.Field) []string { return []string{f.Name} })
 		return a.fail("FIELD_NOT_FOUND", "there is no field %s%s", quoted(name), suggest([]string{name}, names))
 	}
-	if t.Fields()[index+1:].Index(name) >= 0 {
+	if len(found) > 1 {
 		return a.fail("AMBIGUOUS_REFERENCE_TO_FIELDS", "%s has several fields called %s", t, quoted(name))
 	}
-	return &logical.GetField{Input: e, Index: index}
+	return &logical.GetField{Input: e, Index: found[0]}
+}
+
+// fieldsCalled returns the positions of the fields of a struct that have a name.
+func (a *analyzer) fieldsCalled(t types.Type, name string) []int {
+	const fewFields = 64
+	if len(t.Fields()) <= fewFields {
+		var found []int
+		for i, f := range t.Fields() {
+			if strings.EqualFold(f.Name, name) {
+				found = append(found, i)
+			}
+		}
+		return found
+	}
+	if a.wideStructs[t] == nil {
+		positions := map[string][]int{}
+		for i, f := range t.Fields() {
+			key := strings.ToLower(f.Name)
+			positions[key] = append(positions[key], i)
+		}
+		a.wideStructs[t] = positions
+	}
+	return a.wideStructs[t][strings.ToLower(name)]
 }

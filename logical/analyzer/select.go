@@ -50,7 +50,7 @@ func (a *analyzer) selectQuery(n *unresolved.Select, tail []unresolved.Plan, in 
 	var later clauses
 	if n.Having != nil {
 		later.having = a.explicitCast(a.expr(n.Having, clause("HAVING", keysFirst, false)), types.Boolean, false)
-		if b.reads(later.having, b.windowColumns()) {
+		if b.reads(later.having, b.windowColumns) {
 			a.fail(types.UnsupportedFeature+".LATERAL_COLUMN_ALIAS_IN_AGGREGATE_WITH_WINDOW_AND_HAVING",
 				"HAVING cannot read a window function; use QUALIFY")
 		}
@@ -182,7 +182,7 @@ func (a *analyzer) pipeAggregate(n *unresolved.Select, s *scope) {
 	keys := len(b.items)
 	a.selectList(n.Items, s)
 	for _, it := range b.items[keys:] {
-		if !b.reads(it.expr, logical.SetOf(b.results)) {
+		if !b.reads(it.expr, b.resultColumns) {
 			a.fail(errPipeLacksAggregate,
 				"%s is not an aggregate; move it to GROUP BY", quoted(it.column.Name))
 		}

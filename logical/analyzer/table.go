@@ -38,9 +38,7 @@ func (a *analyzer) table(name []string, in surroundings) *relation {
 		}
 		known = in.catalog.RelationNames(a.ctx)
 	}
-	for c := in.ctes; c != nil; c = c.earlier {
-		known = append(slices.Clip(known), c.name)
-	}
+	known = slices.Concat(known, in.ctes.names())
 	return a.failPlan("TABLE_OR_VIEW_NOT_FOUND", "there is no table or view %s%s",
 		quoted(name...), suggestWord(name[len(name)-1], known))
 }

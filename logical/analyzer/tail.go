@@ -143,7 +143,7 @@ func (a *analyzer) overItems(b *block, node logical.Plan) logical.Plan {
 		}
 	}
 	selected, below := logical.SetOf(columnsOf(b.output.attributes)), logical.SetOf(b.columns)
-	below.AddAll(b.windowColumns())
+	below.AddAll(b.windowColumns)
 	var rewrite func(logical.Expr) logical.Expr
 	rewrite = func(e logical.Expr) logical.Expr {
 		if column, ok := items.Get(e); ok && !a.fold(e).foldable {

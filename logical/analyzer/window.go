@@ -53,7 +53,7 @@ func (a *analyzer) window(f *builtin.Function, n *unresolved.Call, s *scope) log
 		}
 	}
 	w.Calls, w.Columns = []logical.WindowCall{call}, []logical.Column{a.IDs.Column(f.Name, result)}
-	earlier, isNested := b.windowColumns(), false
+	earlier, isNested := b.windowColumns, false
 	for _, e := range logical.Exprs(w) {
 		logical.EachReference(e, func(c logical.Column) {
 			if isNested = isNested || earlier.Has(c.ID); b.reads(b.pending[c.ID], earlier) {
@@ -65,14 +65,16 @@ func (a *analyzer) window(f *builtin.Function, n *unresolved.Call, s *scope) log
 		return placeholder
 	}
 	a.texts[n] = a.windowText(n, spec, call)
+	var shared *logical.Window
 	if !isNested {
-		if column, ok := b.joinWindow(w); ok {
-			return column.Ref()
-		}
+		shared = b.windowLike(w)
 	}
-	a.countCostly()
-	b.windows = append(b.windows, w)
-	return w.Columns[0].Ref()
+	if shared == nil {
+		a.countCostly()
+		shared = &logical.Window{PartitionBy: w.PartitionBy, OrderBy: w.OrderBy}
+		b.windows = append(b.windows, shared)
+	}
+	return b.addWindowCall(shared, call, w.Columns[0]).Ref()
 }
 
 func (s *scope) place() string {
@@ -82,22 +84,41 @@ func (s *scope) place() string {
 	return s.clause
 }
 
-// joinWindow takes a Window of one call, and joins it to another over the same rows if there is one.
-func (b *block) joinWindow(w *logical.Window) (logical.Column, bool) {
-	call := w.Calls[0]
+// windowLike returns the block's window with the same partitions and order as w, or nil.
+func (b *block) windowLike(w *logical.Window) *logical.Window {
 	for _, other := range b.windows {
-		if !slices.EqualFunc(w.PartitionBy, other.PartitionBy, logical.Same) || !slices.EqualFunc(w.OrderBy, other.OrderBy, sameKey) {
-			continue
+		if slices.EqualFunc(w.PartitionBy, other.PartitionBy, logical.Same) && slices.EqualFunc(w.OrderBy, other.OrderBy, sameKey) {
+			return other
 		}
-		for i, known := range other.Calls {
-			if sameCall(call.AggregateCall, known.AggregateCall) && call.IgnoreNulls == known.IgnoreNulls && call.Frame == known.Frame {
-				return other.Columns[i], true
-			}
-		}
-		other.Calls, other.Columns = append(other.Calls, call), append(other.Columns, w.Columns[0])
-		return w.Columns[0], true
 	}
-	return logical.Column{}, false
+	return nil
+}
+
+// windowFraming is what tells apart window calls with the same function and arguments.
+type windowFraming struct {
+	window      *logical.Window
+	frame       logical.Frame
+	ignoreNulls bool
+}
+
+// addWindowCall returns the column in which w has the result of a call. If the call is new, that is the given column.
+func (b *block) addWindowCall(w *logical.Window, call logical.WindowCall, column logical.Column) logical.Column {
+	if b.windowResults == nil {
+		b.windowResults = map[windowFraming]*logical.ExprMap[logical.Column]{}
+	}
+	framing := windowFraming{w, call.Frame, call.IgnoreNulls}
+	if b.windowResults[framing] == nil {
+		b.windowResults[framing] = &logical.ExprMap[logical.Column]{}
+	}
+	results, key := b.windowResults[framing], callKey(call.AggregateCall)
+	if known, ok := results.Get(key); ok {
+		return known
+	}
+	results.Add(key, column)
+	b.windowColumns.Add(column.ID)
+	w.Calls = append(w.Calls, call)
+	w.Columns = append(w.Columns, column)
+	return column
 }
 
 func sameKey(x, y logical.SortKey) bool {

@@ -3,6 +3,7 @@ package eval
 import (
 	"cmp"
 
+	"github.com/flint/flint/internal/memory"
 	"github.com/flint/flint/internal/vector"
 	"github.com/flint/flint/logical"
 	"github.com/flint/flint/types"
@@ -11,7 +12,7 @@ import (
 // compiler builds nodes in the order in which they will run. It keeps its first error, and carries on.
 type compiler struct {
 	Context
-	positions map[logical.ColumnID]int
+	input *logical.ColumnIndex
 	// computed holds what is sure to have been computed, for all rows, by the time that the next node runs.
 	computed logical.ExprMap[*remembered]
 	facts    map[logical.Expr]facts
@@ -23,16 +24,28 @@ type compiler struct {
 }
 
 func newCompiler(context Context, input []logical.Column) *compiler {
-	c := &compiler{Context: context, positions: make(map[logical.ColumnID]int, len(input)), facts: map[logical.Expr]facts{}}
-	for i, column := range input {
-		c.positions[column.ID] = i
-	}
-	return c
+	return &compiler{Context: context, input: logical.NewColumnIndex(input), facts: map[logical.Expr]facts{}}
 }
 
 func (c *compiler) fail(err error) { c.err = cmp.Or(c.err, err) }
 
 func (c *compiler) scratch(t types.Type) *vector.Vector { return vector.NewIn(c.Arena, t) }
+
+// spare is a scratch vector that is made at its first use. Many are never used, and that of a wide struct is large.
+type spare struct {
+	arena *memory.Arena
+	typ   types.Type
+	made  *vector.Vector
+}
+
+func (c *compiler) spare(t types.Type) spare { return spare{arena: c.Arena, typ: t} }
+
+func (s *spare) vector() *vector.Vector {
+	if s.made == nil {
+		s.made = vector.NewIn(s.arena, s.typ)
+	}
+	return s.made
+}
 
 func (c *compiler) nodes(exprs []logical.Expr) []node {
 	nodes := make([]node, len(exprs))
@@ -52,12 +65,12 @@ func (c *compiler) branch() (end func()) {
 func (c *compiler) node(e logical.Expr) node {
 	switch n := e.(type) {
 	case *logical.Ref:
-		return &reference{position: c.position(n.Column), out: c.scratch(n.Type())}
+		return &reference{position: c.position(n.Column), out: c.spare(n.Type())}
 	case *logical.Literal:
 		return &literal{value: n.Value, out: vector.New(n.Type())}
 	}
 	if earlier, ok := c.computed.Get(e); ok {
-		return &recalled{earlier: earlier, out: c.scratch(e.Type())}
+		return &recalled{earlier: earlier, out: c.spare(e.Type())}
 	}
 	var compiled node
 	if entries := c.perEntry(e); entries != nil {
@@ -74,8 +87,8 @@ func (c *compiler) node(e logical.Expr) node {
 }
 
 func (c *compiler) position(column logical.Column) int {
-	position, ok := c.positions[column.ID]
-	if !ok {
+	position := c.input.Find(column.ID)
+	if position < 0 {
 		c.fail(types.InternalError.Errorf("the column %s#%d is not in the input", column.Name, column.ID))
 	}
 	return position
@@ -130,18 +143,19 @@ func (c *compiler) selector(e logical.Expr) selector {
 
 type reference struct {
 	position int
-	out      *vector.Vector
+	out      spare
 }
 
 func (r *reference) values(in *vector.Batch, rows []int32) (*vector.Vector, error) {
-	return subset(in.Columns[r.position], in, rows, r.out), nil
+	return subset(in.Columns[r.position], in, rows, &r.out), nil
 }
 
 // subset returns the given rows of a vector that has all those of a batch.
-func subset(all *vector.Vector, in *vector.Batch, rows []int32, scratch *vector.Vector) *vector.Vector {
+func subset(all *vector.Vector, in *vector.Batch, rows []int32, out *spare) *vector.Vector {
 	if len(rows) == in.Len {
 		return all
 	}
+	scratch := out.vector()
 	scratch.Gather(all, rows)
 	return scratch
 }
@@ -166,11 +180,11 @@ func (r *remembered) values(in *vector.Batch, rows []int32) (_ *vector.Vector, e
 
 type recalled struct {
 	earlier *remembered
-	out     *vector.Vector
+	out     spare
 }
 
 func (r *recalled) values(in *vector.Batch, rows []int32) (*vector.Vector, error) {
-	return subset(r.earlier.result, in, rows, r.out), nil
+	return subset(r.earlier.result, in, rows, &r.out), nil
 }
 
 // operand is a node with room to change the encoding of its result.

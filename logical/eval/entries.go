@@ -36,8 +36,9 @@ type perEntry struct {
 	results    *vector.Dictionary
 	passes     simd.Bitmap
 
-	chunk, stored, out *vector.Vector
-	selected           []int32
+	chunk       spare
+	stored, out *vector.Vector
+	selected    []int32
 }
 
 type entriesState uint8
@@ -67,7 +68,7 @@ func (c *compiler) perEntry(e logical.Expr) *perEntry {
 	return &perEntry{
 		dates: dates, mostEntries: cmp.Or(c.mostEntries, math.MaxInt),
 		position: c.position(only), expr: e, column: vector.Batch{Columns: make([]*vector.Vector, 1)},
-		chunk: c.scratch(only.Type), stored: c.scratch(e.Type()), out: c.scratch(e.Type()),
+		chunk: c.spare(only.Type), stored: c.scratch(e.Type()), out: c.scratch(e.Type()),
 		compile: func() *compiler {
 			inner := newCompiler(context, []logical.Column{only})
 			inner.inEntries = true
@@ -87,7 +88,7 @@ func (p *perEntry) coded(in *vector.Batch, rows []int32) *vector.Vector {
 // over points the inner batch at some rows of a vector.
 func (p *perEntry) over(v *vector.Vector, rows []int32) (*vector.Batch, []int32) {
 	p.column.Len = v.Len()
-	p.column.Columns[0] = subset(v, &p.column, rows, p.chunk)
+	p.column.Columns[0] = subset(v, &p.column, rows, &p.chunk)
 	p.column.Len = len(rows)
 	return &p.column, vector.Sequence(len(rows))
 }
@@ -105,8 +106,9 @@ func (p *perEntry) prepare(v *vector.Vector, rows int, compute func(entries *vec
 	if p.state == waiting && entries.Len() <= min(entriesPerRow*p.seen, p.mostEntries) {
 		p.state = ready
 		for from := 0; from < entries.Len() && p.state == ready; from += entryChunk {
-			p.chunk.Slice(entries, from, min(from+entryChunk, entries.Len()))
-			p.column.Columns[0], p.column.Len = p.chunk, p.chunk.Len()
+			chunk := p.chunk.vector()
+			chunk.Slice(entries, from, min(from+entryChunk, entries.Len()))
+			p.column.Columns[0], p.column.Len = chunk, chunk.Len()
 			if compute(&p.column, from) != nil {
 				p.state = failed
 			}
@@ -126,7 +128,7 @@ func (p *perEntry) values(in *vector.Batch, rows []int32) (*vector.Vector, error
 	if !p.prepare(v, len(rows), p.storeResults) {
 		return p.node.values(p.over(in.Columns[p.position], rows))
 	}
-	p.out.BorrowCodes(p.results, subset(v, in, rows, p.chunk).Codes())
+	p.out.BorrowCodes(p.results, subset(v, in, rows, &p.chunk).Codes())
 	return p.out, nil
 }
 
@@ -155,7 +157,7 @@ func (p *perEntry) selectTrue(in *vector.Batch, rows []int32) ([]int32, error) {
 		positions, err := p.test.selectTrue(p.over(in.Columns[p.position], rows))
 		return rowsAt(p.selected, rows, positions, in), err
 	}
-	positions := simd.SelectCodes(p.selected, subset(v, in, rows, p.chunk).Codes(), p.passes, v.Dictionary.Values.Len())
+	positions := simd.SelectCodes(p.selected, subset(v, in, rows, &p.chunk).Codes(), p.passes, v.Dictionary.Values.Len())
 	return rowsAt(positions, rows, positions, in), nil
 }
 

@@ -8,15 +8,16 @@ import (
 
 // fieldAccess reads a field of a struct, or of each struct in an array.
 type fieldAccess struct {
-	input operand
-	index int
-	out   *vector.Vector
+	input     node
+	flattened spare
+	index     int
+	out       *vector.Vector
 	// elements is the one child of out, if that is an array.
 	elements []*vector.Vector
 }
 
 func (c *compiler) field(n *logical.GetField) node {
-	f := &fieldAccess{input: c.flat(n.Input), index: n.Index, out: c.scratch(n.Type())}
+	f := &fieldAccess{input: c.node(n.Input), flattened: c.spare(n.Input.Type()), index: n.Index, out: c.scratch(n.Type())}
 	if n.Input.Type().Kind() == types.KindArray {
 		f.elements = []*vector.Vector{c.scratch(n.Type().Element())}
 	}
@@ -24,9 +25,12 @@ func (c *compiler) field(n *logical.GetField) node {
 }
 
 func (f *fieldAccess) values(in *vector.Batch, rows []int32) (*vector.Vector, error) {
-	v, err := f.input.flat(in, rows)
+	v, err := f.input.values(in, rows)
 	if err != nil {
 		return nil, err
+	}
+	if v.Encoding != vector.Flat {
+		v = v.Flat(f.flattened.vector())
 	}
 	field, structs := f.out, v
 	if f.elements != nil {

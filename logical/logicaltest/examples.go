@@ -8,4 +8,3 @@ var Exprs = []logical.Expr{
 	&logical.GetField{}, &logical.In{}, &logical.IsNull{}, &logical.Lambda{}, &logical.Literal{}, &logical.Not{},
 	&logical.Or{}, &logical.Ref{}, &logical.Subquery{}, &logical.Tentative{},
 }
-
