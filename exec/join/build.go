@@ -15,8 +15,9 @@ import (
 
 const (
 	broadcastOwner = "a broadcast join"
-	// A table of up to smallTable bytes is copied faster by one task than by one for each column.
-	smallTable = 256 << 10
+	// A table of up to smallTable bytes is copied faster by one task than by several that share out the columns.
+	smallTable   = 256 << 10
+	partsPerCore = 2
 )
 
 // startBuild starts to fill a table from the whole build side, which is a finished stage. The tables of a stage are built
@@ -33,13 +34,18 @@ func startBuild(c *operator.Compiler, table *joinTable, input *operator.StageInp
 		return
 	}
 	c.PromisedBytes += input.Bytes
-	parts := [][]int32{vector.Sequence(len(table.rows.Columns))}
+	columns := len(table.rows.Columns)
+	parts := [][]int32{vector.Sequence(columns)}
 	arenas := []*memory.Arena{table.arena}
-	if input.Bytes > smallTable && !c.Distributed && len(parts[0]) > 1 {
-		parts = slices.Collect(slices.Chunk(parts[0], 1))
-		for i, column := range table.rows.Columns {
-			arenas = append(arenas, c.SharedArena(broadcastOwner))
-			table.rows.Columns[i] = vector.NewIn(arenas[i+1], column.Type)
+	if input.Bytes > smallTable && !c.Distributed && columns > 1 {
+		// Each part reads the whole side, so their number must not grow with the columns.
+		parts = slices.Collect(slices.Chunk(parts[0], 1+(columns-1)/(partsPerCore*c.Executor.Cores())))
+		for _, part := range parts {
+			arena := c.SharedArena(broadcastOwner)
+			arenas = append(arenas, arena)
+			for _, at := range part {
+				table.rows.Columns[at] = vector.NewIn(arena, table.rows.Columns[at].Type)
+			}
 		}
 	}
 	c.InBackground(func() error {

@@ -67,6 +67,9 @@ func (j *chunkedJoin) load() error {
 		j.table = newJoinTable(j.joinShape, j.arena)
 	}
 	j.table.reset()
+	if j.values != nil {
+		j.values.forget()
+	}
 	isFull, err := j.fill()
 	if err != nil {
 		return err
@@ -85,14 +88,13 @@ func (j *chunkedJoin) load() error {
 }
 
 func (j *chunkedJoin) fill() (isFull bool, _ error) {
-	indexBytesPerRow := bytesPerJoinEntry + bytesPerInequality*int64(len(j.inequalities))
 	for {
 		batch, err := j.buildRows.Next()
 		if batch == nil || err != nil {
 			return false, err
 		}
 		j.table.rows.AppendAll(batch)
-		if j.task.MustSpill(j.arena, indexBytesPerRow*j.table.rows.Rows()) {
+		if j.task.MustSpill(j.arena, j.table.indexBytes()) {
 			return true, nil
 		}
 	}

@@ -9,8 +9,13 @@
 //   - A shuffled hash join has a hash table of one partition, or of as much of it as fits.
 //   - A merge join holds a few batches of its sorted input, and walks their keys in step with the other side's.
 //
-// With inequalities, the rows of each key are sorted, and searched for the stretch that may match (range.go). With
-// neither an equality nor an inequality, every pair is tested.
+// Where a key has many rows, or there is no key, the residual may allow most pairs to go untested (search.go). It is
+// still tested on those that are listed, so a search only has to find every match, and each once.
+//
+//   - For inequalities, the rows of each key are sorted, and searched for the stretch that may match (range.go).
+//   - For an OR of equalities, array_contains and NOT IN, rows are found by hashes of what must be equal (lookup.go).
+//   - If a join only asks whether a row has a match, it tries a few partners first, or passes over those that have
+//     one. Under a lone <>, two values of each key stand for all (difference.go).
 //
 // A broadcast table may hold the preserved side of an outer join, since all tasks of one process share it.
 package join

@@ -15,8 +15,11 @@ type joinShape struct {
 	*physical.Join
 	build, probe joinSide
 	residual     logical.Expr
-	inequalities []inequality
 	columns      []logical.Column
+	// These are what the residual allows a table to be searched by. Any may be nil.
+	inequalities []inequality
+	lookup       *lookup
+	difference   logical.Expr
 	// marksBuild and marksProbe say which side's rows come out for whether they had a match.
 	marksBuild, marksProbe bool
 }
@@ -78,11 +81,36 @@ func shapeOf(c *operator.Compiler, n *physical.Join, needed logical.ColumnSet) *
 		s.build, s.probe = s.probe, s.build
 		s.marksProbe = n.Type.KeepsUnmatchedRight()
 	}
-	s.inequalities = inequalitiesOf(s.residual, s.build.Columns, s.probe.Columns)
+	if s.residual != nil && logical.IsDeterministic(s.residual) {
+		s.findSearches()
+	}
 	if n.Type == logical.Existence {
 		s.columns = append(s.columns, n.Exists)
 	}
 	return s
+}
+
+func (s *joinShape) findSearches() {
+	terms := logical.Conjuncts(s.residual)
+	both := sides{build: logical.SetOf(s.build.tested.Columns), probe: logical.SetOf(s.probe.tested.Columns)}
+	s.inequalities = both.inequalitiesOf(terms)
+	s.lookup = both.lookupOf(terms)
+	if s.firstIsEnough() {
+		s.difference = differenceOf(terms, both.probe, both.build)
+	} else if s.onlyMarksBuild() {
+		s.difference = differenceOf(terms, both.build, both.probe)
+	}
+}
+
+// firstIsEnough reports whether all that the join asks is whether each row of the probe side has a match.
+func (s *joinShape) firstIsEnough() bool { return s.marksProbe && !s.Type.GivesPairs() }
+
+// onlyMarksBuild is the same for the build side.
+func (s *joinShape) onlyMarksBuild() bool { return s.marksBuild && !s.Type.GivesPairs() }
+
+// maySearch reports whether there is a better way than to test all rows of a key.
+func (s *joinShape) maySearch() bool {
+	return len(s.inequalities) > 0 || s.lookup != nil || s.residual != nil && !s.Type.GivesPairs()
 }
 
 // keepsUnmatchedProbe reports whether the probe side has to be read even if the build side is empty.

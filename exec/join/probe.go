@@ -38,7 +38,11 @@ type prober struct {
 	table  *joinTable
 	finder keyFinder
 	test   *eval.Predicate
-	ranges *rangeFinder
+	// These serve a table that is searched. Each is nil unless the residual allows it.
+	ranges  *rangeFinder
+	lookups *lookupFinder
+	values  *valueFilter
+	search
 	// padsInOrder makes an outer join give each unmatched row in its place, rather than after the pairs of its batch.
 	padsInOrder bool
 
@@ -79,6 +83,12 @@ func newProber(t *operator.Task, shape *joinShape) *prober {
 	if len(shape.inequalities) > 0 {
 		p.ranges = newRangeFinder(t, shape)
 	}
+	if shape.lookup != nil {
+		p.lookups = newLookupFinder(t, shape)
+	}
+	if shape.difference != nil && shape.onlyMarksBuild() {
+		p.values = newValueFilter(t, shape)
+	}
 	return p
 }
 
@@ -88,6 +98,7 @@ func (p *prober) start(source operator.Source, pass probePass) {
 	p.found = pairs{}
 	p.position = 0
 	p.given = 0
+	p.abandon()
 	if pass == firstPass {
 		p.history = p.history[:0]
 	}
@@ -156,8 +167,8 @@ func (p *prober) lookUp() {
 	p.hit = 0
 	p.paired = 0
 	p.padded = 0
-	if p.ranges != nil {
-		p.ranges.start(p.batch, p.table)
+	if p.table.isSearched {
+		p.startSearch()
 	}
 	if p.marksProbe {
 		p.prepareFlags(n)
@@ -309,8 +320,11 @@ func (p *prober) nextCandidates() pairs {
 		}
 		return pairs{probe: p.hits, build: p.ids}
 	}
+	if t.isSearched {
+		return p.searchCandidates()
+	}
 	room := p.task.BatchRows
-	firstIsEnough := p.marksProbe && !p.Type.GivesPairs()
+	firstIsEnough := p.firstIsEnough()
 	p.candidates = pairs{probe: vector.Sized(p.candidates.probe, room), build: vector.Sized(p.candidates.build, room)}
 	probeRows := p.candidates.probe
 	buildRows := p.candidates.build
@@ -320,11 +334,7 @@ func (p *prober) nextCandidates() pairs {
 		if firstIsEnough && p.matched[row] {
 			continue
 		}
-		from, to := t.starts[id], t.starts[id+1]
-		if p.ranges != nil && p.ranges.usable {
-			from, to = p.ranges.narrow(t, row, from, to)
-		}
-		partners := t.order[from+p.paired : to]
+		partners := t.order[t.starts[id]+p.paired : t.starts[id+1]]
 		fitting := partners[:min(len(partners), room-n)]
 		for _, partner := range fitting {
 			probeRows[n], buildRows[n] = row, partner

@@ -11,7 +11,6 @@ import (
 	"github.com/flint/flint/internal/sorting"
 	"github.com/flint/flint/internal/vector"
 	"github.com/flint/flint/logical"
-	"github.com/flint/flint/logical/eval"
 	"github.com/flint/flint/optimizer"
 )
 
@@ -31,20 +30,13 @@ type inequality struct {
 }
 
 // inequalitiesOf returns first one whose value is bounded from both sides, if there is one.
-func inequalitiesOf(residual logical.Expr, build, probe []logical.Column) (found []inequality) {
-	if residual == nil || !logical.IsDeterministic(residual) {
-		return nil
-	}
-	isOver := func(e logical.Expr, columns []logical.Column) bool {
-		read := logical.References(e)
-		return read.Len() > 0 && read.SubsetOf(logical.SetOf(columns)) && !e.Type().IsNested()
-	}
-	for _, term := range logical.Conjuncts(residual) {
+func (s sides) inequalitiesOf(terms []logical.Expr) (found []inequality) {
+	for _, term := range terms {
 		n, ok := term.(*logical.Compare)
-		ok = ok && n.Op >= logical.Less && n.Op <= logical.GreaterOrEqual && n.Left.Type() == n.Right.Type()
-		if ok && isOver(n.Left, build) && isOver(n.Right, probe) {
+		ok = ok && n.Op >= logical.Less && n.Op <= logical.GreaterOrEqual && n.Left.Type() == n.Right.Type() && !n.Left.Type().IsNested()
+		if ok && s.areBuildAndProbe(n.Left, n.Right) {
 			found = append(found, inequality{n.Left, n.Right, n.Op <= logical.LessOrEqual})
-		} else if ok && isOver(n.Right, build) && isOver(n.Left, probe) {
+		} else if ok && s.areBuildAndProbe(n.Right, n.Left) {
 			found = append(found, inequality{n.Right, n.Left, n.Op > logical.LessOrEqual})
 		} else if optimizer.CanFail(term) {
 			break // it has to see the pairs that later terms would drop
@@ -59,27 +51,6 @@ func inequalitiesOf(residual logical.Expr, build, probe []logical.Column) (found
 	return found[:min(len(found), maxInequalities)]
 }
 
-// wordsOf returns for each inequality a word for each row, which orders as one side's value does but for ties; and
-// false if a value cannot be computed. That need not fail the join, whose residual may never come to that row.
-func wordsOf(words [][]uint64, p *eval.Projection, rows *vector.Batch, orders []sorting.Order, s *wordScratch) bool {
-	computed, err := p.Eval(rows)
-	if err != nil {
-		return false
-	}
-	for i, v := range computed.Columns {
-		if len(s.flat) == i {
-			s.flat = append(s.flat, vector.New(v.Type))
-		}
-		words[i] = append(words[i], s.prefixes.Of(v.Flat(s.flat[i]), orders[i])...)
-	}
-	return true
-}
-
-type wordScratch struct {
-	prefixes sorting.Prefixes
-	flat     []*vector.Vector
-}
-
 // hasManyPartners judges by the rows that share a key with the average row.
 func (t *joinTable) hasManyPartners() bool {
 	var pairs int64
@@ -92,29 +63,15 @@ func (t *joinTable) hasManyPartners() bool {
 
 // sortPartners orders the rows of each key by the first inequality, and makes the envelopes. An envelope ascends within
 // each key. For a value that must be below another, it is the least from each row on, and otherwise the greatest so far.
-func (t *joinTable) sortPartners(env *kernel.Env) error {
+// If a value cannot be computed, it makes none.
+func (t *joinTable) sortPartners(env *kernel.Env) {
 	n, terms := t.rows.Len, t.shape.inequalities
 	words := make([][]uint64, len(terms))
-	exprs := make([]logical.Expr, len(terms))
-	orders := make([]sorting.Order, len(terms))
 	for i, term := range terms {
-		// A NULL matches nothing, so it gets the word that leaves the envelope alone.
-		orders[i].NullsFirst = !term.below
-		exprs[i] = term.build
-		words[i] = memory.Make[uint64](t.arena, n)[:0]
+		words[i] = memory.Make[uint64](t.arena, n)
 		defer memory.Free(t.arena, words[i])
-	}
-	projection, err := eval.Context{Env: env}.Projection(exprs, t.shape.build.Columns)
-	if err != nil {
-		return err
-	}
-	const stretch = 1 << 12
-	var scratch wordScratch
-	window := vector.NewBatch(nil, logical.TypesOf(t.shape.build.Columns))
-	for from := 0; from < n; from += stretch {
-		window.Slice(t.rows, from, min(from+stretch, n))
-		if !wordsOf(words, projection, window, orders, &scratch) {
-			return nil
+		if !t.fillWords(env, term, words[i]) {
+			return
 		}
 	}
 	sorter := sorting.Sorter{Arena: t.arena}
@@ -130,7 +87,26 @@ func (t *joinTable) sortPartners(env *kernel.Env) error {
 		}
 		t.envelopes = append(t.envelopes, envelope)
 	}
-	return nil
+}
+
+// fillWords gives each row a word that orders as its side of an inequality does, and reports whether it could. It adds
+// the inequality's entry to rankings.
+func (t *joinTable) fillWords(env *kernel.Env, term inequality, words []uint64) bool {
+	// A NULL matches nothing, so it gets the word that leaves the envelope alone.
+	order := sorting.Order{NullsFirst: !term.below}
+	if !hasExactWords(term.build.Type()) {
+		values := t.valuesOf(env, term.build)
+		if values != nil {
+			t.rankings = append(t.rankings, newRanking(t.arena, values, order, words))
+		}
+		return values != nil
+	}
+	t.rankings = append(t.rankings, nil)
+	var prefixes sorting.Prefixes
+	return t.eachStretch(env, []logical.Expr{term.build}, func(from int, values []*vector.Vector) bool {
+		copy(words[from:], prefixes.Of(values[0], order))
+		return true
+	})
 }
 
 func makeAscending(words []uint64, byLowering bool) {
@@ -145,9 +121,9 @@ func makeAscending(words []uint64, byLowering bool) {
 
 // rangeFinder is one task's means of narrowing the partners of its rows to those that the inequalities may allow.
 type rangeFinder struct {
-	values *eval.Projection
-	orders []sorting.Order
-	wordScratch
+	computed operands
+	orders   []sorting.Order
+	prefixes sorting.Prefixes
 	// words has those of the batch at hand, if usable is set.
 	words  [][]uint64
 	usable bool
@@ -160,15 +136,23 @@ func newRangeFinder(t *operator.Task, shape *joinShape) *rangeFinder {
 		exprs = append(exprs, term.probe)
 		f.orders = append(f.orders, sorting.Order{NullsFirst: term.below})
 	}
-	f.values = t.Projection(exprs, shape.probe.Columns)
+	f.computed.projection = t.Projection(exprs, shape.probe.Columns)
 	return f
 }
 
 func (f *rangeFinder) start(batch *vector.Batch, table *joinTable) {
-	for i := range f.words {
-		f.words[i] = f.words[i][:0]
+	f.usable = len(table.envelopes) > 0 && f.computed.compute(batch)
+	for i := 0; f.usable && i < len(f.words); i++ {
+		values, ranks := f.computed.values[i], table.rankings[i]
+		if ranks == nil {
+			f.words[i] = append(f.words[i][:0], f.prefixes.Of(values, f.orders[i])...)
+			continue
+		}
+		f.words[i] = vector.Sized(f.words[i], batch.Len)
+		for row := range f.words[i] {
+			f.words[i][row] = ranks.wordOf(values, row, f.orders[i])
+		}
 	}
-	f.usable = len(table.envelopes) > 0 && wordsOf(f.words, f.values, batch, f.orders, &f.wordScratch)
 }
 
 // narrow takes and returns positions in the table's order.

@@ -2,6 +2,7 @@ package join
 
 import (
 	"slices"
+	"sync"
 	"sync/atomic"
 
 	"github.com/flint/flint/exec/operator"
@@ -29,8 +30,20 @@ type joinTable struct {
 	// unique means that starts is not needed, and inOrder that order is not either.
 	unique, inOrder bool
 	hasNullKey      bool
+	// isSearched is set if keys have so many rows that a prober had better search them. What follows serves that.
+	isSearched bool
 	// envelopes has one for each inequality, by position in order; or none, if the rows of a key are not sorted.
 	envelopes [][]uint64
+	// rankings has one for each inequality, which is nil if its values have words of their own.
+	rankings []*ranking
+	// settled has an entry for each key, if the join only marks the table's rows.
+	settled []settledEnds
+	// computed has the values of parts of the residual, for each row.
+	computed map[logical.Expr]*vector.Vector
+	// indexes serve the lookup. They are made while tasks probe, so mu guards them, and from then on the arena too.
+	mu      sync.Mutex
+	indexes map[nullPattern]*signatureIndex
+
 	// matched has a flag for each row; or, if the join has no residual, for each key.
 	matched []uint32
 	// dictionaries lets a column of strings come out as positions in the table.
@@ -41,6 +54,7 @@ func newJoinTable(shape *joinShape, arena *memory.Arena) *joinTable {
 	t := &joinTable{
 		shape: shape, arena: arena, rows: vector.NewBatch(arena, logical.TypesOf(shape.build.Columns)),
 		dictionaries: make([]*vector.Dictionary, len(shape.build.Columns)),
+		computed:     map[logical.Expr]*vector.Vector{}, indexes: map[nullPattern]*signatureIndex{},
 	}
 	if shape.Strategy != physical.SortMerge {
 		t.keys = keys.NewTable(arena, shape.build.keyTypes())
@@ -56,7 +70,35 @@ func (t *joinTable) reset() {
 	for _, envelope := range t.envelopes {
 		memory.Free(t.arena, envelope)
 	}
+	for _, ranks := range t.rankings {
+		if ranks != nil {
+			memory.Free(t.arena, ranks.distinct)
+		}
+	}
+	for _, index := range t.indexes {
+		index.free(t.arena)
+	}
 	t.envelopes = nil
+	t.rankings = nil
+	clear(t.indexes)
+	t.isSearched = false
+}
+
+// indexBytes returns about the most that indexing the rows will take.
+func (t *joinTable) indexBytes() int64 {
+	bytes := t.rows.Rows() * (bytesPerJoinEntry + bytesPerInequality*int64(len(t.shape.inequalities)))
+	if t.shape.lookup == nil {
+		return bytes
+	}
+	for _, equalities := range t.shape.lookup.alternatives {
+		signatures := t.rows.Rows()
+		if equalities[0].build.elements {
+			const bytesPerElement = 4 // the arrays may not be computed yet, so this guesses from what they come of
+			signatures += t.rows.Size() / bytesPerElement
+		}
+		bytes += signatures * bytesPerSignature
+	}
+	return bytes
 }
 
 // index hashes the keys, once all rows are there.
@@ -77,15 +119,14 @@ func (t *joinTable) index(env *kernel.Env, pool keys.WorkerPool) (err error) {
 			return err
 		}
 	}
-	return t.prepare(env)
+	t.prepare(env)
+	return nil
 }
 
 // prepare makes a table whose rows are grouped by key ready to be probed.
-func (t *joinTable) prepare(env *kernel.Env) error {
-	if len(t.shape.inequalities) > 0 && t.hasManyPartners() {
-		if err := t.sortPartners(env); err != nil {
-			return err
-		}
+func (t *joinTable) prepare(env *kernel.Env) {
+	if t.shape.maySearch() && t.hasManyPartners() {
+		t.prepareSearch(env)
 	}
 	if t.shape.marksBuild {
 		t.matched = memory.Extend(t.arena, t.matched[:0], t.rows.Len)
@@ -95,7 +136,22 @@ func (t *joinTable) prepare(env *kernel.Env) error {
 			t.dictionaries[i] = vector.NewDictionary(column)
 		}
 	}
-	return nil
+}
+
+func (t *joinTable) prepareSearch(env *kernel.Env) {
+	if t.shape.difference != nil && t.shape.firstIsEnough() && t.keepTwoValues(env) {
+		return
+	}
+	t.isSearched = true
+	if len(t.shape.inequalities) > 0 {
+		t.sortPartners(env)
+	}
+	if t.shape.lookup != nil {
+		t.indexFor(env, 0)
+	}
+	if t.shape.onlyMarksBuild() {
+		t.settled = memory.Extend(t.arena, t.settled[:0], t.keyCount)
+	}
 }
 
 func (t *joinTable) groupRows(pool keys.WorkerPool) error {
@@ -122,6 +178,9 @@ func (t *joinTable) mark(flags []int32) {
 		}
 	}
 }
+
+// isMatched reports the flag of a row, in a join that has a residual.
+func (t *joinTable) isMatched(row int32) bool { return atomic.LoadUint32(&t.matched[row]) != 0 }
 
 // flags writes whether each row, from one on, had a match. No task may still be probing.
 func (t *joinTable) flags(from int, out []bool) {
