@@ -54,6 +54,7 @@ var batches = []batch{
 	{1, []rule{
 		{name: "WindowToJoin", apply: windowToJoin},
 		{name: "SplitDistinctAggregates", apply: splitDistinctAggregates},
+		{name: "SeparateDistinctAggregates", apply: separateDistinctAggregates},
 		{name: "PruneColumns", apply: pruneColumns},
 		{name: "ReorderJoins", apply: reorderJoins},
 		{name: "AggregateBelowExpand", apply: aggregateBelowExpand},

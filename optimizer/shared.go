@@ -33,6 +33,23 @@ func joinShared(shared []*logical.With, body logical.Plan) logical.Plan {
 	return body
 }
 
+// rewriteSharing is logical.TransformUp for a whole plan, and a function that may add shared definitions.
+func (q *Query) rewriteSharing(p logical.Plan, f func(logical.Plan) logical.Plan) logical.Plan {
+	shared, body := SplitShared(p)
+	q.shared = nil
+	changed := false
+	for _, with := range shared {
+		definition := logical.TransformUp(with.Definition, f)
+		changed = changed || definition != with.Definition
+		q.shared = append(q.shared, withDefinition(with, definition))
+	}
+	rewritten := logical.TransformUp(body, f)
+	if !changed && rewritten == body {
+		return p
+	}
+	return joinShared(q.shared, rewritten)
+}
+
 func countReads(p logical.Plan, reads map[logical.CTEID]int) {
 	logical.TransformAll(p, func(p logical.Plan) logical.Plan {
 		if ref, ok := p.(*logical.CTERef); ok {

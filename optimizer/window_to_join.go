@@ -16,25 +16,12 @@ const (
 // needs no sort, and uses all cores however few the partitions are. Precondition: every frame is a whole partition, and
 // no call depends on the order of its rows.
 func windowToJoin(q *Query, p logical.Plan) logical.Plan {
-	rewrite := func(p logical.Plan) logical.Plan {
-		return logical.TransformUp(p, func(p logical.Plan) logical.Plan {
-			if n, ok := p.(*logical.Window); ok && q.isBetterJoined(n) {
-				return q.joinedWindow(n)
-			}
-			return p
-		})
-	}
-	shared, body := SplitShared(p)
-	q.shared = nil
-	for _, with := range shared {
-		definition := rewrite(with.Definition)
-		q.shared = append(q.shared, withDefinition(with, definition))
-	}
-	rewritten := rewrite(body)
-	if len(q.shared) == len(shared) {
+	return q.rewriteSharing(p, func(p logical.Plan) logical.Plan {
+		if n, ok := p.(*logical.Window); ok && q.isBetterJoined(n) {
+			return q.joinedWindow(n)
+		}
 		return p
-	}
-	return joinShared(q.shared, rewritten)
+	})
 }
 
 func (q *Query) isBetterJoined(n *logical.Window) bool {
