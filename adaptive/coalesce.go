@@ -53,14 +53,21 @@ func (r *Runner) merged(sizes []int64, target int64, alone func(partition int) b
 	return parts
 }
 
-// coalesce merges the small partitions of stages that are read side by side, all in the same way.
-func (r *Runner) coalesce(stages []*physical.Stage, reads readsByStage) {
+// coalesce merges the small partitions of stages that are read side by side, all in the same way. Those that are
+// hashed have to stay small enough for their tables to fit together.
+func (r *Runner) coalesce(stages, hashed []*physical.Stage, reads readsByStage) {
 	isFixed := func(s *physical.Stage) bool { return s.Partitions == 1 || s.Origin == physical.FixedByUser }
 	if len(stages) == 0 || !conf.CoalescePartitions.Get(r.settings()) || slices.ContainsFunc(stages, isFixed) {
 		return
 	}
 	sizes, total := combinedSizes(stages...)
 	target := r.targetSize(total)
+	for _, stage := range hashed {
+		if stage.Sizes.Bytes > 0 {
+			most := float64(r.Planner.HashedPartitionBytes(stage)) / float64(len(hashed))
+			target = int64(min(float64(target), most*float64(total)/float64(stage.Sizes.Bytes)))
+		}
+	}
 	parts := r.merged(sizes, target, func(int) bool { return false })
 	taken := len(parts) < len(sizes)
 	r.decide("coalesce partitions", taken, "the %d partitions of %s hold %s, which makes %d of about %s",

@@ -53,7 +53,7 @@ func (r *Runner) arrangeAlone(stage *physical.Stage, placed bool, reads readsByS
 	case stage.Origin == physical.Rebalancing:
 		r.rebalance(stage, reads)
 	default:
-		r.coalesce([]*physical.Stage{stage}, reads)
+		r.coalesce([]*physical.Stage{stage}, nil, reads)
 	}
 }
 
@@ -63,7 +63,22 @@ func (r *Runner) arrangeTogether(n physical.Node, placed bool, reads readsByStag
 	if j, ok := n.(*physical.Join); ok && r.splitSkew(j, placed, reads) {
 		return
 	}
-	r.coalesce(aligned, reads)
+	r.coalesce(aligned, hashedStages(n), reads)
+}
+
+// hashedStages returns the stages whose partitions become hash tables, in n and in the joins that are aligned with it.
+func hashedStages(n physical.Node) (stages []*physical.Stage) {
+	if j, ok := n.(*physical.Join); ok && j.Strategy == physical.ShuffledHash {
+		if build, _ := j.Sides(); physical.StageOf(build) != nil {
+			stages = append(stages, physical.StageOf(build))
+		}
+	}
+	for _, edge := range physical.Edges(n) {
+		if edge.Aligned {
+			stages = append(stages, hashedStages(edge.Input)...)
+		}
+	}
+	return stages
 }
 
 // alignedStages returns the stages whose partitions are those of n, and arranges the others under it.

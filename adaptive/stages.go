@@ -128,11 +128,15 @@ func (r *Runner) advance(ctx context.Context, p logical.Plan, ready []*physical.
 	for _, exchange := range ready {
 		r.releaseRead(exchange.Input, live)
 	}
-	if !conf.Adaptive.Get(r.settings()) {
-		return p, nil
-	}
 	revised := r.revise(p)
-	p, err := r.replan(ctx, p, ready, stages, plan)
+	var err error
+	if conf.Adaptive.Get(r.settings()) {
+		p, err = r.replan(ctx, p, ready, stages, plan)
+	}
+	if err == nil && r.Planner.Overcommits(p) {
+		r.decide("plan again to fit the memory limit", true, "the broadcast tables are too large, now that stage %d has run", ready[0].ID)
+		p, err = plan(physical.Unplan(p))
+	}
 	return revised(p), err
 }
 

@@ -253,7 +253,8 @@ func (r *subqueryRewriter) in(values []logical.Expr, sub logical.Plan) logical.E
 	again := logical.Renumber(sub, r.IDs)
 	found := r.exists(sub, equalities(values, sub))
 	doubts := unlessFalse(equalities(values, again))
-	if len(values) == 1 {
+	// Grouping a correlated subquery could take every pair of its rows and the outer ones, which a join can avoid.
+	if len(values) == 1 && len(logical.FreeColumns(again)) == 0 {
 		// All that matters of the rows is whether there is a NULL, or any at all.
 		isNull := r.IDs.Column("is_null", types.Boolean)
 		again = &logical.Aggregate{

@@ -52,6 +52,7 @@ const (
 	clustered                     // rows with equal keys are in one partition; with no keys, all rows are
 	ranged                        // the partitions follow each other in an order
 	coPartitioned                 // rows with equal keys are in the same partition of all inputs, which all require this
+	dealt                         // there is about one partition for each core
 	broadcast                     // every task reads all rows
 )
 
@@ -66,6 +67,8 @@ func clusteredBy(keys []logical.Expr) requirement { return requirement{kind: clu
 type properties struct {
 	distribution distribution
 	order        keyList
+	// tables is the bytes of the broadcast tables that it takes to compute the rows, within their stage.
+	tables float64
 }
 
 func (pl *Planner) propertiesOf(n Node) properties {
@@ -74,6 +77,7 @@ func (pl *Planner) propertiesOf(n Node) properties {
 	}
 	var distributions []distribution
 	var orders []keyList
+	tables := pl.ownTableBytes(n)
 	for i, input := range Inputs(n) {
 		given := pl.propertiesOf(input)
 		if n.requiredDistribution(i).kind != unspecified {
@@ -81,8 +85,9 @@ func (pl *Planner) propertiesOf(n Node) properties {
 		}
 		distributions = append(distributions, given.distribution)
 		orders = append(orders, given.order)
+		tables += pl.tablesBelow(input)
 	}
-	derived := properties{distribution: n.distribution(distributions), order: n.order(orders)}
+	derived := properties{distribution: n.distribution(distributions), order: n.order(orders), tables: tables}
 	if pl.properties == nil {
 		pl.properties = map[Node]properties{}
 	}

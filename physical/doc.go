@@ -23,6 +23,9 @@
 // to the scans of the other side as runtime filters, and a top-n tells its scan the worst key that it still wants. Both
 // follow a column down by the sources that nodes declare.
 //
+// The broadcast tables of a stage are all alive at once, and cannot spill. Where together they would take too much, the
+// stage is cut in two, and a nested loop whose one table would is run in chunks (tables.go).
+//
 // # Planning again
 //
 // Once finished stages have taken the places of some exchanges, [Unplan] turns the rest back into a plan that the

@@ -10,6 +10,14 @@ import (
 // ensure returns n over some planned inputs, with an exchange and a sort on top of each that needs one. No other step
 // adds a sort, or an exchange that the query did not ask for.
 func (pl *Planner) ensure(n Node, inputs ...Node) Node {
+	planned := pl.meetRequirements(n, slices.Clone(inputs))
+	if len(inputs) > 1 && pl.endStagesBelow(planned, inputs) {
+		return pl.meetRequirements(n, inputs)
+	}
+	return planned
+}
+
+func (pl *Planner) meetRequirements(n Node, inputs []Node) Node {
 	if len(inputs) > 0 && n.requiredDistribution(0).kind == coPartitioned {
 		pl.coPartition(n, inputs)
 	}
@@ -31,6 +39,10 @@ func (pl *Planner) distribute(input Node, need requirement, order []logical.Sort
 	case broadcast:
 		if StageOf(input) == nil {
 			return pl.Exchange(Layout{Origin: ForBroadcast}, input)
+		}
+	case dealt:
+		if stage := StageOf(input); !pl.isSingle(input) && (stage == nil || stage.Placement != RoundRobin) {
+			return pl.Exchange(Layout{Placement: RoundRobin, Partitions: pl.Cores}, input)
 		}
 	case ranged:
 		if !pl.distributionOf(input).ranges(need.order) {

@@ -51,7 +51,7 @@ func (n *Exchange) sources() tracer {
 }
 
 func (n *Exchange) unplan() logical.Plan {
-	if n.Origin == Required || n.Origin == ForJoin || n.Origin == ForBroadcast {
+	if n.Origin == Required || n.Origin == ForJoin || n.Origin == ForBroadcast || n.Origin == ForMemory {
 		return n.Input
 	}
 	return n

@@ -32,6 +32,9 @@ type Join struct {
 	logical.Join
 	Strategy  Strategy
 	BuildLeft bool
+	// Chunked is set for a nested loop whose build side is too large for one table. Each partition of the probe side
+	// then reads it for itself, as much as fits at a time.
+	Chunked bool
 	logical.JoinKeys
 	// Reason says why the strategy was chosen, with the sizes behind it.
 	Reason string
@@ -74,6 +77,9 @@ func (n *Join) Explain() (name, detail string) {
 	if n.NullAware {
 		parts = append(parts, "null-aware")
 	}
+	if n.Chunked {
+		parts = append(parts, "in chunks")
+	}
 	return n.Strategy.String(), strings.Join(parts, ", ")
 }
 
@@ -89,10 +95,14 @@ func (n *Join) requiredDistribution(input int) requirement {
 		return requirement{
 			kind: coPartitioned, keys: n.keysOf(input), nullsMatch: slices.Contains(n.NullSafe, true), keepsNulls: n.keepsUnmatched(input),
 		}
-	case input == n.probeInput():
-		return anyDistribution
+	case input != n.probeInput():
+		return requirement{kind: broadcast}
+	case n.Chunked && n.EmitsBuildRows():
+		return allTogether // only one task can know which rows of a chunk have no match
+	case n.Chunked:
+		return requirement{kind: dealt}
 	}
-	return requirement{kind: broadcast}
+	return anyDistribution
 }
 
 func (n *Join) requiredOrder(input int) []logical.SortKey {
@@ -129,8 +139,8 @@ func (n *Join) distribution(inputs []distribution) distribution {
 func (n *Join) order(inputs []keyList) keyList {
 	keys := len(n.LeftKeys)
 	switch {
-	case n.EmitsBuildRows(), n.Strategy == ShuffledHash:
-		return nil // a shuffled hash join may pass over its probe side several times
+	case n.EmitsBuildRows(), n.Strategy == ShuffledHash, n.Chunked:
+		return nil // a join that takes chunks may pass over its probe side several times
 	case n.Strategy.IsBroadcast():
 		if n.Type != logical.Inner && n.Type.GivesPairs() {
 			return nil // the unmatched rows of a batch come after its pairs
@@ -146,7 +156,7 @@ func (n *Join) order(inputs []keyList) keyList {
 
 // sharing is of the flags that say which rows of a broadcast table have found a match.
 func (n *Join) sharing() Sharing {
-	if n.Strategy.IsBroadcast() && n.EmitsBuildRows() {
+	if n.Strategy.IsBroadcast() && !n.Chunked && n.EmitsBuildRows() {
 		return MustShare
 	}
 	return NoSharing

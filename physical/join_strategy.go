@@ -18,8 +18,9 @@ const (
 
 // side is what the choice of a strategy knows of one input.
 type side struct {
-	isLeft bool
-	hint   logical.JoinHint
+	isLeft  bool
+	hint    logical.JoinHint
+	columns []logical.Column
 	// bytes is the size, table the memory that a hash table of it takes, and weight the cost of building one.
 	bytes, table, weight float64
 	buildable            bool
@@ -30,7 +31,7 @@ type side struct {
 	layout Layout
 }
 
-func (pl *Planner) sideOf(n *logical.Join, isLeft bool) side {
+func (pl *Planner) sideOf(n *logical.Join, keys logical.JoinKeys, isLeft bool) side {
 	input := n.Right
 	s := side{hint: n.RightHint, buildable: true}
 	if isLeft {
@@ -38,9 +39,14 @@ func (pl *Planner) sideOf(n *logical.Join, isLeft bool) side {
 		s = side{isLeft: true, hint: n.LeftHint, buildable: n.Type != logical.LeftSingle && !n.NullAware}
 	}
 	const bytesPerEntry = 16
+	rows := pl.Estimates.Rows(input)
+	s.columns = input.Output()
 	s.bytes = pl.Estimates.Bytes(input)
-	s.weight = s.bytes + bytesPerEntry*pl.Estimates.Rows(input)
-	s.table = s.bytes + 2*bytesPerEntry*pl.Estimates.Rows(input)
+	s.weight = s.bytes + bytesPerEntry*rows
+	s.table = tableBytes(s.columns, rows, s.bytes)
+	if len(keys.LeftKeys) == 0 {
+		s.table += searchBytes(keys.Residual, input, rows, s.bytes)
+	}
 	s.preserved = (&Join{Join: *n, BuildLeft: isLeft}).EmitsBuildRows()
 	if s.preserved {
 		s.weight *= preservedPenalty
@@ -92,7 +98,7 @@ func (pl *Planner) followOrder(j *Join, inputs ...Node) {
 
 // choose sets the strategy and the build side: by hints if there are any, and otherwise by size.
 func (pl *Planner) choose(j *Join, n *logical.Join) {
-	sides := []side{pl.sideOf(n, false), pl.sideOf(n, true)}
+	sides := []side{pl.sideOf(n, j.JoinKeys, false), pl.sideOf(n, j.JoinKeys, true)}
 	if sides[1].weight < sides[0].weight {
 		slices.Reverse(sides)
 	}
@@ -106,6 +112,23 @@ func (pl *Planner) choose(j *Join, n *logical.Join) {
 	}
 	for _, s := range sides {
 		pl.warnIfIgnored(j, s)
+	}
+	if j.Strategy == NestedLoop {
+		pl.chunkIfLarge(j)
+	}
+}
+
+// chunkIfLarge has a nested loop take chunks if its build side is finished, and does not fit. The work is then much the
+// same whichever side is held, so it holds one that lets all cores probe.
+func (pl *Planner) chunkIfLarge(j *Join) {
+	build, other := pl.sideOf(&j.Join, j.JoinKeys, j.BuildLeft), pl.sideOf(&j.Join, j.JoinKeys, !j.BuildLeft)
+	if build.sizes == nil || build.table <= pl.forcedTableRoom() {
+		return
+	}
+	j.Chunked = true
+	j.Reason = build.String() + ", too much for one table"
+	if build.preserved && !other.preserved && other.buildable {
+		j.BuildLeft = other.isLeft
 	}
 }
 
@@ -157,7 +180,7 @@ func whyHinted(hint logical.JoinHint) func(side) string {
 }
 
 func (pl *Planner) whyHintedBroadcast(s side) string {
-	hasRoom := s.sizes == nil || s.table < float64(pl.Memory()/2)
+	hasRoom := s.sizes == nil || s.table < pl.share(stageTablesShare)
 	return reasonIf(hasRoom, whyHinted(logical.BroadcastHint)(s))
 }
 
@@ -225,7 +248,7 @@ func (pl *Planner) repaysCopies(s side, sides []side) bool {
 
 func (pl *Planner) whyBroadcast(s side) string {
 	threshold := pl.broadcastThreshold(s)
-	if threshold < 0 || s.bytes > float64(threshold) || s.table > float64(pl.Memory()/4) {
+	if threshold < 0 || s.bytes > float64(threshold) || s.table > pl.share(oneTableShare) {
 		return ""
 	}
 	if s.sizes != nil && s.layout.Placement == Hashed {
@@ -243,7 +266,9 @@ func (pl *Planner) whyHashedAtRunTime(s side) string {
 	}
 	threshold := conf.LocalHashThreshold.GetOr(pl.Env.Settings, pl.Memory()/int64(4*pl.Cores))
 	largest := slices.Max(s.sizes.PartitionBytes)
-	return reasonIf(threshold > 0 && largest <= threshold, fmt.Sprintf(
+	table := tableBytes(s.columns, float64(slices.Max(s.sizes.PartitionRows)), float64(largest))
+	fitsOnAllCores := table*float64(pl.Cores) <= pl.share(stageTablesShare)
+	return reasonIf(threshold > 0 && largest <= threshold && fitsOnAllCores, fmt.Sprintf(
 		"%s, and its largest partition %s, within the %s allowed for a hash table",
 		s, memory.FormatBytes(largest), memory.FormatBytes(threshold)))
 }

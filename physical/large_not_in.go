@@ -1,10 +1,7 @@
 package physical
 
 import (
-	"math"
-
 	"github.com/flint/flint/builtin/aggregate"
-	"github.com/flint/flint/internal/conf"
 	"github.com/flint/flint/logical"
 	"github.com/flint/flint/types"
 )
@@ -18,8 +15,7 @@ func (pl *Planner) withoutBroadcast(n *logical.Join) logical.Plan {
 		return nil
 	}
 	keys := n.Keys()
-	room := min(pl.Memory()/4, conf.SpillThreshold.GetOr(pl.Env.Settings, math.MaxInt64))
-	if len(keys.LeftKeys) != 1 || pl.sideOf(n, false).table <= float64(room) {
+	if len(keys.LeftKeys) != 1 || pl.sideOf(n, keys, false).table <= pl.forcedTableRoom() {
 		return nil
 	}
 	again := *stage

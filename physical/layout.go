@@ -44,6 +44,8 @@ const (
 	FixedByUser
 	// Rebalancing is the REBALANCE hint.
 	Rebalancing
+	// ForMemory ends a stage whose broadcast tables leave no room for those of the next join.
+	ForMemory
 )
 
 // Layout says how an exchange arranges its rows.
@@ -84,7 +86,7 @@ func (l Layout) explain() (name, detail string) {
 	case RoundRobin:
 		return "Exchange", fmt.Sprintf("RoundRobinPartitioning(%d)", l.Partitions)
 	default:
-		return plantext.If(l.Origin == Shared, "Materialize", "BroadcastExchange"), ""
+		return plantext.If(l.Origin == Shared || l.Origin == ForMemory, "Materialize", "BroadcastExchange"), ""
 	}
 }
 

@@ -12,7 +12,7 @@ import (
 func broadcastJoin(c *operator.Compiler, shape *joinShape) operator.Producer {
 	build, _ := shape.Sides()
 	input := c.Inputs[physical.StageOf(build).ID]
-	table := newJoinTable(shape, c.SharedArena(broadcastOwner))
+	table := newJoinTable(shape, broadcastArena(c), c.BatchBytes)
 	startBuild(c, table, input)
 	if input.Rows == 0 && !shape.keepsUnmatchedProbe() {
 		return shape.probe.Over(shape.columns, func(*operator.Task) operator.Operator { return operator.NoRows{} })

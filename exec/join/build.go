@@ -14,26 +14,20 @@ import (
 )
 
 const (
-	broadcastOwner = "a broadcast join"
 	// A table of up to smallTable bytes is copied faster by one task than by several that share out the columns.
 	smallTable   = 256 << 10
 	partsPerCore = 2
 )
 
+// broadcastArena returns memory for a table that cannot spill. The planner has left room for all those of the stage.
+func broadcastArena(c *operator.Compiler) *memory.Arena {
+	return c.SharedArena("a broadcast join").Advising("set spark.sql.autoBroadcastJoinThreshold lower")
+}
+
 // startBuild starts to fill a table from the whole build side, which is a finished stage. The tables of a stage are built
 // side by side, and each by several cores.
 func startBuild(c *operator.Compiler, table *joinTable, input *operator.StageInput) {
-	// A table cannot spill, but what others hold can, as soon as they grow: so it may overdraw the budget a little.
-	overdraft := c.Budget.Limit() / 4
 	counters := c.Counters(table.shape.Join)
-	if !table.arena.Fits(c.PromisedBytes + input.Bytes) {
-		_ = c.Wait() // then it is known what the others take
-	}
-	c.Fail(table.arena.Reserve(input.Bytes - overdraft))
-	if c.Err != nil {
-		return
-	}
-	c.PromisedBytes += input.Bytes
 	columns := len(table.rows.Columns)
 	parts := [][]int32{vector.Sequence(columns)}
 	arenas := []*memory.Arena{table.arena}
@@ -41,7 +35,7 @@ func startBuild(c *operator.Compiler, table *joinTable, input *operator.StageInp
 		// Each part reads the whole side, so their number must not grow with the columns.
 		parts = slices.Collect(slices.Chunk(parts[0], 1+(columns-1)/(partsPerCore*c.Executor.Cores())))
 		for _, part := range parts {
-			arena := c.SharedArena(broadcastOwner)
+			arena := broadcastArena(c)
 			arenas = append(arenas, arena)
 			for _, at := range part {
 				table.rows.Columns[at] = vector.NewIn(arena, table.rows.Columns[at].Type)
@@ -58,7 +52,7 @@ func startBuild(c *operator.Compiler, table *joinTable, input *operator.StageInp
 			counters.PeakBytes.Add(arena.Peak())
 		}
 		counters.SetupNanos.Add(int64(time.Since(start)))
-		return cmp.Or(context.Cause(c.Context), err, table.arena.Reserve(-overdraft))
+		return cmp.Or(context.Cause(c.Context), err)
 	})
 }
 

@@ -62,9 +62,10 @@ func newChunkedJoin(t *operator.Task, shape *joinShape, index keyIndex, rows bui
 
 // load fills the table with the rest of the build side, or with as much as fits.
 func (j *chunkedJoin) load() error {
+	defer j.arena.Settle()
 	if j.table == nil || j.moreChunks || j.task.MustSpill(j.arena, 0) {
 		j.arena.Release()
-		j.table = newJoinTable(j.joinShape, j.arena)
+		j.table = newJoinTable(j.joinShape, j.arena, j.task.BatchBytes)
 	}
 	j.table.reset()
 	if j.values != nil {
@@ -84,7 +85,7 @@ func (j *chunkedJoin) load() error {
 	if err := j.index.index(j.table); err != nil {
 		return cmp.Or(j.task.Cancelled(), err)
 	}
-	return nil
+	return j.task.Cancelled() // indexing may have stopped short
 }
 
 func (j *chunkedJoin) fill() (isFull bool, _ error) {

@@ -9,17 +9,20 @@ import (
 
 // operands computes, for the rows of one side, the parts of a residual that read only that side.
 type operands struct {
-	projection    *eval.Projection
+	projection *eval.Projection
+	// values are flat, and are those of the rows from from up to to.
 	values, spare []*vector.Vector
+	from, to      int
 }
 
-// compute sets values to flat vectors, on loan until the next call, and reports whether it could. A failure need not
-// fail the join, whose residual may never come to that row: the caller falls back on testing every pair.
-func (o *operands) compute(rows *vector.Batch) bool {
-	computed, err := o.projection.Eval(rows)
+// compute sets the values, for as many rows from one on as fit, and reports whether it could. A failure need not fail
+// the join, whose residual may never come to that row: the caller falls back on testing every pair.
+func (o *operands) compute(rows *vector.Batch, from int) bool {
+	computed, err := o.projection.EvalFrom(rows, from)
 	if err != nil {
 		return false
 	}
+	o.from, o.to = from, from+computed.Len
 	o.values = o.values[:0]
 	for i, v := range computed.Columns {
 		if len(o.spare) == i {
@@ -30,19 +33,26 @@ func (o *operands) compute(rows *vector.Batch) bool {
 	return true
 }
 
+func (o *operands) has(row int) bool { return o.from <= row && row < o.to }
+
+// forget is for when a new batch begins.
+func (o *operands) forget() { o.to = 0 }
+
 // eachStretch computes some expressions for the table's rows, and passes them to f a stretch at a time. It stops and
 // reports false if one cannot be computed, if f returns false, or if the table is abandoned.
 func (t *joinTable) eachStretch(env *kernel.Env, exprs []logical.Expr, f func(from int, values []*vector.Vector) bool) bool {
 	const stretch = 1 << 12
-	projection, err := eval.Context{Env: env}.Projection(exprs, t.shape.build.Columns)
+	scratch := t.arena.Budget().NewArena("a join")
+	defer scratch.Release()
+	projection, err := eval.Context{Env: env, Arena: scratch, MostBytes: t.batchBytes}.Projection(exprs, t.shape.build.Columns)
 	if err != nil {
 		return false
 	}
 	computed := operands{projection: projection}
 	window := vector.NewBatch(nil, logical.TypesOf(t.shape.build.Columns))
-	for from := 0; from < t.rows.Len; from += window.Len {
+	for from := 0; from < t.rows.Len; from += computed.to {
 		window.Slice(t.rows, from, min(from+stretch, t.rows.Len))
-		if t.arena.IsAbandoned() || !computed.compute(window) || !f(from, computed.values) {
+		if t.arena.IsAbandoned() || !computed.compute(window, 0) || !f(from, computed.values) {
 			return false
 		}
 	}

@@ -79,13 +79,15 @@ func (f *valueFilter) forget() {
 
 // keep returns, in their storage, those rows of a batch and their keys that may give a row of the table its first match.
 func (f *valueFilter) keep(batch *vector.Batch, table *joinTable, rows, keys []int32) (keptRows, keptKeys []int32) {
-	if !f.computed.compute(batch) {
-		return rows, keys
-	}
+	f.computed.forget()
 	f.states = memory.Extend(f.arena, f.states, table.keyCount)
 	keptRows, keptKeys = rows[:0], keys[:0]
 	for i, key := range keys {
-		if table.starts[key+1]-table.starts[key] < manyPartners || f.isNew(&f.states[key], int(rows[i])) {
+		row := int(rows[i])
+		if !f.computed.has(row) && !f.computed.compute(batch, row) {
+			return append(keptRows, rows[i:]...), append(keptKeys, keys[i:]...)
+		}
+		if table.starts[key+1]-table.starts[key] < manyPartners || f.isNew(&f.states[key], row-f.computed.from) {
 			keptRows = append(keptRows, rows[i])
 			keptKeys = append(keptKeys, key)
 		}

@@ -46,8 +46,12 @@ func compileJoin(c *operator.Compiler, n *physical.Join, needed logical.ColumnSe
 	if c.Err != nil {
 		return operator.Producer{Columns: shape.columns}
 	}
-	if n.Strategy.IsBroadcast() {
+	if n.Strategy.IsBroadcast() && !n.Chunked {
 		return broadcastJoin(c, shape)
+	}
+	shape.build.Producer = shape.build.Bounded()
+	if n.Chunked {
+		return hashJoinInTask(c, shape)
 	}
 	if shape.build.Partitions != shape.probe.Partitions {
 		c.Fail(types.InternalError.Errorf("the sides of a join have %d and %d partitions", shape.build.Partitions, shape.probe.Partitions))
@@ -55,7 +59,7 @@ func compileJoin(c *operator.Compiler, n *physical.Join, needed logical.ColumnSe
 	if n.Strategy == physical.SortMerge {
 		return mergeJoin(c, shape)
 	}
-	return shuffledHashJoin(c, shape)
+	return hashJoinInTask(c, shape)
 }
 
 func shapeOf(c *operator.Compiler, n *physical.Join, needed logical.ColumnSet) *joinShape {

@@ -15,7 +15,8 @@ const (
 	// bytesPerSignature is about the most that one takes while its index is made.
 	bytesPerSignature = 64
 	// maxIndexes bounds how many patterns of NULLs on the probe side get an index of their own.
-	maxIndexes = 64
+	maxIndexes    = 64
+	urgentIndexes = 4
 	// maxSignatures keeps positions within 32 bits.
 	maxSignatures = 1 << 30
 )
@@ -53,6 +54,7 @@ func (t *joinTable) indexFor(env *kernel.Env, probe nullPattern) *signatureIndex
 }
 
 func (t *joinTable) makeIndex(env *kernel.Env, probe nullPattern) *signatureIndex {
+	defer t.arena.Settle()
 	var unsorted signatureIndex
 	defer unsorted.free(t.arena)
 	if !t.sign(env, probe, &unsorted) {
@@ -109,7 +111,7 @@ func (t *joinTable) sign(env *kernel.Env, probe nullPattern, out *signatureIndex
 func (t *joinTable) addSignatures(out *signatureIndex, signatures []uint64, row int32) bool {
 	first := len(out.rows)
 	n := first + len(signatures)
-	if n > cap(out.rows) && (n > maxSignatures || !t.arena.Fits(bytesPerSignature*int64(n))) {
+	if n > cap(out.rows) && !t.hasRoomFor(n) {
 		return false
 	}
 	out.signatures = memory.Resize(t.arena, out.signatures, n)
@@ -119,12 +121,25 @@ func (t *joinTable) addSignatures(out *signatureIndex, signatures []uint64, row 
 	return true
 }
 
+// hasRoomFor reserves the memory to index some signatures. Only the first few indexes may take the last of it.
+func (t *joinTable) hasRoomFor(signatures int) bool {
+	bytes := bytesPerSignature * int64(signatures)
+	switch {
+	case signatures > maxSignatures:
+		return false
+	case len(t.indexes) < urgentIndexes:
+		return t.arena.Reserve(bytes) == nil
+	}
+	return t.arena.Fits(bytes)
+}
+
 // lookupFinder is one task's means of finding the partners that a lookup may allow.
 type lookupFinder struct {
 	*signer
 	env      *kernel.Env
 	computed operands
-	// usable is set if the operands of the batch at hand could be computed.
+	batch    *vector.Batch
+	// usable is set until the operands of some rows of batch cannot be computed.
 	usable bool
 	// indexes has those of the table that the batch has used, which saves taking its lock.
 	indexes    map[nullPattern]*signatureIndex
@@ -140,7 +155,17 @@ func newLookupFinder(t *operator.Task, shape *joinShape) *lookupFinder {
 
 func (f *lookupFinder) startBatch(batch *vector.Batch) {
 	clear(f.indexes)
-	f.usable = f.computed.compute(batch)
+	f.batch = batch
+	f.usable = true
+	f.computed.forget()
+}
+
+// seek makes the signer ready for a row of the batch, if it can.
+func (f *lookupFinder) seek(row int) {
+	if !f.usable || f.computed.has(row) {
+		return
+	}
+	f.usable = f.computed.compute(f.batch, row)
 	if f.usable {
 		f.start(f.computed.values)
 	}
@@ -149,9 +174,11 @@ func (f *lookupFinder) startBatch(batch *vector.Batch) {
 // find appends lists of the table's rows that hold all partners of a row, and reports whether it could. A partner may
 // be in several, and by a clash of hashes they may hold rows of another key.
 func (f *lookupFinder) find(lists [][]int32, table *joinTable, row int, key int32) ([][]int32, bool) {
+	f.seek(row)
 	if !f.usable {
 		return lists, false
 	}
+	row -= f.computed.from
 	var nulls nullPattern
 	if f.lenient {
 		nulls = f.nullsOf(row)

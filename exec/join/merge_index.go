@@ -28,7 +28,6 @@ type mergeIndex struct {
 	flat        []*vector.Vector
 	widenedRuns [][]int64
 	widened     []int64
-	changes     []uint8
 	candidates  []runRange
 	ids         []int32
 }
@@ -74,13 +73,14 @@ func (m *mergeIndex) index(table *joinTable) error {
 // findRuns groups the rows of a table by key, which leaves them where they are.
 func (m *mergeIndex) findRuns(table *joinTable) {
 	n := table.rows.Len
-	m.changes = sorting.MarkChanges(m.changes, m.tableKeys, len(m.tableKeys), n)
+	changes := sorting.MarkChanges(memory.Make[uint8](table.arena, n), m.tableKeys, len(m.tableKeys), n)
+	defer memory.Free(table.arena, changes)
 	table.ids = memory.Resize(table.arena, table.ids[:0], n)
 	table.starts = memory.Resize(table.arena, table.starts[:0], n+1)
 	ids := table.ids
 	starts := table.starts
 	runs := 0
-	for row, change := range m.changes {
+	for row, change := range changes {
 		starts[runs] = int32(row)
 		runs += vector.OneIf(change != 0)
 		ids[row] = int32(runs - 1)

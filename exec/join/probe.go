@@ -48,10 +48,11 @@ type prober struct {
 
 	source operator.Source
 	pass   probePass
-	// matched has a flag for each row of batch. If the rows meet several tables, it is the part that ends at position
-	// of history, which has one for each row of the source.
-	matched, history []bool
-	position         int
+	// matched has a flag for each row of batch. If the rows meet several tables, history keeps a bit for each row of
+	// the source, and those of batch start at position.
+	matched  []bool
+	history  []uint64
+	position int
 
 	// batch is nil between batches. hits are its rows that have a key in the table, and ids are those keys.
 	batch     *vector.Batch
@@ -138,6 +139,10 @@ func (p *prober) finishBatch() bool {
 	batch := p.batch
 	p.batch = nil
 	isSettled := p.pass == onlyPass || p.pass == lastPass
+	if p.marksProbe && !isSettled {
+		p.saveFlags()
+	}
+	p.position += batch.Len
 	return p.marksProbe && isSettled && p.padded == 0 && p.giveMarked(&p.probe, &p.build, batch, p.matched)
 }
 
@@ -204,14 +209,24 @@ func overwriteNulls(ids []int32, key *vector.Vector, id int32) {
 }
 
 func (p *prober) prepareFlags(n int) {
-	if p.pass == onlyPass {
-		p.history, p.position = p.history[:0], 0
+	p.matched = memory.Extend(p.task.Scratch, p.matched[:0], n)
+	if p.pass == onlyPass || p.pass == firstPass {
+		return
 	}
-	p.position += n
-	if p.position > len(p.history) {
-		p.history = memory.Extend(p.task.Scratch, p.history, p.position)
+	for row := range p.matched {
+		at := p.position + row
+		p.matched[row] = p.history[at/64]>>(at%64)&1 != 0
 	}
-	p.matched = p.history[p.position-n : p.position]
+}
+
+func (p *prober) saveFlags() {
+	if words := (p.position+len(p.matched))/64 + 1; words > len(p.history) {
+		p.history = memory.Extend(p.task.Scratch, p.history, words)
+	}
+	for row, matched := range p.matched {
+		at := p.position + row
+		p.history[at/64] |= uint64(vector.OneIf(matched)) << (at % 64)
+	}
 }
 
 // match works through up to a batch of candidates, and leaves those that are to be given in found.

@@ -141,18 +141,26 @@ func newRangeFinder(t *operator.Task, shape *joinShape) *rangeFinder {
 }
 
 func (f *rangeFinder) start(batch *vector.Batch, table *joinTable) {
-	f.usable = len(table.envelopes) > 0 && f.computed.compute(batch)
-	for i := 0; f.usable && i < len(f.words); i++ {
-		values, ranks := f.computed.values[i], table.rankings[i]
-		if ranks == nil {
-			f.words[i] = append(f.words[i][:0], f.prefixes.Of(values, f.orders[i])...)
-			continue
-		}
-		f.words[i] = vector.Sized(f.words[i], batch.Len)
-		for row := range f.words[i] {
-			f.words[i][row] = ranks.wordOf(values, row, f.orders[i])
+	f.usable = len(table.envelopes) > 0
+	for i := range f.words {
+		f.words[i] = f.words[i][:0]
+	}
+	for from := 0; f.usable && from < batch.Len; from = f.computed.to {
+		f.usable = f.computed.compute(batch, from)
+		for i := 0; f.usable && i < len(f.words); i++ {
+			f.words[i] = f.appendWords(f.words[i], f.computed.values[i], table.rankings[i], f.orders[i])
 		}
 	}
+}
+
+func (f *rangeFinder) appendWords(words []uint64, values *vector.Vector, ranks *ranking, order sorting.Order) []uint64 {
+	if ranks == nil {
+		return append(words, f.prefixes.Of(values, order)...)
+	}
+	for row := range values.Len() {
+		words = append(words, ranks.wordOf(values, row, order))
+	}
+	return words
 }
 
 // narrow takes and returns positions in the table's order.

@@ -85,7 +85,8 @@ func (p *prober) beginRow(row, key int32) {
 	if !isLookedUp || countRows(p.lists) >= int(to-from) {
 		p.lists = append(p.lists[:0], t.order[from:to])
 	}
-	if p.firstIsEnough() && p.cutToRound() {
+	// Once lookups have failed, the lists may differ from those of earlier rounds, so this one takes them whole.
+	if p.firstIsEnough() && (p.lookups == nil || p.lookups.usable) && p.cutToRound() {
 		p.hits[p.open] = row
 		p.ids[p.open] = key
 		p.open++

@@ -7,7 +7,9 @@ import (
 	"github.com/flint/flint/internal/vector"
 )
 
-func shuffledHashJoin(c *operator.Compiler, shape *joinShape) operator.Producer {
+// hashJoinInTask has each task make its own tables: of a shuffled partition, or of the whole build side of a nested loop
+// that is too large to share one.
+func hashJoinInTask(c *operator.Compiler, shape *joinShape) operator.Producer {
 	counters := c.Counters(shape.Join)
 	return shape.probe.Over(shape.columns, func(t *operator.Task) operator.Operator {
 		build := &lookahead{Operator: shape.build.Create(t)}
@@ -28,7 +30,11 @@ type shuffledHashOperator struct {
 
 func (o *shuffledHashOperator) Open(partition int) error {
 	o.hasBegun = false
-	if err := o.buildInput.Open(partition); err != nil {
+	buildPartition := partition
+	if o.Chunked {
+		buildPartition = 0 // the only one, with all rows
+	}
+	if err := o.buildInput.Open(buildPartition); err != nil {
 		return err
 	}
 	return o.probeInput.Open(partition)

@@ -22,6 +22,8 @@ type joinTable struct {
 	shape *joinShape
 	arena *memory.Arena
 	rows  *vector.Batch
+	// batchBytes bounds what is computed of the rows at a time.
+	batchBytes int64
 	// keys numbers the keys, of which there are keyCount. A merge join numbers them itself, and has none.
 	keys     *keys.Table
 	keyCount int
@@ -50,9 +52,9 @@ type joinTable struct {
 	dictionaries []*vector.Dictionary
 }
 
-func newJoinTable(shape *joinShape, arena *memory.Arena) *joinTable {
+func newJoinTable(shape *joinShape, arena *memory.Arena, batchBytes int64) *joinTable {
 	t := &joinTable{
-		shape: shape, arena: arena, rows: vector.NewBatch(arena, logical.TypesOf(shape.build.Columns)),
+		shape: shape, arena: arena, batchBytes: batchBytes, rows: vector.NewBatch(arena, logical.TypesOf(shape.build.Columns)),
 		dictionaries: make([]*vector.Dictionary, len(shape.build.Columns)),
 		computed:     map[logical.Expr]*vector.Vector{}, indexes: map[nullPattern]*signatureIndex{},
 	}
