@@ -14,7 +14,11 @@ type exprEntry[V any] struct {
 	value V
 }
 
-const tallHeight = 8
+const (
+	tallHeight = 8
+	// byteMultiplier is a prime that is larger than any byte, or the numbers of a long list would collide.
+	byteMultiplier = 1099511628211
+)
 
 // Get returns the value of an expression, and whether it has one.
 func (m *ExprMap[V]) Get(e Expr) (value V, ok bool) {
@@ -54,7 +58,7 @@ func (m *ExprMap[V]) measure(e Expr) (hash uint64, height int) {
 	case *Literal:
 		var room [64]byte
 		for _, b := range vector.AppendKey(room[:0], n.Value, 0) {
-			hash = hash*31 + uint64(b)
+			hash = hash*byteMultiplier + uint64(b)
 		}
 		return hash, 0
 	case *Compare:
