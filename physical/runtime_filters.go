@@ -19,6 +19,9 @@ type RuntimeFilter struct {
 // maxFilterKeys is the most rows that a build side may be estimated at, and still hold a scan back for its keys.
 const maxFilterKeys = 1 << 24
 
+// maxJoinFilters is the most keys of one join that get a filter, each of which reads the whole build side.
+const maxJoinFilters = 16
+
 // addRuntimeFilters sends the keys of each join's build side to the scans that feed its probe side.
 func (pl *Planner) addRuntimeFilters(n Node) Node {
 	if !conf.RuntimeFilters.Get(pl.Env.Settings) && !conf.DynamicPartitionPruning.Get(pl.Env.Settings) {
@@ -89,6 +92,9 @@ func (pl *Planner) filtersFrom(j *Join) []RuntimeFilter {
 		key, isColumn := keyColumn(buildKeys[i])
 		if column, ok := keyColumn(probeKeys[i]); ok && isColumn && !j.NullSafe[i] && !column.Type.IsNested() {
 			filters = append(filters, RuntimeFilter{Column: column, Stage: stage, Key: logical.IndexOf(build.Output(), key.ID)})
+		}
+		if len(filters) == maxJoinFilters {
+			break
 		}
 	}
 	return filters
