@@ -58,7 +58,7 @@ func report() error {
 	if err != nil {
 		return err
 	}
-	defer os.RemoveAll(dir)
+	defer func() { _ = os.RemoveAll(dir) }()
 	s, err := newShell(dir)
 	if err != nil {
 		return err
@@ -137,7 +137,7 @@ func (s *shell) bestTime(script, profile string) (time.Duration, error) {
 // run returns the processor time of a script, which starts with an empty warehouse.
 func (s *shell) run(script, profile string) (time.Duration, error) {
 	warehouse := filepath.Join(s.dir, "warehouse")
-	defer os.RemoveAll(warehouse)
+	defer func() { _ = os.RemoveAll(warehouse) }()
 	ctx, cancel := context.WithTimeout(context.Background(), *timeout)
 	defer cancel()
 	command := exec.CommandContext(ctx, s.path, "--warehouse", warehouse, "--temp-dir", s.dir)
