@@ -98,7 +98,7 @@ func (q *Query) stream(ctx context.Context, p logical.Plan, yield func(*vector.B
 		yield = limited(limit, columns, yield)
 	}
 	batches := core.NewStream[*vector.Batch](q.Executor.Cores())
-	newSink := func(task *core.Task) (sink, error) { return streamSink{batches, task, columns, q.BatchBytes}, nil }
+	newSink := func(task *core.Task) (sink, error) { return streamSink{batches, task, columns, 2 * q.BatchBytes}, nil }
 	return batches.Read(ctx, func(ctx context.Context) error {
 		return parallel.Protect(func() error { return q.consume(ctx, p, physical.MayDivide(p), newSink) })
 	}, yield)
@@ -134,7 +134,8 @@ func (s streamSink) BeginPartition(partition int) error { return s.batches.Begin
 func (s streamSink) Write(partition int, batch *vector.Batch) error {
 	kept := vector.NewBatch(nil, s.columns)
 	kept.AppendAll(batch)
-	return s.batches.Put(s.task, partition, kept, int(core.BufferedValues*kept.Size()/s.mostAhead))
+	bytes := 2*kept.Size() + vector.Overhead(len(s.columns)) // on the Go heap, where garbage doubles them
+	return s.batches.Put(s.task, partition, kept, int(core.BufferedValues*bytes/s.mostAhead))
 }
 
 func (s streamSink) EndPartition(partition int) error {

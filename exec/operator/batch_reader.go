@@ -14,6 +14,8 @@ import (
 type BatchReader struct {
 	Context   context.Context
 	BatchRows int
+	columns   []types.Type
+	arena     *memory.Arena
 	// asStored keeps small frames from being joined.
 	asStored bool
 	shuffle  core.ShuffleReader
@@ -29,8 +31,8 @@ type BatchReader struct {
 // NewBatchReader returns a reader that has not started.
 func NewBatchReader(ctx context.Context, columns []types.Type, batchRows int, arena *memory.Arena) *BatchReader {
 	return &BatchReader{
-		Context: ctx, BatchRows: batchRows,
-		Decoded: vector.NewBatch(nil, columns), gathered: vector.NewBatch(arena, columns), out: vector.NewBatch(nil, columns),
+		Context: ctx, BatchRows: batchRows, columns: columns, arena: arena,
+		Decoded: vector.NewBatch(nil, columns), gathered: &vector.Batch{}, out: vector.NewBatch(nil, columns),
 	}
 }
 
@@ -86,6 +88,9 @@ func (r *BatchReader) Next() (*vector.Batch, error) {
 		if r.gathered.Len > 0 && r.block.CopiedSize(from, r.at, enoughGathered) > enoughGathered {
 			r.at = from
 			break
+		}
+		if len(r.gathered.Columns) < len(r.columns) { // most readers never gather
+			r.gathered = vector.NewBatch(r.arena, r.columns)
 		}
 		r.gathered.AppendRange(r.block, from, r.at)
 	}

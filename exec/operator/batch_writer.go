@@ -120,12 +120,13 @@ func (w *BatchWriter) Flush() error {
 		w.order = vector.Sized(w.order, n)
 		vector.DealOut(w.places, starts, w.order)
 	}
-	arena, err := w.Kept.Room(2 * size) // slabs come in powers of two
+	arena, err := w.Kept.Room(2*size + vector.Overhead(len(w.Columns))) // slabs come in powers of two
 	if err != nil {
 		return err
 	} else if arena == nil {
 		return w.AppendLive(starts, pendingRun{w}, size)
 	}
+	arena.Charge(vector.Overhead(len(w.Columns)))
 	return w.AppendLive(starts, &liveRun{w.move(arena), w.pieces}, size)
 }
 

@@ -70,7 +70,7 @@ func (s *spilledRuns) merged() (operator.Source, error) {
 // width returns how many sequences there is room to merge at once.
 func (s *spilledRuns) width() int {
 	// A block is read, and then copied to be sorted, in slabs that come in powers of two.
-	perSequence := 3*s.store.LargestRun + 2*sorting.BytesPerRow*s.store.LongestRun
+	perSequence := s.headBytes() + 2*s.store.LargestRun + 2*sorting.BytesPerRow*s.store.LongestRun
 	width := min(maxMergeWidth, len(s.sequences))
 	// Twice as much has to be free, so that the operators above have some too.
 	for width > 2 && !s.arena.Fits(2*int64(width)*perSequence) {
@@ -78,6 +78,11 @@ func (s *spilledRuns) width() int {
 	}
 	s.arena.Settle()
 	return width
+}
+
+func (s *spilledRuns) headBytes() int64 {
+	const batchesPerHead = 3
+	return s.store.LargestRun + batchesPerHead*vector.Overhead(len(s.store.Columns))
 }
 
 func (s *spilledRuns) endMerge() {
@@ -108,7 +113,7 @@ func (s *spilledRuns) merge(sequences []int) *merger {
 		reader.BatchRows = operator.MaxRunRows
 		s.heads = append(s.heads, &mergeHead{operator.NewCursor(reader, columns, s.positions, s.orders), reader})
 	}
-	s.arena.Charge(int64(len(sequences)) * s.store.LargestRun)
+	s.arena.Charge(int64(len(sequences)) * s.headBytes())
 	m := &merger{heads: slices.Clone(s.heads[:len(sequences)]), bound: operator.NewBound(columns, s.positions), sortBuffer: &sortBuffer{
 		task: t, positions: s.positions, orders: s.orders, sorter: sorting.Sorter{Arena: s.arena},
 		rows: vector.NewBatch(s.arena, columns), out: vector.NewBatch(s.arena, columns),

@@ -1,6 +1,7 @@
 package parquet
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/binary"
 	"encoding/json"
@@ -83,11 +84,12 @@ func (e *encoder) Encode(rows *vector.Batch) (format.Piece, error) {
 	return piece, nil
 }
 
-// assembler keeps the row groups' descriptions for the footer.
+// assembler keeps the row groups' descriptions for the footer. They are encoded at once, which takes a tenth of the room.
 type assembler struct {
 	*encoding
 	size, rows int64
-	groups     []pq.RowGroup
+	groups     int
+	described  []byte
 }
 
 func (e *encoding) NewFile() format.Assembler { return &assembler{encoding: e} }
@@ -106,7 +108,7 @@ func (a *assembler) write(w io.Writer, data []byte) error {
 
 func (a *assembler) Append(w io.Writer, piece format.Piece) error {
 	group := piece.(*groupPiece).group
-	group.FileOffset, group.Ordinal = max(a.size, int64(len(magic))), int16(len(a.groups))
+	group.FileOffset, group.Ordinal = max(a.size, int64(len(magic))), int16(a.groups)
 	for i := range group.Columns {
 		meta := &group.Columns[i].MetaData
 		if meta.DataPageOffset > meta.DictionaryPageOffset {
@@ -116,18 +118,45 @@ func (a *assembler) Append(w io.Writer, piece format.Piece) error {
 		}
 		meta.DataPageOffset += group.FileOffset
 	}
-	a.groups, a.rows = append(a.groups, group), a.rows+group.NumRows
-	return a.write(w, piece.Bytes())
-}
-
-func (a *assembler) Finish(w io.Writer) error {
-	footer, err := thrift.Marshal(new(thrift.CompactProtocol), &pq.FileMetaData{
-		Version: 1, Schema: a.elements, NumRows: a.rows, RowGroups: a.groups, CreatedBy: "flint",
-		KeyValueMetadata: append([]pq.KeyValue{{Key: sparkSchemaKey, Value: a.sparkSchema}}, a.times.keyValues()...),
-		ColumnOrders:     slices.Repeat([]pq.ColumnOrder{{Value: &pq.TypeDefinedOrder{}}}, len(a.leaves)),
-	})
+	description, err := thrift.Marshal(new(thrift.CompactProtocol), &group)
 	if err != nil {
 		return err
 	}
+	a.described = append(a.described, description...)
+	a.groups++
+	a.rows += group.NumRows
+	return a.write(w, piece.Bytes())
+}
+
+// footerHead and footerTail are the fields of a FileMetaData before and after its row groups, which are the fourth. The
+// compact protocol numbers a field by its distance from the one before, so the tail counts from there.
+type footerHead struct {
+	Version int32              `thrift:"1,required"`
+	Schema  []pq.SchemaElement `thrift:"2,required"`
+	Rows    int64              `thrift:"3,required"`
+}
+
+type footerTail struct {
+	KeyValues    []pq.KeyValue    `thrift:"1,optional"`
+	CreatedBy    string           `thrift:"2,optional"`
+	ColumnOrders []pq.ColumnOrder `thrift:"3,optional"`
+}
+
+func (a *assembler) Finish(w io.Writer) error {
+	protocol := new(thrift.CompactProtocol)
+	head, headErr := thrift.Marshal(protocol, &footerHead{Version: 1, Schema: a.elements, Rows: a.rows})
+	tail, tailErr := thrift.Marshal(protocol, &footerTail{
+		KeyValues: append([]pq.KeyValue{{Key: sparkSchemaKey, Value: a.sparkSchema}}, a.times.keyValues()...), CreatedBy: "flint",
+		ColumnOrders: slices.Repeat([]pq.ColumnOrder{{Value: &pq.TypeDefinedOrder{}}}, len(a.leaves)),
+	})
+	var list bytes.Buffer
+	out := protocol.NewWriter(&list)
+	err := cmp.Or(headErr, tailErr, out.WriteField(thrift.Field{ID: 1, Type: thrift.LIST, Delta: true}),
+		out.WriteList(thrift.List{Size: int32(a.groups), Type: thrift.STRUCT}))
+	if err != nil {
+		return err
+	}
+	const stopBytes = 1
+	footer := slices.Concat(head[:len(head)-stopBytes], list.Bytes(), a.described, tail)
 	return a.write(w, append(binary.LittleEndian.AppendUint32(footer, uint32(len(footer))), magic...))
 }

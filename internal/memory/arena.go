@@ -42,12 +42,12 @@ func (a *Arena) Advising(advice string) *Arena {
 // Bytes returns size bytes, aligned to 8, with arbitrary contents. Their capacity may be larger.
 func (a *Arena) Bytes(size int) []byte {
 	if a == nil || size < minPooled {
-		a.Charge(int64(size+7) &^ 7)
+		a.Charge(costOf((size + 7) &^ 7))
 		words := make([]uint64, (size+7)/8)
 		return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(words))), len(words)*8)[:size]
 	}
 	slabSize := a.budget.slabSize(size)
-	a.Charge(int64(slabSize))
+	a.Charge(costOf(slabSize))
 	slab := a.budget.takeSlab(slabSize)
 	if a.slabs == nil {
 		a.slabs = map[*byte][]byte{}
@@ -55,6 +55,14 @@ func (a *Arena) Bytes(size int) []byte {
 	a.slabs[&slab[0]] = slab
 	a.largest = max(a.largest, int64(len(slab)))
 	return slab[:size]
+}
+
+// costOf counts a buffer on the Go heap twice, since the collector lets as much garbage gather as there is live memory.
+func costOf(size int) int64 {
+	if size < minSlab {
+		return 2 * int64(size)
+	}
+	return int64(size)
 }
 
 // Charge counts bytes that the owner is about to allocate, or holds on the Go heap; a negative number gives them back.
@@ -204,11 +212,11 @@ func Free[T any](a *Arena, values []T) {
 	start := (*byte)(unsafe.Pointer(unsafe.SliceData(values)))
 	slab, mapped := a.slabs[start]
 	if !mapped {
-		a.Charge(-int64(cap(values)) * int64(unsafe.Sizeof(*new(T))))
+		a.Charge(-costOf(cap(values) * int(unsafe.Sizeof(*new(T)))))
 		return
 	}
 	delete(a.slabs, start)
-	a.Charge(-int64(len(slab)))
+	a.Charge(-costOf(len(slab)))
 	a.budget.returnSlab(slab)
 }
 

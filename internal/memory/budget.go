@@ -103,7 +103,7 @@ func (b *Budget) takeSlab(size int) []byte {
 	if free := b.idle[class]; len(free) > 0 && size == 1<<class {
 		slab := free[len(free)-1]
 		b.idle[class] = free[:len(free)-1]
-		b.idleBytes -= int64(len(slab))
+		b.idleBytes -= costOf(len(slab))
 		b.mu.Unlock()
 		return slab
 	}
@@ -130,7 +130,7 @@ func (b *Budget) returnSlab(slab []byte) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	b.idle[class] = append(b.idle[class], slab)
-	b.idleBytes += int64(len(slab))
+	b.idleBytes += costOf(len(slab))
 	b.trim(b.idleAllowance())
 }
 
@@ -146,7 +146,7 @@ func (b *Budget) trim(keep int64) {
 			}
 			free[len(free)-1] = nil
 			b.idle[class] = free[:len(free)-1]
-			b.idleBytes -= 1 << class
+			b.idleBytes -= costOf(1 << class)
 		}
 	}
 }

@@ -1,6 +1,8 @@
 package vector
 
 import (
+	"unsafe"
+
 	"github.com/flint/flint/internal/memory"
 	"github.com/flint/flint/types"
 )
@@ -31,6 +33,9 @@ func (b *Batch) Size() int64 {
 	}
 	return size
 }
+
+// Overhead returns what a batch of so many columns takes of the Go heap with no rows, its share of garbage included.
+func Overhead(columns int) int64 { return 2 * int64(columns) * int64(unsafe.Sizeof(Vector{})) }
 
 // Reset empties the batch, and makes it writable.
 func (b *Batch) Reset() {

@@ -66,7 +66,8 @@ type storage struct {
 	data     []byte
 	nulls    []bool
 	children []*Vector
-	strings  stringHeap
+	// strings is nil until it is needed, as most vectors have none.
+	strings *stringHeap
 }
 
 // New returns an empty flat vector on the Go heap.
@@ -205,7 +206,10 @@ func (v *Vector) MergeNulls(src *Vector) {
 
 // Size returns the bytes that the rows take. It counts only the long strings that the vector wrote itself.
 func (v *Vector) Size() int64 {
-	size := int64(len(v.data) + len(v.Nulls) + v.own.strings.written)
+	size := int64(len(v.data) + len(v.Nulls))
+	if v.own.strings != nil {
+		size += int64(v.own.strings.written)
+	}
 	for _, child := range v.Children {
 		size += child.Size()
 	}

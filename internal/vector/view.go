@@ -74,7 +74,7 @@ func (v *Vector) ShareBuffers(src *Vector) {
 // AddBuffer lets views point into a buffer that stays its caller's, and returns its number.
 func (v *Vector) AddBuffer(buffer []byte) int {
 	v.Buffers = append(v.Buffers, buffer)
-	v.own.strings.list = v.Buffers
+	v.stringHeap().list = v.Buffers
 	return len(v.Buffers) - 1
 }
 
@@ -88,7 +88,7 @@ func (v *Vector) store(value []byte) View {
 }
 
 func (v *Vector) storeLong(value []byte) (buffer, offset uint32) {
-	heap := &v.own.strings
+	heap := v.stringHeap()
 	if len(value) > len(heap.current)-heap.used {
 		heap.buffer = v.AddBuffer(heap.advance(v.own.arena, len(value)))
 	}
@@ -145,7 +145,17 @@ type stringHeap struct {
 	list         [][]byte // backs the vector's Buffers
 }
 
+func (v *Vector) stringHeap() *stringHeap {
+	if v.own.strings == nil {
+		v.own.strings = &stringHeap{}
+	}
+	return v.own.strings
+}
+
 func (h *stringHeap) reset() [][]byte {
+	if h == nil {
+		return nil
+	}
 	h.started, h.current, h.used, h.written = 0, nil, 0, 0
 	return h.list[:0]
 }

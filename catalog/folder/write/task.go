@@ -92,8 +92,16 @@ func elementsOf(columns []*vector.Vector) (most int64) {
 	return most
 }
 
+// isFull counts thin rows four times. They only wait here to join the job's rest, in buffers that cost more.
+func (t *Task) isFull() bool {
+	if t.keys == nil && t.isThin(t.rows) && len(t.rows.Columns) > int(t.job.BufferBytes/leastPerColumn) {
+		return 4*weightOf(t.rows) >= t.job.BufferBytes
+	}
+	return weightOf(t.rows) >= t.job.BufferBytes
+}
+
 func (t *Task) gather(part int, batch *vector.Batch) error {
-	if t.rows.Len > 0 && (weightOf(t.rows) >= t.job.BufferBytes || t.keys == nil && t.rows.Len+batch.Len > pieceRows) {
+	if t.rows.Len > 0 && (t.isFull() || t.keys == nil && t.rows.Len+batch.Len > pieceRows) {
 		if err := t.flush(part); err != nil {
 			return err
 		}
@@ -130,6 +138,14 @@ func (t *Task) isSmall(rows *vector.Batch, share int) bool {
 	return rows.Len < pieceRows/share && weightOf(rows) < t.job.BufferBytes/int64(share)
 }
 
+const leastPerColumn = 16 << 10
+
+// isThin reports whether rows have so little of each column that a footer's entry for each would be a burden, and the
+// budget has room for more.
+func (t *Task) isThin(rows *vector.Batch) bool {
+	return rows.Len < pieceRows/8 && weightOf(rows) < min(leastPerColumn*int64(len(rows.Columns)), t.job.Budget.Limit()/20)
+}
+
 // flush encodes the rows while the parts before are still being written, and adds them after those.
 func (t *Task) flush(part int) (err error) {
 	if t.keys != nil {
@@ -138,7 +154,7 @@ func (t *Task) flush(part int) (err error) {
 	j := t.job
 	defer t.rows.Reset()
 	var piece format.Piece
-	small := t.isSmall(t.rows, 8)
+	small := t.isSmall(t.rows, 8) || t.isThin(t.rows)
 	if !small && j.MaxRecords <= 0 {
 		piece, err = t.encoder.Encode(t.rows)
 		if err != nil {
@@ -150,7 +166,7 @@ func (t *Task) flush(part int) (err error) {
 	}
 	if small {
 		j.rest.AppendAll(t.rows)
-		if t.isSmall(j.rest, 2) {
+		if t.isSmall(j.rest, 2) || t.isThin(j.rest) {
 			return nil
 		}
 	}
