@@ -122,3 +122,32 @@ type RunningAccumulator interface {
 	// which never fall, and end with the number of rows.
 	Run(args []*vector.Vector, counts []int32, out *vector.Vector) error
 }
+
+// GrowingAccumulator is an Accumulator whose states may be long: collections, strings, sketches.
+type GrowingAccumulator interface {
+	Accumulator
+	// Size returns about the bytes that State or Final writes for the groups from from up to to.
+	Size(from, to int) int64
+	// KeepsRows reports whether a state may grow with each row. If not, it is at most an empty state and one row.
+	KeepsRows() bool
+}
+
+// TallyAccumulator is a GrowingAccumulator whose result follows from how often each value occurs, such as a median.
+// It can therefore finish a group that does not fit in memory, and take rows out of a window's frame.
+type TallyAccumulator interface {
+	GrowingAccumulator
+	// Tally lends all states as entries: a group, a value that is not NULL, and a BIGINT count of rows. They may repeat.
+	Tally() (groups []int32, values, counts *vector.Vector)
+	// FinalOfSorted appends to out the result of a group of so many rows, above 0. Each call of next lends more of its
+	// entries, in ascending order, and at the end gives no counts. It need not be called up to there.
+	FinalOfSorted(rows int64, next func() (values *vector.Vector, counts []int64), out *vector.Vector)
+	// NewFrame returns an empty frame over n rows of flat arguments, which must outlast it, with its memory in an arena.
+	// Rows count only where filter, if there is one, is true.
+	NewFrame(args []*vector.Vector, filter *vector.Vector, n int, arena *memory.Arena) Frame
+}
+
+// Frame is the state of an aggregate over a range of rows that moves forward.
+type Frame interface {
+	// MoveTo makes the range the rows from start up to end, neither of which may fall, and appends its result to out.
+	MoveTo(start, end int32, out *vector.Vector) error
+}

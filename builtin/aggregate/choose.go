@@ -65,10 +65,12 @@ type chooser struct {
 	winners       *vector.Vector
 }
 
-func newChooser(arena *memory.Arena, t types.Type, wanted choice, skipNulls bool) *chooser {
-	return &chooser{
-		arena: arena, wanted: wanted, skipNulls: skipNulls, values: vector.NewIn(arena, t), winners: vector.NewIn(arena, t),
+func newChooser(arena *memory.Arena, t types.Type, wanted choice, skipNulls bool) builtin.Accumulator {
+	c := &chooser{arena: arena, wanted: wanted, skipNulls: skipNulls, values: vector.NewIn(arena, t), winners: vector.NewIn(arena, t)}
+	if vector.LayoutOf(t) < vector.Views {
+		return c
 	}
+	return &longChooser{chooser: c, spare: vector.NewIn(arena, t)}
 }
 
 // StateType wraps the value in a struct if NULL can be one; the struct is NULL for a group with no value.

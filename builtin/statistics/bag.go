@@ -2,6 +2,7 @@ package statistics
 
 import (
 	"errors"
+	"math"
 
 	"github.com/flint/flint/builtin"
 	"github.com/flint/flint/builtin/declare"
@@ -45,13 +46,13 @@ func newBag(call *builtin.Call, arena *memory.Arena, finish func(*bag, []int32, 
 		columns = append(columns, call.Args[position].Type)
 	}
 	entry := structOf(append(columns, types.BigInt)...)
-	b.kept, b.batch, b.picked = vector.NewIn(arena, entry), vector.New(entry), vector.New(entry)
+	b.kept, b.batch, b.picked = vector.NewIn(arena, entry), vector.NewIn(arena, entry), vector.NewIn(arena, entry)
 	return b
 }
 
 // tallying makes equal values share an entry.
 func (b *bag) tallying() *bag {
-	b.distinct = keys.NewTable(b.arena, []types.Type{types.Int, b.values().Type})
+	b.distinct = keys.NewReservedTable(b.arena, []types.Type{types.Int, b.values().Type})
 	return b
 }
 
@@ -94,13 +95,17 @@ func (b *bag) Update(groups []int32, args []*vector.Vector) error {
 			continue
 		}
 		if weights[row] = args[b.weight].Integer(row); weights[row] < 0 {
-			return types.ErrorClass("NEGATIVE_VALUES_IN_FREQUENCY_EXPRESSION").Errorf("a frequency cannot be %d", weights[row])
+			return negativeFrequency(weights[row])
 		} else if weights[row] > 0 {
 			b.rows, b.groups = append(b.rows, int32(row)), append(b.groups, group)
 		}
 	}
 	b.add(b.batch)
 	return nil
+}
+
+func negativeFrequency(weight int64) error {
+	return types.ErrorClass("NEGATIVE_VALUES_IN_FREQUENCY_EXPRESSION").Errorf("a frequency cannot be %d", weight)
 }
 
 func (b *bag) Merge(groups []int32, states *vector.Vector) error {
@@ -121,6 +126,9 @@ func (b *bag) Merge(groups []int32, states *vector.Vector) error {
 			if b.rows, b.groups = append(b.rows, int32(at)), append(b.groups, group); len(b.rows) == mergedAtOnce {
 				b.add(states.Children[0])
 				b.rows, b.groups = b.rows[:0], b.groups[:0]
+				if b.arena.IsAbandoned() {
+					return nil
+				}
 			}
 		}
 	}
@@ -163,6 +171,38 @@ func (b *bag) link(entries *vector.Vector, rows, groups []int32) {
 	copy(b.groupOf[first:], groups)
 }
 
+func (b *bag) orderByGroup() {
+	if len(b.starts) == 0 {
+		b.starts = memory.Extend(b.arena, b.starts, b.groupCount+1)
+		b.order = memory.Resize(b.arena, b.order[:0], len(b.groupOf))
+		vector.DealOut(b.groupOf, b.starts, b.order)
+	}
+}
+
+func (b *bag) KeepsRows() bool { return true }
+
+func (b *bag) Size(from, to int) int64 {
+	b.orderByGroup()
+	entries := b.order[b.starts[from]:b.starts[to]]
+	size := int64((to - from) * vector.Spans.Width())
+	for _, column := range b.kept.Children {
+		if column.Layout() < vector.Views {
+			size += int64(len(entries) * column.Layout().Width())
+			continue
+		}
+		values := vector.Batch{Columns: []*vector.Vector{column}}
+		for _, entry := range entries {
+			size += values.CopiedSize(int(entry), int(entry)+1, math.MaxInt64)
+		}
+	}
+	return size
+}
+
+// Tally is for a bag of one column.
+func (b *bag) Tally() (groups []int32, values, counts *vector.Vector) {
+	return b.groupOf, b.values(), b.kept.Children[1]
+}
+
 func (b *bag) State(from, to int, out *vector.Vector) error {
 	return b.each(from, to, out, func(b *bag, entries []int32, out *vector.Vector) error {
 		appendArray(out, b.kept, entries)
@@ -174,10 +214,7 @@ func (b *bag) Final(from, to int, out *vector.Vector) error { return b.each(from
 
 func (b *bag) each(from, to int, out *vector.Vector, write func(*bag, []int32, *vector.Vector) error) error {
 	out.Reset(0)
-	if len(b.starts) == 0 {
-		b.starts, b.order = memory.Extend(b.arena, b.starts, b.groupCount+1), memory.Resize(b.arena, b.order[:0], len(b.groupOf))
-		vector.DealOut(b.groupOf, b.starts, b.order)
-	}
+	b.orderByGroup()
 	for group := from; group < to; group++ {
 		b.entries = memory.Resize(b.arena, b.entries[:0], int(b.starts[group+1]-b.starts[group]))
 		copy(b.entries, b.order[b.starts[group]:])

@@ -24,7 +24,10 @@ func choosingBy(name, which, example string, extreme *builtin.Function, step int
 			entry := structOf(call.Args[1].Type, types.BigInt, call.Result)
 			inner, err := extreme.NewAccumulator(
 				&builtin.Call{Env: call.Env, Function: extreme, Args: []builtin.Arg{{Type: entry}}, Result: entry}, arena)
-			return &chooser{Accumulator: inner, step: step, entries: vector.New(entry)}, err
+			if err != nil {
+				return nil, err
+			}
+			return &chooser{GrowingAccumulator: inner.(builtin.GrowingAccumulator), step: step, entries: vector.NewIn(arena, entry)}, nil
 		},
 	}
 }
@@ -39,7 +42,7 @@ func structOf(columns ...types.Type) types.Type {
 
 // chooser finds the extreme of structs of a key, a turn and a value. The turn makes the last of equal keys win.
 type chooser struct {
-	builtin.Accumulator
+	builtin.GrowingAccumulator
 	turn, step int64
 	entries    *vector.Vector
 }
@@ -61,11 +64,11 @@ func (c *chooser) offer(groups []int32, keys, values, skipped *vector.Vector) er
 		c.turn += c.step
 		vector.Values[int64](c.entries.Children[1])[row] = c.turn
 	}
-	return c.Accumulator.Update(groups, []*vector.Vector{c.entries})
+	return c.GrowingAccumulator.Update(groups, []*vector.Vector{c.entries})
 }
 
 func (c *chooser) Final(from, to int, out *vector.Vector) error {
-	err := c.Accumulator.Final(from, to, c.entries)
+	err := c.GrowingAccumulator.Final(from, to, c.entries)
 	out.Reset(0)
 	out.AppendRange(c.entries.Children[2], 0, to-from)
 	out.MergeNulls(c.entries)

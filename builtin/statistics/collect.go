@@ -102,7 +102,14 @@ func newList(call *builtin.Call, arena *memory.Arena) (builtin.Accumulator, erro
 	}
 	var text []byte
 	return newBag(call, arena, func(b *bag, entries []int32, out *vector.Vector) error {
+		var compared int
+		var isAbandoned bool
 		slices.SortStableFunc(entries, func(i, j int32) (order int) {
+			compared++
+			isAbandoned = isAbandoned || compared%longStretch == 0 && arena.IsAbandoned()
+			if isAbandoned {
+				return 0
+			}
 			for k := 0; k < len(orders) && order == 0; k++ {
 				order = orders[k](b.kept.Children[k+1], i, j)
 			}
@@ -110,10 +117,14 @@ func newList(call *builtin.Call, arena *memory.Arena) (builtin.Accumulator, erro
 		})
 		text = text[:0]
 		for _, entry := range entries {
-			text = append(append(text, separator...), b.values().Bytes(int(entry))...)
-			if err := kernel.CheckLength(int64(len(text))); err != nil {
+			value, at := b.values().Bytes(int(entry)), len(text)
+			length := at + len(separator) + len(value)
+			if err := kernel.CheckLength(int64(length)); err != nil {
 				return err
 			}
+			text = memory.Resize(arena, text, length)
+			copy(text[at:], separator)
+			copy(text[at+len(separator):], value)
 		}
 		if len(entries) > 0 {
 			out.AppendBytes(text[len(separator):])

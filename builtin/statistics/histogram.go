@@ -30,7 +30,10 @@ func init() {
 					return kernel.ErrNull
 				}
 				h := histogram{limit: int(limit), state: tieSeed}
-				for _, entry := range entries {
+				for i, entry := range entries {
+					if i%longStretch == longStretch-1 && arena.IsAbandoned() {
+						break
+					}
 					h.add(asDouble(b.values(), int(entry)))
 				}
 				h.appendTo(out)

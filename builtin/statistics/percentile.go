@@ -48,17 +48,17 @@ func init() {
 			}
 			return oneOrMany(call, params, 1, params[0])
 		},
-		NewAccumulator: percentiles{value: 0, fraction: 1, read: func(s *sample, p float64, out *vector.Vector) {
+		NewAccumulator: percentiles{value: 0, fraction: 1, read: func(s *ranking, p float64, out *vector.Vector) {
 			out.AppendRow(s.values, s.reaching(p))
 		}}.start,
 	},
 		withinGroup("percentile_cont", "Is percentile, in the given order.", "7.5", interpolate),
 		withinGroup("percentile_disc", "Returns the first value at or past a fraction p of the rows.", "10.0",
-			func(s *sample, p float64, out *vector.Vector) { appendNumber(out, asDouble(s.values, s.reaching(p))) }),
+			func(s *ranking, p float64, out *vector.Vector) { appendNumber(out, asDouble(s.values, s.reaching(p))) }),
 	)
 }
 
-func withinGroup(name, doc, example string, read func(*sample, float64, *vector.Vector)) declare.Function {
+func withinGroup(name, doc, example string, read func(*ranking, float64, *vector.Vector)) declare.Function {
 	return declare.Function{
 		Sig: name + "(p DOUBLE) WITHIN GROUP (ORDER BY x " + measure + ")", Traits: declare.Total, Doc: doc,
 		Examples: declare.Over(name+"(0.25) WITHIN GROUP (ORDER BY x DESC)", "0, 10", example),
@@ -126,41 +126,117 @@ func fractionsOf(constant *vector.Vector) (all []float64) {
 type percentiles struct {
 	value, fraction int
 	weighted        bool
-	read            func(s *sample, p float64, out *vector.Vector)
+	read            func(s *ranking, p float64, out *vector.Vector)
 }
 
 func (p percentiles) start(call *builtin.Call, arena *memory.Arena) (builtin.Accumulator, error) {
-	wanted := []float64{0.5}
+	a := &percentileBag{percentiles: p, wanted: []float64{0.5}, descending: p.value > 0 && isTrue(call, p.value+1)}
 	if p.fraction < len(call.Args) {
-		wanted = fractionsOf(call.Args[p.fraction].Constant)
+		a.wanted = fractionsOf(call.Args[p.fraction].Constant)
 	}
-	descending := p.value > 0 && isTrue(call, p.value+1)
 	var s sample
-	b := newBag(call, arena, func(b *bag, entries []int32, out *vector.Vector) error {
-		if len(entries) == 0 || len(wanted) == 0 {
-			return kernel.ErrNull
-		}
-		if s.load(b, entries, descending); out.Type.IsNested() {
-			beginArray(out, len(wanted))
-			out = out.Children[0]
-		}
-		for _, fraction := range wanted {
-			p.read(&s, fraction, out)
-		}
+	r := ranking{find: s.find}
+	a.bag = newBag(call, arena, func(b *bag, entries []int32, out *vector.Vector) error {
+		s.load(b, entries)
+		r.values, r.size = s.values, s.size
+		a.appendResult(&r, out)
 		return nil
-	}, p.value)
+	}, p.value).tallying()
 	if p.weighted && len(call.Args) == 3 {
-		b.weight = 2
+		a.weight = 2
 	}
-	b.mayRepeat = true
-	return b.tallying(), nil
+	a.mayRepeat = true
+	a.chosen = vector.NewIn(arena, a.values().Type)
+	return a, nil
 }
 
-func (s *sample) reaching(p float64) int { return s.nth(math.Ceil(p * float64(s.size))) }
+// percentileBag is the accumulator of all percentiles.
+type percentileBag struct {
+	*bag
+	percentiles
+	wanted     []float64
+	descending bool
+	// chosen has the values at some places of a sorted group.
+	chosen *vector.Vector
+	places []int64
+}
 
-func interpolate(s *sample, p float64, out *vector.Vector) {
-	position := p * (float64(s.size) - 1)
-	below, above := math.Floor(position), math.Ceil(position)
+func (a *percentileBag) appendResult(r *ranking, out *vector.Vector) {
+	if r.size == 0 || len(a.wanted) == 0 {
+		out.AppendNulls(1)
+		return
+	}
+	if out.Type.IsNested() {
+		beginArray(out, len(a.wanted))
+		out = out.Children[0]
+	}
+	r.descending = a.descending
+	for _, fraction := range a.wanted {
+		a.read(r, fraction, out)
+	}
+}
+
+// FinalOfSorted keeps the values at every place that a fraction may read.
+func (a *percentileBag) FinalOfSorted(rows int64, next func() (*vector.Vector, []int64), out *vector.Vector) {
+	r := ranking{values: a.chosen, size: rows, descending: a.descending, find: func(place int64) int {
+		at, _ := slices.BinarySearch(a.places, place)
+		return at
+	}}
+	a.places = a.places[:0]
+	for _, p := range a.wanted {
+		_, below, above := r.around(p)
+		a.places = append(a.places, r.place(below+1), r.place(above+1), r.place(r.rowsReaching(p)))
+	}
+	slices.Sort(a.places)
+	a.chosen.Reset(0)
+	for passed := int64(0); a.chosen.Len() < len(a.places); {
+		values, counts := next()
+		if len(counts) == 0 { // the caller knows why
+			out.AppendNulls(1)
+			return
+		}
+		for row, count := range counts {
+			passed += count
+			for a.chosen.Len() < len(a.places) && a.places[a.chosen.Len()] <= passed {
+				a.chosen.AppendRow(values, row)
+			}
+		}
+	}
+	a.appendResult(&r, out)
+}
+
+// ranking is the rows of a group in order.
+type ranking struct {
+	values     *vector.Vector
+	size       int64
+	descending bool
+	// find returns the position among the values of the row at a place, counted from 1 in ascending order.
+	find func(place int64) int
+}
+
+// place returns where the n-th row, from 1, is in ascending order.
+func (s *ranking) place(n float64) int64 {
+	place := min(max(int64(n), 1), s.size)
+	if s.descending {
+		return s.size + 1 - place
+	}
+	return place
+}
+
+func (s *ranking) nth(n float64) int { return s.find(s.place(n)) }
+
+func (s *ranking) rowsReaching(p float64) float64 { return math.Ceil(p * float64(s.size)) }
+
+func (s *ranking) reaching(p float64) int { return s.nth(s.rowsReaching(p)) }
+
+// around returns where a fraction lies among the rows, from 0, and the rows on either side.
+func (s *ranking) around(p float64) (position, below, above float64) {
+	position = p * (float64(s.size) - 1)
+	return position, math.Floor(position), math.Ceil(position)
+}
+
+func interpolate(s *ranking, p float64, out *vector.Vector) {
+	position, below, above := s.around(p)
 	low, high := asDouble(s.values, s.nth(below+1)), asDouble(s.values, s.nth(above+1))
 	if low != high && below != above {
 		low = float64((above-position)*low) + float64((position-below)*high)

@@ -21,6 +21,10 @@ func (r *registers) of(group int) []byte { return r.bytes[group*r.width:][:r.wid
 
 func (r *registers) StateType() types.Type { return types.Binary }
 
+func (r *registers) KeepsRows() bool { return false }
+
+func (r *registers) Size(from, to int) int64 { return int64(to-from) * int64(r.width) }
+
 func (r *registers) Resize(groups int) { r.bytes = memory.Extend(r.arena, r.bytes, groups*r.width) }
 
 func (r *registers) Update(groups []int32, args []*vector.Vector) (err error) {

@@ -8,12 +8,15 @@ import (
 	"github.com/flint/flint/internal/vector"
 )
 
+// longStretch is how many steps a long loop takes before it looks whether its work is abandoned.
+const longStretch = 1 << 16
+
 // sample is the values of a group. They are sorted only as far as it takes to find the ones that are asked for.
 type sample struct {
-	values     *vector.Vector
-	ranks      []rank
-	size       int64
-	descending bool
+	arena  *memory.Arena
+	values *vector.Vector
+	ranks  []rank
+	size   int64
 	// The ranks before settled are below all the others, and stand for so many rows.
 	settled     int
 	settledRows int64
@@ -26,10 +29,14 @@ type rank struct {
 	entry  int32
 }
 
-func (s *sample) load(b *bag, entries []int32, descending bool) {
-	*s = sample{values: b.values(), ranks: memory.Resize(b.arena, s.ranks[:0], len(entries)), descending: descending}
+func (s *sample) load(b *bag, entries []int32) {
+	*s = sample{arena: b.arena, values: b.values(), ranks: memory.Resize(b.arena, s.ranks[:0], len(entries))}
 	weights := counts(b.kept)
 	for i, entry := range entries {
+		if i%longStretch == longStretch-1 && s.arena.IsAbandoned() {
+			s.ranks = s.ranks[:i]
+			return
+		}
 		var order uint64
 		//exhaustive:ignore these are fast paths, and asDouble serves any number
 		switch s.values.Layout() {
@@ -45,16 +52,15 @@ func (s *sample) load(b *bag, entries []int32, descending bool) {
 	}
 }
 
-// nth returns the entry of the n-th row, from 1.
-func (s *sample) nth(n float64) int {
-	wanted := min(max(int64(n), 1), s.size)
-	if s.descending {
-		wanted = s.size + 1 - wanted
-	}
+// find returns the entry of a row, counted from 1 in ascending order.
+func (s *sample) find(wanted int64) int {
 	if wanted <= s.settledRows {
 		s.settled, s.settledRows = 0, 0
 	}
 	for ranks, rows := s.ranks[s.settled:], s.size-s.settledRows; ; {
+		if len(ranks) > longStretch && s.arena.IsAbandoned() {
+			return int(ranks[0].entry)
+		}
 		pivot := choosePivot(ranks, float64(wanted-s.settledRows)/float64(rows))
 		below, belowRows := moveForward(ranks, pivot)
 		if wanted <= s.settledRows+belowRows {

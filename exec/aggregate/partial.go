@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/flint/flint/exec/operator"
-	"github.com/flint/flint/internal/metrics"
 	"github.com/flint/flint/internal/vector"
 	"github.com/flint/flint/logical"
 	"github.com/flint/flint/physical"
@@ -24,17 +23,14 @@ const (
 )
 
 func compilePartialAggregate(c *operator.Compiler, n *physical.PartialAggregate, _ logical.ColumnSet) operator.Producer {
-	input := c.Input(n, logical.ColumnSet{})
+	input := computeOperands(c.Input(n, logical.ColumnSet{}), &n.Aggregate)
 	counters := c.Counters(n)
 	made := input.Over(n.Columns, func(t *operator.Task) operator.Operator {
-		groups := newGroupTable(t, n.Keys, input.Columns, n.Columns, counters)
-		for i, call := range n.Calls {
-			groups.calls = append(groups.calls, newCallState(t, call, n.Results[i], input.Columns, groups.arena))
-		}
+		groups := newGroupTable(t, input, n.Results, n.Columns, counters)
 		if t.Err == nil {
 			groups.reset()
 		}
-		return &partialOperator{groupTable: groups, input: input.Create(t), perPartition: n.MergesInOrder(), counters: counters}
+		return &partialOperator{groupTable: groups, input: input.Create(t), perPartition: n.MergesInOrder()}
 	})
 	made.HoldsBack = !n.MergesInOrder()
 	return made
@@ -44,8 +40,9 @@ func compilePartialAggregate(c *operator.Compiler, n *physical.PartialAggregate,
 // the states up whenever its table is too large, so it never spills.
 type partialOperator struct {
 	*groupTable
-	input        operator.Operator
-	counters     *metrics.Operator
+	input operator.Operator
+	// steps is the open partition of the input.
+	steps        operator.Source
 	perPartition bool
 
 	ended, flushing bool
@@ -63,6 +60,7 @@ func (o *partialOperator) Open(partition int) error {
 		o.flushing = true
 		return nil
 	}
+	o.steps = o.inSteps(o.input)
 	return o.input.Open(partition)
 }
 
@@ -70,11 +68,12 @@ func (o *partialOperator) Next() (*vector.Batch, error) {
 	if o.lent {
 		o.lent = false
 		for _, call := range o.calls {
-			call.reset()
+			call.Resize(0)
 		}
 	}
 	for {
 		if o.flushing {
+			o.settle()
 			if batch, err := o.emit(false); batch != nil || err != nil {
 				return batch, err
 			}
@@ -86,12 +85,13 @@ func (o *partialOperator) Next() (*vector.Batch, error) {
 		if o.ended {
 			return nil, nil
 		}
-		batch, err := o.input.Next()
+		batch, err := o.steps.Next()
 		switch {
 		case err != nil:
 			return nil, err
 		case batch == nil:
 			o.ended, o.flushing = true, o.perPartition
+			o.settle()
 		case o.bypass > 0:
 			return o.statesOfRows(batch)
 		default:
@@ -117,6 +117,10 @@ func (o *partialOperator) review() {
 	if hashed && groups >= maxPartialGroups || o.arena.Used() > o.held && o.task.MustSpill(o.arena, o.arena.Used()) {
 		o.flushing = true
 	}
+	// One group may have all the growing states, and they then go through the shuffle as one row.
+	if o.growingArena.Used() > max(2*o.task.BatchBytes, operator.LeastSpill) || o.task.MustSpill(o.growingArena, 0) {
+		o.flushing = true
+	}
 }
 
 // isClustered reports whether the last batch went only to the newest groups.
@@ -128,16 +132,12 @@ func (o *partialOperator) isClustered() bool {
 // statesOfRows makes each row a group of its own.
 func (o *partialOperator) statesOfRows(batch *vector.Batch) (*vector.Batch, error) {
 	o.bypass -= batch.Len
-	computed, err := o.keys.Eval(batch)
-	if err == nil {
-		err = o.update(batch, vector.Sequence(batch.Len), batch.Len)
-	}
-	if err != nil {
+	if err := o.update(batch, vector.Sequence(batch.Len), batch.Len); err != nil {
 		return nil, err
 	}
-	o.single = vector.Batch{Columns: append(o.single.Columns[:0], computed.Columns...), Len: batch.Len}
-	for i, call := range o.calls {
-		states := o.out.Columns[len(o.keyTypes)+i]
+	o.single = vector.Batch{Columns: append(o.single.Columns[:0], batch.Columns[:len(o.keyTypes)]...), Len: batch.Len}
+	for _, call := range o.calls {
+		states := o.out.Columns[call.column]
 		if err := call.State(0, batch.Len, states); err != nil {
 			return nil, err
 		}

@@ -36,7 +36,7 @@ const (
 
 // index finds the id of a packed key.
 type index struct {
-	arena *memory.Arena
+	allowance
 	kind  indexKind
 	words int
 	// exact is set if keys have up to 32 bits. Their tags then differ whenever they do.
@@ -64,16 +64,26 @@ func (x *index) rebuild(p *packing, stored []uint64, more int) {
 	x.adopt(p)
 	count := len(stored) / p.words
 	room := max(2*count+more, x.expected)
-	if p.words == 1 && p.bits <= maxDirectBits && 1<<p.bits <= max(1<<alwaysDirectBits, directPlacesPerKey*room) {
-		x.kind, x.places = direct, memory.Extend(x.arena, x.places[:0], 1<<p.bits)
+	memory.Free(x.arena, x.places)
+	memory.Free(x.arena, x.slots)
+	x.places, x.slots = nil, nil
+	isDense := p.words == 1 && p.bits <= maxDirectBits && 1<<p.bits <= max(1<<alwaysDirectBits, directPlacesPerKey*room)
+	if isDense && x.canSpare(4<<p.bits) {
+		x.kind, x.places = direct, memory.Zeroed[int32](x.arena, 1<<p.bits)
 		for id, key := range stored {
 			x.places[key] = int32(id + 1)
 		}
 		return
 	}
-	x.kind, x.slots = hashed, memory.Extend(x.arena, x.slots[:0], slotsFor(room))
+	if !x.canSpare(8 * slotsFor(room)) {
+		room = count + more
+	}
+	x.kind, x.slots = hashed, memory.Zeroed[uint64](x.arena, slotsFor(room))
 	mask := uint64(len(x.slots) - 1)
 	for id := range count {
+		if id%longStretch == longStretch-1 && x.arena.IsAbandoned() {
+			return
+		}
 		tag := x.tag(stored[id*x.words : (id+1)*x.words])
 		at := tag & mask
 		for x.slots[at] != 0 {
@@ -81,6 +91,19 @@ func (x *index) rebuild(p *packing, stored []uint64, more int) {
 		}
 		x.slots[at] = tag<<32 | uint64(id+1)
 	}
+}
+
+// allowance is the arena of a table, and how it may grow there.
+type allowance struct {
+	arena *memory.Arena
+	// isReserved is set if the owner reserves room for the buffers to double, and no more.
+	isReserved bool
+}
+
+// canSpare reports whether an index may take so many bytes, which is more than it needs.
+func (a allowance) canSpare(bytes int) bool {
+	const little = 4 << alwaysDirectBits
+	return !a.isReserved || bytes <= little || a.arena.Fits(int64(bytes)+a.arena.Growth())
 }
 
 // tag returns 32 bits of hash. They are unrelated to those that chose the key's shuffle partition.

@@ -10,7 +10,7 @@ import (
 
 // interner numbers the distinct values of a column that does not fit a word. Number 0 is NULL.
 type interner struct {
-	arena *memory.Arena
+	allowance
 	// values has the value of each number from first on. It is own, unless a column was loaded.
 	values, own *vector.Vector
 	first       int
@@ -20,8 +20,8 @@ type interner struct {
 
 const firstSlots = 256
 
-func newInterner(arena *memory.Arena, t types.Type) *interner {
-	in := &interner{arena: arena, own: vector.NewIn(arena, t)}
+func newInterner(room allowance, t types.Type) *interner {
+	in := &interner{allowance: room, own: vector.NewIn(room.arena, t)}
 	in.reset()
 	return in
 }
@@ -62,7 +62,7 @@ func (in *interner) number(v *vector.Vector, row int, hash uint64, add bool) int
 	in.values.AppendRow(v, row)
 	in.slots[at] = tag<<32 | uint64(number)
 	if 2*number > len(in.slots) {
-		in.slots = grownSlots(in.arena, in.slots)
+		in.slots = in.grownSlots(in.slots)
 	}
 	return int32(number)
 }
@@ -100,7 +100,7 @@ func (in *interner) numberStrings(v *vector.Vector, hashes []uint64, lane []int6
 			}
 			number, slots[at] = count, tag<<32|uint64(count)
 			if count++; 2*number > len(slots) {
-				in.slots = grownSlots(in.arena, slots)
+				in.slots = in.grownSlots(slots)
 			}
 		}
 		lane[row] = int64(number)
@@ -116,8 +116,13 @@ func (in *interner) holds(number int, v *vector.Vector, row int) bool {
 }
 
 // grownSlots moves slots, which are placed by their high halves, to a larger table.
-func grownSlots(arena *memory.Arena, old []uint64) []uint64 {
-	slots := memory.Zeroed[uint64](arena, 4*len(old))
+func (in *interner) grownSlots(old []uint64) []uint64 {
+	arena := in.arena
+	size := 4 * len(old)
+	if !in.canSpare(8 * size) {
+		size = 2 * len(old)
+	}
+	slots := memory.Zeroed[uint64](arena, size)
 	mask := uint64(len(slots) - 1)
 	for i, slot := range old {
 		if i%longStretch == longStretch-1 && arena.IsAbandoned() {

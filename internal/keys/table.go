@@ -25,11 +25,22 @@ type Table struct {
 
 // NewTable returns an empty table that allocates from the arena.
 func NewTable(arena *memory.Arena, columns []types.Type) *Table {
-	t := &Table{arena: arena, columns: make([]column, len(columns)), index: index{arena: arena}}
+	return newTable(allowance{arena: arena}, columns)
+}
+
+// NewReservedTable is NewTable for an owner that reserves the arena's Growth, and settles it in the end. The table
+// takes more than that only after reserving it.
+func NewReservedTable(arena *memory.Arena, columns []types.Type) *Table {
+	return newTable(allowance{arena: arena, isReserved: arena != nil}, columns)
+}
+
+func newTable(room allowance, columns []types.Type) *Table {
+	arena := room.arena
+	t := &Table{arena: arena, columns: make([]column, len(columns)), index: index{allowance: room}}
 	for i, typ := range columns {
 		t.columns[i].typ = typ
 		if !fitsLane(typ) {
-			t.columns[i].interner = newInterner(arena, typ)
+			t.columns[i].interner = newInterner(room, typ)
 		}
 	}
 	t.own = *t.NewFinder(arena)
@@ -90,6 +101,10 @@ func (t *Table) repack(next packing, more int) {
 		room := memory.Make[int64](t.arena, len(lanes)*chunk)
 		defer memory.Free(t.arena, room)
 		for from := 0; from < t.count; from += chunk {
+			if from%longStretch == longStretch-chunk && t.arena.IsAbandoned() {
+				clear(packed[from*next.words:])
+				break
+			}
 			n := min(chunk, t.count-from)
 			for i := range lanes {
 				lanes[i] = room[i*chunk:][:n]
