@@ -16,7 +16,11 @@ type rankedRows struct {
 	values, weights, filter *vector.Vector
 	// ranks has the number of each row's value, and rowOf a row for each number.
 	ranks, rowOf []int32
-	start, end   int32
+	// order is the rows by value, and firsts where in it each number's rows begin, or some that the frame has left.
+	order, firsts []int32
+	start, end    int32
+	// isIncomplete is set if the work was abandoned. The frame then moves no more.
+	isIncomplete bool
 }
 
 func (b *bag) rankRows(args []*vector.Vector, filter *vector.Vector, n int, arena *memory.Arena) *rankedRows {
@@ -26,20 +30,33 @@ func (b *bag) rankRows(args []*vector.Vector, filter *vector.Vector, n int, aren
 	}
 	r.ranks = memory.Make[int32](arena, n)
 	r.rowOf = memory.Make[int32](arena, n)[:0]
+	r.firsts = memory.Make[int32](arena, n)[:0]
 	if n == 0 {
 		return r
 	}
 	sorter := sorting.Sorter{Arena: arena}
-	for i, row := range sorter.Sort([]*vector.Vector{r.values}, sorting.Ascending(1), n) {
+	r.order = sorter.Sort([]*vector.Vector{r.values}, sorting.Ascending(1), n)
+	for i, row := range r.order {
 		if i%longStretch == 0 && arena.IsAbandoned() {
+			r.isIncomplete = true
 			break
 		}
 		if i == 0 || vector.Compare(r.values, int(row), r.values, int(r.rowOf[len(r.rowOf)-1])) != 0 {
 			r.rowOf = append(r.rowOf, row)
+			r.firsts = append(r.firsts, int32(i))
 		}
 		r.ranks[row] = int32(len(r.rowOf) - 1)
 	}
 	return r
+}
+
+// firstInFrame returns the first row of the frame that has a rank. Equal values may differ, as 0 and -0 do.
+func (r *rankedRows) firstInFrame(rank int) int {
+	for ; ; r.firsts[rank]++ {
+		if row := r.order[r.firsts[rank]]; row >= r.start && r.weight(int(row)) > 0 {
+			return int(row)
+		}
+	}
 }
 
 // weight returns for how many rows one counts.
@@ -57,7 +74,7 @@ func (r *rankedRows) weight(row int) int64 {
 
 // move passes each row that leaves the frame to change, with a negative weight, and then each that enters it.
 func (r *rankedRows) move(start, end int32, change func(row int32, weight int64)) error {
-	if r.arena.IsAbandoned() { // the ranks may be incomplete
+	if r.isIncomplete {
 		return nil
 	}
 	for row := r.start; row < min(start, r.end); row++ {
@@ -67,6 +84,7 @@ func (r *rankedRows) move(start, end int32, change func(row int32, weight int64)
 	}
 	for row := max(start, r.end); row < end; row++ {
 		if row%longStretch == longStretch-1 && r.arena.IsAbandoned() {
+			r.isIncomplete = true
 			break
 		}
 		if weight := r.weight(int(row)); weight < 0 {
@@ -95,9 +113,11 @@ func (a *percentileBag) NewFrame(args []*vector.Vector, filter *vector.Vector, n
 }
 
 func (f *percentileFrame) MoveTo(start, end int32, out *vector.Vector) error {
-	err := f.move(start, end, f.change)
+	if err := f.move(start, end, f.change); err != nil {
+		return err
+	}
 	f.bag.appendResult(&f.ranking, out)
-	return err
+	return nil
 }
 
 func (f *percentileFrame) change(row int32, weight int64) {
@@ -115,7 +135,7 @@ func (f *percentileFrame) find(place int64) int {
 			place -= f.tree[rank-1]
 		}
 	}
-	return int(f.rowOf[rank])
+	return f.firstInFrame(rank)
 }
 
 // modeFrame keeps the ranks that are in the frame in a heap, with the mode on top.
@@ -137,17 +157,19 @@ func (m *modeBag) NewFrame(args []*vector.Vector, filter *vector.Vector, n int, 
 }
 
 func (f *modeFrame) MoveTo(start, end int32, out *vector.Vector) error {
-	err := f.move(start, end, f.change)
+	if err := f.move(start, end, f.change); err != nil {
+		return err
+	}
 	if len(f.present) == 0 {
 		out.AppendNulls(1)
-		return err
+		return nil
 	}
 	if mask := slotMask(len(f.present)); mask != f.mask && !f.bag.isOrdered {
 		f.mask = mask
 		heap.Init(f)
 	}
-	out.AppendRow(f.values, int(f.rowOf[f.present[0]]))
-	return err
+	out.AppendRow(f.values, f.firstInFrame(int(f.present[0])))
+	return nil
 }
 
 func (f *modeFrame) change(row int32, weight int64) {

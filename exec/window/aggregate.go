@@ -17,12 +17,16 @@ const (
 	maxDirectWidth = 64
 	// Partitions of over this many rows on average are taken one at a time.
 	longPartition = 256
+	// So are those of a segment of over this many rows, which has at least one long one.
+	longSegment = 1 << 18
 )
 
 // frameAggregate computes an aggregate over the frame of each row.
 type frameAggregate struct {
 	*windowCall
 	states builtin.Accumulator
+	// long is set if a state may be long.
+	long *longStates
 	// levels[k] has a state for each treeFanOut^(k+1) rows.
 	levels []*vector.Vector
 	// sources are rows, or states of a level, that are waiting to be added to groups.
@@ -40,15 +44,26 @@ func newFrameAggregate(w *windowCall) *frameAggregate {
 		gathered: vector.NewBatch(t.Scratch, operator.TypesOf(w.Args)).Columns,
 		final:    vector.NewIn(w.arena, w.result.Type), spread: vector.NewIn(w.arena, w.result.Type),
 	}
-	if t.Err == nil {
-		a.state = vector.NewIn(t.Scratch, a.states.StateType())
+	if t.Err != nil {
+		return a
+	}
+	a.state = vector.NewIn(w.arena, a.states.StateType())
+	if growing, grows := a.states.(builtin.GrowingAccumulator); grows {
+		a.long = newLongStates(growing, w.arena)
 	}
 	return a
 }
 
-func (a *frameAggregate) compute() error {
+func (a *frameAggregate) compute() (callResults, error) {
 	a.findFrames()
-	if a.Frame.Start.Kind == logical.Unbounded && len(a.partitions)*longPartition > a.rows.Len {
+	if a.long != nil {
+		return a.computeLong()
+	}
+	return computedResults{a.result}, a.computeAll()
+}
+
+func (a *frameAggregate) computeAll() error {
+	if a.Frame.Start.Kind == logical.Unbounded && len(a.partitions)*longPartition > a.rows.Len && a.rows.Len <= longSegment {
 		return a.growing()
 	}
 	a.result.Reset(0)
@@ -214,16 +229,30 @@ func (a *frameAggregate) sliding(starts, ends []int32, gap frameGap) error {
 	for row, start := range starts {
 		width += int64(ends[row] - start)
 	}
-	const smallWork = 1 << 20
-	height := 0
-	if width > max(maxDirectWidth*int64(len(starts)), smallWork) {
-		for count := a.rows.Len / treeFanOut; count > 0; count /= treeFanOut {
-			if err := a.buildLevel(height, count); err != nil {
-				return err
-			}
-			height++
-		}
+	height, err := a.buildTree(width, len(starts))
+	if err != nil {
+		return err
 	}
+	return a.slide(height, starts, ends, gap)
+}
+
+// buildTree returns the height of the tree that it has built, which is 0 if frames of that total width need none.
+func (a *frameAggregate) buildTree(width int64, frames int) (height int, _ error) {
+	const smallWork = 1 << 20
+	if width <= max(maxDirectWidth*int64(frames), smallWork) || !a.treeFits() {
+		return 0, nil
+	}
+	for count := a.rows.Len / treeFanOut; count > 0; count /= treeFanOut {
+		if err := a.buildLevel(height, count); err != nil {
+			return 0, err
+		}
+		height++
+	}
+	return height, nil
+}
+
+// slide is sliding with a tree that is there.
+func (a *frameAggregate) slide(height int, starts, ends []int32, gap frameGap) error {
 	for from := 0; from < len(starts); from += a.task.BatchRows {
 		to := min(from+a.task.BatchRows, len(starts))
 		a.restart(to - from)
@@ -251,20 +280,27 @@ func (a *frameAggregate) buildLevel(below, count int) error {
 	if below == len(a.levels) {
 		a.levels = append(a.levels, vector.NewIn(a.arena, a.state.Type))
 	}
-	a.restart(count)
-	for group := range int32(count) {
-		if err := a.add(below, group, group*treeFanOut, (group+1)*treeFanOut); err != nil {
+	level := a.levels[below]
+	level.Reset(0)
+	step := a.task.BatchRows
+	if a.long != nil {
+		step = int(min(max(a.task.BatchBytes/a.long.stateBytes(int32(a.rows.Len/count)), 1), int64(step)))
+	}
+	for from := 0; from < count; from += step {
+		n := min(step, count-from)
+		a.restart(n)
+		for group := range int32(n) {
+			first := (int32(from) + group) * treeFanOut
+			if err := a.add(below, group, first, first+treeFanOut); err != nil {
+				return err
+			}
+		}
+		if err := cmp.Or(a.flush(below), a.states.State(0, n, a.state)); err != nil {
 			return err
 		}
+		level.AppendRange(a.state, 0, n)
 	}
-	if err := a.flush(below); err != nil {
-		return err
-	}
-	states := vector.New(a.state.Type)
-	err := a.states.State(0, count, states)
-	a.levels[below].Reset(0)
-	a.levels[below].AppendRange(states, 0, states.Len())
-	return err
+	return nil
 }
 
 // cover adds a range of one level to each group, from left to right, going up a level for the middle of it.

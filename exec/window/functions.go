@@ -67,11 +67,17 @@ func ntile(w *windowCall) {
 // countedRows returns the rows that an offset counts, and for each row and the end, how many of them are before it.
 func (w *windowCall) countedRows() (counted, before []int32) {
 	n, nulls := w.rows.Len, w.args[0].Nulls
+	w.before = memory.Resize(w.arena, w.before[:0], n+1)
+	before = w.before
+	before[0] = 0
 	if !w.IgnoreNulls || nulls == nil {
-		all := vector.Sequence(n + 1)
-		return all[:n], all
+		for row := range before {
+			before[row] = int32(row)
+		}
+		return before[:n], before
 	}
-	before = make([]int32, n+1)
+	w.counted = memory.Resize(w.arena, w.counted[:0], n)
+	counted = w.counted[:0]
 	for row, null := range nulls {
 		if !null {
 			counted = append(counted, int32(row))
@@ -112,25 +118,33 @@ func nthValue(w *windowCall) {
 			w.starts[row] = -1
 		}
 	}
-	null := vector.New(w.result.Type)
-	null.RepeatNull(w.rows.Len)
-	w.copyRows(w.starts, null)
+	// Many rows may have one value, so it is shared.
+	for row, source := range w.starts {
+		w.ends[row] = max(source, 0)
+	}
+	w.result.Gather(w.args[0], w.ends)
+	for row, source := range w.starts {
+		if source < 0 {
+			w.result.SetNull(row)
+		}
+	}
 }
 
 // copyRows makes the result the given rows of the first argument; where one is -1, the fallback's own row.
 func (w *windowCall) copyRows(sources []int32, fallback *vector.Vector) {
-	var missing []int32
-	for row, source := range sources {
-		if source < 0 {
-			sources[row] = 0
-			missing = append(missing, int32(row))
-		}
-	}
 	w.result.Reset(0)
-	w.result.Append(w.args[0], sources)
-	if len(missing) > 0 {
-		filler := vector.New(fallback.Type)
-		filler.Gather(fallback, missing)
-		w.result.Scatter(filler, missing)
+	w.result.Reserve(len(sources))
+	for from := 0; from < len(sources); {
+		isMissing := sources[from] < 0
+		to := from + 1
+		for to < len(sources) && sources[to] < 0 == isMissing {
+			to++
+		}
+		if isMissing {
+			w.result.AppendRange(fallback, from, to)
+		} else {
+			w.result.Append(w.args[0], sources[from:to])
+		}
+		from = to
 	}
 }

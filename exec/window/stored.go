@@ -27,7 +27,7 @@ type storedPartition struct {
 
 func newStoredPartition(t *operator.Task, columns []types.Type, counters *metrics.Operator) *storedPartition {
 	p := &storedPartition{store: t.NewSpill(columns, 1, counters)}
-	p.store.RunBytes = storedBlockBytes
+	p.store.RunBytes = min(storedBlockBytes, t.BatchBytes)
 	p.store.AfterRun = p.store.BeginSegment
 	return p
 }
@@ -99,21 +99,23 @@ type storedWindow struct {
 	arena   *memory.Arena
 	reader  *storedCursor
 	// current is the rows that are being given, and first the place of the first of them.
-	current, out *vector.Batch
-	first        int32
+	current *vector.Batch
+	first   int32
+	// mostRows is how many rows may be current, which is few if a call copies long values from other rows.
+	mostRows int
 	// calls each compute their column for the current rows.
-	calls []func() (*vector.Vector, error)
+	calls []storedCall
 	// compacted are stores that last as long as the partition.
 	compacted []*storedPartition
 }
 
 // start is called once the partition is sealed.
-func (w *storedWindow) start(calls []*windowCall, kept int) error {
+func (w *storedWindow) start(calls []*windowCall) error {
 	w.reader = w.newCursor()
 	w.first = 0
 	w.calls = nil
 	w.current = vector.NewBatch(nil, w.store.Columns)
-	w.out = &vector.Batch{Columns: append(slices.Clone(w.current.Columns[:kept]), make([]*vector.Vector, len(calls))...)}
+	w.mostRows = w.store.Task.BatchRows
 	for _, call := range calls {
 		compute, err := w.newCall(call)
 		if err != nil {
@@ -132,25 +134,45 @@ func (w *storedWindow) release() {
 	w.reader, w.compacted = nil, nil
 }
 
-func (w *storedWindow) Next() (*vector.Batch, error) {
+// advance starts an output on the next rows. After the last, it releases the partition.
+func (w *storedWindow) advance(out *output, kept int) error {
 	w.first += int32(w.current.Len)
 	if w.first == w.len() {
 		w.release()
-		return nil, nil
+		return nil
 	}
 	at, err := w.reader.seek(w.first)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	w.current.Slice(w.reader.batch, at, min(at+w.store.Task.BatchRows, w.reader.batch.Len))
-	w.out.Len = w.current.Len
-	for i, compute := range w.calls {
-		w.out.Columns[len(w.out.Columns)-len(w.calls)+i], err = compute()
+	w.current.Slice(w.reader.batch, at, min(at+w.mostRows, w.reader.batch.Len))
+	out.start(w.current.Columns[:kept], w.current.Len)
+	for _, compute := range w.calls {
+		results, err := compute()
 		if err != nil {
-			return nil, err
+			return err
 		}
+		out.calls = append(out.calls, results)
 	}
-	return w.out, nil
+	return nil
+}
+
+// widestRow returns the most that a copy of a row takes, in the columns at some positions.
+func (w *storedWindow) widestRow(positions []int) (widest int64, _ error) {
+	f := w.newCursor()
+	columns := operator.Pick(nil, f.batch, positions)
+	for f.to < w.len() && (f.to == 0 || slices.ContainsFunc(columns, isLong)) {
+		if _, err := f.seek(f.to); err != nil {
+			return 0, err
+		}
+		widest = max(widest, widestRow(columns, f.batch.Len))
+	}
+	return widest, nil
+}
+
+// rowsPerCall returns how many rows of a width make one call's share of a batch.
+func (w *storedWindow) rowsPerCall(width int64) int {
+	return int(min(max(w.segment.bytesPerCall/max(width, 1), 1), int64(w.store.Task.BatchRows)))
 }
 
 // An edgeFinder returns, for the current rows, the first row of the frame, or else the one after its last.

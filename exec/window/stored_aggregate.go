@@ -15,16 +15,16 @@ type storedAggregate struct {
 	// operands are the positions of the arguments and the filter among the stored columns.
 	operands    []int
 	left, right *storedCursor
-	// span is how many rows make a block, and blocks has the state of each whole one.
-	span   int32
-	blocks *vector.Vector
+	// span is how many rows make a block. blocks has the state of each whole one from firstBlock on.
+	span, firstBlock int32
+	blocks, gap      *vector.Vector
 	// For frames that start with the partition: the segment holds the rows from held on, and the state those before added.
 	held, added int32
 }
 
 func (w *storedWindow) aggregate(call *windowCall) (storedCall, error) {
 	operands := call.positions[:len(call.Args)+vector.OneIf(call.Filter != nil)]
-	segment := &windowSegment{task: w.store.Task, arena: w.arena, rows: &vector.Batch{}}
+	segment := &windowSegment{task: w.store.Task, arena: w.arena, rows: &vector.Batch{}, bytesPerCall: w.segment.bytesPerCall}
 	for _, at := range operands {
 		segment.rows.Columns = append(segment.rows.Columns, vector.NewIn(w.arena, w.store.Columns[at]))
 	}
@@ -42,20 +42,49 @@ func (w *storedWindow) aggregate(call *windowCall) (storedCall, error) {
 	if err := segment.task.Err; err != nil {
 		return nil, err
 	}
+	a.blocks = vector.NewIn(w.arena, a.state.Type)
+	a.gap = vector.NewIn(w.arena, a.state.Type)
+	widest, err := w.widestRow(operands)
+	if err != nil {
+		return nil, err
+	}
+	if widest > shortState {
+		a.span = int32(w.rowsPerCall(widest))
+	}
 	frames := w.frames(call)
 	compute := a.growingStored
 	a.restart(1)
 	if call.Frame.Start.Kind != logical.Unbounded {
 		compute = a.slidingStored
 	}
-	return func() (*vector.Vector, error) {
+	if a.long != nil {
+		a.long.widestRow = widest
+		return a.pacedStored(frames, compute), nil
+	}
+	return func() (callResults, error) {
 		starts, ends, err := frames()
 		a.result.Reset(0)
 		if err != nil {
 			return nil, err
 		}
-		return a.result, compute(starts, ends)
+		return computedResults{a.result}, compute(starts, ends)
 	}, nil
+}
+
+// pacedStored is the call for states that may be long.
+func (a *storedAggregate) pacedStored(frames func() (starts, ends []int32, err error), compute func(starts, ends []int32) error) storedCall {
+	paced := a.newPaced(compute)
+	switch {
+	case a.long.tally == nil:
+	case a.Frame.Start.Kind == logical.Unbounded && a.Frame.End.Kind == logical.Unbounded:
+		paced.compute = a.sortedStored
+	default:
+		paced.compute = a.movingStored(compute)
+	}
+	return func() (_ callResults, err error) {
+		paced.starts, paced.ends, err = frames()
+		return paced, err
+	}
 }
 
 // load makes the segment the rows from from up to to.
@@ -129,30 +158,37 @@ func (a *storedAggregate) slidingStored(starts, ends []int32) error {
 
 // stateOfBlocks returns one state for the blocks from first up to end. Those that no frame has reached are read now.
 func (a *storedAggregate) stateOfBlocks(first, end int32) (*vector.Vector, error) {
-	state := vector.New(a.state.Type)
-	if a.blocks == nil {
-		a.blocks = vector.NewIn(a.arena, a.state.Type)
-	}
-	for block := int32(a.blocks.Len()); block < end; block++ {
+	a.dropBlocksBefore(first)
+	for block := a.firstBlock + int32(a.blocks.Len()); block < end; block++ {
 		a.restart(1)
 		a.rows.Reset()
-		if block >= first { // a frame that starts later never comes back to the others
-			if err := a.right.copyTo(a.rows, a.operands, block*a.span, (block+1)*a.span); err != nil {
-				return nil, err
-			}
-		}
-		if err := cmp.Or(a.add(0, 0, 0, int32(a.rows.Len)), a.flush(0), a.states.State(0, 1, state)); err != nil {
+		if err := a.right.copyTo(a.rows, a.operands, block*a.span, (block+1)*a.span); err != nil {
 			return nil, err
 		}
-		a.blocks.AppendRow(state, 0)
+		if err := cmp.Or(a.add(0, 0, 0, int32(a.rows.Len)), a.flush(0), a.states.State(0, 1, a.state)); err != nil {
+			return nil, err
+		}
+		a.blocks.AppendRow(a.state, 0)
 	}
 	a.restart(1)
-	state.Slice(a.blocks, int(first), int(end))
-	if err := a.states.Merge(vector.Zeros(state.Len()), state); err != nil {
+	a.state.Slice(a.blocks, int(first-a.firstBlock), int(end-a.firstBlock))
+	if err := a.states.Merge(vector.Zeros(a.state.Len()), a.state); err != nil {
 		return nil, err
 	}
-	err := a.states.State(0, 1, state)
-	kept := vector.New(state.Type)
-	kept.AppendRange(state, 0, state.Len())
-	return kept, err
+	err := a.states.State(0, 1, a.state)
+	a.gap.Reset(0)
+	a.gap.AppendRange(a.state, 0, a.state.Len())
+	return a.gap, err
+}
+
+// dropBlocksBefore forgets the blocks that no frame comes back to, once they are most of those that are kept.
+func (a *storedAggregate) dropBlocksBefore(first int32) {
+	dropped := min(int(first-a.firstBlock), a.blocks.Len())
+	if 2*dropped < a.blocks.Len() {
+		return
+	}
+	a.gap.Reset(0)
+	a.gap.AppendRange(a.blocks, dropped, a.blocks.Len())
+	a.blocks, a.gap = a.gap, a.blocks
+	a.firstBlock = first
 }

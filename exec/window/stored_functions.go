@@ -9,7 +9,8 @@ import (
 	"github.com/flint/flint/types"
 )
 
-type storedCall = func() (*vector.Vector, error)
+// A storedCall returns its results for the current rows.
+type storedCall = func() (callResults, error)
 
 func (w *storedWindow) newCall(call *windowCall) (storedCall, error) {
 	if call.Function.Kind == builtin.Aggregate {
@@ -49,19 +50,24 @@ func (w *storedWindow) newCall(call *windowCall) (storedCall, error) {
 }
 
 func fromEdges[T int32 | float64](out *vector.Vector, find edgeFinder, value func(edge int32) T) storedCall {
-	return func() (*vector.Vector, error) {
+	return func() (callResults, error) {
 		edges, err := find()
 		out.Reset(len(edges))
 		results := vector.Values[T](out)
 		for i, edge := range edges {
 			results[i] = value(edge)
 		}
-		return out, err
+		return computedResults{out}, err
 	}
 }
 
 // otherRow is lag, lead or nth_value.
 func (w *storedWindow) otherRow(call *windowCall, out *vector.Vector) (storedCall, error) {
+	widest, err := w.widestRow(call.positions[:1])
+	if err != nil {
+		return nil, err
+	}
+	w.mostRows = min(w.mostRows, w.rowsPerCall(widest))
 	counted, valueAt := w.storedPartition, call.positions[0]
 	if call.IgnoreNulls {
 		counted = newStoredPartition(w.store.Task, []types.Type{out.Type}, w.store.Counters)
@@ -73,7 +79,7 @@ func (w *storedWindow) otherRow(call *windowCall, out *vector.Vector) (storedCal
 	}
 	values := counted.newCursor()
 	findSources := w.sources(call, counted.len())
-	return func() (*vector.Vector, error) {
+	return func() (callResults, error) {
 		sources, err := findSources()
 		out.Reset(0)
 		for i := 0; i < len(sources) && err == nil; i++ {
@@ -92,7 +98,7 @@ func (w *storedWindow) otherRow(call *windowCall, out *vector.Vector) (storedCal
 				}
 			}
 		}
-		return out, err
+		return computedResults{out}, err
 	}, nil
 }
 

@@ -1,6 +1,7 @@
 package window
 
 import (
+	"cmp"
 	"slices"
 	"sort"
 
@@ -33,21 +34,21 @@ func compileWindow(c *operator.Compiler, n *physical.Window, needed logical.Colu
 	return input.Over(columns, func(t *operator.Task) operator.Operator {
 		inputTypes := logical.TypesOf(input.Columns)
 		partitionKeys := positions[:len(n.PartitionBy)]
-		arena := t.Arena("a window", counters)
-		o := &windowOperator{input: input.Create(t), bound: operator.NewBound(inputTypes, partitionKeys), out: t.NewBatch(columns)}
+		arena := t.Arena("a window", counters).Advising("use narrower frames, or partition by more columns")
+		o := &windowOperator{input: input.Bounded().Create(t), bound: operator.NewBound(inputTypes, partitionKeys), kept: len(kept.Columns)}
+		o.output.batch = t.NewBatch(columns)
 		o.cursor = operator.NewCursor(o.input, inputTypes, partitionKeys, orders[:len(partitionKeys)])
 		o.segment = &windowSegment{
 			task: t, arena: arena, rows: vector.NewBatch(arena, inputTypes),
 			keys: positions[:keyCount], orders: orders, partitionKeys: len(partitionKeys),
+			bytesPerCall: t.BatchBytes / int64(max(len(n.Calls), 1)),
 		}
 		o.stored = &storedWindow{
 			storedPartition: newStoredPartition(t, inputTypes, counters), segment: o.segment, arena: t.Arena("a window", counters),
 		}
-		o.results.Columns = slices.Clone(o.segment.rows.Columns[:len(kept.Columns)])
 		for i, call := range n.Calls {
 			made := o.segment.newCall(call, positions[firsts[i]:firsts[i+1]], n.Columns[i].Type)
 			o.calls = append(o.calls, made)
-			o.results.Columns = append(o.results.Columns, made.result)
 		}
 		return o
 	})
@@ -75,42 +76,51 @@ type windowOperator struct {
 	calls   []*windowCall
 	// stored is a partition that follows the segment, while it has a reader.
 	stored *storedWindow
-	// The rows of results from given on are still to come.
-	results vector.Batch
-	given   int
-	out     *vector.Batch
+	// The first kept columns of the input are passed on.
+	kept   int
+	output output
 }
 
 func (o *windowOperator) Open(partition int) error {
 	o.cursor.Reset()
 	o.stored.release()
-	o.given, o.results.Len = 0, 0
+	o.output.start(nil, 0)
 	return o.input.Open(partition)
 }
 
 func (o *windowOperator) Next() (*vector.Batch, error) {
-	for o.given == o.results.Len {
+	t := o.segment.task
+	for o.output.given == o.output.rows {
 		if o.stored.reader != nil {
-			if batch, err := o.stored.Next(); batch != nil || err != nil {
-				return batch, err
-			}
-		}
-		if err := o.load(); err != nil || o.segment.rows.Len == 0 && o.stored.reader == nil {
-			return nil, err
-		} else if o.segment.rows.Len == 0 {
-			continue
-		}
-		o.segment.findBoundaries()
-		for _, call := range o.calls {
-			if err := call.compute(); err != nil {
+			if err := o.stored.advance(&o.output, o.kept); err != nil {
 				return nil, err
 			}
+			continue
 		}
-		o.given, o.results.Len = 0, o.segment.rows.Len
+		if err := o.computeSegment(); err != nil || o.segment.rows.Len == 0 && o.stored.reader == nil {
+			return nil, err
+		}
 	}
-	o.out.Slice(&o.results, o.given, min(o.given+o.segment.task.BatchRows, o.results.Len))
-	o.given += o.out.Len
-	return o.out, o.segment.task.Cancelled()
+	batch, err := o.output.next(t.BatchRows)
+	return batch, cmp.Or(t.Cancelled(), err)
+}
+
+func (o *windowOperator) computeSegment() error {
+	s := o.segment
+	defer s.arena.Settle()
+	if err := o.load(); err != nil || s.rows.Len == 0 {
+		return err
+	}
+	s.findBoundaries()
+	o.output.start(s.rows.Columns[:o.kept], s.rows.Len)
+	for _, call := range o.calls {
+		results, err := call.compute()
+		if err := cmp.Or(s.task.Cancelled(), err); err != nil {
+			return err
+		}
+		o.output.calls = append(o.output.calls, results)
+	}
+	return nil
 }
 
 func (o *windowOperator) load() error {
@@ -119,21 +129,38 @@ func (o *windowOperator) load() error {
 	o.bound.Reset()
 	return operator.Drain(o.cursor.UpTo(o.bound), func(batch *vector.Batch) error {
 		s.rows.AppendAll(batch)
-		// A segment of usual size may go over the budget: the sort under it gives way only to its own growth.
-		size := s.rows.Size() + s.rows.Rows()*bytesPerWindowCall*int64(len(o.calls))
-		tooLarge := size > s.task.SpillThreshold || size > 4*operator.LeastSpill && !s.arena.Fits(2*size)
-		if o.bound.Len == 0 && (tooLarge || s.rows.Len >= operator.SegmentBatches*s.task.BatchRows) {
+		size := s.rows.Size()
+		for _, call := range o.calls {
+			size += call.workingBytes()
+		}
+		// A segment of usual size takes from the headroom: the sort under it gives way only to its own growth.
+		usual := operator.SegmentBatches * s.task.BatchBytes / 2
+		tooLarge := size > s.task.SpillThreshold || size > 2*usual && !s.arena.Fits(2*size)
+		if o.bound.Len == 0 && (tooLarge || size >= usual || s.rows.Len >= operator.SegmentBatches*s.task.BatchRows) {
 			operator.SetBound(o.bound, operator.Pick(nil, s.rows, o.cursor.Positions), s.rows.Len-1)
 		}
 		if tooLarge {
+			s.arena.Settle()
 			return o.storeLastPartition()
 		}
-		return nil
+		return s.task.Cancelled()
 	})
 }
 
-// bytesPerWindowCall is about what a call needs for each row: its result, and the edges of its frame.
-const bytesPerWindowCall = 24
+// workingBytes returns about what a call needs for the segment: its results, the edges of its frames, and what it copies.
+func (w *windowCall) workingBytes() int64 {
+	const bytesPerRow = 24
+	bytes := bytesPerRow * w.rows.Rows()
+	if w.keepsRows {
+		bytes += bytesPerKeptRow * w.rows.Rows()
+	}
+	for _, arg := range w.args {
+		if isLong(arg) {
+			bytes += arg.Size()
+		}
+	}
+	return bytes
+}
 
 // storeLastPartition moves the partition that the bound names out of the segment, and reads the rest of it.
 func (o *windowOperator) storeLastPartition() error {
@@ -154,7 +181,7 @@ func (o *windowOperator) storeLastPartition() error {
 	if err := o.stored.seal(o.cursor.UpTo(o.bound)); err != nil {
 		return err
 	}
-	return o.stored.start(o.calls, len(o.results.Columns)-len(o.calls))
+	return o.stored.start(o.calls)
 }
 
 // windowSegment is some whole partitions of a window, in order.
@@ -165,14 +192,19 @@ type windowSegment struct {
 	keys          []int
 	orders        []sorting.Order
 	partitionKeys int
-	changes       []uint8
+	// bytesPerCall is each call's share of a batch.
+	bytesPerCall int64
+	changes      []uint8
 	// partitions has the first row of each, and then the number of rows.
 	partitions []int32
 	// starts and ends bound each row's frame, for the call that is being computed.
 	starts, ends []int32
+	// counted and before are the room of countedRows.
+	counted, before []int32
 }
 
 func (s *windowSegment) findBoundaries() {
+	s.changes = memory.Resize(s.arena, s.changes[:0], s.rows.Len)
 	s.changes = sorting.MarkChanges(s.changes, operator.Pick(nil, s.rows, s.keys), s.partitionKeys, s.rows.Len)
 	s.partitions = s.partitions[:0]
 	for row, change := range s.changes {
@@ -207,7 +239,8 @@ type windowCall struct {
 	args                         []*vector.Vector
 	filter, startValue, endValue *vector.Vector
 	result                       *vector.Vector
-	compute                      func() error
+	keepsRows                    bool
+	compute                      func() (callResults, error)
 }
 
 func (s *windowSegment) newCall(call logical.WindowCall, positions []int, result types.Type) *windowCall {
@@ -226,13 +259,18 @@ func (s *windowSegment) newCall(call logical.WindowCall, positions []int, result
 	w.startValue = take(call.Frame.Start.Value)
 	w.endValue = take(call.Frame.End.Value)
 	if call.Function.Kind == builtin.Aggregate {
-		w.compute = newFrameAggregate(w).compute
+		aggregate := newFrameAggregate(w)
+		w.keepsRows = aggregate.long != nil && aggregate.long.keepsRows
+		w.compute = aggregate.compute
 		return w
 	}
 	compute, known := windowFunctions[call.Function.Name]
 	if !known {
 		s.task.Fail(types.InternalError.Errorf("there is no window function %s", call.Function.Name))
 	}
-	w.compute = func() error { compute(w); return nil }
+	w.compute = func() (callResults, error) {
+		compute(w)
+		return computedResults{w.result}, nil
+	}
 	return w
 }
