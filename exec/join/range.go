@@ -70,16 +70,19 @@ func (t *joinTable) sortPartners(env *kernel.Env) {
 	for i, term := range terms {
 		words[i] = memory.Make[uint64](t.arena, n)
 		defer memory.Free(t.arena, words[i])
-		if !t.fillWords(env, term, words[i]) {
+		if !t.fillWords(env, term, words[i]) || t.arena.IsAbandoned() {
 			return
 		}
 	}
 	sorter := sorting.Sorter{Arena: t.arena}
 	defer sorter.Free()
-	for id := range t.keyCount {
+	for id := 0; id < t.keyCount && !stopsAt(id, t.arena); id++ {
 		sorter.SortByWords(t.order[t.starts[id]:t.starts[id+1]], words[0])
 	}
 	for i, term := range terms {
+		if t.arena.IsAbandoned() {
+			return
+		}
 		envelope := memory.Make[uint64](t.arena, n)
 		simd.Gather(envelope, words[i], t.order)
 		for id := range t.keyCount {

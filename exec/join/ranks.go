@@ -30,7 +30,10 @@ func newRanking(arena *memory.Arena, values *vector.Vector, order sorting.Order,
 	defer sorter.Free()
 	sorted := sorter.Sort([]*vector.Vector{values}, sorting.Ascending(1), len(words))
 	distinct := memory.Make[int32](arena, len(words))[:0]
-	for _, row := range sorted {
+	for i, row := range sorted {
+		if stopsAt(i, arena) {
+			break
+		}
 		if values.IsNull(int(row)) {
 			words[row] = nullWord(order)
 			continue

@@ -103,6 +103,9 @@ func (t *joinTable) makeIndex(env *kernel.Env, probe nullPattern) *signatureInde
 	sorter.Free()
 	index.signatures = memory.Make[uint64](t.arena, n)
 	for i, at := range index.rows {
+		if stopsAt(i, t.arena) {
+			return nil
+		}
 		index.signatures[i] = unsorted.signatures[at]
 		index.rows[i] = unsorted.rows[at]
 	}

@@ -86,6 +86,12 @@ func (t *joinTable) reset() {
 	t.isSearched = false
 }
 
+// stopsAt lets a loop over the rows of a table stop short, at little cost for each, once its arena is abandoned.
+func stopsAt(step int, arena *memory.Arena) bool {
+	const stepsPerCheck = 1 << 14
+	return step%stepsPerCheck == 0 && arena.IsAbandoned()
+}
+
 // indexBytes returns about the most that indexing the rows will take.
 func (t *joinTable) indexBytes() int64 {
 	bytes := t.rows.Rows() * (bytesPerJoinEntry + bytesPerInequality*int64(len(t.shape.inequalities)))
