@@ -2,6 +2,7 @@ package exchange
 
 import (
 	"slices"
+	"sort"
 
 	"github.com/flint/flint/exec/operator"
 	"github.com/flint/flint/internal/sorting"
@@ -81,8 +82,10 @@ func rangePlacer(t *operator.Task, keys []logical.SortKey, columns []logical.Col
 		}
 		for row, word := range prefixes.Of(computed.Columns[0].Flat(flat), orders[0]) {
 			at := sorting.CountBelow(limits, word)
-			for at < len(limits) && limits[at] == word && sorting.Compare(orders, bounds.Columns, at, computed.Columns, row) < 0 {
-				at++
+			if at < len(limits) && limits[at] == word {
+				at += sort.Search(len(limits)-at, func(i int) bool {
+					return limits[at+i] != word || sorting.Compare(orders, bounds.Columns, at+i, computed.Columns, row) >= 0
+				})
 			}
 			places[row] = int32(at)
 		}

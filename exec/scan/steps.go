@@ -2,6 +2,7 @@ package scan
 
 import (
 	"cmp"
+	"fmt"
 	"math"
 	"slices"
 
@@ -44,15 +45,23 @@ func scanSteps(t *operator.Task, n *physical.Scan, filters []scanFilter, bound *
 		terms []logical.Expr
 	}
 	var safe, fallible []group
+	positions := make(map[logical.ColumnID]int, len(n.Columns))
+	for i, column := range n.Columns {
+		positions[column.ID] = i
+	}
+	// safeByColumns has the place in safe of each list of positions.
+	safeByColumns := map[string]int{}
 	for _, term := range n.Conditions {
-		read := operator.SubsetOf(n.Columns, logical.References(term))
-		at := slices.IndexFunc(safe, func(g group) bool { return slices.Equal(g.read.Positions, read.Positions) })
+		read := columnsRead(term, n.Columns, positions)
+		key := fmt.Sprint(read.Positions)
+		at, isKnown := safeByColumns[key]
 		switch {
 		case optimizer.CanFail(term):
 			fallible = append(fallible, group{read, []logical.Expr{term}})
-		case at >= 0:
+		case isKnown:
 			safe[at].terms = append(safe[at].terms, term)
 		default:
+			safeByColumns[key] = len(safe)
 			safe = append(safe, group{read, []logical.Expr{term}})
 		}
 	}
@@ -86,6 +95,16 @@ func scanSteps(t *operator.Task, n *physical.Scan, filters []scanFilter, bound *
 		addGroup(g).cost = math.Inf(1)
 	}
 	return steps
+}
+
+func columnsRead(term logical.Expr, columns []logical.Column, positions map[logical.ColumnID]int) (read operator.Subset) {
+	logical.EachReference(term, func(column logical.Column) { read.Positions = append(read.Positions, positions[column.ID]) })
+	slices.Sort(read.Positions)
+	read.Positions = slices.Compact(read.Positions)
+	for _, at := range read.Positions {
+		read.Columns = append(read.Columns, columns[at])
+	}
+	return read
 }
 
 // reviewSteps puts first the steps that have dropped most rows for their cost.

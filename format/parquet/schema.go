@@ -1,6 +1,7 @@
 package parquet
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"sync"
@@ -19,6 +20,8 @@ type node struct {
 	name     string
 	typ      types.Type
 	children []*node // as typ.Fields()
+	// byName has the fields of a struct; the first, if a name repeats.
+	byName map[string]*node
 	levels
 
 	// The rest is set for leaves.
@@ -63,10 +66,8 @@ func (n *node) firstLeaf() *node {
 
 // child returns the field with the name, in exactly that case if there is one, or nil.
 func (n *node) child(name string) *node {
-	for _, child := range n.children {
-		if child.name == name {
-			return child
-		}
+	if child := n.byName[name]; child != nil {
+		return child
 	}
 	if at := n.typ.Fields().Index(name); at >= 0 {
 		return n.children[at]
@@ -172,13 +173,14 @@ func (f *footer) listItem(list, inner *element, at levels) (*node, error) {
 }
 
 func (f *footer) group(e *element, at levels) (*node, error) {
-	n := &node{name: e.Name, levels: at}
+	n := &node{name: e.Name, levels: at, byName: make(map[string]*node, len(e.children))}
 	for _, child := range e.children {
 		field, err := f.field(child, at)
 		if err != nil {
 			return nil, err
 		}
 		n.children = append(n.children, field)
+		n.byName[field.name] = cmp.Or(n.byName[field.name], field)
 	}
 	n.typ = structOf(n.children)
 	return n, nil
