@@ -86,6 +86,10 @@ func TestOperatorsSpillPastTheBudget(t *testing.T) {
 	equal(t, next, 1000*n)
 	hot := rdd.Map(large, func(p rdd.Pair[int, string]) (rdd.Pair[int, string], error) { p.Key = 0; return p, nil })
 	failsWith(t, "UNABLE_TO_ACQUIRE_MEMORY", second(rdd.GroupByKey(hot).Count(ctx)))
+	// Key 0 has all the large values, and meets three small ones. Key 1 is on one side only.
+	few := rdd.Parallelize(c, []pair{{0, 1}, {1, 2}, {0, 3}, {0, 4}}, 2)
+	equal(t, must(rdd.Join(hot, few).Count(ctx))(t), 3*1000*n)
+	equal(t, must(rdd.Join(few, hot).Count(ctx))(t), 3*1000*n)
 }
 
 func TestSortMergesManyRuns(t *testing.T) {
