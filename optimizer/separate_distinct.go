@@ -1,6 +1,7 @@
 package optimizer
 
 import (
+	"math"
 	"slices"
 
 	"github.com/flint/flint/logical"
@@ -12,7 +13,7 @@ import (
 func separateDistinctAggregates(q *Query, p logical.Plan) logical.Plan {
 	return q.rewriteSharing(p, func(p logical.Plan) logical.Plan {
 		n, ok := p.(*logical.Aggregate)
-		if !ok || len(n.Keys) > 0 || !slices.ContainsFunc(n.Calls, isSeparable) {
+		if !ok || len(n.Keys) > 0 || !slices.ContainsFunc(n.Calls, isSeparable) || q.suitsOneTask(n) {
 			return p
 		}
 		parts := partsOf(n)
@@ -41,6 +42,28 @@ var followingRowOrder = []string{
 
 func isSeparable(call logical.AggregateCall) bool {
 	return call.Distinct && !slices.Contains(followingRowOrder, call.Function.Name)
+}
+
+// suitsOneTask reports whether more stages would cost more than they save: there seem to be few rows, and however many
+// there are, the ranges of the DISTINCT arguments allow only few values.
+func (q *Query) suitsOneTask(n *logical.Aggregate) bool {
+	const fewRows, fewValues = 1 << 18, 1 << 16
+	values := 0.0
+	for _, call := range n.Calls {
+		if !call.Distinct {
+			continue
+		}
+		ref, isColumn := call.Args[0].(*logical.Ref)
+		if !isColumn || len(call.Args) > 1 || !ref.Type().IsNumeric() || ref.Type().IsFloating() {
+			return false
+		}
+		column := q.Estimates.column(n.Input, ref.Column.ID)
+		if !column.ranged {
+			return false
+		}
+		values += (column.most-column.least)*math.Pow10(ref.Type().Scale()) + 1
+	}
+	return values <= fewValues && q.Estimates.Rows(n.Input) <= fewRows
 }
 
 // isSource reports whether reading some columns of p again costs no more than reading a copy of them would.
