@@ -128,7 +128,8 @@ type GrowingAccumulator interface {
 	Accumulator
 	// Size returns about the bytes that State or Final writes for the groups from from up to to.
 	Size(from, to int) int64
-	// KeepsRows reports whether a state may grow with each row. If not, it is at most an empty state and one row.
+	// KeepsRows reports whether a state may grow with each row. It is then an array of entries, which may be merged
+	// in pieces. Any other is at most as long as an empty state and one row.
 	KeepsRows() bool
 }
 

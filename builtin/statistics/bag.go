@@ -20,7 +20,7 @@ type bag struct {
 	// columns are the positions of the arguments that are kept, and weight that of the one that counts a row, or 0.
 	columns []int
 	weight  int
-	// finish appends a group's result to out. It may reorder the entries.
+	// finish appends a group's result to out. It must not change the entries.
 	finish func(b *bag, entries []int32, out *vector.Vector) error
 	// distinct is set if equal values of a group share an entry, whose number is their id in it.
 	distinct *keys.Table
@@ -35,7 +35,7 @@ type bag struct {
 	groupCount             int
 
 	batch, owners, picked *vector.Vector
-	rows, groups, entries []int32
+	rows, groups          []int32
 }
 
 // newBag keeps the arguments at the given positions.
@@ -216,9 +216,7 @@ func (b *bag) each(from, to int, out *vector.Vector, write func(*bag, []int32, *
 	out.Reset(0)
 	b.orderByGroup()
 	for group := from; group < to; group++ {
-		b.entries = memory.Resize(b.arena, b.entries[:0], int(b.starts[group+1]-b.starts[group]))
-		copy(b.entries, b.order[b.starts[group]:])
-		if err := write(b, b.entries, out); errors.Is(err, kernel.ErrNull) {
+		if err := write(b, b.order[b.starts[group]:b.starts[group+1]], out); errors.Is(err, kernel.ErrNull) {
 			out.AppendNulls(1)
 		} else if err != nil {
 			return err

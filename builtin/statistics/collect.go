@@ -101,7 +101,10 @@ func newList(call *builtin.Call, arena *memory.Arena) (builtin.Accumulator, erro
 		columns, orders = append(columns, position), append(orders, sortOrder(call, position))
 	}
 	var text []byte
-	return newBag(call, arena, func(b *bag, entries []int32, out *vector.Vector) error {
+	var entries []int32
+	return newBag(call, arena, func(b *bag, unsorted []int32, out *vector.Vector) error {
+		entries = memory.Resize(arena, entries[:0], len(unsorted))
+		copy(entries, unsorted)
 		var compared int
 		var isAbandoned bool
 		slices.SortStableFunc(entries, func(i, j int32) (order int) {

@@ -24,11 +24,12 @@ func compileFinalAggregate(c *operator.Compiler, n *physical.FinalAggregate, _ l
 }
 
 func aggregateOver(input *operands, output []logical.Column, counters *metrics.Operator) operator.Producer {
+	turn := make(chan struct{}, 1)
 	return input.Over(output, func(t *operator.Task) operator.Operator {
 		groups := newGroupTable(t, input, logical.TypesOf(output[input.keyCount:]), output, counters)
 		return &aggregateOperator{
-			groupTable: groups, input: input.Create(t), spilled: &spilledStates{groupTable: groups},
-			overflow: newOverflow(t, logical.TypesOf(input.Columns), input.keyCount, counters), some: t.NewBatch(input.Columns),
+			groupTable: groups, input: input.Create(t), spilled: &spilledStates{groupTable: groups, turn: turn},
+			overflow: newOverflow(t, logical.TypesOf(input.Columns), input.keyCount, 1, counters), some: t.NewBatch(input.Columns),
 		}
 	})
 }

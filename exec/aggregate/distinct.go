@@ -27,13 +27,13 @@ type distinctValues struct {
 }
 
 func newDistinctValues(t *operator.Task,
-	values []types.Type, accept func([]int32, []*vector.Vector) error, counters *metrics.Operator,
+	values []types.Type, accept func([]int32, []*vector.Vector) error, sharers int, counters *metrics.Operator,
 ) *distinctValues {
 	columns := append([]types.Type{types.Int}, values...)
 	d := &distinctValues{
 		task: t, accept: accept, columns: columns, groups: vector.New(types.Int), fresh: vector.NewBatch(t.Scratch, columns),
 		arena:    t.Arena("a DISTINCT aggregate", counters).Advising("compute fewer DISTINCT aggregates at once"),
-		overflow: newOverflow(t, columns, len(columns), counters),
+		overflow: newOverflow(t, columns, len(columns), sharers, counters),
 	}
 	d.seen = keys.NewReservedTable(d.arena, columns)
 	return d

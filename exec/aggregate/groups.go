@@ -69,7 +69,7 @@ func (g *groupTable) newCall(call callOperands, result types.Type, column int) *
 		s.condition = vector.NewIn(t.Scratch, types.Boolean)
 	}
 	if call.Distinct {
-		s.distinct = newDistinctValues(t, argTypes, s.accumulate, g.counters)
+		s.distinct = newDistinctValues(t, argTypes, s.accumulate, g.operands.distinctCalls, g.counters)
 	}
 	return s
 }
@@ -105,7 +105,7 @@ func (g *groupTable) len() int {
 func (g *groupTable) reset() {
 	g.table.Reset()
 	g.emitted = 0
-	if g.growingArena.Used() > operator.LeastSpill {
+	if g.growingArena.Used() > g.keptBytes() {
 		g.freeGrowing()
 	}
 	for _, call := range g.calls {
@@ -115,6 +115,12 @@ func (g *groupTable) reset() {
 			call.distinct.reset()
 		}
 	}
+}
+
+// keptBytes returns how much memory the growing calls keep for their next groups. Each has a few small buffers anyway.
+func (g *groupTable) keptBytes() int64 {
+	const bytesPerCall = 2 << 10
+	return operator.LeastSpill + bytesPerCall*int64(len(g.growing))
 }
 
 // settle gives back the room that was reserved for growth.

@@ -13,8 +13,9 @@ const noFilter = -1
 // operands is the input of an aggregate, with everything computed and its batches bounded. The keys come first.
 type operands struct {
 	operator.Producer
-	keyCount int
-	calls    []callOperands
+	keyCount      int
+	calls         []callOperands
+	distinctCalls int
 	// areStates is set if each call has one operand, a partial result.
 	areStates bool
 }
@@ -63,6 +64,7 @@ func computeOperands(input operator.Producer, n *logical.Aggregate) *operands {
 			found.args = append(found.args, findOrAdd(arg))
 		}
 		made.calls = append(made.calls, found)
+		made.distinctCalls += vector.OneIf(call.Distinct)
 	}
 	made.Producer = operator.Project(input, exprs, columns).Bounded()
 	return made

@@ -21,6 +21,8 @@ type overflow struct {
 	columns  []types.Type
 	keyCount int
 	isOpen   bool
+	// sharers is how many overflows take the same input, and so share the room that one would have.
+	sharers int64
 	// current is the part that is being read, at depth 0 for the input itself. waiting lists those still to do.
 	current spilledPart
 	waiting []spilledPart
@@ -39,8 +41,8 @@ type spilledPart struct {
 	partition, depth int
 }
 
-func newOverflow(t *operator.Task, columns []types.Type, keyCount int, counters *metrics.Operator) *overflow {
-	return &overflow{task: t, columns: columns, keyCount: keyCount, counters: counters}
+func newOverflow(t *operator.Task, columns []types.Type, keyCount, sharers int, counters *metrics.Operator) *overflow {
+	return &overflow{task: t, columns: columns, keyCount: keyCount, sharers: int64(sharers), counters: counters}
 }
 
 func (f *overflow) reset() {
@@ -51,6 +53,9 @@ func (f *overflow) reset() {
 
 // isNeeded reports whether the table in an arena is full. If not, room for it to grow is reserved.
 func (f *overflow) isNeeded(arena *memory.Arena) bool {
+	if f.sharers > 1 && f.current.depth == 0 && !arena.Fits(arena.Growth()) {
+		return true
+	}
 	return f.isOverThreshold(arena) || f.task.IsShortOfMemory(arena, 0)
 }
 
@@ -63,8 +68,7 @@ func (f *overflow) isOverThreshold(arena *memory.Arena) bool {
 func (f *overflow) open(table *keys.Table) {
 	t, earlier := f.task, f.store
 	f.store = t.NewSpill(f.columns, spillFanOut, f.counters)
-	// Each DISTINCT call has an overflow, so the runs are short.
-	f.store.RunBytes = min(f.store.RunBytes, t.BatchBytes/2)
+	f.store.RunBytes = min(f.store.RunBytes, t.BatchBytes/f.sharers)
 	if earlier != nil {
 		f.store.TakeBuffersOf(earlier)
 	} else {

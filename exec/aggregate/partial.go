@@ -118,7 +118,7 @@ func (o *partialOperator) review() {
 		o.flushing = true
 	}
 	// One group may have all the growing states, and they then go through the shuffle as one row.
-	if o.growingArena.Used() > max(2*o.task.BatchBytes, operator.LeastSpill) || o.task.MustSpill(o.growingArena, 0) {
+	if o.growingArena.Used() > max(2*o.task.BatchBytes, o.keptBytes()) || o.task.MustSpill(o.growingArena, 0) {
 		o.flushing = true
 	}
 }

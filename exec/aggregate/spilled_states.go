@@ -2,13 +2,12 @@ package aggregate
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
 	"github.com/flint/flint/builtin"
-	"github.com/flint/flint/exec/sort"
 	"github.com/flint/flint/internal/memory"
 	"github.com/flint/flint/internal/vector"
-	"github.com/flint/flint/logical"
 	"github.com/flint/flint/types"
 )
 
@@ -19,20 +18,28 @@ type spilledStates struct {
 	isUsed bool
 	// emptyBytes is what the states took just after they were last spilled.
 	emptyBytes int64
-	// states has a group, and then a state for each of the merged calls.
-	merged  []*callState
-	states  *sortedGroups
-	tallies []*spilledTally
-	numbers []int32
+	// stores are shared by the calls that write the same columns.
+	spilledCalls []*spilledCall
+	stores       []*sortedGroups
+	numbers      []int32
+	// mergedBytes is the size of what has been read for the batch at hand.
+	mergedBytes int64
+	// A long state takes several times its size to merge, so the tasks of a stage take turns at that.
+	turn    chan struct{}
+	hasTurn bool
 }
 
-// spilledTally has the entries of a call whose groups need not fit in memory: a group, a value and a count, in order.
-type spilledTally struct {
-	call    *callState
-	entries *sortedGroups
-	// rows has the number of rows in each group.
-	rows []int64
+// spilledCall is a growing call, whose rows on disk have a number and then a state. Those of a tally have a number, a
+// value and a count, and are in order of value too, so that a group need not fit in memory.
+type spilledCall struct {
+	*callState
+	store *sortedGroups
+	// groupRows has, for a tally, the number of rows in each group.
+	groupRows []int64
 }
+
+// number orders the rows of all calls by group, and then by call.
+func (c *spilledCall) number(group int) int64 { return int64(group)<<32 | int64(c.column) }
 
 // isWorthwhile reports whether spilling would free more than it keeps.
 func (s *spilledStates) isWorthwhile() bool {
@@ -45,25 +52,37 @@ func (s *spilledStates) clear() {
 	}
 	s.isUsed = false
 	s.emptyBytes = 0
-	s.states.clear()
-	for _, tally := range s.tallies {
-		tally.entries.clear()
-		tally.rows = tally.rows[:0]
+	for _, call := range s.spilledCalls {
+		call.groupRows = call.groupRows[:0]
+	}
+	for _, store := range s.stores {
+		store.clear()
 	}
 }
 
 func (s *spilledStates) start() {
-	var stateTypes []types.Type
 	for _, call := range s.growing {
+		spilled := &spilledCall{callState: call}
 		if tally, isTally := call.Accumulator.(builtin.TallyAccumulator); isTally {
 			_, values, counts := tally.Tally()
-			s.tallies = append(s.tallies, &spilledTally{call: call, entries: s.newSortedGroups(1, values.Type, counts.Type)})
+			spilled.store = s.storeFor(values.Type, counts.Type)
 		} else {
-			s.merged = append(s.merged, call)
-			stateTypes = append(stateTypes, call.StateType())
+			spilled.store = s.storeFor(call.StateType())
+		}
+		s.spilledCalls = append(s.spilledCalls, spilled)
+	}
+}
+
+// storeFor returns the store of rows that have these columns after their number. All but the last are keys.
+func (s *spilledStates) storeFor(columns ...types.Type) *sortedGroups {
+	for _, store := range s.stores {
+		if slices.EqualFunc(store.piece.Columns[1:], columns, func(v *vector.Vector, t types.Type) bool { return v.Type == t }) {
+			return store
 		}
 	}
-	s.states = s.newSortedGroups(0, stateTypes...)
+	store := s.newSortedGroups(len(columns)-1, columns...)
+	s.stores = append(s.stores, store)
+	return store
 }
 
 // spill leaves the groups with empty states.
@@ -79,60 +98,101 @@ func (s *spilledStates) spill() error {
 }
 
 func (s *spilledStates) write() error {
-	if s.states == nil {
+	if s.stores == nil {
 		s.start()
 	}
 	s.isUsed = true
 	s.growingArena.Settle() // the sorts need the room that was kept for growth
-	for _, tally := range s.tallies {
-		if err := s.writeTally(tally); err != nil {
+	for _, call := range s.spilledCalls {
+		write := s.writeStates
+		if call.tally() != nil {
+			write = s.writeTally
+		}
+		if err := write(call); err != nil {
 			return err
 		}
 	}
-	if err := s.writeStates(); err != nil {
-		return err
-	}
 	s.freeGrowing()
+	for _, store := range s.stores {
+		if err := store.Spill(); err != nil {
+			return err
+		}
+	}
 	return s.task.Cancelled()
 }
 
-func (s *spilledStates) writeStates() error {
-	batch := s.states.piece
-	for from := 0; from < s.len() && len(s.merged) > 0; from += batch.Len {
-		batch.Len = s.batchEnd(s.merged, from) - from
-		batch.Columns[0].Reset(0)
-		for group := range batch.Len {
-			vector.AppendValue(batch.Columns[0], int32(from+group))
-		}
-		for i, call := range s.merged {
-			if err := call.State(from, from+batch.Len, batch.Columns[1+i]); err != nil {
-				return err
-			}
-		}
-		if err := cmp.Or(s.states.Add(batch), s.task.Cancelled()); err != nil {
-			return err
-		}
-	}
-	return s.states.Spill()
+// tally returns the accumulator if it is one, and otherwise nil.
+func (c *spilledCall) tally() builtin.TallyAccumulator {
+	tally, _ := c.Accumulator.(builtin.TallyAccumulator)
+	return tally
 }
 
-func (s *spilledStates) writeTally(tally *spilledTally) error {
-	groups, values, counts := tally.call.Accumulator.(builtin.TallyAccumulator).Tally()
-	all := &vector.Batch{Columns: []*vector.Vector{vector.New(types.Int), values, counts}, Len: len(groups)}
-	vector.Borrow(all.Columns[0], groups)
-	tally.rows = memory.Extend(s.arena, tally.rows, s.len())
-	batch := tally.entries.piece
-	for from := 0; from < all.Len; from += batch.Len {
-		batch.Slice(all, from, min(from+s.task.BatchRows, all.Len))
-		batch.Slice(all, from, from+batch.RowsWithin(0, s.task.BatchBytes))
-		for i, count := range vector.Values[int64](batch.Columns[2]) {
-			tally.rows[groups[from+i]] += count
+func (s *spilledStates) writeStates(call *spilledCall) error {
+	arena := s.task.Budget.NewArena(growingOwner)
+	defer arena.Release()
+	states := vector.NewIn(arena, call.StateType())
+	batch := call.store.piece
+	for from := 0; from < s.len(); from += states.Len() {
+		if err := call.State(from, s.batchEnd([]*callState{call.callState}, from), states); err != nil {
+			return err
 		}
-		if err := cmp.Or(tally.entries.Add(batch), s.task.Cancelled()); err != nil {
+		batch.Columns[0].Reset(0)
+		if call.growing.KeepsRows() {
+			s.cutCollections(call, from, states)
+		} else {
+			batch.Columns[1].Reference(states)
+			for i := range states.Len() {
+				vector.AppendValue(batch.Columns[0], call.number(from+i))
+			}
+		}
+		batch.Len = batch.Columns[0].Len()
+		if err := cmp.Or(call.store.Add(batch), s.task.Cancelled()); err != nil {
 			return err
 		}
 	}
-	return tally.entries.Spill()
+	return nil
+}
+
+// cutCollections makes the store's piece the states of some groups, cut into short arrays. A merge of sorted runs
+// holds a few rows of each, so they must not be long.
+func (s *spilledStates) cutCollections(call *spilledCall, firstGroup int, states *vector.Vector) {
+	const piecesPerBatch = 32
+	numbers, pieces := call.store.piece.Columns[0], call.store.piece.Columns[1]
+	pieces.Reset(0)
+	entries := vector.Batch{Columns: states.Children}
+	for i, span := range vector.Values[vector.Span](states) {
+		for from, end := int(span.Offset), int(span.Offset+span.Len); from < end; {
+			entries.Len = min(end, from+s.task.BatchRows)
+			n := entries.RowsWithin(from, s.task.BatchBytes/piecesPerBatch)
+			vector.AppendValue(numbers, call.number(firstGroup+i))
+			vector.AppendValue(pieces, vector.Span{Offset: int32(from), Len: int32(n)})
+			from += n
+		}
+	}
+	pieces.Children = states.Children
+}
+
+func (s *spilledStates) writeTally(call *spilledCall) error {
+	groups, values, counts := call.tally().Tally()
+	call.groupRows = memory.Extend(s.arena, call.groupRows, s.len())
+	batch := call.store.piece
+	all := &vector.Batch{Columns: []*vector.Vector{values, counts}}
+	some := &vector.Batch{Columns: batch.Columns[1:]}
+	for from := 0; from < len(groups); from += batch.Len {
+		all.Len = min(from+s.task.BatchRows, len(groups))
+		batch.Len = all.RowsWithin(from, s.task.BatchBytes)
+		some.Slice(all, from, from+batch.Len)
+		batch.Columns[0].Reset(batch.Len)
+		numbers := vector.Values[int64](batch.Columns[0])
+		for i, count := range vector.Values[int64](batch.Columns[2]) {
+			numbers[i] = call.number(int(groups[from+i]))
+			call.groupRows[groups[from+i]] += count
+		}
+		if err := cmp.Or(call.store.Add(batch), s.task.Cancelled()); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // finish follows the last row. If any states are on disk, all go there.
@@ -143,12 +203,12 @@ func (s *spilledStates) finish() error {
 	if err := s.write(); err != nil {
 		return err
 	}
-	for _, tally := range s.tallies {
-		if err := tally.entries.Finish(); err != nil {
+	for _, store := range s.stores {
+		if err := store.Finish(); err != nil {
 			return err
 		}
 	}
-	return s.states.Finish()
+	return nil
 }
 
 // emitMerged is emit for final results.
@@ -157,6 +217,7 @@ func (s *spilledStates) emitMerged() (*vector.Batch, error) {
 		s.clear()
 		return nil, nil
 	}
+	defer s.endTurn()
 	to, err := s.mergeNext()
 	if err != nil {
 		return nil, err
@@ -167,115 +228,89 @@ func (s *spilledStates) emitMerged() (*vector.Batch, error) {
 			err = cmp.Or(err, call.Final(from, to, s.out.Columns[call.column]))
 		}
 	}
-	for _, call := range s.merged {
-		err = cmp.Or(err, call.Final(0, to-from, s.out.Columns[call.column]))
+	for _, call := range s.spilledCalls {
+		if call.tally() == nil {
+			err = cmp.Or(err, call.Final(0, to-from, s.out.Columns[call.column]))
+		}
 	}
 	return s.out, cmp.Or(err, s.task.Cancelled())
 }
 
+func (s *spilledStates) takeTurn() error {
+	select {
+	case s.turn <- struct{}{}:
+		s.hasTurn = true
+		return nil
+	case <-s.task.Context.Done():
+		return s.task.Cancelled()
+	}
+}
+
+func (s *spilledStates) endTurn() {
+	if s.hasTurn {
+		s.hasTurn = false
+		s.freeGrowing()
+		<-s.turn
+	}
+}
+
 // mergeNext takes groups until they make a batch, and returns their end. It writes the results of the tallies, and
 // leaves the other states in their accumulators, numbered from 0.
-func (s *spilledStates) mergeNext() (to int, _ error) {
-	for _, call := range s.merged {
+func (s *spilledStates) mergeNext() (to int, err error) {
+	for _, call := range s.spilledCalls {
 		call.Resize(0)
-	}
-	for _, tally := range s.tallies {
-		s.out.Columns[tally.call.column].Reset(0)
+		s.out.Columns[call.column].Reset(0)
 	}
 	from := s.emitted
 	end := min(from+s.stepRows, s.len())
-	var bytes int64
-	for to = from; to < end && bytes < s.task.BatchBytes/2; to++ {
-		for _, call := range s.merged {
-			call.Resize(to - from + 1)
-		}
-		for states := s.states.take(to); states != nil; states = s.states.take(to) {
-			bytes += states.CopiedSize(0, states.Len, s.task.BatchBytes)
-			s.numbers = vector.Sized(s.numbers, states.Len)
-			vector.Fill(s.numbers, int32(to-from))
-			for i, call := range s.merged {
-				if err := call.Merge(s.numbers, states.Columns[1+i]); err != nil {
-					return 0, err
-				}
+	s.mergedBytes = 0
+	for to = from; to < end && s.mergedBytes < s.task.BatchBytes/2; to++ {
+		for _, call := range s.spilledCalls {
+			if call.tally() != nil {
+				err = s.finishTally(call, to)
+			} else {
+				err = s.mergeStates(call, to)
 			}
-		}
-		if s.states.err != nil {
-			return 0, s.states.err
-		}
-		for _, tally := range s.tallies {
-			out := s.out.Columns[tally.call.column]
-			before := out.Size()
-			if err := tally.appendResult(to, out); err != nil {
+			if err != nil {
 				return 0, err
 			}
-			bytes += out.Size() - before
 		}
 	}
 	return to, nil
 }
 
-func (t *spilledTally) appendResult(group int, out *vector.Vector) error {
-	if t.rows[group] == 0 {
+func (s *spilledStates) mergeStates(call *spilledCall, group int) error {
+	call.Resize(group - s.emitted + 1)
+	for states := call.store.take(call.number(group)); states != nil; states = call.store.take(call.number(group)) {
+		s.mergedBytes += states.CopiedSize(0, states.Len, math.MaxInt64)
+		if s.mergedBytes > s.task.BatchBytes && !s.hasTurn {
+			if err := s.takeTurn(); err != nil {
+				return err
+			}
+		}
+		s.numbers = vector.Sized(s.numbers, states.Len)
+		vector.Fill(s.numbers, int32(group-s.emitted))
+		if err := call.Merge(s.numbers, states.Columns[1]); err != nil {
+			return err
+		}
+	}
+	return call.store.err
+}
+
+func (s *spilledStates) finishTally(call *spilledCall, group int) error {
+	out := s.out.Columns[call.column]
+	if call.groupRows[group] == 0 {
 		out.AppendNulls(1)
 		return nil
 	}
-	t.call.Accumulator.(builtin.TallyAccumulator).FinalOfSorted(t.rows[group], func() (*vector.Vector, []int64) {
-		entries := t.entries.take(group)
+	before := out.Size()
+	call.tally().FinalOfSorted(call.groupRows[group], func() (*vector.Vector, []int64) {
+		entries := call.store.take(call.number(group))
 		if entries == nil {
 			return nil, nil
 		}
 		return entries.Columns[1], vector.Values[int64](entries.Columns[2])
 	}, out)
-	return t.entries.err
-}
-
-// sortedGroups is rows that start with a group's number, and are read back a group at a time.
-type sortedGroups struct {
-	*sort.Sorter
-	// piece is for rows on their way in or out.
-	piece *vector.Batch
-	// The rows of batch from at on have not been taken.
-	batch *vector.Batch
-	at    int
-	// err is why the rows ended early.
-	err error
-}
-
-// newSortedGroups sorts the rows of a group by the first keyCount of their other columns.
-func (s *spilledStates) newSortedGroups(keyCount int, others ...types.Type) *sortedGroups {
-	columns := []logical.Column{{Type: types.Int}}
-	for _, t := range others {
-		columns = append(columns, logical.Column{Type: t})
-	}
-	return &sortedGroups{Sorter: sort.NewSorter(s.task, growingOwner, columns, 1+keyCount, s.counters), piece: s.task.NewBatch(columns)}
-}
-
-func (g *sortedGroups) clear() {
-	g.Clear()
-	g.batch = nil
-}
-
-// take lends some more rows of a group, or returns nil. It passes over those of earlier groups.
-func (g *sortedGroups) take(group int) *vector.Batch {
-	for g.err == nil {
-		if g.batch == nil || g.at == g.batch.Len {
-			g.batch, g.err = g.Next()
-			g.at = 0
-		}
-		if g.batch == nil || g.err != nil {
-			return nil
-		}
-		groups := vector.Values[int32](g.batch.Columns[0])[:g.batch.Len]
-		if int(groups[g.at]) > group {
-			return nil
-		}
-		from, _ := slices.BinarySearch(groups, int32(group))
-		from = max(from, g.at)
-		g.at, _ = slices.BinarySearch(groups, int32(group+1))
-		if from < g.at {
-			g.piece.Slice(g.batch, from, g.at)
-			return g.piece
-		}
-	}
-	return nil
+	s.mergedBytes += out.Size() - before
+	return call.store.err
 }

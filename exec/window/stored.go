@@ -17,12 +17,17 @@ import (
 // storedBlockBytes is what a cursor holds of a stored partition.
 const storedBlockBytes = 256 << 10
 
+// maxSharedBlocks is how many blocks are held for the cursors, however many calls there are.
+const maxSharedBlocks = 12
+
 // storedPartition is one partition of a window that is too large for memory. Its rows are read back through cursors.
 // The edges of a frame never move back, so each cursor passes over the file once.
 type storedPartition struct {
 	store *operator.Spill
 	// firsts has the first row of each run, and then the number of rows.
 	firsts []int32
+	// shared are the blocks of all cursors, the one that was found last at the end.
+	shared []*storedBlock
 }
 
 func newStoredPartition(t *operator.Task, columns []types.Type, counters *metrics.Operator) *storedPartition {
@@ -38,6 +43,7 @@ func (p *storedPartition) seal(rest operator.Source) error {
 		return err
 	}
 	p.firsts = append(p.firsts[:0], 0)
+	p.shared = nil
 	for _, run := range p.store.Segments[:len(p.store.Segments)-1] {
 		rows, _ := run.Size(core.Partition(0))
 		p.firsts = append(p.firsts, p.len()+int32(rows))
@@ -50,30 +56,58 @@ func (p *storedPartition) seal(rest operator.Source) error {
 
 func (p *storedPartition) len() int32 { return p.firsts[len(p.firsts)-1] }
 
-// storedCursor holds the rows from from up to to. Its vectors stay the same ones as it moves.
-type storedCursor struct {
-	*storedPartition
+// storedBlock holds the rows from from up to to.
+type storedBlock struct {
 	reader   *operator.BatchReader
 	batch    *vector.Batch
 	from, to int32
 }
 
-func (p *storedPartition) newCursor() *storedCursor {
+func (p *storedPartition) newBlock() *storedBlock {
 	reader := p.store.NewReader()
-	return &storedCursor{storedPartition: p, reader: reader, batch: reader.Decoded}
+	return &storedBlock{reader: reader, batch: reader.Decoded}
 }
 
-// seek returns where a row is in the batch.
-func (f *storedCursor) seek(row int32) (int, error) {
-	if row < f.from || row >= f.to {
-		at, _ := slices.BinarySearch(f.firsts, row+1)
-		f.from, f.to = f.firsts[at-1], f.firsts[at]
-		f.store.Read(f.reader, at-1, 0)
-		if _, err := f.reader.Next(); err != nil {
-			return 0, err
-		}
+func (b *storedBlock) holds(row int32) bool { return row >= b.from && row < b.to }
+
+// read makes a block the one that holds a row.
+func (p *storedPartition) read(b *storedBlock, row int32) error {
+	if b.holds(row) {
+		return nil
 	}
-	return int(row - f.from), nil
+	at, _ := slices.BinarySearch(p.firsts, row+1)
+	b.from, b.to = p.firsts[at-1], p.firsts[at]
+	p.store.Read(b.reader, at-1, 0)
+	_, err := b.reader.Next()
+	return err
+}
+
+// sharedBlock returns a block that holds a row, until another is asked for.
+func (p *storedPartition) sharedBlock(row int32) (*storedBlock, error) {
+	at := slices.IndexFunc(p.shared, func(b *storedBlock) bool { return b.holds(row) })
+	if at < 0 && len(p.shared) < maxSharedBlocks {
+		p.shared = slices.Insert(p.shared, 0, p.newBlock())
+	}
+	at = max(at, 0)
+	block := p.shared[at]
+	p.shared = append(slices.Delete(p.shared, at, at+1), block)
+	return block, p.read(block, row)
+}
+
+// storedCursor reads the shared blocks. Its block is good from a seek until that of any other cursor.
+type storedCursor struct {
+	*storedPartition
+	*storedBlock
+}
+
+func (p *storedPartition) newCursor() *storedCursor { return &storedCursor{storedPartition: p} }
+
+// seek returns where a row is in the batch.
+func (f *storedCursor) seek(row int32) (_ int, err error) {
+	if f.storedBlock == nil || !f.holds(row) {
+		f.storedBlock, err = f.sharedBlock(row)
+	}
+	return int(row - f.from), err
 }
 
 // copyTo appends the rows from from up to to, of the columns at some positions.
@@ -97,7 +131,9 @@ type storedWindow struct {
 	*storedPartition
 	segment *windowSegment
 	arena   *memory.Arena
-	reader  *storedCursor
+	reader  *storedBlock
+	// widths has the most that a copy of a value takes in each column, once it is known.
+	widths []int64
 	// current is the rows that are being given, and first the place of the first of them.
 	current *vector.Batch
 	first   int32
@@ -111,7 +147,8 @@ type storedWindow struct {
 
 // start is called once the partition is sealed.
 func (w *storedWindow) start(calls []*windowCall) error {
-	w.reader = w.newCursor()
+	w.reader = w.newBlock()
+	w.widths = nil
 	w.first = 0
 	w.calls = nil
 	w.current = vector.NewBatch(nil, w.store.Columns)
@@ -141,10 +178,10 @@ func (w *storedWindow) advance(out *output, kept int) error {
 		w.release()
 		return nil
 	}
-	at, err := w.reader.seek(w.first)
-	if err != nil {
+	if err := w.read(w.reader, w.first); err != nil {
 		return err
 	}
+	at := int(w.first - w.reader.from)
 	w.current.Slice(w.reader.batch, at, min(at+w.mostRows, w.reader.batch.Len))
 	out.start(w.current.Columns[:kept], w.current.Len)
 	for _, compute := range w.calls {
@@ -159,15 +196,32 @@ func (w *storedWindow) advance(out *output, kept int) error {
 
 // widestRow returns the most that a copy of a row takes, in the columns at some positions.
 func (w *storedWindow) widestRow(positions []int) (widest int64, _ error) {
-	f := w.newCursor()
-	columns := operator.Pick(nil, f.batch, positions)
-	for f.to < w.len() && (f.to == 0 || slices.ContainsFunc(columns, isLong)) {
-		if _, err := f.seek(f.to); err != nil {
+	if w.widths == nil {
+		if err := w.measureColumns(); err != nil {
 			return 0, err
 		}
-		widest = max(widest, widestRow(columns, f.batch.Len))
+	}
+	for _, at := range positions {
+		widest += w.widths[at]
 	}
 	return widest, nil
+}
+
+func (w *storedWindow) measureColumns() error {
+	w.widths = make([]int64, len(w.store.Columns))
+	f := w.newCursor()
+	for row := int32(0); row < w.len(); row = f.to {
+		if _, err := f.seek(row); err != nil {
+			return err
+		}
+		for i := range w.widths {
+			w.widths[i] = max(w.widths[i], widestRow(f.batch.Columns[i:i+1], f.batch.Len))
+		}
+		if !slices.ContainsFunc(f.batch.Columns, isLong) {
+			break
+		}
+	}
+	return nil
 }
 
 // rowsPerCall returns how many rows of a width make one call's share of a batch.
@@ -198,7 +252,7 @@ func (w *storedWindow) edges(isRange bool, bound logical.Bound, valueAt int, isE
 	f := w.newCursor()
 	edge := int32(0)
 	orderAt := s.keys[s.partitionKeys:]
-	keys := operator.Pick(nil, f.batch, orderAt)
+	var keys []*vector.Vector
 	values := operator.Pick(nil, w.current, orderAt)
 	if bound.Value != nil {
 		values = operator.Pick(nil, w.current, []int{valueAt})
@@ -210,7 +264,9 @@ func (w *storedWindow) edges(isRange bool, bound logical.Bound, valueAt int, isE
 				at, err := f.seek(edge)
 				if err != nil {
 					return nil, err
-				} else if sorting.Compare(s.orders[s.partitionKeys:], keys, at, values, i) >= past {
+				}
+				keys = operator.Pick(keys, f.batch, orderAt)
+				if sorting.Compare(s.orders[s.partitionKeys:], keys, at, values, i) >= past {
 					break
 				}
 			}

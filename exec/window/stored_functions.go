@@ -164,14 +164,16 @@ func (w *storedWindow) counter(call *windowCall) func(edges []int32) error {
 type presentValues struct {
 	*storedCursor
 	position int
+	next     int32
 }
 
 func (p *presentValues) Next() (*vector.Batch, error) {
-	if p.to == p.len() {
+	if p.next == p.len() {
 		return nil, nil
-	} else if _, err := p.seek(p.to); err != nil {
+	} else if _, err := p.seek(p.next); err != nil {
 		return nil, err
 	}
+	p.next = p.to
 	column := p.batch.Columns[p.position]
 	var rows []int32
 	for row := range p.batch.Len {

@@ -102,7 +102,7 @@ type allowance struct {
 
 // canSpare reports whether an index may take so many bytes, which is more than it needs.
 func (a allowance) canSpare(bytes int) bool {
-	const little = 4 << alwaysDirectBits
+	const little = 16 << 10
 	return !a.isReserved || bytes <= little || a.arena.Fits(int64(bytes)+a.arena.Growth())
 }
 
