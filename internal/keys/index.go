@@ -78,7 +78,11 @@ func (x *index) rebuild(p *packing, stored []uint64, more int) {
 	if !x.canSpare(8 * slotsFor(room)) {
 		room = count + more
 	}
-	x.kind, x.slots = hashed, memory.Zeroed[uint64](x.arena, slotsFor(room))
+	x.kind, x.slots = hashed, emptySlots(x.arena, slotsFor(room))
+	if x.slots == nil { // the keys are forgotten, and there is room for those to come
+		x.slots = memory.Zeroed[uint64](x.arena, slotsFor(more+1))
+		return
+	}
 	mask := uint64(len(x.slots) - 1)
 	for id := range count {
 		if id%longStretch == longStretch-1 && x.arena.IsAbandoned() {
@@ -91,6 +95,20 @@ func (x *index) rebuild(p *packing, stored []uint64, more int) {
 		}
 		x.slots[at] = tag<<32 | uint64(id+1)
 	}
+}
+
+// emptySlots returns so many free slots, or nil if they are very many and the arena is abandoned.
+func emptySlots(arena *memory.Arena, n int) []uint64 {
+	const atOnce = 1 << 22
+	slots := memory.Make[uint64](arena, n)
+	for from := 0; from < n; from += atOnce {
+		if n > atOnce && arena.IsAbandoned() {
+			memory.Free(arena, slots)
+			return nil
+		}
+		clear(slots[from:min(from+atOnce, n)])
+	}
+	return slots
 }
 
 // allowance is the arena of a table, and how it may grow there.

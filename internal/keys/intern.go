@@ -122,7 +122,10 @@ func (in *interner) grownSlots(old []uint64) []uint64 {
 	if !in.canSpare(8 * size) {
 		size = 2 * len(old)
 	}
-	slots := memory.Zeroed[uint64](arena, size)
+	slots := emptySlots(arena, size)
+	if slots == nil { // half of the old ones are free, which is enough for the rest of the batch
+		return old
+	}
 	mask := uint64(len(slots) - 1)
 	for i, slot := range old {
 		if i%longStretch == longStretch-1 && arena.IsAbandoned() {
