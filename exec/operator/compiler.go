@@ -20,9 +20,8 @@ type Compiler struct {
 	*Runtime
 	Context context.Context
 	arenas  []*memory.Arena
-	// background has the outcome of each table that is being built, and PromisedBytes is the size of those.
-	background    []chan error
-	PromisedBytes int64
+	// background has the outcome of each table that is being built.
+	background []chan error
 	// Bound is for BoundedScan, once that is compiled.
 	BoundedScan *physical.Scan
 	Bound       *runtimefilter.TopBound
@@ -62,7 +61,7 @@ func (c *Compiler) Wait() error {
 	for _, outcome := range c.background {
 		c.Fail(<-outcome)
 	}
-	c.background, c.PromisedBytes = nil, 0
+	c.background = nil
 	return c.Err
 }
 
