@@ -89,9 +89,10 @@ func (o *groupLimitOperator) rankSome() error {
 	var rank, position int64
 	for i, row := range o.order {
 		position++
-		if o.changes[i] == sorting.NewPartition {
+		switch o.changes[i] {
+		case sorting.NewPartition:
 			rank, position = 1, 1
-		} else if o.changes[i] == sorting.NewPeers {
+		case sorting.NewPeers:
 			rank++
 			if !o.plan.Dense {
 				rank = position
