@@ -107,6 +107,9 @@ func (pl *Planner) tablesBelow(input Node) float64 {
 // Overcommits reports whether, by the sizes that are known now, some stage of a plan has broadcast tables that do not
 // fit. Such a plan has to be made again, with or without adaptive execution.
 func (pl *Planner) Overcommits(p logical.Plan) bool {
+	if pl.hasOnlySmallStages(p) {
+		return false
+	}
 	clear(pl.properties)
 	return anyNode(p, func(n Node) bool {
 		j, isJoin := n.(*Join)
@@ -115,5 +118,18 @@ func (pl *Planner) Overcommits(p logical.Plan) bool {
 			return true
 		}
 		return pl.propertiesOf(n).tables > pl.share(stageTablesShare)
+	})
+}
+
+// hasOnlySmallStages reports whether the finished stages of a plan fit with ease, whatever tables are made of them.
+// That is so for most queries, and far cheaper to see than the tables' sizes.
+func (pl *Planner) hasOnlySmallStages(p logical.Plan) bool {
+	const mostPerRow, mostPerByte = 1 << 10, 32
+	room := pl.forcedTableRoom()
+	return !anyNode(p, func(n Node) bool {
+		if stage, isStage := n.(*Stage); isStage {
+			room -= mostPerRow*float64(stage.Sizes.Rows) + mostPerByte*float64(stage.Sizes.Bytes)
+		}
+		return room < 0
 	})
 }

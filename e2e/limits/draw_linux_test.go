@@ -90,7 +90,7 @@ var queries = []string{
 	"SELECT * FROM t x WHERE EXISTS (SELECT 1 FROM t y WHERE y.k = x.k AND y.s <> x.s)",
 	"SELECT s, a FROM t EXCEPT SELECT s, a FROM t WHERE id % 2 = 0",
 	"SELECT * FROM t UNION ALL SELECT * FROM t UNION ALL SELECT * FROM t",
-	"SELECT count(*), sum(x), max(length(s)) FROM t LATERAL VIEW explode(a) AS x",
+	"SELECT count(*), sum(x), max(octet_length(s)) FROM t LATERAL VIEW explode(a) AS x",
 	"SELECT *, row_number() OVER (PARTITION BY k ORDER BY id) FROM t",
 	"SELECT id, lag(s) OVER w, max(s) OVER (ORDER BY id ROWS 2 PRECEDING), last(a) OVER w FROM t WINDOW w AS (ORDER BY id)",
 	"SELECT * FROM (SELECT *, rank() OVER (PARTITION BY k ORDER BY s, id) r FROM t) WHERE r <= 2",

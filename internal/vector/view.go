@@ -88,8 +88,9 @@ func (v *Vector) store(value []byte) View {
 }
 
 func (v *Vector) storeLong(value []byte) (buffer, offset uint32) {
-	heap := v.stringHeap()
-	if len(value) > len(heap.current)-heap.used {
+	heap := v.own.strings
+	if heap == nil || len(value) > len(heap.current)-heap.used {
+		heap = v.stringHeap()
 		heap.buffer = v.AddBuffer(heap.advance(v.own.arena, len(value)))
 	}
 	offset = uint32(heap.used)
