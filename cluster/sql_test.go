@@ -79,7 +79,8 @@ func TestALocalReadFetchesNothingAndABroadcastCrossesOnce(t *testing.T) {
 	// The one side is shuffled before the other turns out to be small.
 	plan := s.one(`EXPLAIN ANALYZE SELECT count(*) FROM range(0, 400000, 1, 8) a
 		JOIN (SELECT id FROM range(0, 4000000, 1, 1) WHERE hash(id) % 1000 < 2 AND hash(id) % 1000 > 0) b ON a.id = b.id`)
-	for _, pattern := range []string{`AQEShuffleRead local.* read 3\.\d MiB locally and 0 B remotely`, `tasks: 8 PROCESS_LOCAL\b`} {
+	// Two slots make four tasks, and each output of those is read where it lies.
+	for _, pattern := range []string{`AQEShuffleRead local.* read 3\.\d MiB locally and 0 B remotely`, `tasks: 4 PROCESS_LOCAL\b`} {
 		if !regexp.MustCompile(pattern).MatchString(plan) {
 			t.Errorf("no %s in\n%s", pattern, plan)
 		}

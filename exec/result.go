@@ -98,9 +98,9 @@ func (q *Query) stream(ctx context.Context, p logical.Plan, yield func(*vector.B
 		yield = limited(limit, columns, yield)
 	}
 	batches := core.NewStream[*vector.Batch](q.Executor.Cores())
-	newSink := func(task *core.Task) (sink, error) { return streamSink{batches, task, columns, 2 * q.BatchBytes}, nil }
+	streaming := streamSink{batches: batches, columns: columns, mostAhead: 2 * q.BatchBytes}
 	return batches.Read(ctx, func(ctx context.Context) error {
-		return parallel.Protect(func() error { return q.consume(ctx, p, physical.MayDivide(p), newSink) })
+		return parallel.Protect(func() error { return q.consume(ctx, p, physical.MayDivide(p), streaming.forTask) })
 	}, yield)
 }
 
@@ -127,6 +127,12 @@ type streamSink struct {
 	columns []types.Type
 	// mostAhead is about the bytes that may wait for the reader in one partition.
 	mostAhead int64
+}
+
+// forTask is a sinkMaker.
+func (s streamSink) forTask(task *core.Task) (sink, error) {
+	s.task = task
+	return s, nil
 }
 
 func (s streamSink) BeginPartition(partition int) error { return s.batches.Begin(s.task, partition) }

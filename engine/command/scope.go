@@ -97,12 +97,14 @@ func (s *scope) Relation(ctx context.Context, parts []string) (*analyzer.Relatio
 	}
 	var found *analyzer.Relation
 	err = s.warehouse.Read(ctx, name, func(t *warehouse.Table) (err error) {
-		if found = (&analyzer.Relation{Name: partsOf(name)}); t.Kind == warehouse.View {
+		found = (&analyzer.Relation{Name: partsOf(name)})
+		if t.Kind == warehouse.View {
 			s.trace.note(name, *t.Query, t.Schema())
 			found.Catalog = s.inside(t.Query.Database, map[warehouse.Name]*temporaryView{}, false)
 			return s.expandView(t, found)
 		}
-		if found.Chars = charsOf(t.Columns); found.Chars != nil {
+		found.Chars = charsOf(t.Columns)
+		if found.Chars != nil {
 			s.trace.note(name, declaredTypes(t.Columns))
 		}
 		found.Source, err = s.track(s.openTable(ctx, t))

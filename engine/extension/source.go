@@ -108,7 +108,8 @@ func (s *Source[T]) NewReader(scan *format.Scan, arena *memory.Arena) (format.Re
 	r := &reader[T]{encoder: s.Encoder, scan: scan, length: newRunLength(scan.BatchRows), stop: func() {}}
 	for _, wanted := range scan.Columns {
 		at := slices.IndexFunc(s.Schema(), func(f types.Field) bool { return f.Name == wanted.Name })
-		r.positions, r.columns = append(r.positions, at), append(r.columns, vector.NewIn(arena, s.Schema()[at].Type))
+		r.positions = append(r.positions, at)
+		r.columns = append(r.columns, vector.NewIn(arena, s.Schema()[at].Type))
 	}
 	return r, nil
 }

@@ -32,7 +32,8 @@ func MapPartitions[T, U any](name string, f func(context.Context, int, iter.Seq[
 				rows := func(yield func(T) bool) {
 					for *failed == nil {
 						for at < len(values) {
-							if at++; !yield(values[at-1]) {
+							at++
+							if !yield(values[at-1]) {
 								return
 							}
 						}
@@ -42,7 +43,8 @@ func MapPartitions[T, U any](name string, f func(context.Context, int, iter.Seq[
 						} else if at = 0; err == nil {
 							values, err = decoder.Append(values[:0], batch.Columns, vector.Sequence(batch.Len))
 						}
-						if *failed = err; err != nil {
+						*failed = err
+						if err != nil {
 							cancel(err)
 						}
 					}
@@ -73,7 +75,8 @@ func bind[U any](
 				out := encoder.NewBatch()
 				length := newRunLength(conf.BatchRows.Get(env.Settings))
 				for run, err := range runsOf(name, results, length) {
-					if out.Reset(); cmp.Or(failed, err) == nil {
+					out.Reset()
+					if cmp.Or(failed, err) == nil {
 						err = encoder.Append(out, run)
 					}
 					length.observe(out.Size() / max(out.Rows(), 1))

@@ -39,6 +39,7 @@ func IsByOutput(read physical.Read) bool {
 	return read.Stage.Placement == physical.Anywhere
 }
 
+// Portions returns what each partition of a read takes of its input.
 func (s ReadShape) Portions(read physical.Read, in *operator.StageInput) (portions []Portion) {
 	// leastPartRows is the fewest rows that repay a reader of their own, and a task on a cluster has about mostPartRows.
 	const leastPartRows, mostPartRows = 1 << 12, 8 * operator.MaxRunRows

@@ -46,7 +46,10 @@ func newFlatColumn(in *input, leaf *node, wanted types.Type, widen widener) *fla
 
 func (c *flatColumn) open(group *rowGroup) {
 	c.pages.open(group)
-	c.pageStart, c.pageEnd, c.decoded, c.dictionary = 0, 0, -1, nil
+	c.pageStart = 0
+	c.pageEnd = 0
+	c.decoded = -1
+	c.dictionary = nil
 }
 
 func (c *flatColumn) read(start, n int, rows []int32, coded bool) (*vector.Vector, error) {
@@ -98,7 +101,8 @@ func (c *flatColumn) decodeRun(start, n int) error {
 				return err
 			}
 		}
-		if done += part.Len(); done == n {
+		done += part.Len()
+		if done == n {
 			break
 		}
 		if err := c.decodePiece(start+done, n-done); err != nil {
@@ -126,7 +130,9 @@ func (c *flatColumn) seek(row int) error {
 		if err != nil {
 			return err
 		}
-		c.pageStart, c.pageEnd, c.loaded = c.pageEnd, c.pageEnd+entries, false
+		c.pageStart = c.pageEnd
+		c.pageEnd = c.pageEnd + entries
+		c.loaded = false
 	}
 	if !c.loaded {
 		if err := c.load(); err != nil {

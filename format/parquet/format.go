@@ -54,7 +54,8 @@ func mergedSchema(footers []*footer) (types.Schema, error) {
 	merged := footers[0].root.typ
 	for _, footer := range footers[1:] {
 		var ok bool
-		if merged, ok = mergeTypes(merged, footer.root.typ); !ok {
+		merged, ok = mergeTypes(merged, footer.root.typ)
+		if !ok {
 			return nil, types.ErrorClass("CANNOT_MERGE_SCHEMAS").Errorf("%s has %s, which does not go with the %s of "+
 				"the files before it", footer.file.Path, footer.root.typ, merged)
 		}
@@ -89,14 +90,18 @@ const (
 // Divide implements format.Divisible.
 func (s *groupSplit) Divide(n int) []format.Split {
 	rows := s.rows.end
-	if n = min(n, rows/partRows, int(s.decoded/partBytes)); n < 2 || s.nested || s.shared != nil {
+	n = min(n, rows/partRows, int(s.decoded/partBytes))
+	if n < 2 || s.nested || s.shared != nil {
 		return []format.Split{s}
 	}
-	parts, shared := make([]format.Split, n), &sharedPages{}
+	parts := make([]format.Split, n)
+	shared := &sharedPages{}
 	for i := range parts {
 		part := *s
 		part.rows, part.shared = rowRange{rows * i / n, rows * (i + 1) / n}, shared
-		part.stored, part.decoded, parts[i] = s.stored/int64(n), s.decoded/int64(n), &part
+		part.stored = s.stored / int64(n)
+		part.decoded = s.decoded / int64(n)
+		parts[i] = &part
 	}
 	return parts
 }

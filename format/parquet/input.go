@@ -76,7 +76,9 @@ func (in *input) share(next *sharedPages) {
 }
 
 func (in *input) reset(file io.ReaderAt, size int64) {
-	in.file, in.size, in.window = file, size, in.window[:0]
+	in.file = file
+	in.size = size
+	in.window = in.window[:0]
 }
 
 // release frees every buffer, those of the columns too.

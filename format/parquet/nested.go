@@ -35,10 +35,12 @@ func (c *leafColumn) loadPage(entries int) (err error) {
 	if err := c.load(); err != nil {
 		return err
 	}
-	if c.pageRepetitions, err = c.input.room(&c.repetitionBuffer, entries); err != nil {
+	c.pageRepetitions, err = c.input.room(&c.repetitionBuffer, entries)
+	if err != nil {
 		return err
 	}
-	if c.pageDefinitions, err = c.input.room(&c.definitionBuffer, entries); err != nil {
+	c.pageDefinitions, err = c.input.room(&c.definitionBuffer, entries)
+	if err != nil {
 		return err
 	}
 	if err := readBytes(&c.page.repetitions, c.pageRepetitions); err != nil {
@@ -189,7 +191,8 @@ func (c *nestedColumn) plan(n *node, wanted types.Type) (*part, error) {
 		if err != nil {
 			return nil, err
 		}
-		if p.children = append(p.children, child); p.leaf == nil {
+		p.children = append(p.children, child)
+		if p.leaf == nil {
 			p.leaf = child.leaf
 		}
 	}
@@ -272,7 +275,8 @@ func (p *part) placeValues(out *vector.Vector) {
 	}
 	next := int32(0)
 	for i, entry := range p.places {
-		if p.places[i] = -1; p.leaf.definitions[entry] == p.node.defined && int(next) < p.leaf.values.Len() {
+		p.places[i] = -1
+		if p.leaf.definitions[entry] == p.node.defined && int(next) < p.leaf.values.Len() {
 			p.places[i] = next
 			next++
 		}

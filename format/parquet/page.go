@@ -52,7 +52,8 @@ type page struct {
 
 func newPages(in *input, leaf *node, wanted types.Type, widen widener) pages {
 	p := pages{input: in, leaf: leaf, widen: widen, entries: vector.NewIn(in.arena, wanted)}
-	if p.natural = vector.NewIn(in.arena, wanted); widen != nil {
+	p.natural = vector.NewIn(in.arena, wanted)
+	if widen != nil {
 		p.natural, p.widened = vector.NewIn(in.arena, leaf.typ), p.natural
 	}
 	return p
@@ -62,7 +63,8 @@ func (p *pages) open(group *rowGroup) { p.start(&group.Columns[p.leaf.index].Met
 
 func (p *pages) start(chunk *chunkMetadata) {
 	p.chunk = chunk
-	p.next, p.unseen = p.chunk.start(), p.chunk.Values
+	p.next = p.chunk.start()
+	p.unseen = p.chunk.Values
 	p.dictionaryBody, p.dictionaryLoaded = 0, false
 }
 
@@ -82,7 +84,8 @@ func (p *pages) advance() (int, error) {
 			p.dictionaryHeader, p.dictionaryBody = p.header, body
 		case pq.DataPage, pq.DataPageV2:
 			entries := p.header.entries()
-			if p.unseen -= int64(entries); entries < 0 || p.unseen < 0 {
+			p.unseen -= int64(entries)
+			if entries < 0 || p.unseen < 0 {
 				return 0, errors.New("the pages hold more values than their chunk")
 			}
 			return entries, nil
@@ -139,7 +142,8 @@ func (p *pages) fillBody(body []byte, header *pageHeader, offset int64) error {
 
 // load reads the present page, and finds its levels.
 func (p *pages) load() (err error) {
-	if p.page.encoding = p.header.V1.Encoding; p.header.Type == pq.DataPageV2 {
+	p.page.encoding = p.header.V1.Encoding
+	if p.header.Type == pq.DataPageV2 {
 		p.page.encoding = p.header.V2.Encoding
 	}
 	p.coded = p.page.encoding == pq.RLEDictionary || p.page.encoding == plainDictionary
@@ -168,7 +172,8 @@ func (p *pages) loadDictionary() error {
 	if n < 0 || n > 8*len(data) {
 		return errShortPage
 	}
-	if p.data, err = p.transcode(pq.Plain, data, n); err != nil {
+	p.data, err = p.transcode(pq.Plain, data, n)
+	if err != nil {
 		return err
 	}
 	values, err := p.readPlain(n)
@@ -218,7 +223,8 @@ func (p *pages) readPlain(n int) (_ *vector.Vector, err error) {
 	if least := n * p.leaf.width; least > len(p.data) || p.leaf.width == 0 && n*4 > len(p.data) {
 		return nil, errShortPage
 	}
-	if p.data, err = p.leaf.convert(p.natural, p.data, n); err != nil {
+	p.data, err = p.leaf.convert(p.natural, p.data, n)
+	if err != nil {
 		return nil, err
 	}
 	if p.widen == nil {

@@ -77,7 +77,10 @@ func (r *reader) openGroup(split *groupSplit) (err error) {
 	}
 	group := &split.footer.RowGroups[split.group]
 	r.input.share(split.shared)
-	r.input.ahead, r.input.partRows, r.start, r.n = nil, split.rows.end-split.rows.start, 0, 0
+	r.input.ahead = nil
+	r.input.partRows = split.rows.end - split.rows.start
+	r.start = 0
+	r.n = 0
 	for _, column := range r.columns {
 		column.open(group)
 		if flat, ok := column.(*flatColumn); ok && split.shared != nil {
@@ -107,7 +110,8 @@ func (r *reader) openFile(f *footer) error {
 	r.file = file
 	r.input.reset(file, f.file.Size)
 	previous := r.footer
-	if r.footer = f; previous != nil && sameLayout(previous.root, f.root) && len(r.columns) == len(r.scan.Columns) {
+	r.footer = f
+	if previous != nil && sameLayout(previous.root, f.root) && len(r.columns) == len(r.scan.Columns) {
 		return nil
 	}
 	r.input.release()
@@ -147,7 +151,8 @@ func (r *reader) Next() (int, error) {
 	}
 	next := &r.ranges[0]
 	r.start, r.n = next.start, min(r.limit, next.end-next.start)
-	if next.start += r.n; next.start == next.end {
+	next.start += r.n
+	if next.start == next.end {
 		r.ranges = r.ranges[1:]
 	}
 	r.input.beginRun(r.n, r.scan.BatchBytes)
@@ -194,7 +199,8 @@ func (r *reader) describe(err error) error { return storage.ReadError(r.footer.f
 func (r *reader) Close() error {
 	r.input.share(nil)
 	file := r.file
-	if r.file = nil; file == nil {
+	r.file = nil
+	if file == nil {
 		return nil
 	}
 	return file.Close()

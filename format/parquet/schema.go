@@ -97,7 +97,8 @@ func parseElements(list []pq.SchemaElement, depth int) (*element, []pq.SchemaEle
 		if err != nil {
 			return nil, nil, err
 		}
-		e.children, rest = append(e.children, child), after
+		e.children = append(e.children, child)
+		rest = after
 	}
 	return e, rest, nil
 }
@@ -107,7 +108,8 @@ func (f *footer) buildSchema() error {
 	if err != nil {
 		return err
 	}
-	if f.root, err = f.group(root, levels{}); err != nil {
+	f.root, err = f.group(root, levels{})
+	if err != nil {
 		return err
 	}
 	f.applySparkMetadata()

@@ -10,7 +10,8 @@ type entries struct {
 }
 
 func (e *entries) add(repetition, definition, row int32) {
-	e.repetitions, e.definitions = append(e.repetitions, repetition), append(e.definitions, definition)
+	e.repetitions = append(e.repetitions, repetition)
+	e.definitions = append(e.definitions, definition)
 	e.rows = append(e.rows, row)
 }
 
@@ -48,7 +49,8 @@ func shred(v *vector.Vector, at entries, repetition, definition int32, optional 
 func (e entries) withoutNulls(v *vector.Vector) entries {
 	inner := entries{e.repetitions, make([]int32, len(e.rows)), make([]int32, len(e.rows))}
 	for i, row := range e.rows {
-		if inner.definitions[i], inner.rows[i] = e.definitions[i], -1; row >= 0 && (v.Nulls == nil || !v.Nulls[row]) {
+		inner.definitions[i], inner.rows[i] = e.definitions[i], -1
+		if row >= 0 && (v.Nulls == nil || !v.Nulls[row]) {
 			inner.definitions[i], inner.rows[i] = e.definitions[i]+1, row
 		}
 	}

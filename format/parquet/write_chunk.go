@@ -44,7 +44,9 @@ func (c *chunkEncoder) encode(leaf *writtenLeaf, values *vector.Vector, at entri
 		c.present = slices.DeleteFunc(append(c.present[:0], at.rows...), func(row int32) bool { return row < 0 })
 		dense := vector.New(values.Type)
 		dense.Gather(values, c.present)
-		values, dense.Nulls, count = dense, nil, len(at.rows)
+		values = dense
+		dense.Nulls = nil
+		count = len(at.rows)
 	}
 	values, err := c.times.convert(values)
 	if err != nil {
@@ -66,7 +68,8 @@ func (c *chunkEncoder) encode(leaf *writtenLeaf, values *vector.Vector, at entri
 			return c.meta, err
 		}
 	}
-	c.meta.Statistics.NullCount, c.meta.DataPageOffset = int64(count-values.Len()), int64(len(c.out))
+	c.meta.Statistics.NullCount = int64(count - values.Len())
+	c.meta.DataPageOffset = int64(len(c.out))
 	err = c.appendDataPages(leaf, values, dictionary, at)
 	c.meta.TotalCompressedSize = int64(len(c.out)) - start
 	return c.meta, err
@@ -87,7 +90,8 @@ func (c *chunkEncoder) appendDataPages(leaf *writtenLeaf, values, dictionary *ve
 			c.page = appendPlain(c.page, leaf.stored, values, first, last)
 		} else {
 			width := max(1, bits.Len(uint(dictionary.Len()-1)))
-			header.Encoding, c.page = pq.RLEDictionary, append(append(c.page, byte(width)), c.hybrid(c.codes[first:last], width)...)
+			header.Encoding = pq.RLEDictionary
+			c.page = append(append(c.page, byte(width)), c.hybrid(c.codes[first:last], width)...)
 		}
 		err = c.appendPage(writtenHeader{Type: pq.DataPage, Data: thrift.New(header)})
 		from, first = to, last
@@ -113,7 +117,8 @@ func endOfStrings(views []vector.View, at entries, from, to int) int {
 
 // startPage writes the levels of some entries, and returns how many of them have values.
 func (c *chunkEncoder) startPage(leaf *writtenLeaf, at entries, from, to int) (present int) {
-	if c.page = c.page[:0]; at.rows == nil {
+	c.page = c.page[:0]
+	if at.rows == nil {
 		c.appendLevels(append(binary.AppendUvarint(c.runs[:0], uint64(to-from)<<1), 1))
 		return to - from
 	} else if leaf.repetition > 0 {
@@ -148,7 +153,8 @@ func (c *chunkEncoder) appendPage(header writtenHeader) (err error) {
 	if len(c.page) > 1<<30 {
 		return errPageTooLarge
 	}
-	if c.packed, err = c.compress(c.codec, c.packed, c.page); err != nil {
+	c.packed, err = c.compress(c.codec, c.packed, c.page)
+	if err != nil {
 		return err
 	}
 	header.UncompressedSize, header.CompressedSize = int32(len(c.page)), int32(len(c.packed))
@@ -178,7 +184,8 @@ func (c *chunkEncoder) findDictionary(values *vector.Vector) *vector.Vector {
 	if c.tables[keyType] == nil {
 		c.tables[keyType] = keys.NewTable(c.arena, []types.Type{keyType})
 	}
-	table, window := c.tables[keyType], []*vector.Vector{vector.New(keyType)}
+	table := c.tables[keyType]
+	window := []*vector.Vector{vector.New(keyType)}
 	table.Reset()
 	c.codes = c.codes[:0]
 	for from := 0; from < values.Len(); from += step {

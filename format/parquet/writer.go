@@ -66,7 +66,8 @@ func (e *encoding) NewEncoder(arena *memory.Arena) format.Encoder {
 }
 
 func (e *encoder) Encode(rows *vector.Batch) (format.Piece, error) {
-	piece, before := &groupPiece{group: pq.RowGroup{NumRows: int64(rows.Len)}}, cap(e.chunks.out)
+	piece := &groupPiece{group: pq.RowGroup{NumRows: int64(rows.Len)}}
+	before := cap(e.chunks.out)
 	e.chunks.out = e.chunks.out[:0]
 	for _, column := range rows.Columns {
 		err := shred(column, entries{}, 0, 0, true, func(values *vector.Vector, at entries) error {
@@ -108,7 +109,8 @@ func (a *assembler) write(w io.Writer, data []byte) error {
 
 func (a *assembler) Append(w io.Writer, piece format.Piece) error {
 	group := piece.(*groupPiece).group
-	group.FileOffset, group.Ordinal = max(a.size, int64(len(magic))), int16(a.groups)
+	group.FileOffset = max(a.size, int64(len(magic)))
+	group.Ordinal = int16(a.groups)
 	for i := range group.Columns {
 		meta := &group.Columns[i].MetaData
 		if meta.DataPageOffset > meta.DictionaryPageOffset {

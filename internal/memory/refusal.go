@@ -44,7 +44,7 @@ func (a *Arena) WasRefused(err error) bool {
 	return ok && refusal.arena == a
 }
 
-// Catch, when it is deferred, makes a *Refusal the error of its caller. Any other panic goes on.
+// Catch makes a *Refusal the error of the function that defers it. Any other panic goes on.
 func Catch(err *error) {
 	switch cause := recover().(type) {
 	case nil:
