@@ -126,9 +126,15 @@ func TestExecutionEvictsDownToAFloorButNotWhatIsRead(t *testing.T) {
 		all = append(all, keep(t, s, Keeping{Owner: 1, MostMemory: math.MaxInt64}, string(bytes.Repeat([]byte("0"), 128<<10-HeaderBytes))))
 	}
 	reading, _ := all[0].Open(Buckets(0, 1))
-	if arena := s.Budget.NewArena("a test"); arena.Fits(1<<20) || !arena.Fits(768<<10) || all[0].left || !all[1].left {
+	// A third of the budget is kept for what cannot spill.
+	arena := s.Budget.NewArena("a test")
+	if arena.Fits(768<<10) || !arena.Fits(512<<10) || all[0].left || !all[1].left {
 		t.Errorf("%d bytes are resident", s.bytes)
 	}
+	if arena.Reserve(1<<20) == nil || arena.Reserve(896<<10) != nil || all[0].left {
+		t.Errorf("%d bytes are resident, and %d used", s.bytes, s.Budget.Used())
+	}
+	arena.Release()
 	for _, k := range all {
 		if got, err := readAll(k.Open(Buckets(0, 1))); err != nil || len(got[0]) != 128<<10-HeaderBytes {
 			t.Errorf("after the eviction: %v", err)
