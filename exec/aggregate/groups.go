@@ -102,7 +102,11 @@ func (g *groupTable) len() int {
 	return g.table.Len()
 }
 
+// reset keeps the memory for the next groups only if there is room for it to grow, which it then reserves.
 func (g *groupTable) reset() {
+	if g.task.IsShortOfMemory(g.arena, 0) {
+		g.free()
+	}
 	g.table.Reset()
 	g.emitted = 0
 	if g.growingArena.Used() > g.keptBytes() {
@@ -113,6 +117,17 @@ func (g *groupTable) reset() {
 		call.Resize(g.len())
 		if call.distinct != nil {
 			call.distinct.reset()
+		}
+	}
+}
+
+// free gives back the memory of the keys, and of the calls that are not growing ones.
+func (g *groupTable) free() {
+	g.arena.Release()
+	g.table = keys.NewReservedTable(g.arena, g.keyTypes)
+	for _, call := range g.calls {
+		if call.growing == nil {
+			call.Accumulator = g.task.Accumulator(call.AggregateCall, call.result, g.arena)
 		}
 	}
 }

@@ -1,6 +1,7 @@
 package keys
 
 import (
+	"math/bits"
 	"slices"
 
 	"github.com/flint/flint/internal/memory"
@@ -94,7 +95,9 @@ func (t *Table) insertPacked(n int) {
 
 // repack moves the keys to another packing, and indexes them with room for more.
 func (t *Table) repack(next packing, more int) {
-	const chunk = 1024
+	const mostRows, mostValues = 1024, 1 << 16
+	// A power of two, so that it divides longStretch.
+	chunk := min(mostRows, 1<<bits.Len(uint(mostValues/max(len(next.fields), 1))))
 	if t.count > 0 {
 		packed := memory.Make[uint64](t.arena, (t.count+more)*next.words)[:t.count*next.words]
 		lanes := make([][]int64, len(next.fields))
