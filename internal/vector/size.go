@@ -35,8 +35,12 @@ func (v *Vector) copiedSize(from, to int, most int64) (size int64) {
 	case v.Encoding == Flat:
 		return v.storedSize(from, to, most)
 	}
-	if each, isShort := v.Dictionary.shortEntrySize(); isShort {
-		return rows * each
+	if v.layout == Views {
+		// Looking up each row's length costs as much as hashing it, so short strings all count as the longest.
+		const short, moderate = 80, 512
+		if each := v.Dictionary.largestEntry(); each <= short || each <= moderate && rows*each <= most/4 {
+			return rows * each
+		}
 	}
 	for _, code := range v.Codes()[from:to] {
 		size += v.Dictionary.Values.storedSize(int(code), int(code)+1, most-size)
@@ -72,19 +76,14 @@ func (v *Vector) storedSize(from, to int, most int64) int64 {
 	return size
 }
 
-// shortEntrySize returns the most that a copy of an entry takes, if all are short strings and that is cheap to know.
-func (d *Dictionary) shortEntrySize() (size int64, isShort bool) {
-	const mostEntries, short = 1 << 16, 64
-	values := d.Values
-	if values.layout != Views || len(values.Buffers) > 0 && values.length > mostEntries {
-		return 0, false
-	}
-	if len(values.Buffers) > 0 && d.longest.Load() == 0 {
+// largestEntry returns the most that a copy of one of a dictionary's strings takes.
+func (d *Dictionary) largestEntry() int64 {
+	if len(d.Values.Buffers) > 0 && d.longest.Load() == 0 {
 		var longest uint32
-		for _, view := range Values[View](values) {
+		for _, view := range Values[View](d.Values) {
 			longest = max(longest, view.Len)
 		}
 		d.longest.Store(int64(longest) + 1)
 	}
-	return int64(Views.Width()) + d.longest.Load(), d.longest.Load() <= short
+	return int64(Views.Width()) + d.longest.Load()
 }
