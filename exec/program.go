@@ -117,15 +117,15 @@ type attemptRun struct {
 func (a *attemptRun) compute(running *core.Task, partitions iter.Seq[int]) error {
 	for partition := range partitions {
 		running.Partition = partition
+		if err := running.Yield(); err != nil {
+			return err
+		}
 		if a.task == nil {
 			if err := a.begin(running); err != nil {
 				return err
 			}
 		}
 		if err := a.recorded(partition, func() error { return a.computePartition(partition) }); err != nil {
-			return err
-		}
-		if err := running.Wait(func() {}); err != nil { // other jobs get their turn
 			return err
 		}
 	}

@@ -98,9 +98,15 @@ func (s *Stream[T]) admit(reading int) {
 
 // Begin waits until the reader is near enough to a partition.
 func (s *Stream[T]) Begin(task *Task, partition int) error {
+	admitted := s.queue(partition).admitted
+	select {
+	case <-admitted:
+		return nil
+	default:
+	}
 	return task.Wait(func() {
 		select {
-		case <-s.queue(partition).admitted:
+		case <-admitted:
 		case <-task.Context.Done():
 		}
 	})
@@ -108,16 +114,23 @@ func (s *Stream[T]) Begin(task *Task, partition int) error {
 
 // Put adds a value to a partition, where it takes as much room as its weight.
 func (s *Stream[T]) Put(task *Task, partition int, value T, weight int) error {
-	return task.Wait(func() {
+	values := s.queue(partition).values
+	weight = min(max(weight, 1), BufferedValues+1)
+	put := func() {
 		next := slot[T]{value, true}
-		for range min(max(weight, 1), BufferedValues+1) {
+		for range weight {
 			select {
-			case s.queue(partition).values <- next:
+			case values <- next:
 			case <-task.Context.Done():
 			}
 			next = slot[T]{}
 		}
-	})
+	}
+	if len(values)+weight > cap(values) {
+		return task.Wait(put)
+	}
+	put() // only this task fills the queue, so that does not block
+	return task.Yield()
 }
 
 // End follows the last value of a partition, even if it had none.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"time"
 
 	"github.com/flint/flint/internal/parallel"
 )
@@ -15,8 +16,10 @@ type Task struct {
 	// Partition is the one that the task is on now, and Attempt counts the earlier tries of the task.
 	Partition, Attempt int
 
-	executor  *Executor
-	hasCore   bool
+	executor *Executor
+	hasCore  bool
+	// since is when the task took its core.
+	since     time.Time
 	listeners []func()
 }
 
@@ -48,10 +51,20 @@ func (t *Task) Wait(block func()) error {
 	return t.takeCore()
 }
 
+// Yield lets other jobs have their turn, if the task has had its own. A short task would only wait behind them all.
+func (t *Task) Yield() error {
+	const turn = 2 * time.Millisecond
+	if time.Since(t.since) < turn {
+		return context.Cause(t.Context)
+	}
+	return t.Wait(func() {})
+}
+
 func (t *Task) takeCore() error {
 	select {
 	case t.executor.cores <- struct{}{}:
 		t.hasCore = true
+		t.since = time.Now()
 	case <-t.Context.Done():
 	}
 	return context.Cause(t.Context)
