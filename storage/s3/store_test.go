@@ -253,14 +253,14 @@ func TestSettingsChooseTheEndpoint(t *testing.T) {
 func TestRefusedSettings(t *testing.T) {
 	serve(t, hangUp)
 	for setting, want := range map[string]error{
-		"assumed.role.arn=HUSH":                   types.UnsupportedFeature,
-		"encryption.key=HUSH":                     types.UnsupportedFeature,
+		"assumed.role.arn=HUSH":                     types.UnsupportedFeature,
+		"encryption.key=HUSH":                       types.UnsupportedFeature,
 		"bucket.lake.server-side-encryption.key=ab": types.UnsupportedFeature,
 		"aws.credentials.provider=my.Provider":      types.UnsupportedFeature,
 		"path.style.access=maybe":                   errBadSetting,
-		"endpoint=http://me:HUSH@127.0.0.1":       errBadSetting,
+		"endpoint=http://me:HUSH@127.0.0.1":         errBadSetting,
 		"endpoint.region=a/b":                       errBadSetting,
-		"secret.key=HUSH":                         store.ErrNoCredentials,
+		"secret.key=HUSH":                           store.ErrNoCredentials,
 	} {
 		s, err := configured(setting)
 		if err == nil {

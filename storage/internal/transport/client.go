@@ -59,6 +59,14 @@ func (c *Client) Do(request *http.Request) (*http.Response, error) {
 // CloseIdle drops the connections that are not in use.
 func (c *Client) CloseIdle() { c.transport.CloseIdleConnections() }
 
+// Discard closes the body of a reply. It reads a short one first, so that the connection can serve again.
+func Discard(reply *http.Response) {
+	if reply.ContentLength > 0 && reply.ContentLength <= bufferSize {
+		_, _ = io.Copy(io.Discard, reply.Body)
+	}
+	_ = reply.Body.Close()
+}
+
 // lentBody guards against net/http, which goes on sending a body after an early reply.
 type lentBody struct {
 	io.ReadCloser
