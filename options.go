@@ -4,6 +4,7 @@ import (
 	"log/slog"
 
 	"github.com/flint/flint/engine"
+	"github.com/flint/flint/storage/store"
 	"github.com/flint/flint/types"
 )
 
@@ -46,6 +47,26 @@ func Warehouse(dir string) Option {
 // TempDir sets the folder for what does not fit in memory. By default it is the system's.
 func TempDir(dir string) Option {
 	return func(o *engine.Choices) error { o.TempDir = dir; return nil }
+}
+
+// Store lets statements reach the URLs of a store, such as s3.New(). Without one, they reach no network.
+func Store(s store.Store) Option {
+	return func(o *engine.Choices) error {
+		if s == nil {
+			return errArgument.Errorf("a store is nil")
+		}
+		o.AddedStores = append(o.AddedStores, s)
+		return nil
+	}
+}
+
+// AllowPath confines what statements read and write to a folder, or to the URLs below one, and to those of other calls.
+// The folder of the option Warehouse is allowed too. No statement can lift that, or change the settings of stores.
+func AllowPath(prefix string) Option {
+	return func(o *engine.Choices) error {
+		o.AllowedPaths = append(o.AllowedPaths, prefix)
+		return nil
+	}
 }
 
 // Conf sets a configuration key, as SET does.

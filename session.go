@@ -39,6 +39,9 @@ func Open(choices ...Option) (*Session, error) {
 	if o.StartCluster != nil && o.Backend != nil {
 		return nil, errArgument.Errorf("a session runs on Flint's executors or on Spark, not on both")
 	}
+	if err := o.MakeStores(); err != nil {
+		return nil, err
+	}
 	local, err := engine.Open(o.Options, o.Settings)
 	if err == nil && o.StartCluster != nil {
 		local.Scheduler.Cluster, err = o.StartCluster(local.Options, local.Settings())

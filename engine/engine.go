@@ -11,6 +11,7 @@ import (
 	"github.com/flint/flint/internal/memory"
 	"github.com/flint/flint/rdd/core"
 	"github.com/flint/flint/rdd/core/blocks"
+	"github.com/flint/flint/storage"
 	"github.com/flint/flint/types"
 )
 
@@ -27,6 +28,8 @@ type Options struct {
 	Cores              int
 	Warehouse, TempDir string
 	Faults             *memory.Faults
+	// Stores is nil for the local files alone, with no fence.
+	Stores *storage.Stores
 }
 
 // Engine is what sessions share. It is safe for concurrent use.
@@ -54,6 +57,7 @@ func New(options Options) *Engine {
 	e.Budget.Faults = options.Faults
 	store := blocks.NewStore(e.Budget, options.TempDir, math.MaxInt64) // each statement and RDD context has a quota
 	e.Scheduler = core.NewScheduler(core.NewExecutor(options.Cores, store))
+	e.Scheduler.Local.Stores = options.Stores
 	e.admission.places = int(max(options.MemoryLimit/queryNeed, 1))
 	e.life, e.end = context.WithCancelCause(context.Background())
 	return e
@@ -91,6 +95,7 @@ func (e *Engine) Release() error {
 	if e.Scheduler.Cluster != nil {
 		err = errors.Join(err, e.Scheduler.Cluster.Close())
 	}
+	e.Stores.Close()
 	e.Budget.Close()
 	return err
 }

@@ -36,7 +36,7 @@ type Session struct {
 // NewSession returns a session with no temporary views or functions.
 func (e *Engine) NewSession(settings conf.Settings) *Session {
 	return &Session{
-		Engine: e, tables: command.NewCatalog(e.Warehouse, e.TempDir, e.Budget), settings: settings, opening: settings,
+		Engine: e, tables: command.NewCatalog(e.Warehouse, e.TempDir, e.Stores, e.Budget), settings: settings, opening: settings,
 		functions: map[string]*analyzer.Function{},
 	}
 }

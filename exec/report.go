@@ -29,10 +29,13 @@ type nodeReport struct {
 	notes  []string
 }
 
-const counterCount = 7
+const counterCount = 10
 
 func countersOf(o *metrics.Operator) [counterCount]*atomic.Int64 {
-	return [...]*atomic.Int64{&o.Rows, &o.Nanos, &o.SetupNanos, &o.PeakBytes, &o.SpilledBytes, &o.LocalBytes, &o.RemoteBytes}
+	return [...]*atomic.Int64{
+		&o.Rows, &o.Nanos, &o.SetupNanos, &o.PeakBytes, &o.SpilledBytes, &o.LocalBytes, &o.RemoteBytes,
+		&o.Store.Requests, &o.Store.Bytes, &o.Store.WaitNanos,
+	}
 }
 
 func takeReport(o *metrics.Operator) *nodeReport {

@@ -63,6 +63,7 @@ func (s *stage) Ship() (loader string, encoded []byte, err error) {
 func init() {
 	core.Loaders[loaderName] = func(executor *core.Executor) core.Loader {
 		opener := folder.NewOpener()
+		opener.Stores = executor.Stores
 		return func(ctx context.Context, encoded []byte, inputs *dag.Inputs) (core.Program, error) {
 			shipped, err := codec.Unmarshal[shipment](wireRules(), encoded)
 			if err != nil {
@@ -204,7 +205,9 @@ func pack(c *operator.Compiler, p logical.Plan) logical.Plan {
 			return &physical.Stage{ID: n.ID, Layout: n.Layout, Columns: n.Columns, Sizes: n.Sizes}
 		case *physical.Scan:
 			packed := *n
-			source := &packedSource{files: folder.SnapshotOf(n.Source)}
+			files, err := folder.SnapshotOf(c.Context, n.Source, n.Predicates())
+			c.Fail(err)
+			source := &packedSource{files: files}
 			packed.Source = source
 			if cached, ok := n.Source.(*Cached); ok {
 				source.cached = &cached.cachedSource

@@ -11,7 +11,7 @@ import (
 // Decoding reads the inside of files. The scans that it is given have no partition columns.
 type Decoding interface {
 	// Statistics estimates for the files, of which there is at least one.
-	Statistics(all []storage.File, schema types.Schema) Statistics
+	Statistics(ctx context.Context, all []storage.File, schema types.Schema) Statistics
 	// Splits cuts a file into units of work. It is called for several files at once.
 	Splits(ctx context.Context, file storage.File, scan *Scan) ([]Split, error)
 	NewReader(scan *Scan, arena *memory.Arena) Reader

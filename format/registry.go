@@ -25,6 +25,8 @@ type Format struct {
 	Options string
 	// IsPositional is set if columns go by their position in a file, so that their names may repeat.
 	IsPositional bool
+	// StatesColumns is set if each file says what its columns and their types are.
+	StatesColumns bool
 
 	// NewOpener returns the opener for one session.
 	NewOpener func() Opener

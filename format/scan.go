@@ -5,6 +5,7 @@ import (
 	"errors"
 
 	"github.com/flint/flint/internal/vector"
+	"github.com/flint/flint/storage"
 	"github.com/flint/flint/types"
 )
 
@@ -14,7 +15,7 @@ type Scan struct {
 	Columns types.Schema
 	// Predicates all hold for every wanted row. A source may return rows that fail them.
 	Predicates []Predicate
-	// KeepPartitions, if set, is given rows of the partition columns, and returns which of them are wanted.
+	// KeepPartitions, if set, is given rows of the partition columns, or of the first few, and returns which of them are wanted.
 	KeepPartitions func(values *vector.Batch) ([]int32, error)
 	// BatchRows is the most rows in one run.
 	BatchRows int
@@ -22,6 +23,8 @@ type Scan struct {
 	BatchBytes int64
 	// HeldBytes, unless it is 0, is about the most that a reader should keep between runs, as of pages, if it has a choice.
 	HeldBytes int64
+	// Limit, unless it is 0, tells that only the first so many rows are wanted. It is not set with predicates.
+	Limit int64
 }
 
 // ErrRunTooLarge is what a Reader's Column returns if the run turns out to be far over BatchBytes. It is no failure: the
@@ -47,6 +50,27 @@ func Divide(split Split, n int) []Split {
 		return divisible.Divide(n)
 	}
 	return []Split{split}
+}
+
+// Remote is a split that can tell what it will read, so that a store can be asked ahead.
+type Remote interface {
+	Split
+	// Part returns the zero Part if the split's file is not remote.
+	Part() storage.Part
+}
+
+// PartOf returns what a split will read of a remote file, which may be nothing.
+func PartOf(split Split) storage.Part {
+	if remote, ok := split.(Remote); ok {
+		return remote.Part()
+	}
+	return storage.Part{}
+}
+
+// Counted is a split that knows how many rows it has.
+type Counted interface {
+	Split
+	Rows() int64
 }
 
 // Reader reads splits one after another, keeping its buffers between them.

@@ -1,6 +1,7 @@
 package format
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"sync"
@@ -67,7 +68,7 @@ func isDamage(file storage.File, err error) bool {
 	if !errors.Is(err, storage.ErrRead) && !errors.Is(err, ErrFooter) {
 		return false
 	}
-	input, err := file.Open()
+	input, err := file.Open(context.Background()) // which makes no request
 	if err != nil {
 		return false
 	}

@@ -13,6 +13,8 @@ import (
 	"github.com/flint/flint/internal/memory"
 	"github.com/flint/flint/rdd/core"
 	"github.com/flint/flint/rdd/core/blocks"
+	"github.com/flint/flint/storage"
+	"github.com/flint/flint/storage/store"
 	"github.com/flint/flint/types"
 )
 
@@ -57,6 +59,7 @@ type options struct {
 	cores       int
 	memoryLimit int64
 	settings    conf.Settings
+	stores      []store.Store
 }
 
 // Cores sets how many tasks run at once. By default it is GOMAXPROCS.
@@ -95,6 +98,17 @@ func Conf(key, value string) Option {
 	}
 }
 
+// Store lets text files be read and written at the URLs of a store, such as s3.New().
+func Store(s store.Store) Option {
+	return func(o *options) error {
+		if s == nil {
+			return errArgument.Errorf("a store is nil")
+		}
+		o.stores = append(o.stores, s)
+		return nil
+	}
+}
+
 // Open returns a context of its own. It starts no goroutine and touches no file.
 func Open(choices ...Option) (*Context, error) {
 	var o options
@@ -106,10 +120,16 @@ func Open(choices ...Option) (*Context, error) {
 	if o.memoryLimit == 0 {
 		o.memoryLimit = memory.DefaultLimit()
 	}
+	stores, err := storage.NewStores(o.stores, nil)
+	if err != nil {
+		return nil, err
+	}
 	store := blocks.NewStore(memory.NewBudget(o.memoryLimit), o.tempDir, conf.SpillQuota.Get(o.settings))
 	scheduler := core.NewScheduler(core.NewExecutor(cmp.Or(o.cores, runtime.GOMAXPROCS(0)), store))
 	c := newContext(core.Host{Scheduler: scheduler, Settings: func() conf.Settings { return o.settings }}, store)
 	c.ownsExecutor = true
+	scheduler.Local.Stores = stores
+	c.closers = append(c.closers, func() error { stores.Close(); return nil })
 	return c, nil
 }
 

@@ -6,29 +6,45 @@ import (
 	"io/fs"
 	"path/filepath"
 	"sync"
+
+	"github.com/flint/flint/storage/store"
 )
 
-// FS is a Storage over a file system that does not change while it is read.
-type FS struct{ FS fs.FS }
+// NewFS returns a storage over a file system that does not change while it is read.
+func NewFS(files fs.FS) *Storage { return &Storage{store: &fsStore{files: files}} }
+
+type fsStore struct {
+	readOnly
+	files fs.FS
+}
 
 func inFS(path string) string { return filepath.ToSlash(filepath.Clean(path)) }
 
-// Stat describes a file or folder.
-func (s *FS) Stat(path string) (fs.FileInfo, error) { return fs.Stat(s.FS, inFS(path)) }
+func (*fsStore) Schemes() []string { return nil }
 
-// ReadDir returns the entries of a folder, by name.
-func (s *FS) ReadDir(path string) ([]fs.DirEntry, error) { return fs.ReadDir(s.FS, inFS(path)) }
+func (s *fsStore) stat(path string) (fs.FileInfo, error) { return fs.Stat(s.files, inFS(path)) }
 
-// Hold has nothing to wait for.
-func (*FS) Hold(context.Context, string) (func(), error) { return func() {}, nil }
+func (s *fsStore) readDir(path string) ([]fs.DirEntry, error) { return fs.ReadDir(s.files, inFS(path)) }
 
-// Open opens a file for reading.
-func (s *FS) Open(path string) (Input, error) {
-	file, err := s.FS.Open(inFS(path))
-	if input, ok := file.(Input); ok || err != nil {
-		return input, err
+func (s *fsStore) open(path string) (openFile, error) {
+	reopen := func() (fs.File, error) { return s.files.Open(inFS(path)) }
+	file, err := reopen()
+	if ranged, ok := file.(openFile); ok || err != nil {
+		return ranged, err
 	}
-	return &sequentialInput{File: file, reopen: func() (fs.File, error) { return s.FS.Open(inFS(path)) }}, nil
+	return &sequentialInput{File: file, reopen: reopen}, nil
+}
+
+func (s *fsStore) Stat(ctx context.Context, path string) (store.Info, error) {
+	return statIn(ctx, s, path)
+}
+
+func (s *fsStore) List(ctx context.Context, query store.Query) (store.Page, error) {
+	return listIn(ctx, s, query)
+}
+
+func (s *fsStore) Read(ctx context.Context, file store.Info, offset, length int64) (io.ReadCloser, error) {
+	return readIn(ctx, s, file, offset, length)
 }
 
 // sequentialInput gives ranged reads of a file that has none, such as one in a zip archive. To go back, it starts again.

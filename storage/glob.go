@@ -1,13 +1,22 @@
 package storage
 
 import (
+	"cmp"
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/flint/flint/storage/store"
 )
+
+// HasWildcards reports whether a path could be a glob.
+func HasWildcards(path string) bool { return !IsWeb(path) && strings.ContainsAny(path, "*?[{") }
 
 // splitPattern returns the folder at which a pattern starts, which is empty for the current one, and its names below that.
 func splitPattern(pattern string) (root string, parts []string) {
+	if root, rest := splitURL(Clean(pattern)); root != "" {
+		return root, strings.Split(rest, "/")
+	}
 	rootLength := len(filepath.VolumeName(pattern))
 	if filepath.IsAbs(pattern) {
 		rootLength++
@@ -51,34 +60,49 @@ func matchName(pattern, name string) (bool, error) {
 	return filepath.Match(string(spelt), name)
 }
 
-// glob visits what the remaining parts of a pattern match below a folder.
-func (w *walker) glob(folder string, parts []string, depth int) error {
+// glob returns the files that the remaining parts of a pattern match below a folder.
+func (w *walker) glob(folder string, parts []string, depth int) ([]File, error) {
 	if len(parts) == 0 {
 		return w.visit(folder)
 	}
 	if !strings.ContainsAny(parts[0], "*?[") {
-		return w.glob(filepath.Join(folder, parts[0]), parts[1:], depth)
+		return w.glob(Join(folder, parts[0]), parts[1:], depth)
 	}
-	folder = filepath.Clean(folder)
-	if info, err := w.Storage.Stat(folder); isAbsent(err) || err == nil && !info.IsDir() {
-		return nil
-	}
-	anyDepth := parts[0] == "**" && w.Recursive && len(parts) > 1
-	if anyDepth {
-		if err := w.glob(folder, parts[1:], depth); err != nil {
-			return err
+	folder = cmp.Or(folder, ".")
+	if !w.storage.IsRemote() {
+		if info, err := w.storage.Stat(w.ctx, folder); isAbsent(err) || err == nil && !info.IsFolder {
+			return nil, nil
 		}
 	}
-	return w.each(folder, depth, func(name string) error {
-		matched, err := matchName(parts[0], name)
-		switch {
-		case err != nil:
-			return ErrNotFound.Errorf("%s is not a valid glob", parts[0])
-		case anyDepth:
-			return w.glob(filepath.Join(folder, name), parts, depth+1)
-		case matched:
-			return w.glob(filepath.Join(folder, name), parts[1:], depth+1)
-		}
-		return nil
-	})
+	fixed := parts[0][:strings.IndexAny(parts[0], `*?[\`)]
+	entries, release, err := w.enter(folder, fixed, position{depth: depth})
+	if err != nil {
+		return nil, err
+	}
+	defer release()
+	entries = slices.DeleteFunc(entries, func(entry store.Info) bool { return IsHidden(filepath.Base(entry.Path)) })
+	if parts[0] != "**" || !w.Recursive || len(parts) == 1 {
+		return w.collect(entries, func(entry store.Info) ([]File, error) { return w.globEntry(entry, parts, depth) })
+	}
+	here, err := w.glob(folder, parts[1:], depth)
+	if err != nil {
+		return nil, err
+	}
+	entries = slices.DeleteFunc(entries, func(entry store.Info) bool { return !entry.IsFolder })
+	deeper, err := w.collect(entries, func(entry store.Info) ([]File, error) { return w.glob(entry.Path, parts, depth+1) })
+	return append(here, deeper...), err
+}
+
+// globEntry goes on from an entry of a folder, if its name matches the first of the parts.
+func (w *walker) globEntry(entry store.Info, parts []string, depth int) ([]File, error) {
+	matched, err := matchName(parts[0], filepath.Base(entry.Path))
+	switch {
+	case err != nil:
+		return nil, ErrNotFound.Errorf("%s is not a valid glob", parts[0])
+	case !matched || len(parts) > 1 && !entry.IsFolder:
+		return nil, nil
+	case len(parts) == 1 && entry.Size != store.UnknownSize:
+		return w.visitFound(entry)
+	}
+	return w.glob(entry.Path, parts[1:], depth+1)
 }

@@ -2,24 +2,29 @@ package storage
 
 import (
 	"context"
-	"errors"
-	"io/fs"
 	"path/filepath"
 	"slices"
 	"strings"
-	"syscall"
+	"sync"
+	"sync/atomic"
 
+	"github.com/flint/flint/internal/parallel"
+	"github.com/flint/flint/storage/store"
 	"github.com/flint/flint/types"
 )
 
 // maxFolderDepth ends a walk through a link that leads back up.
 const maxFolderDepth = 32
 
+// mostListedAtOnce is the most partitions of a remote folder that a Listing which defers looks into.
+const mostListedAtOnce = 16
+
 const errBasePath types.ErrorClass = "INVALID_OPTIONS"
 
 // Listing says which files some paths stand for.
 type Listing struct {
-	Storage Storage
+	// Find returns the storage that holds a path.
+	Find func(path string) (*Storage, error)
 	// Recursive takes files from all folders below a path, rather than only from within those named name=value, and lets
 	// ** in a glob stand for any number of folders.
 	Recursive bool
@@ -27,30 +32,39 @@ type Listing struct {
 	Base string
 	// Pattern, if set, is a glob that a file's name has to match.
 	Pattern string
-	// Skipped, if set, is told of each folder that is passed over for lack of Recursive.
+	// Skipped, if set, is told of each folder that is passed over for lack of Recursive. Its calls do not overlap.
 	Skipped func(folder string)
+	// Defers gives the partitions of a remote folder that has many as they are, for Expand to list those that are wanted.
+	Defers bool
 }
 
 // List returns the files that the paths name, in order. Each path is a file, a folder or a glob.
 func (l Listing) List(ctx context.Context, paths []string) ([]File, error) {
-	w := walker{Listing: l, ctx: ctx, committed: map[string]map[string]bool{}}
-	for _, path := range paths {
-		if err := w.expand(LocalPath(path)); err != nil {
+	shared := l.newWalk()
+	goroutines := 1
+	if len(paths) > 0 && IsURL(Clean(paths[0])) {
+		goroutines = requestsInFlight
+	}
+	found, err := parallel.MapOn(ctx, goroutines, paths, func(path string) ([]File, error) {
+		path = Clean(path)
+		storage, err := l.Find(path)
+		if err != nil {
 			return nil, err
 		}
-	}
-	return w.found, nil
+		w := &walker{walk: shared, ctx: ctx, storage: storage}
+		return w.expand(path)
+	})
+	return slices.Concat(found...), err
 }
 
-// LocalPath returns a path, or a file: URL, as a clean path.
-func LocalPath(path string) string {
-	if rest, ok := strings.CutPrefix(path, "file:"); ok && strings.HasPrefix(rest, "/") {
-		path = rest
-	}
-	if path == "" || strings.Contains(path, "://") {
-		return path
-	}
-	return filepath.Clean(path)
+// Expand returns the files of each of some folders that List has deferred.
+func (l Listing) Expand(ctx context.Context, folders []File) ([][]File, error) {
+	l.Defers = false
+	shared := l.newWalk()
+	return MapFiles(ctx, folders, func(folder File) ([]File, error) {
+		w := &walker{walk: shared, ctx: ctx, storage: folder.Storage}
+		return w.addFolder(folder.Path, position{partition: folder.Partition, depth: 1, breadth: 1})
+	})
 }
 
 const beingCopied = "._COPYING_"
@@ -61,145 +75,234 @@ func IsHidden(name string) bool {
 		strings.HasSuffix(name, beingCopied)
 }
 
-// walker is the state of one listing.
-type walker struct {
+// walk is what the goroutines of one listing share.
+type walk struct {
 	Listing
-	ctx   context.Context
-	found []File
-	// matches counts the files and folders that the current path stands for.
-	matches int
+	// turns bounds the folders that are being listed.
+	turns chan struct{}
+	mu    sync.Mutex
 	// committed has, for each folder that a Spark stream writes to, the names of the files that its log lists.
 	committed map[string]map[string]bool
 }
 
-// expand adds the files of a path. It is a glob only if nothing has that very name.
-func (w *walker) expand(path string) error {
-	if scheme, _, ok := strings.Cut(path, "://"); ok {
-		return ErrNotFound.Errorf("%s: only local files can be read, not %s ones", path, scheme)
+func (l Listing) newWalk() *walk {
+	return &walk{Listing: l, turns: make(chan struct{}, requestsInFlight), committed: map[string]map[string]bool{}}
+}
+
+// walker finds the files of one path.
+type walker struct {
+	*walk
+	ctx     context.Context
+	storage *Storage
+	// hasMatch is set once a file or a folder is found that the path stands for.
+	hasMatch atomic.Bool
+}
+
+// position is how a walk came to a folder.
+type position struct {
+	partition []PartitionValue
+	depth     int
+	// breadth is about how many folders lie at that depth.
+	breadth int
+	// known, if set, has the entries of the folder and of all below it.
+	known folderTree
+}
+
+// expand returns the files of a path. It is a glob only if nothing has that very name.
+func (w *walker) expand(path string) ([]File, error) {
+	found, err := w.visit(path)
+	if err != nil {
+		return nil, err
 	}
-	w.matches = 0
-	if err := w.visit(path); err != nil {
-		return err
-	}
-	if w.matches == 0 && strings.ContainsAny(path, "*?[{") {
+	if !w.hasMatch.Load() && HasWildcards(path) {
 		for _, pattern := range expandBraces(path, nil) {
 			root, parts := splitPattern(pattern)
-			if err := w.glob(root, parts, 0); err != nil {
-				return err
+			matched, err := w.glob(root, parts, 0)
+			if err != nil {
+				return nil, err
 			}
+			found = append(found, matched...)
 		}
 	}
-	if w.matches == 0 {
-		return ErrNotFound.Errorf("there is no file or folder %s", path)
+	if !w.hasMatch.Load() {
+		return nil, ErrNotFound.Errorf("there is no file or folder %s", Shown(path))
 	}
-	return nil
+	return found, nil
 }
 
-func isAbsent(err error) bool {
-	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR)
-}
-
-// each calls f with the names in a folder that are not hidden, while no commit can change them.
-func (w *walker) each(folder string, depth int, f func(name string) error) error {
-	if depth > maxFolderDepth {
-		return ErrRead.Errorf("%s lies over %d folders deep", folder, maxFolderDepth)
+// visit returns the files at a path that was asked for, if it exists.
+func (w *walker) visit(path string) ([]File, error) {
+	info, err := w.storage.Stat(w.ctx, path)
+	if isAbsent(err) && w.storage.IsRemote() && !IsWeb(path) {
+		return w.visitFound(store.Info{Path: path, IsFolder: true})
 	}
-	table := folder
-	for strings.Contains(filepath.Base(table), "=") {
-		table = filepath.Dir(table)
-	}
-	if depth == 0 || table == folder {
-		release, err := w.Storage.Hold(w.ctx, table)
-		if err != nil {
-			return ReadError(table, err)
-		}
-		defer release()
-	}
-	entries, err := w.Storage.ReadDir(folder)
-	if err != nil {
-		return ReadError(folder, err)
-	}
-	if depth == 0 && table != folder {
-		err = w.checkLogsOf(table)
-	} else {
-		err = w.checkLogs(folder, entries)
-	}
-	if err != nil {
-		return err
-	}
-	for _, entry := range entries {
-		if err := w.ctx.Err(); err != nil {
-			return err
-		}
-		if !IsHidden(entry.Name()) {
-			if err := f(entry.Name()); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
-}
-
-// visit adds a path that was asked for, if it exists.
-func (w *walker) visit(path string) error {
-	info, err := w.Storage.Stat(path)
 	if isAbsent(err) {
-		return nil
+		return nil, nil
 	}
 	if err != nil {
-		return ReadError(path, err)
+		return nil, ReadError(Shown(path), err)
 	}
-	w.matches++
-	partition, err := w.partitionBelowBase(path, info)
+	return w.visitFound(info)
+}
+
+func (w *walker) visitFound(info store.Info) ([]File, error) {
+	partition, err := w.partitionBelowBase(info)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	return w.add(path, info, partition, 0)
+	if !info.IsFolder || !w.storage.IsRemote() { // a remote folder exists only if something is in it
+		w.hasMatch.Store(true)
+	}
+	if info.IsFolder {
+		return w.addFolder(info.Path, position{partition: partition, breadth: 1})
+	}
+	return w.addFile(info, partition)
 }
 
 // partitionBelowBase returns what the folders between Base and a path say, or nil if there is no Base.
-func (w *walker) partitionBelowBase(path string, info fs.FileInfo) ([]PartitionValue, error) {
+func (w *walker) partitionBelowBase(info store.Info) ([]PartitionValue, error) {
 	if w.Base == "" {
 		return nil, nil
 	}
-	base, _ := filepath.Abs(LocalPath(w.Base))
-	folder, _ := filepath.Abs(path)
-	if !info.IsDir() {
-		folder = filepath.Dir(folder)
+	base, _ := Abs(Clean(w.Base))
+	folder, _ := Abs(Shown(info.Path))
+	if !info.IsFolder {
+		folder = Dir(folder)
 	}
-	below, err := filepath.Rel(base, folder)
-	if err != nil || !filepath.IsLocal(below) {
-		return nil, errBasePath.Errorf("%s is not inside the basePath %s", path, w.Base)
+	below, ok := Within(base, folder)
+	if !ok {
+		return nil, errBasePath.Errorf("%s is not inside the basePath %s", Shown(info.Path), Shown(w.Base))
 	}
 	return ParsePartition(below), nil
 }
 
-// add adds a file, or the files of a folder.
-func (w *walker) add(path string, info fs.FileInfo, partition []PartitionValue, depth int) error {
-	if !info.IsDir() {
-		if w.wants(info.Name()) && w.isCommitted(path) && (depth == 0 || info.Mode().IsRegular()) {
-			file := File{Path: path, Size: info.Size(), Modified: info.ModTime(), Storage: w.Storage, Partition: partition}
-			w.found = append(w.found, file)
-		}
-		return nil
+// addFile returns a file, unless it is to be left out.
+func (w *walker) addFile(info store.Info, partition []PartitionValue) ([]File, error) {
+	file := w.storage.fileOf(info, partition)
+	if !w.wants(filepath.Base(file.Path)) || !w.isCommitted(file.Path) {
+		return nil, nil
 	}
-	return w.each(path, depth, func(name string) error {
-		child := filepath.Join(path, name)
-		info, err := w.Storage.Stat(child)
+	return []File{file}, w.storage.Allow(info.Path) // an executor opens it with no fence
+}
+
+// addFolder returns the files of a folder.
+func (w *walker) addFolder(folder string, at position) ([]File, error) {
+	entries, release, err := w.enter(folder, "", at)
+	if err != nil {
+		return nil, err
+	}
+	defer release()
+	if len(entries) > 0 {
+		w.hasMatch.Store(true)
+	}
+	entries = slices.DeleteFunc(entries, func(entry store.Info) bool { return w.passesOver(entry, at) })
+	below := position{depth: at.depth + 1, breadth: at.breadth * countFolders(entries), known: at.known}
+	defers := w.Defers && w.storage.IsRemote() && below.breadth > mostListedAtOnce && !w.hasStreamLog()
+	if w.storage.IsRemote() && !defers && below.known == nil && countFolders(entries) > mostListedAtOnce {
+		below.known, err = w.listFlat(folder)
 		if err != nil {
-			return ReadError(child, err)
+			return nil, ReadError(folder, err)
 		}
-		if !info.IsDir() {
-			return w.add(child, info, partition, depth+1)
+	}
+	return w.collect(entries, func(entry store.Info) ([]File, error) {
+		if !entry.IsFolder {
+			return w.addEntry(entry, at.partition)
 		}
-		if value := ParsePartition(name); value != nil || len(partition) > 0 || w.Recursive {
-			return w.add(child, info, slices.Concat(partition, value), depth+1)
+		inner := below
+		value := ParsePartition(filepath.Base(entry.Path))
+		inner.partition = slices.Concat(at.partition, value)
+		if defers && value != nil {
+			return []File{w.storage.fileOf(entry, inner.partition)}, nil
 		}
-		if w.Skipped != nil {
-			w.Skipped(child)
-		}
-		return nil
+		return w.addFolder(entry.Path, inner)
 	})
+}
+
+// addEntry leaves out pipes and devices. A link that leads nowhere is an error.
+func (w *walker) addEntry(entry store.Info, partition []PartitionValue) ([]File, error) {
+	if entry.Size == store.UnknownSize && !w.storage.IsRemote() {
+		_, err := w.storage.Stat(w.ctx, entry.Path)
+		return nil, ReadError(entry.Path, err)
+	}
+	return w.addFile(entry, partition)
+}
+
+func (w *walker) passesOver(entry store.Info, at position) bool {
+	name := filepath.Base(entry.Path)
+	if IsHidden(name) {
+		return true
+	}
+	if !entry.IsFolder || w.Recursive || len(at.partition) > 0 || ParsePartition(name) != nil {
+		return false
+	}
+	if w.Skipped != nil {
+		w.mu.Lock()
+		defer w.mu.Unlock()
+		w.Skipped(entry.Path)
+	}
+	return true
+}
+
+func countFolders(entries []store.Info) (n int) {
+	for _, entry := range entries {
+		if entry.IsFolder {
+			n++
+		}
+	}
+	return n
+}
+
+// collect joins the files that each entry stands for. It looks into remote folders side by side.
+func (w *walker) collect(entries []store.Info, filesOf func(store.Info) ([]File, error)) ([]File, error) {
+	goroutines := 1
+	if w.storage.IsRemote() {
+		goroutines = min(max(countFolders(entries), 1), requestsInFlight)
+	}
+	found, err := parallel.MapOn(w.ctx, goroutines, entries, filesOf)
+	return slices.Concat(found...), err
+}
+
+// enter returns the entries of a folder whose names have a prefix. No commit changes them until release is called.
+func (w *walker) enter(folder, prefix string, at position) (entries []store.Info, release func(), err error) {
+	if at.depth > maxFolderDepth {
+		return nil, nil, ErrRead.Errorf("%s lies over %d folders deep", folder, maxFolderDepth)
+	}
+	table := folder
+	for strings.Contains(filepath.Base(table), "=") && Dir(table) != table {
+		table = Dir(table)
+	}
+	release = func() {}
+	if at.depth == 0 || table == folder {
+		release, err = w.storage.hold(w.ctx, table)
+		if err != nil {
+			return nil, nil, ReadError(table, err)
+		}
+	}
+	entries, err = w.entriesOf(folder, prefix, at.known)
+	switch {
+	case err != nil:
+		err = ReadError(folder, err)
+	case at.depth == 0 && table != folder:
+		err = w.checkLogsOf(table)
+	case prefix != "" && table == folder:
+		err = w.checkLogsOf(folder)
+	default:
+		err = w.checkLogs(folder, entries)
+	}
+	if err != nil {
+		release()
+		return nil, nil, err
+	}
+	return entries, release, nil
+}
+
+func (w *walker) entriesOf(folder, prefix string, known folderTree) ([]store.Info, error) {
+	if known != nil {
+		return known[folder], nil
+	}
+	w.turns <- struct{}{}
+	defer func() { <-w.turns }()
+	return w.storage.List(w.ctx, store.Query{Folder: folder, Prefix: prefix})
 }
 
 func (w *walker) wants(name string) bool {

@@ -2,6 +2,7 @@ package storage
 
 import (
 	"bufio"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -10,9 +11,12 @@ import (
 	"net/url"
 	"path"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/flint/flint/internal/parallel"
+	"github.com/flint/flint/storage/store"
 	"github.com/flint/flint/types"
 )
 
@@ -22,36 +26,62 @@ const streamLog = "_spark_metadata"
 // tableLogs mark the folders of tables whose log, which Flint does not read, says which files count.
 var tableLogs = map[string]string{"_delta_log": "Delta Lake", ".hoodie": "Hudi"}
 
-// checkLogsOf is checkLogs for the folder above a partition that was asked for.
+// checkLogsOf is checkLogs for a folder whose entries are not all at hand, and may be very many.
 func (w *walker) checkLogsOf(folder string) error {
-	entries, _ := w.Storage.ReadDir(folder) // it need not be readable
-	return w.checkLogs(folder, entries)
+	found, err := parallel.MapOn(w.ctx, 2, []string{"_", ".h"}, func(prefix string) ([]store.Info, error) {
+		entries, err := w.entriesOf(folder, prefix, nil)
+		if errors.Is(err, fs.ErrPermission) || errors.Is(err, store.ErrDenied) || errors.Is(err, ErrFenced) {
+			return nil, nil // the folder above a partition need not be readable
+		}
+		return entries, ReadError(folder, err)
+	})
+	if err != nil {
+		return err
+	}
+	return w.checkLogs(folder, slices.Concat(found...))
 }
 
 // checkLogs refuses a folder whose files are not all its rows, unless it can tell which are.
-func (w *walker) checkLogs(folder string, entries []fs.DirEntry) error {
+func (w *walker) checkLogs(folder string, entries []store.Info) error {
 	for _, entry := range entries {
-		if kind, ok := tableLogs[entry.Name()]; ok {
+		name := filepath.Base(entry.Path)
+		if kind, ok := tableLogs[name]; ok {
 			return types.UnsupportedFeature.Errorf("%s is a %s table, which Flint cannot read: its files also hold "+
 				"rows that were removed", folder, kind)
 		}
-		if entry.Name() == streamLog && w.committed[folder] == nil {
-			log := filepath.Join(folder, streamLog)
-			names, err := w.readStreamLog(log)
-			if err != nil {
-				return ReadError(log, err)
+		if name == streamLog {
+			if err := w.noteStreamLog(folder, entry.Path); err != nil {
+				return ReadError(entry.Path, err)
 			}
-			w.committed[folder] = names
 		}
 	}
 	return nil
 }
 
+func (w *walker) noteStreamLog(folder, log string) error {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if w.committed[folder] != nil {
+		return nil
+	}
+	names, err := w.readStreamLog(log)
+	w.committed[folder] = names
+	return err
+}
+
+func (w *walker) hasStreamLog() bool {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return len(w.committed) > 0
+}
+
 // isCommitted reports false for a file that a stream has begun, and not listed in its log. Its name alone tells, since
 // that has a UUID, so a folder may have been moved.
 func (w *walker) isCommitted(file string) bool {
+	w.mu.Lock()
+	defer w.mu.Unlock()
 	for folder, names := range w.committed {
-		if below, err := filepath.Rel(folder, file); err == nil && filepath.IsLocal(below) {
+		if _, ok := Within(folder, file); ok {
 			return names[filepath.Base(file)]
 		}
 	}
@@ -60,16 +90,16 @@ func (w *walker) isCommitted(file string) bool {
 
 // readStreamLog reads the batches from the last compact one on, which repeats all before it.
 func (w *walker) readStreamLog(log string) (map[string]bool, error) {
-	entries, err := w.Storage.ReadDir(log)
+	entries, err := w.storage.List(w.ctx, store.Query{Folder: log})
 	if err != nil {
 		return nil, err
 	}
-	batches := map[int]string{}
+	batches := map[int]store.Info{}
 	first, last := 0, -1
 	for _, entry := range entries {
-		digits, isCompact := strings.CutSuffix(entry.Name(), ".compact")
+		digits, isCompact := strings.CutSuffix(filepath.Base(entry.Path), ".compact")
 		if number, err := strconv.Atoi(digits); err == nil {
-			batches[number] = entry.Name()
+			batches[number] = entry
 			last = max(last, number)
 			if isCompact {
 				first = max(first, number)
@@ -78,10 +108,10 @@ func (w *walker) readStreamLog(log string) (map[string]bool, error) {
 	}
 	names := map[string]bool{}
 	for number := first; number <= last; number++ {
-		if batches[number] == "" {
+		if batches[number].Path == "" {
 			return nil, fmt.Errorf("batch %d is missing", number)
 		}
-		if err := w.readStreamBatch(filepath.Join(log, batches[number]), names); err != nil {
+		if err := w.readStreamBatch(batches[number], names); err != nil {
 			return nil, fmt.Errorf("batch %d: %w", number, err)
 		}
 	}
@@ -89,15 +119,15 @@ func (w *walker) readStreamLog(log string) (map[string]bool, error) {
 }
 
 // readStreamBatch reads a line with the version, and then one in JSON for each file.
-func (w *walker) readStreamBatch(batch string, names map[string]bool) error {
-	input, err := w.Storage.Open(batch)
+func (w *walker) readStreamBatch(batch store.Info, names map[string]bool) error {
+	input, err := w.storage.fileOf(batch, nil).Open(w.ctx)
 	if err != nil {
 		return err
 	}
 	defer func() { _ = input.Close() }()
 	lines := bufio.NewScanner(io.NewSectionReader(input, 0, 1<<62))
 	if !lines.Scan() || lines.Text() != "v1" {
-		return errors.New("it is not in version 1 of Spark's format")
+		return cmp.Or(lines.Err(), errors.New("it is not in version 1 of Spark's format"))
 	}
 	for lines.Scan() {
 		var file struct{ Path, Action string }

@@ -2,139 +2,130 @@ package storage
 
 import (
 	"context"
-	"crypto/sha256"
-	"encoding/hex"
 	"errors"
-	"fmt"
 	"io"
 	"io/fs"
-	"os"
-	"time"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"syscall"
 
+	"github.com/flint/flint/internal/parallel"
 	"github.com/flint/flint/storage/commit"
-	"github.com/flint/flint/types"
+	"github.com/flint/flint/storage/store"
 )
 
-// The errors of finding and reading files.
-const (
-	ErrNotFound types.ErrorClass = "PATH_NOT_FOUND"
-	ErrRead     types.ErrorClass = "FAILED_READ_FILE.NO_HINT"
-	ErrGone     types.ErrorClass = "FAILED_READ_FILE.FILE_NOT_EXIST"
-)
+// requestsInFlight is how many small requests one step of a statement has under way at once.
+const requestsInFlight = 32
 
-var errChanged = errors.New("it changed while the statement ran; run it again")
-
-// Storage is a tree of files. It is safe for concurrent use.
-type Storage interface {
-	Stat(path string) (fs.FileInfo, error)
-	// ReadDir returns the entries of a folder, by name.
-	ReadDir(path string) ([]fs.DirEntry, error)
-	Open(path string) (Input, error)
-	// Hold keeps a folder between two commits until release is called.
-	Hold(ctx context.Context, folder string) (release func(), err error)
+// Storage is a store as the engine uses it: behind the fence, with requests that are repeated and counted. It is safe
+// for concurrent use.
+type Storage struct {
+	store store.Store
+	fence fence
+	// hasAnswered is set once a request has succeeded. Until then, a silent endpoint is more likely wrong than busy.
+	hasAnswered atomic.Bool
 }
 
-// Input is an open file.
-type Input interface {
+// Local is the operating system's files, with no fence.
+var Local = &Storage{store: disk{}}
+
+// direct is a store whose files can be held open, and read at any place at no cost.
+type direct interface {
+	open(path string) (openFile, error)
+}
+
+type openFile interface {
 	io.ReaderAt
 	io.Closer
 	Stat() (fs.FileInfo, error)
 }
 
-// Local is the operating system's files.
-type Local struct{}
+// IsLocal reports whether the paths are the operating system's.
+func (s *Storage) IsLocal() bool { return s.store == store.Store(disk{}) }
 
-// Stat follows links.
-func (Local) Stat(path string) (fs.FileInfo, error) { return os.Stat(path) }
-
-// ReadDir returns the entries of a folder, by name.
-func (Local) ReadDir(path string) ([]fs.DirEntry, error) { return os.ReadDir(path) }
-
-// Open opens a file for reading.
-func (Local) Open(path string) (Input, error) { return os.Open(path) }
-
-// Hold waits for a commit that is under way, and completes one that was cut off.
-func (Local) Hold(ctx context.Context, folder string) (func(), error) {
-	return commit.Hold(ctx, folder)
+// IsRemote reports whether each read is a request, which is slow to begin.
+func (s *Storage) IsRemote() bool {
+	_, isDirect := s.store.(direct)
+	return !isDirect
 }
 
-// File is a file as it was when it was listed.
-type File struct {
-	Path     string
-	Size     int64
-	Modified time.Time
-	Storage  Storage
-	// Partition holds the name=value folders that it lies in, outermost first.
-	Partition []PartitionValue
-}
+// Allow returns an error if a path is outside the fence.
+func (s *Storage) Allow(path string) error { return s.fence.check(path) }
 
-// Same reports whether the two are one file, unchanged.
-func (f File) Same(other File) bool {
-	return f.Path == other.Path && f.Size == other.Size && f.Modified.Equal(other.Modified) && f.Storage == other.Storage
-}
-
-// Fingerprint changes when any of the files does.
-func Fingerprint(all []File) string {
-	hash := sha256.New()
-	for _, file := range all {
-		_, _ = fmt.Fprintln(hash, file.Path, file.Size, file.Modified.UnixNano())
-	}
-	return hex.EncodeToString(hash.Sum(nil)[:16])
-}
-
-// Open opens the file, unless it was removed or replaced since it was listed. A read fails once it has changed.
-func (f File) Open() (Input, error) {
-	input, err := f.Storage.Open(f.Path)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, ErrGone.Errorf("%s was removed while the statement ran; run it again", f.Path)
-	}
-	if err != nil {
-		return nil, ReadError(f.Path, err)
-	}
-	checked := &checkedInput{Input: input, size: f.Size, modified: f.Modified}
-	if err := checked.check(); err != nil {
-		_ = input.Close()
-		return nil, ReadError(f.Path, err)
-	}
-	return checked, nil
-}
-
-// checkedInput gives only bytes of the file as it was listed.
-type checkedInput struct {
-	Input
-	size     int64
-	modified time.Time
-}
-
-func (in *checkedInput) check() error {
-	info, err := in.Stat()
-	if err == nil && (info.Size() != in.size || !info.ModTime().Equal(in.modified)) {
-		return errChanged
-	}
-	return err
-}
-
-// ReadAt checks after it reads: a write sets the file's time before its bytes can be seen.
-func (in *checkedInput) ReadAt(buffer []byte, offset int64) (int, error) {
-	n, err := in.Input.ReadAt(buffer, offset)
-	if changed := in.check(); changed != nil {
-		return 0, changed
-	}
-	return n, err
-}
-
-// ReadError says where an error was met, and gives it a class if it has none. Nil and a cancellation stay as they are.
-func ReadError(place string, err error) error {
-	if err == nil || errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded) {
+// Stat describes a file, or on a disk also a folder. If there is none, the error is fs.ErrNotExist.
+func (s *Storage) Stat(ctx context.Context, path string) (info store.Info, err error) {
+	err = s.request(ctx, path, func(ctx context.Context) (err error) {
+		info, err = s.store.Stat(ctx, path)
 		return err
+	})
+	return info, err
+}
+
+// Exists reports whether there is a file or a folder at a path.
+func (s *Storage) Exists(ctx context.Context, path string) (bool, error) {
+	_, err := s.Stat(ctx, path)
+	if !isAbsent(err) {
+		return err == nil, ReadError(Shown(path), err)
 	}
-	if named, ok := errors.AsType[*types.Error](err); ok {
-		return named.Class.Errorf("%s: %s", place, named.Message)
+	if !s.IsRemote() || IsWeb(path) {
+		return false, nil
 	}
-	if inner, ok := err.(*fs.PathError); ok {
-		err = inner.Err
-	} else if errors.Is(err, errChanged) {
-		err = errChanged // and not the damage that a format took it for
+	page, err := s.listPage(ctx, store.Query{Folder: path})
+	return len(page.Entries) > 0 || page.Next != "", ReadError(path, err)
+}
+
+func isAbsent(err error) bool {
+	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR)
+}
+
+func (s *Storage) listPage(ctx context.Context, query store.Query) (page store.Page, err error) {
+	err = s.request(ctx, query.Folder, func(ctx context.Context) (err error) {
+		page, err = s.store.List(ctx, query)
+		return err
+	})
+	return page, err
+}
+
+// List returns all the pages of a listing from that of the query on, in the order of their paths.
+func (s *Storage) List(ctx context.Context, query store.Query) ([]store.Info, error) {
+	var entries []store.Info
+	for {
+		page, err := s.listPage(ctx, query)
+		if err != nil {
+			return nil, err
+		}
+		entries = append(entries, page.Entries...)
+		if page.Next == "" {
+			slices.SortFunc(entries, comparePaths)
+			return entries, nil
+		}
+		if page.Next == query.Token {
+			return nil, store.ErrFailed.Errorf("the store gives the same page of a listing again and again")
+		}
+		query.Token = page.Next
 	}
-	return ErrRead.Errorf("%s: %w", place, err)
+}
+
+func comparePaths(a, b store.Info) int { return strings.Compare(a.Path, b.Path) }
+
+// Delete removes files of one folder tree.
+func (s *Storage) Delete(ctx context.Context, paths []string) error {
+	for _, path := range paths {
+		if err := s.Allow(path); err != nil {
+			return err
+		}
+	}
+	batches := slices.Collect(slices.Chunk(paths, store.MostDeleted))
+	return parallel.Each(ctx, len(batches), requestsInFlight, func(ctx context.Context, i int) error {
+		return s.request(ctx, batches[i][0], func(ctx context.Context) error { return s.store.Delete(ctx, batches[i]) })
+	})
+}
+
+// hold keeps a folder between two commits until release is called. Only a disk can do so.
+func (s *Storage) hold(ctx context.Context, folder string) (release func(), err error) {
+	if !s.IsLocal() || s.Allow(folder) != nil {
+		return func() {}, nil
+	}
+	return commit.Hold(ctx, folder)
 }

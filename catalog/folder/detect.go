@@ -1,6 +1,7 @@
 package folder
 
 import (
+	"context"
 	"regexp"
 	"slices"
 
@@ -22,10 +23,10 @@ func formatOf(file storage.File) *format.Format {
 }
 
 // detectFormat returns the name of the one format of some files, and the files without any notes that lie among them.
-func detectFormat(all []storage.File) (string, []storage.File, error) {
+func detectFormat(ctx context.Context, all []storage.File) (string, []storage.File, error) {
 	known := slices.IndexFunc(all, func(file storage.File) bool { return formatOf(file) != nil })
 	if known < 0 {
-		name, err := formatOfContent(all[0])
+		name, err := formatOfContent(ctx, all[0])
 		return name, all, err
 	}
 	first := all[known]
@@ -41,8 +42,8 @@ func detectFormat(all []storage.File) (string, []storage.File, error) {
 }
 
 // formatOfContent looks at the head of a file, after undoing any compression.
-func formatOfContent(file storage.File) (string, error) {
-	_, head, err := text.Open(file, text.NewSettings("", format.NewOptions(nil), conf.Settings{}))
+func formatOfContent(ctx context.Context, file storage.File) (string, error) {
+	_, head, err := text.Open(ctx, file, text.NewSettings("", format.NewOptions(nil), conf.Settings{}))
 	if err != nil {
 		return "", err
 	}

@@ -14,15 +14,18 @@ import (
 	_ "github.com/flint/flint/format/all" // fills the registry
 	"github.com/flint/flint/internal/conf"
 	"github.com/flint/flint/internal/kernel"
+	"github.com/flint/flint/internal/metrics"
 	"github.com/flint/flint/storage"
 	"github.com/flint/flint/types"
 )
 
 // Opener opens files as sources, and holds what a session remembers of files. It is safe for concurrent use.
 type Opener struct {
-	// Storage is where paths lead, and TempDir where pipes are copied to. They may be set before the first use.
-	Storage storage.Storage
+	// Stores is where paths lead, and TempDir where pipes are copied to. They may be set before the first use.
+	Stores  *storage.Stores
 	TempDir string
+	// only, if set, is where all paths lead.
+	only *storage.Storage
 
 	mu      sync.Mutex
 	formats map[*format.Format]format.Opener
@@ -31,7 +34,7 @@ type Opener struct {
 
 // NewOpener returns an opener over the local files, with nothing cached.
 func NewOpener() *Opener {
-	return &Opener{Storage: storage.Local{}, formats: map[*format.Format]format.Opener{}, spools: map[string]*spool{}}
+	return &Opener{formats: map[*format.Format]format.Opener{}, spools: map[string]*spool{}}
 }
 
 // Request names some files, and says how to read them.
@@ -51,6 +54,9 @@ type Request struct {
 	Settings   conf.Settings
 	// Warn, if set, is told what was skipped or ignored. It may be called from any goroutine, during scans too.
 	Warn func(message string)
+	// Defers allows the partitions of a remote folder to be listed only once a scan wants them. The source's Files and
+	// Identity then cover only a sample.
+	Defers bool
 }
 
 // Open lists the files, and returns a snapshot of them.
@@ -62,16 +68,23 @@ func (o *Opener) Open(ctx context.Context, r Request) (*Source, error) {
 	if r.FS != nil {
 		// Its files may have the paths, sizes and times of others, so nothing is remembered of them.
 		o = NewOpener()
-		o.Storage = &storage.FS{FS: r.FS}
+		o.only = storage.NewFS(r.FS)
 	}
-	spec, err := o.describe(ctx, r)
+	opening := &metrics.Traffic{}
+	ctx = storage.Counting(ctx, opening)
+	spec, rest, err := o.describe(ctx, r)
 	if err != nil {
 		return nil, err
 	}
 	if r.FS != nil {
 		spec.Settings += r.FSIdentity
 	}
-	return NewSource(kernel.NewEnv(r.Settings), spec)
+	source, err := NewSource(ctx, kernel.NewEnv(r.Settings), spec)
+	if err != nil {
+		return nil, err
+	}
+	source.opening = opening
+	return source, source.deferTo(rest)
 }
 
 // completed checks a request, and returns it with its defaults.
@@ -97,28 +110,34 @@ func (r Request) completed() (Request, error) {
 	return r, nil
 }
 
-// describe finds the files of a request, their format and their columns.
-func (o *Opener) describe(ctx context.Context, r Request) (Spec, error) {
+// describe finds the files of a request, their format and their columns. If the files are only a sample, it also returns
+// the means to find the rest.
+func (o *Opener) describe(ctx context.Context, r Request) (Spec, *deferred, error) {
 	options := format.NewOptions(r.Options)
 	detect := options.Bool("detect", false)
-	place := strings.Join(r.Paths, ", ")
-	files, err := o.list(ctx, r, options)
+	place := placeOf(r.Paths)
+	files, rest, err := o.list(ctx, r, options)
 	if err != nil {
-		return Spec{}, err
+		return Spec{}, nil, err
 	}
 	if len(files) == 0 && (r.Schema == nil || r.Format == "") {
-		return Spec{}, format.ErrNoSchema.Errorf("%s holds no files to take columns from", place)
+		return Spec{}, nil, format.ErrNoSchema.Errorf("%s holds no files to take columns from", place)
 	}
 	if r.Format == "" {
-		r.Format, files, err = detectFormat(files)
+		r.Format, files, err = detectFormat(ctx, files)
 		if err != nil {
-			return Spec{}, err
+			return Spec{}, nil, err
 		}
 	}
+	if rest != nil && !canSample(r, options) {
+		r.Format = rest.request.Format
+		r.Defers = false
+		return o.describe(ctx, r)
+	}
 	format.WarnOfOptions(r.Format, r.Options, r.Warn)
-	partitions, err := partitionColumns(r, files, detect)
+	partitions, err := partitionColumns(r, slices.Concat(files, rest.standIns()), detect)
 	if err != nil {
-		return Spec{}, err
+		return Spec{}, nil, err
 	}
 	given := slices.DeleteFunc(slices.Clone(r.Schema), func(column types.Field) bool { return partitions.Index(column.Name) >= 0 })
 	spec := Spec{
@@ -126,12 +145,21 @@ func (o *Opener) describe(ctx context.Context, r Request) (Spec, error) {
 		Recipe: Recipe{Format: r.Format, Options: r.Options, Given: given, Settings: r.Settings},
 	}
 	if err := o.openFormat(ctx, &spec, options, r.Warn); err != nil {
-		return Spec{}, err
+		return Spec{}, nil, err
 	}
 	if detect && len(spec.Data) == 0 && r.Schema == nil {
-		return Spec{}, format.ErrNoSchema.Errorf("%s is empty, so it has no columns", place)
+		return Spec{}, nil, format.ErrNoSchema.Errorf("%s is empty, so it has no columns", place)
 	}
-	return spec, cmp.Or(options.Err(), format.CheckNames(format.Names(spec.Data)))
+	return spec, rest, cmp.Or(options.Err(), format.CheckNames(format.Names(spec.Data)))
+}
+
+// placeOf names some paths in plans and messages.
+func placeOf(paths []string) string {
+	shown := make([]string, len(paths))
+	for i, path := range paths {
+		shown[i] = storage.Shown(path)
+	}
+	return strings.Join(shown, ", ")
 }
 
 // openFormat follows the recipe of a spec, and gives that its Decoding, Data, Settings and Skip.
@@ -143,7 +171,7 @@ func (o *Opener) openFormat(ctx context.Context, spec *Spec, options *format.Opt
 	}
 	spec.Skip = format.NewSkipper(options, recipe.Settings, warn)
 	opened, err := o.openerOf(f).Open(ctx, format.Request{
-		Place: strings.Join(spec.Paths, ", "), Files: spec.Files, Schema: recipe.Given, Found: spec.Data,
+		Place: placeOf(spec.Paths), Files: spec.Files, Schema: recipe.Given, Found: spec.Data,
 		Options: options, Settings: recipe.Settings, Skip: spec.Skip, Warn: warn,
 	})
 	if err != nil {
@@ -163,33 +191,6 @@ func (o *Opener) openerOf(f *format.Format) format.Opener {
 		o.formats[f] = f.NewOpener()
 	}
 	return o.formats[f]
-}
-
-func (o *Opener) list(ctx context.Context, r Request, options *format.Options) ([]storage.File, error) {
-	if len(r.Paths) == 1 && o.isPipe(r.Paths[0]) {
-		return o.spool(ctx, r.Paths[0])
-	}
-	options.Refuse("modifiedBefore", "")
-	options.Refuse("modifiedAfter", "")
-	flatten := options.Bool("recursiveFileLookup", false)
-	var skipped []string
-	listing := storage.Listing{
-		Storage:   o.Storage,
-		Recursive: flatten || options.Bool("detect", false),
-		Base:      options.Text("basePath", ""),
-		Pattern:   options.Text("pathGlobFilter", ""),
-		Skipped: func(folder string) {
-			skipped = append(skipped, folder+" is skipped, as it is not a partition; the option recursiveFileLookup reads it")
-		},
-	}
-	all, err := listing.List(ctx, r.Paths)
-	format.WarnOfSome(skipped, r.Warn)
-	if flatten {
-		for i := range all {
-			all[i].Partition = nil
-		}
-	}
-	return all, err
 }
 
 // partitionColumns returns the columns that the folders give, with the types that the request has for them, if any.

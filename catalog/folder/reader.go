@@ -60,12 +60,12 @@ func (r *reader) Open(ctx context.Context, s format.Split) error {
 	split := s.(fileSplit)
 	for _, column := range r.columns {
 		if column.partition >= 0 {
-			column.value.Repeat(r.source.values.Columns[column.partition], int(r.source.partitionOf[split.file]), 1)
+			column.value.Repeat(split.source.values.Columns[column.partition], int(split.source.partitionOf[split.file]), 1)
 		} else if column.inner < 0 {
-			describe(column.value, r.source.Files[split.file])
+			describe(column.value, split.source.Files[split.file])
 		}
 	}
-	r.file = &r.source.Files[split.file]
+	r.file = &split.source.Files[split.file]
 	r.skipped = false
 	return r.skipOn(r.Reader.Open(ctx, split.Split))
 }
@@ -89,8 +89,7 @@ func describe(out *vector.Vector, file storage.File) {
 	for i, field := range out.Type.Fields() {
 		switch child := out.Children[i]; field.Name {
 		case "file_path":
-			path, _ := filepath.Abs(file.Path)
-			child.SetString(0, (&url.URL{Scheme: "file", Path: filepath.ToSlash(path), OmitHost: true}).String())
+			child.SetString(0, storage.URLOf(file.Path))
 		case "file_name":
 			child.SetString(0, (&url.URL{Path: filepath.Base(file.Path)}).EscapedPath())
 		case "file_size":

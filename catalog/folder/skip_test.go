@@ -23,11 +23,11 @@ type numbered struct {
 
 func TestAFileThatIsOverwrittenCannotBeReadOn(t *testing.T) {
 	path := save(t, "data", []byte("old"))[0]
-	listed, err := storage.Listing{Storage: storage.Local{}}.List(t.Context(), []string{path})
+	listed, err := storage.Listing{Find: func(string) (*storage.Storage, error) { return storage.Local, nil }}.List(t.Context(), []string{path})
 	if err != nil {
 		t.Fatal(err)
 	}
-	input, err := listed[0].Open()
+	input, err := listed[0].Open(t.Context())
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -2,54 +2,58 @@ package folder
 
 import (
 	"context"
-	"path/filepath"
 	"slices"
 
 	"github.com/flint/flint/catalog"
 	"github.com/flint/flint/format"
 	"github.com/flint/flint/internal/kernel"
-	"github.com/flint/flint/storage"
 )
 
-// Snapshot is a source over local files as plain data, for another process that has the same files.
+// Snapshot is a source as plain data, for another process that can reach the same files.
 type Snapshot struct {
 	spec     Spec
 	metadata bool
 	rows     float64
 }
 
-// SnapshotOf returns nil for a source that only this process can read.
-func SnapshotOf(source catalog.Source) *Snapshot {
+// SnapshotOf returns the files of a source that may pass some predicates, or nil if only this process can read them.
+func SnapshotOf(ctx context.Context, source catalog.Source, predicates []format.Predicate) (*Snapshot, error) {
 	s, ok := source.(*Source)
 	if !ok {
-		return nil
+		return nil, nil
 	}
-	spec := s.Spec
+	listed, err := s.Listed(ctx, &format.Scan{Predicates: predicates})
+	if err != nil {
+		return nil, err
+	}
+	spec := listed.Spec
 	spec.Decoding = nil
 	spec.Skip = nil
-	spec.Files = slices.Clone(s.Files)
-	for i, file := range s.Files {
-		whole, err := filepath.Abs(file.Path)
-		if err != nil || file.Storage != (storage.Local{}) {
-			return nil
+	spec.Paths = []string{placeOf(spec.Paths)}
+	spec.Files = slices.Clone(spec.Files)
+	for i, file := range spec.Files {
+		if spec.Files[i], ok = file.Detached(); !ok {
+			return nil, nil
 		}
-		spec.Files[i].Path = whole
-		spec.Files[i].Storage = nil
 	}
-	return &Snapshot{spec: spec, metadata: s.HasMetadata(), rows: s.Statistics().Rows}
+	return &Snapshot{spec: spec, metadata: s.HasMetadata(), rows: s.Statistics().Rows}, nil
 }
 
 // Restore returns the source of a snapshot, which it uses up. Its estimate of rows is the original's.
 func (o *Opener) Restore(ctx context.Context, s *Snapshot) (catalog.Source, error) {
 	spec := s.spec
 	for i := range spec.Files {
-		spec.Files[i].Storage = storage.Local{}
+		found, err := o.Find(spec.Recipe.Settings, spec.Files[i].Address())
+		if err != nil {
+			return nil, err
+		}
+		spec.Files[i].Storage = found
 	}
 	ignore := func(string) {} // an executor has no way to warn the user
 	if err := o.openFormat(ctx, &spec, format.NewOptions(spec.Recipe.Options), ignore); err != nil {
 		return nil, err
 	}
-	source, err := NewSource(kernel.NewEnv(spec.Recipe.Settings), spec)
+	source, err := NewSource(ctx, kernel.NewEnv(spec.Recipe.Settings), spec)
 	if err != nil {
 		return nil, err
 	}

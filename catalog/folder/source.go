@@ -10,7 +10,7 @@ import (
 	"github.com/flint/flint/format"
 	"github.com/flint/flint/internal/conf"
 	"github.com/flint/flint/internal/kernel"
-	"github.com/flint/flint/internal/parallel"
+	"github.com/flint/flint/internal/metrics"
 	"github.com/flint/flint/internal/vector"
 	"github.com/flint/flint/storage"
 	"github.com/flint/flint/types"
@@ -52,11 +52,18 @@ type Source struct {
 	hasMetadata bool
 	identity    string
 	statistics  func() format.Statistics
+	// ctx and env are those of the statement, for what is read only if it is asked for.
+	ctx context.Context
+	env *kernel.Env
+	// rest is nil unless Files is a sample.
+	rest *deferred
+	// opening has the requests that no scan has yet been charged with.
+	opening *metrics.Traffic
 }
 
 // NewSource returns the source, after checking that every file lies in folders that suit the partition columns.
-func NewSource(env *kernel.Env, spec Spec) (_ *Source, err error) {
-	s := &Source{Spec: spec, schema: slices.Clone(spec.Data), partitionOf: make([]int32, len(spec.Files))}
+func NewSource(ctx context.Context, env *kernel.Env, spec Spec) (*Source, error) {
+	s := &Source{Spec: spec, schema: slices.Clone(spec.Data), ctx: ctx, env: env, opening: &metrics.Traffic{}}
 	for _, column := range spec.Partitions {
 		if at := s.schema.Index(column.Name); at >= 0 {
 			s.schema[at] = column
@@ -64,20 +71,25 @@ func NewSource(env *kernel.Env, spec Spec) (_ *Source, err error) {
 			s.schema = append(s.schema, column)
 		}
 	}
+	s.identity = fmt.Sprintf("%s %s %s %s %s", spec.Name, spec.Settings, spec.Skip, s.schema, storage.Fingerprint(spec.Files))
+	s.statistics = sync.OnceValue(s.estimate)
+	return s, s.findPartitions()
+}
+
+func (s *Source) findPartitions() (err error) {
 	var partitions [][]storage.PartitionValue
-	for i, file := range spec.Files {
-		if i == 0 || !slices.Equal(file.Partition, spec.Files[i-1].Partition) {
-			if err := checkPartition(file, spec.Partitions); err != nil {
-				return nil, err
+	s.partitionOf = make([]int32, len(s.Files))
+	for i, file := range s.Files {
+		if i == 0 || !slices.Equal(file.Partition, s.Files[i-1].Partition) {
+			if err := checkPartition(file, s.Partitions); err != nil {
+				return err
 			}
 			partitions = append(partitions, file.Partition)
 		}
 		s.partitionOf[i] = int32(len(partitions) - 1)
 	}
-	s.identity = fmt.Sprintf("%s %s %s %s %s", spec.Name, spec.Settings, spec.Skip, s.schema, storage.Fingerprint(spec.Files))
-	s.statistics = sync.OnceValue(s.estimate)
-	s.values, err = PartitionBatch(env, partitions, spec.Partitions)
-	return s, err
+	s.values, err = PartitionBatch(s.env, partitions, s.Partitions)
+	return err
 }
 
 // Name returns the format and the paths.
@@ -114,7 +126,12 @@ func (s *Source) estimate() format.Statistics {
 	if len(s.Files) == 0 {
 		return format.Statistics{}
 	}
-	data := s.Decoding.Statistics(s.Files, s.Data)
+	data := s.Decoding.Statistics(s.ctx, s.Files, s.Data)
+	partitions := s.values.Columns
+	if s.rest != nil {
+		data = scaled(data, float64(len(s.rest.entries))/float64(s.rest.sampled))
+		partitions = slices.Concat(s.rest.values.Columns, partitions[len(s.rest.values.Columns):])
+	}
 	all := format.Statistics{Rows: data.Rows, Columns: make([]format.ColumnStatistics, len(s.schema))}
 	copy(all.Columns, data.Columns)
 	if s.Known != nil {
@@ -125,10 +142,23 @@ func (s *Source) estimate() format.Statistics {
 			}
 		}
 	}
-	for i, values := range s.values.Columns {
+	for i, values := range partitions {
 		all.Columns[s.schema.Index(s.Partitions[i].Name)] = partitionStatistics(values, all.Rows)
 	}
 	return all
+}
+
+// scaled returns estimates for so many times the rows of a sample. A column with few repeats is taken to grow with them.
+func scaled(sample format.Statistics, times float64) format.Statistics {
+	whole := format.Statistics{Rows: sample.Rows * times}
+	for _, column := range sample.Columns {
+		column.Nulls *= times
+		if 2*column.Distinct > sample.Rows {
+			column = format.ColumnStatistics{Distinct: column.Distinct * times, Nulls: column.Nulls, Width: column.Width}
+		}
+		whole.Columns = append(whole.Columns, column)
+	}
+	return whole
 }
 
 // partitionStatistics describes a partition column from its value in each partition, which it takes to be of one size.
@@ -150,75 +180,6 @@ func partitionStatistics(values *vector.Vector, rows float64) format.ColumnStati
 	}
 	column.Distinct = float64(len(distinct))
 	return column
-}
-
-// fileSplit is a format's split, with the position of its file.
-type fileSplit struct {
-	format.Split
-	file int
-}
-
-// Divide implements format.Divisible.
-func (s fileSplit) Divide(n int) []format.Split {
-	parts := format.Divide(s.Split, n)
-	for i, part := range parts {
-		parts[i] = fileSplit{part, s.file}
-	}
-	return parts
-}
-
-// Bounds implements format.Bounded.
-func (s fileSplit) Bounds(column types.Field) format.Bounds {
-	return format.BoundsOf(s.Split, column)
-}
-
-// Splits prunes partitions before it opens any file.
-func (s *Source) Splits(ctx context.Context, scan *format.Scan) ([]format.Split, error) {
-	wanted, err := s.wantedPartitions(scan)
-	if err != nil {
-		return nil, err
-	}
-	var kept []int
-	for i := range s.Files {
-		if wanted[s.partitionOf[i]] {
-			kept = append(kept, i)
-		}
-	}
-	inner := s.innerScan(scan)
-	perFile, err := parallel.Map(ctx, kept, func(file int) ([]format.Split, error) {
-		splits, err := s.Decoding.Splits(ctx, s.Files[file], inner)
-		if err != nil {
-			return nil, s.Skip.Filter(s.Files[file], err)
-		}
-		for i, split := range splits {
-			splits[i] = fileSplit{split, file}
-		}
-		return splits, nil
-	})
-	return slices.Concat(perFile...), err
-}
-
-func (s *Source) wantedPartitions(scan *format.Scan) (_ []bool, err error) {
-	rows := vector.Sequence(s.values.Len)
-	if scan.KeepPartitions != nil && len(s.Partitions) > 0 && len(rows) > 0 {
-		rows, err = scan.KeepPartitions(s.values)
-		if err != nil {
-			return nil, err
-		}
-	}
-	wanted := make([]bool, s.values.Len)
-	for _, row := range rows {
-		wanted[row] = !slices.ContainsFunc(scan.Predicates, func(p format.Predicate) bool {
-			at := s.Partitions.Index(p.Column)
-			if at < 0 {
-				return false
-			}
-			values := s.values.Columns[at]
-			null := values.IsNull(int(row))
-			return !p.MayHold(format.Bounds{Min: values, Max: values, At: int(row), NoNulls: !null, NoValues: null})
-		})
-	}
-	return wanted, nil
 }
 
 func (s *Source) isMetadata(column string) bool {

@@ -5,35 +5,36 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"runtime"
 
 	"github.com/flint/flint/storage"
+	"github.com/flint/flint/storage/store"
 )
 
-// spool is a copy of a pipe, which could otherwise be read only once, and not in parallel. It is a storage in which
-// every path leads to that copy.
+// spool is a copy of a pipe, which could otherwise be read only once, and not in parallel.
 type spool struct {
-	storage.Local
 	file *os.File
 	done chan struct{}
 	err  error
 }
 
-type sharedFile struct{ *os.File }
-
-func (sharedFile) Close() error { return nil }
-
-func (s *spool) Open(string) (storage.Input, error) { return sharedFile{s.file}, nil }
-
 func (o *Opener) isPipe(path string) bool {
-	if o.Storage != (storage.Local{}) {
+	if o.only != nil || storage.IsURL(path) {
 		return false
 	}
-	info, err := o.Storage.Stat(path)
+	info, err := os.Stat(path)
 	return path == "-" || err == nil && info.Mode()&fs.ModeNamedPipe != 0
 }
 
 // spool returns the copy of a pipe, once that has ended.
-func (o *Opener) spool(ctx context.Context, path string) ([]storage.File, error) {
+func (o *Opener) spool(ctx context.Context, r Request) ([]storage.File, error) {
+	path := r.Paths[0]
+	if path == "-" && o.Stores.IsFenced() {
+		return nil, storage.ErrFenced.Errorf("standard input is not among the paths that this session is allowed")
+	}
+	if _, err := o.Find(r.Settings, path); err != nil {
+		return nil, err
+	}
 	s, err := o.startSpool(path)
 	if err != nil {
 		return nil, storage.ReadError(path, err)
@@ -46,11 +47,40 @@ func (o *Opener) spool(ctx context.Context, path string) ([]storage.File, error)
 	if s.err != nil {
 		return nil, storage.ReadError(path, s.err)
 	}
-	info, err := s.file.Stat()
-	if err != nil {
-		return nil, storage.ReadError(path, err)
+	file, err := storage.Copied(path, s.file)
+	return []storage.File{file}, err
+}
+
+func (o *Opener) newTempFile() (*os.File, error) {
+	file, err := os.CreateTemp(o.TempDir, "flint-input-")
+	if err == nil {
+		_ = os.Remove(file.Name()) // so that a crash leaves nothing; Windows refuses, and a later call tries again
 	}
-	return []storage.File{{Path: path, Size: info.Size(), Modified: info.ModTime(), Storage: s}}, nil
+	return file, err
+}
+
+// downloadUnsized replaces each file whose server gives no ranges with a copy, which lasts until it is garbage.
+func (o *Opener) downloadUnsized(ctx context.Context, all []storage.File) error {
+	for i, file := range all {
+		if file.Size != store.UnknownSize {
+			continue
+		}
+		copied, err := o.newTempFile()
+		if err != nil {
+			return storage.ReadError(file.Path, err)
+		}
+		runtime.AddCleanup(copied, func(name string) { _ = os.Remove(name) }, copied.Name())
+		if err := file.Download(ctx, copied); err != nil {
+			_ = copied.Close()
+			return err
+		}
+		all[i], err = storage.Copied(file.Path, copied)
+		if err != nil {
+			return err
+		}
+		all[i].Partition = file.Partition
+	}
+	return nil
 }
 
 // startSpool begins to copy a pipe, unless that has begun.
@@ -60,11 +90,10 @@ func (o *Opener) startSpool(path string) (*spool, error) {
 	if s := o.spools[path]; s != nil {
 		return s, nil
 	}
-	file, err := os.CreateTemp(o.TempDir, "flint-input-")
+	file, err := o.newTempFile()
 	if err != nil {
 		return nil, err
 	}
-	_ = os.Remove(file.Name()) // so that a crash leaves nothing; Windows refuses, and Close tries again
 	s := &spool{file: file, done: make(chan struct{})}
 	o.spools[path] = s
 	go func() { // a read of a pipe cannot be cancelled, so it goes on without the statement

@@ -127,7 +127,7 @@ func (w Warehouse) CreateWith(ctx context.Context, t *Table, replace func(old *T
 	}
 	defer release()
 	return run(ctx, func(change *commit.Change) error {
-		if err := w.makeRoom(t, replace, change); err != nil {
+		if err := w.makeRoom(ctx, t, replace, change); err != nil {
 			return err
 		}
 		t.Version = formatVersion
@@ -136,7 +136,7 @@ func (w Warehouse) CreateWith(ctx context.Context, t *Table, replace func(old *T
 }
 
 // makeRoom removes the data of a managed table that is replaced, and refuses to adopt files that are nobody's.
-func (w Warehouse) makeRoom(t *Table, replace func(old *Table) error, change *commit.Change) error {
+func (w Warehouse) makeRoom(ctx context.Context, t *Table, replace func(old *Table) error, change *commit.Change) error {
 	folder := w.folder(t.Name)
 	old, err := w.read(t.Name)
 	if old != nil {
@@ -148,11 +148,11 @@ func (w Warehouse) makeRoom(t *Table, replace func(old *Table) error, change *co
 	case old != nil && old.Kind == Managed && t.Kind == External && Contains(folder, t.Location):
 		return errOccupied.Errorf("%s would be deleted with the table that is replaced", t.Location)
 	case old != nil && old.Kind == Managed:
-		return write.Clear(change, folder, "", true)
+		return write.Clear(ctx, change, write.Local(folder), "", true)
 	case t.Kind != Managed:
 		return nil
 	}
-	strays, _, err := write.Contents(folder, "")
+	strays, _, err := write.Local(folder).Contents(ctx, "")
 	if len(strays) > 0 {
 		return errOccupied.Errorf("%s already holds files; remove them, or give it as the table's LOCATION", folder)
 	}

@@ -111,7 +111,7 @@ func (s *Statement) editFor(ctx context.Context, name warehouse.Name, change unr
 			return nil
 		}, nil
 	case *unresolved.SetLocation:
-		location, err := localPath(n.Location)
+		location, err := s.fixedPath(n.Location)
 		return func(t *warehouse.Table) error {
 			if t.Location = location; t.Kind != warehouse.External {
 				return errTableOperation.Errorf("%s is a managed table, whose data stays in the warehouse", name)

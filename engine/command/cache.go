@@ -115,7 +115,9 @@ func (s *scope) fromCache(ctx context.Context, name warehouse.Name) (*analyzer.R
 	s.filling[name] = true
 	defer delete(s.filling, name)
 	in := s.newScope()
+	s.signing++
 	plan, err := in.analyzeAlone(ctx, &unresolved.Table{Name: partsOf(name)})
+	s.signing--
 	if err != nil {
 		return nil, err
 	}
@@ -132,7 +134,9 @@ func (s *scope) fromCache(ctx context.Context, name warehouse.Name) (*analyzer.R
 // Cached returns the kept rows of a DataFrame. Its signature is what resolving it adds to the trace.
 func (s *scope) Cached(ctx context.Context, node *unresolved.Cached, resolve func() (logical.Plan, error)) (catalog.Source, error) {
 	start := s.trace.signature.Len()
+	s.signing++
 	plan, err := resolve()
+	s.signing--
 	if err != nil || node.Dropped.Load() {
 		return nil, err
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/flint/flint/catalog/warehouse"
 	"github.com/flint/flint/internal/memory"
 	"github.com/flint/flint/logical/unresolved"
+	"github.com/flint/flint/storage"
 	"github.com/flint/flint/types"
 )
 
@@ -59,12 +60,13 @@ func (c *Catalog) keyOf(name warehouse.Name) key {
 }
 
 // NewCatalog returns a catalog over the warehouse in a folder. Standard input is copied to tempDir when it is read.
-func NewCatalog(root, tempDir string, budget *memory.Budget) *Catalog {
+func NewCatalog(root, tempDir string, stores *storage.Stores, budget *memory.Budget) *Catalog {
 	c := &shared{
 		warehouse: warehouse.Warehouse{Root: root}, formats: folder.NewOpener(), budget: budget,
 		views: map[key]*temporaryView{}, cached: map[key]*cachedRows{},
 	}
 	c.formats.TempDir = tempDir
+	c.formats.Stores = stores
 	return &Catalog{shared: c, database: warehouse.DefaultDatabase}
 }
 

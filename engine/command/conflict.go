@@ -1,6 +1,9 @@
 package command
 
 import (
+	"context"
+	"errors"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -21,22 +24,21 @@ type snapshot struct {
 
 // snapshotsOf returns what the statement read of a folder, or of its partitions, under whatever name.
 func (s *Statement) snapshotsOf(folder string) (found []snapshot) {
-	folder, _ = filepath.EvalSymlinks(folder) // it holds the stage, so it exists
-	folder, _ = filepath.Abs(folder)
+	folder, _ = storage.Canonical(folder) // it holds the stage, so it exists
 	for _, source := range s.read {
 		if format.NewOptions(source.Recipe.Options).Text("pathGlobFilter", "") != "" {
 			continue // it lacks files that were there all along
 		}
-		for _, path := range source.Paths {
-			path = storage.LocalPath(path)
+		paths, files := source.Seen()
+		for _, path := range paths {
+			path = storage.Clean(path)
 			part, ok := partOf(folder, path)
 			if !ok {
 				continue
 			}
 			seen := snapshot{part: part, files: map[string]bool{}}
-			for _, file := range source.Files {
-				inside, err := filepath.Rel(path, file.Path)
-				if _, isLocal := file.Storage.(storage.Local); isLocal && err == nil && filepath.IsLocal(inside) {
+			for _, file := range files {
+				if inside, ok := storage.Within(path, file.Path); ok && (file.Storage.IsLocal() || file.Storage.IsRemote()) {
 					seen.files[filepath.Join(part, inside)] = true
 				}
 			}
@@ -46,20 +48,20 @@ func (s *Statement) snapshotsOf(folder string) (found []snapshot) {
 	return found
 }
 
-// partOf returns where a path leads inside a folder, whose own path is absolute and has no links.
+// partOf returns where a path leads inside a folder, whose own path is canonical. A glob leads to no one place.
 func partOf(folder, path string) (part string, ok bool) {
-	path, err := filepath.Abs(path)
-	if err == nil {
-		path, err = filepath.EvalSymlinks(path)
+	canonical, ok := storage.Canonical(path)
+	if !ok || storage.HasWildcards(path) && storage.IsURL(path) {
+		return "", false
 	}
-	if err == nil {
-		part, err = filepath.Rel(folder, path)
+	if _, err := os.Stat(path); err != nil && !storage.IsURL(path) {
+		return "", false
 	}
-	return part, err == nil && filepath.IsLocal(part)
+	return storage.Within(folder, canonical)
 }
 
 // lacks reports whether a file that is in the folder now has rows that a write added after the snapshot.
-func (seen snapshot) lacks(folder, path string) bool {
+func (seen snapshot) lacks(ctx context.Context, folder write.Folder, path string) bool {
 	if seen.files[path] || !write.IsWritten(path) || storage.IsHidden(filepath.Base(path)) {
 		return false
 	}
@@ -67,8 +69,8 @@ func (seen snapshot) lacks(folder, path string) bool {
 	if err != nil || !filepath.IsLocal(inside) {
 		return false
 	}
-	info, err := os.Stat(filepath.Join(folder, path))
-	return err == nil && info.Size() > 0
+	info, err := folder.Storage.Stat(ctx, storage.Join(folder.Path, path))
+	return !errors.Is(err, fs.ErrNotExist) && (err != nil || info.Size > 0)
 }
 
 func conflict(folder, what string) error {
@@ -78,38 +80,42 @@ func conflict(folder, what string) error {
 
 // checkSeen refuses an overwrite that was computed from its own folder, if others have since changed the partitions that
 // it replaces.
-func (s *Statement) checkSeen(folder string, change *commit.Change) error {
+func (s *Statement) checkSeen(ctx context.Context, folder write.Folder, change *commit.Change) error {
 	written := map[string]bool{}
 	for _, move := range change.Add {
 		written[filepath.Dir(move.To)] = true
 	}
-	return s.checkSnapshots(folder, change.Remove, func(path string) bool { return written[filepath.Dir(path)] })
+	return s.checkSnapshots(ctx, folder, change.Remove, func(path string) bool { return written[filepath.Dir(path)] })
 }
 
 // checkAppend refuses an append that was computed from its own folder, if others have since changed any of what it read.
-func (s *Statement) checkAppend(folder string) error {
-	if len(s.snapshotsOf(folder)) == 0 {
+func (s *Statement) checkAppend(ctx context.Context, folder write.Folder) error {
+	if len(s.snapshotsOf(folder.Path)) == 0 {
 		return nil
 	}
-	present, _, err := write.Contents(folder, "")
+	present, _, err := folder.Contents(ctx, "")
 	if err != nil {
 		return err
 	}
-	return s.checkSnapshots(folder, present, func(string) bool { return true })
+	return s.checkSnapshots(ctx, folder, present, func(string) bool { return true })
 }
 
 // checkSnapshots wants each present file to have been seen, and each seen file that matters to be there still.
-func (s *Statement) checkSnapshots(folder string, present []string, matters func(path string) bool) error {
-	for _, seen := range s.snapshotsOf(folder) {
-		if slices.ContainsFunc(present, func(path string) bool { return seen.lacks(folder, path) }) {
-			return conflict(folder, "added to")
+func (s *Statement) checkSnapshots(ctx context.Context, folder write.Folder, present []string, matters func(path string) bool) error {
+	isPresent := map[string]bool{}
+	for _, path := range present {
+		isPresent[path] = true
+	}
+	for _, seen := range s.snapshotsOf(folder.Path) {
+		if slices.ContainsFunc(present, func(path string) bool { return seen.lacks(ctx, folder, path) }) {
+			return conflict(folder.Path, "added to")
 		}
 		for path := range seen.files {
-			if !matters(path) {
+			if isPresent[path] || !matters(path) {
 				continue
 			}
-			if _, err := os.Lstat(filepath.Join(folder, path)); err != nil {
-				return conflict(folder, "removed from")
+			if _, err := folder.Storage.Stat(ctx, storage.Join(folder.Path, path)); err != nil {
+				return conflict(folder.Path, "removed from")
 			}
 		}
 	}

@@ -51,7 +51,7 @@ func (s *Statement) createNewTable(ctx context.Context, n *unresolved.CreateTabl
 			return err
 		}
 		return s.createFilled(ctx, t, replace, plan, spec)
-	case t.Kind == warehouse.External && !isGlob(t.Location):
+	case t.Kind == warehouse.External && !storage.IsURL(t.Location) && !isGlob(ctx, write.Local(t.Location)):
 		if _, err := os.Stat(t.Location); err != nil {
 			if _, err := commit.MakeFolder(ctx, t.Location); err != nil {
 				return commit.WriteError(err)
@@ -75,7 +75,7 @@ func (s *Statement) newDefinition(n *unresolved.CreateTable) (*warehouse.Table, 
 		return nil, errPath.Errorf("give the table's place once: after LOCATION, or as the option path")
 	case path != "" || n.Location != "":
 		t.Kind = warehouse.External
-		t.Location, err = localPath(path + n.Location)
+		t.Location, err = s.fixedPath(path + n.Location)
 	case n.External:
 		return nil, errPath.Errorf("an external table needs a LOCATION")
 	}
@@ -135,7 +135,7 @@ func (s *Statement) adoptColumns(ctx context.Context, t *warehouse.Table) ([]str
 		return nil, types.UnsupportedFeature.Errorf("a table's columns are fixed, so they cannot be detected; " +
 			"CREATE VIEW ... AS SELECT * FROM 'path' detects them each time")
 	}
-	source, err := s.openFiles(ctx, wanted)
+	source, err := s.formats.Open(ctx, s.requestFor(wanted))
 	if err != nil {
 		return nil, forgiving(t.Columns != nil, storage.ErrNotFound, err)
 	}
@@ -192,10 +192,10 @@ func inOrderOf(t *warehouse.Table, plan logical.Plan) logical.Plan {
 func (s *Statement) createFilled(ctx context.Context, t *warehouse.Table, replace func(*warehouse.Table) error,
 	plan logical.Plan, spec write.Spec) error {
 	isVacant := func(*commit.Change) error {
-		if taken, _, err := write.Contents(spec.Folder, ""); len(taken) == 0 || t.Kind == warehouse.Managed {
+		if taken, _, err := spec.Folder.Contents(ctx, ""); len(taken) == 0 || t.Kind == warehouse.Managed {
 			return err
 		}
-		return types.ErrorClass("LOCATION_ALREADY_EXISTS").Errorf("%s already holds files", spec.Folder)
+		return types.ErrorClass("LOCATION_ALREADY_EXISTS").Errorf("%s already holds files", spec.Folder.Path)
 	}
 	if err := isVacant(nil); err != nil {
 		return err
@@ -203,8 +203,8 @@ func (s *Statement) createFilled(ctx context.Context, t *warehouse.Table, replac
 	spec.KeepEmpty = true
 	return s.write(ctx, clustered(plan, plan.Output()[len(spec.Data):]), spec, func(job *write.Job) error {
 		if t.Kind == warehouse.Managed {
-			return s.warehouse.CreateWith(ctx, t, replace, job.Stage, func(ctx context.Context, amend func(*commit.Change) error) error {
-				return job.Commit(ctx, func(change *commit.Change) error { return cmp.Or(amend(change), s.checkSeen(spec.Folder, change)) })
+			return s.warehouse.CreateWith(ctx, t, replace, job.LocalStage(), func(ctx context.Context, amend func(*commit.Change) error) error {
+				return job.Commit(ctx, func(change *commit.Change) error { return cmp.Or(amend(change), s.checkSeen(ctx, spec.Folder, change)) })
 			})
 		} else if err := job.Commit(ctx, isVacant); err != nil {
 			return err

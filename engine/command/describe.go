@@ -12,6 +12,7 @@ import (
 
 	"github.com/flint/flint/catalog/warehouse"
 	"github.com/flint/flint/logical/unresolved"
+	"github.com/flint/flint/storage"
 	"github.com/flint/flint/types"
 )
 
@@ -33,7 +34,7 @@ func (s *Statement) describe(ctx context.Context, n *unresolved.Describe) (Resul
 		return Result{}, err
 	}
 	if t.Statistics != nil && n.Extended {
-		if source, err := s.openTable(ctx, t); err != nil || source.Known == nil {
+		if source, err := s.openTable(ctx, t, false); err != nil || source.Known == nil {
 			t.Statistics = nil
 		}
 	}
@@ -48,6 +49,9 @@ func (s *Statement) describe(ctx context.Context, n *unresolved.Describe) (Resul
 }
 
 func fileURL(path string) string {
+	if storage.IsURL(path) {
+		return path
+	}
 	absolute, _ := filepath.Abs(path)
 	return "file:" + filepath.ToSlash(absolute)
 }

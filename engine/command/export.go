@@ -11,6 +11,7 @@ import (
 	"github.com/flint/flint/catalog/warehouse"
 	"github.com/flint/flint/format"
 	"github.com/flint/flint/logical/unresolved"
+	"github.com/flint/flint/storage"
 	"github.com/flint/flint/storage/commit"
 )
 
@@ -24,7 +25,7 @@ func (s *Statement) WriteFolder(ctx context.Context, n *unresolved.InsertDirecto
 }
 
 func (s *Statement) writeFolder(ctx context.Context, n *unresolved.InsertDirectory, in insertion) error {
-	folder, err := localPath(n.Path)
+	folder, err := s.fixedPath(n.Path)
 	if err != nil {
 		return err
 	}
@@ -48,20 +49,28 @@ func (s *Statement) copyTo(ctx context.Context, n *unresolved.CopyTo) error {
 
 // writeFile writes one file, in the format of the name that was given, to wherever that name leads.
 func (s *Statement) writeFile(ctx context.Context, n *unresolved.CopyTo, replace bool) error {
-	path, err := localPath(n.Path)
+	path, err := s.fixedPath(n.Path)
+	if err != nil {
+		return err
+	}
+	file, err := s.folderAt(path)
 	if err != nil {
 		return err
 	}
 	checkVacant := func(*commit.Change) error {
-		if _, err := os.Stat(path); err == nil && !replace {
-			return errPathExists.Errorf("%s already exists; choose the mode Overwrite", path)
+		if replace {
+			return nil
 		}
-		return nil
+		exists, err := file.Storage.Exists(ctx, path)
+		if exists {
+			return storage.ErrExists.Errorf("%s already exists; choose the mode Overwrite", path)
+		}
+		return err
 	}
 	if err := checkVacant(nil); err != nil {
 		return err
 	}
-	to, err := write.FindDestination(path)
+	to, err := write.FindDestination(file.Storage, path)
 	if err != nil {
 		return err
 	}
@@ -70,7 +79,8 @@ func (s *Statement) writeFile(ctx context.Context, n *unresolved.CopyTo, replace
 		return err
 	}
 	spec := write.Spec{
-		Folder: filepath.Dir(to.Path), File: filepath.Base(to.Path), ReplacesFile: replace, Data: schemaOf(plan.Output()), KeepEmpty: true,
+		Folder: write.Folder{Storage: file.Storage, Path: storage.Dir(to.Path)}, File: filepath.Base(to.Path),
+		ReplacesFile: replace, Data: schemaOf(plan.Output()), KeepEmpty: true,
 	}
 	extension := format.ParseFileName(path).Extension
 	format.WarnOfOptions(cmp.Or(n.Format, strings.TrimPrefix(extension, ".")), n.Options, s.host.Query.Warn)
@@ -84,9 +94,11 @@ func (s *Statement) writeFile(ctx context.Context, n *unresolved.CopyTo, replace
 		return s.write(ctx, plan, spec, func(job *write.Job) error { return job.Commit(ctx, checkVacant) })
 	}
 	// The file is made whole first, so that a query that fails sends nothing.
-	if spec.Folder, err = os.MkdirTemp(s.formats.TempDir, "flint-copy-*"); err != nil {
+	scratch, err := os.MkdirTemp(s.formats.TempDir, "flint-copy-*")
+	if err != nil {
 		return commit.WriteError(err)
 	}
-	defer func() { _ = os.RemoveAll(spec.Folder) }()
+	defer func() { _ = os.RemoveAll(scratch) }()
+	spec.Folder = write.Local(scratch)
 	return s.write(ctx, plan, spec, func(job *write.Job) error { return job.Send(ctx, to.Path) })
 }

@@ -48,7 +48,7 @@ func (s *Statement) insert(ctx context.Context, n *unresolved.Insert) error {
 	if n.IfNotExists {
 		if !n.Overwrite || len(in.static) == 0 || len(in.static) < len(t.PartitionBy) {
 			return types.UnsupportedFeature.Errorf("IF NOT EXISTS is for overwriting a partition whose values are all given")
-		} else if existing, err := s.partitions(t, in.static); len(existing) > 0 || err != nil {
+		} else if existing, err := s.partitions(ctx, t, in.static); len(existing) > 0 || err != nil {
 			return err
 		}
 	}
@@ -65,12 +65,12 @@ func (s *Statement) findWritable(ctx context.Context, parts []string) (*warehous
 	if !ok || n.Format == "" || len(n.Paths) != 1 || format.NewOptions(n.Options).Bool("detect", false) {
 		return s.findTable(ctx, parts)
 	}
-	source, err := s.openFiles(ctx, n)
+	source, err := s.formats.Open(ctx, s.requestFor(n))
 	if err != nil {
 		return nil, err
 	}
 	t := &warehouse.Table{Format: n.Format, Options: n.Options, Columns: warehouse.ColumnsOf(source.Schema())}
-	t.Location, err = localPath(n.Paths[0])
+	t.Location, err = s.fixedPath(n.Paths[0])
 	return t, cmp.Or(err, arrange(t, source.PartitionColumns()))
 }
 
@@ -78,10 +78,10 @@ func (s *Statement) findWritable(ctx context.Context, parts []string) (*warehous
 func (s *Statement) store(ctx context.Context, plan logical.Plan, in *insertion) error {
 	t := in.table
 	spec, err := s.specFor(t)
-	if t.Name != (warehouse.Name{}) && isGlob(spec.Folder) {
-		return errPath.Errorf("%s is over the glob %s, which cannot be written to", t.Name, spec.Folder)
+	if spec.Folder.Storage != nil && t.Name != (warehouse.Name{}) && isGlob(ctx, spec.Folder) {
+		return errPath.Errorf("%s is over the glob %s, which cannot be written to", t.Name, spec.Folder.Path)
 	} else if err == nil && in.overwrite {
-		err = s.checkReplaceable(spec.Folder)
+		err = s.checkReplaceable(spec.Folder.Path)
 	}
 	options := format.NewOptions(t.Options)
 	mode := options.Choice("partitionOverwriteMode", conf.PartitionOverwriteMode.Get(s.host.Query.Env.Settings), "static", "dynamic")
@@ -101,23 +101,26 @@ func (s *Statement) store(ctx context.Context, plan logical.Plan, in *insertion)
 				}
 			}
 			if in.onlyIfNew {
-				return checkEmpty(spec.Folder)
+				return checkEmpty(ctx, spec.Folder)
 			} else if !in.overwrite {
-				return s.checkAppend(spec.Folder)
+				return s.checkAppend(ctx, spec.Folder)
 			}
-			return cmp.Or(s.removeReplaced(in, isDynamic && mode == "dynamic", change), s.checkSeen(spec.Folder, change))
+			if err := s.removeReplaced(ctx, in, spec.Folder, isDynamic && mode == "dynamic", change); err != nil {
+				return err
+			}
+			return s.checkSeen(ctx, spec.Folder, change)
 		})
 	})
 }
 
 // removeReplaced adds to a change the removal of the partitions that match the static values or, with onlyWritten, of
 // those that get rows.
-func (s *Statement) removeReplaced(in *insertion, onlyWritten bool, change *commit.Change) error {
-	folder := s.warehouse.Location(in.table)
+func (s *Statement) removeReplaced(ctx context.Context, in *insertion, folder write.Folder, onlyWritten bool,
+	change *commit.Change) error {
 	if len(in.static) == 0 && !onlyWritten {
-		return write.Clear(change, folder, "", true)
+		return write.Clear(ctx, change, folder, "", true)
 	}
-	existing, err := s.partitions(in.table, in.static)
+	existing, err := s.partitions(ctx, in.table, in.static)
 	if onlyWritten {
 		written := map[string]bool{}
 		for _, move := range change.Add {
@@ -126,7 +129,7 @@ func (s *Statement) removeReplaced(in *insertion, onlyWritten bool, change *comm
 		existing = slices.DeleteFunc(existing, func(p write.Partition) bool { return !written[p.Name] })
 	}
 	for _, p := range existing {
-		err = cmp.Or(err, write.Clear(change, folder, p.Path, false))
+		err = cmp.Or(err, write.Clear(ctx, change, folder, p.Path, false))
 	}
 	return err
 }

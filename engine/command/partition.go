@@ -84,8 +84,12 @@ func (s *Statement) partitionValue(ctx context.Context, e unresolved.Expr, colum
 }
 
 // partitions returns those of a table that have the given values.
-func (s *Statement) partitions(t *warehouse.Table, spec partitionSpec) ([]write.Partition, error) {
-	all, err := write.Partitions(s.host.Query.Env, s.warehouse.Location(t), t.Partitions())
+func (s *Statement) partitions(ctx context.Context, t *warehouse.Table, spec partitionSpec) ([]write.Partition, error) {
+	folder, err := s.folderOf(t)
+	if err != nil {
+		return nil, err
+	}
+	all, err := write.Partitions(ctx, s.host.Query.Env, folder, t.Partitions())
 	wanted := spec.folders()
 	return slices.DeleteFunc(all, func(p write.Partition) bool { return !p.Matches(wanted) }), err
 }
@@ -98,9 +102,15 @@ func mustBePartitioned(t *warehouse.Table) error {
 }
 
 // changeFiles makes a commit, in a table's data, that needs no new files.
-func (s *Statement) changeFiles(ctx context.Context, t *warehouse.Table, decide func(folder string, change *commit.Change) error) error {
-	folder := s.warehouse.Location(t)
-	return commit.Do(ctx, folder, func(_ *commit.Stage, change *commit.Change) error {
+func (s *Statement) changeFiles(ctx context.Context, t *warehouse.Table, decide func(write.Folder, *commit.Change) error) error {
+	folder, err := s.folderOf(t)
+	if err != nil {
+		return err
+	}
+	if !folder.Storage.IsLocal() {
+		return types.UnsupportedFeature.Errorf("%s is in a store, where a partition exists just as long as it has files", t.Name)
+	}
+	return commit.Do(ctx, folder.Path, func(_ *commit.Stage, change *commit.Change) error {
 		if err := s.warehouse.CheckUnchanged(t); err != nil {
 			return err
 		}
@@ -120,15 +130,15 @@ func (s *Statement) truncate(ctx context.Context, n *unresolved.Truncate) error 
 	if err != nil {
 		return err
 	}
-	return s.changeFiles(ctx, t, func(folder string, change *commit.Change) (err error) {
+	return s.changeFiles(ctx, t, func(folder write.Folder, change *commit.Change) (err error) {
 		parts := []write.Partition{{}}
 		if len(spec) > 0 {
-			if parts, err = s.partitions(t, spec); err == nil && len(parts) == 0 && len(spec) == len(t.PartitionBy) {
+			if parts, err = s.partitions(ctx, t, spec); err == nil && len(parts) == 0 && len(spec) == len(t.PartitionBy) {
 				return noPartition(t, spec)
 			}
 		}
 		for _, part := range parts {
-			plain, _, listErr := write.Contents(folder, part.Path)
+			plain, _, listErr := folder.Contents(ctx, part.Path)
 			change.Remove, err = append(change.Remove, plain...), cmp.Or(err, listErr)
 		}
 		return err
@@ -152,7 +162,7 @@ func (s *Statement) findPartition(ctx context.Context, t *warehouse.Table, claus
 	} else if len(spec) < len(t.PartitionBy) {
 		return nil, nil, errNoPartition.Errorf("give a value for each of %s", strings.Join(format.Names(t.Partitions()), ", "))
 	}
-	existing, err := s.partitions(t, spec)
+	existing, err := s.partitions(ctx, t, spec)
 	return spec, existing, err
 }
 
@@ -162,7 +172,7 @@ func (s *Statement) eachPartition(ctx context.Context, t *warehouse.Table, claus
 	if err := mustBePartitioned(t); err != nil {
 		return err
 	}
-	return s.changeFiles(ctx, t, func(_ string, change *commit.Change) error {
+	return s.changeFiles(ctx, t, func(_ write.Folder, change *commit.Change) error {
 		for _, clause := range clauses {
 			spec, existing, err := s.findPartition(ctx, t, clause)
 			if err != nil {
@@ -196,7 +206,7 @@ func (s *Statement) dropPartitions(ctx context.Context, t *warehouse.Table, n *u
 			return noPartition(t, spec)
 		}
 		for _, p := range existing {
-			err = cmp.Or(err, write.Clear(change, s.warehouse.Location(t), p.Path, false))
+			err = cmp.Or(err, write.Clear(ctx, change, write.Local(s.warehouse.Location(t)), p.Path, false))
 		}
 		return err
 	})

@@ -19,7 +19,7 @@ func (s *Statement) renamePartition(ctx context.Context, t *warehouse.Table, n *
 		return types.UnsupportedFeature.Errorf("the partitions of the external table %s are its folders, which RENAME "+
 			"does not move", t.Name)
 	}
-	return s.changeFiles(ctx, t, func(folder string, change *commit.Change) error {
+	return s.changeFiles(ctx, t, func(folder write.Folder, change *commit.Change) error {
 		from, sources, err := s.findPartition(ctx, t, n.From)
 		if err != nil {
 			return err
@@ -35,13 +35,13 @@ func (s *Statement) renamePartition(ctx context.Context, t *warehouse.Table, n *
 		case len(sources) > 1: // their files could have the same names
 			return types.UnsupportedFeature.Errorf("the partition is in both %s and %s", sources[0].Path, sources[1].Path)
 		}
-		return moveFiles(change, folder, sources[0].Path, filepath.Join(to.folders()...))
+		return moveFiles(ctx, change, folder, sources[0].Path, filepath.Join(to.folders()...))
 	})
 }
 
 // moveFiles adds to a change the move of all that is in one part of a folder to a part that does not exist.
-func moveFiles(change *commit.Change, folder, from, to string) error {
-	plain, _, err := write.Contents(folder, from)
+func moveFiles(ctx context.Context, change *commit.Change, folder write.Folder, from, to string) error {
+	plain, _, err := folder.Contents(ctx, from)
 	if err != nil {
 		return err
 	}
@@ -49,5 +49,5 @@ func moveFiles(change *commit.Change, folder, from, to string) error {
 	for _, path := range plain {
 		change.Add = append(change.Add, commit.Move{From: path, To: to + path[len(from):]})
 	}
-	return write.Clear(change, folder, from, false)
+	return write.Clear(ctx, change, folder, from, false)
 }

@@ -4,17 +4,15 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"os"
 	"slices"
 	"strings"
 
 	"github.com/flint/flint/catalog/folder/write"
 	"github.com/flint/flint/catalog/warehouse"
 	"github.com/flint/flint/logical/unresolved"
+	"github.com/flint/flint/storage"
 	"github.com/flint/flint/types"
 )
-
-const errPathExists types.ErrorClass = "PATH_ALREADY_EXISTS"
 
 // save writes a table, a folder or, given a path with no format, a single file.
 func (s *Statement) save(ctx context.Context, n *unresolved.Save) error {
@@ -23,28 +21,41 @@ func (s *Statement) save(ctx context.Context, n *unresolved.Save) error {
 	} else if n.Format == "" {
 		return s.writeFile(ctx, &unresolved.CopyTo{Query: n.Query, Path: n.Path, Options: n.Options}, n.Mode == unresolved.Overwrite)
 	}
-	folder, err := localPath(n.Path)
+	err := s.saveFolder(ctx, n)
+	return forgiving(n.Mode == unresolved.Ignore, storage.ErrExists, err)
+}
+
+func (s *Statement) saveFolder(ctx context.Context, n *unresolved.Save) error {
+	path, err := s.fixedPath(n.Path)
+	if err != nil {
+		return err
+	}
+	folder, err := s.folderAt(path)
 	if err != nil {
 		return err
 	}
 	in := insertion{overwrite: n.Mode == unresolved.Overwrite, onlyIfNew: n.Mode == unresolved.ErrorIfExists || n.Mode == unresolved.Ignore}
-	if _, err = os.Stat(folder); err == nil && in.onlyIfNew {
-		err = folderExists(folder)
-	} else {
-		to := &unresolved.InsertDirectory{Path: folder, Format: n.Format, Options: n.Options, PartitionBy: n.PartitionBy, Query: n.Query}
-		err = s.writeFolder(ctx, to, in)
+	if in.onlyIfNew {
+		exists, err := folder.Storage.Exists(ctx, path)
+		if err != nil {
+			return err
+		}
+		if exists {
+			return folderExists(path)
+		}
 	}
-	return forgiving(n.Mode == unresolved.Ignore, errPathExists, err)
+	to := &unresolved.InsertDirectory{Path: path, Format: n.Format, Options: n.Options, PartitionBy: n.PartitionBy, Query: n.Query}
+	return s.writeFolder(ctx, to, in)
 }
 
 func folderExists(folder string) error {
-	return errPathExists.Errorf("%s already exists; choose the mode Overwrite or Append", folder)
+	return storage.ErrExists.Errorf("%s already exists; choose the mode Overwrite or Append", folder)
 }
 
-func checkEmpty(folder string) error {
-	taken, _, err := write.Contents(folder, "")
+func checkEmpty(ctx context.Context, folder write.Folder) error {
+	taken, _, err := folder.Contents(ctx, "")
 	if len(taken) > 0 {
-		return folderExists(folder)
+		return folderExists(folder.Path)
 	}
 	return err
 }

@@ -107,7 +107,7 @@ func (s *scope) Relation(ctx context.Context, parts []string) (*analyzer.Relatio
 		if found.Chars != nil {
 			s.trace.note(name, declaredTypes(t.Columns))
 		}
-		found.Source, err = s.track(s.openTable(ctx, t))
+		found.Source, err = s.track(s.openTable(ctx, t, s.mayDefer()))
 		return err
 	})
 	if errors.Is(err, warehouse.ErrNoTable) {
@@ -144,16 +144,17 @@ func partsOf(name warehouse.Name) []string {
 }
 
 // openTable takes a snapshot of a table's files, with what ANALYZE found if they are still the same.
-func (s *Statement) openTable(ctx context.Context, t *warehouse.Table) (*folder.Source, error) {
+func (s *Statement) openTable(ctx context.Context, t *warehouse.Table, defers bool) (*folder.Source, error) {
 	source, err := s.formats.Open(ctx, folder.Request{
 		Format: t.Format, Paths: []string{s.warehouse.Location(t)}, Options: t.Options, Schema: t.Schema(),
 		Partitions: append([]string{}, t.PartitionBy...), Settings: s.host.Query.Env.Settings, Warn: s.host.Query.Warn,
+		Defers: defers,
 	})
 	if err != nil {
 		return nil, err
 	}
 	source.Spec.Name = t.Format + " " + t.Name.Database + "." + t.Name.Table
-	if t.Statistics != nil && t.Statistics.Files == storage.Fingerprint(source.Files) {
+	if t.Statistics != nil && (source.IsSample() || t.Statistics.Files == storage.Fingerprint(source.Files)) {
 		source.Known = s.estimatesOf(t)
 	}
 	return source, nil
@@ -170,14 +171,19 @@ func (s *scope) track(source *folder.Source, err error) (catalog.Source, error) 
 
 // Files opens files that a query names by their paths.
 func (s *scope) Files(ctx context.Context, n *unresolved.Files) (catalog.Source, error) {
-	return s.track(s.openFiles(ctx, n))
+	request := s.requestFor(n)
+	request.Defers = s.mayDefer()
+	return s.track(s.formats.Open(ctx, request))
 }
 
-func (s *Statement) openFiles(ctx context.Context, n *unresolved.Files) (*folder.Source, error) {
-	return s.formats.Open(ctx, folder.Request{
+// mayDefer reports false while a cache is being checked, whose signature has to cover every file.
+func (s *Statement) mayDefer() bool { return s.signing == 0 }
+
+func (s *Statement) requestFor(n *unresolved.Files) folder.Request {
+	return folder.Request{
 		Format: n.Format, FS: n.FS, FSIdentity: fmt.Sprintf("%p", n),
 		Paths: n.Paths, Options: n.Options, Schema: n.Schema, Settings: s.host.Query.Env.Settings, Warn: s.host.Query.Warn,
-	})
+	}
 }
 
 // RelationNames lists the temporary views, and the tables and views of the database.

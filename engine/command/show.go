@@ -145,7 +145,7 @@ func (s *Statement) showPartitions(ctx context.Context, t *warehouse.Table, give
 	}
 	var names []string
 	err = s.warehouse.Read(ctx, t.Name, func(t *warehouse.Table) error {
-		found, err := s.partitions(t, spec)
+		found, err := s.partitions(ctx, t, spec)
 		for _, p := range found {
 			names = append(names, filepath.ToSlash(p.Name))
 		}

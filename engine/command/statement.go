@@ -41,6 +41,8 @@ type Statement struct {
 	// held lets go of the cached rows that the statement reads, and filling names the caches that are being checked or filled.
 	held    []func()
 	filling map[warehouse.Name]bool
+	// signing counts the caches whose signatures are being made.
+	signing int
 	written *write.Result
 }
 

@@ -83,7 +83,7 @@ func measuresOf(column types.Field) []unresolved.Expr {
 }
 
 func (s *Statement) measure(ctx context.Context, t *warehouse.Table, columns types.Schema) (*warehouse.Statistics, error) {
-	source, err := s.openTable(ctx, t)
+	source, err := s.openTable(ctx, t, false)
 	if err != nil {
 		return nil, err
 	}

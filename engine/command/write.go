@@ -3,9 +3,6 @@ package command
 import (
 	"cmp"
 	"context"
-	"os"
-	"path/filepath"
-	"strings"
 
 	"github.com/flint/flint/catalog/folder/write"
 	"github.com/flint/flint/catalog/warehouse"
@@ -19,19 +16,41 @@ import (
 
 const errPath types.ErrorClass = "INVALID_LOCATION"
 
-// localPath returns the absolute path of a place to write to, or to keep a table in.
-func localPath(path string) (string, error) {
-	if path = storage.LocalPath(path); path == "" || strings.Contains(path, "://") {
-		return "", errPath.Errorf("%q is not a local path", path)
+// fixedPath returns the absolute path of a place to write to, or to keep a table in, if the session may reach that.
+func (s *Statement) fixedPath(path string) (string, error) {
+	if path == "" {
+		return "", errPath.Errorf("the path is empty")
 	}
-	return filepath.Abs(path)
+	path, err := storage.Abs(storage.Clean(path))
+	if err != nil {
+		return "", err
+	}
+	if path != storage.Shown(path) {
+		return "", errPath.Errorf("%s has a query or a password, so it can only be read by its path", storage.Shown(path))
+	}
+	_, err = s.folderAt(path)
+	return path, err
+}
+
+// folderAt finds the storage of a fixed path.
+func (s *Statement) folderAt(path string) (write.Folder, error) {
+	found, err := s.formats.Find(s.host.Query.Env.Settings, path)
+	return write.Folder{Storage: found, Path: path}, err
+}
+
+func (s *Statement) folderOf(t *warehouse.Table) (write.Folder, error) {
+	return s.folderAt(s.warehouse.Location(t))
 }
 
 // specFor returns how rows are written to the folder of a table, which may be one that only this statement knows.
 func (s *Statement) specFor(t *warehouse.Table) (write.Spec, error) {
 	settings, options := s.host.Query.Env.Settings, format.NewOptions(t.Options)
+	folder, err := s.folderOf(t)
+	if err != nil {
+		return write.Spec{}, err
+	}
 	spec := write.Spec{
-		Folder: s.warehouse.Location(t), Data: t.Data(), Partitions: t.Partitions(),
+		Folder: folder, Data: t.Data(), Partitions: t.Partitions(),
 		Recipe:     write.Recipe{Format: t.Format, Options: t.Options},
 		MaxRecords: options.Int("maxRecordsPerFile", conf.MaxRecordsPerFile.Get(settings)),
 	}
@@ -40,7 +59,6 @@ func (s *Statement) specFor(t *warehouse.Table) (write.Spec, error) {
 	if zone, err := calendar.LoadLocation(options.Text("timeZone", "")); err == nil && options.Has("timeZone") && t.Name.Table == "" {
 		spec.Zone, spec.Recipe.Zone = zone, options.Text("timeZone", "")
 	}
-	var err error
 	if spec.Encoding, err = format.NewEncoding(t.Format, spec.Data, t.Options, settings); err != nil {
 		return spec, err
 	}
@@ -50,6 +68,7 @@ func (s *Statement) specFor(t *warehouse.Table) (write.Spec, error) {
 // write runs a plan into a stage, and leaves the commit to finish.
 func (s *Statement) write(ctx context.Context, plan logical.Plan, spec write.Spec, finish func(*write.Job) error) error {
 	spec.Zone, spec.Budget = cmp.Or(spec.Zone, s.host.Query.Env.Zone), s.budget
+	spec.TempDir = s.formats.TempDir
 	spec.BufferBytes = write.BufferBytes(s.budget, s.host.Cores)
 	job, err := write.Begin(ctx, spec)
 	if err != nil {
@@ -89,6 +108,9 @@ func clustered(plan logical.Plan, keys []logical.Column) logical.Plan {
 
 // checkReplaceable refuses to empty a folder that holds the warehouse or the working directory, which is never meant.
 func (s *Statement) checkReplaceable(folder string) error {
+	if storage.IsURL(folder) && storage.Dir(folder) == folder {
+		return errPath.Errorf("overwriting %s would delete all that is in the bucket; name a folder in it", folder)
+	}
 	if warehouse.Contains(folder, s.warehouse.Root) || warehouse.Contains(folder, ".") {
 		return errPath.Errorf("overwriting %s would delete the warehouse, or all of the working directory", folder)
 	}
@@ -96,7 +118,10 @@ func (s *Statement) checkReplaceable(folder string) error {
 }
 
 // isGlob reports whether a path stands for the files that match it, rather than for itself.
-func isGlob(path string) bool {
-	_, err := os.Stat(path)
-	return err != nil && strings.ContainsAny(path, "*?[{")
+func isGlob(ctx context.Context, folder write.Folder) bool {
+	if !storage.HasWildcards(folder.Path) {
+		return false
+	}
+	exists, _ := folder.Storage.Exists(ctx, folder.Path) // a failure comes again when the path is used
+	return !exists
 }

@@ -2,6 +2,7 @@ package explain
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -120,6 +121,15 @@ func trafficOf(counters *metrics.Operator) []string {
 	return []string{fmt.Sprintf("read %s locally and %s remotely", memory.FormatBytes(local), memory.FormatBytes(remote))}
 }
 
+// requestsOf returns a note on what a scan has asked of stores, or none.
+func requestsOf(traffic *metrics.Traffic) []string {
+	if traffic.Requests.Load() == 0 {
+		return nil
+	}
+	waited := time.Duration(traffic.WaitNanos.Load()).Round(time.Millisecond)
+	return []string{fmt.Sprintf("requests: %d, for %s, waited %s", traffic.Requests.Load(), memory.FormatBytes(traffic.Bytes.Load()), waited)}
+}
+
 func readBytes(read *physical.ShuffleRead) []int64 {
 	written, sizes := physical.StageOf(read).Sizes.PartitionBytes, make([]int64, len(read.Slices))
 	for i, slice := range read.Slices {
@@ -139,7 +149,7 @@ func (r *Run) figures(p logical.Plan) *Figures {
 	f := &Figures{
 		Rows: counters.Rows.Load(), Estimated: r.Estimates.Rows(p), Time: time.Duration(counters.Nanos.Load()),
 		PeakBytes: counters.PeakBytes.Load(), SpilledBytes: counters.SpilledBytes.Load(),
-		Notes: append(counters.Notes(), trafficOf(counters)...),
+		Notes: slices.Concat(counters.Notes(), trafficOf(counters), requestsOf(&counters.Store)),
 	}
 	if read, ok := p.(*physical.ShuffleRead); ok {
 		f.ReadBytes = readBytes(read)

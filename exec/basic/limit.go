@@ -63,7 +63,7 @@ func (o *limitOperator) Next() (*vector.Batch, error) {
 
 // compileLocalLimit limits each partition, and skips one when those before it have given enough.
 func compileLocalLimit(c *operator.Compiler, n *physical.LocalLimit, needed logical.ColumnSet) operator.Producer {
-	input := c.Input(n, needed)
+	input := limitedInput(c, n, needed)
 	ofStage := &givenSoFar{}
 	return input.Over(input.Columns, func(t *operator.Task) operator.Operator {
 		limited := limitOperator{input: input.Create(t), count: n.Count, out: t.NewBatch(input.Columns)}
@@ -73,6 +73,21 @@ func compileLocalLimit(c *operator.Compiler, n *physical.LocalLimit, needed logi
 		}
 		return &localLimitOperator{limitOperator: limited, shared: shared}
 	})
+}
+
+// limitedInput tells the scans below a limit that they may not be read to their ends.
+func limitedInput(c *operator.Compiler, n *physical.LocalLimit, needed logical.ColumnSet) operator.Producer {
+	defer func(before bool) { c.MayStop = before }(c.MayStop)
+	c.MayStop = true
+	below := n.Input
+	for project, ok := below.(*physical.Project); ok; project, ok = below.(*physical.Project) {
+		below = project.Input
+	}
+	if scan, ok := below.(*physical.Scan); ok && len(scan.Conditions)+len(scan.RuntimeFilters) == 0 {
+		c.LimitedScan = scan
+		c.Limit = n.Count
+	}
+	return c.Input(n, needed)
 }
 
 type givenSoFar struct {

@@ -25,6 +25,10 @@ type Compiler struct {
 	// Bound is for BoundedScan, once that is compiled.
 	BoundedScan *physical.Scan
 	Bound       *runtimefilter.TopBound
+	// MayStop is set below a limit. LimitedScan, if there is one, has to give only its first Limit rows.
+	MayStop     bool
+	LimitedScan *physical.Scan
+	Limit       int64
 	// Divides is set if partitions may be cut to suit the number of slots, and Distributed on a cluster's executor.
 	Divides, Distributed bool
 	Slots                int

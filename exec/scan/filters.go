@@ -51,12 +51,16 @@ func partitionFilter(c *operator.Compiler, n *physical.Scan, filters []scanFilte
 		return nil
 	}
 	return func(folders *vector.Batch) ([]int32, error) {
+		names := names[:len(folders.Columns)]
 		columns := make([]logical.Column, len(names))
 		for _, column := range n.Columns {
 			if at := slices.Index(names, column.Name); at >= 0 {
 				columns[at] = column
 			}
 		}
+		conditions := slices.DeleteFunc(slices.Clone(conditions), func(condition logical.Expr) bool {
+			return !logical.References(condition).SubsetOf(logical.SetOf(columns))
+		})
 		kept := slices.Clone(vector.Sequence(folders.Len))
 		if len(conditions) > 0 && folders.Len > 0 {
 			predicate, err := eval.Context{Env: c.Env}.Predicate(logical.AllOf(conditions...), columns)

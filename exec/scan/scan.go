@@ -2,6 +2,7 @@ package scan
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"slices"
 
@@ -11,6 +12,7 @@ import (
 	"github.com/flint/flint/internal/vector"
 	"github.com/flint/flint/logical"
 	"github.com/flint/flint/physical"
+	"github.com/flint/flint/storage"
 )
 
 func init() { operator.Register(compileScan) }
@@ -33,12 +35,18 @@ func compileScan(c *operator.Compiler, n *physical.Scan, needed logical.ColumnSe
 	if slices.ContainsFunc(filters, func(f scanFilter) bool { return f.set.IsEmpty() }) {
 		return values(logical.Empty(out.Columns))
 	}
-	splits, err := n.Source.Splits(c.Context, request)
+	if c.LimitedScan == n {
+		request.Limit = c.Limit
+	}
+	counters := c.Counters(n)
+	ctx := storage.Counting(c.Context, &counters.Store)
+	splits, err := n.Source.Splits(ctx, request)
 	c.Fail(err)
 	if len(splits) == 0 {
 		return values(logical.Empty(out.Columns))
 	}
-	if c.Divides {
+	isRemote := slices.ContainsFunc(splits, func(split format.Split) bool { return format.PartOf(split).Ranges != nil })
+	if c.Divides && !isRemote { // each share of a split would fetch all of it
 		splits = divideLast(splits, c.Slots)
 	}
 	var bound *runtimefilter.TopBound
@@ -49,24 +57,35 @@ func compileScan(c *operator.Compiler, n *physical.Scan, needed logical.ColumnSe
 			best = bound.BestFirst(splits)
 		}
 	}
-	counters := c.Counters(n)
+	var ahead *storage.ReadAhead
+	if isRemote {
+		ahead = newReadAhead(ctx, c, splits, bound, best)
+	}
 	return operator.Producer{Columns: out.Columns, Partitions: len(splits), Create: func(t *operator.Task) operator.Operator {
 		reader, err := n.Source.NewReader(request, t.Arena("a scan", counters).Advising("write the files with smaller pages or rows"))
 		t.Fail(err)
 		if err == nil {
 			t.OnCompletion(func() { _ = reader.Close() }) // nothing was written, so there is nothing to lose
 		}
-		return &scanOperator{
-			task: t, reader: reader, splits: splits, steps: scanSteps(t, n, filters, bound), positions: out.Positions,
+		o := &scanOperator{
+			task: t, ctx: t.Context, reader: reader, splits: splits, steps: scanSteps(t, n, filters, bound), positions: out.Positions,
 			bound: bound, best: best,
 			out: vector.Batch{Columns: make([]*vector.Vector, len(out.Columns))},
 		}
+		if ahead != nil {
+			o.cursor, o.ctx = ahead.NewCursor(t.Context)
+			t.OnCompletion(o.cursor.Close)
+		}
+		return o
 	}}
 }
 
 // scanOperator tests its conditions a few columns at a time, and reads each column only for the rows that are left.
 type scanOperator struct {
-	task      *operator.Task
+	task *operator.Task
+	// cursor is nil unless the files are remote. The reader finds it in ctx.
+	cursor    *storage.Cursor
+	ctx       context.Context
 	reader    format.Reader
 	splits    []format.Split
 	steps     []*scanStep
@@ -83,9 +102,13 @@ type scanOperator struct {
 func (o *scanOperator) Open(partition int) error {
 	o.skipping = o.best != nil && o.bound.Excludes(o.best[partition])
 	if o.skipping {
+		o.cursor.Pass(partition)
 		return nil
 	}
-	return o.reader.Open(o.task.Context, o.splits[partition])
+	if err := o.cursor.MoveTo(o.ctx, partition, o.task.Wait); err != nil {
+		return err
+	}
+	return o.reader.Open(o.ctx, o.splits[partition])
 }
 
 func (o *scanOperator) Next() (*vector.Batch, error) {

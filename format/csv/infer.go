@@ -19,7 +19,7 @@ func (f *decoding) findSchema(ctx context.Context, all []storage.File, infer boo
 		return f.detectSchema(ctx, all, infer)
 	}
 	for i := 0; i < len(all) && f.Schema == nil; i++ {
-		doc, err := f.Document(all[i])
+		doc, err := f.Document(ctx, all[i])
 		if err != nil {
 			return err
 		}

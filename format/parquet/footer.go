@@ -1,6 +1,7 @@
 package parquet
 
 import (
+	"context"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -34,6 +35,9 @@ type footer struct {
 
 	statisticsOnce sync.Once
 	statistics     format.Statistics
+	// dictionaries has, for each leaf whose first chunk has a dictionary, the header of that.
+	dictionariesOnce sync.Once
+	dictionaries     map[*node]pageHeader
 }
 
 // Footers is a bounded cache of footers, each good for as long as its file keeps its size and time, and for the
@@ -44,19 +48,23 @@ type Footers struct {
 	bytes  int
 }
 
-func (c *Footers) get(file storage.File, options Options) (*footer, error) {
+func (c *Footers) get(ctx context.Context, file storage.File, options Options) (*footer, error) {
 	c.mu.Lock()
-	f := c.byPath[file.Path]
+	f := c.byPath[file.Address()]
 	c.mu.Unlock()
 	if f != nil && f.file.Same(file) && f.options == options {
 		return f, nil
 	}
-	input, err := file.Open()
+	input, err := file.Open(ctx)
 	if err != nil {
 		return nil, err
 	}
 	defer func() { _ = input.Close() }()
-	if f, err = readFooter(input, file, options); err != nil {
+	f, err = readFooter(input, file, options)
+	if storage.IsStoreFailure(err) {
+		return nil, storage.ReadError(file.Path, err)
+	}
+	if err != nil {
 		return nil, format.ErrFooter.Errorf("%s cannot be read as Parquet: %w", file.Path, err)
 	}
 	c.put(f)
@@ -70,10 +78,10 @@ func (c *Footers) put(f *footer) {
 	if c.byPath == nil {
 		c.byPath = map[string]*footer{}
 	}
-	if old := c.byPath[f.file.Path]; old != nil {
+	if old := c.byPath[f.file.Address()]; old != nil {
 		c.bytes -= old.size
 	}
-	c.byPath[f.file.Path] = f
+	c.byPath[f.file.Address()] = f
 	c.bytes += f.size
 	for path, old := range c.byPath {
 		if c.bytes <= cacheBytes {
@@ -84,15 +92,25 @@ func (c *Footers) put(f *footer) {
 	}
 }
 
+// tailSize returns how much of the end of a file to read at first. Of a remote one, that most likely has all the footer.
+func tailSize(file storage.File) int64 {
+	const least, most, share = 64 << 10, 1 << 20, 256
+	if !file.Storage.IsRemote() {
+		return trailerSize
+	}
+	return min(file.Size, max(least, min(file.Size/share, most)))
+}
+
 func readFooter(input io.ReaderAt, file storage.File, options Options) (*footer, error) {
-	var trailer [trailerSize]byte
 	if file.Size < int64(len(magic))+trailerSize {
 		return nil, fmt.Errorf("it has only %d bytes", file.Size)
 	}
-	if _, err := input.ReadAt(trailer[:], file.Size-trailerSize); err != nil {
+	tail := make([]byte, tailSize(file))
+	if n, err := input.ReadAt(tail, file.Size-int64(len(tail))); n < len(tail) {
 		return nil, err
 	}
-	size := int64(binary.LittleEndian.Uint32(trailer[:]))
+	tail, trailer := tail[:len(tail)-trailerSize], tail[len(tail)-trailerSize:]
+	size := int64(binary.LittleEndian.Uint32(trailer))
 	switch {
 	case string(trailer[4:]) == encryptedMagic:
 		return nil, errors.New("it is encrypted")
@@ -102,7 +120,9 @@ func readFooter(input io.ReaderAt, file storage.File, options Options) (*footer,
 		return nil, fmt.Errorf("its footer is larger than %s", memory.FormatBytes(largestFooter))
 	}
 	encoded := make([]byte, size)
-	if _, err := input.ReadAt(encoded, file.Size-trailerSize-size); err != nil {
+	missing := max(0, len(encoded)-len(tail))
+	copy(encoded[missing:], tail[max(0, len(tail)-len(encoded)):])
+	if n, err := input.ReadAt(encoded[:missing], file.Size-trailerSize-size); n < missing {
 		return nil, err
 	}
 	f := &footer{file: file, options: options, size: len(encoded)}

@@ -6,7 +6,6 @@ import (
 
 	"github.com/flint/flint/format"
 	"github.com/flint/flint/internal/memory"
-	"github.com/flint/flint/internal/parallel"
 	"github.com/flint/flint/storage"
 	"github.com/flint/flint/types"
 )
@@ -22,7 +21,9 @@ func NewFormat(footers *Footers, options Options) *Format {
 	return &Format{footers: footers, options: options}
 }
 
-func (f *Format) footer(file storage.File) (*footer, error) { return f.footers.get(file, f.options) }
+func (f *Format) footer(ctx context.Context, file storage.File) (*footer, error) {
+	return f.footers.get(ctx, file, f.options)
+}
 
 // Schema returns the columns of the first file or, with merge, those of all the files, matched by name. It passes over
 // the files that are empty or that skip allows it to, and gives nil if all of them are.
@@ -32,11 +33,11 @@ func (f *Format) Schema(ctx context.Context, all []storage.File, merge bool, ski
 		step = max(1, len(all))
 	}
 	for some := range slices.Chunk(all, step) {
-		footers, err := parallel.Map(ctx, some, func(file storage.File) (*footer, error) {
+		footers, err := storage.MapFiles(ctx, some, func(file storage.File) (*footer, error) {
 			if file.Size == 0 {
 				return nil, nil
 			}
-			footer, err := f.footer(file)
+			footer, err := f.footer(ctx, file)
 			return footer, skip.Filter(file, err)
 		})
 		if err != nil {
@@ -72,9 +73,16 @@ type groupSplit struct {
 	repeated        int64 // the values in them beyond one for each row
 	nested          bool  // such columns are slow to skip through
 	shared          *sharedPages
+	// leaves are the wanted ones, which all splits of a file share.
+	leaves []int
+	// candidates, unless it is nil, is the rows that the file's indexes do not rule out.
+	candidates []rowRange
 }
 
 func (s *groupSplit) Bytes() int64 { return s.stored }
+
+// Rows implements format.Counted.
+func (s *groupSplit) Rows() int64 { return int64(s.rows.end - s.rows.start) }
 
 // Bounds implements format.Bounded.
 func (s *groupSplit) Bounds(column types.Field) format.Bounds {
@@ -107,25 +115,25 @@ func (s *groupSplit) Divide(n int) []format.Split {
 }
 
 // Splits returns the row groups whose statistics allow a match.
-func (f *Format) Splits(_ context.Context, file storage.File, scan *format.Scan) ([]format.Split, error) {
+func (f *Format) Splits(ctx context.Context, file storage.File, scan *format.Scan) ([]format.Split, error) {
 	if file.Size == 0 {
 		return nil, nil
 	}
-	footer, err := f.footer(file)
+	footer, err := f.footer(ctx, file)
 	if err != nil {
 		return nil, err
 	}
 	var leaves []int
 	for _, field := range scan.Columns {
-		leaves = appendLeaves(leaves, footer.root.child(field.Name))
+		leaves = appendLeaves(leaves, footer.root.child(field.Name), field.Type)
 	}
 	nested := slices.ContainsFunc(scan.Columns, func(f types.Field) bool { return f.Type.IsNested() })
-	splits := make([]format.Split, 0, len(footer.RowGroups))
+	splits := make([]*groupSplit, 0, len(footer.RowGroups))
 	for g, group := range footer.RowGroups {
 		if group.Rows == 0 || !footer.mayMatch(g, scan.Predicates) {
 			continue
 		}
-		split := &groupSplit{footer: footer, group: g, rows: rowRange{0, int(group.Rows)}, nested: nested}
+		split := &groupSplit{footer: footer, group: g, rows: rowRange{0, int(group.Rows)}, nested: nested, leaves: leaves}
 		for _, leaf := range leaves {
 			split.stored += group.Columns[leaf].Meta.CompressedSize
 			split.decoded += group.Columns[leaf].Meta.UncompressedSize
@@ -134,17 +142,33 @@ func (f *Format) Splits(_ context.Context, file storage.File, scan *format.Scan)
 		split.stored, split.decoded = max(1, split.stored), max(0, split.decoded)
 		splits = append(splits, split)
 	}
-	return splits, nil
+	if file.Storage.IsRemote() {
+		splits, err = footer.narrow(ctx, splits, scan.Predicates)
+	}
+	all := make([]format.Split, len(splits))
+	for i, split := range splits {
+		all[i] = split
+	}
+	return all, err
 }
 
-func appendLeaves(leaves []int, n *node) []int {
+// appendLeaves appends the leaves that are read to give a node as a type, which may have only some of its fields.
+func appendLeaves(leaves []int, n *node, wanted types.Type) []int {
 	if n == nil {
 		return leaves
-	} else if len(n.children) == 0 {
-		return append(leaves, n.index)
 	}
-	for _, child := range n.children {
-		leaves = appendLeaves(leaves, child)
+	before := len(leaves)
+	if wanted.IsNested() && wanted.Kind() == n.typ.Kind() {
+		for i, field := range wanted.Fields() {
+			stored := n.child(field.Name)
+			if wanted.Kind() != types.KindStruct {
+				stored = n.children[i]
+			}
+			leaves = appendLeaves(leaves, stored, field.Type)
+		}
+	}
+	if len(leaves) == before {
+		leaves = append(leaves, n.firstLeaf().index)
 	}
 	return leaves
 }

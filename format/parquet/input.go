@@ -2,13 +2,13 @@ package parquet
 
 import (
 	"errors"
-	"io"
 	"math"
 
 	"github.com/flint/flint/format"
 	"github.com/flint/flint/internal/memory"
 	"github.com/flint/flint/internal/simd"
 	"github.com/flint/flint/internal/vector"
+	"github.com/flint/flint/storage"
 )
 
 const (
@@ -23,7 +23,7 @@ var errPastEnd = errors.New("a page lies beyond the end of the file")
 
 // input is an open file, with the scratch space that its columns share.
 type input struct {
-	file  io.ReaderAt
+	file  storage.Input
 	size  int64
 	arena *memory.Arena // the reader's own
 
@@ -75,7 +75,7 @@ func (in *input) share(next *sharedPages) {
 	in.shared = next
 }
 
-func (in *input) reset(file io.ReaderAt, size int64) {
+func (in *input) reset(file storage.Input, size int64) {
 	in.file = file
 	in.size = size
 	in.window = in.window[:0]
@@ -117,11 +117,12 @@ func (in *input) read(offset int64, size int) ([]byte, error) {
 		return nil, err
 	}
 	in.windowStart = offset
-	if n, err := in.file.ReadAt(window, offset); n < len(window) {
-		in.window = in.window[:0]
+	n, err := in.file.ReadSomeAt(window, offset, size)
+	in.window = window[:n]
+	if n < size {
 		return nil, err
 	}
-	return window, nil
+	return in.window, nil
 }
 
 // readThrift decodes a structure of unknown length, and returns the offset after it.

@@ -46,6 +46,7 @@ type chunkMetadata struct {
 	DictionaryOffset  int64               `thrift:"11,optional"`
 	Statistics        chunkStatistics     `thrift:"12,optional"`
 	BloomFilterOffset int64               `thrift:"14,optional"`
+	BloomFilterLength int32               `thrift:"15,optional"`
 }
 
 // start returns where the chunk's first page lies. Some writers give 0 as the offset of an absent dictionary.

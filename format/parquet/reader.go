@@ -53,12 +53,12 @@ type reader struct {
 	start, n, limit int        // the present run, and the most rows in one
 }
 
-func (r *reader) Open(_ context.Context, s format.Split) error {
+func (r *reader) Open(ctx context.Context, s format.Split) error {
 	split := s.(*groupSplit)
 	r.split = split
 	// A later part of the same row group is read by going on, with the dictionaries and pages that are at hand.
 	if split.shared == nil || split.shared != r.input.shared || split.rows.start < r.start+r.n {
-		if err := r.openGroup(split); err != nil {
+		if err := r.openGroup(ctx, split); err != nil {
 			return err
 		}
 	}
@@ -71,8 +71,8 @@ func (r *reader) Open(_ context.Context, s format.Split) error {
 	return nil
 }
 
-func (r *reader) openGroup(split *groupSplit) (err error) {
-	if err := r.openFile(split.footer); err != nil {
+func (r *reader) openGroup(ctx context.Context, split *groupSplit) (err error) {
+	if err := r.openFile(ctx, split.footer); err != nil {
 		return err
 	}
 	group := &split.footer.RowGroups[split.group]
@@ -92,18 +92,21 @@ func (r *reader) openGroup(split *groupSplit) (err error) {
 	batchBytes := cmp.Or(r.scan.BatchBytes, defaultBatchBytes)
 	bytesPerRow := 1 + (split.decoded+split.repeated*entryBytes)/int64(r.input.partRows)
 	r.limit = int(max(1, min(int64(r.scan.BatchRows), batchBytes/bytesPerRow)))
-	r.candidates, err = r.footer.candidateRows(&r.input, group, r.scan.Predicates)
+	r.candidates = split.candidates
+	if r.candidates == nil {
+		r.candidates, err = r.footer.candidateRows(&r.input, group, r.scan.Predicates)
+	}
 	return r.describe(err)
 }
 
-func (r *reader) openFile(f *footer) error {
+func (r *reader) openFile(ctx context.Context, f *footer) error {
 	if r.footer == f && r.file != nil {
 		return nil
 	}
 	if err := r.Close(); err != nil {
 		return err
 	}
-	file, err := f.file.Open()
+	file, err := f.file.Open(ctx)
 	if err != nil {
 		return err
 	}

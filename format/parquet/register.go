@@ -11,12 +11,13 @@ import (
 
 func init() {
 	format.Register(&format.Format{
-		Name:        "parquet",
-		Extensions:  []string{".parquet", ".parq", ".pq"},
-		Recognizes:  func(head []byte) bool { return bytes.HasPrefix(head, []byte("PAR1\x15")) },
-		Options:     "mergeSchema datetimeRebaseMode int96RebaseMode",
-		NewOpener:   func() format.Opener { return &opener{} },
-		NewEncoding: NewEncoding,
+		Name:          "parquet",
+		Extensions:    []string{".parquet", ".parq", ".pq"},
+		Recognizes:    func(head []byte) bool { return bytes.HasPrefix(head, []byte("PAR1\x15")) },
+		Options:       "mergeSchema datetimeRebaseMode int96RebaseMode",
+		StatesColumns: true,
+		NewOpener:     func() format.Opener { return &opener{} },
+		NewEncoding:   NewEncoding,
 	})
 }
 

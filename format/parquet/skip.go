@@ -115,15 +115,15 @@ type rowRange struct{ start, end int }
 func (f *footer) candidateRows(in *input, group *rowGroup, predicates []format.Predicate) ([]rowRange, error) {
 	ranges := []rowRange{{0, int(group.Rows)}}
 	for _, p := range predicates {
-		n := f.root.child(p.Column)
-		if n == nil || !n.hasValues() || p.Operator == format.IsNotNull {
+		n := f.indexedLeaf(p)
+		if n == nil {
 			continue
 		}
 		chunk := &group.Columns[n.index]
 		if absent, err := bloomFilterExcludes(in, n, &chunk.Meta, p); absent || err != nil {
 			return nil, err
 		}
-		if chunk.ColumnIndexLength > 0 && chunk.OffsetIndexLength > 0 && f.trustsBounds(n) {
+		if f.hasPageIndex(n, chunk) {
 			excluded, err := excludedPages(in, n, chunk, int(group.Rows), p)
 			if err != nil {
 				return nil, err
@@ -132,6 +132,19 @@ func (f *footer) candidateRows(in *input, group *rowGroup, predicates []format.P
 		}
 	}
 	return ranges, nil
+}
+
+// indexedLeaf returns the leaf whose indexes are worth reading for a predicate, or nil.
+func (f *footer) indexedLeaf(p format.Predicate) *node {
+	n := f.root.child(p.Column)
+	if n == nil || !n.hasValues() || p.Operator == format.IsNotNull {
+		return nil
+	}
+	return n
+}
+
+func (f *footer) hasPageIndex(n *node, chunk *columnChunk) bool {
+	return chunk.ColumnIndexLength > 0 && chunk.OffsetIndexLength > 0 && f.trustsBounds(n)
 }
 
 func excludedPages(in *input, n *node, chunk *columnChunk, rows int, p format.Predicate) ([]rowRange, error) {
@@ -195,9 +208,14 @@ func subtract(ranges, excluded []rowRange) []rowRange {
 // mostBloomProbes keeps a long IN list, which would seldom miss, from costing a read per value.
 const mostBloomProbes = 16
 
+// canProbe reports whether a chunk has a Bloom filter that could rule out a predicate.
+func canProbe(n *node, chunk *chunkMetadata, p format.Predicate) bool {
+	return chunk.BloomFilterOffset > 0 && (p.Operator == format.Equal || p.Operator == format.In) &&
+		p.Values.Type == n.typ && p.Values.Len() <= mostBloomProbes && plainValue(n, p.Values, 0) != nil
+}
+
 func bloomFilterExcludes(in *input, n *node, chunk *chunkMetadata, p format.Predicate) (bool, error) {
-	if chunk.BloomFilterOffset <= 0 || p.Operator != format.Equal && p.Operator != format.In ||
-		p.Values.Type != n.typ || p.Values.Len() > mostBloomProbes || plainValue(n, p.Values, 0) == nil {
+	if !canProbe(n, chunk, p) {
 		return false, nil
 	}
 	var header pq.BloomFilterHeader

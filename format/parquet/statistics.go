@@ -1,7 +1,9 @@
 package parquet
 
 import (
+	"context"
 	"math"
+	"slices"
 
 	pq "github.com/parquet-go/parquet-go/format"
 
@@ -15,38 +17,45 @@ import (
 const sampledFiles = 16
 
 // Statistics estimates from the footers of some of the files. One that cannot be read is left for the scan to report.
-func (f *Format) Statistics(all []storage.File, schema types.Schema) format.Statistics {
-	var sample []*footer
+func (f *Format) Statistics(ctx context.Context, all []storage.File, schema types.Schema) format.Statistics {
+	var chosen []storage.File
 	var sampleBytes, allBytes float64
 	for i, file := range all {
 		allBytes += float64(file.Size)
-		if i*sampledFiles%len(all) >= sampledFiles && i != len(all)-1 {
-			continue
+		if i*sampledFiles%len(all) < sampledFiles || i == len(all)-1 {
+			chosen = append(chosen, file)
 		}
-		if footer, err := f.footer(file); err == nil {
-			sample, sampleBytes = append(sample, footer), sampleBytes+float64(file.Size)
-		}
+	}
+	sample, _ := storage.MapFiles(ctx, chosen, func(file storage.File) (*footer, error) {
+		found, _ := f.footer(ctx, file)
+		return found, nil
+	})
+	sample = slices.DeleteFunc(sample, func(f *footer) bool { return f == nil })
+	for _, footer := range sample {
+		sampleBytes += float64(footer.file.Size)
 	}
 	if len(sample) != 1 || len(all) != 1 || !schema.Equal(sample[0].root.typ.Fields()) {
-		return estimate(sample, schema, allBytes/max(1, sampleBytes))
+		return estimate(ctx, sample, schema, allBytes/max(1, sampleBytes))
 	}
 	only := sample[0]
-	only.statisticsOnce.Do(func() { only.statistics = estimate(sample, schema, 1) })
+	only.statisticsOnce.Do(func() { only.statistics = estimate(ctx, sample, schema, 1) })
 	return only.statistics
 }
 
-func estimate(sample []*footer, schema types.Schema, scale float64) format.Statistics {
+func estimate(ctx context.Context, sample []*footer, schema types.Schema, scale float64) format.Statistics {
 	s := format.Statistics{Columns: make([]format.ColumnStatistics, len(schema))}
 	estimators := make([]estimator, len(schema))
-	for _, f := range sample {
+	for at, f := range sample {
 		s.Rows += float64(f.rows) * scale
-		probe := dictionaryProbe{file: f.file}
+		var dictionaries map[*node]pageHeader
+		if at == 0 || !f.file.Storage.IsRemote() {
+			dictionaries = f.firstDictionaries(ctx)
+		}
 		for i, field := range schema {
 			if n := f.root.child(field.Name); n != nil && n.hasValues() && n.typ == field.Type {
-				estimators[i].add(f, n, &probe)
+				estimators[i].add(f, n, dictionaries)
 			}
 		}
-		probe.close()
 	}
 	for i := range estimators {
 		s.Columns[i] = estimators[i].result(scale)
@@ -62,7 +71,8 @@ type estimator struct {
 	chunkDistinct, chunkValues, chunkSpan float64
 }
 
-func (e *estimator) add(f *footer, n *node, probe *dictionaryProbe) {
+// add takes in a file's chunks. With nil for its dictionaries, it counts distinct values only where the footer does.
+func (e *estimator) add(f *footer, n *node, dictionaries map[*node]pageHeader) {
 	bounds := f.boundsOf(n)
 	for g, group := range f.RowGroups {
 		meta := &group.Columns[n.index].Meta
@@ -76,10 +86,10 @@ func (e *estimator) add(f *footer, n *node, probe *dictionaryProbe) {
 			e.Max = vector.ConstantAt(bounds.max, g)
 		}
 		distinct := float64(meta.Statistics.Distinct)
-		if distinct <= 0 && g > 0 {
+		if distinct <= 0 && (g > 0 || dictionaries == nil) {
 			continue
 		} else if distinct <= 0 {
-			distinct = probe.distinct(meta, values)
+			distinct = distinctIn(meta, dictionaries[n], values)
 		}
 		if distinct > e.chunkDistinct {
 			e.chunkDistinct, e.chunkValues, e.chunkSpan = distinct, values, span(bounds.min, bounds.max, g)
@@ -136,28 +146,54 @@ func population(distinct, draws float64) float64 {
 	return low
 }
 
-// dictionaryProbe reads the headers of dictionaries, for the writers that put no distinct count in the footer.
-type dictionaryProbe struct {
-	file  storage.File
-	open  storage.Input
-	input input
+// mostRemoteProbes bounds the requests for the headers of one file's dictionaries.
+const mostRemoteProbes = 64
+
+// firstDictionaries returns the headers of the dictionaries in the first row group, for the writers that put no distinct
+// count in the footer. What cannot be read is left out.
+func (f *footer) firstDictionaries(ctx context.Context) map[*node]pageHeader {
+	f.dictionariesOnce.Do(func() {
+		f.dictionaries = map[*node]pageHeader{}
+		if len(f.RowGroups) > 0 {
+			f.readDictionaryHeaders(ctx, &f.RowGroups[0])
+		}
+	})
+	return f.dictionaries
 }
 
-// distinct returns the size of a chunk's dictionary, if that holds all its values, and otherwise their number.
-func (p *dictionaryProbe) distinct(chunk *chunkMetadata, values float64) float64 {
-	if chunk.start() == chunk.DataOffset || values == 0 {
-		return values
-	}
-	if p.open == nil {
-		open, err := p.file.Open()
-		if err != nil {
-			return values
+func (f *footer) readDictionaryHeaders(ctx context.Context, group *rowGroup) {
+	var leaves []*node
+	headers := storage.Part{File: f.file}
+	for _, n := range f.root.children {
+		if !n.hasValues() || len(leaves) == mostRemoteProbes && f.file.Storage.IsRemote() {
+			continue
 		}
-		p.open = open
-		p.input.reset(open, p.file.Size)
+		if chunk := &group.Columns[n.index].Meta; chunk.Statistics.Distinct <= 0 && chunk.start() != chunk.DataOffset {
+			leaves = append(leaves, n)
+			headers.Ranges = append(headers.Ranges, rangeAt(chunk.start(), 0))
+		}
 	}
-	var header pageHeader
-	if _, err := readThrift(&p.input, chunk.start(), &header); err != nil || header.Type != pq.DictionaryPage {
+	if len(leaves) == 0 {
+		return
+	}
+	file, err := headers.Preload(ctx)
+	if err != nil {
+		return
+	}
+	defer func() { _ = file.Close() }()
+	var in input
+	in.reset(file, f.file.Size)
+	for i, n := range leaves {
+		var header pageHeader
+		if _, err := readThrift(&in, headers.Ranges[i].Start, &header); err == nil {
+			f.dictionaries[n] = header
+		}
+	}
+}
+
+// distinctIn returns the size of a chunk's dictionary, if that holds all its values, and otherwise their number.
+func distinctIn(chunk *chunkMetadata, header pageHeader, values float64) float64 {
+	if header.Type != pq.DictionaryPage {
 		return values
 	}
 	entries := max(1, float64(header.Dictionary.Values))
@@ -166,10 +202,4 @@ func (p *dictionaryProbe) distinct(chunk *chunkMetadata, values float64) float64
 		return values // too large for codes alone: the writer gave up on the dictionary
 	}
 	return min(values, entries)
-}
-
-func (p *dictionaryProbe) close() {
-	if p.open != nil {
-		_ = p.open.Close()
-	}
 }

@@ -3,6 +3,7 @@ package text
 import (
 	"bufio"
 	"bytes"
+	"context"
 	"encoding/binary"
 	"io"
 	"math"
@@ -43,12 +44,14 @@ type Head struct {
 	Text []byte
 	// Whole is set if that is all of the document.
 	Whole bool
+	// ctx is for reading more, while the document is being described.
+	ctx context.Context
 }
 
 // Open finds how a file is stored, and reads its head.
-func Open(file storage.File, settings *Settings) (*Document, Head, error) {
+func Open(ctx context.Context, file storage.File, settings *Settings) (*Document, Head, error) {
 	d := &Document{File: file, End: math.MaxInt64, settings: settings, transcoded: settings.Encoding != unicode.UTF8}
-	input, err := file.Open()
+	input, err := file.Open(ctx)
 	if err != nil {
 		return nil, Head{}, err
 	}
@@ -74,7 +77,7 @@ func Open(file storage.File, settings *Settings) (*Document, Head, error) {
 		head = head[:end]
 	}
 	d.rows = float64(max(1, bytes.Count(head, []byte("\n")))) * max(1, size/float64(len(head)+1))
-	return d, Head{head, whole}, nil
+	return d, Head{head, whole, ctx}, nil
 }
 
 // decodeHead also estimates the size of the whole text.
@@ -116,11 +119,11 @@ func (d *Document) reader(input storage.Input, start, end int64) (r io.Reader, d
 }
 
 // lineAt returns the number of the line that holds an offset. It reads up to there, so it is only for errors.
-func (d *Document) lineAt(offset int64) int {
+func (d *Document) lineAt(ctx context.Context, offset int64) int {
 	if offset == 0 {
 		return 1
 	}
-	input, err := d.Open()
+	input, err := d.Open(ctx)
 	if err != nil {
 		return 0
 	}

@@ -51,7 +51,7 @@ func (d *Document) SetEnding(head Head, e *Ending) error {
 		d.ending = e
 		return nil
 	}
-	tail := &Chunk{Doc: d, Data: head.Text[d.Start:], Offset: d.Start}
+	tail := &Chunk{Doc: d, Data: head.Text[d.Start:], Offset: d.Start, ctx: head.ctx}
 	if !head.Whole {
 		if err := d.readTail(tail, e); err != nil {
 			return storage.ReadError(d.Path, err)
@@ -63,7 +63,7 @@ func (d *Document) SetEnding(head Head, e *Ending) error {
 }
 
 func (d *Document) readTail(tail *Chunk, e *Ending) error {
-	input, err := d.Open()
+	input, err := d.Open(tail.ctx)
 	if err != nil {
 		return err
 	}

@@ -3,6 +3,7 @@ package text
 import (
 	"context"
 	"fmt"
+	"runtime"
 	"sync"
 
 	"github.com/flint/flint/format"
@@ -30,28 +31,28 @@ type Format struct {
 	// Remarks says, for the user, what was passed over or kept as text. It is complete once the format is opened.
 	Remarks []string
 
-	documents sync.Map // from a path to its *Document
+	documents sync.Map // from an address to its *Document
 }
 
 // Document returns a file as text.
-func (f *Format) Document(file storage.File) (*Document, error) {
-	if doc, ok := f.documents.Load(file.Path); ok {
+func (f *Format) Document(ctx context.Context, file storage.File) (*Document, error) {
+	if doc, ok := f.documents.Load(file.Address()); ok {
 		return doc.(*Document), nil
 	}
-	doc, head, err := Open(file, f.Settings)
+	doc, head, err := Open(ctx, file, f.Settings)
 	if err == nil {
 		err = f.Describe(doc, head)
 	}
 	if err != nil {
 		return nil, err
 	}
-	f.documents.Store(file.Path, doc)
+	f.documents.Store(file.Address(), doc)
 	return doc, nil
 }
 
 // Documents returns the files as text, and adds their remarks to the format's.
 func (f *Format) Documents(ctx context.Context, all []storage.File) ([]*Document, error) {
-	docs, err := parallel.Map(ctx, all, f.Document)
+	docs, err := storage.MapFiles(ctx, all, func(file storage.File) (*Document, error) { return f.Document(ctx, file) })
 	for _, doc := range docs {
 		f.Remarks = append(f.Remarks, doc.remarks...)
 	}
@@ -71,12 +72,12 @@ func (f *Format) RemarkOn(all []storage.File, column, remark string) {
 }
 
 // Statistics estimates the rows from the length of the first file's first lines.
-func (f *Format) Statistics(all []storage.File, _ types.Schema) format.Statistics {
+func (f *Format) Statistics(ctx context.Context, all []storage.File, _ types.Schema) format.Statistics {
 	var size float64
 	for _, file := range all {
 		size += float64(file.Size)
 	}
-	doc, err := f.Document(all[0])
+	doc, err := f.Document(ctx, all[0])
 	if err != nil || doc.Size == 0 { // the scan will report it
 		return format.Statistics{Rows: size / 100}
 	}
@@ -84,8 +85,8 @@ func (f *Format) Statistics(all []storage.File, _ types.Schema) format.Statistic
 }
 
 // Splits cuts a file that is plain UTF-8 into pieces. Any other file is one split.
-func (f *Format) Splits(_ context.Context, file storage.File, _ *format.Scan) ([]format.Split, error) {
-	doc, err := f.Document(file)
+func (f *Format) Splits(ctx context.Context, file storage.File, _ *format.Scan) ([]format.Split, error) {
+	doc, err := f.Document(ctx, file)
 	if err != nil {
 		return nil, err
 	}
@@ -95,6 +96,9 @@ func (f *Format) Splits(_ context.Context, file storage.File, _ *format.Scan) ([
 	}
 	return splits, nil
 }
+
+// remoteSurveyors is how many splits are surveyed at once if each mostly waits. Each takes a chunk of memory.
+const remoteSurveyors = 16
 
 // Survey shows the chunks of the files, or a sample of them, to surveyors: one for each split, on all cores. It
 // returns them in the order of the files. A surveyor has to use up each chunk.
@@ -112,7 +116,11 @@ func Survey[S Parser](ctx context.Context, f *Format, all []storage.File, newSur
 		splits = append(splits, sample(doc, share)...)
 	}
 	var streams sync.Pool
-	return parallel.Map(ctx, splits, func(split split) (S, error) {
+	goroutines := runtime.GOMAXPROCS(0)
+	if len(all) > 0 && all[0].Storage.IsRemote() {
+		goroutines = max(goroutines, remoteSurveyors)
+	}
+	return parallel.MapOn(ctx, goroutines, splits, func(split split) (S, error) {
 		s, ok := streams.Get().(*stream)
 		if !ok {
 			s = &stream{}

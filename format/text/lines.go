@@ -2,6 +2,7 @@ package text
 
 import (
 	"bufio"
+	"context"
 	"errors"
 	"math"
 
@@ -12,14 +13,14 @@ import (
 
 // ReadLines passes to yield, as a loan and without its terminator, each line that starts from one offset of a file up
 // to another. A file that is compressed, or in UTF-16, has all its lines at offset 0.
-func ReadLines(file storage.File, from, to int64, yield func(line []byte) error) error {
-	d, _, err := Open(file, &Settings{Encoding: unicode.UTF8})
+func ReadLines(ctx context.Context, file storage.File, from, to int64, yield func(line []byte) error) error {
+	d, _, err := Open(ctx, file, &Settings{Encoding: unicode.UTF8})
 	if err != nil || from > 0 && !d.isSeekable() {
 		return err
 	} else if !d.isSeekable() {
 		to = math.MaxInt64
 	}
-	input, err := file.Open()
+	input, err := file.Open(ctx)
 	if err != nil {
 		return err
 	}
@@ -53,7 +54,7 @@ func ReadLines(file storage.File, from, to int64, yield func(line []byte) error)
 		}
 	}
 	if errors.Is(lines.Err(), bufio.ErrTooLong) {
-		return d.recordTooLong(next)
+		return d.recordTooLong(ctx, next)
 	}
 	return storage.ReadError(file.Path, explainTruncation(lines.Err()))
 }

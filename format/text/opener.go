@@ -8,7 +8,6 @@ import (
 
 	"github.com/flint/flint/format"
 	"github.com/flint/flint/internal/conf"
-	"github.com/flint/flint/internal/parallel"
 	"github.com/flint/flint/storage"
 	"github.com/flint/flint/types"
 )
@@ -51,9 +50,9 @@ func (o *opener) Open(ctx context.Context, r format.Request) (format.Opened, err
 
 // soundFiles returns the files that can be read, and an error for one that can neither be read nor skipped.
 func soundFiles(ctx context.Context, all []storage.File, skip *format.Skipper) ([]storage.File, error) {
-	sound, err := parallel.Map(ctx, all, func(file storage.File) (storage.File, error) {
+	sound, err := storage.MapFiles(ctx, all, func(file storage.File) (storage.File, error) {
 		// This reads all of a file that is compressed. One that is not has nothing to find damaged.
-		if err := ReadLines(file, 0, 1, func([]byte) error { return ctx.Err() }); err != nil {
+		if err := ReadLines(ctx, file, 0, 1, func([]byte) error { return ctx.Err() }); err != nil {
 			return storage.File{}, skip.Filter(file, err)
 		}
 		return file, nil

@@ -15,6 +15,24 @@ type split struct {
 
 func (s split) Bytes() int64 { return max(1, s.doc.Size/int64(s.count)) }
 
+// boundarySlack is how far from its multiple of the split size a boundary is expected to lie, at most.
+const boundarySlack = 32 << 10
+
+// Part implements format.Remote.
+func (s split) Part() storage.Part {
+	if !s.doc.Storage.IsRemote() {
+		return storage.Part{}
+	}
+	wanted := storage.Range{End: s.doc.Size}
+	if s.index > 0 {
+		wanted.Start = max(0, s.nominal(s.index)-boundarySlack)
+	}
+	if s.index+1 < s.count {
+		wanted.End = s.nominal(s.index+1) + boundarySlack
+	}
+	return storage.Part{File: s.doc.File, Ranges: []storage.Range{wanted}}
+}
+
 // boundaries finds, for each multiple of the split size, the end of a record near it. With lines for records, any
 // boundary can be found alone. Otherwise each follows from the one before, by a scan that is far quicker than parsing.
 type boundaries struct {
@@ -47,7 +65,7 @@ func (b *boundaries) at(ctx context.Context, input storage.Input, i int) (int64,
 	case i == b.count:
 		return b.doc.End, nil
 	case b.doc.Cut == nil:
-		return b.nextLineEnd(input, b.nominal(i))
+		return b.nextLineEnd(ctx, input, b.nominal(i))
 	}
 	b.mu.Lock()
 	defer b.mu.Unlock()
@@ -64,11 +82,11 @@ func (b *boundaries) at(ctx context.Context, input storage.Input, i int) (int64,
 	return b.known[i], nil
 }
 
-func (b *boundaries) nextLineEnd(input storage.Input, from int64) (int64, error) {
+func (b *boundaries) nextLineEnd(ctx context.Context, input storage.Input, from int64) (int64, error) {
 	window, size := make([]byte, 4096), min(b.doc.End, b.doc.Size-b.doc.mark)
 	for at := from; at < size; at += int64(len(window)) {
 		if window = window[:min(int64(len(window)), size-at)]; at-from > maxRecord {
-			return 0, b.doc.recordTooLong(from)
+			return 0, b.doc.recordTooLong(ctx, from)
 		} else if n, err := input.ReadAt(window, b.doc.mark+at); n < len(window) {
 			return 0, err
 		} else if end := LineEnd(window, 0); end < len(window) {
@@ -92,7 +110,7 @@ func (b *boundaries) lastRecordEnd(ctx context.Context, input storage.Input, at,
 		if at+int64(len(window)) == limit {
 			return at + cut, nil
 		} else if at += cut; cut == 0 && size >= maxRecord {
-			return 0, b.doc.recordTooLong(at)
+			return 0, b.doc.recordTooLong(ctx, at)
 		} else if cut == 0 {
 			size *= 2
 		}

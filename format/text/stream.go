@@ -1,6 +1,7 @@
 package text
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -42,6 +43,8 @@ type Chunk struct {
 	Offset int64
 	// Last is set if the split ends with it.
 	Last bool
+	// ctx is for reading the document again, to find the line of an error. It is nil in the head, which is quick to read.
+	ctx context.Context
 }
 
 // Errorf returns an error that names the file, and the line that holds a position in the chunk.
@@ -57,22 +60,22 @@ func (c *Chunk) Remark(at int, format string, args ...any) {
 func (c *Chunk) place(at int) string {
 	var lines lineCounter
 	_, _ = lines.Write(c.Data[:min(at, len(c.Data))])
-	if lines.ends > 0 && c.Data[0] == '\n' && c.Doc.lineAt(c.Offset+1) == c.Doc.lineAt(c.Offset) {
+	ctx := cmp.Or(c.ctx, context.Background())
+	if lines.ends > 0 && c.Data[0] == '\n' && c.Doc.lineAt(ctx, c.Offset+1) == c.Doc.lineAt(ctx, c.Offset) {
 		lines.ends-- // the chunk starts in the middle of a CRLF
 	}
-	return fmt.Sprintf("%s, line %d", c.Doc.Path, c.Doc.lineAt(c.Offset)+lines.ends)
+	return fmt.Sprintf("%s, line %d", c.Doc.Path, c.Doc.lineAt(ctx, c.Offset)+lines.ends)
 }
 
-func (d *Document) recordTooLong(offset int64) error {
+func (d *Document) recordTooLong(ctx context.Context, offset int64) error {
 	return ErrLimit.Errorf("%s, line %d: a record is longer than %s, or a quote in it is never closed",
-		d.Path, d.lineAt(offset), memory.FormatBytes(maxRecord))
+		d.Path, d.lineAt(ctx, offset), memory.FormatBytes(maxRecord))
 }
 
 // stream reads a split chunk by chunk.
 type stream struct {
 	Chunk
 	arena  *memory.Arena
-	ctx    context.Context
 	input  storage.Input
 	reader io.Reader
 	done   func()
@@ -84,10 +87,12 @@ type stream struct {
 func (s *stream) open(ctx context.Context, split split) (err error) {
 	s.close()
 	doc := split.doc
-	if s.input, err = doc.Open(); err != nil {
+	if s.input, err = doc.Open(ctx); err != nil {
 		return err
 	}
-	s.Chunk, s.ctx, s.buffer, s.taken = Chunk{Doc: doc}, ctx, s.buffer[:0], 0
+	s.Chunk = Chunk{Doc: doc, ctx: ctx}
+	s.buffer = s.buffer[:0]
+	s.taken = 0
 	if s.cut = doc.Cut; s.cut == nil {
 		s.cut = CutLines
 	}
@@ -128,7 +133,7 @@ func (s *stream) next() error {
 	}
 	for s.taken = 0; s.taken == 0 && !s.Last; size *= 2 {
 		if size > maxRecord {
-			return s.Doc.recordTooLong(s.Offset)
+			return s.Doc.recordTooLong(s.ctx, s.Offset)
 		} else if err := s.fill(size); err != nil {
 			return s.describe(err)
 		}

@@ -21,6 +21,8 @@ type Operator struct {
 	SpilledBytes atomic.Int64
 	// LocalBytes and RemoteBytes are what it read of other stages on a cluster, without the network and over it.
 	LocalBytes, RemoteBytes atomic.Int64
+	// Store is what a scan has asked of stores.
+	Store Traffic
 
 	mu         sync.Mutex
 	partitions []time.Duration
@@ -76,3 +78,21 @@ type Progress struct {
 	RowsScanned  atomic.Int64
 	SpilledBytes atomic.Int64
 }
+
+// Traffic counts the work of reaching stores. It is safe for concurrent use.
+type Traffic struct {
+	// Requests counts repeated ones too, and Bytes is what was read of files.
+	Requests, Bytes atomic.Int64
+	// WaitNanos is the time for which tasks stood waiting for those bytes.
+	WaitNanos atomic.Int64
+}
+
+// Take moves the counts of another here.
+func (t *Traffic) Take(other *Traffic) {
+	t.Requests.Add(other.Requests.Swap(0))
+	t.Bytes.Add(other.Bytes.Swap(0))
+	t.WaitNanos.Add(other.WaitNanos.Swap(0))
+}
+
+// Waited counts the time since a wait began.
+func (t *Traffic) Waited(since time.Time) { t.WaitNanos.Add(int64(time.Since(since))) }

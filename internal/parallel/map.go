@@ -54,9 +54,14 @@ func Each(ctx context.Context, n, goroutines int, f func(ctx context.Context, i 
 
 // Map calls f for each item, on all cores. If some fail, it returns the error of the first of them.
 func Map[In, Out any](ctx context.Context, items []In, f func(In) (Out, error)) ([]Out, error) {
+	return MapOn(ctx, runtime.GOMAXPROCS(0), items, f)
+}
+
+// MapOn is Map on up to so many goroutines.
+func MapOn[In, Out any](ctx context.Context, goroutines int, items []In, f func(In) (Out, error)) ([]Out, error) {
 	results := make([]Out, len(items))
 	failures := make([]error, len(items))
-	err := Each(ctx, len(items), runtime.GOMAXPROCS(0), func(_ context.Context, i int) error {
+	err := Each(ctx, len(items), goroutines, func(_ context.Context, i int) error {
 		results[i], failures[i] = f(items[i])
 		return failures[i]
 	})

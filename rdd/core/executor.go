@@ -9,6 +9,7 @@ import (
 	"github.com/flint/flint/internal/parallel"
 	"github.com/flint/flint/rdd/core/blocks"
 	"github.com/flint/flint/rdd/core/dag"
+	"github.com/flint/flint/storage"
 )
 
 // Executor runs attempts on the cores of one process, which may be the driver's. It is safe for concurrent use.
@@ -17,6 +18,8 @@ type Executor struct {
 	Budget *memory.Budget
 	Store  *blocks.Store
 	Fetch  Fetch
+	// Stores is where the paths of files lead.
+	Stores *storage.Stores
 	// The next two are set only on a cluster.
 	// Copy is Fetch for what every task reads whole. It brings that to the process only once, and reports if it did now.
 	Copy func(context.Context, *dag.Output, blocks.Selection) (_ blocks.Reader, fetched bool, _ error)

@@ -7,6 +7,7 @@ import (
 	"github.com/flint/flint/internal/calendar"
 	"github.com/flint/flint/internal/kernel"
 	"github.com/flint/flint/internal/memory"
+	"github.com/flint/flint/storage"
 	"github.com/flint/flint/storage/commit"
 	"github.com/flint/flint/types"
 )
@@ -37,15 +38,18 @@ type File struct {
 	rows, bytes       int64
 }
 
-// Delegate is for a job that writes a folder.
+// CanDelegate reports whether the job writes several files to a disk.
+func (j *Job) CanDelegate() bool { return j.File == "" && j.Folder.Storage.IsLocal() }
+
+// Delegate is for a job that can.
 func (j *Job) Delegate() *Delegation {
-	return &Delegation{j.Folder, j.Stage.Name(), j.Data, j.Partitions, j.Recipe, j.MaxRecords}
+	return &Delegation{j.Folder.Path, j.LocalStage().Name(), j.Data, j.Partitions, j.Recipe, j.MaxRecords}
 }
 
 // Begin starts a share of the job, in a process with so many cores. The caller must call Leave, and not Close.
 func (d *Delegation) Begin(env *kernel.Env, budget *memory.Budget, cores int) (_ *Job, err error) {
 	spec := Spec{
-		Folder: d.folder, Data: d.data, Partitions: d.partitions, MaxRecords: d.maxRecords, Zone: env.Zone,
+		Folder: Local(d.folder), Data: d.data, Partitions: d.partitions, MaxRecords: d.maxRecords, Zone: env.Zone,
 		Budget: budget, BufferBytes: BufferBytes(budget, cores),
 	}
 	if d.recipe.Zone != "" {
@@ -60,7 +64,7 @@ func (d *Delegation) Begin(env *kernel.Env, budget *memory.Budget, cores int) (_
 	if err != nil {
 		return nil, ErrUnreachable.Errorf("an executor cannot write to %s: %w", d.folder, err)
 	}
-	return newJob(spec, stage), nil
+	return newJob(spec, storage.LocalStage{Stage: stage}), nil
 }
 
 // HandOver completes the files of a share, and returns them in order.
@@ -73,7 +77,7 @@ func (j *Job) HandOver(ctx context.Context) (files []File, _ error) {
 			files = append(files, File{path, f.staged, f.rows, f.bytes})
 		}
 	}
-	return files, commit.WriteError(j.Stage.Sync())
+	return files, commit.WriteError(j.LocalStage().Sync())
 }
 
 // Leave frees the memory of a share.

@@ -12,6 +12,7 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/flint/flint/storage"
 	"github.com/flint/flint/storage/commit"
 )
 
@@ -26,8 +27,23 @@ type Destination struct {
 	IsStream bool
 }
 
-// FindDestination follows the links of an absolute path, even to a file that does not exist.
-func FindDestination(path string) (Destination, error) {
+// FindDestination returns where an absolute path leads, if the storage allows that.
+func FindDestination(in *storage.Storage, path string) (Destination, error) {
+	if !in.IsLocal() {
+		if storage.Dir(path) == path {
+			return Destination{}, commit.ErrWrite.Errorf("%s is a bucket, where a file is needed", path)
+		}
+		return Destination{Path: path}, nil
+	}
+	to, err := followLinks(path)
+	if err != nil {
+		return to, err
+	}
+	return to, in.Allow(to.Path)
+}
+
+// followLinks goes on even to a file that does not exist.
+func followLinks(path string) (Destination, error) {
 	for range maxLinks {
 		folder, name := filepath.Split(path)
 		folder, err := filepath.EvalSymlinks(folder)
@@ -70,7 +86,7 @@ func (j *Job) Send(ctx context.Context, stream string) error {
 	if err != nil {
 		return err
 	}
-	in, err := os.Open(j.Stage.Path(moves[0].From))
+	in, err := os.Open(j.LocalStage().Path(moves[0].From))
 	if err != nil {
 		return commit.WriteError(err)
 	}

@@ -1,9 +1,7 @@
 package write
 
 import (
-	"errors"
-	"io/fs"
-	"os"
+	"context"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -15,31 +13,18 @@ import (
 	"github.com/flint/flint/types"
 )
 
-// Contents returns all that is inside a part of a folder, other than what is Flint's own: the files, and the folders
-// from the deepest up. Paths are relative to the folder. Links are not followed.
-func Contents(dir, part string) (plain, folders []string, err error) {
-	entries, err := os.ReadDir(filepath.Join(dir, part))
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, nil, nil
-	}
-	for _, entry := range entries {
-		if commit.IsReserved(entry.Name()) {
-			continue
-		}
-		path := filepath.Join(part, entry.Name())
-		if !entry.IsDir() {
-			plain = append(plain, path)
-			continue
-		}
-		innerPlain, innerFolders, err := Contents(dir, path)
-		if err != nil {
-			return nil, nil, err
-		}
-		plain = append(plain, innerPlain...)
-		folders = append(folders, innerFolders...)
-		folders = append(folders, path)
-	}
-	return plain, folders, err
+// Folder is a place to write to.
+type Folder struct {
+	Storage *storage.Storage
+	Path    string
+}
+
+// Local returns a folder on a disk, which no fence keeps anyone from.
+func Local(path string) Folder { return Folder{storage.Local, path} }
+
+// Contents is that of the storage.
+func (f Folder) Contents(ctx context.Context, part string) (plain, folders []string, err error) {
+	return f.Storage.Contents(ctx, f.Path, part)
 }
 
 // Partition is the folder of one partition.
@@ -55,8 +40,8 @@ func (p Partition) Matches(folders []string) bool {
 }
 
 // Partitions returns the partitions that a folder has, even those with no files.
-func Partitions(env *kernel.Env, dir string, columns types.Schema) ([]Partition, error) {
-	_, folders, err := Contents(dir, "")
+func Partitions(ctx context.Context, env *kernel.Env, dir Folder, columns types.Schema) ([]Partition, error) {
+	_, folders, err := dir.Contents(ctx, "")
 	if err != nil {
 		return nil, err
 	}
@@ -81,9 +66,12 @@ func Partitions(env *kernel.Env, dir string, columns types.Schema) ([]Partition,
 
 // Clear adds to a change the removal of what is inside a part of a folder. Unless the part is to be kept, it goes
 // too if it is left empty, with any parents that that leaves empty.
-func Clear(change *commit.Change, dir, part string, keep bool) error {
-	plain, folders, err := Contents(dir, part)
+func Clear(ctx context.Context, change *commit.Change, dir Folder, part string, keep bool) error {
+	plain, folders, err := dir.Contents(ctx, part)
 	change.Remove = append(change.Remove, plain...)
+	if !dir.Storage.IsLocal() { // where a folder goes with its last file
+		return err
+	}
 	change.Remove = append(change.Remove, folders...)
 	if keep {
 		return err

@@ -3,10 +3,9 @@ package write
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
+	"io"
 	"maps"
-	"os"
 	"path/filepath"
 	"slices"
 	"sync"
@@ -16,6 +15,7 @@ import (
 	"github.com/flint/flint/internal/memory"
 	"github.com/flint/flint/internal/parallel"
 	"github.com/flint/flint/internal/vector"
+	"github.com/flint/flint/storage"
 	"github.com/flint/flint/storage/commit"
 	"github.com/flint/flint/types"
 )
@@ -25,7 +25,9 @@ const fileBytes = 512 << 20
 
 // Spec describes a write.
 type Spec struct {
-	Folder string
+	Folder Folder
+	// TempDir is where bytes wait on their way to a store.
+	TempDir string
 	// File, if set, is the name of the one file to write there.
 	File string
 	// ReplacesFile is set if the File is written whatever is in the folder, which then need not be locked against readers.
@@ -52,7 +54,7 @@ type Result struct{ Rows, Files, Bytes int64 }
 // Job is a write that has not been committed.
 type Job struct {
 	Spec
-	Stage *commit.Stage
+	Stage storage.Stage
 	// Result is set by Commit or Send.
 	Result Result
 
@@ -66,22 +68,27 @@ type Job struct {
 
 // Begin starts a write. The caller must call Close.
 func Begin(ctx context.Context, spec Spec) (*Job, error) {
-	begin := commit.Begin
+	intent := storage.AddFiles
 	if spec.ReplacesFile {
-		begin = commit.BeginFile
+		intent = storage.ReplaceFile
+	} else if spec.File != "" {
+		intent = storage.CreateFiles
 	}
-	stage, err := begin(ctx, spec.Folder)
+	stage, err := spec.Folder.Storage.Begin(ctx, spec.Folder.Path, intent, spec.TempDir)
 	if err != nil {
 		return nil, err
 	}
 	return newJob(spec, stage), nil
 }
 
-func newJob(spec Spec, stage *commit.Stage) *Job {
+func newJob(spec Spec, stage storage.Stage) *Job {
 	j := &Job{Spec: spec, Stage: stage, folders: map[string]*partitionFiles{}, arena: spec.Budget.NewArena("a write")}
 	j.rest = newBatch(j.arena, spec.Data)
 	return j
 }
+
+// LocalStage is for a job whose folder is on a disk.
+func (j *Job) LocalStage() *commit.Stage { return j.Stage.(storage.LocalStage).Stage }
 
 // BufferBytes returns what each task may gather, in a process with so many cores.
 func BufferBytes(budget *memory.Budget, cores int) int64 {
@@ -127,8 +134,14 @@ func (j *Job) current(f *partitionFiles) (*file, error) {
 			return nil, err
 		}
 	}
-	f.files = append(f.files, &file{staged: j.Stage.NewName(), assembler: j.Encoding.NewFile()})
+	f.files = append(f.files, &file{staged: j.Stage.NewFile(j.pathOf(f.path, len(f.files))), assembler: j.Encoding.NewFile()})
 	return f.files[len(f.files)-1], nil
+}
+
+// pathOf returns where the file at a position in a partition belongs.
+func (j *Job) pathOf(partition string, position int) string {
+	name := cmp.Or(j.File, fmt.Sprintf("part-%s-%05d%s", j.Stage.ID(), position, j.Encoding.Extension()))
+	return filepath.Join(partition, name)
 }
 
 func (j *Job) isFull(f *file) bool {
@@ -138,20 +151,11 @@ func (j *Job) isFull(f *file) bool {
 	return f.bytes >= fileBytes || j.MaxRecords > 0 && f.rows >= int64(j.MaxRecords)
 }
 
-// extend opens a file only while it writes, so any number of partitions can be under way.
-func (j *Job) extend(f *file, write func(*os.File) error) error {
-	size, err := j.Stage.Append(f.staged, write)
-	if err != nil {
-		return err
-	}
-	f.bytes = size
-	return nil
-}
-
-func (j *Job) finish(f *file) error {
+func (j *Job) finish(f *file) (err error) {
 	assembler := f.assembler
 	f.assembler = nil
-	return j.extend(f, func(out *os.File) error { return errors.Join(assembler.Finish(out), out.Sync()) })
+	f.bytes, err = j.Stage.Finish(f.staged, assembler.Finish)
+	return err
 }
 
 // add adds rows to a folder's files. The piece, if there is one, is those rows already encoded.
@@ -176,7 +180,9 @@ func (j *Job) add(to *partitionFiles, encoder format.Encoder, rows *vector.Batch
 			}
 		}
 		f.rows += int64(n)
-		if err := j.extend(f, func(out *os.File) error { return f.assembler.Append(out, piece) }); err != nil {
+		// A stage opens a file only while it writes, so any number of partitions can be under way.
+		f.bytes, err = j.Stage.Append(f.staged, func(out io.Writer) error { return f.assembler.Append(out, piece) })
+		if err != nil {
 			return err
 		}
 		from += n
@@ -212,8 +218,7 @@ func (j *Job) finishFiles(ctx context.Context) (moves []commit.Move, _ error) {
 	}
 	for _, path := range slices.Sorted(maps.Keys(j.folders)) {
 		for i, f := range j.folders[path].files {
-			name := cmp.Or(j.File, fmt.Sprintf("part-%s-%05d%s", j.Stage.ID, i, j.Encoding.Extension()))
-			moves = append(moves, commit.Move{From: f.staged, To: filepath.Join(path, name)})
+			moves = append(moves, commit.Move{From: f.staged, To: j.pathOf(path, i)})
 			j.Result.Rows += f.rows
 			j.Result.Files++
 			j.Result.Bytes += f.bytes

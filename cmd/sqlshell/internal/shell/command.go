@@ -22,7 +22,7 @@ import (
 
 // flags is the command line.
 type flags struct {
-	commands, files, settings                       []string
+	commands, files, settings, allowedPaths         []string
 	format, warehouse, memoryLimit, tempDir, master string
 	dialect, profile, remote                        string
 	keepGoing                                       bool
@@ -59,9 +59,10 @@ func Main() int {
 	set.StringVar(&f.format, "format", "table", "write results in this `FORMAT`: "+strings.Join(render.Formats, ", "))
 	set.BoolVar(&f.keepGoing, "keep-going", false, "go on after a statement fails")
 	set.StringArrayVar(&f.settings, "conf", nil, "set a configuration `KEY=VALUE`")
-	set.StringVar(&f.warehouse, "warehouse", "flint-warehouse", "keep tables in this `DIR`, which is made at the first write")
+	set.StringVar(&f.warehouse, "warehouse", "", "keep tables in this `DIR`, which is made at the first write (default flint-warehouse)")
 	set.StringVar(&f.memoryLimit, "memory-limit", "", "keep queries within this `SIZE`, such as 512MiB (default 60% of memory)")
 	set.StringVar(&f.tempDir, "temp-dir", "", "spill to this `DIR` (default the system's)")
+	set.StringArrayVar(&f.allowedPaths, "allow-path", nil, "let statements reach only this folder or URL `PREFIX`, and others so given")
 	set.StringVar(&f.dialect, "dialect", "spark", "read queries in this `DIALECT`: spark or mysql")
 	set.StringVar(&f.master, "master", "", "run on this `MASTER`: local[N] cores (default all), local-cluster[E,C] or flint://HOST:PORT")
 	set.StringVar(&f.remote, "remote", "", "run on the Apache Spark at this `ADDRESS`: sc://HOST:PORT")
@@ -96,6 +97,12 @@ var localMaster = regexp.MustCompile(`^local(?:\[(\d{1,5}|\*)\])?$`)
 
 func (f *flags) options() ([]flint.Option, error) {
 	options := []flint.Option{flint.Warehouse(f.warehouse), flint.TempDir(f.tempDir)}
+	for _, store := range stores() {
+		options = append(options, flint.Store(store))
+	}
+	for _, prefix := range f.allowedPaths {
+		options = append(options, flint.AllowPath(prefix))
+	}
 	for _, setting := range f.settings {
 		key, value, ok := strings.Cut(setting, "=")
 		if !ok {

@@ -1,0 +1,143 @@
+package folder
+
+import (
+	"context"
+	"slices"
+
+	"github.com/flint/flint/format"
+	"github.com/flint/flint/internal/parallel"
+	"github.com/flint/flint/internal/vector"
+	"github.com/flint/flint/storage"
+	"github.com/flint/flint/types"
+)
+
+// fileSplit is a format's split, with the position of its file in a source that has listed it.
+type fileSplit struct {
+	format.Split
+	source *Source
+	file   int
+}
+
+// Divide implements format.Divisible.
+func (s fileSplit) Divide(n int) []format.Split {
+	parts := format.Divide(s.Split, n)
+	for i, part := range parts {
+		parts[i] = fileSplit{part, s.source, s.file}
+	}
+	return parts
+}
+
+// Bounds implements format.Bounded.
+func (s fileSplit) Bounds(column types.Field) format.Bounds {
+	return format.BoundsOf(s.Split, column)
+}
+
+// Part implements format.Remote.
+func (s fileSplit) Part() storage.Part { return format.PartOf(s.Split) }
+
+// Splits prunes partitions before it lists them or opens any file, and stops at those that have the scan's Limit.
+func (s *Source) Splits(ctx context.Context, scan *format.Scan) ([]format.Split, error) {
+	storage.TrafficOf(ctx).Take(s.opening)
+	if s.rest == nil {
+		return s.splitsOfListed(ctx, scan)
+	}
+	entries, err := s.wantedEntries(scan)
+	if err != nil {
+		return nil, err
+	}
+	return splitsUpTo(s.limitOf(scan), entries, func(some []storage.File) ([]format.Split, error) {
+		listed, err := s.over(ctx, some)
+		if err != nil {
+			return nil, err
+		}
+		return listed.splitsOfListed(ctx, scan)
+	})
+}
+
+func (s *Source) splitsOfListed(ctx context.Context, scan *format.Scan) ([]format.Split, error) {
+	wanted, err := s.wantedPartitions(s.values, scan)
+	if err != nil {
+		return nil, err
+	}
+	var kept []int
+	for i := range s.Files {
+		if wanted[s.partitionOf[i]] {
+			kept = append(kept, i)
+		}
+	}
+	inner := s.innerScan(scan)
+	splitFile := func(file int) ([]format.Split, error) {
+		splits, err := s.Decoding.Splits(ctx, s.Files[file], inner)
+		if err != nil {
+			return nil, s.Skip.Filter(s.Files[file], err)
+		}
+		for i, split := range splits {
+			splits[i] = fileSplit{split, s, file}
+		}
+		return splits, nil
+	}
+	return splitsUpTo(s.limitOf(scan), kept, func(some []int) ([]format.Split, error) {
+		perFile, err := parallel.MapOn(ctx, storage.ReadersFor(s.Files), some, splitFile)
+		return slices.Concat(perFile...), err
+	})
+}
+
+// limitOf returns 0 if the rows that a split counts may not all come, or if there is little to save.
+func (s *Source) limitOf(scan *format.Scan) int64 {
+	if s.Skip != nil || len(s.Files) == 0 || !s.Files[0].Storage.IsRemote() {
+		return 0
+	}
+	return scan.Limit
+}
+
+// splitsUpTo returns the splits of some items. Given a limit, it takes ever more items at a time, until it is sure to
+// have so many rows.
+func splitsUpTo[T any](limit int64, items []T, splitsOf func([]T) ([]format.Split, error)) ([]format.Split, error) {
+	if limit == 0 {
+		return splitsOf(items)
+	}
+	var all []format.Split
+	for step := 1; len(items) > 0; step *= 4 {
+		step = min(step, len(items))
+		splits, err := splitsOf(items[:step])
+		if err != nil {
+			return nil, err
+		}
+		items = items[step:]
+		for _, split := range splits {
+			all = append(all, split)
+			if counted, ok := split.(fileSplit).Split.(format.Counted); ok {
+				limit -= counted.Rows()
+			}
+			if limit <= 0 {
+				return all, nil
+			}
+		}
+	}
+	return all, nil
+}
+
+// wantedPartitions marks those of some partitions that may have wanted rows. Their values may lack the last columns.
+func (s *Source) wantedPartitions(partitions *vector.Batch, scan *format.Scan) (_ []bool, err error) {
+	known := s.Partitions[:len(partitions.Columns)]
+	rows := vector.Sequence(partitions.Len)
+	if scan.KeepPartitions != nil && len(known) > 0 && len(rows) > 0 {
+		rows, err = scan.KeepPartitions(partitions)
+		if err != nil {
+			return nil, err
+		}
+	}
+	wanted := make([]bool, partitions.Len)
+	for _, row := range rows {
+		wanted[row] = !slices.ContainsFunc(scan.Predicates, func(p format.Predicate) bool {
+			at := known.Index(p.Column)
+			if at < 0 {
+				return false
+			}
+			values := partitions.Columns[at]
+			null := values.IsNull(int(row))
+			return !p.MayHold(format.Bounds{Min: values, Max: values, At: int(row), NoNulls: !null, NoValues: null})
+		})
+	}
+	return wanted, nil
+}
