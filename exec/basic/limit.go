@@ -18,7 +18,10 @@ func init() {
 
 // compileCollectLimit leaves the limit to the reader of the result.
 func compileCollectLimit(c *operator.Compiler, n *physical.CollectLimit, needed logical.ColumnSet) operator.Producer {
-	return c.Input(n, needed)
+	if n.Count == logical.NoLimit {
+		return c.Input(n, needed)
+	}
+	return limitedInput(c, n, physical.Reach(&n.Limit), needed)
 }
 
 // compileLimit applies a limit to each partition, of which there should be one.
@@ -63,7 +66,7 @@ func (o *limitOperator) Next() (*vector.Batch, error) {
 
 // compileLocalLimit limits each partition, and skips one when those before it have given enough.
 func compileLocalLimit(c *operator.Compiler, n *physical.LocalLimit, needed logical.ColumnSet) operator.Producer {
-	input := limitedInput(c, n, needed)
+	input := limitedInput(c, n, n.Count, needed)
 	ofStage := &givenSoFar{}
 	return input.Over(input.Columns, func(t *operator.Task) operator.Operator {
 		limited := limitOperator{input: input.Create(t), count: n.Count, out: t.NewBatch(input.Columns)}
@@ -75,17 +78,17 @@ func compileLocalLimit(c *operator.Compiler, n *physical.LocalLimit, needed logi
 	})
 }
 
-// limitedInput tells the scans below a limit that they may not be read to their ends.
-func limitedInput(c *operator.Compiler, n *physical.LocalLimit, needed logical.ColumnSet) operator.Producer {
+// limitedInput compiles the input of a node that takes only so many rows, and tells the scans in it so.
+func limitedInput(c *operator.Compiler, n logical.Plan, rows int64, needed logical.ColumnSet) operator.Producer {
 	defer func(before bool) { c.MayStop = before }(c.MayStop)
 	c.MayStop = true
-	below := n.Input
+	below := logical.Inputs(n)[0]
 	for project, ok := below.(*physical.Project); ok; project, ok = below.(*physical.Project) {
 		below = project.Input
 	}
 	if scan, ok := below.(*physical.Scan); ok && len(scan.Conditions)+len(scan.RuntimeFilters) == 0 {
 		c.LimitedScan = scan
-		c.Limit = n.Count
+		c.Limit = rows
 	}
 	return c.Input(n, needed)
 }
