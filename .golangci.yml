@@ -1,4 +1,6 @@
 version: "2"
+run:
+  build-tags: [servers] # the tests that .ci/stores runs
 linters:
   default: standard
   disable: [govet] # .ci/run has go vet do that
@@ -34,6 +36,24 @@ linters:
           deny:
             - {pkg: google.golang.org/grpc, desc: only the packages that need gRPC may link it}
             - {pkg: github.com/pingcap, desc: only the MySQL dialect may link TiDB}
+        aws-sdk:
+          files: ["$all", "!${config-path}/storage/s3/**"]
+          deny: [{pkg: github.com/aws, desc: only the store for S3 may link its SDK}]
+        azure-sdk:
+          files: ["$all", "!${config-path}/storage/azure/**"]
+          deny: [{pkg: github.com/Azure, desc: only the store for Azure may link its SDK}]
+        google-sdk:
+          files: ["$all", "!${config-path}/storage/gcs/**"]
+          deny:
+            - {pkg: golang.org/x/oauth2/google, desc: only the store for Google may link its credentials}
+            - {pkg: cloud.google.com, desc: "it is heavy, and the store for Google speaks plain HTTP"}
+        network-stores:
+          files: ["!$test", "!${config-path}/{cmd,e2e,examples,bench}/**"]
+          deny:
+            - {pkg: github.com/flint/flint/storage/s3, desc: a program chooses its stores}
+            - {pkg: github.com/flint/flint/storage/azure, desc: a program chooses its stores}
+            - {pkg: github.com/flint/flint/storage/gcs, desc: a program chooses its stores}
+            - {pkg: github.com/flint/flint/storage/web, desc: a program chooses its stores}
 
         # The order of the folders, from the ground up. Each rule names a folder, and keeps it from those that come before
         # it, so a new folder gets a rule and a place in each later one. A test may use any folder to set itself up.

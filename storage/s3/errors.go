@@ -59,8 +59,14 @@ func regionOf(err error) string {
 
 // explain names the error of a request that was signed for a region.
 func (b *bucket) explain(ctx context.Context, err error, region string) error {
-	refusal, ok := refusalOf(err)
-	if !ok || ctx.Err() != nil {
+	if ctx.Err() != nil {
+		return ctx.Err()
+	}
+	refusal, isRefusal := refusalOf(err)
+	if _, wasSent := errors.AsType[*smithyhttp.ResponseError](err); !wasSent && !isRefusal {
+		return store.ErrFailed.Errorf("cannot make the request: %v", err)
+	}
+	if !isRefusal {
 		return transport.Failure(ctx, err, endpointAdvice)
 	}
 	right := regionOf(err)
@@ -69,7 +75,7 @@ func (b *bucket) explain(ctx context.Context, err error, region string) error {
 			right, region, right)
 	}
 	if refusal.Status == http.StatusMovedPermanently {
-		return store.ErrWrongRegion.Errorf("this endpoint does not serve the bucket's region %s; %s", right, endpointAdvice)
+		return store.ErrWrongRegion.Errorf("this endpoint does not serve the region of the bucket; %s", endpointAdvice)
 	}
 	return b.explainRefusal(refusal)
 }

@@ -1,6 +1,7 @@
 package s3
 
 import (
+	"encoding/pem"
 	"errors"
 	"fmt"
 	"io"
@@ -168,6 +169,50 @@ func TestMissingCredentials(t *testing.T) {
 	wantError(t, put(t, New(Profile("nobody")), "s3://lake/a"), store.ErrNoCredentials, "nobody")
 	if len(server.seen()) > 0 {
 		t.Error("a request went out")
+	}
+}
+
+func TestInstanceCredentials(t *testing.T) {
+	server := serve(t, reply(""))
+	metadata := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("X-Aws-Ec2-Metadata-Token-Ttl-Seconds", "60")
+		if strings.HasSuffix(r.URL.Path, "/role") {
+			reply(`{"Code":"Success","AccessKeyId":"ROLE","SecretAccessKey":"x","Expiration":"2999-01-01T00:00:00Z"}`)(w, r)
+		} else {
+			reply("role")(w, r)
+		}
+	}))
+	defer metadata.Close()
+	t.Setenv("AWS_EC2_METADATA_SERVICE_ENDPOINT", metadata.URL)
+	t.Setenv("AWS_EC2_METADATA_DISABLED", "")
+	t.Setenv("AWS_ACCESS_KEY_ID", "")
+	wantError(t, put(t, New(), "s3://lake/a"), nil)
+	if got := server.seen()[0].Header.Get("Authorization"); !strings.Contains(got, "=ROLE/") {
+		t.Errorf("signed with %q", got)
+	}
+	metadata.Close()
+	wantError(t, put(t, New(), "s3://lake/a"), store.ErrNoCredentials)
+}
+
+func TestCertificateAuthorities(t *testing.T) {
+	serve(t, hangUp)
+	secure := httptest.NewTLSServer(reply(""))
+	defer secure.Close()
+	wantError(t, put(t, New(Endpoint(secure.URL)), "s3://lake/a"), store.ErrUnreachable, "certificate")
+	bundle := filepath.Join(t.TempDir(), "bundle.pem")
+	certificate := pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: secure.Certificate().Raw})
+	wantError(t, os.WriteFile(bundle, certificate, 0o600), nil)
+	t.Setenv("AWS_CA_BUNDLE", bundle)
+	wantError(t, put(t, New(Endpoint(secure.URL)), "s3://lake/a"), nil)
+}
+
+func TestConfigurationThatTheSDKRefusesIsNotRetried(t *testing.T) {
+	serve(t, hangUp)
+	t.Setenv("AWS_USE_DUALSTACK_ENDPOINT", "true")
+	err := put(t, New(), "s3://lake/a")
+	wantError(t, err, store.ErrFailed, "custom endpoint")
+	if store.IsTransient(err) {
+		t.Error("the error is transient")
 	}
 }
 

@@ -69,7 +69,7 @@ func (s *Store) Stat(ctx context.Context, path string) (store.Info, error) {
 	}
 	info.Modified, _ = http.ParseTime(reply.Header.Get("Last-Modified")) // It stays zero if the server gives none.
 	info.Version = versionOf(reply)
-	return info, checkEncoding(reply)
+	return info, transport.CheckEncoding(reply)
 }
 
 // Read implements store.Store.
@@ -107,20 +107,10 @@ func checkReply(file store.Info, offset, length int64, reply *http.Response) err
 	case hasChanged(file.Version, reply):
 		return transport.Changed()
 	}
-	if err := checkEncoding(reply); err != nil || file.Size == store.UnknownSize {
+	if err := transport.CheckEncoding(reply); err != nil || file.Size == store.UnknownSize {
 		return err
 	}
 	return transport.CheckRange(file, offset, length, reply.Header.Get("Content-Range"), reply.ContentLength)
-}
-
-// checkEncoding refuses bytes that are not those of the file. Servers often label a .gz file as encoded, though.
-func checkEncoding(reply *http.Response) error {
-	encoding := strings.ToLower(reply.Header.Get("Content-Encoding"))
-	isGzipFile := strings.HasSuffix(encoding, "gzip") && strings.HasSuffix(reply.Request.URL.Path, ".gz")
-	if encoding == "" || encoding == "identity" || isGzipFile {
-		return nil
-	}
-	return store.ErrFailed.Errorf("the server compresses the file, though it was asked not to; download it first")
 }
 
 // List returns errors.ErrUnsupported.

@@ -2,6 +2,7 @@ package transport
 
 import (
 	"fmt"
+	"net/http"
 	"strconv"
 	"strings"
 
@@ -37,4 +38,14 @@ func CheckRange(file store.Info, offset, length int64, contentRange string, cont
 		return store.ErrFailed.Errorf("the server sent other bytes than the %d at offset %d", length, offset)
 	}
 	return nil
+}
+
+// CheckEncoding refuses a reply that is compressed for the way, unless the file's name says that it is compressed.
+func CheckEncoding(reply *http.Response) error {
+	encoding := strings.ToLower(reply.Header.Get("Content-Encoding"))
+	isGzipFile := strings.HasSuffix(encoding, "gzip") && strings.HasSuffix(reply.Request.URL.Path, ".gz")
+	if encoding == "" || encoding == "identity" || isGzipFile {
+		return nil
+	}
+	return store.ErrFailed.Errorf("the server sends the file with a Content-Encoding; download it first")
 }
