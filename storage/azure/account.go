@@ -54,8 +54,9 @@ func (o options) resolve(authority string) (account, string, error) {
 		found = newAccount(match[1], match[2])
 	}
 	if found.endpoint == "" {
-		return account{}, "", store.ErrNoCredentials.Errorf("the path names no account; set AZURE_STORAGE_ACCOUNT_NAME " +
-			"or AZURE_STORAGE_CONNECTION_STRING, or write abfss://container@account.dfs.core.windows.net/path")
+		return account{}, "", store.ErrNoCredentials.Errorf("the path names no account; " +
+			"set AZURE_STORAGE_ACCOUNT_NAME or AZURE_STORAGE_CONNECTION_STRING, " +
+			"or write abfss://container@account.dfs.core.windows.net/path")
 	}
 	found.anonymous = o.anonymous
 	return found, container, nil

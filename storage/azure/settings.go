@@ -27,11 +27,14 @@ type settings map[string]string
 func (s settings) check() error {
 	for _, key := range slices.Sorted(maps.Keys(s)) {
 		isRefused := slices.ContainsFunc(refused, func(start string) bool { return strings.HasPrefix(key, start) })
-		switch value := strings.ToLower(s[key]); {
+		value := strings.ToLower(s[key])
+		isKnownType := value == "sharedkey" || value == "sas" || value == "none"
+		switch {
 		case value == "":
-		case isRefused, strings.HasPrefix(key, authTypeKey) && !slices.Contains([]string{"sharedkey", "sas", "none"}, value):
-			return types.UnsupportedFeature.Errorf("the setting %s is not supported with this value; give an account key "+
-				"or a signature, or a service principal in AZURE_TENANT_ID, AZURE_CLIENT_ID and AZURE_CLIENT_SECRET", key)
+		case isRefused, strings.HasPrefix(key, authTypeKey) && !isKnownType:
+			return types.UnsupportedFeature.Errorf("the setting %s is not supported with this value; "+
+				"give an account key or a signature, or a service principal in "+
+				"AZURE_TENANT_ID, AZURE_CLIENT_ID and AZURE_CLIENT_SECRET", key)
 		case key == signatureKey:
 			return types.UnsupportedFeature.Errorf("%s would go to every account; add .ACCOUNT.dfs.%s to its name",
 				key, publicCloud)

@@ -62,6 +62,8 @@ func wantError(t *testing.T, err, want error) {
 	}
 }
 
+func hangUp(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) }
+
 func TestFailures(t *testing.T) {
 	for name, test := range map[string]struct {
 		handler   http.HandlerFunc
@@ -75,7 +77,7 @@ func TestFailures(t *testing.T) {
 		"condition":    {refuse(412, "ConditionNotMet"), fs.ErrExist, false},
 		"leased":       {refuse(412, "LeaseIdMissing"), store.ErrFailed, false},
 		"busy":         {refuse(503, "ServerBusy"), store.ErrFailed, true},
-		"reset":        {func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) }, store.ErrFailed, true},
+		"reset":        {hangUp, store.ErrFailed, true},
 	} {
 		t.Run(name, func(t *testing.T) {
 			var requests atomic.Int32

@@ -100,7 +100,8 @@ func (u *upload) Complete(ctx context.Context, last store.Part) error {
 	for i := range blocks {
 		blocks[i] = u.blockID(i + 1)
 	}
-	_, err := u.blob.CommitBlockList(ctx, blocks, &blockblob.CommitBlockListOptions{AccessConditions: conditions(u.mode)})
+	options := blockblob.CommitBlockListOptions{AccessConditions: conditions(u.mode)}
+	_, err := u.blob.CommitBlockList(ctx, blocks, &options)
 	err = u.client.explainWrite(ctx, err)
 	if errors.Is(err, errBlocksLost) && u.mode == store.IfAbsent {
 		return fs.ErrExist

@@ -29,7 +29,9 @@ func KeyFile(path string) Option { return func(o *options) { o.keyFile = path } 
 const authTypeKey = "fs.gs.auth.type"
 
 // refused has the starts of the keys that would change who sends a request, by what way, or how data is protected.
-var refused = []string{"fs.gs.auth.", "fs.gs.delegation.", "fs.gs.encryption.", "fs.gs.proxy.", "fs.gs.storage.root.url"}
+var refused = []string{
+	"fs.gs.auth.", "fs.gs.delegation.", "fs.gs.encryption.", "fs.gs.proxy.", "fs.gs.storage.root.url",
+}
 
 // apply returns the options as a session's settings change them.
 func (o options) apply(settings map[string]string) (options, error) {

@@ -25,7 +25,7 @@ const (
 )
 
 var (
-	bucketName = regexp.MustCompile(`^[a-z0-9][a-z0-9._-]{0,221}$`)
+	bucketName = regexp.MustCompile(`^[a-z0-9][a-z0-9._-]*$`)
 	// errCondition means one thing for a read, and another for a write.
 	errCondition = store.ErrFailed.Errorf("a condition of the request does not hold")
 	errNoBucket  = store.ErrNoBucket.Errorf("there is no such bucket; check its spelling")

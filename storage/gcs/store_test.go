@@ -63,6 +63,8 @@ func wantError(t *testing.T, err, want error) {
 	}
 }
 
+func hangUp(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) }
+
 func TestFailures(t *testing.T) {
 	for name, test := range map[string]struct {
 		handler   http.HandlerFunc
@@ -74,7 +76,7 @@ func TestFailures(t *testing.T) {
 		"no object": {refuse(404, "No such object: lake/a"), fs.ErrNotExist, false},
 		"not GCS":   {refuse(200, ""), store.ErrFailed, false},
 		"busy":      {refuse(429, ""), store.ErrFailed, true},
-		"reset":     {func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) }, store.ErrFailed, true},
+		"reset":     {hangUp, store.ErrFailed, true},
 	} {
 		t.Run(name, func(t *testing.T) {
 			serve(t, test.handler)
@@ -95,7 +97,8 @@ func writeKey(t *testing.T, path, tokenURL string) {
 	wantError(t, err, nil)
 	private := pem.EncodeToMemory(&pem.Block{Type: "RSA PRIVATE KEY", Bytes: x509.MarshalPKCS1PrivateKey(key)})
 	file, err := json.Marshal(map[string]string{
-		"type": "service_account", "client_email": "a@example.com", "private_key": string(private), "token_uri": tokenURL,
+		"type": "service_account", "client_email": "a@example.com",
+		"private_key": string(private), "token_uri": tokenURL,
 	})
 	wantError(t, errors.Join(err, os.WriteFile(path, file, 0o600)), nil)
 }

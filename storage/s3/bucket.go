@@ -14,7 +14,7 @@ import (
 )
 
 // bucketName leaves out ARNs, ports and user names, by which a path could choose the host.
-var bucketName = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._-]{0,254}$`)
+var bucketName = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._-]*$`)
 
 // bucket is a bucket's client, and what has been learnt of it.
 type bucket struct {

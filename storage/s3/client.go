@@ -107,7 +107,8 @@ func newClient(ctx context.Context, conn connection) (*client, error) {
 // check refuses what the SDK would otherwise quote in an error with each request.
 func (c *client) check() error {
 	if c.region != "" && !regionName.MatchString(c.region) {
-		return errBadSetting.Errorf("the region is not a name such as eu-west-1; check AWS_REGION and fs.s3a.endpoint.region")
+		return errBadSetting.Errorf("the region is not a name such as eu-west-1; " +
+			"check AWS_REGION and fs.s3a.endpoint.region")
 	}
 	endpoint := c.api.Options().BaseEndpoint
 	if endpoint == nil {
@@ -151,7 +152,8 @@ func loadConfig(ctx context.Context, conn connection) (aws.Config, error) {
 	}
 	loaded, err := config.LoadDefaultConfig(ctx, options...)
 	if missing, ok := errors.AsType[config.SharedConfigProfileNotExistError](err); ok {
-		return loaded, store.ErrNoCredentials.Errorf("there is no AWS profile %q; %s", missing.Profile, credentialsAdvice)
+		return loaded, store.ErrNoCredentials.Errorf("there is no AWS profile %q; %s",
+			missing.Profile, credentialsAdvice)
 	}
 	if err != nil {
 		return loaded, store.ErrNoCredentials.Errorf("cannot load the AWS configuration: %v", err)
@@ -172,7 +174,8 @@ func (c *client) authenticate(ctx context.Context) error {
 	}
 	// The cause is left out, as it can quote what a credential process printed.
 	if refusal, ok := refusalOf(err); ok {
-		return store.ErrNoCredentials.Errorf("the source of AWS credentials answered %s; %s", refusal, credentialsAdvice)
+		return store.ErrNoCredentials.Errorf("the source of AWS credentials answered %s; %s",
+			refusal, credentialsAdvice)
 	}
 	return store.ErrNoCredentials.Errorf("found no valid AWS credentials; %s", credentialsAdvice)
 }

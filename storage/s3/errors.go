@@ -15,7 +15,8 @@ import (
 )
 
 const (
-	credentialsAdvice = "set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, or fs.s3a.access.key and fs.s3a.secret.key, " +
+	credentialsAdvice = "set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, " +
+		"or fs.s3a.access.key and fs.s3a.secret.key, " +
 		"or sign in to the profile in AWS_PROFILE; to read a public bucket, set fs.s3a.aws.credentials.provider to " +
 		"org.apache.hadoop.fs.s3a.AnonymousAWSCredentialsProvider"
 	deniedAdvice = "check that the credentials are right, have not expired, and have this permission; " +
@@ -71,8 +72,8 @@ func (b *bucket) explain(ctx context.Context, err error, region string) error {
 	}
 	right := regionOf(err)
 	if right != "" && right != region {
-		return store.ErrWrongRegion.Errorf("the bucket is in %s, not in %s; set AWS_REGION or fs.s3a.endpoint.region to %s",
-			right, region, right)
+		return store.ErrWrongRegion.Errorf("the bucket is in %s, not in %s; "+
+			"set AWS_REGION or fs.s3a.endpoint.region to %s", right, region, right)
 	}
 	if refusal.Status == http.StatusMovedPermanently {
 		return store.ErrWrongRegion.Errorf("this endpoint does not serve the region of the bucket; %s", endpointAdvice)

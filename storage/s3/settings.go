@@ -17,9 +17,10 @@ const (
 
 // refused has the starts of the keys that would change who sends a request, by what way, or how data is protected.
 var refused = []string{
-	"access.grants.enabled", "accesspoint.", "acl.", "assumed.role.", "auth.profile.", "aws.credentials.provider.mapping",
-	"cse.", "custom.signers", "delegation.token.", "encryption.", "endpoint.fips", "http.signer.", "proxy.",
-	"s3.client.factory.impl", "security.credential.provider.path", "server-side-encryption", "signing-algorithm",
+	"access.grants.enabled", "accesspoint.", "acl.", "assumed.role.", "auth.profile.",
+	"aws.credentials.provider.mapping", "cse.", "custom.signers", "delegation.token.", "encryption.", "endpoint.fips",
+	"http.signer.", "proxy.", "s3.client.factory.impl", "security.credential.provider.path",
+	"server-side-encryption", "signing-algorithm",
 }
 
 // settings holds the fs.s3a.* keys that apply to one bucket, by the rest of their names.

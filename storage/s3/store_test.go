@@ -177,7 +177,8 @@ func TestInstanceCredentials(t *testing.T) {
 	metadata := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("X-Aws-Ec2-Metadata-Token-Ttl-Seconds", "60")
 		if strings.HasSuffix(r.URL.Path, "/role") {
-			reply(`{"Code":"Success","AccessKeyId":"ROLE","SecretAccessKey":"x","Expiration":"2999-01-01T00:00:00Z"}`)(w, r)
+			reply(`{"Code":"Success","AccessKeyId":"ROLE","SecretAccessKey":"x",
+				"Expiration":"2999-01-01T00:00:00Z"}`)(w, r)
 		} else {
 			reply("role")(w, r)
 		}
@@ -348,7 +349,8 @@ func TestListing(t *testing.T) {
 	if err != nil || !slices.Equal(page.Entries, want) {
 		t.Errorf("got %+v, %v", page, err)
 	}
-	for _, body := range []string{"", "<html>Welcome</html>", "<ListBucketResult><IsTruncated>false</IsTruncated><Con"} {
+	const cutShort = "<ListBucketResult><IsTruncated>false</IsTruncated><Con"
+	for _, body := range []string{"", "<html>Welcome</html>", cutShort} {
 		serve(t, reply(body))
 		_, err = New().List(t.Context(), store.Query{Folder: "s3://lake/d"})
 		wantError(t, err, store.ErrFailed)

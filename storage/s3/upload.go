@@ -66,7 +66,8 @@ func (b *bucket) sweep(ctx context.Context, key string, start time.Time) {
 	}
 }
 
-// abortEmptyUploads aborts the uploads of a key that have no parts, and began since start.
+// abortEmptyUploads aborts the uploads of a key that have no parts, but for those known to have begun before start.
+// Some servers, such as SeaweedFS, do not tell when one began.
 func (b *bucket) abortEmptyUploads(ctx context.Context, key string, start time.Time) error {
 	open, err := call(ctx, b, (*sdk.Client).ListMultipartUploads, func() *sdk.ListMultipartUploadsInput {
 		return &sdk.ListMultipartUploadsInput{Bucket: &b.name, Prefix: &key}

@@ -84,5 +84,6 @@ func refusal(reply *http.Response) error {
 	if reply.StatusCode == http.StatusNotFound || reply.StatusCode == http.StatusGone {
 		return fs.ErrNotExist
 	}
-	return transport.Refusal{Status: reply.StatusCode}.Err("check the URL's password or signature, which may have expired")
+	const advice = "check the URL's password or signature, which may have expired"
+	return transport.Refusal{Status: reply.StatusCode}.Err(advice)
 }

@@ -46,7 +46,9 @@ func wantError(t *testing.T, err, want error) {
 }
 
 func TestContract(t *testing.T) {
-	files := map[string][]byte{"empty": {}, "a+b": []byte("0123456789"), "d/größe 1": bytes.Repeat([]byte("abc"), 99_999)}
+	files := map[string][]byte{
+		"empty": {}, "a+b": []byte("0123456789"), "d/größe 1": bytes.Repeat([]byte("abc"), 99_999),
+	}
 	held := fstest.MapFS{}
 	for name, data := range files {
 		held[name] = &fstest.MapFile{Data: data, ModTime: time.Now()}
@@ -105,6 +107,8 @@ func TestReadsArePinned(t *testing.T) {
 	}
 }
 
+func hangUp(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) }
+
 func TestFailures(t *testing.T) {
 	status := func(code int, header ...string) http.HandlerFunc {
 		return func(w http.ResponseWriter, r *http.Request) {
@@ -123,7 +127,7 @@ func TestFailures(t *testing.T) {
 		"missing":     {status(404), fs.ErrNotExist, false},
 		"denied":      {status(403), store.ErrDenied, false},
 		"busy":        {status(503), store.ErrFailed, true},
-		"reset":       {func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) }, store.ErrFailed, true},
+		"reset":       {hangUp, store.ErrFailed, true},
 		"other range": {status(206, "Content-Range", "bytes 0-3/10"), store.ErrFailed, false},
 		"compressed":  {status(206, "Content-Range", "bytes 2-5/10", "Content-Encoding", "br"), store.ErrFailed, false},
 		"loop":        {status(302, "Location", "/again?HUSH"), store.ErrFailed, false},

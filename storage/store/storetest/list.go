@@ -85,7 +85,8 @@ func (c suite) checkListing(files map[string][]byte) {
 
 	for _, listed := range c.list(store.Query{Folder: c.folder, Recursive: true}) {
 		info := c.stat(strings.TrimPrefix(listed.Path, c.folder+"/"))
-		if listed.Size != info.Size || listed.Version != info.Version || listed.Modified.Unix() != info.Modified.Unix() {
+		isSameTime := listed.Modified.Unix() == info.Modified.Unix()
+		if listed.Size != info.Size || listed.Version != info.Version || !isSameTime {
 			c.Errorf("List gives %+v, but Stat gives %+v", listed, info)
 		}
 	}

@@ -14,7 +14,8 @@ import (
 func (c suite) files() {
 	files := map[string][]byte{"empty": {}, "large": noise(300_000, 0)}
 	for i, name := range []string{
-		"a b.csv", "a+b", "a%20b", "a%2Fb", "100%", "what?x=1", "a#b", "k=v&w;x", `<"it's">`, "größe 東京.txt", ".hidden",
+		"a b.csv", "a+b", "a%20b", "a%2Fb", "100%", "what?x=1", "a#b", "k=v&w;x", `<"it's">`, "größe 東京.txt",
+		".hidden",
 		"day=1/part-0", "day=1/part-1", "day=1/deep/er/x", "day=10/part-0", "day=1.csv", "city=São Paulo+%3A/x y",
 	} {
 		files[name] = noise(10+i, byte(i))
