@@ -18,17 +18,22 @@ import (
 // childVariable marks a process that a driver has started.
 const childVariable = "FLINT_EXECUTOR"
 
-// childSpec is written to a child's standard input, where no other process can see the token. The end of that input,
-// however the driver ends, tells the child to stop.
+// childSpec is written to a child's standard input, where no other process can see the token and the secrets.
+// The end of that input, however the driver ends, tells the child to stop.
 type childSpec struct {
 	Driver, Token, TempDir string
 	Cores                  int
 	Memory                 int64
+	Secrets                map[string]string
 }
 
 // Main must come first in the main function of a program that uses a local cluster, or in the TestMain of its tests.
 // In a process that was started as an executor it serves the driver and then exits. In any other it returns at once.
-func Main() {
+func Main() { MainWith() }
+
+// MainWith is Main for executors that need the option [Store]. They also get the secret settings of stores that the
+// session was opened with. All their other options come from the driver.
+func MainWith(choices ...Option) {
 	if os.Getenv(childVariable) == "" {
 		return
 	}
@@ -41,7 +46,8 @@ func Main() {
 		cancel()
 	}()
 	if err == nil {
-		err = Serve(ctx, spec.Driver, Token(spec.Token), Cores(spec.Cores), MemoryLimit(spec.Memory), TempDir(spec.TempDir))
+		err = Serve(ctx, spec.Driver, Token(spec.Token), Cores(spec.Cores), MemoryLimit(spec.Memory), TempDir(spec.TempDir),
+			withStores(chosen(choices).stores, spec.Secrets))
 	}
 	select {
 	case <-ctx.Done():

@@ -25,6 +25,7 @@ import (
 	"github.com/flint/flint/rdd/core"
 	"github.com/flint/flint/rdd/core/blocks"
 	"github.com/flint/flint/rdd/core/dag"
+	"github.com/flint/flint/storage"
 )
 
 const (
@@ -45,12 +46,17 @@ func Serve(ctx context.Context, driver string, choices ...Option) error {
 	if o.cores < 1 || o.memoryLimit < leastMemory {
 		return errArgument.Errorf("an executor needs at least one core and 16 MiB, not %d and %d bytes", o.cores, o.memoryLimit)
 	}
+	stores, err := o.openStores()
+	if err != nil {
+		return err
+	}
+	defer stores.Close()
 	conn, err := o.dial(driver, grpc.WithKeepaliveParams(keepalive.ClientParameters{Time: 30 * time.Second, Timeout: driverPatience}))
 	if err != nil {
 		return err
 	}
 	defer func() { _ = conn.Close() }()
-	if err = join(ctx, conn, o); ctx.Err() != nil || errors.Is(err, io.EOF) {
+	if err = join(ctx, conn, o, stores); ctx.Err() != nil || errors.Is(err, io.EOF) {
 		return nil
 	}
 	return errCluster.Errorf("the executor of %s has stopped: %s", driver, status.Convert(err).Message())
@@ -59,7 +65,7 @@ func Serve(ctx context.Context, driver string, choices ...Option) error {
 const leastMemory = 16 << 20
 
 // join returns io.EOF if the driver ends in good order.
-func join(ctx context.Context, conn *grpc.ClientConn, o *options) error {
+func join(ctx context.Context, conn *grpc.ClientConn, o *options, stores *storage.Stores) error {
 	build, err := thisBuild()
 	if err != nil {
 		return err
@@ -84,7 +90,7 @@ func join(ctx context.Context, conn *grpc.ClientConn, o *options) error {
 	if err != nil {
 		return err
 	}
-	e := newExecutor(conn, stream, o, w)
+	e := newExecutor(conn, stream, o, w, stores)
 	server := o.newServer(w.timeout)
 	flight.RegisterFlightServiceServer(server, flightServer{open: e.open})
 	go func() { _ = server.Serve(listener) }() // others then fail to fetch, which the driver deals with
@@ -129,7 +135,7 @@ type executor struct {
 	outputs map[dag.AttemptID]*blocks.Kept
 }
 
-func newExecutor(driver *grpc.ClientConn, stream grpc.ClientStream, o *options, w welcome) *executor {
+func newExecutor(driver *grpc.ClientConn, stream grpc.ClientStream, o *options, w welcome, stores *storage.Stores) *executor {
 	e := &executor{
 		Executor: core.NewExecutor(o.cores, blocks.NewStore(memory.NewBudget(o.memoryLimit), o.tempDir, w.quota)),
 		others:   &fetcher{options: o, timeout: w.timeout}, driver: driver, stream: stream, loaders: map[string]core.Loader{},
@@ -137,6 +143,7 @@ func newExecutor(driver *grpc.ClientConn, stream grpc.ClientStream, o *options, 
 	}
 	e.Place, e.Shared = w.place, e.fromDriver
 	e.Fetch, e.Copy = e.fetch, e.fetchCopy
+	e.Stores = stores
 	for name, newLoader := range core.Loaders {
 		e.loaders[name] = newLoader(e.Executor)
 	}

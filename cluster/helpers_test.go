@@ -24,7 +24,7 @@ import (
 const driverVariable = "FLINT_TEST_DRIVER"
 
 func TestMain(m *testing.M) {
-	Main()
+	MainWith(Store(vault{ownKey: "child"}))
 	if dir := os.Getenv(driverVariable); dir != "" {
 		beDriver(dir)
 	}

@@ -50,7 +50,7 @@ func start(url string, o *options, session engine.Options, settings conf.Setting
 	executors, _ := strconv.Atoi(match[1])
 	cores, _ := strconv.Atoi(match[2])
 	each := childSpec{
-		Token: rand.Text(), Cores: cores, TempDir: cmp.Or(o.tempDir, session.TempDir),
+		Token: rand.Text(), Cores: cores, TempDir: cmp.Or(o.tempDir, session.TempDir), Secrets: secretsOf(settings),
 		Memory: cmp.Or(o.memoryLimit, max(session.MemoryLimit/int64(executors), leastMemory)),
 	}
 	d, serve, err := listen("127.0.0.1:0", &options{token: each.Token}, settings, each.Memory)

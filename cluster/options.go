@@ -17,6 +17,7 @@ import (
 	"google.golang.org/grpc/metadata"
 	"google.golang.org/grpc/status"
 
+	"github.com/flint/flint/storage/store"
 	"github.com/flint/flint/types"
 )
 
@@ -44,6 +45,8 @@ type options struct {
 	cores       int
 	memoryLimit int64
 	tempDir     string
+	stores      []store.Store
+	secrets     map[string]string
 }
 
 // Token sets the secret that the driver and its executors share, of at least 16 characters. By default it is the

@@ -9,6 +9,7 @@ import (
 	"github.com/flint/flint/adaptive"
 	"github.com/flint/flint/engine/profile"
 	"github.com/flint/flint/internal/metrics"
+	"github.com/flint/flint/internal/redact"
 	"github.com/flint/flint/types"
 )
 
@@ -50,6 +51,7 @@ func (st *statement) executeRecorded(ctx context.Context) error {
 	defer func() { r.stopWatching(st.outcome) }()
 	evictions := st.tables.Evictions()
 	err := st.protect(func() error { return st.execute(ctx, st.request.Statement) })
+	err = redact.Error(err)
 	r.timeline.Add(metrics.Evictions, st.tables.Evictions()-evictions)
 	if r.runner, r.warnings, r.runnerStart = st.runner, st.warnings, st.runnerStart; r.runner != nil {
 		st.keep(ctx, r, err)
@@ -91,7 +93,8 @@ func (r *record) spilledBytes() int64 {
 
 func (r *record) page(cores int) *profile.Page {
 	run := profile.Run{
-		Title: r.title, Err: r.err, Cancelled: r.cancelled, Took: r.took, Collector: r.collector, Cores: cores, Timeline: r.timeline,
+		Title: redact.SQL(r.title), Err: r.err, Cancelled: r.cancelled,
+		Took: r.took, Collector: r.collector, Cores: cores, Timeline: r.timeline,
 		RowsRead: r.progress.RowsScanned.Load(), SpilledBytes: r.spilledBytes(), Warnings: r.warnings,
 	}
 	if r.runner != nil {

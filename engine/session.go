@@ -10,6 +10,7 @@ import (
 	"github.com/flint/flint/engine/command"
 	"github.com/flint/flint/engine/profile"
 	"github.com/flint/flint/internal/conf"
+	"github.com/flint/flint/internal/redact"
 	"github.com/flint/flint/internal/vector"
 	"github.com/flint/flint/logical/analyzer"
 	"github.com/flint/flint/logical/unresolved"
@@ -103,7 +104,8 @@ func (s *Session) Execute(ctx context.Context, request Request) (outcome Outcome
 	}
 	defer leave()
 	if s.IsRemote() {
-		return s.delegate(ctx, request)
+		outcome, err = s.delegate(ctx, request)
+		return outcome, redact.Error(err)
 	}
 	st := s.newStatement(request)
 	defer st.close()

@@ -5,12 +5,19 @@ import (
 	"slices"
 
 	"github.com/flint/flint/internal/conf"
+	"github.com/flint/flint/internal/redact"
 	"github.com/flint/flint/logical/unresolved"
 	"github.com/flint/flint/optimizer"
+	"github.com/flint/flint/types"
 )
+
+const errFixedSetting types.ErrorClass = "CANNOT_MODIFY_CONFIG"
 
 func (st *statement) set(n *unresolved.Set) error {
 	if n.Value != nil {
+		if err := st.checkChangeable(n.Key); err != nil {
+			return err
+		}
 		if err := st.Set(n.Key, *n.Value); err != nil {
 			return err
 		}
@@ -32,12 +39,22 @@ func (st *statement) set(n *unresolved.Set) error {
 	}
 	for _, key := range keys {
 		value, ok := settings.Text(key)
-		if !ok {
-			value = "<undefined>"
+		shown := "<undefined>"
+		if ok {
+			shown = redact.Value(key, value)
 		}
-		rows = append(rows, []string{key, value})
+		rows = append(rows, []string{redact.SQL(key), shown}) // with : for =, a value is a part of its key
 	}
 	return st.giveText([]string{"key", "value"}, rows...)
+}
+
+// checkChangeable keeps a statement inside a fence from sending the session's credentials elsewhere, or taking others.
+func (st *statement) checkChangeable(key string) error {
+	if st.Stores.IsFenced() && conf.IsStoreKey(key) {
+		return errFixedSetting.Errorf("%s cannot be changed, as this session is allowed only some paths; "+
+			"set it when the session is opened", redact.SQL(key))
+	}
+	return nil
 }
 
 // Set changes a setting for the statements that start from now on.
@@ -63,6 +80,9 @@ func (s *Session) Warnings(keys ...string) (warnings []string) {
 
 // reset goes back to what the session was opened with.
 func (st *statement) reset(n *unresolved.Reset) (err error) {
+	if err := st.checkChangeable(n.Key); err != nil {
+		return err
+	}
 	st.mu.Lock()
 	if n.Key == "" {
 		st.settings = st.opening

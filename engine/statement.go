@@ -14,6 +14,7 @@ import (
 	"github.com/flint/flint/internal/kernel"
 	"github.com/flint/flint/internal/memory"
 	"github.com/flint/flint/internal/metrics"
+	"github.com/flint/flint/internal/redact"
 	"github.com/flint/flint/internal/vector"
 	"github.com/flint/flint/logical"
 	"github.com/flint/flint/logical/analyzer"
@@ -85,6 +86,7 @@ func (st *statement) protect(f func() error) (err error) {
 }
 
 func (st *statement) warn(message string) {
+	message = redact.URLs(message)
 	st.warningsMu.Lock()
 	defer st.warningsMu.Unlock()
 	if slices.Contains(st.warnings, message) {

@@ -110,8 +110,18 @@ var wireRules = sync.OnceValue(func() *codec.Rules {
 	rules := codec.NewRules(examples...)
 	codec.Substitute(rules, packVector, unpackVector)
 	codec.Substitute(rules, nameFunction, findFunction)
+	codec.Substitute(rules, packSettings, unpackSettings)
 	return rules
 })
+
+// packedSettings have no secrets, wherever in a stage they stand.
+type packedSettings conf.Settings
+
+func packSettings(s conf.Settings) (packedSettings, error) {
+	return packedSettings(s.WithoutSecrets()), nil
+}
+
+func unpackSettings(p packedSettings) (conf.Settings, error) { return conf.Settings(p), nil }
 
 type packedVector struct {
 	typ      types.Type

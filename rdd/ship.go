@@ -71,7 +71,7 @@ func (n *node) state(settings conf.Settings) (s nodeState, err error) {
 // Ship implements core.RDD.
 func (p *pipeline) Ship() (_ string, _ []byte, err error) {
 	j := p.last.context.job
-	code := stageCode{settings: p.settings, over: p.over}
+	code := stageCode{settings: p.settings.WithoutSecrets(), over: p.over}
 	p.shipped = map[int]*node{}
 	p.last.visit(false, func(n *node) bool {
 		if n.index == 0 || n.context.job != j || j.isOpen() {

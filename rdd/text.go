@@ -44,7 +44,11 @@ func TextFile(c *Context, path string, partitions int) *RDD[string] {
 			size = min(total/int64(min(partitions, maxPartitions))+1, mostSplit)
 		}
 		for _, file := range all {
-			detached, _ := file.Detached()
+			detached, canTravel := file.Detached()
+			if !canTravel && c.host.Scheduler.Cluster != nil {
+				return nil, types.UnsupportedFeature.Errorf("executors cannot read %s, which could redirect them outside "+
+					"the paths that this session is allowed", file.Path)
+			}
 			if file.Size == store.UnknownSize {
 				return nil, types.UnsupportedFeature.Errorf("the server of %s gives no ranges, which TextFile needs", file.Path)
 			}

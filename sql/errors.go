@@ -3,7 +3,9 @@ package sql
 import (
 	"fmt"
 	"strings"
+	"unicode/utf8"
 
+	"github.com/flint/flint/internal/redact"
 	"github.com/flint/flint/types"
 )
 
@@ -37,7 +39,7 @@ func (p *parser) fail(expected string) {
 	case t.kind == unclosed:
 		p.failWith(syntaxError, "this quote is never closed")
 	default:
-		p.failWith(syntaxError, "expected %s, but found '%.40s'", expected, text)
+		p.failWith(syntaxError, "expected %s, but found '%.40s'", expected, redact.Mask(p.text)[t.start:t.end])
 	}
 }
 
@@ -49,7 +51,7 @@ func (p *parser) failWith(class types.ErrorClass, format string, args ...any) {
 // failAt keeps the first error, and moves to the end of the input.
 func (p *parser) failAt(t token, class types.ErrorClass, format string, args ...any) {
 	if p.err == nil {
-		p.err = class.Errorf("%s %s", fmt.Sprintf(format, args...), pointAt(p.text, t.start))
+		p.err = class.Errorf("%s %s", redact.URLs(fmt.Sprintf(format, args...)), pointAt(p.text, t.start))
 	}
 	p.at = len(p.tokens) - 1
 }
@@ -58,12 +60,13 @@ func (p *parser) unsupported(feature string) {
 	p.failWith(types.UnsupportedFeature, "Flint does not support %s", feature)
 }
 
-// pointAt gives the line and column of an offset, and then that line with a caret under it.
+// pointAt gives the line and column of an offset, and then that line, without secrets, with a caret under it.
 func pointAt(text string, offset int) string {
 	lineStart := strings.LastIndexByte(text[:offset], '\n') + 1
-	rest, _, _ := strings.Cut(text[offset:], "\n")
-	before, after := []rune(text[lineStart:offset]), []rune(strings.TrimRight(rest, "\r"))
-	column := len(before) + 1
+	column := utf8.RuneCountInString(text[lineStart:offset]) + 1
+	masked := redact.Mask(text)
+	rest, _, _ := strings.Cut(masked[offset:], "\n")
+	before, after := []rune(masked[lineStart:offset]), []rune(strings.TrimRight(rest, "\r"))
 	if len(before) > excerptWidth {
 		before = append([]rune("..."), before[len(before)-excerptWidth:]...)
 	}

@@ -1,7 +1,8 @@
 // Package sqldriver lets database/sql run statements on Flint.
 //
 // [Open] makes a pool over a session that the program has already. Importing the package also registers the driver
-// "flint", whose data source name is a query string of warehouse, memory-limit, temp-dir and configuration keys:
+// "flint", whose data source name is a query string of warehouse, memory-limit, temp-dir, allow-path (which may be
+// repeated) and configuration keys:
 //
 //	db, err := sql.Open("flint", "warehouse=data&memory-limit=1GiB&spark.sql.session.timeZone=UTC")
 //

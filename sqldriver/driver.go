@@ -46,6 +46,10 @@ func openSession(name string) (*flint.Session, error) {
 			options = append(options, flint.Warehouse(value))
 		case key == "temp-dir":
 			options = append(options, flint.TempDir(value))
+		case key == "allow-path":
+			for _, prefix := range values[key] {
+				options = append(options, flint.AllowPath(prefix))
+			}
 		case key == "memory-limit":
 			bytes, err := conf.ParseBytes(value)
 			if err != nil {

@@ -152,3 +152,15 @@ func TestDeadConnectionsAreDropped(t *testing.T) {
 		check(t, db.Close())
 	}
 }
+
+func TestAllowedPaths(t *testing.T) {
+	t.Chdir(t.TempDir())
+	db, err := sql.Open("flint", "allow-path=a&allow-path=b")
+	check(t, err)
+	defer func() { check(t, db.Close()) }()
+	for folder, want := range map[string]error{"a": nil, "b": nil, "c": types.ErrorClass("PATH_NOT_ALLOWED")} {
+		if _, err := db.Exec("COPY (SELECT 1) TO '" + folder + "/one.csv'"); !errors.Is(err, want) {
+			t.Errorf("%s: got %v, want %v", folder, err, want)
+		}
+	}
+}

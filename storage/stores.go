@@ -3,6 +3,7 @@ package storage
 import (
 	"fmt"
 	"io"
+	"slices"
 	"sync"
 
 	"github.com/flint/flint/internal/conf"
@@ -21,6 +22,8 @@ type Stores struct {
 	byScheme map[string]store.Store
 	fence    fence
 	local    *Storage
+	// hasStandardInput is set if - was allowed by name. The working folder does not hold it.
+	hasStandardInput bool
 
 	mu sync.Mutex
 	// configured has the storages that are in use, by their first scheme and their settings.
@@ -35,7 +38,7 @@ func NewStores(added []store.Store, allowed []string) (*Stores, error) {
 	}
 	s := &Stores{
 		byScheme: map[string]store.Store{}, fence: fence, local: &Storage{store: disk{}, fence: fence},
-		configured: map[string]*Storage{},
+		hasStandardInput: slices.Contains(allowed, "-"), configured: map[string]*Storage{},
 	}
 	for _, one := range added {
 		for _, scheme := range one.Schemes() {
@@ -47,6 +50,17 @@ func NewStores(added []store.Store, allowed []string) (*Stores, error) {
 
 // IsFenced reports whether only some paths are allowed.
 func (s *Stores) IsFenced() bool { return s != nil && s.fence != nil }
+
+// Allow returns an error if a clean path is outside the fence.
+func (s *Stores) Allow(path string) error {
+	if s == nil {
+		return nil
+	}
+	return s.fence.check(path)
+}
+
+// AllowsStandardInput reports whether there is no fence, or - itself is among its paths.
+func (s *Stores) AllowsStandardInput() bool { return !s.IsFenced() || s.hasStandardInput }
 
 // Find returns the storage that holds a clean path, if that is allowed. It makes no request.
 func (s *Stores) Find(settings conf.Settings, path string) (*Storage, error) {

@@ -23,17 +23,15 @@ func (o *Opener) isPipe(path string) bool {
 		return false
 	}
 	info, err := os.Stat(path)
-	return path == "-" || err == nil && info.Mode()&fs.ModeNamedPipe != 0
+	// One outside the fence is refused as any other path is, so that the error does not tell what it is.
+	return path == "-" || err == nil && info.Mode()&fs.ModeNamedPipe != 0 && o.Stores.Allow(path) == nil
 }
 
 // spool returns the copy of a pipe, once that has ended.
 func (o *Opener) spool(ctx context.Context, r Request) ([]storage.File, error) {
 	path := r.Paths[0]
-	if path == "-" && o.Stores.IsFenced() {
+	if path == "-" && !o.Stores.AllowsStandardInput() {
 		return nil, storage.ErrFenced.Errorf("standard input is not among the paths that this session is allowed")
-	}
-	if _, err := o.Find(r.Settings, path); err != nil {
-		return nil, err
 	}
 	s, err := o.startSpool(path)
 	if err != nil {

@@ -22,6 +22,10 @@ func (w Warehouse) folder(name Name) string {
 	return filepath.Join(w.DatabaseFolder(name.Database), name.Table)
 }
 
+func (w Warehouse) allowTable(name Name) error {
+	return cmp.Or(w.allow(w.folder(name)), w.allow(filepath.Join(w.folder(name), tableFile)))
+}
+
 // Location returns where a table's data is.
 func (w Warehouse) Location(t *Table) string { return cmp.Or(t.Location, w.folder(t.Name)) }
 
@@ -45,7 +49,7 @@ func readFrom(path string, name Name) (*Table, error) {
 
 // withTable calls f with a table's definition while its folder is locked.
 func (w Warehouse) withTable(ctx context.Context, name Name, lock locker, f func(*Table) error) error {
-	if !isValid(name.Database) || !isValid(name.Table) {
+	if !isValid(name.Database) || !isValid(name.Table) || w.allowTable(name) != nil {
 		return noTable(name)
 	}
 	if info, err := os.Stat(w.folder(name)); errors.Is(err, fs.ErrNotExist) || err == nil && !info.IsDir() {
@@ -90,7 +94,7 @@ func (w Warehouse) Tables(ctx context.Context, database string) (tables []*Table
 	if _, err := w.Database(database); err != nil {
 		return nil, err
 	}
-	names, err := subfolders(w.DatabaseFolder(database), "")
+	names, err := w.subfolders(w.DatabaseFolder(database), "")
 	for _, name := range names {
 		if t, err := w.Table(ctx, Name{database, name}); !errors.Is(err, ErrNoTable) {
 			tables = append(tables, cmp.Or(t, &Table{Name: Name{database, name}}))
@@ -102,7 +106,7 @@ func (w Warehouse) Tables(ctx context.Context, database string) (tables []*Table
 // CheckNew returns an error unless a table could be given a name, if no other had it.
 func (w Warehouse) CheckNew(name Name) error {
 	_, err := w.Database(name.Database)
-	return cmp.Or(err, checkName(name.Table))
+	return cmp.Or(err, checkName(name.Table), w.allowTable(name))
 }
 
 // Create stores a definition, with no data. If the name is taken, replace says whether to go on.

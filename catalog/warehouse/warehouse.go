@@ -1,6 +1,7 @@
 package warehouse
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io/fs"
@@ -28,7 +29,19 @@ const (
 )
 
 // Warehouse is a folder of databases, which need not exist until something is stored. It is safe for concurrent use.
-type Warehouse struct{ Root string }
+type Warehouse struct {
+	Root string
+	// Stores has the fence, if there is one. What lies outside that seems not to exist, and cannot be created.
+	Stores *storage.Stores
+}
+
+// allow returns an error if a path in the warehouse, or the warehouse itself, leads outside the fence.
+func (w Warehouse) allow(path string) error {
+	if err := w.Stores.Allow(w.Root); err != nil {
+		return storage.ErrFenced.Errorf("the warehouse %s is outside the paths that this session is allowed", w.Root)
+	}
+	return w.Stores.Allow(path)
+}
 
 // Name names a table or a view, in lower case.
 type Name struct{ Database, Table string }
@@ -62,8 +75,9 @@ func (w Warehouse) DatabaseFolder(name string) string {
 // Database returns a database, or ErrNoDatabase.
 func (w Warehouse) Database(name string) (d Database, err error) {
 	found := name == DefaultDatabase
-	if !found && isValid(name) {
-		found, err = load(filepath.Join(w.DatabaseFolder(name), databaseFile), &d)
+	path := filepath.Join(w.DatabaseFolder(name), databaseFile)
+	if !found && isValid(name) && w.allow(path) == nil {
+		found, err = load(path, &d)
 	}
 	if !found && err == nil {
 		err = ErrNoDatabase.Errorf("there is no database `%s`", name)
@@ -72,7 +86,10 @@ func (w Warehouse) Database(name string) (d Database, err error) {
 }
 
 // subfolders returns the names in a folder that could be those of tables or databases, without a suffix.
-func subfolders(folder, suffix string) (names []string, err error) {
+func (w Warehouse) subfolders(folder, suffix string) (names []string, err error) {
+	if w.allow(folder) != nil {
+		return nil, nil
+	}
 	entries, err := os.ReadDir(folder)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
@@ -87,7 +104,7 @@ func subfolders(folder, suffix string) (names []string, err error) {
 
 // Databases returns the names of all databases, in order.
 func (w Warehouse) Databases() ([]string, error) {
-	names, err := subfolders(w.Root, ".db")
+	names, err := w.subfolders(w.Root, ".db")
 	names = slices.DeleteFunc(names, func(name string) bool {
 		_, err := w.Database(name)
 		return errors.Is(err, ErrNoDatabase)
@@ -105,7 +122,7 @@ func (w Warehouse) CreateDatabase(ctx context.Context, name string, d Database) 
 		} else if !errors.Is(err, ErrNoDatabase) {
 			return err
 		}
-		return checkName(name)
+		return cmp.Or(checkName(name), w.allow(filepath.Join(w.DatabaseFolder(name), databaseFile)))
 	}
 	if err := isFree(); err != nil {
 		return err

@@ -62,7 +62,7 @@ func (c *Catalog) keyOf(name warehouse.Name) key {
 // NewCatalog returns a catalog over the warehouse in a folder. Standard input is copied to tempDir when it is read.
 func NewCatalog(root, tempDir string, stores *storage.Stores, budget *memory.Budget) *Catalog {
 	c := &shared{
-		warehouse: warehouse.Warehouse{Root: root}, formats: folder.NewOpener(), budget: budget,
+		warehouse: warehouse.Warehouse{Root: root, Stores: stores}, formats: folder.NewOpener(), budget: budget,
 		views: map[key]*temporaryView{}, cached: map[key]*cachedRows{},
 	}
 	c.formats.TempDir = tempDir

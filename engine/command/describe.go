@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/flint/flint/catalog/warehouse"
+	"github.com/flint/flint/internal/redact"
 	"github.com/flint/flint/logical/unresolved"
 	"github.com/flint/flint/storage"
 	"github.com/flint/flint/types"
@@ -59,7 +60,7 @@ func fileURL(path string) string {
 func joinPairs(pairs map[string]string, layout string) string {
 	var joined []string
 	for _, key := range slices.Sorted(maps.Keys(pairs)) {
-		joined = append(joined, fmt.Sprintf(layout, key, pairs[key]))
+		joined = append(joined, fmt.Sprintf(layout, key, redact.Value(key, pairs[key])))
 	}
 	return strings.Join(joined, ", ")
 }
@@ -119,7 +120,7 @@ func (s *Statement) details(t *warehouse.Table) [][2]string {
 		{"Provider", t.Format}, {"Comment", t.Comment}, {"Table Properties", bracketed(t.Properties)},
 	}
 	if t.Kind == warehouse.View {
-		return append(details, [2]string{"View Text", t.Query.Text},
+		return append(details, [2]string{"View Text", redact.URLs(t.Query.Text)},
 			[2]string{"View Catalog and Namespace", catalogName + "." + t.Query.Database})
 	} else if t.Statistics != nil {
 		details = append(details, [2]string{"Statistics", fmt.Sprintf("%d bytes, %d rows", t.Statistics.Bytes, t.Statistics.Rows)})

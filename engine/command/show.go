@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/flint/flint/catalog/warehouse"
+	"github.com/flint/flint/internal/redact"
 	"github.com/flint/flint/internal/vector"
 	"github.com/flint/flint/logical/unresolved"
 	"github.com/flint/flint/types"
@@ -159,10 +160,10 @@ func showProperties(t *warehouse.Table, only *string) Result {
 	r := listing("key", "value")
 	if only == nil {
 		for _, key := range slices.Sorted(maps.Keys(t.Properties)) {
-			r.add(key, t.Properties[key])
+			r.add(key, redact.Value(key, t.Properties[key]))
 		}
 	} else if value, ok := t.Properties[*only]; ok {
-		r.add(*only, value)
+		r.add(*only, redact.Value(*only, value))
 	} else {
 		r.add(*only, "Table "+strings.Join(partsOf(t.Name), ".")+" does not have property: "+*only)
 	}

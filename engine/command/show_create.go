@@ -8,6 +8,7 @@ import (
 
 	"github.com/flint/flint/catalog"
 	"github.com/flint/flint/catalog/warehouse"
+	"github.com/flint/flint/internal/redact"
 	"github.com/flint/flint/types"
 )
 
@@ -53,12 +54,12 @@ func parenthesized(lines []string) string { return " (\n  " + strings.Join(lines
 func pairsSQL(keyword string, pairs map[string]string) string {
 	var lines []string
 	for _, key := range slices.Sorted(maps.Keys(pairs)) {
-		lines = append(lines, quoteString(key)+" = "+quoteString(pairs[key]))
+		lines = append(lines, quoteString(key)+" = "+quoteString(redact.Value(key, pairs[key])))
 	}
 	return when(lines != nil, keyword+parenthesized(lines))
 }
 
-// showCreate gives a statement that makes the table or view again.
+// showCreate gives a statement that makes the table or view again, but for its secrets.
 func showCreate(t *warehouse.Table) (Result, error) {
 	if isTemporary(t.Name) {
 		return Result{}, errTemporary.Errorf("%s is a temporary view, whose definition is not kept", t.Name)
@@ -75,7 +76,7 @@ func showCreate(t *warehouse.Table) (Result, error) {
 	comment, properties := when(t.Comment != "", "COMMENT "+quoteString(t.Comment)+"\n"), pairsSQL("TBLPROPERTIES", t.Properties)
 	r := listing("createtab_stmt")
 	if t.Kind == warehouse.View {
-		r.add("CREATE VIEW " + head + comment + properties + "AS " + t.Query.Text + "\n")
+		r.add("CREATE VIEW " + head + comment + properties + "AS " + redact.URLs(t.Query.Text) + "\n")
 	} else {
 		r.add("CREATE TABLE " + catalogName + "." + head + "USING " + t.Format + "\n" + pairsSQL("OPTIONS", t.Options) +
 			when(partitions != nil, "PARTITIONED BY ("+strings.Join(partitions, ", ")+")\n") + comment +

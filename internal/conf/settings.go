@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/flint/flint/internal/redact"
 	"github.com/flint/flint/types"
 )
 
@@ -38,6 +39,13 @@ func (s Settings) With(key, value string) (Settings, error) {
 func (s Settings) Without(key string) Settings {
 	values := maps.Clone(s.values)
 	delete(values, key)
+	return Settings{values}
+}
+
+// WithoutSecrets returns the settings that may be sent to another process.
+func (s Settings) WithoutSecrets() Settings {
+	values := maps.Clone(s.values)
+	maps.DeleteFunc(values, func(key, _ string) bool { return redact.IsSecret(key) })
 	return Settings{values}
 }
 

@@ -11,6 +11,12 @@ func storeKey(key string) (string, bool) {
 	return key, strings.HasPrefix(key, "fs.")
 }
 
+// IsStoreKey reports whether a key is one of those that StoreSettings returns.
+func IsStoreKey(key string) bool {
+	_, ok := storeKey(key)
+	return ok
+}
+
 // StoreSettings returns the settings for stores, by Hadoop's keys. A key without the prefix wins, as in Spark.
 func StoreSettings(s Settings) map[string]string {
 	found := map[string]string{}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/pingcap/tidb/pkg/parser"
 	"github.com/pingcap/tidb/pkg/parser/ast"
+	"github.com/flint/flint/internal/redact"
 	"github.com/flint/flint/logical/unresolved"
 	"github.com/flint/flint/sql"
 	"github.com/flint/flint/types"
@@ -27,7 +28,7 @@ var (
 	// temporaryView finds the word that MySQL's CREATE VIEW lacks.
 	temporaryView = regexp.MustCompile(`(?is)^(?:\s|--[^\n]*\n|/\*.*?\*/)*CREATE\s+(?:OR\s+REPLACE\s+)?(TEMP|TEMPORARY)\s+VIEW\b`)
 	// position is how TiDB's errors start.
-	position = regexp.MustCompile(`(?s)^line (\d+) column \d+ near "(.{0,40})`)
+	position = regexp.MustCompile(`(?s)^line (\d+) column \d+ near "(.*)"`)
 )
 
 // parse reads one statement.
@@ -80,7 +81,12 @@ func parseTree(text string) (tree ast.StmtNode, err error) {
 		return tree, nil
 	}
 	if found := position.FindStringSubmatch(err.Error()); found != nil {
-		return nil, syntaxError.Errorf("this is not MySQL's syntax, on line %s near: %s", found[1], strings.TrimSuffix(found[2], `" `))
+		// It is the rest of the text, which may start in the middle of a secret.
+		near := ""
+		if at := strings.LastIndex(text, found[2]); at >= 0 {
+			near = redact.Mask(text)[at : at+len(found[2])]
+		}
+		return nil, syntaxError.Errorf("this is not MySQL's syntax, on line %s near: %.40s", found[1], near)
 	}
 	return nil, syntaxError.Errorf("%w", err)
 }

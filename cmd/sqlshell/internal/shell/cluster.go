@@ -84,6 +84,7 @@ func executorCommand() *cobra.Command {
 			ctx, stop := signal.NotifyContext(command.Context(), os.Interrupt, syscall.SIGTERM)
 			defer stop()
 			options = append(options, cluster.Cores(cores), cluster.MemoryLimit(limit), cluster.TempDir(tempDir))
+			options = append(options, executorStores()...)
 			return cluster.Serve(ctx, strings.TrimPrefix(driver, "flint://"), options...)
 		},
 	}

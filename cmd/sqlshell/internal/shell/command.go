@@ -16,6 +16,7 @@ import (
 	"github.com/flint/flint/cluster"
 	"github.com/flint/flint/engine/render"
 	"github.com/flint/flint/internal/conf"
+	"github.com/flint/flint/internal/redact"
 	"github.com/flint/flint/remote"
 	"github.com/flint/flint/sql/mysql"
 )
@@ -44,7 +45,7 @@ const ballastBytes = 32 << 20
 
 // Main runs the program, and returns its exit status.
 func Main() int {
-	cluster.Main()
+	cluster.MainWith(executorStores()...)
 	var f flags
 	command := &cobra.Command{
 		Use: "sqlshell [flags] [DATA...]", Short: "Run Spark SQL over files and tables", Example: examples,
@@ -82,7 +83,7 @@ func statusOf(err error) int {
 	if status, ok := errors.AsType[exit](err); ok || err == nil {
 		return int(status)
 	}
-	fmt.Fprintln(os.Stderr, "Error:", render.VisibleLines(err.Error()))
+	fmt.Fprintln(os.Stderr, "Error:", render.VisibleLines(redact.URLs(err.Error())))
 	return 1
 }
 
@@ -106,7 +107,7 @@ func (f *flags) options() ([]flint.Option, error) {
 	for _, setting := range f.settings {
 		key, value, ok := strings.Cut(setting, "=")
 		if !ok {
-			return nil, fmt.Errorf("--conf takes KEY=VALUE, not %q", setting)
+			return nil, fmt.Errorf("--conf takes KEY=VALUE, not %q", redact.SQL(setting))
 		}
 		options = append(options, flint.Conf(key, value))
 	}

@@ -70,9 +70,9 @@ func (s *shell) complete(ctx context.Context, before, after string) *completion 
 		case span.Kind == sql.CommentSpan && !strings.HasSuffix(before, "\n"):
 			return c
 		case span.Kind == sql.StringSpan && span.Unclosed:
-			return completePath(ending(before[span.Start+1:]))
+			return s.completePath(ending(before[span.Start+1:]))
 		case span.Kind == sql.QuotedNameSpan && span.Unclosed && strings.HasSuffix(before[:span.Start], "."):
-			return completePath(ending(before[span.Start+1:]))
+			return s.completePath(ending(before[span.Start+1:]))
 		case span.Kind == sql.QuotedNameSpan && span.Unclosed:
 			c = ending(before[span.Start:])
 		}
@@ -89,14 +89,18 @@ func (s *shell) completeArgument(ctx context.Context, c *completion, command str
 	case ".schema":
 		c.offer("tables", s.quotedTableNames(ctx)...)
 	case ".read", ".output", ".profile":
-		completePath(c)
+		s.completePath(c)
 	}
 	return c
 }
 
-func completePath(c *completion) *completion {
+func (s *shell) completePath(c *completion) *completion {
 	folder, start := filepath.Split(c.word)
-	entries, _ := os.ReadDir(cmp.Or(folder, ".")) // what cannot be read has nothing to offer
+	path, err := s.allowed(cmp.Or(folder, "."))
+	if err != nil {
+		return c
+	}
+	entries, _ := os.ReadDir(path) // what cannot be read has nothing to offer
 	for _, entry := range entries {
 		name := entry.Name()
 		if entry.IsDir() {

@@ -5,19 +5,22 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/url"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/flint/flint/storage"
 )
 
-// openData makes a view of each file, folder or glob.
+// openData makes a view of each file, folder or glob, which may be a URL.
 func (s *shell) openData(ctx context.Context, paths []string) error {
 	var taken []string
 	for _, path := range paths {
 		if path == "-" && len(s.commands)+len(s.files) == 0 {
 			return errors.New("standard input cannot hold both data and statements; give those with -c or -f")
-		} else if strings.EqualFold(filepath.Ext(path), ".sql") {
+		} else if strings.EqualFold(filepath.Ext(storage.Shown(path)), ".sql") {
 			return fmt.Errorf("%s is a script, and not data; run it with -f", path)
 		}
 		name := viewName(path)
@@ -45,10 +48,14 @@ func viewName(path string) string {
 	if path == "-" {
 		return "stdin"
 	}
-	for strings.ContainsAny(path, "*?") {
-		path = filepath.Dir(path)
+	path = storage.Shown(storage.Clean(path))
+	for strings.ContainsAny(path, "*?") && storage.Dir(path) != path {
+		path = storage.Dir(path)
 	}
-	if absolute, err := filepath.Abs(path); err == nil {
+	if unescaped, err := url.PathUnescape(path); err == nil && storage.IsWeb(path) {
+		path = unescaped
+	}
+	if absolute, err := storage.Abs(path); err == nil {
 		path = absolute
 	}
 	name := extensions.ReplaceAllString(strings.ToLower(filepath.Base(path)), "")

@@ -58,10 +58,21 @@ func (s *shell) runDotCommand(ctx context.Context, line string) error {
 	if argument != "" && c.argument == "" || argument == "" && c.argument != "" && c.argument[0] != '[' {
 		return errors.New(strings.TrimSpace("the command is written " + c.name + " " + c.argument))
 	}
-	if strings.Contains(c.argument, "FILE") {
-		argument = pathOf(argument)
+	if !strings.Contains(c.argument, "FILE") {
+		return c.run(s, ctx, argument)
 	}
-	return c.run(s, ctx, argument)
+	path := pathOf(argument)
+	if name == ".profile" {
+		path = cmp.Or(path, defaultProfile)
+	}
+	if path == "" {
+		return c.run(s, ctx, "")
+	}
+	path, err := s.allowed(path)
+	if err != nil {
+		return err
+	}
+	return c.run(s, ctx, path)
 }
 
 // pathOf reads a path as people type it: perhaps in quotes, and with ~ for their home.
@@ -166,7 +177,6 @@ func (s *shell) dotMaxRows(_ context.Context, count string) error {
 }
 
 func (s *shell) dotProfile(_ context.Context, path string) error {
-	path = cmp.Or(path, defaultProfile)
 	err := s.writeProfile(path)
 	if err == nil && s.atPrompt {
 		s.status.say("Wrote " + path + "; open it in a browser.")

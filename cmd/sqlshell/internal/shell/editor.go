@@ -13,6 +13,8 @@ import (
 	"github.com/reeflective/readline"
 	"github.com/reeflective/readline/inputrc"
 	"github.com/rivo/uniseg"
+
+	"github.com/flint/flint/internal/redact"
 )
 
 // editor reads a statement on a terminal.
@@ -50,10 +52,16 @@ func (s *shell) newEditor(ctx context.Context) *editor {
 		e.SyntaxHighlighter = func(line []rune) string { return highlight(string(line)) }
 	}
 	if path := historyPath(); path != "" {
-		e.History.AddFromFile("history", path)
+		file, _ := readline.NewHistoryFromFile(path) // one that is not there yet is made at the first write
+		e.History.Add("history", redactedHistory{file})
 	}
 	return e
 }
+
+// redactedHistory keeps statements without their secrets.
+type redactedHistory struct{ readline.History }
+
+func (h redactedHistory) Write(text string) (int, error) { return h.History.Write(redact.SQL(text)) }
 
 // historyPath is empty if the history is not to be kept.
 func historyPath() string {

@@ -14,6 +14,8 @@ import (
 
 	"github.com/flint/flint"
 	"github.com/flint/flint/engine/render"
+	"github.com/flint/flint/internal/redact"
+	"github.com/flint/flint/storage"
 	"github.com/flint/flint/types"
 )
 
@@ -23,6 +25,8 @@ type shell struct {
 	session *flint.Session
 	out     *output
 	status  *status
+	// fence confines the dot commands and completion.
+	fence *storage.Stores
 	// atPrompt is set while a person types the statements.
 	atPrompt bool
 	// isScriptWhole is set once one context takes the signals for the rest of the run.
@@ -39,6 +43,7 @@ type shell struct {
 const defaultMaxRows = 40
 
 func run(ctx context.Context, f *flags, data []string) error {
+	f.allowData(data)
 	options, err := f.options()
 	if err != nil {
 		return err
@@ -55,6 +60,10 @@ func run(ctx context.Context, f *flags, data []string) error {
 	}
 	s := &shell{flags: f, status: newStatus(), maxRows: defaultMaxRows}
 	s.out = s.newOutput(os.Stdout)
+	s.fence, err = storage.NewStores(nil, f.allowedPaths)
+	if err != nil {
+		return err
+	}
 	if s.session, err = flint.Open(append(options, flint.Logger(s.status.logger()))...); err != nil {
 		return err
 	}
@@ -156,10 +165,10 @@ func (s *shell) tableNames(ctx context.Context) (names []string, err error) {
 // report shows an error, with the place in a script that it came from.
 func (s *shell) report(place string, err error) {
 	if s.format != "json-strings" {
-		s.status.say("Error" + place + ": " + err.Error())
+		s.status.say("Error" + place + ": " + redact.URLs(err.Error()))
 		return
 	}
-	class, message := "", err.Error()
+	class, message := "", redact.URLs(err.Error())
 	if named, ok := errors.AsType[*types.Error](err); ok {
 		class, message = string(named.Class), named.Message
 	}

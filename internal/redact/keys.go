@@ -1,0 +1,24 @@
+package redact
+
+import "regexp"
+
+// hiddenValue is what Spark shows in place of a secret value.
+const hiddenValue = "*********(redacted)"
+
+var (
+	secretKey = regexp.MustCompile(
+		`(?i)secret|password|token|credential|\bsas\b|(access|account|api|encryption|private)[._-]?key`)
+	// plainKey says where a store is or how to sign in, though its name, or that of its bucket, has a word above.
+	plainKey = regexp.MustCompile(`(?i)\.(endpoint|region|provider|style\.access|enabled)$|\.auth\.type\b`)
+)
+
+// IsSecret reports whether the value of a setting, an option or a property must not be shown, or sent to executors.
+func IsSecret(key string) bool { return secretKey.MatchString(key) && !plainKey.MatchString(key) }
+
+// Value returns the value of a key as it may be shown.
+func Value(key, value string) string {
+	if IsSecret(key) {
+		return hiddenValue
+	}
+	return URLs(value)
+}
