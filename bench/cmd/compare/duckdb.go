@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
+	"path/filepath"
 	"strings"
 	"time"
 
@@ -23,7 +24,13 @@ func openDuckDB(path string) (*sql.DB, error) {
 }
 
 func serveDuckDB() error {
-	db, err := openDuckDB("")
+	// Tables are compressed only in a database that has a file.
+	folder, err := os.MkdirTemp(*data, "duckdb-")
+	if err != nil {
+		return err
+	}
+	defer func() { _ = os.RemoveAll(folder) }()
+	db, err := openDuckDB(filepath.Join(folder, "tables.db"))
 	if err != nil {
 		return err
 	}
@@ -35,9 +42,12 @@ func serveDuckDB() error {
 			continue
 		}
 		a, err := askDuckDB(db, statement.String())
+		if err == nil {
+			err = out.Encode(a)
+		} else {
+			err = out.Encode(map[string]string{"error": err.Error()})
+		}
 		if err != nil {
-			return err
-		} else if err := out.Encode(a); err != nil {
 			return err
 		}
 		statement.Reset()

@@ -17,7 +17,8 @@ import (
 
 // engine is a process that answers each statement with a line of JSON, as the shell's format json-strings does.
 type engine struct {
-	isDuckDB bool
+	// isFlint is set for any that takes Spark SQL.
+	isFlint bool
 	// spark is set if the shell only passes statements on to it.
 	spark   *sparkServer
 	process *exec.Cmd
@@ -32,7 +33,10 @@ type answer struct {
 func commandFor(words []string) (*exec.Cmd, error) {
 	if words[0] == "duckdb" {
 		self, err := os.Executable()
-		return exec.Command(self, "-serve-duckdb"), err
+		return exec.Command(self, "-serve-duckdb", "-data", *data), err
+	}
+	if words[0] == "polars" {
+		return python("serve")
 	}
 	if *shell == "" {
 		*shell = filepath.Join(*data, "sqlshell")
@@ -45,9 +49,9 @@ func commandFor(words []string) (*exec.Cmd, error) {
 	return exec.Command(*shell, append(words[1:], "--format", "json-strings", "--keep-going")...), nil
 }
 
-// start gives an engine a view of each Parquet file in a folder.
-func start(command, folder string) (e *engine, err error) {
-	e = &engine{isDuckDB: command == "duckdb"}
+// start gives an engine a table for each Parquet file of a suite.
+func start(command string, s *suite) (e *engine, err error) {
+	e = &engine{isFlint: command != "duckdb" && command != "polars"}
 	environment := append(os.Environ(), "TZ=UTC")
 	switch command {
 	case "one-core":
@@ -76,19 +80,28 @@ func start(command, folder string) (e *engine, err error) {
 		return nil, err
 	}
 	e.out, err = bufio.NewReader(out), e.process.Start()
-	paths, _ := filepath.Glob(filepath.Join(folder, "*.parquet"))
+	paths, _ := filepath.Glob(filepath.Join(s.folder, "*.parquet"))
 	for i := 0; i < len(paths) && err == nil; i++ {
-		source := "parquet.`" + paths[i] + "`"
-		if e.isDuckDB {
-			source = "'" + paths[i] + "'"
-		}
-		_, err = e.exchange("CREATE TEMPORARY VIEW " + strings.TrimSuffix(filepath.Base(paths[i]), ".parquet") + " AS SELECT * FROM " + source)
+		_, err = e.exchange(e.definition(paths[i], s.isCached))
 	}
 	return e, err
 }
 
+func (e *engine) definition(path string, isCached bool) string {
+	create, source := "CREATE TEMPORARY VIEW ", "'"+path+"'"
+	if e.isFlint {
+		source = "parquet.`" + path + "`"
+	}
+	if isCached && e.isFlint {
+		create = "CACHE TABLE "
+	} else if isCached {
+		create = "CREATE TABLE "
+	}
+	return create + strings.TrimSuffix(filepath.Base(path), ".parquet") + " AS SELECT * FROM " + source
+}
+
 func (e *engine) exchange(text string) ([]byte, error) {
-	if !e.isDuckDB {
+	if e.isFlint {
 		text = strings.ReplaceAll(text, `"`, "`")
 	}
 	if _, err := io.WriteString(e.in, text+"\n;\n"); err != nil {

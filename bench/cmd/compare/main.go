@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"flag"
 	"fmt"
@@ -16,13 +17,20 @@ import (
 var (
 	runs    = flag.Int("runs", 3, "timed runs of each query; the best counts")
 	ours    = flag.String("engine", "flint", "flint, and flags for it")
-	theirs  = flag.String("vs", "duckdb;one-core;spark", "peers, separated by semicolons: duckdb, spark, one-core (Flint on one), or flint and flags for it; with none, the answers are only checked")
+	theirs  = flag.String("vs", "duckdb;polars;one-core;spark", "peers, separated by semicolons: duckdb, polars, spark, one-core (Flint on one), or flint and flags for it; with none, the answers are only checked")
 	data    = flag.String("data", filepath.Join(os.TempDir(), "flint-bench"), "where generated files are kept")
 	only    = flag.String("only", "", "the names of some queries, separated by commas")
 	shell   = flag.String("shell", "", "a sqlshell binary; by default one is built")
 	asPeer  = flag.Bool("serve-duckdb", false, "be DuckDB's process")
 	skipped = flag.Bool("unchecked", false, "leave out the check of the answers")
 )
+
+// usualPeers has the rows of the whole table.
+var usualPeers = map[string][]string{
+	"h": {"duckdb", "one-core", "spark"}, "h:10": {"duckdb", "one-core"}, "cached": {"duckdb"},
+	"ds": {"duckdb", "one-core", "spark"}, "events": {"duckdb", "one-core", "spark"},
+	"everyday": {"duckdb", "polars"}, "functions": {"duckdb"},
+}
 
 func main() {
 	log.SetFlags(0)
@@ -34,7 +42,7 @@ func main() {
 	}
 	names := flag.Args()
 	if len(names) == 0 {
-		names = []string{"h", "h:10", "ds", "events"}
+		names = []string{"h", "h:10", "cached", "ds", "events", "everyday", "functions"}
 	}
 	table := []string{
 		"| Suite | Peer | Flint's time | Peer's | Total | Geometric mean | Worst query | Flint's memory | Peer's |",
@@ -58,17 +66,22 @@ func compareAll(name string) (rows []string, _ error) {
 	if err != nil {
 		return nil, err
 	}
+	if s.findsFunctions {
+		if _, err := withEngines(s, *ours, "duckdb", s.findCalls); err != nil {
+			return nil, err
+		}
+	}
 	if *only != "" {
 		s.queries = slices.DeleteFunc(s.queries, func(q query) bool { return !slices.Contains(strings.Split(*only, ","), q.name) })
 	}
-	if !*skipped {
+	if !*skipped && !s.findsFunctions { // functions of one name often differ
 		if _, err := withEngines(s, *ours, "duckdb", s.checkAnswers); err != nil {
 			return nil, err
 		}
 	}
 	for peer := range strings.FieldsFuncSeq(*theirs, func(r rune) bool { return r == ';' }) {
-		if peer == "spark" && s.scale > 1 && flag.NArg() == 0 {
-			continue // it would take longer than all the rest
+		if flag.NArg() == 0 && !slices.Contains(usualPeers[name], peer) {
+			continue
 		}
 		row, err := compare(s, peer)
 		if err != nil {
@@ -80,33 +93,71 @@ func compareAll(name string) (rows []string, _ error) {
 	return rows, nil
 }
 
+// timing is the best times of a query, in seconds.
+type timing struct {
+	name string
+	best [2]float64
+}
+
+func (t timing) ratio() float64 { return t.best[0] / t.best[1] }
+
 func compare(s *suite, peer string) (string, error) {
-	var total [2]float64
-	var logs, worst float64
-	var worstName string
+	queries := s.queries
+	if peer == "polars" {
+		_, err := withEngines(s, *ours, peer, func(pair [2]*engine) error {
+			queries = s.saidBy(pair)
+			return nil
+		})
+		if err != nil {
+			return "", err
+		}
+	}
+	var timings []timing
 	peaks, err := withEngines(s, *ours, peer, func(pair [2]*engine) error {
-		for _, q := range s.queries {
-			best, err := race(pair, q.text)
+		for _, q := range queries {
+			best, err := race(pair, q)
 			if err != nil {
 				return fmt.Errorf("%s: %w", q.name, err)
 			}
-			ratio := best[0] / best[1]
-			log.Printf("%-16s %8.1f ms %8.1f ms %6.2f", q.name, 1000*best[0], 1000*best[1], ratio)
-			if total[0], total[1], logs = total[0]+best[0], total[1]+best[1], logs+math.Log(ratio); ratio > worst {
-				worst, worstName = ratio, q.name
-			}
+			t := timing{q.name, best}
+			log.Printf("%-20s %8.1f ms %8.1f ms %6.2f", q.name, 1000*best[0], 1000*best[1], t.ratio())
+			timings = append(timings, t)
 		}
 		return nil
 	})
-	return fmt.Sprintf("| %s | %s | %.2f s | %.2f s | %.2f | %.2f | %.2f (%s) | %d MiB | %d MiB |", s.title, peer,
-		total[0], total[1], total[0]/total[1], math.Exp(logs/float64(len(s.queries))), worst, worstName, peaks[0], peaks[1]), err
+	if err != nil || len(timings) == 0 {
+		return "", cmp.Or(err, errors.New("there is no query to time"))
+	}
+	if len(queries) < len(s.queries) {
+		peer += fmt.Sprintf(", on %d queries", len(queries))
+	}
+	return summarize(s.title, peer, timings, peaks), nil
+}
+
+// summarize logs the slowest queries, and returns a row of the table.
+func summarize(title, peer string, timings []timing, peaks [2]int64) string {
+	var total [2]float64
+	var logs float64
+	for _, t := range timings {
+		total[0] += t.best[0]
+		total[1] += t.best[1]
+		logs += math.Log(t.ratio())
+	}
+	slices.SortFunc(timings, func(a, b timing) int { return cmp.Compare(b.ratio(), a.ratio()) })
+	var slowest []string
+	for _, t := range timings[:min(len(timings), 15)] {
+		slowest = append(slowest, fmt.Sprintf("%s %.2f", t.name, t.ratio()))
+	}
+	log.Printf("the slowest of %d: %s", len(timings), strings.Join(slowest, ", "))
+	return fmt.Sprintf("| %s | %s | %.2f s | %.2f s | %.2f | %.2f | %.2f (%s) | %d MiB | %d MiB |", title, peer, total[0], total[1],
+		total[0]/total[1], math.Exp(logs/float64(len(timings))), timings[0].ratio(), timings[0].name, peaks[0], peaks[1])
 }
 
 // sparkRuns lets Java compile a query once, and then run it warm.
 const sparkRuns = 2
 
 // race returns the best time of each engine, in seconds.
-func race(pair [2]*engine, text string) (best [2]float64, _ error) {
+func race(pair [2]*engine, q query) (best [2]float64, _ error) {
 	best = [2]float64{math.Inf(1), math.Inf(1)}
 	for run := range *runs {
 		for i, e := range pair {
@@ -114,7 +165,7 @@ func race(pair [2]*engine, text string) (best [2]float64, _ error) {
 				continue
 			}
 			start := time.Now()
-			if _, err := e.exchange(text); err != nil {
+			if _, err := e.exchange(q.textFor(e)); err != nil {
 				return best, err
 			}
 			best[i] = min(best[i], time.Since(start).Seconds())
@@ -127,7 +178,7 @@ func race(pair [2]*engine, text string) (best [2]float64, _ error) {
 func withEngines(s *suite, first, second string, use func([2]*engine) error) (peaks [2]int64, err error) {
 	var pair [2]*engine
 	for i, command := range []string{first, second} {
-		if pair[i], err = start(command, s.folder); err != nil {
+		if pair[i], err = start(command, s); err != nil {
 			return peaks, err
 		}
 		defer func() {
