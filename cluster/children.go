@@ -46,8 +46,8 @@ func MainWith(choices ...Option) {
 		cancel()
 	}()
 	if err == nil {
-		err = Serve(ctx, spec.Driver, Token(spec.Token), Cores(spec.Cores), MemoryLimit(spec.Memory), TempDir(spec.TempDir),
-			withStores(chosen(choices).stores, spec.Secrets))
+		err = Serve(ctx, spec.Driver, Token(spec.Token), Cores(spec.Cores), MemoryLimit(spec.Memory),
+			TempDir(spec.TempDir), withStores(chosen(choices).stores, spec.Secrets))
 	}
 	select {
 	case <-ctx.Done():

@@ -28,13 +28,16 @@ type vault struct {
 const vaultFile = "memory://vault/a.csv"
 
 func (v vault) Configure(config store.Config) (store.Store, error) {
-	text := fmt.Sprintf("n\n%-20s\n", config.Settings["fs.vault.endpoint"]+":"+config.Settings["fs.vault.secret"]+":"+v.ownKey)
+	seen := config.Settings["fs.vault.endpoint"] + ":" + config.Settings["fs.vault.secret"] + ":" + v.ownKey
+	text := fmt.Sprintf("n\n%-20s\n", seen)
 	files := &store.Memory{}
 	data := io.NewSectionReader(strings.NewReader(text), 0, int64(len(text)))
 	return files, files.Put(context.Background(), vaultFile, data, store.Replace)
 }
 
-var linesOf = rdd.Declare("linesOf", func(c *rdd.Context, path string) *rdd.RDD[string] { return rdd.TextFile(c, path, 0) })
+var linesOf = rdd.Declare("linesOf", func(c *rdd.Context, path string) *rdd.RDD[string] {
+	return rdd.TextFile(c, path, 0)
+})
 
 // withOptions opens a session that has more than settings.
 func withOptions(t *testing.T, master flint.Option, more ...flint.Option) *session {
@@ -80,7 +83,8 @@ func TestTheFenceHoldsWithExecutors(t *testing.T) {
 	defer server.Close()
 	inside, outside := t.TempDir(), filepath.Join(t.TempDir(), "a.csv")
 	equal(t, os.WriteFile(outside, []byte("n\n1\n"), 0o666), nil)
-	s := withOptions(t, Master("local-cluster[1,1]"), flint.Store(web.New()), flint.AllowPath(inside), flint.AllowPath(server.URL))
+	s := withOptions(t, Master("local-cluster[1,1]"), flint.Store(web.New()),
+		flint.AllowPath(inside), flint.AllowPath(server.URL))
 
 	// The children have no store for the web, so it is the driver that reads.
 	equal(t, s.one("SELECT sum(n) FROM '"+server.URL+"/a.csv'"), "3")

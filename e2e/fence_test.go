@@ -29,13 +29,16 @@ const notAllowed = "PATH_NOT_ALLOWED"
 func enterFolders(t *testing.T) (root string) {
 	root = t.TempDir()
 	t.Chdir(root)
-	for _, path := range []string{"data/a.csv", "data/mixed/a.csv", "data/parts/p=1/a.csv", "data2/a.csv", "data2/p=2/a.csv"} {
+	for _, path := range []string{
+		"data/a.csv", "data/mixed/a.csv", "data/parts/p=1/a.csv", "data2/a.csv", "data2/p=2/a.csv",
+	} {
 		must(0, os.MkdirAll(filepath.Dir(path), 0o777))(t)
 		must(0, os.WriteFile(path, []byte("n\n1\n"), 0o666))(t)
 	}
 	for link, target := range map[string]string{
 		"data/inner.csv": "a.csv", "data/file.csv": "../data2/a.csv", "data/folder": "../data2",
-		"data/dangling.csv": "../data2/new.csv", "data/mixed/b.csv": "../../data2/a.csv", "data/parts/p=2": "../../data2/p=2",
+		"data/dangling.csv": "../data2/new.csv", "data/mixed/b.csv": "../../data2/a.csv",
+		"data/parts/p=2": "../../data2/p=2",
 	} {
 		must(0, os.Symlink(target, link))(t)
 	}
@@ -79,14 +82,17 @@ func TestFenceConfinesReads(t *testing.T) {
 	root := enterFolders(t)
 	s := open(t, flint.AllowPath("data"))
 	for _, path := range []string{
-		"data/a.csv", "data/inner.csv", "data2/../data/a.csv", "data/{a,b}.csv", "data/a*", "file://" + root + "/data/a.csv",
+		"data/a.csv", "data/inner.csv", "data2/../data/a.csv", "data/{a,b}.csv", "data/a*",
+		"file://" + root + "/data/a.csv",
 	} {
 		wantRows(t, s.SQL("FROM '"+path+"'"), "[[1]]")
 	}
 	for _, path := range []string{
 		"data2/a.csv", "data2", ".", "-", "data/../data2/a.csv", "data/file.csv", "data/folder", "data/folder/a.csv",
-		"data/dangling.csv", "data/mixed", "data/parts", "data/f*.csv", "data/*/p=2", "data*/a.csv", "data/{..,x}/data2/a.csv",
-		"data/{../data2,x}/*", "data/{folder,x}/*.csv", "data/**/a.csv", root + "/data2/a.csv", "file:" + root + "/data2/a.csv",
+		"data/dangling.csv", "data/mixed", "data/parts", "data/f*.csv", "data/*/p=2", "data*/a.csv",
+		"data/{..,x}/data2/a.csv",
+		"data/{../data2,x}/*", "data/{folder,x}/*.csv", "data/**/a.csv", root + "/data2/a.csv",
+		"file:" + root + "/data2/a.csv",
 		"file://" + root + "/data/../data2/a.csv", "memory://b/a.csv",
 	} {
 		wantFenced(t, s, "FROM '"+path+"'")
@@ -127,17 +133,35 @@ func TestFenceDoesNotTellWhatIsOutside(t *testing.T) {
 	}
 }
 
+func TestFenceDoesNotTellWhereALinkLeads(t *testing.T) {
+	enterFolders(t)
+	s := open(t, flint.AllowPath("data"))
+	for _, target := range []string{"data2", "data2/a.csv", "nothing"} {
+		must(0, os.RemoveAll("data/t"))(t)
+		must(0, os.Mkdir("data/t", 0o777))(t)
+		must(0, os.Symlink("../../"+target, "data/t/link"))(t)
+		wantFenced(t, s, "FROM csv.`data/t`", "FROM 'data/t/*/x'", "FROM 'data/t/**/x'")
+		must(0, os.Rename("data/t/link", "data/t/_flint_commit"))(t)
+		wantError(t, s.SQL("FROM 'data/t'"), "TASK_WRITE_FAILED", "not a plain file")
+	}
+}
+
 func TestFenceConfinesWrites(t *testing.T) {
 	enterFolders(t)
 	s := open(t, flint.AllowPath("data"), flint.Warehouse("data"))
-	for _, path := range []string{"data2/b.csv", "data/../data2/b.csv", "data/file.csv", "data/dangling.csv", "data/folder/b.csv"} {
+	for _, path := range []string{
+		"data2/b.csv", "data/../data2/b.csv", "data/file.csv", "data/dangling.csv", "data/folder/b.csv",
+	} {
 		wantFenced(t, s, "COPY (SELECT 1) TO '"+path+"'")
 	}
-	for _, path := range []string{"data2", "data2/new", "data/folder", "data/folder/new/deep", "data/dangling.csv", "data/.."} {
+	for _, path := range []string{
+		"data2", "data2/new", "data/folder", "data/folder/new/deep", "data/dangling.csv", "data/..",
+	} {
 		wantFenced(t, s, "INSERT OVERWRITE DIRECTORY '"+path+"' USING csv SELECT 1",
 			"CREATE TABLE x (n INT) LOCATION '"+path+"'", "CREATE TABLE x OPTIONS (path '"+path+"') AS SELECT 1 AS n")
 	}
-	execAll(t, s, "COPY (SELECT 2 AS n) TO 'data/new/b.csv'", "INSERT OVERWRITE DIRECTORY 'data/mixed' USING json SELECT 3 AS n",
+	execAll(t, s, "COPY (SELECT 2 AS n) TO 'data/new/b.csv'",
+		"INSERT OVERWRITE DIRECTORY 'data/mixed' USING json SELECT 3 AS n",
 		"CREATE TABLE t (n INT, p STRING) USING csv PARTITIONED BY (p)",
 		"INSERT INTO t VALUES (4, '/../../../data2')", "ALTER TABLE t ADD PARTITION (p = '/../../../data2/x')",
 		"ALTER TABLE t PARTITION (p = '/../../../data2') RENAME TO PARTITION (p = '/../../../data2/y')")
@@ -162,10 +186,12 @@ func TestFenceHoldsForWhatWasStoredBeforeIt(t *testing.T) {
 		"CREATE TABLE t (n STRING, p INT) USING csv PARTITIONED BY (p) LOCATION 'data2'")
 	s := open(t, flint.Warehouse("house"), flint.AllowPath("data"))
 	wantFenced(t, s, "FROM v", "FROM t", "INSERT INTO t VALUES ('a', 1)", "INSERT OVERWRITE t VALUES ('a', 2)",
-		"SHOW PARTITIONS t", "ANALYZE TABLE t COMPUTE STATISTICS", "CACHE TABLE t", "ALTER TABLE t ADD PARTITION (p = 3)")
+		"SHOW PARTITIONS t", "ANALYZE TABLE t COMPUTE STATISTICS", "CACHE TABLE t",
+		"ALTER TABLE t ADD PARTITION (p = 3)")
 	execAll(t, s, "CREATE TABLE own AS SELECT 1", "DROP TABLE t")
 	for _, name := range []string{"own/_flint_table.json", "own/_flint_commit", "d.db/_flint_database.json"} {
-		wantError(t, s.SQL("COPY (SELECT 1 AS version) TO 'house/"+name+"' (FORMAT json)"), "INVALID_LOCATION", "is kept")
+		wantError(t, s.SQL("COPY (SELECT 1 AS version) TO 'house/"+name+"' (FORMAT json)"), "INVALID_LOCATION",
+			"is kept")
 	}
 }
 
@@ -178,7 +204,8 @@ func TestWarehouseOutsideTheFence(t *testing.T) {
 	wantFenced(t, s, "CREATE TABLE t (n INT)", "CREATE TABLE u AS SELECT 1", "CREATE OR REPLACE VIEW v AS SELECT 1",
 		"CREATE TABLE u USING csv LOCATION 'data/a.csv'", "CREATE DATABASE d", "CREATE DATABASE e")
 	for _, text := range []string{
-		"FROM t", "FROM v", "FROM d.t", "FROM unknown", "DESCRIBE t", "DROP TABLE t", "DROP VIEW v", "ALTER TABLE t RENAME TO u",
+		"FROM t", "FROM v", "FROM d.t", "FROM unknown", "DESCRIBE t", "DROP TABLE t", "DROP VIEW v",
+		"ALTER TABLE t RENAME TO u",
 		"INSERT INTO t VALUES (1)",
 	} {
 		wantError(t, s.SQL(text), "TABLE_OR_VIEW_NOT_FOUND")
@@ -220,10 +247,13 @@ func TestFenceInAStore(t *testing.T) {
 	s := open(t, memory, flint.AllowPath("memory://b/data/"))
 	execAll(t, s, "COPY (SELECT 2 AS n) TO 'memory://b/data/b.csv'")
 	wantRows(t, s.SQL("SELECT sum(n) FROM 'memory://b/data/*.csv'"), "[[3]]")
-	for _, path := range []string{"b", "b/data2", "b2/data", "b/data/../data2", "b/data*", "b/data/{../data2,x}", "{b,b2}/data"} {
+	for _, path := range []string{
+		"b", "b/data2", "b2/data", "b/data/../data2", "b/data*", "b/data/{../data2,x}", "{b,b2}/data",
+	} {
 		wantFenced(t, s, "FROM 'memory://"+path+"'")
 	}
-	wantFenced(t, s, "COPY (SELECT 2) TO 'memory://b/data2/a.csv'", "CREATE TABLE t (n INT) LOCATION 'memory://b/data2'",
+	wantFenced(t, s, "COPY (SELECT 2) TO 'memory://b/data2/a.csv'",
+		"CREATE TABLE t (n INT) LOCATION 'memory://b/data2'",
 		"INSERT OVERWRITE DIRECTORY 'memory://b/data/../data2' USING csv SELECT 2")
 	wantRows(t, free.SQL("FROM 'memory://b/data2'"), "[[1]]")
 }
@@ -247,9 +277,12 @@ func TestFenceOnTheWeb(t *testing.T) {
 	s := open(t, flint.Store(web.New()), flint.AllowPath(server.URL+"/data"))
 	wantRows(t, s.SQL("FROM '"+server.URL+"/data/moved.csv?to=a.csv'"), "[[1]]")
 	for _, rest := range []string{
-		"/data2/a.csv", "/data/../a.csv", "/data/%2e%2E/a.csv", "/data/..%2fa.csv", "/data/%252e%252e/a.csv", "/data/..;/a.csv",
-		"/a.csv?/data/a.csv", "?/data/a.csv", "/data/moved.csv?to=../a.csv", "/data/moved.csv?to=/data/%252e%252e/a.csv",
-		"/data/moved.csv?to=" + other.URL + "/data/a.csv", "@" + strings.TrimPrefix(other.URL, "http://") + "/data/a.csv",
+		"/data2/a.csv", "/data/../a.csv", "/data/%2e%2E/a.csv", "/data/..%2fa.csv", "/data/%252e%252e/a.csv",
+		"/data/..;/a.csv",
+		"/a.csv?/data/a.csv", "?/data/a.csv", "/data/moved.csv?to=../a.csv",
+		"/data/moved.csv?to=/data/%252e%252e/a.csv",
+		"/data/moved.csv?to=" + other.URL + "/data/a.csv",
+		"@" + strings.TrimPrefix(other.URL, "http://") + "/data/a.csv",
 	} {
 		wantFenced(t, s, "FROM '"+server.URL+rest+"'")
 	}

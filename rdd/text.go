@@ -46,8 +46,8 @@ func TextFile(c *Context, path string, partitions int) *RDD[string] {
 		for _, file := range all {
 			detached, canTravel := file.Detached()
 			if !canTravel && c.host.Scheduler.Cluster != nil {
-				return nil, types.UnsupportedFeature.Errorf("executors cannot read %s, which could redirect them outside "+
-					"the paths that this session is allowed", file.Path)
+				return nil, types.UnsupportedFeature.Errorf("executors cannot read %s, which could redirect them "+
+					"outside the paths that this session is allowed", file.Path)
 			}
 			if file.Size == store.UnknownSize {
 				return nil, types.UnsupportedFeature.Errorf("the server of %s gives no ranges, which TextFile needs", file.Path)

@@ -28,6 +28,7 @@ import (
 	"github.com/flint/flint/rdd"
 	"github.com/flint/flint/remote"
 	"github.com/flint/flint/sql"
+	"github.com/flint/flint/storage/store"
 	"github.com/flint/flint/types"
 )
 
@@ -215,6 +216,16 @@ func TestTextArrivesAsWritten(t *testing.T) {
 	const text = " /* ? */ no SQL ? at ALL;\n"
 	exec(t, open(t, remote.Connect(m.address)), text, "'; --")
 	if sent := m.plans[0].Plan.Root.Sql; sent.Text != text || sent.Positional[0].Literal.GetText() != "'; --" {
+		t.Errorf("the server got %v", sent)
+	}
+}
+
+func TestURLsGoToSparkWhateverTheStores(t *testing.T) {
+	m := &mock{}
+	m.start(t)
+	const text = "INSERT OVERWRITE DIRECTORY 'memory://b//t/' USING csv FROM csv.`https://me:pw@host/a.csv?sig=x`"
+	exec(t, open(t, remote.Connect(m.address), flint.Store(&store.Memory{})), text)
+	if sent := m.plans[0].Plan.Root.Sql; sent.Text != text {
 		t.Errorf("the server got %v", sent)
 	}
 }

@@ -88,9 +88,14 @@ func (w *walker) glob(folder string, parts []string, depth int) ([]File, error) 
 	if err != nil {
 		return nil, err
 	}
-	entries = slices.DeleteFunc(entries, func(entry store.Info) bool { return !entry.IsFolder })
+	entries = slices.DeleteFunc(entries, w.isPlainFile)
 	deeper, err := w.collect(entries, func(entry store.Info) ([]File, error) { return w.glob(entry.Path, parts, depth+1) })
 	return append(here, deeper...), err
+}
+
+// isPlainFile reports false for a link that leads outside the fence, so that it is refused whatever lies there.
+func (w *walker) isPlainFile(entry store.Info) bool {
+	return !entry.IsFolder && w.storage.Allow(entry.Path) == nil
 }
 
 // globEntry goes on from an entry of a folder, if its name matches the first of the parts.
@@ -99,7 +104,7 @@ func (w *walker) globEntry(entry store.Info, parts []string, depth int) ([]File,
 	switch {
 	case err != nil:
 		return nil, ErrNotFound.Errorf("%s is not a valid glob", parts[0])
-	case !matched || len(parts) > 1 && !entry.IsFolder:
+	case !matched || len(parts) > 1 && w.isPlainFile(entry):
 		return nil, nil
 	case len(parts) == 1 && entry.Size != store.UnknownSize:
 		return w.visitFound(entry)

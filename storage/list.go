@@ -235,6 +235,9 @@ func (w *walker) passesOver(entry store.Info, at position) bool {
 	if !entry.IsFolder || w.Recursive || len(at.partition) > 0 || ParsePartition(name) != nil {
 		return false
 	}
+	if w.storage.Allow(entry.Path) != nil {
+		return false // it is refused, as it would be if it led to no folder
+	}
 	if w.Skipped != nil {
 		w.mu.Lock()
 		defer w.mu.Unlock()

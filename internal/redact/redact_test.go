@@ -16,7 +16,8 @@ func TestIsSecret(t *testing.T) {
 		"fs.s3a.server-side-encryption.key": true, "fs.gs.auth.service.account.private.key": true, "PassWord": true,
 
 		"fs.s3a.endpoint": false, "fs.s3a.aws.credentials.provider": false, "fs.s3a.bucket.tokens.endpoint": false,
-		"fs.s3a.bucket.tokens.path.style.access": false, "fs.azure.account.auth.type.secrets.dfs.core.windows.net": false,
+		"fs.s3a.bucket.tokens.path.style.access":                  false,
+		"fs.azure.account.auth.type.secrets.dfs.core.windows.net": false,
 		"kansas": false, "primary.key": false,
 	}
 	for _, declared := range conf.Declarations() {
@@ -42,7 +43,7 @@ var statements = map[string]string{
 	"FROM csv.`https://h/a@b?sig=x` -- http://h?x": "FROM csv.`https://h/a@b?***` -- http://h?***",
 	"FROM 'https://h/a?sig=x":                      "FROM 'https://h/a?***",
 
-	"OPTIONS (password 'a''b', 'fs.s3a.secret.key' = \"c\", d 'e')": "OPTIONS (password ***, 'fs.s3a.secret.key' = ***, d 'e')",
+	"OPTIONS (password 'a''b', 'fs.token' = \"c\", d 'e')": "OPTIONS (password ***, 'fs.token' = ***, d 'e')",
 
 	"SET fs.s3a.secret.key;":                           "",
 	"SET spark.sql.ansi.enabled=false":                 "",
@@ -64,7 +65,9 @@ func TestSQL(t *testing.T) {
 
 func TestURLsHideWhatStorageDoes(t *testing.T) {
 	marks := strings.NewReplacer("***@", "", "?***", "", "#***", "")
-	for _, url := range []string{"http://h", "https://u@h:1/a?b#c", "https://u:p@h?a@b/c", "http://h/a@b#c?d", "s3://b/?"} {
+	for _, url := range []string{
+		"http://h", "https://u@h:1/a?b#c", "https://u:p@h?a@b/c", "http://h/a@b#c?d", "s3://b/?",
+	} {
 		if got, want := marks.Replace(redact.URLs(url)), storage.Shown(url); got != want {
 			t.Errorf("%s: got %s, want %s", url, got, want)
 		}

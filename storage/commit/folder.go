@@ -26,7 +26,7 @@ func Do(ctx context.Context, folder string, decide func(*Stage, *Change) error) 
 func MoveFolder(ctx context.Context, from, to string) error {
 	hook := hookOf(ctx)
 	if lock, err := tryLock(to, true); err == nil {
-		if _, err := os.Stat(filepath.Join(to, journalName)); os.IsNotExist(err) {
+		if _, err := os.Lstat(filepath.Join(to, journalName)); os.IsNotExist(err) {
 			removeAbandonedStages(to)
 			_ = os.Remove(to) // if it is not empty, the rename says so
 		}

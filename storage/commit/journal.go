@@ -61,6 +61,9 @@ func (c Change) mapPaths(convert func(string) string) Change {
 // readJournal returns nil if a folder has no journal.
 func readJournal(folder string) (*Change, error) {
 	path := filepath.Join(folder, journalName)
+	if info, err := os.Lstat(path); err == nil && !info.Mode().IsRegular() { // a link could lead out of a fence
+		return nil, ErrWrite.Errorf("the journal %s is damaged: it is not a plain file", path)
+	}
 	data, err := os.ReadFile(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil

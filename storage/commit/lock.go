@@ -102,7 +102,7 @@ func hold(ctx context.Context, folder string, mode lockMode) (release func(), er
 	default:
 		release = func() { _ = lock.Close() }
 	}
-	if _, err := os.Stat(filepath.Join(folder, journalName)); errors.Is(err, fs.ErrNotExist) {
+	if _, err := os.Lstat(filepath.Join(folder, journalName)); errors.Is(err, fs.ErrNotExist) {
 		return release, nil
 	}
 	release()

@@ -122,7 +122,7 @@ func tidyIfFree(folder string) {
 	if err != nil {
 		return
 	}
-	if _, err := os.Stat(filepath.Join(folder, journalName)); errors.Is(err, fs.ErrNotExist) {
+	if _, err := os.Lstat(filepath.Join(folder, journalName)); errors.Is(err, fs.ErrNotExist) {
 		removeAbandonedStages(folder)
 	}
 	_ = lock.Close()
