@@ -36,7 +36,7 @@ func (r *Runner) recurse(ctx context.Context, n *logical.Recursion, wanted int64
 	if mostRows < 0 {
 		mostRows = math.MaxInt32
 	}
-	all := &recursion{Recursion: n, values: r.Exec.NewArena("a recursive CTE")}
+	all := &recursion{Recursion: n, values: r.Exec.Arena.NewChild("a recursive CTE")}
 	step := n.Anchor
 	preludes := len(r.Preludes)
 	for level := 1; ; level++ {

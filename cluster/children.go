@@ -60,7 +60,7 @@ func MainWith(choices ...Option) {
 	os.Exit(0)
 }
 
-// children are the executors of a local cluster. The methods that a driver calls do nothing on nil.
+// children are the executors of a local cluster.
 type children struct {
 	life    context.Context
 	spec    childSpec
@@ -75,17 +75,14 @@ type child struct {
 	joined  func()
 }
 
-func newChildren(life context.Context, spec childSpec) *children {
-	return &children{life: life, spec: spec, alive: map[int]*child{}}
-}
-
 const missingMain = "the program must call cluster.Main before anything else"
 
 // start returns when n children have joined.
-func (c *children) start(n int, patience time.Duration) error {
+func (c *children) start(spec childSpec, n int, patience time.Duration) error {
 	if os.Getenv(childVariable) != "" {
 		return errCluster.Errorf("an executor is starting a cluster of its own: " + missingMain)
 	}
+	c.spec = spec
 	started := make(chan error, n)
 	for range n {
 		var first sync.Once
@@ -152,9 +149,6 @@ func (c *children) run(joined func()) error {
 }
 
 func (c *children) find(process int) *child {
-	if c == nil {
-		return nil
-	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	return c.alive[process]
@@ -170,11 +164,5 @@ func (c *children) joined(process int) {
 func (c *children) lost(process int) {
 	if child := c.find(process); child != nil && c.life.Err() == nil {
 		_ = child.process.Kill() // it has most likely ended already
-	}
-}
-
-func (c *children) wait() {
-	if c != nil {
-		c.keepers.Wait()
 	}
 }

@@ -3,13 +3,11 @@ package cluster
 import (
 	"cmp"
 	"context"
-	"errors"
 	"net"
 	"strconv"
 	"sync"
 	"time"
 
-	"github.com/apache/arrow-go/v18/arrow/flight/gen/flight"
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/metadata"
@@ -17,7 +15,6 @@ import (
 
 	"github.com/flint/flint/internal/conf"
 	"github.com/flint/flint/rdd/core"
-	"github.com/flint/flint/rdd/core/blocks"
 	"github.com/flint/flint/rdd/core/dag"
 )
 
@@ -32,7 +29,7 @@ type driver struct {
 	server   *grpc.Server
 	settings conf.Settings
 	memory   int64
-	// children is nil unless the driver starts its executors.
+	// There are no children unless the driver starts its executors.
 	children *children
 
 	life    context.Context
@@ -46,14 +43,14 @@ type driver struct {
 	lastShared core.SharedID
 }
 
-// listen returns a driver that takes no executor until serve is called. The memory is what it supposes them to have.
-func listen(address string, o *options, settings conf.Settings, memory int64) (_ *driver, serve func(), _ error) {
+// listen returns a driver that waits for executors. The memory is what it supposes them to have.
+func listen(address string, o *options, settings conf.Settings, memory int64) (*driver, error) {
 	if err := o.check(address); err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	listener, err := net.Listen("tcp", address)
 	if err != nil {
-		return nil, nil, errCluster.Errorf("the driver cannot listen: %w", err)
+		return nil, errCluster.Errorf("the driver cannot listen: %w", err)
 	}
 	timeout := max(conf.NetworkTimeout.Get(settings), tick)
 	d := &driver{
@@ -61,22 +58,19 @@ func listen(address string, o *options, settings conf.Settings, memory int64) (_
 		settings: settings, memory: memory, peers: map[*peer]bool{}, shared: map[core.SharedID][]byte{},
 	}
 	d.life, d.end = context.WithCancel(context.Background())
+	d.children = &children{life: d.life, alive: map[int]*child{}}
 	join := control
 	join.Handler = func(_ any, stream grpc.ServerStream) error { return d.join(stream) }
 	d.server.RegisterService(&grpc.ServiceDesc{ServiceName: controlService, Streams: []grpc.StreamDesc{join}}, nil)
-	flight.RegisterFlightServiceServer(d.server, flightServer{open: d.openShared})
-	return d, func() {
-		d.running.Go(func() { _ = d.server.Serve(listener) }) // jobs then find that they have no executors
-		d.running.Go(d.keepTime)
-	}, nil
+	d.running.Go(func() { _ = d.server.Serve(listener) }) // jobs then find that they have no executors
+	d.running.Go(d.keepTime)
+	return d, nil
 }
 
 func (d *driver) keepTime() {
-	ticker := time.NewTicker(tick)
-	defer ticker.Stop()
-	for {
+	for ticks := time.Tick(tick); ; {
 		select {
-		case <-ticker.C:
+		case <-ticks:
 			d.jobs.Post(dag.Tick{})
 		case <-d.life.Done():
 			return
@@ -92,7 +86,7 @@ func (d *driver) Close() error {
 	d.server.GracefulStop()
 	force.Stop()
 	d.running.Wait()
-	d.children.wait()
+	d.children.keepers.Wait()
 	return nil
 }
 
@@ -123,50 +117,23 @@ func (d *driver) Memory() (least int64) {
 
 // Share implements core.Cluster.
 func (d *driver) Share(data []byte) (core.SharedID, func()) {
-	id := d.share(data)
-	return id, func() {
-		d.unshare(id)
-		d.mu.Lock()
-		defer d.mu.Unlock()
-		for p := range d.peers {
-			p.post(order{kind: unshare, shared: id}, nil)
-		}
-	}
-}
-
-func (d *driver) share(data []byte) core.SharedID {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	d.lastShared++
-	d.shared[d.lastShared] = data
-	return d.lastShared
-}
-
-func (d *driver) unshare(id core.SharedID) {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	delete(d.shared, id)
-}
-
-func (d *driver) openShared(t ticket) (blocks.Reader, error) {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	data, ok := d.shared[core.SharedID(t.id)]
-	if !ok {
-		return nil, errors.New("the driver no longer shares that")
+	id := d.lastShared
+	d.shared[id] = data
+	for p := range d.peers {
+		p.post(order{kind: share, shared: id, bytes: data})
 	}
-	return &oneFrame{data}, nil
+	return id, func() {
+		d.mu.Lock()
+		defer d.mu.Unlock()
+		delete(d.shared, id)
+		for p := range d.peers {
+			p.post(order{kind: unshare, shared: id})
+		}
+	}
 }
-
-type oneFrame struct{ data []byte }
-
-func (f *oneFrame) Next() (blocks.Block, error) {
-	block := blocks.Block{Frame: f.data}
-	f.data = nil
-	return block, nil
-}
-
-func (*oneFrame) Close() {}
 
 // join serves one executor for as long as it is there.
 func (d *driver) join(stream grpc.ServerStream) error {
@@ -182,11 +149,14 @@ func (d *driver) join(stream grpc.ServerStream) error {
 	} else if err := d.options.check(h.address); err != nil {
 		return status.Error(codes.FailedPrecondition, err.Error())
 	}
-	p := &peer{hello: h, driver: d, stream: stream, wake: make(chan struct{}, 1), rounds: map[dag.StageID]*rounds{}}
+	p := &peer{hello: h, driver: d, stream: stream, wake: make(chan struct{}, 1), described: map[dag.StageID]*dag.Inputs{}}
 	d.mu.Lock()
 	d.joined++
 	place := dag.Place{Executor: strconv.Itoa(d.joined), Host: h.host, Address: h.address}
 	d.peers[p] = true
+	for id, data := range d.shared {
+		p.post(order{kind: share, shared: id, bytes: data})
+	}
 	d.mu.Unlock()
 	defer func() {
 		d.mu.Lock()

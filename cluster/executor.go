@@ -16,11 +16,9 @@ import (
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/keepalive"
 	"google.golang.org/grpc/metadata"
-
 	grpcpeer "google.golang.org/grpc/peer"
 	"google.golang.org/grpc/status"
 
-	"github.com/flint/flint/internal/codec"
 	"github.com/flint/flint/internal/memory"
 	"github.com/flint/flint/rdd/core"
 	"github.com/flint/flint/rdd/core/blocks"
@@ -90,13 +88,13 @@ func join(ctx context.Context, conn *grpc.ClientConn, o *options, stores *storag
 	if err != nil {
 		return err
 	}
-	e := newExecutor(conn, stream, o, w, stores)
+	e := newExecutor(stream, o, w, stores)
 	server := o.newServer(w.timeout)
-	flight.RegisterFlightServiceServer(server, flightServer{open: e.open})
+	flight.RegisterFlightServiceServer(server, flightServer{executor: e.Executor})
 	go func() { _ = server.Serve(listener) }() // others then fail to fetch, which the driver deals with
 	for err == nil {
 		var next order
-		if next, err = receive[order](stream); err == nil {
+		if next, err = receiveOrder(stream); err == nil {
 			e.obey(ctx, next)
 		}
 	}
@@ -120,29 +118,26 @@ func openControl(ctx context.Context, conn *grpc.ClientConn) (grpc.ClientStream,
 type executor struct {
 	*core.Executor
 	others  *fetcher
-	driver  *grpc.ClientConn
 	loaders map[string]core.Loader
 
-	// rounds belongs to the goroutine that receives orders.
-	rounds map[dag.StageID]map[dag.RoundID]*description
-	copies core.Leases[copyKey]
-	shared core.Leases[core.SharedID]
+	// described has the order that began the latest round of each stage. It belongs to the goroutine that receives.
+	described map[dag.StageID]order
+	shared    core.Leases[core.SharedID]
+	// unbuilt has, by SharedID, the bytes that nothing has been made of yet.
+	unbuilt sync.Map
 
 	sending sync.Mutex
 	stream  grpc.ClientStream
-
-	mu      sync.Mutex
-	outputs map[dag.AttemptID]*blocks.Kept
 }
 
-func newExecutor(driver *grpc.ClientConn, stream grpc.ClientStream, o *options, w welcome, stores *storage.Stores) *executor {
+func newExecutor(stream grpc.ClientStream, o *options, w welcome, stores *storage.Stores) *executor {
 	e := &executor{
 		Executor: core.NewExecutor(o.cores, blocks.NewStore(memory.NewBudget(o.memoryLimit), o.tempDir, w.quota)),
-		others:   &fetcher{options: o, timeout: w.timeout}, driver: driver, stream: stream, loaders: map[string]core.Loader{},
-		rounds: map[dag.StageID]map[dag.RoundID]*description{}, outputs: map[dag.AttemptID]*blocks.Kept{},
+		others:   &fetcher{options: o, timeout: w.timeout}, stream: stream, loaders: map[string]core.Loader{},
+		described: map[dag.StageID]order{},
 	}
 	e.Place, e.Shared = w.place, e.fromDriver
-	e.Fetch, e.Copy = e.fetch, e.fetchCopy
+	e.FetchOthers, e.Ended = e.others.Fetch, e.report
 	e.Stores = stores
 	for name, newLoader := range core.Loaders {
 		e.loaders[name] = newLoader(e.Executor)
@@ -160,6 +155,9 @@ func (e *executor) close() {
 		_ = e.Store.Folder.Close()
 		return
 	}
+	for stage := range e.described {
+		e.Rest(stage)
+	}
 	e.shared.Drop(func(core.SharedID) bool { return true })
 	e.others.disconnectAll()
 	_ = e.Store.Close() // what stays is swept by the next process
@@ -173,71 +171,56 @@ func (e *executor) obey(ctx context.Context, o order) {
 	case kill:
 		e.Kill(o.attempt)
 	case discard:
-		e.mu.Lock()
-		kept := e.outputs[o.attempt]
-		delete(e.outputs, o.attempt)
-		e.mu.Unlock()
-		kept.Release()
+		e.Discard(o.attempt)
 	case rest:
-		delete(e.rounds, o.stage)
+		delete(e.described, o.stage)
 		e.Rest(o.stage)
 	case forget:
-		e.copies.Drop(func(key copyKey) bool { return key.stage == o.stage })
+		e.Forget(o.stage)
+	case share:
+		e.unbuilt.Store(o.shared, o.bytes)
 	case unshare:
+		e.unbuilt.Delete(o.shared)
 		e.shared.Drop(func(id core.SharedID) bool { return id == o.shared })
 	}
 }
 
 func (e *executor) launch(ctx context.Context, o order) {
-	if e.rounds[o.stage] == nil {
-		e.rounds[o.stage] = map[dag.RoundID]*description{}
+	if o.inputs != nil {
+		e.described[o.stage] = o
 	}
-	if o.description != nil {
-		e.rounds[o.stage][o.round] = o.description
+	first := e.described[o.stage]
+	stage := &dag.Stage{ID: o.stage, Load: func(ctx context.Context, inputs *dag.Inputs) (dag.Program, error) {
+		return e.loaders[o.loader](ctx, first.bytes, inputs)
+	}}
+	e.Launch(ctx, &dag.Attempt{ID: o.attempt, Stage: stage, Task: o.task, Number: o.number, Inputs: first.inputs})
+}
+
+func (e *executor) report(ended dag.Ended) {
+	const otherFields = 256 << 10
+	if output := ended.Output; ended.Err == nil && len(output.Report)+16*len(output.Rows)+otherFields > maxMessage {
+		e.Discard(ended.Attempt)
+		ended.Err = errCluster.Errorf("a task has over %s to tell its driver, in accumulators or sizes of partitions", memory.FormatBytes(maxMessage))
 	}
-	described := e.rounds[o.stage][o.round]
-	attempt := core.Attempt{ID: o.attempt, Stage: o.stage, Round: o.round, Task: o.task, Number: o.number}
-	load := func(ctx context.Context) (core.Program, error) { return e.load(ctx, described) }
-	e.Start(ctx, attempt, load, func(output *dag.Output, err error) {
-		end := ending{attempt: o.attempt, output: output}
+	end := ending{attempt: ended.Attempt, output: ended.Output}
+	if ended.Err != nil {
+		end.output, end.failure = nil, failureOf(ended.Err)
+	}
+	e.sending.Lock()
+	defer e.sending.Unlock()
+	_ = send(e.stream, end) // the goroutine that receives sees a broken stream too
+}
+
+func (e *executor) fromDriver(ctx context.Context, id core.SharedID, build func([]byte) (core.Releaser, error)) (core.Releaser, func(), error) {
+	return e.shared.Get(ctx, id, func() (core.Releaser, error) {
+		data, ok := e.unbuilt.Load(id)
+		if !ok {
+			return nil, errors.New("the driver no longer shares that")
+		}
+		built, err := build(data.([]byte))
 		if err == nil {
-			err = e.keep(o.attempt, output)
+			e.unbuilt.Delete(id)
 		}
-		if err != nil {
-			end.output, end.failure = nil, failureOf(err)
-		}
-		e.sending.Lock()
-		defer e.sending.Unlock()
-		_ = send(e.stream, end) // the goroutine that receives sees a broken stream too
+		return built, err
 	})
-}
-
-func (e *executor) load(ctx context.Context, d *description) (core.Program, error) {
-	code, err := e.unwrap(ctx, d.code)
-	if err != nil {
-		return nil, err
-	}
-	encoded, err := e.unwrap(ctx, d.inputs)
-	if err != nil {
-		return nil, err
-	}
-	inputs, err := codec.Unmarshal[dag.Inputs](rules, encoded)
-	if err != nil {
-		return nil, err
-	}
-	return e.loaders[d.loader](ctx, code, &inputs)
-}
-
-// keep takes the records out of an output, which then only describes them.
-func (e *executor) keep(id dag.AttemptID, output *dag.Output) error {
-	kept, _ := output.Local.(*blocks.Kept)
-	output.Local = nil
-	if len(output.Report)+16*len(output.Rows) > maxMessage-maxInline {
-		kept.Release()
-		return errCluster.Errorf("a task has over %s to tell its driver, in accumulators or sizes of partitions", memory.FormatBytes(maxMessage))
-	}
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	e.outputs[id] = kept
-	return nil
 }

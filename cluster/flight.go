@@ -25,22 +25,20 @@ import (
 const (
 	// The bodies of a DoGet, joined, are blocks: the length of a frame, the first and the end of its wanted records,
 	// and the frame. A body has at most chunkBytes.
-	chunkBytes  = 256 << 10
-	headerBytes = 12
+	chunkBytes = 256 << 10
 	// A fetch that breaks is taken up again so many times.
 	fetchRetries, retryWait = 3, 50 * time.Millisecond
 )
 
 // ticket names records by numbers only, which are looked up and never become a path.
 type ticket struct {
-	// id is that of an attempt, or on the driver, of shared bytes.
-	id        int64
+	attempt   dag.AttemptID
 	selection blocks.Selection
 }
 
 type flightServer struct {
 	flight.UnimplementedFlightServiceServer
-	open func(ticket) (blocks.Reader, error)
+	executor *core.Executor
 }
 
 // DoGet implements Flight's.
@@ -49,25 +47,14 @@ func (s flightServer) DoGet(request *flight.Ticket, stream flight.FlightService_
 	if err != nil {
 		return status.Error(codes.InvalidArgument, err.Error())
 	}
-	reader, err := s.open(t)
-	if err != nil {
-		return status.Error(codes.NotFound, err.Error())
-	}
-	defer reader.Close()
 	out := senders.Get().(*sender)
 	defer senders.Put(out)
 	defer out.Reset(nil)
 	out.Reset(chunkWriter{stream})
-	for {
-		block, err := reader.Next()
-		if err != nil {
-			return status.Error(codes.DataLoss, err.Error())
-		} else if block.IsEnd() {
-			return out.Flush()
-		} else if err := out.send(block); err != nil {
-			return err
-		}
+	if err := blocks.Drain(s.executor.Kept(t.attempt).Open(t.selection), out.send); err != nil {
+		return status.Error(codes.DataLoss, err.Error()) // if it is the stream that broke, nobody hears this
 	}
+	return out.Flush()
 }
 
 type sender struct {
@@ -82,11 +69,8 @@ func (s *sender) send(block blocks.Block) error {
 	if err != nil {
 		return err
 	}
-	header := s.AvailableBuffer()
-	for _, field := range [...]int{len(block.Frame), block.From, block.To} {
-		header = binary.LittleEndian.AppendUint32(header, uint32(field))
-	}
-	_, _ = s.Write(header) // its error lasts
+	header := []uint32{uint32(len(block.Frame)), uint32(block.From), uint32(block.To)}
+	_ = binary.Write(s, binary.LittleEndian, header) // its error lasts
 	_, err = s.Write(block.Frame)
 	return err
 }
@@ -146,36 +130,23 @@ func (f *fetcher) disconnectAll() {
 }
 
 // Fetch is a core.Fetch.
-func (f *fetcher) Fetch(ctx context.Context, output *dag.Output, s blocks.Selection) (blocks.Reader, error) {
+func (f *fetcher) Fetch(ctx context.Context, output *dag.Output, s blocks.Selection) blocks.Reader {
 	conn, err := f.connect(output.Place.Address)
 	if err != nil {
-		return nil, err
+		return blocks.Failed{Err: err}
 	}
-	return newDownload(ctx, conn, ticket{int64(output.Attempt), s}, f.timeout, func(cause error) error {
-		lost := output.Lost(fmt.Errorf("executor %s: %s", output.Place.Executor, status.Convert(cause).Message()))
-		if code := status.Code(cause); code != codes.NotFound && code != codes.DataLoss {
-			lost.Unreachable = true
-			f.disconnect(output.Place.Address)
-		}
-		return lost
-	}), nil
+	d := &download{fetcher: f, ctx: ctx, client: flight.NewFlightServiceClient(conn), output: output, wanted: s}
+	d.ask()
+	return d
 }
 
-// fetchShared returns bytes that a driver shares.
-func fetchShared(ctx context.Context, driver *grpc.ClientConn, id core.SharedID, timeout time.Duration) ([]byte, error) {
-	d := newDownload(ctx, driver, ticket{id: int64(id)}, timeout, func(cause error) error { return cause })
-	defer d.Close()
-	block, err := d.Next()
-	return block.Frame, err
-}
-
-// download is the frames of a ticket. It asks for them at once, so that they arrive while others are being read.
+// download is some frames of an output. It asks for them at once, so that they arrive while others are being read.
 type download struct {
-	ctx     context.Context
-	client  flight.FlightServiceClient
-	ticket  ticket
-	timeout time.Duration
-	explain func(error) error
+	*fetcher
+	ctx    context.Context
+	client flight.FlightServiceClient
+	output *dag.Output
+	wanted blocks.Selection
 
 	stream flight.FlightService_DoGetClient
 	err    error
@@ -184,16 +155,10 @@ type download struct {
 	chunk, frame []byte
 }
 
-func newDownload(ctx context.Context, conn *grpc.ClientConn, t ticket, timeout time.Duration, explain func(error) error) *download {
-	d := &download{ctx: ctx, client: flight.NewFlightServiceClient(conn), ticket: t, timeout: timeout, explain: explain}
-	d.ask()
-	return d
-}
-
 func (d *download) ask() {
 	var ctx context.Context
 	ctx, d.cancel = context.WithCancel(d.ctx)
-	encoded, _ := codec.Marshal(rules, d.ticket) // it holds only numbers
+	encoded, _ := codec.Marshal(rules, ticket{d.output.Attempt, d.wanted}) // it holds only numbers
 	d.chunk = nil
 	d.watch(func() (err error) { d.stream, err = d.client.DoGet(ctx, &flight.Ticket{Ticket: encoded}); return err })
 }
@@ -229,8 +194,8 @@ func (d *download) Next() (blocks.Block, error) {
 		block, err := d.receive()
 		if err == nil {
 			// A fetch that is taken up again asks for the rest.
-			d.ticket.selection.Skip += int64(block.To - block.From)
-			d.ticket.selection.Take -= int64(block.To - block.From)
+			d.wanted.Skip += int64(block.To - block.From)
+			d.wanted.Take -= int64(block.To - block.From)
 			return block, nil
 		}
 		d.cancel()
@@ -244,20 +209,27 @@ func (d *download) Next() (blocks.Block, error) {
 	}
 }
 
+func (d *download) explain(cause error) error {
+	lost := d.output.Lost(fmt.Errorf("executor %s: %s", d.output.Place.Executor, status.Convert(cause).Message()))
+	if status.Code(cause) != codes.DataLoss {
+		lost.Unreachable = true
+		d.disconnect(d.output.Place.Address)
+	}
+	return lost
+}
+
 func (d *download) receive() (blocks.Block, error) {
-	var header [headerBytes]byte
-	if _, err := io.ReadFull(d, header[:]); errors.Is(err, io.EOF) {
+	header := make([]uint32, 3)
+	if err := binary.Read(d, binary.LittleEndian, header); errors.Is(err, io.EOF) {
 		return blocks.Block{}, nil
 	} else if err != nil {
 		return blocks.Block{}, err
-	}
-	field := func(i int) int { return int(binary.LittleEndian.Uint32(header[4*i:])) }
-	if field(0) > blocks.MaxFrame {
+	} else if header[0] > blocks.MaxFrame {
 		return blocks.Block{}, status.Error(codes.DataLoss, "a frame is too large")
 	}
-	d.frame = blocks.Aligned(d.frame, field(0))
+	d.frame = blocks.Aligned(d.frame, int(header[0]))
 	_, err := io.ReadFull(d, d.frame)
-	return blocks.Block{Frame: d.frame, From: field(1), To: field(2)}, err
+	return blocks.Block{Frame: d.frame, From: int(header[1]), To: int(header[2])}, err
 }
 
 // Close implements blocks.Reader.

@@ -56,10 +56,14 @@ func openOn(t *testing.T, master flint.Option, settings ...string) *session {
 
 // watched is Master, and also tells the test of the driver.
 func watched(into **driver, url string, choices ...Option) flint.Option {
-	return startedBy(func(session engine.Options, settings conf.Settings) (_ core.Cluster, err error) {
-		*into, err = start(url, chosen(choices), session, settings)
-		return *into, err
-	})
+	return func(o *engine.Choices) error {
+		o.StartCluster = func(session engine.Options, settings conf.Settings) (core.Cluster, error) {
+			started, err := start(url, chosen(choices), session, settings)
+			*into, _ = started.(*driver)
+			return started, err
+		}
+		return nil
+	}
 }
 
 func open(t *testing.T, url string, settings ...string) *session {

@@ -93,6 +93,18 @@ var unsteady = rdd.Declare("unsteady", func(c *rdd.Context, driver int) *rdd.RDD
 	return rdd.Parallelize(c, []int{1}, 1)
 })
 
+var parallelized = rdd.Declare("parallelized", func(c *rdd.Context, data []byte) *rdd.RDD[byte] {
+	return rdd.Parallelize(c, data, 4)
+})
+
+// Some of these sizes are encoded as whole chunks, and the last is too large for a message.
+func TestAnArgumentOfAnySizeReachesExecutors(t *testing.T) {
+	s := open(t, "local-cluster[2,1]")
+	for _, size := range []int{0, chunkBytes - 4, chunkBytes - 3, chunkBytes - 2, 2*chunkBytes - 3, maxMessage + 1} {
+		equal(t, must(parallelized(s.RDDs(), make([]byte, size)).Count(t.Context()))(t), int64(size))
+	}
+}
+
 // run tells which process computed a partition, and when.
 type run struct {
 	partition, process int

@@ -22,26 +22,21 @@ var localCluster = regexp.MustCompile(`^local-cluster\[ *([1-9]\d{0,2}) *, *([1-
 //
 // With flint://HOST:PORT the session listens there for executors, which may come and go: see [Serve].
 func Master(url string, choices ...Option) flint.Option {
-	return startedBy(func(session engine.Options, settings conf.Settings) (core.Cluster, error) {
-		d, err := start(url, chosen(choices), session, settings)
+	return func(o *engine.Choices) error {
+		o.StartCluster = func(session engine.Options, settings conf.Settings) (core.Cluster, error) {
+			return start(url, chosen(choices), session, settings)
+		}
+		return nil
+	}
+}
+
+func start(url string, o *options, session engine.Options, settings conf.Settings) (core.Cluster, error) {
+	if address, ok := strings.CutPrefix(url, "flint://"); ok {
+		d, err := listen(address, o, settings, session.MemoryLimit)
 		if err != nil {
 			return nil, err
 		}
 		return d, nil
-	})
-}
-
-func startedBy(start func(engine.Options, conf.Settings) (core.Cluster, error)) flint.Option {
-	return func(o *engine.Choices) error { o.StartCluster = start; return nil }
-}
-
-func start(url string, o *options, session engine.Options, settings conf.Settings) (*driver, error) {
-	if address, ok := strings.CutPrefix(url, "flint://"); ok {
-		d, serve, err := listen(address, o, settings, session.MemoryLimit)
-		if err == nil {
-			serve()
-		}
-		return d, err
 	}
 	match := localCluster.FindStringSubmatch(url)
 	if match == nil {
@@ -53,14 +48,12 @@ func start(url string, o *options, session engine.Options, settings conf.Setting
 		Token: rand.Text(), Cores: cores, TempDir: cmp.Or(o.tempDir, session.TempDir), Secrets: secretsOf(settings),
 		Memory: cmp.Or(o.memoryLimit, max(session.MemoryLimit/int64(executors), leastMemory)),
 	}
-	d, serve, err := listen("127.0.0.1:0", &options{token: each.Token}, settings, each.Memory)
+	d, err := listen("127.0.0.1:0", &options{token: each.Token}, settings, each.Memory)
 	if err != nil {
 		return nil, err
 	}
 	each.Driver = d.address
-	d.children = newChildren(d.life, each)
-	serve()
-	if err := d.children.start(executors, d.timeout); err != nil {
+	if err := d.children.start(each, executors, d.timeout); err != nil {
 		_ = d.Close()
 		return nil, err
 	}

@@ -63,6 +63,7 @@ const (
 	discard
 	rest
 	forget
+	share
 	unshare
 )
 
@@ -73,20 +74,10 @@ type order struct {
 	stage        dag.StageID
 	shared       core.SharedID
 	task, number int
-	// The first launch of a round has its description.
-	round       dag.RoundID
-	description *description
-}
-
-type description struct {
 	loader       string
-	code, inputs parcel
-}
-
-// parcel is some bytes, or if they are many, the name under which the driver shares them.
-type parcel struct {
-	data   []byte
-	shared core.SharedID
+	// Only the first launch of a round has inputs, and as its bytes the stage's code.
+	inputs *dag.Inputs
+	bytes  []byte
 }
 
 type ending struct {
@@ -138,4 +129,35 @@ func receive[T any](stream interface{ RecvMsg(any) error }) (T, error) {
 		return *new(T), err
 	}
 	return codec.Unmarshal[T](rules, data.Value)
+}
+
+// sendOrder sends an order in chunks, as it may be too large for a message. Its bytes follow as they are, which spares
+// the driver a copy for each executor.
+func sendOrder(stream grpc.ServerStream, o order) error {
+	bytes := o.bytes
+	o.bytes = nil
+	encoded, err := codec.Marshal(rules, o)
+	for _, data := range [][]byte{encoded, bytes} {
+		for from := 0; from <= len(data) && err == nil; from += chunkBytes {
+			err = stream.SendMsg(wrapperspb.Bytes(data[from:min(from+chunkBytes, len(data))]))
+		}
+	}
+	return err
+}
+
+func receiveOrder(stream grpc.ClientStream) (order, error) {
+	var parts [2][]byte
+	for i := 0; i < len(parts); {
+		var chunk wrapperspb.BytesValue
+		if err := stream.RecvMsg(&chunk); err != nil {
+			return order{}, err
+		}
+		parts[i] = append(parts[i], chunk.Value...)
+		if len(chunk.Value) < chunkBytes { // which ends a part
+			i++
+		}
+	}
+	o, err := codec.Unmarshal[order](rules, parts[0])
+	o.bytes = parts[1]
+	return o, err
 }

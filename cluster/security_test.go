@@ -11,12 +11,14 @@ import (
 	"testing"
 	"time"
 
+	"github.com/apache/arrow-go/v18/arrow/flight/gen/flight"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/metadata"
 	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/types/known/wrapperspb"
 
 	"github.com/flint/flint"
+	"github.com/flint/flint/internal/codec"
 )
 
 var token = Token("a token of the right length")
@@ -71,14 +73,12 @@ func TestEveryCallNeedsTheToken(t *testing.T) {
 	failsWith(t, Serve(t.Context(), s.driver.address, wrong), errCluster, "token")
 	defer func(stop func() error) { equal(t, stop(), nil) }(s.serve(token))
 	eventually(t, "it joined", func() bool { return s.driver.Slots() == 1 })
-	addresses := []string{s.driver.address}
 	for p := range s.driver.peers {
-		addresses = append(addresses, p.address)
-	}
-	for _, address := range addresses {
-		for want, option := range map[codes.Code]Option{codes.Unauthenticated: wrong, codes.NotFound: token} {
-			conn := must(chosen([]Option{option}).dial(address))(t)
-			equal(t, status.Code(second(fetchShared(t.Context(), conn, 99, time.Minute))), want)
+		for want, option := range map[codes.Code]Option{codes.Unauthenticated: wrong, codes.DataLoss: token} {
+			conn := must(chosen([]Option{option}).dial(p.address))(t)
+			request := &flight.Ticket{Ticket: must(codec.Marshal(rules, ticket{attempt: 99}))(t)}
+			stream := must(flight.NewFlightServiceClient(conn).DoGet(t.Context(), request))(t)
+			equal(t, status.Code(second(stream.Recv())), want)
 			equal(t, conn.Close(), nil)
 		}
 	}

@@ -75,13 +75,13 @@ func (c *Cached) Pin() (unpin func(), ok bool) {
 			kept.Unpin()
 		}
 	}
-	if c.stage.caching.Disk {
+	if c.stage.caching.Disk || !c.stage.isInProcess() {
 		return unpin, true
 	}
 	for _, output := range c.stage.result.Outputs() {
-		if kept, isHere := output.Local.(*blocks.Kept); isHere && kept.Pin() {
+		if kept := c.stage.query.Executor.Kept(output.Attempt); kept != nil && kept.Pin() {
 			pinned = append(pinned, kept)
-		} else if isHere {
+		} else if len(output.Splits) > 0 {
 			unpin()
 			return nil, false
 		}
@@ -94,8 +94,6 @@ func (c *Cached) Close() {
 	c.stage.drop()
 	c.releaseLineage()
 }
-
-func (c *Cached) retainLineage() { c.users.Add(1) }
 
 func (c *Cached) releaseLineage() {
 	if c.users.Add(-1) == 0 {
@@ -128,17 +126,8 @@ func (s *cachedSource) Statistics() format.Statistics {
 	return format.Statistics{Rows: float64(s.rows)}
 }
 
-// cachedRows is where the rows of caches are now, which only the inputs of a program say.
-type cachedRows struct {
-	inputs *dag.Inputs
-	fetch  core.Fetch
-}
-
-type cachedRowsKey struct{}
-
-func withCachedRows(ctx context.Context, inputs *dag.Inputs, fetch core.Fetch) context.Context {
-	return context.WithValue(ctx, cachedRowsKey{}, cachedRows{inputs, fetch})
-}
+// programKey finds the program that is being compiled, in its context. Only its inputs say where cached rows are now.
+type programKey struct{}
 
 type cachedSplit struct {
 	exchange.Portion
@@ -147,15 +136,15 @@ type cachedSplit struct {
 
 // Bytes implements format.Split.
 func (s cachedSplit) Bytes() int64 {
-	_, bytes := operator.SizeOf(s.Segments, s.Slice)
+	_, bytes := core.SizeOf(s.Segments, s.Slice)
 	return max(1, bytes/int64(s.Slice.Parts))
 }
 
 // Splits implements catalog.Source, within a program.
 func (s *cachedSource) Splits(ctx context.Context, _ *format.Scan) (splits []format.Split, _ error) {
-	where := ctx.Value(cachedRowsKey{}).(cachedRows)
-	for _, part := range exchange.CachedPortions(where.inputs.Outputs[s.id]) {
-		splits = append(splits, cachedSplit{part, where.fetch})
+	p := ctx.Value(programKey{}).(*program)
+	for _, part := range exchange.CachedPortions(p.inputs.Outputs[s.id]) {
+		splits = append(splits, cachedSplit{part, p.compiler.Executor.Fetch})
 	}
 	return splits, nil
 }
@@ -176,5 +165,5 @@ type cachedFeed struct{ *operator.BatchReader }
 func (f cachedFeed) Open(ctx context.Context, split format.Split) {
 	part := split.(cachedSplit)
 	f.Context = ctx
-	f.Start(part.fetch, part.Segments, part.Slice)
+	f.Start(core.ReadShuffle(ctx, part.fetch, part.Segments, part.Slice))
 }

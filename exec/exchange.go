@@ -8,7 +8,6 @@ import (
 	"github.com/flint/flint/internal/parallel"
 	"github.com/flint/flint/internal/sorting"
 	"github.com/flint/flint/internal/vector"
-	"github.com/flint/flint/logical/eval"
 	"github.com/flint/flint/physical"
 	"github.com/flint/flint/rdd/core"
 )
@@ -79,19 +78,8 @@ func (q *Query) placeInRanges(ctx context.Context, n *physical.Exchange, unplace
 // boundsOf returns the highest key of each partition but the last.
 func (q *Query) boundsOf(ctx context.Context, sample *stage, n *physical.Exchange) (*vector.Batch, error) {
 	exprs := operator.KeyExprs(n.Keys)
-	projection, err := eval.Context{Env: q.Env}.Projection(exprs, n.Output())
-	if err != nil {
-		return nil, err
-	}
 	keys := vector.NewBatch(nil, operator.TypesOf(exprs))
-	err = sample.each(ctx, core.Partition(0), func(batch *vector.Batch) error {
-		computed, err := projection.Eval(batch)
-		if err == nil {
-			keys.AppendAll(computed)
-		}
-		return err
-	})
-	if err != nil {
+	if err := sample.eachKeys(ctx, exprs, n.Output(), core.Partition(0), keys.AppendAll); err != nil {
 		return nil, err
 	}
 	order := new(sorting.Sorter).Sort(keys.Columns, operator.OrdersOf(n.Keys), keys.Len)

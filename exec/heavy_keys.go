@@ -10,7 +10,6 @@ import (
 	"github.com/flint/flint/internal/keys"
 	"github.com/flint/flint/internal/vector"
 	"github.com/flint/flint/logical"
-	"github.com/flint/flint/logical/eval"
 	"github.com/flint/flint/physical"
 	"github.com/flint/flint/rdd/core"
 )
@@ -19,27 +18,17 @@ import (
 func (q *Query) HeavyKeys(stage *physical.Stage) []string {
 	const sampleRows, shown = 1 << 16, 3
 	exprs := operator.KeyExprs(stage.Keys)
-	output := q.readable[stage.ID]
-	projection, err := eval.Context{Env: q.Env}.Projection(exprs, stage.Columns)
-	if err != nil {
-		return nil
-	}
 	rows := slices.Max(stage.Sizes.PartitionRows)
 	table := keys.NewTable(nil, operator.TypesOf(exprs))
 	slice := core.Partition(slices.Index(stage.Sizes.PartitionRows, rows))
 	slice.Parts = int(rows/sampleRows) + 1
 	var counts []int64
-	err = output.each(q.Env.Context, slice, func(batch *vector.Batch) error {
-		computed, err := projection.Eval(batch)
-		if err != nil {
-			return err
-		}
-		ids := table.Insert(computed.Columns, batch.Len)
+	err := q.readable[stage.ID].eachKeys(q.Env.Context, exprs, stage.Columns, slice, func(batch *vector.Batch) {
+		ids := table.Insert(batch.Columns, batch.Len)
 		counts = append(counts, make([]int64, table.Len()-len(counts))...)
 		for _, id := range ids {
 			counts[id] += int64(slice.Parts)
 		}
-		return nil
 	})
 	if err != nil {
 		return nil // the join itself will meet the error

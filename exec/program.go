@@ -3,10 +3,10 @@ package exec
 import (
 	"cmp"
 	"context"
-	"iter"
 
 	"github.com/flint/flint/exec/exchange"
 	"github.com/flint/flint/exec/operator"
+	"github.com/flint/flint/exec/runtimefilter"
 	"github.com/flint/flint/internal/metrics"
 	"github.com/flint/flint/internal/vector"
 	"github.com/flint/flint/physical"
@@ -15,11 +15,13 @@ import (
 	"github.com/flint/flint/rdd/core/dag"
 )
 
-// program is a stage, compiled for some inputs on one executor: a core.Program.
+// program is a stage, compiled for some inputs on one executor: a dag.Program.
 type program struct {
 	stageCode
+	consumer
 	// local is the stage itself, in the driver's process. It is nil in any other.
 	local    *stage
+	inputs   *dag.Inputs
 	compiler *operator.Compiler
 	root     operator.Producer
 	// counters are those of the output.
@@ -29,30 +31,33 @@ type program struct {
 // compile does the work that the attempts share, such as building broadcast tables. It cleans up if it fails.
 func (p *program) compile(ctx context.Context, r *operator.Runtime, inputs *dag.Inputs) (err error) {
 	c := &operator.Compiler{
-		Runtime: r.ForStage(p.plan), Context: withCachedRows(ctx, inputs, r.Executor.Fetch), Divides: p.divides, Slots: p.slots, Distributed: p.local == nil,
-		Inputs: map[physical.StageID]*operator.StageInput{},
+		Runtime: r.ForStage(p.plan), Context: context.WithValue(ctx, programKey{}, p),
+		Divides: p.divides, Slots: p.slots, Distributed: p.local == nil, Inputs: map[physical.StageID]*operator.StageInput{},
 	}
-	p.compiler = c
+	p.compiler, p.inputs = c, inputs
 	compiled := false
 	defer func() {
 		if !compiled {
-			p.Close()
+			p.Release()
 		}
 	}()
 	for id, parent := range p.parents {
 		input := operator.NewStageInput(parent.layout, parent.columns, inputs.Outputs[parent.id])
 		if p.local != nil {
 			input.Filters = &p.local.reads[parent.id].filters // other stages may want the same
+		} else {
+			input.Filters = &runtimefilter.KeySets{}
+			c.OnCompletion(input.Filters.Release)
 		}
 		c.Inputs[id] = input
 	}
-	if p.local != nil && p.local.consumer != nil && p.local.consumer.from != nil {
-		p.root = p.local.consumer.from.resultReader()
+	if p.from != nil {
+		p.root = p.from.resultReader()
 	} else {
 		c.Reads = physical.Reads(p.plan)
 		p.root = c.Whole(p.plan)
 	}
-	if p.delegation != nil || p.local != nil && p.local.consumer != nil {
+	if p.delegation != nil || p.newSink != nil {
 		p.root = p.root.Bounded()
 	}
 	err = c.Wait()
@@ -60,62 +65,49 @@ func (p *program) compile(ctx context.Context, r *operator.Runtime, inputs *dag.
 	return err
 }
 
-// Close implements core.Program.
-func (p *program) Close() {
-	p.compiler.Release()
-	for _, input := range p.compiler.Inputs {
-		input.OwnFilters.Release()
-	}
-}
+// Release implements dag.Program.
+func (p *program) Release() { p.compiler.Release() }
 
-// Run implements core.Program.
-func (p *program) Run(ctx context.Context, attempt core.Attempt) (*dag.Output, error) {
-	a := &attemptRun{program: p, record: attempt.Record, output: &dag.Output{Partitions: p.filledPartitions()}}
+// Run implements dag.Program.
+func (p *program) Run(ctx context.Context, attempt *dag.Attempt) (*dag.Output, error) {
+	a := &attemptRun{program: p, attempt: attempt, output: &dag.Output{Partitions: p.filledPartitions()}}
 	attempt.Record.SetPartitions(p.root.Partitions)
-	succeeded := false
-	defer func() {
-		if !succeeded && a.writer != nil {
-			a.writer.Kept.Release()
-		}
-	}()
-	err := p.compiler.Executor.RunTask(ctx, func(task *core.Task) error {
-		task.Attempt = attempt.Number
-		return a.compute(task, p.partitionsOf(attempt.Task))
-	})
+	err := p.compiler.Executor.RunTask(ctx, a.compute)
 	if err == nil && p.local == nil {
 		a.output.Report, err = a.report()
 	}
-	succeeded = err == nil
 	return a.output, err
 }
 
-// partitionsOf has the tasks of one process claim partitions as they go. On a cluster each has a run of neighbours.
-func (p *program) partitionsOf(task int) iter.Seq[int] {
+// takes has the tasks of one process claim partitions as they go, so that they end together. On a cluster each has a
+// run of neighbours.
+func (p *program) takes(task, partition int) bool {
 	if p.local != nil {
-		return p.local.claims.Of(task, p.root.Partitions)
+		owner, _ := p.local.claims.LoadOrStore(partition, task)
+		return owner == task
 	}
-	return func(yield func(int) bool) {
-		from, to := partitionsOfTask(task, p.tasks, p.root.Partitions)
-		for partition := from; partition < to && yield(partition); partition++ { //nolint:revive // yield does the work
-		}
-	}
+	from, to := partitionsOfTask(task, p.tasks, p.root.Partitions)
+	return from <= partition && partition < to
 }
 
 // attemptRun is one attempt. It makes its operators and its sink at its first partition, and keeps them for the rest.
 type attemptRun struct {
 	*program
-	record *metrics.Stage
-	task   *operator.Task
-	tree   operator.Operator
-	sink   sink
-	// writer is the sink if the rows are kept, and files if they are written for the driver to commit.
-	writer *exchange.Writer
+	attempt *dag.Attempt
+	task    *operator.Task
+	tree    operator.Operator
+	sink    sink
+	// files is the sink if the rows are written for the driver to commit.
 	files  *fileSink
 	output *dag.Output
 }
 
-func (a *attemptRun) compute(running *core.Task, partitions iter.Seq[int]) error {
-	for partition := range partitions {
+func (a *attemptRun) compute(running *core.Task) error {
+	running.Attempt = a.attempt.Number
+	for partition := range a.root.Partitions {
+		if !a.takes(a.attempt.Task, partition) {
+			continue
+		}
 		running.Partition = partition
 		if err := running.Yield(); err != nil {
 			return err
@@ -138,14 +130,15 @@ func (a *attemptRun) compute(running *core.Task, partitions iter.Seq[int]) error
 func (a *attemptRun) begin(running *core.Task) (err error) {
 	a.task = a.compiler.NewTask(running)
 	a.tree = a.root.Create(a.task)
-	if a.local != nil && a.local.consumer != nil {
-		a.sink, err = a.local.consumer.newSink(running)
+	if a.newSink != nil {
+		a.sink, err = a.newSink(running)
 	} else if a.delegation != nil {
 		a.files, err = newFileSink(a.task, a.delegation)
 		a.sink = a.files
 	} else {
-		a.writer = exchange.NewWriter(a.task, a.root.Columns, a.writing(), a.counters)
-		a.sink = a.writer
+		writer := exchange.NewWriter(a.task, a.root.Columns, a.writing(), a.counters)
+		a.task.Executor.Keep(a.attempt.ID, writer.Kept)
+		a.sink, a.output = writer, writer.Output
 	}
 	return cmp.Or(a.task.Err, err)
 }
@@ -168,7 +161,7 @@ func (p *program) writing() exchange.Writing {
 }
 
 func (a *attemptRun) recorded(partition int, f func() error) error {
-	end := a.record.BeginTask(metrics.Task{Partition: partition, Attempt: a.task.Attempt})
+	end := a.attempt.Record.BeginTask(metrics.Task{Partition: partition, Attempt: a.task.Attempt})
 	err := f()
 	end(err)
 	return err
@@ -201,9 +194,5 @@ func (a *attemptRun) finish() error {
 			return err
 		}
 	}
-	if err := a.sink.Finish(); err != nil || a.writer == nil {
-		return err
-	}
-	a.output = a.writer.Output
-	return nil
+	return a.sink.Finish()
 }

@@ -15,6 +15,8 @@ import (
 // Query runs the stages of one statement, and owns what they leave behind until Close.
 type Query struct {
 	*operator.Runtime
+	// Arena is the parent of memory that lasts until Close.
+	Arena     *memory.Arena
 	scheduler *core.Scheduler
 	// readable are the finished stages that a plan may still read.
 	readable map[physical.StageID]*stage
@@ -22,12 +24,14 @@ type Query struct {
 	mu sync.Mutex
 	// lineage is all stages that have run, since a lost output may need any of them again.
 	lineage []*stage
-	arenas  []*memory.Arena
 }
 
 // NewQuery returns a query that counts its work in progress. The caller must call Close.
 func NewQuery(env *kernel.Env, scheduler *core.Scheduler, progress *metrics.Progress) *Query {
-	return &Query{Runtime: operator.NewRuntime(env, scheduler.Local, progress), scheduler: scheduler, readable: map[physical.StageID]*stage{}}
+	return &Query{
+		Runtime: operator.NewRuntime(env, scheduler.Local, progress), scheduler: scheduler,
+		Arena: scheduler.Local.Budget.NewArena("a query"), readable: map[physical.StageID]*stage{},
+	}
 }
 
 func (q *Query) hasCluster() bool { return q.scheduler.Cluster != nil }
@@ -41,17 +45,9 @@ func (q *Query) Release(id physical.StageID) {
 	delete(q.readable, id)
 }
 
-// NewArena returns memory that lasts until Close.
-func (q *Query) NewArena(owner string) *memory.Arena {
-	q.arenas = append(q.arenas, q.Budget.NewArena(owner))
-	return q.arenas[len(q.arenas)-1]
-}
-
 // Close frees all stages and arenas.
 func (q *Query) Close() {
-	for _, arena := range q.arenas {
-		arena.Release()
-	}
+	q.Arena.Release()
 	releaseAll(q.lineage)
 	q.lineage = nil
 	clear(q.readable)

@@ -3,10 +3,8 @@ package exec
 import (
 	"context"
 	"errors"
-	"math"
 
 	"github.com/flint/flint/exec/operator"
-	"github.com/flint/flint/internal/parallel"
 	"github.com/flint/flint/internal/vector"
 	"github.com/flint/flint/logical"
 	"github.com/flint/flint/physical"
@@ -32,7 +30,7 @@ type sink interface {
 // sinkMaker returns the sink of a task.
 type sinkMaker func(*core.Task) (sink, error)
 
-// consumer is where the rows of a last stage go, in the driver's process.
+// consumer is where the rows of a last stage go, in the driver's process. It is zero for any other stage.
 type consumer struct {
 	newSink sinkMaker
 	// from, if set, is a stage that has computed the rows on a cluster.
@@ -43,7 +41,6 @@ type consumer struct {
 func (q *Query) consume(ctx context.Context, p logical.Plan, divides bool, newSink sinkMaker) error {
 	code := stageCode{plan: p, layout: physical.Layout{Partitions: 1}, divides: divides}
 	last := q.newStage(code, p)
-	to := &consumer{newSink: newSink}
 	if q.hasCluster() {
 		if limit, ok := p.(*physical.CollectLimit); ok {
 			last.plan = &physical.LocalLimit{Count: physical.Reach(&limit.Limit), Input: p}
@@ -51,9 +48,9 @@ func (q *Query) consume(ctx context.Context, p logical.Plan, divides bool, newSi
 		if err := last.run(ctx, lastStageName); err != nil {
 			return err
 		}
-		to.from, last = last, &stage{stageCode: code, query: q, credited: p}
+		last = &stage{stageCode: code, query: q, credited: p, consumer: consumer{from: last}}
 	}
-	last.consumer = to
+	last.newSink = newSink
 	err := last.run(ctx, lastStageName)
 	if lost, ok := errors.AsType[*dag.FetchError](err); ok {
 		return blocks.ErrCorrupt.Errorf("%s", lost)
@@ -98,18 +95,16 @@ func (q *Query) stream(ctx context.Context, p logical.Plan, yield func(*vector.B
 		yield = limited(limit, columns, yield)
 	}
 	batches := core.NewStream[*vector.Batch](q.Executor.Cores())
-	streaming := streamSink{batches: batches, columns: columns, mostAhead: 2 * q.BatchBytes}
 	return batches.Read(ctx, func(ctx context.Context) error {
-		return parallel.Protect(func() error { return q.consume(ctx, p, physical.MayDivide(p), streaming.forTask) })
+		return q.consume(ctx, p, physical.MayDivide(p), func(task *core.Task) (sink, error) {
+			return streamSink{batches, task, columns, 2 * q.BatchBytes}, nil
+		})
 	}, yield)
 }
 
 // limited applies the limit that a plan leaves to its reader.
 func limited(limit *physical.CollectLimit, columns []types.Type, yield func(*vector.Batch) bool) func(*vector.Batch) bool {
-	wanted := blocks.Selection{Skip: limit.Offset, Take: limit.Count}
-	if limit.Count == logical.NoLimit {
-		wanted.Take = math.MaxInt64
-	}
+	wanted := blocks.Selection{Skip: limit.Offset, Take: physical.Reach(&limit.Limit) - limit.Offset}
 	return func(batch *vector.Batch) bool {
 		from, to := wanted.Pass(batch.Len)
 		if from == to {
@@ -127,12 +122,6 @@ type streamSink struct {
 	columns []types.Type
 	// mostAhead is about the bytes that may wait for the reader in one partition.
 	mostAhead int64
-}
-
-// forTask is a sinkMaker.
-func (s streamSink) forTask(task *core.Task) (sink, error) {
-	s.task = task
-	return s, nil
 }
 
 func (s streamSink) BeginPartition(partition int) error { return s.batches.Begin(s.task, partition) }
@@ -153,17 +142,7 @@ func (streamSink) Finish() error { return nil }
 
 // resultReader returns a producer, in the driver's process, with a partition for each output of a finished stage.
 func (s *stage) resultReader() operator.Producer {
-	return operator.Producer{Columns: s.plan.Output(), Partitions: s.tasks, Create: func(t *operator.Task) operator.Operator {
-		return &resultOperator{t.NewReader(logical.TypesOf(s.plan.Output())), s}
-	}}
-}
-
-type resultOperator struct {
-	*operator.BatchReader
-	stage *stage
-}
-
-func (o *resultOperator) Open(task int) error {
-	o.StartOn(core.ReadResult(o.Context, o.stage.query.scheduler.Fetch(), o.stage.result, task, core.Partition(0)))
-	return nil
+	return operator.Reading(s.plan.Output(), s.tasks, func(ctx context.Context, task int) blocks.Reader {
+		return s.query.Executor.ReadResult(ctx, s.result, task, core.Partition(0))
+	})
 }

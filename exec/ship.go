@@ -64,7 +64,7 @@ func init() {
 	core.Loaders[loaderName] = func(executor *core.Executor) core.Loader {
 		opener := folder.NewOpener()
 		opener.Stores = executor.Stores
-		return func(ctx context.Context, encoded []byte, inputs *dag.Inputs) (core.Program, error) {
+		return func(ctx context.Context, encoded []byte, inputs *dag.Inputs) (dag.Program, error) {
 			shipped, err := codec.Unmarshal[shipment](wireRules(), encoded)
 			if err != nil {
 				return nil, err
@@ -75,8 +75,7 @@ func init() {
 				return nil, types.UnsupportedFeature.Errorf("an executor is in another time zone than the driver; set %s", conf.TimeZone.Name)
 			}
 			p := &program{stageCode: shipped.code, counters: &metrics.Operator{}}
-			p.plan, err = unpack(ctx, p.plan, env, opener)
-			if err != nil {
+			if err := unpack(ctx, p.plan, env, opener); err != nil {
 				return nil, err
 			}
 			return p, p.compile(ctx, operator.NewRuntime(env, executor, &metrics.Progress{}), inputs)
@@ -99,7 +98,7 @@ var serializable = []any{
 	&logical.Literal{}, &logical.Ref{}, &logical.Call{}, &logical.Cast{}, &logical.Compare{}, &logical.And{}, &logical.Or{},
 	&logical.Not{}, &logical.IsNull{}, &logical.In{}, &logical.Case{}, &logical.Coalesce{}, &logical.GetField{},
 	&logical.Lambda{}, &logical.Tentative{},
-	&packedSource{},
+	&packedSource{}, &cachedSource{},
 }
 
 var wireRules = sync.OnceValue(func() *codec.Rules {
@@ -199,12 +198,11 @@ func findFunction(n *functionName) (*builtin.Function, error) {
 	return &f, nil
 }
 
-// packedSource stands for a source on its way: files that executors can open, cached rows, or else rows that the driver has read.
+// packedSource stands for a source on its way: files that executors can open, or else rows that the driver has read.
 type packedSource struct {
 	catalog.Source
-	files  *folder.Snapshot
-	cached *cachedSource
-	rows   []*vector.Batch
+	files *folder.Snapshot
+	rows  []*vector.Batch
 }
 
 // pack returns a plan as plain data, with its nodes in the same order.
@@ -220,7 +218,7 @@ func pack(c *operator.Compiler, p logical.Plan) logical.Plan {
 			source := &packedSource{files: files}
 			packed.Source = source
 			if cached, ok := n.Source.(*Cached); ok {
-				source.cached = &cached.cachedSource
+				packed.Source = &cached.cachedSource
 			} else if source.files == nil && c.Err == nil {
 				source.rows, c.Err = readSource(c, n)
 			}
@@ -267,27 +265,25 @@ func readSource(c *operator.Compiler, n *physical.Scan) (batches []*vector.Batch
 	return batches, err
 }
 
-// unpack undoes pack.
-func unpack(ctx context.Context, p logical.Plan, env *kernel.Env, files *folder.Opener) (_ logical.Plan, err error) {
-	p = logical.TransformUp(p, func(p logical.Plan) logical.Plan {
-		if err != nil {
-			return p
-		}
-		switch n := p.(type) {
+// unpack undoes pack, in place.
+func unpack(ctx context.Context, p logical.Plan, env *kernel.Env, files *folder.Opener) (err error) {
+	for _, node := range nodesOf(p) {
+		switch n := node.(type) {
 		case *physical.Scan:
-			if source := n.Source.(*packedSource); source.files != nil {
+			source, isPacked := n.Source.(*packedSource)
+			if isPacked && source.files != nil {
 				n.Source, err = files.Restore(ctx, source.files)
-			} else if source.cached != nil {
-				n.Source = source.cached
-			} else {
+			} else if isPacked {
 				n.Source = catalog.NewBatches("rows from the driver", logical.SchemaOf(n.Columns), source.rows)
 			}
 		case *physical.Transform:
 			n.Run, err = rebind(n, env)
 		}
-		return p
-	})
-	return p, err
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func rebind(n *physical.Transform, env *kernel.Env) (logical.TransformFunc, error) {

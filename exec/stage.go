@@ -2,6 +2,7 @@ package exec
 
 import (
 	"context"
+	"sync"
 
 	"github.com/flint/flint/catalog/folder"
 	"github.com/flint/flint/catalog/folder/write"
@@ -9,6 +10,7 @@ import (
 	"github.com/flint/flint/exec/runtimefilter"
 	"github.com/flint/flint/internal/vector"
 	"github.com/flint/flint/logical"
+	"github.com/flint/flint/logical/eval"
 	"github.com/flint/flint/physical"
 	"github.com/flint/flint/rdd/core"
 	"github.com/flint/flint/rdd/core/dag"
@@ -45,21 +47,21 @@ type stage struct {
 	query *Query
 	// credited is the node that shows what the stage writes.
 	credited logical.Plan
-	// consumer is set for a last stage, whose rows are passed on and not kept.
-	consumer *consumer
-	reads    map[dag.StageID]*stage
-	caches   map[*physical.Scan]*Cached
+	consumer
+	reads  map[dag.StageID]*stage
+	caches map[*physical.Scan]*Cached
 	// readsUserSource is set if a source might not give the same splits again.
 	readsUserSource bool
-	claims          core.Claims
-	filters         runtimefilter.KeySets
+	// claims has the task that took each partition, so that one whose output is lost computes just those again.
+	claims  sync.Map
+	filters runtimefilter.KeySets
 	// shipping is the context of the job that ships the stage, which may have to read a source for that.
 	shipping context.Context
 	// leaves belongs to the scheduler.
 	leaves leaves
 
 	// These are set once the stage has started, and once it has finished.
-	scheduled *core.Stage
+	scheduled *dag.Stage
 	result    *dag.Result
 	files     []write.File
 }
@@ -68,8 +70,8 @@ func (q *Query) newStage(code stageCode, credited logical.Plan) *stage {
 	s := &stage{stageCode: code, query: q, credited: credited, reads: map[dag.StageID]*stage{}, caches: map[*physical.Scan]*Cached{}}
 	s.parents = map[physical.StageID]parent{}
 	s.slots = q.scheduler.Slots()
-	logical.Walk(code.plan, func(p logical.Plan) bool {
-		switch n := p.(type) {
+	for _, node := range nodesOf(code.plan) {
+		switch n := node.(type) {
 		case *physical.Stage:
 			s.dependOn(n.ID, q.readable[n.ID])
 		case *physical.Scan:
@@ -83,8 +85,7 @@ func (q *Query) newStage(code stageCode, credited logical.Plan) *stage {
 				s.readsUserSource = true
 			}
 		}
-		return true
-	})
+	}
 	return s
 }
 
@@ -96,7 +97,7 @@ func (s *stage) dependOn(id physical.StageID, on *stage) {
 	}
 }
 
-func (s *stage) isInProcess() bool { return s.consumer != nil || !s.query.hasCluster() }
+func (s *stage) isInProcess() bool { return s.newSink != nil || !s.query.hasCluster() }
 
 // run schedules the stage, and waits for its outputs.
 func (s *stage) run(ctx context.Context, name string) (err error) {
@@ -106,22 +107,26 @@ func (s *stage) run(ctx context.Context, name string) (err error) {
 	s.tasks, s.shipping = s.countTasks(sharing), ctx
 	// The tasks of one process share what they may. Those of a cluster share only what they must, by being one.
 	shares := sharing == physical.MustShare || inProcess && (sharing == physical.MayShare || s.readsUserSource)
-	s.scheduled, err = q.scheduler.NewStage(s, core.StageOptions{
-		Name: name, Settings: q.Env.Settings, InProcess: inProcess,
-		Traits: dag.Traits{Claims: inProcess, AllOrNothing: shares, Once: s.consumer != nil, Private: s.caching == nil},
-	})
+	s.scheduled, err = q.scheduler.NewStage(s, dag.Stage{
+		Name: name, Settings: q.Env.Settings,
+		Claims: inProcess, AllOrNothing: shares, Once: s.newSink != nil, Private: s.caching == nil,
+	}, inProcess)
 	if err != nil {
 		return err
 	}
 	for _, cached := range s.caches {
-		cached.retainLineage()
+		cached.users.Add(1)
 	}
 	q.mu.Lock()
 	q.lineage = append(q.lineage, s)
 	q.mu.Unlock()
 	s.result, err = s.scheduled.Run(ctx)
-	if err == nil && !inProcess {
-		err = s.account()
+	if err != nil || inProcess {
+		return err
+	}
+	err = s.account()
+	for _, output := range s.result.Outputs() {
+		output.Report = nil
 	}
 	return err
 }
@@ -137,13 +142,22 @@ func (s *stage) sizes() *physical.Sizes {
 	return sizes
 }
 
-// each passes a slice of every output of a finished stage to f, on the calling goroutine.
-func (s *stage) each(ctx context.Context, slice core.Slice, f func(*vector.Batch) error) (err error) {
-	reader := operator.NewBatchReader(ctx, logical.TypesOf(s.plan.Output()), s.query.BatchRows, nil)
+// eachKeys passes f the keys of a slice of every output of a finished stage, whose rows have some columns.
+func (s *stage) eachKeys(
+	ctx context.Context, keys []logical.Expr, columns []logical.Column, slice core.Slice, f func(*vector.Batch),
+) error {
+	projection, err := eval.Context{Env: s.query.Env}.Projection(keys, columns)
+	reader := operator.NewBatchReader(ctx, logical.TypesOf(columns), s.query.BatchRows, nil)
 	defer reader.Close()
 	for task := 0; task < s.tasks && err == nil; task++ {
-		reader.StartOn(core.ReadResult(ctx, s.query.scheduler.Fetch(), s.result, task, slice))
-		err = operator.Drain(reader, f)
+		reader.Start(s.query.Executor.ReadResult(ctx, s.result, task, slice))
+		err = operator.Drain(reader, func(batch *vector.Batch) error {
+			computed, err := projection.Eval(batch)
+			if err == nil {
+				f(computed)
+			}
+			return err
+		})
 	}
 	return err
 }
@@ -165,7 +179,7 @@ func (s *stage) release() {
 func (s *stage) Tasks() int { return s.tasks }
 
 // Dependencies implements core.RDD.
-func (s *stage) Dependencies() (stages []*core.Stage, _ error) {
+func (s *stage) Dependencies() (stages []*dag.Stage, _ error) {
 	for _, read := range s.reads {
 		stages = append(stages, read.scheduled)
 	}
@@ -173,13 +187,10 @@ func (s *stage) Dependencies() (stages []*core.Stage, _ error) {
 }
 
 // Load implements core.RDD.
-func (s *stage) Load(ctx context.Context, inputs *dag.Inputs) (core.Program, error) {
-	p := &program{stageCode: s.stageCode, local: s, counters: s.query.Counters(s.credited)}
+func (s *stage) Load(ctx context.Context, inputs *dag.Inputs) (dag.Program, error) {
+	p := &program{stageCode: s.stageCode, consumer: s.consumer, local: s, counters: s.query.Counters(s.credited)}
 	return p, p.compile(ctx, s.query.Runtime, inputs)
 }
-
-// Accept implements core.RDD.
-func (*stage) Accept(*dag.Output) {}
 
 // nodesOf lists the nodes of a plan, in an order that is the same in every process.
 func nodesOf(p logical.Plan) (nodes []logical.Plan) {

@@ -18,8 +18,8 @@ const (
 
 // countTasks works from an estimate of the partitions. Too many only cost some empty tasks.
 func (s *stage) countTasks(sharing physical.Sharing) int {
-	if s.consumer != nil && s.consumer.from != nil {
-		return min(s.consumer.from.tasks, s.query.Executor.Cores())
+	if s.from != nil {
+		return min(s.from.tasks, s.query.Executor.Cores())
 	}
 	reads := s.planLeaves(func(id dag.StageID) []*dag.Output { return s.reads[id].result.Outputs() })
 	partitions := max(1, physical.CountPartitions(s.plan, func(leaf physical.Node) int {
@@ -54,7 +54,7 @@ func (s *stage) guessSplits(scan *physical.Scan) int {
 
 // leaves is what the partitions of a stage read of other stages' outputs.
 type leaves struct {
-	round    dag.RoundID
+	inputs   *dag.Inputs
 	portions map[logical.Plan][]exchange.Portion
 	// aligned has those of the leaves whose partitions are the stage's own. With local, there is one such leaf, and each
 	// of its portions lies on one executor.
@@ -91,9 +91,9 @@ func partitionsOfTask(task, tasks, partitions int) (from, to int) {
 // PreferredLocations implements core.RDD: the executor that has a task's input, or else the hosts with a good share of it.
 func (s *stage) PreferredLocations(task int, inputs *dag.Inputs) (places []dag.Place) {
 	const leastShare, mostSegments = 0.2, 1000
-	if s.leaves.round != inputs.Round {
+	if s.leaves.inputs != inputs {
 		s.leaves = s.planLeaves(func(id dag.StageID) []*dag.Output { return inputs.Outputs[id] })
-		s.leaves.round = inputs.Round
+		s.leaves.inputs = inputs
 	}
 	rows, total := map[dag.Place]int64{}, int64(0)
 	for _, portions := range s.leaves.aligned {

@@ -60,11 +60,10 @@ func (p *part[T]) add(value T) {
 	p.value, p.hasValue = value, true
 }
 
-func (p *part[T]) apply() error {
+func (p *part[T]) apply() {
 	p.of.mu.Lock()
 	defer p.of.mu.Unlock()
 	p.of.total.add(p.value)
-	return nil
 }
 
 func (p *part[T]) encode() (accumulator, []byte, error) {
@@ -72,29 +71,17 @@ func (p *part[T]) encode() (accumulator, []byte, error) {
 	return p.of, data, err
 }
 
-func (a *Accumulator[T]) addEncoded(data []byte) error {
-	value, err := codec.Unmarshal[T](a.rules, data)
-	if err != nil {
-		return err
-	}
-	return (&part[T]{of: a, value: value}).apply()
+func (a *Accumulator[T]) decode(data []byte) update {
+	value, _ := codec.Unmarshal[T](a.rules, data) // the same build wrote it
+	return &part[T]{a, value, true}
 }
 
-type accumulator interface{ addEncoded([]byte) error }
+type accumulator interface{ decode([]byte) update }
 
 type update interface {
-	apply() error
+	apply()
 	encode() (accumulator, []byte, error)
 }
-
-// encodedUpdate is one from an executor.
-type encodedUpdate struct {
-	of   accumulator
-	data []byte
-}
-
-func (u encodedUpdate) apply() error                         { return u.of.addEncoded(u.data) }
-func (u encodedUpdate) encode() (accumulator, []byte, error) { return u.of, u.data, nil }
 
 // updates are the shares of one task.
 type updates []update
@@ -102,47 +89,38 @@ type updates []update
 // reports holds the updates of a stage's tasks until a job applies them.
 type reports struct {
 	mu sync.Mutex
-	// byTask keeps an entry after it is applied, so that a task that is run again does not count again.
-	byTask  map[int]updates
-	pending bool
+	// seen outlasts a task's pending updates, so that a task that is run again does not count again.
+	seen    map[int]bool
+	pending map[int]updates
 }
 
 func (r *reports) note(task int, u updates) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if _, known := r.byTask[task]; !known && len(u) > 0 {
-		r.byTask[task], r.pending = u, true
+	if !r.seen[task] && len(u) > 0 {
+		r.seen[task], r.pending[task] = true, u
 	}
 }
 
 func (r *reports) take() (all updates) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if r.pending {
-		for _, task := range slices.Sorted(maps.Keys(r.byTask)) {
-			all = append(all, r.byTask[task]...)
-			r.byTask[task] = nil
-		}
+	for _, task := range slices.Sorted(maps.Keys(r.pending)) {
+		all = append(all, r.pending[task]...)
 	}
-	r.pending = false
+	clear(r.pending)
 	return all
 }
 
 // settle applies the updates of a job that has succeeded.
 func (n *node) settle(last *reports) error {
 	var all updates
-	n.visit(true, func(n *node) bool {
-		_, shuffles := n.dependencies()
-		for _, s := range shuffles {
-			all = append(s.reports.take(), all...)
-		}
-		return true
-	})
+	for _, s := range n.shufflesBefore(true) {
+		all = append(s.reports.take(), all...)
+	}
 	return protect(func() error {
 		for _, u := range append(all, last.take()...) {
-			if err := u.apply(); err != nil {
-				return err
-			}
+			u.apply()
 		}
 		return nil
 	})

@@ -52,24 +52,17 @@ func (r *RDD[T]) Collect(ctx context.Context) ([]T, error) {
 
 // Count returns the number of records.
 func (r *RDD[T]) Count(ctx context.Context) (total int64, err error) {
-	if r.context.hasCluster() {
-		err = r.act(ctx, "Count", func(ctx context.Context) error {
-			kept, release, err := r.keep(ctx, "Count", span{to: r.partitions, counted: true})
-			defer release()
-			for task := 0; task < r.partitions && err == nil; task++ {
-				total += kept.Outputs()[task].Rows[0]
-			}
+	err = r.act(ctx, "Count", func(ctx context.Context) error {
+		counted, err := r.keep(ctx, "Count", span{to: r.partitions, counted: true})
+		if err != nil {
 			return err
-		})
-		return total, err
-	}
-	counts, err := runAction(ctx, r, "Count", func(_ *Task, input feed[T]) (n int64, err error) {
-		err = input(func(T) error { n++; return nil })
-		return n, err
+		}
+		defer counted.Stage.Release()
+		for _, output := range counted.Outputs() {
+			total += output.Rows[0]
+		}
+		return nil
 	})
-	for _, n := range counts {
-		total += n
-	}
 	return total, err
 }
 

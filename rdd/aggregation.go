@@ -38,7 +38,7 @@ type aggregation[K comparable, C any] struct {
 	merge    func(a, b C) (C, error)
 	// divide, if set, gives a key whose state does not fit, from the parts of that state, which it may read many times.
 	divide func(parts feed[Pair[K, C]], out sink[Pair[K, C]]) error
-	spill  *keeper[Pair[K, C]]
+	spill  *frameWriter[Pair[K, C]]
 	depth  int
 }
 
@@ -50,7 +50,7 @@ func aggregate[K comparable, C any](t *attempt, merge func(a, b C) (C, error), f
 	}
 	a := aggregation[K, C]{
 		task: t, hash: hash, merge: merge, stringKey: reflect.TypeFor[K]().Kind() == reflect.String,
-		arena: t.budget.NewArena("the group of one key"), sizer: codec.NewSizer[Pair[K, C]](),
+		arena: t.store.Budget.NewArena("the group of one key"), sizer: codec.NewSizer[Pair[K, C]](),
 	}
 	if merge == nil {
 		a.overflow = out
@@ -64,7 +64,7 @@ func (a aggregation[K, C]) run(fill func(*aggregation[K, C]) error, out sink[Pai
 	defer func() {
 		a.arena.Release()
 		if a.spill != nil {
-			a.spill.kept.Release()
+			a.spill.Kept.Release()
 		}
 	}()
 	err := fill(&a)
@@ -78,7 +78,7 @@ func (a aggregation[K, C]) run(fill func(*aggregation[K, C]) error, out sink[Pai
 	a.reset()
 	for bucket := 0; bucket < spillBuckets && err == nil; bucket++ {
 		err = a.mergeSpilled(func(each sink[Pair[K, C]]) error {
-			return (&frameReader[Pair[K, C]]{codec: a.spill.codec}).readSpilled(a.task, a.spill.kept, bucket, each)
+			return readFrames(a.task, a.spill.codec, a.spill.Kept.Open(blocks.Buckets(bucket, bucket+1)), each)
 		}, out)
 	}
 	return err
@@ -233,7 +233,7 @@ func (a *aggregation[K, C]) review() error {
 func (a *aggregation[K, C]) spillEntries() error {
 	defer a.reset()
 	if a.spill == nil {
-		a.spill = newKeeper(a.task, codec.For[Pair[K, C]](a.task.rules), spillBuckets, blocks.Keeping{})
+		a.spill = newFrameWriter(a.task, codec.For[Pair[K, C]](a.task.rules), spillBuckets, a.task.keep(blocks.Keeping{}))
 	}
 	return each(a.task, a.entries, func(p Pair[K, C]) error {
 		return a.spill.add(share(codec.Mix(a.hash(p.Key), uint64(a.depth)), spillBuckets), p)

@@ -19,7 +19,7 @@ type Broadcast[T any] struct {
 
 // NewBroadcast shares a value, without copying it.
 func NewBroadcast[T any](c *Context, value T) *Broadcast[T] {
-	b := &Broadcast[T]{arena: c.budget.NewArena("a broadcast value")}
+	b := &Broadcast[T]{arena: c.store.Budget.NewArena("a broadcast value")}
 	b.value.Store(&value)
 	if size := codec.NewSizer[T]().Size([]T{value}); b.arena.Fits(size) {
 		b.arena.Charge(size)

@@ -8,6 +8,7 @@ import (
 	"github.com/flint/flint/internal/codec"
 	"github.com/flint/flint/internal/metrics"
 	"github.com/flint/flint/rdd/core/blocks"
+	"github.com/flint/flint/rdd/core/dag"
 )
 
 // StorageLevel is where the partitions of an RDD are kept once they are computed.
@@ -43,16 +44,15 @@ func (r *RDD[T]) Persist(level StorageLevel) *RDD[T] {
 	return r
 }
 
-func (r *RDD[T]) setLevel(level StorageLevel) {
-	r.mu.Lock()
-	var dropped map[int]*cachedPartition
-	if level != r.level {
-		dropped, r.cached = r.cached, map[int]*cachedPartition{}
-		r.level, r.cachedOn = level, nil
-	}
-	r.mu.Unlock()
-	for _, c := range dropped {
-		c.release()
+func (n *node) setLevel(level StorageLevel) {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	if level != n.level {
+		for _, c := range n.cached {
+			c.kept.Release()
+		}
+		n.level = level
+		n.cached, n.cachedOn = map[int]cachedPartition{}, map[int]dag.Place{}
 	}
 }
 
@@ -69,24 +69,23 @@ type cachedPartition struct {
 // each passes on the records of a partition. Everything reads an RDD through it.
 func (r *RDD[T]) each(t *attempt, partition int, out sink[T]) error {
 	r.mu.Lock()
-	level, cached := r.level, r.cached[partition]
+	level, cached, compute := r.level, r.cached[partition], r.compute
 	r.mu.Unlock()
-	compute := *r.compute.Load()
 	if level == 0 {
 		return compute(t, partition, out)
 	}
 	inputs := r.digestOfInputs(t)
-	if cached != nil && cached.inputs == inputs {
-		if found, err := r.readCached(t, cached, out); found {
+	if cached.kept != nil && cached.inputs == inputs {
+		if frames := openChecked(cached.kept); frames != nil {
 			metrics.TimelineOf(t.ctx).Add(metrics.CacheHits, 1)
-			return err
+			return readFrames(t, r.codec(), frames, out)
 		}
 	}
-	r.replaceCached(partition, cached, nil, level)
+	r.replaceCached(partition, cached, cachedPartition{}, level)
 	metrics.TimelineOf(t.ctx).Add(metrics.CacheMisses, 1)
 	w := r.newCacheWriter(t, level)
-	made := &cachedPartition{w.frames.kept, inputs}
-	defer func() { made.release() }()
+	unwanted := w.frames.Kept
+	defer func() { unwanted.Release() }()
 	err := compute(t, partition, func(record T) error {
 		if err := w.add(record); err != nil {
 			return err
@@ -98,63 +97,48 @@ func (r *RDD[T]) each(t *attempt, partition int, out sink[T]) error {
 	} else if err := cmp.Or(w.flush(), w.frames.finish()); err != nil {
 		return err
 	}
-	r.replaceCached(partition, nil, made, level)
+	r.replaceCached(partition, cachedPartition{}, cachedPartition{w.frames.Kept, inputs}, level)
 	t.noteCached(r.node, partition)
-	made = nil
+	unwanted = nil
 	return nil
-}
-
-func (c *cachedPartition) release() {
-	if c != nil {
-		c.kept.Release()
-	}
 }
 
 // digestOfInputs changes if a shuffle before the node was lost and came out differently. What was cached until then
 // must not mix with what is computed now.
 func (n *node) digestOfInputs(t *attempt) (digest uint64) {
-	n.visit(false, func(n *node) bool {
-		_, shuffles := n.dependencies()
-		for _, s := range shuffles {
-			outputs, _ := t.outputsOf(s) // if there are none, the reading fails
-			for _, output := range outputs {
-				digest = codec.Mix(digest, output.Digest)
-			}
+	for _, s := range n.shufflesBefore(false) {
+		outputs, _ := t.outputsOf(s) // if there are none, the reading fails
+		for _, output := range outputs {
+			digest = codec.Mix(digest, output.Digest)
 		}
-		return true
-	})
+	}
 	return digest
 }
 
 // replaceCached releases whichever of the two is not wanted.
-func (r *RDD[T]) replaceCached(partition int, old, with *cachedPartition, level StorageLevel) {
+func (r *RDD[T]) replaceCached(partition int, old, with cachedPartition, level StorageLevel) {
 	r.mu.Lock()
 	if r.level == level && r.cached[partition] == old {
 		r.cached[partition], with = with, old
 	}
 	r.mu.Unlock()
-	with.release()
+	with.kept.Release()
 }
 
-// readCached checks a file before it gives any record, so that a corrupt one can be computed again without a trace.
-func (r *RDD[T]) readCached(t *attempt, c *cachedPartition, out sink[T]) (found bool, err error) {
-	reader, err := c.kept.Open(blocks.Buckets(0, 1))
-	if err != nil {
-		return false, nil
-	} else if c.kept.Check() != nil {
-		reader.Close()
-		return false, nil
+// openChecked reads a file through first, so that a corrupt one can be computed again without a trace. It returns nil
+// if the records cannot be read.
+func openChecked(kept *blocks.Kept) blocks.Reader {
+	frames := kept.Open(blocks.Buckets(0, 1)) // which pins what is in memory
+	if blocks.Drain(kept.Open(blocks.Buckets(0, 1)), func(blocks.Block) error { return nil }) != nil {
+		frames.Close()
+		return nil
 	}
-	unreadable, err := (&frameReader[T]{codec: r.codec()}).read(t, reader, out)
-	if unreadable != nil {
-		return true, errUnreadable.Errorf("cannot read a cached partition: %w", unreadable)
-	}
-	return true, err
+	return frames
 }
 
 // cacheWriter keeps records as they pass.
 type cacheWriter[T any] struct {
-	frames *keeper[T]
+	frames *frameWriter[T]
 	// sizer is set if the records stay values while they are in memory. chunk has those that are not yet in the store.
 	sizer *codec.Sizer[T]
 	chunk []T
@@ -170,7 +154,7 @@ func (r *RDD[T]) newCacheWriter(t *attempt, level StorageLevel) *cacheWriter[T] 
 	if level != DiskOnly {
 		how.MostMemory = math.MaxInt64
 	}
-	w := &cacheWriter[T]{frames: newKeeper(t, r.codec(), 1, how)}
+	w := &cacheWriter[T]{frames: newFrameWriter(t, r.codec(), 1, t.keep(how))}
 	if level.hasValues() {
 		w.sizer = codec.NewSizer[T]()
 	}
@@ -192,10 +176,10 @@ func (w *cacheWriter[T]) add(record T) error {
 
 func (w *cacheWriter[T]) flush() error {
 	values := &liveValues[T]{slices.Clone(w.chunk), w.frames.codec}
-	arena, err := w.frames.kept.Room(w.bytes)
+	arena, err := w.frames.Kept.Room(w.bytes)
 	arena.Charge(w.bytes)
 	w.chunk, w.bytes = w.chunk[:0], 0
-	return cmp.Or(err, w.frames.kept.AppendLive(0, []int32{0, int32(len(values.records))}, values))
+	return cmp.Or(err, w.frames.Kept.AppendLive(0, []int32{0, int32(len(values.records))}, values))
 }
 
 // liveValues is records as Go values: a blocks.Live.

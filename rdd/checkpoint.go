@@ -1,6 +1,7 @@
 package rdd
 
 import (
+	"cmp"
 	"context"
 	"math"
 	"os"
@@ -44,61 +45,45 @@ func (n *node) writeCheckpoints(ctx context.Context) (err error) {
 }
 
 func (r *RDD[T]) writeCheckpoint(ctx context.Context, dir string) (err error) {
-	folder, quota := &blocks.Folder{}, &blocks.Quota{Limit: math.MaxInt64}
+	store := r.context.store.NewChild(math.MaxInt64)
 	defer func() {
 		if err != nil {
-			_ = folder.Close()
+			_ = store.Close()
 			r.Checkpoint(dir)
 		}
 	}()
-	folder.Parent, err = filepath.Abs(dir)
+	store.Folder.Parent, err = filepath.Abs(dir)
 	if err == nil {
 		err = os.MkdirAll(dir, 0o777)
 	}
 	if err != nil {
 		return commit.WriteError(err)
 	}
-	names, err := runJob(ctx, r, "Checkpoint", r.all(), func(t *Task, input feed[T]) (string, error) {
-		file, err := folder.Create(false, quota)
+	files, err := runJob(ctx, r, "Checkpoint", r.all(), func(t *Task, input feed[T]) (blocks.Stored, error) {
+		w := newFrameWriter(t.attempt, r.codec(), 1, store.Keep(blocks.Keeping{}))
+		err := cmp.Or(protect(func() error { return input(w.addOnly) }), w.finish())
 		if err != nil {
-			return "", err
+			w.Kept.Release()
 		}
-		finished := false
-		w := newFrameWriter(r.codec(), t.attempt.settings, 1)
-		defer func() {
-			if !finished {
-				file.Remove()
-			}
-		}()
-		w.to = file
-		if err = input(w.addOnly); err == nil {
-			err = w.flushAll()
-		}
-		if err == nil {
-			err = file.Finish()
-		}
-		finished = err == nil
-		return file.Name(), err
+		return w.Kept.Stored(), err
 	})
 	if err == nil {
-		r.context.onClose(folder.Close)
-		r.useCheckpoint(names)
+		r.context.onClose(store.Close)
+		r.useCheckpoint(files)
 	}
 	return err
 }
 
-func (r *RDD[T]) useCheckpoint(names []string) {
-	compute := func(t *attempt, partition int, out sink[T]) error {
-		unreadable, err := (&frameReader[T]{codec: r.codec()}).readBucket(t, blocks.Finished(names[partition]).Open, 0, out)
-		if unreadable != nil {
-			return errCheckpoint.Errorf("the checkpoint of %s cannot be read, and its lineage is gone: %w", r.name, unreadable)
-		}
-		return err
+func (r *RDD[T]) useCheckpoint(files []blocks.Stored) {
+	lost := func(cause error) error {
+		return errCheckpoint.Errorf("the checkpoint of %s cannot be read, and its lineage is gone: %w", r.name, cause)
 	}
-	r.compute.Store(&compute)
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.checkpoint = names
+	r.compute = func(t *attempt, partition int, out sink[T]) error {
+		return readFrames(t, r.codec(), blocks.Explain(files[partition].Open(blocks.Buckets(0, 1)), lost), out)
+	}
+	r.checkpoint = files
 	r.parents, r.shuffles = nil, nil
 	r.count, r.preferred = nil, nil
 }

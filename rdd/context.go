@@ -36,12 +36,10 @@ type process struct {
 	host core.Host
 	// ownsExecutor is set unless the context is a session's.
 	ownsExecutor bool
-	budget       *memory.Budget
 	store        *blocks.Store
-	// fetch reads the outputs of stages.
-	fetch  core.Fetch
-	rules  *codec.Rules
-	lastID atomic.Int64
+	executor     *core.Executor
+	rules        *codec.Rules
+	lastID       atomic.Int64
 
 	life context.Context
 	end  context.CancelCauseFunc
@@ -140,7 +138,7 @@ func Within(host core.Host) *Context {
 }
 
 func newContext(host core.Host, store *blocks.Store) *Context {
-	p := &process{host: host, budget: store.Budget, store: store, fetch: host.Scheduler.Fetch(), rules: newRules()}
+	p := &process{host: host, store: store, executor: host.Scheduler.Local, rules: newRules()}
 	p.life, p.end = context.WithCancelCause(context.Background())
 	return &Context{process: p}
 }
@@ -155,15 +153,14 @@ func (c *Context) Close() (err error) {
 	c.jobs.Wait()
 	if !wasOpen {
 		return nil
-	} else if c.ownsExecutor {
-		c.host.Scheduler.Local.Wait()
 	}
 	for _, closer := range c.closers {
 		err = errors.Join(err, closer())
 	}
 	err = errors.Join(err, c.store.Close())
 	if c.ownsExecutor {
-		c.budget.Close()
+		c.executor.Wait()
+		c.store.Budget.Close()
 	}
 	return err
 }

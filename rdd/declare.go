@@ -3,6 +3,7 @@ package rdd
 import (
 	"runtime"
 	"sync"
+	"sync/atomic"
 
 	"github.com/flint/flint/internal/codec"
 	"github.com/flint/flint/internal/declared"
@@ -26,8 +27,9 @@ func Declare[A, R any](name string, build func(*Context, A) R) func(*Context, A)
 		if c.host.Scheduler.Cluster == nil || c.job.isOpen() {
 			return build(c, args)
 		}
-		j := &job{name: name, parallelism: (&Context{process: c.process}).parallelism(), open: true}
-		defer j.end()
+		j := &job{name: name, parallelism: (&Context{process: c.process}).parallelism()}
+		j.open.Store(true)
+		defer j.open.Store(false)
 		encoded, err := codec.Marshal(c.rules, args)
 		var release func()
 		j.err = err
@@ -43,29 +45,16 @@ type job struct {
 	args        core.SharedID
 	err         error
 	parallelism int
+	open        atomic.Bool
 
 	mu           sync.Mutex
-	open         bool
 	built        int
 	accumulators []accumulator
 	// nodes is kept only on executors, so that the driver's can be collected.
 	nodes []*node
 }
 
-func (j *job) isOpen() bool {
-	if j == nil {
-		return false
-	}
-	j.mu.Lock()
-	defer j.mu.Unlock()
-	return j.open
-}
-
-func (j *job) end() {
-	j.mu.Lock()
-	defer j.mu.Unlock()
-	j.open = false
-}
+func (j *job) isOpen() bool { return j != nil && j.open.Load() }
 
 func (j *job) number(n *node) {
 	if j.isOpen() {

@@ -86,7 +86,7 @@ func FromSeq[T any](c *Context, records func(context.Context) iter.Seq2[T, error
 	return source(n, func(ctx context.Context) (parts []*blocks.Kept, err error) {
 		const partitionBytes = 4 << 20
 		t := &attempt{process: c.process, settings: c.host.Settings(), ctx: ctx}
-		var part *keeper[T]
+		var part *frameWriter[T]
 		whole := false
 		defer func() {
 			if !whole {
@@ -101,8 +101,8 @@ func FromSeq[T any](c *Context, records func(context.Context) iter.Seq2[T, error
 				part = nil
 			}
 			if part == nil {
-				part = newKeeper(t, coding, 1, inMemoryIfRoom(c.process, t.settings))
-				parts = append(parts, part.kept)
+				part = newFrameWriter(t, coding, 1, t.keepInMemoryIfRoom())
+				parts = append(parts, part.Kept)
 			}
 			return part.addOnly(record)
 		})
@@ -112,6 +112,6 @@ func FromSeq[T any](c *Context, records func(context.Context) iter.Seq2[T, error
 		whole = err == nil
 		return parts, err
 	}, func(t *Task, part *blocks.Kept, out sink[T]) error {
-		return (&frameReader[T]{codec: coding}).readSpilled(t.attempt, part, 0, out)
+		return readFrames(t.attempt, coding, part.Open(blocks.Buckets(0, 1)), out)
 	}, nil)
 }

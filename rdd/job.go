@@ -33,43 +33,35 @@ func (n *node) all() span { return span{to: n.partitions} }
 // A feed passes the records of a partition to a sink.
 type feed[T any] = func(sink[T]) error
 
-// result is the Local of an output that is a value.
-type result[R any] struct{ value R }
-
-func (result[R]) Release() {}
-
 // runJob returns what f makes of each of some partitions. It runs in this process, over what a cluster has computed.
 func runJob[T, R any](ctx context.Context, r *RDD[T], name string, over span, f func(*Task, feed[T]) (R, error)) ([]R, error) {
-	p := &pipeline{last: r.node, over: over, settings: r.context.host.Settings(), readsKept: r.context.hasCluster()}
+	p := r.writer(over, r.context.host.Settings())
+	p.readsKept = r.context.hasCluster()
 	read := r.each
 	if p.readsKept {
-		kept, release, err := r.keep(ctx, name, over)
-		defer release()
+		kept, err := r.keep(ctx, name, over)
 		if err != nil {
 			return nil, err
 		}
+		defer kept.Stage.Release()
 		read = func(t *attempt, partition int, out sink[T]) error {
 			return r.readKept(t.ctx, kept, partition-over.from, out)
 		}
 	}
-	p.do = func(t *attempt, partition int) (*dag.Output, error) {
-		value, err := f(&Task{t, partition}, func(out sink[T]) error { return withoutStop(read(t, partition, out)) })
-		return &dag.Output{Local: result[R]{value}}, err
+	p.do = func(t *attempt, partition int) (_ *dag.Output, err error) {
+		t.value, err = f(&Task{t, partition}, func(out sink[T]) error { return withoutStop(read(t, partition, out)) })
+		return &dag.Output{}, err
 	}
-	stage, err := p.newStage(name, true)
+	done, err := p.runStage(ctx, name, true)
 	if err != nil {
 		return nil, err
 	}
-	defer stage.Release()
-	done, err := stage.Run(ctx)
-	if err != nil {
-		return nil, err
-	}
+	defer done.Stage.Release()
 	var values []R
 	for _, output := range done.Outputs() {
-		values = append(values, output.Local.(localOutput).value.(result[R]).value)
+		values = append(values, output.Local.(outcome).value.(R))
 	}
-	return values, r.settle(p.reports)
+	return values, nil
 }
 
 // runAction is an action of one job, over all partitions.

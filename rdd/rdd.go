@@ -3,10 +3,12 @@ package rdd
 import (
 	"context"
 	"iter"
+	"slices"
 	"sync"
 	"sync/atomic"
 
 	"github.com/flint/flint/internal/codec"
+	"github.com/flint/flint/rdd/core/blocks"
 	"github.com/flint/flint/rdd/core/dag"
 )
 
@@ -14,9 +16,8 @@ import (
 type RDD[T any] struct {
 	*node
 	codec func() codec.Codec[T]
-	// compute is replaced by a checkpoint.
-	compute atomic.Pointer[computation[T]]
-	cached  map[int]*cachedPartition
+	// compute is replaced by a checkpoint, so mu guards it.
+	compute computation[T]
 }
 
 // Pair is a record with a key.
@@ -48,21 +49,22 @@ type node struct {
 	// A source describes its partitions to executors with saveParts, and they take that in with loadParts.
 	saveParts func() ([]byte, error)
 	loadParts func([]byte) error
-	// write is set for the map side of a shuffle.
-	write writing
+	// writing fills the shuffle of a map side, and keeps what is wanted of any other node.
+	writing func(wanted span) writing
 
 	resolving  sync.Mutex
 	resolved   atomic.Bool
 	partitions int
 
-	// mu guards the rest, and the cached partitions.
+	// mu guards the rest.
 	mu       sync.Mutex
 	parents  []*node
 	shuffles []*shuffle
 	level    StorageLevel
+	cached   map[int]cachedPartition
 	// checkpointDir is set while a checkpoint is still to be written, and checkpoint has its files after that.
 	checkpointDir string
-	checkpoint    []string
+	checkpoint    []blocks.Stored
 	// cachedOn has the executor that last cached each partition.
 	cachedOn map[int]dag.Place
 }
@@ -70,9 +72,7 @@ type node struct {
 // typed is what a node needs of its RDD.
 type typed interface {
 	writeCheckpoint(ctx context.Context, dir string) error
-	useCheckpoint(names []string)
-	setLevel(StorageLevel)
-	kept(wanted span) writing
+	useCheckpoint([]blocks.Stored)
 }
 
 func (c *Context) newNode(name string, parents ...*node) *node {
@@ -92,9 +92,8 @@ func (c *Context) newNode(name string, parents ...*node) *node {
 
 func newRDD[T any](n *node, compute computation[T]) *RDD[T] {
 	rules := n.context.rules
-	r := &RDD[T]{node: n, codec: sync.OnceValue(func() codec.Codec[T] { return codec.For[T](rules) })}
-	r.compute.Store(&compute)
-	n.typed = r
+	r := &RDD[T]{node: n, compute: compute, codec: sync.OnceValue(func() codec.Codec[T] { return codec.For[T](rules) })}
+	n.typed, n.writing = r, r.kept
 	return r
 }
 
@@ -115,6 +114,25 @@ func (n *node) dependencies() ([]*node, []*shuffle) {
 	return n.parents, n.shuffles
 }
 
+// inputs returns the parents of a node, and if they are wanted, the map sides of its shuffles.
+func (n *node) inputs(acrossShuffles bool) []*node {
+	inputs, shuffles := n.dependencies()
+	for i := 0; acrossShuffles && i < len(shuffles); i++ {
+		inputs = append(slices.Clip(inputs), shuffles[i].side)
+	}
+	return inputs
+}
+
+// shufflesBefore returns the shuffles that a node's own stage reads, or those of all stages.
+func (n *node) shufflesBefore(acrossShuffles bool) (all []*shuffle) {
+	n.visit(acrossShuffles, func(n *node) bool {
+		_, shuffles := n.dependencies()
+		all = append(all, shuffles...)
+		return true
+	})
+	return all
+}
+
 // resolve finds the number of partitions of a node, and of all before it, once.
 func (n *node) resolve(ctx context.Context) (err error) {
 	n.resolving.Lock()
@@ -122,16 +140,12 @@ func (n *node) resolve(ctx context.Context) (err error) {
 	if n.resolved.Load() || n.err != nil {
 		return n.err
 	}
-	parents, shuffles := n.dependencies()
-	for i := 0; i < len(parents) && err == nil; i++ {
-		err = parents[i].resolve(ctx)
+	for _, input := range n.inputs(true) {
+		if err := input.resolve(ctx); err != nil {
+			return err
+		}
 	}
-	for i := 0; i < len(shuffles) && err == nil; i++ {
-		err = shuffles[i].side.resolve(ctx)
-	}
-	if err == nil {
-		n.partitions, err = n.count(ctx)
-	}
+	n.partitions, err = n.count(ctx)
 	if err == nil && n.partitioner != nil && n.partitioner.Partitions() != n.partitions {
 		err = errArgument.Errorf("%s has %d partitions, and its partitioner %d", n.name, n.partitions, n.partitioner.Partitions())
 	}
@@ -159,11 +173,7 @@ func (n *node) visit(acrossShuffles bool, f func(*node) bool) {
 		if next := pending[0]; !seen[next] {
 			seen[next] = true
 			if f(next) {
-				parents, shuffles := next.dependencies()
-				pending = append(pending, parents...)
-				for i := 0; acrossShuffles && i < len(shuffles); i++ {
-					pending = append(pending, shuffles[i].side)
-				}
+				pending = append(pending, next.inputs(acrossShuffles)...)
 			}
 		}
 	}

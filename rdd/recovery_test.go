@@ -82,23 +82,27 @@ func TestDefinitionOverParents(t *testing.T) {
 }
 
 func TestOnlyDamagedOutputsAreComputedAgain(t *testing.T) {
-	flip := func(path string) error {
-		data, _ := os.ReadFile(path)
-		data[len(data)-20]++
-		return os.WriteFile(path, data, 0o600)
-	}
-	for _, suffix := range []string{".data", ".index"} {
-		for _, damage := range []func(string) error{os.Remove, flip, func(path string) error { return os.Truncate(path, 5) }} {
-			c, dir := open(t, alwaysSpill)
-			numbers, computed := counted(rdd.Parallelize(c, upTo(1000), 4))
-			shuffled := numbers.Repartition(3)
-			want := must(shuffled.Collect(ctx))(t)
-			equal(t, must(shuffled.Count(ctx))(t), 1000)
-			equal(t, computed.Load(), 4)
-			equal(t, damage(filesIn(dir, suffix)[1]), nil)
-			equal(t, must(shuffled.Collect(ctx))(t), want)
-			equal(t, computed.Load(), 5)
+	// A file begins with its frames, and ends with its index.
+	flip := func(at func(size int) int) func(string) error {
+		return func(path string) error {
+			data, _ := os.ReadFile(path)
+			data[at(len(data))]++
+			return os.WriteFile(path, data, 0o600)
 		}
+	}
+	for _, damage := range []func(string) error{
+		os.Remove, flip(func(int) int { return 20 }), flip(func(size int) int { return size - 2 }),
+		func(path string) error { return os.Truncate(path, 5) },
+	} {
+		c, dir := open(t, alwaysSpill)
+		numbers, computed := counted(rdd.Parallelize(c, upTo(1000), 4))
+		shuffled := numbers.Repartition(3)
+		want := must(shuffled.Collect(ctx))(t)
+		equal(t, must(shuffled.Count(ctx))(t), 1000)
+		equal(t, computed.Load(), 4)
+		equal(t, damage(filesIn(dir, ".data")[1]), nil)
+		equal(t, must(shuffled.Collect(ctx))(t), want)
+		equal(t, computed.Load(), 5)
 	}
 }
 

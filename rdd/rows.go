@@ -5,7 +5,6 @@ import (
 	"context"
 	"iter"
 
-	"github.com/flint/flint/internal/codec"
 	"github.com/flint/flint/rdd/core"
 	"github.com/flint/flint/rdd/core/dag"
 )
@@ -39,14 +38,12 @@ func (r *RDD[T]) materialize(ctx context.Context, name string, final bool) (part
 	p := r.context.process
 	var kept *dag.Result
 	err := r.act(ctx, name, func(job context.Context) (err error) {
-		var release func()
-		kept, release, err = r.keep(job, name, r.all())
+		kept, err = r.keep(job, name, r.all())
 		if err != nil {
-			release()
 			return err
 		}
 		kept.Final = final && !p.hasCluster()
-		context.AfterFunc(ctx, release)
+		context.AfterFunc(ctx, kept.Stage.Release)
 		return nil
 	})
 	for task := 0; err == nil && task < r.partitions; task++ {
@@ -62,27 +59,19 @@ func (r *RDD[T]) materialize(ctx context.Context, name string, final bool) (part
 	return partitions, err
 }
 
-// keep runs a job whose outputs are some partitions as they are, until release is called.
-func (r *RDD[T]) keep(ctx context.Context, name string, over span) (kept *dag.Result, release func(), _ error) {
-	p := r.writer(over, r.context.host.Settings())
-	stage, err := p.newStage(name, false)
-	if err != nil {
-		return nil, func() {}, err
-	}
-	kept, err = stage.Run(ctx)
-	if err == nil {
-		err = r.settle(p.reports)
-	}
-	return kept, stage.Release, err
+// keep runs a job whose outputs are some partitions as they are, until its stage is released.
+func (n *node) keep(ctx context.Context, name string, over span) (*dag.Result, error) {
+	return n.writer(over, n.context.host.Settings()).runStage(ctx, name, false)
 }
 
 // kept returns the writing that keeps what is wanted of a partition.
 func (r *RDD[T]) kept(wanted span) writing {
 	if wanted.counted {
-		nothing := func() codec.Codec[struct{}] { return codec.For[struct{}](r.context.rules) }
-		return writingOf(nothing, 1, func(t *attempt, partition int, out func(int, struct{}) error) error {
-			return r.each(t, partition, func(T) error { return out(0, struct{}{}) })
-		})
+		return func(t *attempt, partition int) (*dag.Output, error) {
+			var count int64
+			err := r.each(t, partition, func(T) error { count++; return nil })
+			return &dag.Output{Rows: []int64{count}}, err
+		}
 	}
 	return writingOf(r.codec, 1, func(t *attempt, partition int, out func(int, T) error) error {
 		given := 0
@@ -95,6 +84,6 @@ func (r *RDD[T]) kept(wanted span) writing {
 
 // readKept passes on what a task kept, and goes on where it was if that has to be computed again.
 func (r *RDD[T]) readKept(ctx context.Context, from *dag.Result, task int, out sink[T]) error {
-	kept := core.ReadResult(ctx, r.context.fetch, from, task, core.Partition(0))
-	return cmp.Or((&frameReader[T]{codec: r.codec()}).read(&attempt{}, kept, out))
+	kept := r.context.executor.ReadResult(ctx, from, task, core.Partition(0))
+	return readFrames(&attempt{}, r.codec(), kept, out)
 }

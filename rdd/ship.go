@@ -9,6 +9,7 @@ import (
 	"github.com/flint/flint/internal/conf"
 	"github.com/flint/flint/internal/declared"
 	"github.com/flint/flint/rdd/core"
+	"github.com/flint/flint/rdd/core/blocks"
 	"github.com/flint/flint/rdd/core/dag"
 )
 
@@ -23,6 +24,8 @@ type stageCode struct {
 	over               span
 	// nodes are those of the stage, the last first.
 	nodes []nodeState
+	// reads is that of the pipeline, by the index of each node.
+	reads map[int]dag.StageID
 }
 
 // nodeState is what the driver has found out or been told since a node was built.
@@ -31,11 +34,10 @@ type nodeState struct {
 	name              string
 	parts             []byte
 	level             StorageLevel
-	checkpoint        []string
-	shuffles          []dag.StageID
+	checkpoint        []blocks.Stored
 }
 
-// report is what an attempt on an executor has done besides its output.
+// report is the outcome of an attempt on an executor.
 type report struct {
 	accumulators []int
 	values       [][]byte
@@ -50,18 +52,10 @@ func (t *attempt) noteCached(n *node, partition int) {
 	t.cached = append(t.cached, cachedBlock{n.index, partition})
 }
 
-func (n *node) state(settings conf.Settings) (s nodeState, err error) {
-	_, shuffles := n.dependencies()
+func (n *node) state() (s nodeState, err error) {
 	n.mu.Lock()
 	s = nodeState{index: n.index, partitions: n.partitions, name: n.name, level: n.level, checkpoint: n.checkpoint}
 	n.mu.Unlock()
-	for _, shuffle := range shuffles {
-		stage, err := shuffle.stageOf(settings)
-		if err != nil {
-			return s, err
-		}
-		s.shuffles = append(s.shuffles, stage.ID)
-	}
 	if n.saveParts != nil {
 		s.parts, err = n.saveParts()
 	}
@@ -71,7 +65,10 @@ func (n *node) state(settings conf.Settings) (s nodeState, err error) {
 // Ship implements core.RDD.
 func (p *pipeline) Ship() (_ string, _ []byte, err error) {
 	j := p.last.context.job
-	code := stageCode{settings: p.settings.WithoutSecrets(), over: p.over}
+	code := stageCode{settings: p.settings.WithoutSecrets(), over: p.over, reads: map[int]dag.StageID{}}
+	for side, stage := range p.reads {
+		code.reads[side.index] = stage
+	}
 	p.shipped = map[int]*node{}
 	p.last.visit(false, func(n *node) bool {
 		if n.index == 0 || n.context.job != j || j.isOpen() {
@@ -79,7 +76,7 @@ func (p *pipeline) Ship() (_ string, _ []byte, err error) {
 				"rdd.Declare has named, and run its actions outside", n.name)
 		} else if err == nil {
 			var s nodeState
-			s, err = n.state(p.settings)
+			s, err = n.state()
 			code.nodes = append(code.nodes, s)
 			p.shipped[n.index] = n
 		}
@@ -98,9 +95,10 @@ func (p *pipeline) Ship() (_ string, _ []byte, err error) {
 func (p *pipeline) acceptReport(output *dag.Output) {
 	c := p.last.context
 	r, _ := codec.Unmarshal[report](c.rules, output.Report) // the same build wrote it
+	output.Report = nil
 	var all updates
 	for i, at := range r.accumulators {
-		all = append(all, encodedUpdate{c.job.accumulators[at], r.values[i]})
+		all = append(all, c.job.accumulators[at].decode(r.values[i]))
 	}
 	p.reports.note(output.Task, all)
 	for _, block := range r.cached {
@@ -114,20 +112,17 @@ func (n *node) noteCachedOn(partition int, place dag.Place) {
 	}
 	n.mu.Lock()
 	defer n.mu.Unlock()
-	if n.cachedOn == nil {
-		n.cachedOn = map[int]dag.Place{}
+	if n.level != 0 {
+		n.cachedOn[partition] = place
 	}
-	n.cachedOn[partition] = place
 }
 
 // rebuilt is a job on an executor. It holds the job's cached partitions.
 type rebuilt struct{ *Context }
 
-func (r rebuilt) Close() {
+func (r rebuilt) Release() {
 	for _, n := range r.job.nodes {
-		if n.typed != nil {
-			n.typed.setLevel(0)
-		}
+		n.setLevel(0)
 	}
 	for _, closer := range r.closers {
 		_ = closer() // those on executors only free memory
@@ -136,16 +131,16 @@ func (r rebuilt) Close() {
 
 func init() {
 	core.Loaders[loaderName] = func(w *core.Executor) core.Loader {
-		return func(ctx context.Context, encoded []byte, inputs *dag.Inputs) (core.Program, error) {
+		return func(ctx context.Context, encoded []byte, _ *dag.Inputs) (dag.Program, error) {
 			code, err := codec.Unmarshal[stageCode](newRules(), encoded)
 			if err != nil {
 				return nil, err
 			}
-			built, release, err := w.Shared(ctx, code.args, func(args []byte) (core.Closer, error) { return code.rebuild(w, args) })
+			built, release, err := w.Shared(ctx, code.args, func(args []byte) (core.Releaser, error) { return code.rebuild(w, args) })
 			if err != nil {
 				return nil, err
 			}
-			p := &program{code, built.(rebuilt), inputs, release}
+			p := &program{code, built.(rebuilt), release}
 			for i := 0; i < len(code.nodes) && err == nil; i++ {
 				err = p.adopt(code.nodes[i])
 			}
@@ -162,20 +157,21 @@ func (code stageCode) errDiffers() error {
 	return declared.ErrUndeclared.Errorf("the job %q built something else on an executor; it must depend on its argument alone", code.job)
 }
 
-func (code stageCode) rebuild(w *core.Executor, args []byte) (core.Closer, error) {
+func (code stageCode) rebuild(w *core.Executor, args []byte) (core.Releaser, error) {
 	build, err := builders.Find(code.job)
 	if err != nil {
 		return nil, err
 	}
 	c := newContext(core.Host{Scheduler: &core.Scheduler{Local: w}, Settings: func() conf.Settings { return code.settings }}, w.Store)
-	c.job = &job{parallelism: code.parallelism, open: true, nodes: []*node{}}
+	c.job = &job{parallelism: code.parallelism, nodes: []*node{}}
 	c.lastID.Store(int64(code.args) << 20) // the store is shared with other jobs
-	defer c.job.end()
+	c.job.open.Store(true)
+	defer c.job.open.Store(false)
 	if err = protect(func() error { return build(c, args) }); err == nil && c.job.built != code.built {
 		err = code.errDiffers()
 	}
 	if err != nil {
-		rebuilt{c}.Close()
+		rebuilt{c}.Release()
 		return nil, err
 	}
 	return rebuilt{c}, nil
@@ -185,7 +181,6 @@ func (code stageCode) rebuild(w *core.Executor, args []byte) (core.Closer, error
 type program struct {
 	stageCode
 	built   rebuilt
-	inputs  *dag.Inputs
 	release func()
 }
 
@@ -193,14 +188,8 @@ func (p *program) adopt(s nodeState) error {
 	n := p.built.job.nodes[s.index-1]
 	n.resolving.Lock()
 	defer n.resolving.Unlock()
-	if _, shuffles := n.dependencies(); n.name != s.name {
+	if n.name != s.name {
 		return p.errDiffers()
-	} else if len(shuffles) == len(s.shuffles) { // a checkpoint may have taken them away
-		for i, shuffle := range shuffles {
-			shuffle.mu.Lock()
-			shuffle.stage = &core.Stage{Stage: &dag.Stage{ID: s.shuffles[i]}}
-			shuffle.mu.Unlock()
-		}
 	}
 	if !n.resolved.Load() {
 		n.partitions = s.partitions
@@ -211,41 +200,41 @@ func (p *program) adopt(s nodeState) error {
 		}
 		n.resolved.Store(true)
 	}
-	if n.typed != nil {
-		n.typed.setLevel(s.level)
-		if s.checkpoint != nil {
-			n.typed.useCheckpoint(s.checkpoint)
-		}
+	n.setLevel(s.level)
+	if s.checkpoint != nil {
+		n.typed.useCheckpoint(s.checkpoint)
 	}
 	return nil
 }
 
-// Run implements core.Program.
-func (p *program) Run(ctx context.Context, of core.Attempt) (*dag.Output, error) {
+// Run implements dag.Program.
+func (p *program) Run(ctx context.Context, of *dag.Attempt) (*dag.Output, error) {
 	j := p.built.job
-	output, t, err := j.nodes[p.nodes[0].index-1].writer(p.over, p.settings).run(ctx, of, p.inputs)
+	stage := j.nodes[p.nodes[0].index-1].writer(p.over, p.settings)
+	for index, id := range p.reads {
+		stage.reads[j.nodes[index-1]] = id
+	}
+	output, err := stage.Run(ctx, of)
 	if err != nil {
 		return nil, err
 	}
-	r := report{cached: t.cached}
-	for _, u := range t.updates {
-		of, value, failure := u.encode()
+	done := output.Local.(outcome)
+	r := report{cached: done.cached}
+	for _, u := range done.updates {
+		of, value, err := u.encode()
 		at := slices.Index(j.accumulators, of)
-		if err = cmp.Or(err, failure); at < 0 {
-			err = declared.ErrUndeclared.Errorf("a task of the job %q adds to an accumulator that the job did not make", p.job)
+		if at < 0 {
+			return nil, declared.ErrUndeclared.Errorf("a task of the job %q adds to an accumulator that the job did not make", p.job)
+		} else if err != nil {
+			return nil, err
 		}
 		r.accumulators = append(r.accumulators, at)
 		r.values = append(r.values, value)
 	}
-	if err == nil {
-		output.Report, err = codec.Marshal(p.built.rules, r)
-	}
-	if err != nil {
-		output.Local.Release()
-		return nil, err
-	}
-	return output, nil
+	output.Local = nil
+	output.Report, err = codec.Marshal(p.built.rules, r)
+	return output, err
 }
 
-// Close implements core.Program.
-func (p *program) Close() { p.release() }
+// Release implements dag.Program.
+func (p *program) Release() { p.release() }

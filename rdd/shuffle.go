@@ -1,7 +1,6 @@
 package rdd
 
 import (
-	"cmp"
 	"context"
 	"sync"
 
@@ -19,7 +18,7 @@ type shuffle struct {
 	side *node
 
 	mu      sync.Mutex
-	stage   *core.Stage
+	stage   *dag.Stage
 	reports *reports
 }
 
@@ -35,16 +34,12 @@ type exchange[T any] struct {
 // writingOf returns the writing that keeps what produce puts in each bucket.
 func writingOf[T any](c func() codec.Codec[T], buckets int, produce func(*attempt, int, func(bucket int, record T) error) error) writing {
 	return func(t *attempt, partition int) (*dag.Output, error) {
-		k := newKeeper(t, c(), buckets, inMemoryIfRoom(t.process, t.settings))
-		err := protect(func() error { return produce(t, partition, k.add) })
-		if err == nil {
-			err = k.finish()
-		}
-		if err != nil {
-			k.kept.Release()
+		w := newFrameWriter(t, c(), buckets, t.keepInMemoryIfRoom())
+		t.executor.Keep(t.of.ID, w.Kept)
+		if err := produce(t, partition, w.add); err != nil {
 			return nil, err
 		}
-		return k.output, nil
+		return w.Output, w.finish()
 	}
 }
 
@@ -52,7 +47,7 @@ func newExchange[T any](parent *node, name string, buckets int, produce func(*at
 	rules := parent.context.rules
 	c := sync.OnceValue(func() codec.Codec[T] { return codec.For[T](rules) })
 	s := &shuffle{side: parent.context.newNode(name, parent)}
-	s.side.write = writingOf(c, buckets, produce)
+	s.side.writing = func(span) writing { return writingOf(c, buckets, produce) }
 	if buckets < 1 || buckets > maxPartitions {
 		s.side.err = errPartitions(name, buckets)
 	}
@@ -71,18 +66,13 @@ func (e exchange[T]) read(t *attempt, bucket int, out sink[T]) error {
 	if err != nil {
 		return err
 	}
-	shuffled := &core.ShuffleReader{Fetch: t.fetch}
-	shuffled.Start(t.ctx, core.Segments(outputs...), core.Partition(bucket))
-	return cmp.Or((&frameReader[T]{codec: e.codec()}).read(t, shuffled, out))
+	frames := core.ReadShuffle(t.ctx, t.executor.Fetch, core.Segments(outputs...), core.Partition(bucket))
+	return readFrames(t, e.codec(), frames, out)
 }
 
 func (t *attempt) outputsOf(s *shuffle) ([]*dag.Output, error) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.stage != nil {
-		if outputs, ok := t.inputs.Outputs[s.stage.ID]; ok {
-			return outputs, nil
-		}
+	if stage, ok := t.reads[s.side]; ok {
+		return t.of.Inputs.Outputs[stage], nil
 	}
 	return nil, errUnlisted
 }

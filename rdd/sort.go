@@ -2,7 +2,6 @@ package rdd
 
 import (
 	"cmp"
-	"container/heap"
 	"slices"
 
 	"github.com/flint/flint/internal/codec"
@@ -47,7 +46,7 @@ type sorter[T any] struct {
 }
 
 func (s *sorter[T]) sort(input feed[T], out sink[T]) error {
-	arena := s.task.budget.NewArena("a sort")
+	arena := s.task.store.Budget.NewArena("a sort")
 	sizer := codec.NewSizer[T]()
 	uncharged := int64(0)
 	defer arena.Release()
@@ -87,8 +86,8 @@ func (s *sorter[T]) spill() error {
 		merged, s.runs = s.runs, nil
 		defer release(merged)
 	}
-	run := newKeeper(s.task, s.codec, 1, blocks.Keeping{})
-	s.runs = append(s.runs, run.kept)
+	run := newFrameWriter(s.task, s.codec, 1, s.task.keep(blocks.Keeping{}))
+	s.runs = append(s.runs, run.Kept)
 	if err := s.merge(merged, run.addOnly); err != nil {
 		return err
 	}
@@ -103,70 +102,38 @@ func (s *sorter[T]) merge(runs []*blocks.Kept, out sink[T]) error {
 	if len(runs) == 0 {
 		return each(s.task, s.records, out)
 	}
-	h := &cursors[T]{compare: s.compare}
-	if len(s.records) > 0 {
-		h.all = append(h.all, &cursor[T]{rest: s.records})
+	// The cursors are in the order of their next records.
+	var cursors []*cursor[T]
+	place := func(c *cursor[T]) (err error) {
+		if len(c.rest) == 0 && c.frames != nil {
+			c.rest, err = c.frames.next()
+		}
+		if len(c.rest) > 0 {
+			at, _ := slices.BinarySearchFunc(cursors, c, func(a, b *cursor[T]) int { return s.compare(a.rest[0], b.rest[0]) })
+			cursors = slices.Insert(cursors, at, c)
+		}
+		return err
 	}
+	err := place(&cursor[T]{rest: s.records})
 	for _, run := range runs {
-		frames, err := run.Open(blocks.Buckets(0, 1))
-		if err != nil {
-			return errUnreadable.Errorf("cannot read spilled records back: %w", err)
-		}
+		frames := run.Open(blocks.Buckets(0, 1))
 		defer frames.Close()
-		c := &cursor[T]{frames: frames, reader: frameReader[T]{codec: s.codec}}
-		h.all = append(h.all, c)
-		if c.fill() != nil {
-			return c.err
-		}
+		err = cmp.Or(err, place(&cursor[T]{frames: &frameReader[T]{from: frames, codec: s.codec}}))
 	}
-	heap.Init(h)
-	for len(h.all) > 0 {
-		least := h.all[0]
+	for len(cursors) > 0 && err == nil {
+		least := cursors[0]
+		cursors = slices.Delete(cursors, 0, 1)
 		if err := each(s.task, least.rest[:1], out); err != nil {
 			return err
 		}
 		least.rest = least.rest[1:]
-		if least.fill() != nil {
-			return least.err
-		} else if len(least.rest) == 0 {
-			heap.Pop(h)
-		} else {
-			heap.Fix(h, 0)
-		}
+		err = place(least)
 	}
-	return nil
+	return err
 }
 
+// cursor is the records of a run that are still to be merged: the rest of a frame, and then any further frames.
 type cursor[T any] struct {
 	rest   []T
-	frames blocks.Reader
-	reader frameReader[T]
-	err    error
-}
-
-// fill leaves rest empty only at the end.
-func (c *cursor[T]) fill() error {
-	if len(c.rest) == 0 && c.frames != nil {
-		c.rest, c.err = c.reader.next(c.frames)
-		if c.err != nil {
-			c.err = errUnreadable.Errorf("cannot read spilled records back: %w", c.err)
-		}
-	}
-	return c.err
-}
-
-// cursors is a heap.
-type cursors[T any] struct {
-	all     []*cursor[T]
-	compare func(a, b T) int
-}
-
-func (h *cursors[T]) Len() int           { return len(h.all) }
-func (h *cursors[T]) Less(i, j int) bool { return h.compare(h.all[i].rest[0], h.all[j].rest[0]) < 0 }
-func (h *cursors[T]) Swap(i, j int)      { h.all[i], h.all[j] = h.all[j], h.all[i] }
-func (h *cursors[T]) Push(c any)         { h.all = append(h.all, c.(*cursor[T])) }
-
-func (h *cursors[T]) Pop() any {
-	h.all = h.all[:len(h.all)-1]
-	return nil
+	frames *frameReader[T]
 }

@@ -5,42 +5,56 @@ import (
 	"runtime"
 
 	"github.com/flint/flint/internal/conf"
-	"github.com/flint/flint/rdd/core"
-	"github.com/flint/flint/rdd/core/blocks"
 	"github.com/flint/flint/rdd/core/dag"
 )
 
-// pipeline is a node and the narrow dependencies before it, as the scheduler sees them: a core.RDD.
+// pipeline is a node and the narrow dependencies before it, as the scheduler sees them: a core.RDD, and
+// its own dag.Program.
 type pipeline struct {
 	last     *node
 	over     span
 	settings conf.Settings
-	// do computes a partition. Its output is complete but for the updates of accumulators.
-	do func(t *attempt, partition int) (*dag.Output, error)
+	// do computes a partition.
+	do writing
 	// readsKept is set if do reads what a stage on the cluster has kept, and not the node.
 	readsKept bool
 	reports   *reports
+	// reads has the stage of each shuffle that the tasks read, by its map side.
+	reads map[*node]dag.StageID
 	// shipped has the nodes by their index, once they have been sent to executors.
 	shipped map[int]*node
 }
 
 // newStage returns the stage that does something for some partitions of a node.
-func (p *pipeline) newStage(name string, inProcess bool) (*core.Stage, error) {
-	p.reports = &reports{byTask: map[int]updates{}}
-	return p.last.context.host.Scheduler.NewStage(p, core.StageOptions{Name: name, Settings: p.settings, InProcess: inProcess})
+func (p *pipeline) newStage(name string, inProcess bool) (*dag.Stage, error) {
+	p.reports = &reports{seen: map[int]bool{}, pending: map[int]updates{}}
+	stage := dag.Stage{Name: name, Settings: p.settings, Accept: p.accept}
+	return p.last.context.host.Scheduler.NewStage(p, stage, inProcess)
+}
+
+// runStage runs the pipeline as a job. The caller must release the stage of the result.
+func (p *pipeline) runStage(ctx context.Context, name string, inProcess bool) (*dag.Result, error) {
+	stage, err := p.newStage(name, inProcess)
+	if err != nil {
+		return nil, err
+	}
+	done, err := stage.Run(ctx)
+	if err == nil {
+		err = p.last.settle(p.reports)
+	}
+	if err != nil {
+		stage.Release()
+	}
+	return done, err
 }
 
 // writer returns the pipeline that ends in a node's shuffle, or else keeps its records.
 func (n *node) writer(over span, settings conf.Settings) *pipeline {
-	write := n.write
-	if write == nil {
-		write = n.typed.kept(over)
-	}
-	return &pipeline{last: n, over: over, settings: settings, do: write}
+	return &pipeline{last: n, over: over, settings: settings, do: n.writing(over), reads: map[*node]dag.StageID{}}
 }
 
 // stageOf returns the stage of a shuffle, which later jobs share.
-func (s *shuffle) stageOf(settings conf.Settings) (*core.Stage, error) {
+func (s *shuffle) stageOf(settings conf.Settings) (*dag.Stage, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.stage == nil {
@@ -50,7 +64,7 @@ func (s *shuffle) stageOf(settings conf.Settings) (*core.Stage, error) {
 			return nil, err
 		}
 		s.stage, s.reports = stage, p.reports
-		runtime.AddCleanup(s, (*core.Stage).Release, stage)
+		runtime.AddCleanup(s, (*dag.Stage).Release, stage)
 	}
 	return s.stage, nil
 }
@@ -59,20 +73,19 @@ func (s *shuffle) stageOf(settings conf.Settings) (*core.Stage, error) {
 func (p *pipeline) Tasks() int { return p.over.to - p.over.from }
 
 // Dependencies implements core.RDD.
-func (p *pipeline) Dependencies() (stages []*core.Stage, err error) {
+func (p *pipeline) Dependencies() (stages []*dag.Stage, _ error) {
 	if p.readsKept {
 		return nil, nil
 	}
-	p.last.visit(false, func(n *node) bool {
-		_, shuffles := n.dependencies()
-		for i := 0; i < len(shuffles) && err == nil; i++ {
-			var stage *core.Stage
-			stage, err = shuffles[i].stageOf(p.settings)
-			stages = append(stages, stage)
+	for _, s := range p.last.shufflesBefore(false) {
+		stage, err := s.stageOf(p.settings)
+		if err != nil {
+			return nil, err
 		}
-		return err == nil
-	})
-	return stages, err
+		stages = append(stages, stage)
+		p.reads[s.side] = stage.ID
+	}
+	return stages, nil
 }
 
 // PreferredLocations implements core.RDD.
@@ -81,55 +94,29 @@ func (p *pipeline) PreferredLocations(task int, _ *dag.Inputs) []dag.Place {
 }
 
 // Load implements core.RDD.
-func (p *pipeline) Load(_ context.Context, inputs *dag.Inputs) (core.Program, error) {
-	return localProgram{p, inputs}, nil
-}
+func (p *pipeline) Load(context.Context, *dag.Inputs) (dag.Program, error) { return p, nil }
 
-// Accept implements core.RDD.
-func (p *pipeline) Accept(output *dag.Output) {
-	if local, ok := output.Local.(localOutput); ok {
+// accept takes in the outcome of an attempt that counts.
+func (p *pipeline) accept(output *dag.Output) {
+	if local, ok := output.Local.(outcome); ok {
 		p.reports.note(output.Task, local.updates)
 	} else {
 		p.acceptReport(output)
 	}
 }
 
-// run does an attempt, and returns its output with what else it has done.
-func (p *pipeline) run(ctx context.Context, of core.Attempt, inputs *dag.Inputs) (output *dag.Output, t *attempt, err error) {
-	t = &attempt{number: of.Number, inputs: inputs, process: p.last.context.process, settings: p.settings}
+// Run implements dag.Program. The Local of its output is an outcome.
+func (p *pipeline) Run(ctx context.Context, of *dag.Attempt) (output *dag.Output, err error) {
+	t := &attempt{of: of, reads: p.reads, process: p.last.context.process, settings: p.settings}
 	err = t.run(ctx, func() (err error) {
 		output, err = p.do(t, p.over.from+of.Task)
 		return err
 	})
-	if err != nil && output != nil {
-		output.Local.Release()
+	if err == nil {
+		output.Local = t.outcome
 	}
-	return output, t, err
+	return output, err
 }
 
-type localProgram struct {
-	*pipeline
-	inputs *dag.Inputs
-}
-
-// localOutput is the Local of an output within the driver's process.
-type localOutput struct {
-	// Kept is nil if the task gave a value.
-	*blocks.Kept
-	updates updates
-	value   interface{ Release() }
-}
-
-// Run implements core.Program.
-func (p localProgram) Run(ctx context.Context, of core.Attempt) (*dag.Output, error) {
-	output, t, err := p.run(ctx, of, p.inputs)
-	if err != nil {
-		return nil, err
-	}
-	kept, _ := output.Local.(*blocks.Kept)
-	output.Local = localOutput{kept, t.updates, output.Local}
-	return output, nil
-}
-
-// Close implements core.Program.
-func (localProgram) Close() {}
+// Release implements dag.Program.
+func (*pipeline) Release() {}

@@ -33,17 +33,21 @@ func (t *Task) Context() context.Context { return t.attempt.ctx }
 func (t *Task) Partition() int { return t.partition }
 
 // Attempt returns how many attempts at the task came before this one.
-func (t *Task) Attempt() int { return t.attempt.number }
+func (t *Task) Attempt() int { return t.attempt.of.Number }
 
 // OnCompletion has f called when the task ends, however it ends, the last to be registered first. Its error fails the
 // task, but does not stop the others from being called.
-func (t *Task) OnCompletion(f func() error) { t.attempt.onCompletion(f) }
+func (t *Task) OnCompletion(f func() error) {
+	t.attempt.mu.Lock()
+	defer t.attempt.mu.Unlock()
+	t.attempt.listeners = append(t.attempt.listeners, f)
+}
 
 // attempt is what the RDDs of one task share.
 type attempt struct {
 	*process
-	number   int
-	inputs   *dag.Inputs
+	of       *dag.Attempt
+	reads    map[*node]dag.StageID
 	settings conf.Settings
 	ctx      context.Context
 	cancel   context.CancelCauseFunc
@@ -52,13 +56,20 @@ type attempt struct {
 
 	mu        sync.Mutex
 	listeners []func() error
-	updates   updates
-	cached    []cachedBlock
+	outcome
+}
+
+// outcome is what an attempt has done besides its output.
+type outcome struct {
+	updates updates
+	cached  []cachedBlock
+	// value is what the function of an action has made of the partition.
+	value any
 }
 
 // run calls f on a core, and then the listeners.
 func (t *attempt) run(ctx context.Context, f func() error) error {
-	return t.host.Scheduler.Local.RunTask(ctx, func(*core.Task) (err error) {
+	return t.executor.RunTask(ctx, func(*core.Task) (err error) {
 		t.ctx, t.cancel = context.WithCancelCause(context.WithValue(ctx, inTask{}, true))
 		defer t.cancel(nil)
 		defer context.AfterFunc(t.ctx, func() { t.ended.Store(true) })()
@@ -82,12 +93,6 @@ func protect(f func() error) (err error) {
 	return f()
 }
 
-func (t *attempt) onCompletion(f func() error) {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	t.listeners = append(t.listeners, f)
-}
-
 // abort fails the task, whatever a user's function makes of the error.
 func (t *attempt) abort(err error) {
 	t.cancel(err)
@@ -106,11 +111,11 @@ func (t *attempt) stopped() error {
 // double. The user's threshold does not apply to records that have been spilled already.
 func (t *attempt) mustSpill(arena *memory.Arena, again bool) bool {
 	const leastSpill = 1 << 20
-	used, budget := arena.Used(), t.budget
+	used, budget := arena.Used(), t.store.Budget
 	if !again && used > conf.SpillThreshold.GetOr(t.settings, budget.Limit()) {
 		return true
 	}
-	return used > leastSpill && (used > budget.Limit()/int64(4*t.host.Scheduler.Local.Cores()) || !arena.Fits(used))
+	return used > leastSpill && (used > budget.Limit()/int64(4*t.executor.Cores()) || !arena.Fits(used))
 }
 
 // errStop ends a computation whose consumer has had enough.

@@ -1,12 +1,14 @@
 package exchange
 
 import (
+	"context"
 	"slices"
 
 	"github.com/flint/flint/exec/operator"
 	"github.com/flint/flint/logical"
 	"github.com/flint/flint/physical"
 	"github.com/flint/flint/rdd/core"
+	"github.com/flint/flint/rdd/core/blocks"
 	"github.com/flint/flint/rdd/core/dag"
 )
 
@@ -50,7 +52,7 @@ func (s ReadShape) Portions(read physical.Read, in *operator.StageInput) (portio
 	case s.Distributed && IsByOutput(read):
 		for _, output := range in.Outputs {
 			segments := core.Segments(output)
-			rows, _ := operator.SizeOf(segments, in.All())
+			rows, _ := core.SizeOf(segments, in.All())
 			portions = append(portions, equalPortions(segments, in.All(), int(rows/mostPartRows)+1)...)
 		}
 	case shuffled != nil:
@@ -72,34 +74,19 @@ func (s ReadShape) Portions(read physical.Read, in *operator.StageInput) (portio
 }
 
 func init() {
-	operator.Register(func(c *operator.Compiler, n *physical.Stage, _ logical.ColumnSet) operator.Producer {
-		return compileRead(c, n)
-	})
-	operator.Register(func(c *operator.Compiler, n *physical.ShuffleRead, _ logical.ColumnSet) operator.Producer {
-		return compileRead(c, n)
-	})
+	operator.Register(compileRead[*physical.Stage])
+	operator.Register(compileRead[*physical.ShuffleRead])
 }
 
 // compileRead returns the rows of a Stage, or of a ShuffleRead.
-func compileRead(c *operator.Compiler, p logical.Plan) operator.Producer {
-	read := c.Reads[slices.IndexFunc(c.Reads, func(r physical.Read) bool { return r.Node == p })]
+func compileRead[N physical.Node](c *operator.Compiler, n N, _ logical.ColumnSet) operator.Producer {
+	read := c.Reads[slices.IndexFunc(c.Reads, func(r physical.Read) bool { return r.Node == logical.Plan(n) })]
 	in := c.Inputs[read.Stage.ID]
 	portions := ReadShape{Distributed: c.Distributed, Divides: c.Divides, Slots: c.Slots}.Portions(read, in)
-	fetch := c.Fetching(read.Whole, c.Counters(p))
-	return operator.Producer{Columns: p.Output(), Partitions: len(portions), Create: func(t *operator.Task) operator.Operator {
-		return &readOperator{t.NewReader(in.Columns), fetch, portions}
-	}}
-}
-
-type readOperator struct {
-	*operator.BatchReader
-	fetch    core.Fetch
-	portions []Portion
-}
-
-func (o *readOperator) Open(partition int) error {
-	o.Start(o.fetch, o.portions[partition].Segments, o.portions[partition].Slice)
-	return nil
+	fetch := c.Fetching(read.Whole, c.Counters(n))
+	return operator.Reading(n.Output(), len(portions), func(ctx context.Context, partition int) blocks.Reader {
+		return core.ReadShuffle(ctx, fetch, portions[partition].Segments, portions[partition].Slice)
+	})
 }
 
 // CachedPortions returns the units of parallel work over cached rows, of which there is at least one.
@@ -107,7 +94,7 @@ func CachedPortions(outputs []*dag.Output) (portions []Portion) {
 	const portionRows, portionBytes = 2 * operator.MaxRunRows, 2 * operator.MaxRunBytes
 	all := core.Partition(0)
 	for segments := range slices.Chunk(core.Segments(outputs...), 1) {
-		rows, bytes := operator.SizeOf(segments, all)
+		rows, bytes := core.SizeOf(segments, all)
 		portions = append(portions, equalPortions(segments, all, int(max((rows-1)/portionRows, bytes/portionBytes))+1)...)
 	}
 	if portions == nil {

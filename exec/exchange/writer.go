@@ -5,9 +5,9 @@ import (
 	"github.com/flint/flint/internal/metrics"
 	"github.com/flint/flint/internal/vector"
 	"github.com/flint/flint/logical"
+	"github.com/flint/flint/logical/eval"
 	"github.com/flint/flint/physical"
 	"github.com/flint/flint/rdd/core/blocks"
-	"github.com/flint/flint/rdd/core/dag"
 )
 
 // Writing says how the rows of a stage are kept.
@@ -28,17 +28,16 @@ type Writing struct {
 type Writer struct {
 	*operator.BatchWriter
 	how        Writing
+	keys       *eval.Projection
 	place      placer
 	targets    []int32
 	hasSegment bool
 	// untilPicked counts the rows before the next that the stride keeps.
 	untilPicked int
 	picked      *vector.Batch
-	// Output is set by Finish.
-	Output *dag.Output
 }
 
-// NewWriter returns a writer whose Kept the caller must release, unless the scheduler takes its output.
+// NewWriter returns a writer whose Kept the caller must give to its executor.
 func NewWriter(t *operator.Task, columns []logical.Column, how Writing, counters *metrics.Operator) *Writer {
 	w := &Writer{how: how, picked: t.NewBatch(columns)}
 	w.BatchWriter = t.NewBatchWriter(logical.TypesOf(columns), how.Layout.Partitions, how.Keeping, counters)
@@ -46,7 +45,8 @@ func NewWriter(t *operator.Task, columns []logical.Column, how Writing, counters
 		w.Digests = make([]uint64, how.Layout.Partitions)
 	}
 	if how.Layout.Partitions > 1 {
-		w.place = newPlacer(t, how.Layout, how.Bounds, columns)
+		w.keys = t.Projection(operator.KeyExprs(how.Layout.Keys), columns)
+		w.place = newPlacer(t, how.Layout, how.Bounds)
 	}
 	return w
 }
@@ -67,10 +67,12 @@ func (w *Writer) Write(partition int, batch *vector.Batch) error {
 		w.hasSegment = true
 	}
 	if w.place != nil {
-		w.targets = vector.Sized(w.targets, batch.Len)
-		if err := w.place(batch, w.targets); err != nil {
+		keys, err := w.keys.Eval(batch)
+		if err != nil {
 			return err
 		}
+		w.targets = vector.Sized(w.targets, batch.Len)
+		w.place(keys.Columns, w.targets)
 	}
 	return w.Add(batch, w.targets)
 }
@@ -98,13 +100,11 @@ func (w *Writer) EndPartition(int) error {
 	return w.Flush()
 }
 
-// Finish sets the output.
+// Finish completes the output.
 func (w *Writer) Finish() error {
 	if err := w.Flush(); err != nil {
 		return err
 	}
-	output, peak, err := w.ShuffleWriter.Finish()
-	w.Output = output
-	w.Counters.PeakBytes.Add(peak)
-	return err
+	w.Counters.PeakBytes.Add(w.Kept.Peak())
+	return w.ShuffleWriter.Finish()
 }

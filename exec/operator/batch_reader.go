@@ -5,7 +5,7 @@ import (
 
 	"github.com/flint/flint/internal/memory"
 	"github.com/flint/flint/internal/vector"
-	"github.com/flint/flint/rdd/core"
+	"github.com/flint/flint/logical"
 	"github.com/flint/flint/rdd/core/blocks"
 	"github.com/flint/flint/types"
 )
@@ -18,7 +18,6 @@ type BatchReader struct {
 	arena     *memory.Arena
 	// asStored keeps small frames from being joined.
 	asStored bool
-	shuffle  core.ShuffleReader
 	source   blocks.Reader
 	packer   blocks.Packer
 	// The rows of block from at up to end are still to come. It is a live run, or else Decoded.
@@ -43,15 +42,25 @@ func (t *Task) NewReader(columns []types.Type) *BatchReader {
 	return r
 }
 
-// Start begins on a slice of some segments, and abandons any earlier blocks.
-func (r *BatchReader) Start(fetch core.Fetch, segments []core.Segment, slice core.Slice) {
-	r.StartOn(&r.shuffle)
-	r.shuffle.Fetch = fetch
-	r.shuffle.Start(r.Context, segments, slice)
+// Reading returns the producer of partitions that are blocks, which open returns.
+func Reading(columns []logical.Column, partitions int, open func(context.Context, int) blocks.Reader) Producer {
+	return Producer{Columns: columns, Partitions: partitions, Create: func(t *Task) Operator {
+		return readOperator{t.NewReader(logical.TypesOf(columns)), open}
+	}}
 }
 
-// StartOn is Start for any blocks.
-func (r *BatchReader) StartOn(source blocks.Reader) {
+type readOperator struct {
+	*BatchReader
+	open func(context.Context, int) blocks.Reader
+}
+
+func (o readOperator) Open(partition int) error {
+	o.Start(o.open(o.Context, partition))
+	return nil
+}
+
+// Start begins on some blocks, and abandons any earlier ones.
+func (r *BatchReader) Start(source blocks.Reader) {
 	r.Close()
 	r.source = source
 	r.at, r.end = 0, 0
@@ -83,7 +92,7 @@ func (r *BatchReader) Next() (*vector.Batch, error) {
 		r.at = min(from+r.BatchRows-r.gathered.Len, r.end)
 		if r.gathered.Len == 0 && (r.asStored || r.block != r.Decoded || r.at-from >= r.BatchRows/4 || r.frameBytes >= enoughGathered) {
 			r.out.Slice(r.block, from, r.at)
-			return r.out, r.cancelled()
+			return r.out, context.Cause(r.Context)
 		}
 		if r.gathered.Len > 0 && r.block.CopiedSize(from, r.at, enoughGathered) > enoughGathered {
 			r.at = from
@@ -97,14 +106,7 @@ func (r *BatchReader) Next() (*vector.Batch, error) {
 	if r.gathered.Len == 0 {
 		return nil, nil
 	}
-	return r.gathered, r.cancelled()
-}
-
-func (r *BatchReader) cancelled() error {
-	if r.Context.Err() == nil {
-		return nil
-	}
-	return context.Cause(r.Context)
+	return r.gathered, context.Cause(r.Context)
 }
 
 func (r *BatchReader) nextBlock() (more bool, _ error) {

@@ -3,15 +3,14 @@ package operator
 import (
 	"cmp"
 	"context"
-	"maps"
 	"reflect"
-	"slices"
 
 	"github.com/flint/flint/exec/runtimefilter"
 	"github.com/flint/flint/internal/memory"
 	"github.com/flint/flint/internal/parallel"
 	"github.com/flint/flint/logical"
 	"github.com/flint/flint/physical"
+	"github.com/flint/flint/rdd/core"
 	"github.com/flint/flint/types"
 )
 
@@ -19,7 +18,8 @@ import (
 type Compiler struct {
 	*Runtime
 	Context context.Context
-	arenas  []*memory.Arena
+	// Listeners are completed by Release.
+	core.Listeners
 	// background has the outcome of each table that is being built.
 	background []chan error
 	// Bound is for BoundedScan, once that is compiled.
@@ -45,7 +45,8 @@ func (c *Compiler) Fail(err error) { c.Err = cmp.Or(c.Err, err) }
 // SharedArena returns memory that lasts as long as the stage.
 func (c *Compiler) SharedArena(owner string) *memory.Arena {
 	arena := c.Budget.NewArena(owner)
-	arena.Abandoned, c.arenas = c.Context.Done(), append(c.arenas, arena)
+	arena.Abandoned = c.Context.Done()
+	c.OnCompletion(arena.Release)
 	return arena
 }
 
@@ -72,9 +73,7 @@ func (c *Compiler) Wait() error {
 // Release frees what the tasks have shared.
 func (c *Compiler) Release() {
 	_ = c.Wait() // whoever wanted the outcome has had it
-	for _, arena := range c.arenas {
-		arena.Release()
-	}
+	c.Complete()
 }
 
 // Compile returns a producer of at least those columns of p that are needed.
@@ -100,9 +99,6 @@ func Register[N physical.Node](compile func(c *Compiler, n N, needed logical.Col
 		return compile(c, p.(N), needed)
 	}
 }
-
-// Registered returns the types of node that have an operator.
-func Registered() []reflect.Type { return slices.Collect(maps.Keys(compilers)) }
 
 // Input compiles the one input of p, for the columns that p reads and those that it passes on.
 func (c *Compiler) Input(p logical.Plan, passed logical.ColumnSet) Producer {

@@ -69,10 +69,10 @@ func (s *Spill) NewReader() *BatchReader {
 func (s *Spill) Read(r *BatchReader, segment, partition int) {
 	r.asStored = true
 	kept := s.Kept
-	fetch := func(_ context.Context, _ *dag.Output, selection blocks.Selection) (blocks.Reader, error) {
+	fetch := func(_ context.Context, _ *dag.Output, selection blocks.Selection) blocks.Reader {
 		return kept.Open(selection)
 	}
-	r.Start(fetch, s.Segments[segment:segment+1], core.Partition(partition))
+	r.Start(core.ReadShuffle(r.Context, fetch, s.Segments[segment:segment+1], core.Partition(partition)))
 }
 
 // Clear deletes the rows. The spill may be written again.

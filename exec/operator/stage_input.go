@@ -21,67 +21,46 @@ type StageInput struct {
 	Outputs     []*dag.Output
 	Segments    []core.Segment
 	Rows, Bytes int64
-	// Filters is OwnFilters, unless the stage is in this process.
-	Filters    *runtimefilter.KeySets
-	OwnFilters runtimefilter.KeySets
+	Filters     *runtimefilter.KeySets
 }
 
 // NewStageInput returns the input that some outputs make.
 func NewStageInput(layout physical.Layout, columns []types.Type, outputs []*dag.Output) *StageInput {
 	in := &StageInput{Layout: layout, Columns: columns, Outputs: outputs, Segments: core.Segments(outputs...)}
-	in.Filters = &in.OwnFilters
-	in.Rows, in.Bytes = SizeOf(in.Segments, in.All())
+	in.Rows, in.Bytes = core.SizeOf(in.Segments, in.All())
 	return in
 }
 
 // All returns the slice with every row.
 func (in *StageInput) All() core.Slice { return core.Slice{To: in.Layout.Partitions, Parts: 1} }
 
-// SizeOf is the size of all parts of a slice.
-func SizeOf(segments []core.Segment, slice core.Slice) (rows, bytes int64) {
-	for _, segment := range segments {
-		moreRows, moreBytes := segment.Size(slice)
-		rows += moreRows
-		bytes += moreBytes
-	}
-	return rows, bytes
-}
-
 // Fetching returns how the rows of a stage are read. What is read whole crosses the network only once.
 func (c *Compiler) Fetching(whole bool, counters *metrics.Operator) core.Fetch {
 	if !c.Distributed {
 		return c.Executor.Fetch
 	}
-	return func(ctx context.Context, output *dag.Output, s blocks.Selection) (reader blocks.Reader, err error) {
+	return func(ctx context.Context, output *dag.Output, s blocks.Selection) (reader blocks.Reader) {
 		remote := output.Place != c.Executor.Place
-		if whole {
-			reader, remote, err = c.Executor.Copy(ctx, output, s)
+		if whole && remote {
+			reader, remote = c.Executor.Copy(ctx, output, s)
 		} else {
-			reader, err = c.Executor.Fetch(ctx, output, s)
+			reader = c.Executor.Fetch(ctx, output, s)
 		}
+		rows, bytes := output.Size(s.From, s.To)
+		selected := int64(float64(bytes) * float64(s.Take) / float64(rows))
 		if remote {
-			counters.RemoteBytes.Add(bytesOf(output, s))
+			counters.RemoteBytes.Add(selected)
 		} else {
-			counters.LocalBytes.Add(bytesOf(output, s))
+			counters.LocalBytes.Add(selected)
 		}
-		return reader, err
+		return reader
 	}
-}
-
-// bytesOf returns about how much of an output is selected.
-func bytesOf(output *dag.Output, s blocks.Selection) int64 {
-	var rows, bytes int64
-	for bucket := s.From; bucket < s.To; bucket++ {
-		rows += output.Rows[bucket]
-		bytes += output.Bytes[bucket]
-	}
-	return int64(float64(bytes) * float64(s.Take) / float64(rows))
 }
 
 // Each passes all rows of a stage to f, on the calling goroutine.
 func (c *Compiler) Each(in *StageInput, f func(*vector.Batch) error) error {
 	reader := NewBatchReader(c.Context, in.Columns, c.BatchRows, nil)
 	defer reader.Close()
-	reader.Start(c.Fetching(true, &metrics.Operator{}), in.Segments, in.All())
+	reader.Start(core.ReadShuffle(c.Context, c.Fetching(true, &metrics.Operator{}), in.Segments, in.All()))
 	return Drain(reader, f)
 }

@@ -25,8 +25,8 @@ type Task struct {
 	Scratch *memory.Arena
 	// Err is the first failure in making an operator. Such an operator must not be opened.
 	Err error
-
-	listeners []func()
+	// Listeners free what the operators hold. A task from NewTask completes them when it ends.
+	core.Listeners
 }
 
 // NewTask returns the place for the operators of a task that is running.
@@ -46,27 +46,11 @@ func (r *Runtime) newTask(running *core.Task, place *builtin.Task) *Task {
 // NewScope returns a place within t for operators that are done before it is. The caller must complete it.
 func (t *Task) NewScope() *Task { return t.newTask(t.Task, t.Place) }
 
-// OnCompletion has f called by Complete, the last to be registered first.
-func (t *Task) OnCompletion(f func()) { t.listeners = append(t.listeners, f) }
-
-// Complete frees what the operators hold. A task from NewTask does so when it ends.
-func (t *Task) Complete() {
-	for _, listener := range t.listeners {
-		defer listener() // so that a panic in one does not skip the others
-	}
-	t.listeners = nil
-}
-
 // Fail records a failure in making an operator. It passes over nil.
 func (t *Task) Fail(err error) { t.Err = cmp.Or(t.Err, err) }
 
 // Cancelled returns why the task should stop, or nil. Every loop that can run for long checks it once per batch.
-func (t *Task) Cancelled() error {
-	if t.Context.Err() == nil {
-		return nil
-	}
-	return context.Cause(t.Context)
-}
+func (t *Task) Cancelled() error { return context.Cause(t.Context) }
 
 // Arena returns memory that lasts as long as the task, and is reported as an operator's.
 func (t *Task) Arena(owner string, counters *metrics.Operator) *memory.Arena {

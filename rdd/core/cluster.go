@@ -14,7 +14,7 @@ type Cluster interface {
 	Slots() int
 	Memory() int64
 	// Fetch is a Fetch.
-	Fetch(context.Context, *dag.Output, blocks.Selection) (blocks.Reader, error)
+	Fetch(context.Context, *dag.Output, blocks.Selection) blocks.Reader
 	// Share lets executors have some bytes, through Executor.Shared, until release is called.
 	Share(data []byte) (_ SharedID, release func())
 	Close() error

@@ -3,93 +3,86 @@ package core
 import (
 	"context"
 	"sync"
+	"sync/atomic"
 
 	"github.com/flint/flint/internal/parallel"
 )
 
-// Closer is something that an executor keeps, and closes once no task uses it.
-type Closer interface{ Close() }
+// Releaser is something that an executor keeps, and releases once no task uses it.
+type Releaser interface{ Release() }
 
-// Leases holds things that are made once, used by many tasks, and closed when they are dropped and no task is left.
+// Leases holds things that are made once, used by many tasks, and released when they are dropped and no task is left.
 type Leases[K comparable] struct {
+	// Final makes a failure to build last, as a value does. Otherwise the next caller tries.
+	Final bool
+
 	mu      sync.Mutex
 	entries map[K]*lease
 }
 
 type lease struct {
-	made  chan struct{}
-	value Closer
+	making sync.Mutex
+	value  Releaser
+	err    error
 	// users counts the table itself, until the lease is dropped.
-	users int
+	users atomic.Int32
 }
 
-// Get calls build if there is no entry. If that fails, the next caller tries. The tasks that want a key are killed
-// before it is dropped, so nothing is made that would never be dropped.
-func (l *Leases[K]) Get(ctx context.Context, key K, build func() (Closer, error)) (_ Closer, release func(), err error) {
-	for {
-		l.mu.Lock()
-		entry, known := l.entries[key]
-		if ctx.Err() != nil {
-			l.mu.Unlock()
-			return nil, nil, context.Cause(ctx)
-		} else if !known {
-			entry = &lease{made: make(chan struct{}), users: 1}
-			if l.entries == nil {
-				l.entries = map[K]*lease{}
-			}
-			l.entries[key] = entry
-		}
-		entry.users++
-		l.mu.Unlock()
-		if !known {
-			err = parallel.Protect(func() (err error) {
-				value, err := build()
-				if err == nil {
-					entry.value = value
-				}
-				return err
-			})
-			if err != nil {
-				l.Drop(func(other K) bool { return other == key })
-			}
-			close(entry.made)
-		}
-		select {
-		case <-entry.made:
-			if entry.value != nil {
-				return entry.value, func() { l.leave(entry) }, nil
-			}
-		case <-ctx.Done():
-		}
-		l.leave(entry)
-		if err != nil {
-			return nil, nil, err
-		}
+// Get returns the value of a key, which it builds if need be, and the function that ends its use. The tasks that want
+// a key are killed before it is dropped, so nothing is made that would never be dropped.
+func (l *Leases[K]) Get(ctx context.Context, key K, build func() (Releaser, error)) (Releaser, func(), error) {
+	entry := l.enter(ctx, key)
+	if entry == nil {
+		return nil, nil, context.Cause(ctx)
 	}
+	entry.making.Lock()
+	defer entry.making.Unlock()
+	if entry.value == nil && (entry.err == nil || !l.Final) {
+		entry.err = parallel.Protect(func() error {
+			value, err := build()
+			if err == nil {
+				entry.value = value
+			}
+			return err
+		})
+	}
+	if entry.err != nil {
+		entry.leave()
+		return nil, nil, entry.err
+	}
+	return entry.value, entry.leave, nil
 }
 
-func (l *Leases[K]) leave(entry *lease) {
+func (l *Leases[K]) enter(ctx context.Context, key K) *lease {
 	l.mu.Lock()
-	entry.users--
-	last := entry.users == 0
-	l.mu.Unlock()
-	if last && entry.value != nil {
-		entry.value.Close()
+	defer l.mu.Unlock()
+	if ctx.Err() != nil {
+		return nil
+	} else if l.entries == nil {
+		l.entries = map[K]*lease{}
+	}
+	if l.entries[key] == nil {
+		l.entries[key] = &lease{}
+		l.entries[key].users.Add(1)
+	}
+	l.entries[key].users.Add(1)
+	return l.entries[key]
+}
+
+func (l *lease) leave() {
+	if l.users.Add(-1) == 0 && l.value != nil {
+		l.value.Release()
 	}
 }
 
 // Drop removes the entries that are chosen.
 func (l *Leases[K]) Drop(which func(K) bool) {
-	var dropped []*lease
 	l.mu.Lock()
+	defer l.mu.Unlock()
 	for key, entry := range l.entries {
 		if which(key) {
-			dropped = append(dropped, entry)
 			delete(l.entries, key)
+			entry.leave()
 		}
-	}
-	l.mu.Unlock()
-	for _, entry := range dropped {
-		l.leave(entry)
 	}
 }

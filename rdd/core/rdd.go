@@ -3,7 +3,6 @@ package core
 import (
 	"context"
 
-	"github.com/flint/flint/internal/metrics"
 	"github.com/flint/flint/rdd/core/dag"
 )
 
@@ -13,37 +12,17 @@ type RDD interface {
 	// Tasks returns the number of tasks, each of which leaves one output.
 	Tasks() int
 	// Dependencies returns the stages whose outputs the tasks read.
-	Dependencies() ([]*Stage, error)
+	Dependencies() ([]*dag.Stage, error)
 	// PreferredLocations returns the executors or hosts that hold a task's input. It is a wish, never a constraint.
 	PreferredLocations(task int, inputs *dag.Inputs) []dag.Place
 	// Load returns the program for this process. The context ends when no attempt is wanted any more.
-	Load(ctx context.Context, inputs *dag.Inputs) (Program, error)
+	Load(ctx context.Context, inputs *dag.Inputs) (dag.Program, error)
 	// Ship returns what the one of Loaders with that name needs, to make the same program in another process.
 	Ship() (loader string, code []byte, err error)
-	// Accept is told of each output that counts. It must neither block nor call the scheduler.
-	Accept(*dag.Output)
-}
-
-// Program runs the attempts of one stage that have the same inputs, on one executor.
-type Program interface {
-	// Run does one attempt. In another process than the driver's, the output's Local is a *blocks.Kept, or nil.
-	Run(context.Context, Attempt) (*dag.Output, error)
-	Closer
-}
-
-// Attempt is one try of a task, as its executor knows it.
-type Attempt struct {
-	ID    dag.AttemptID
-	Stage dag.StageID
-	Round dag.RoundID
-	// Number counts the task's earlier attempts.
-	Task, Number int
-	// Record is the stage in the job's timeline. It is nil in another process than the driver's.
-	Record *metrics.Stage
 }
 
 // Loader is RDD.Load in another process.
-type Loader func(ctx context.Context, code []byte, inputs *dag.Inputs) (Program, error)
+type Loader func(ctx context.Context, code []byte, inputs *dag.Inputs) (dag.Program, error)
 
 // Loaders holds, by the name that Ship gives, how an executor gets each loader. Init functions fill it.
 var Loaders = map[string]func(*Executor) Loader{}

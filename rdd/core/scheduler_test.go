@@ -24,9 +24,9 @@ type numbers struct {
 	*testing.T
 	scheduler  *Scheduler
 	partitions int
-	parent     *Stage
+	parent     *dag.Stage
 	before     func(*Task, int) error
-	claims     Claims
+	claims     sync.Map
 
 	mu             sync.Mutex
 	computed, read []int
@@ -42,8 +42,8 @@ func newScheduler(t *testing.T, cores int) *Scheduler {
 	return s
 }
 
-func (n *numbers) stage() *Stage {
-	stage, err := n.scheduler.NewStage(n, StageOptions{Traits: dag.Traits{Claims: true}})
+func (n *numbers) stage() *dag.Stage {
+	stage, err := n.scheduler.NewStage(n, dag.Stage{Claims: true}, false)
 	if err != nil {
 		n.Fatal(err)
 	}
@@ -53,21 +53,19 @@ func (n *numbers) stage() *Stage {
 func (n *numbers) Tasks() int                                    { return n.scheduler.Slots() }
 func (*numbers) PreferredLocations(int, *dag.Inputs) []dag.Place { return nil }
 func (*numbers) Ship() (string, []byte, error)                   { return "", nil, errors.ErrUnsupported }
-func (*numbers) Accept(*dag.Output)                              {}
 
-func (n *numbers) Dependencies() ([]*Stage, error) {
+func (n *numbers) Dependencies() ([]*dag.Stage, error) {
 	if n.parent == nil {
 		return nil, nil
 	}
-	return []*Stage{n.parent}, nil
+	return []*dag.Stage{n.parent}, nil
 }
 
-func (n *numbers) Load(ctx context.Context, inputs *dag.Inputs) (Program, error) {
+func (n *numbers) Load(ctx context.Context, inputs *dag.Inputs) (dag.Program, error) {
 	n.read = nil
 	for _, outputs := range inputs.Outputs {
-		reader := &ShuffleReader{Fetch: FetchLocal}
+		reader := ReadShuffle(ctx, n.scheduler.Local.Fetch, Segments(outputs...), Partition(0))
 		defer reader.Close()
-		reader.Start(ctx, Segments(outputs...), Partition(0))
 		for block, err := reader.Next(); !block.IsEnd() || err != nil; block, err = reader.Next() {
 			if err != nil {
 				return nil, err
@@ -78,12 +76,16 @@ func (n *numbers) Load(ctx context.Context, inputs *dag.Inputs) (Program, error)
 	return n, nil
 }
 
-func (*numbers) Close() {}
+func (*numbers) Release() {}
 
-func (n *numbers) Run(ctx context.Context, a Attempt) (*dag.Output, error) {
+func (n *numbers) Run(ctx context.Context, a *dag.Attempt) (*dag.Output, error) {
 	w := NewShuffleWriter(n.scheduler.Local.Store.Keep(blocks.Keeping{MostMemory: 1 << 20}), 1)
+	n.scheduler.Local.Keep(a.ID, w.Kept)
 	err := n.scheduler.Local.RunTask(ctx, func(task *Task) error {
-		for partition := range n.claims.Of(a.Task, n.partitions) {
+		for partition := range n.partitions {
+			if owner, _ := n.claims.LoadOrStore(partition, a.Task); owner != a.Task {
+				continue
+			}
 			n.mu.Lock()
 			n.computed = append(n.computed, partition)
 			n.mu.Unlock()
@@ -101,14 +103,12 @@ func (n *numbers) Run(ctx context.Context, a Attempt) (*dag.Output, error) {
 		return nil
 	})
 	if err != nil {
-		w.Kept.Release()
 		return nil, err
 	}
-	output, _, err := w.Finish()
-	return output, err
+	return w.Output, w.Finish()
 }
 
-func run(t *testing.T, stage *Stage) []*dag.Output {
+func run(t *testing.T, stage *dag.Stage) []*dag.Output {
 	t.Helper()
 	result, err := stage.Run(t.Context())
 	if err != nil {
@@ -146,7 +146,7 @@ func TestOnlyThePartitionsOfALostOutputAreComputedAgain(t *testing.T) {
 	}
 	shuffle := parent.stage()
 	lost := run(t, shuffle)[1]
-	lost.Local.Release()
+	s.Local.Discard(lost.Attempt)
 	parent.computed, parent.before = nil, nil
 	child := &numbers{T: t, scheduler: s, parent: shuffle}
 	run(t, child.stage())

@@ -1,6 +1,7 @@
 package core
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -35,11 +36,14 @@ func (s Segment) buckets(slice Slice) (from, to int) {
 }
 
 // Size returns the rows and the bytes in the partitions of a slice.
-func (s Segment) Size(slice Slice) (rows, bytes int64) {
-	from, to := s.buckets(slice)
-	for bucket := from; bucket < to; bucket++ {
-		rows += s.Output.Rows[bucket]
-		bytes += s.Output.Bytes[bucket]
+func (s Segment) Size(slice Slice) (rows, bytes int64) { return s.Output.Size(s.buckets(slice)) }
+
+// SizeOf is the size of all parts of a slice of some segments.
+func SizeOf(segments []Segment, slice Slice) (rows, bytes int64) {
+	for _, segment := range segments {
+		moreRows, moreBytes := segment.Size(slice)
+		rows += moreRows
+		bytes += moreBytes
 	}
 	return rows, bytes
 }
@@ -50,42 +54,69 @@ type Slice struct{ From, To, Part, Parts int }
 // Partition returns the slice with all records of one partition.
 func Partition(p int) Slice { return Slice{From: p, To: p + 1, Parts: 1} }
 
-// Fetch returns some records of an output. Its errors, and those of the reader, are a *dag.FetchError unless the
-// context has ended.
-type Fetch func(context.Context, *dag.Output, blocks.Selection) (blocks.Reader, error)
+// Fetch returns some records of an output. The reader's errors are a *dag.FetchError unless the context has ended.
+type Fetch func(context.Context, *dag.Output, blocks.Selection) blocks.Reader
 
-// FetchLocal is the Fetch for what was kept within the process.
-func FetchLocal(_ context.Context, output *dag.Output, s blocks.Selection) (blocks.Reader, error) {
-	reader, err := output.Local.(interface {
-		Open(blocks.Selection) (blocks.Reader, error)
-	}).Open(s)
-	if err != nil {
-		return nil, output.Lost(err)
+// Fetch is a Fetch. It reads the executor's own outputs without the network.
+func (e *Executor) Fetch(ctx context.Context, output *dag.Output, s blocks.Selection) blocks.Reader {
+	if output.Place != e.Place {
+		return e.FetchOthers(ctx, output, s)
 	}
-	return localReader{reader, output}, nil
+	return blocks.Explain(e.Kept(output.Attempt).Open(s), output.Lost)
 }
 
-type localReader struct {
-	blocks.Reader
-	output *dag.Output
+// copyKey names some buckets of another executor's output. Their copy has them in one.
+type copyKey struct {
+	stage    dag.StageID
+	attempt  dag.AttemptID
+	from, to int
 }
 
-func (r localReader) Next() (blocks.Block, error) {
-	block, err := r.Reader.Next()
+// Copy is FetchOthers for what every task reads whole. It fetches only once, and reports if it did now.
+func (e *Executor) Copy(ctx context.Context, output *dag.Output, s blocks.Selection) (_ blocks.Reader, fetched bool) {
+	made, release, err := e.copies.Get(ctx, copyKey{output.Stage, output.Attempt, s.From, s.To}, func() (Releaser, error) {
+		fetched = true
+		kept := e.Store.Keep(blocks.Keeping{MostMemory: e.Budget.Limit()})
+		from := e.FetchOthers(ctx, output, blocks.Buckets(s.From, s.To))
+		err := blocks.Drain(from, func(block blocks.Block) error { return kept.Append(0, block.Frame) })
+		if err = cmp.Or(err, kept.Finish()); err != nil {
+			kept.Release()
+		}
+		return kept, err
+	})
 	if err != nil {
-		return blocks.Block{}, r.output.Lost(err)
+		return blocks.Failed{Err: err}, false
 	}
-	return block, nil
+	defer release() // an open reader outlasts it
+	s.From, s.To = 0, 1
+	return blocks.Explain(made.(*blocks.Kept).Open(s), output.Lost), fetched
+}
+
+// Forget frees the copies of a stage's outputs.
+func (e *Executor) Forget(id dag.StageID) {
+	e.copies.Drop(func(key copyKey) bool { return key.stage == id })
 }
 
 // openAhead is how many segments a reader has asked for at once. It bounds the bytes on their way to it.
 const openAhead = 4
 
-// ShuffleReader is a blocks.Reader over a slice of some segments. It may be started again.
-type ShuffleReader struct {
-	Fetch Fetch
+// ReadShuffle returns a slice of some segments.
+func ReadShuffle(ctx context.Context, fetch Fetch, segments []Segment, slice Slice) blocks.Reader {
+	return readShuffle(ctx, fetch, segments, slice, 0)
+}
 
+// readShuffle leaves out the first so many records.
+func readShuffle(ctx context.Context, fetch Fetch, segments []Segment, slice Slice, skip int64) blocks.Reader {
+	total, _ := SizeOf(segments, slice)
+	first := total*int64(slice.Part)/int64(slice.Parts) + skip
+	due := total*int64(slice.Part+1)/int64(slice.Parts) - first
+	wanted := blocks.Selection{Skip: first, Take: due}
+	return &shuffleReader{ctx: ctx, fetch: fetch, slice: slice, unopened: segments, wanted: wanted, due: due}
+}
+
+type shuffleReader struct {
 	ctx   context.Context
+	fetch Fetch
 	slice Slice
 	// unopened are the segments that are still to be asked for, and wanted the records of those.
 	unopened []Segment
@@ -95,32 +126,8 @@ type ShuffleReader struct {
 	due int64
 }
 
-// Start begins on a slice, and abandons any earlier one.
-func (r *ShuffleReader) Start(ctx context.Context, segments []Segment, slice Slice) {
-	r.Close()
-	var total int64
-	for _, segment := range segments {
-		rows, _ := segment.Size(slice)
-		total += rows
-	}
-	r.ctx = ctx
-	r.slice = slice
-	r.unopened = segments
-	r.wanted.Skip = total * int64(slice.Part) / int64(slice.Parts)
-	r.wanted.Take = total*int64(slice.Part+1)/int64(slice.Parts) - r.wanted.Skip
-	r.due = r.wanted.Take
-}
-
-// Next implements blocks.Reader.
-func (r *ShuffleReader) Next() (blocks.Block, error) {
-	for {
-		if err := r.open(); err != nil {
-			return blocks.Block{}, err
-		} else if len(r.opened) == 0 && r.due > 0 {
-			return blocks.Block{}, types.InternalError.Errorf("the output of a stage lacks %d records", r.due)
-		} else if len(r.opened) == 0 {
-			return blocks.Block{}, nil
-		}
+func (r *shuffleReader) Next() (blocks.Block, error) {
+	for r.open(); len(r.opened) > 0; r.open() {
 		block, err := r.opened[0].Next()
 		if !block.IsEnd() || err != nil {
 			r.due -= int64(block.To - block.From)
@@ -129,56 +136,58 @@ func (r *ShuffleReader) Next() (blocks.Block, error) {
 		r.opened[0].Close()
 		r.opened = slices.Delete(r.opened, 0, 1)
 	}
+	if r.due > 0 {
+		return blocks.Block{}, types.InternalError.Errorf("the output of a stage lacks %d records", r.due)
+	}
+	return blocks.Block{}, nil
 }
 
-func (r *ShuffleReader) open() error {
+func (r *shuffleReader) open() {
 	for len(r.opened) < openAhead && len(r.unopened) > 0 && r.wanted.Take > 0 {
 		segment := r.unopened[0]
 		r.unopened = r.unopened[1:]
 		rows, _ := segment.Size(r.slice)
-		first, end := r.wanted.Pass(int(rows))
-		if first == end {
-			continue
+		if first, end := r.wanted.Pass(int(rows)); first < end {
+			selection := blocks.Selection{Skip: int64(first), Take: int64(end - first)}
+			selection.From, selection.To = segment.buckets(r.slice)
+			r.opened = append(r.opened, r.fetch(r.ctx, segment.Output, selection))
 		}
-		selection := blocks.Selection{Skip: int64(first), Take: int64(end - first)}
-		selection.From, selection.To = segment.buckets(r.slice)
-		reader, err := r.Fetch(r.ctx, segment.Output, selection)
-		if err != nil {
-			return err
-		}
-		r.opened = append(r.opened, reader)
 	}
-	return nil
 }
 
-// Close implements blocks.Reader.
-func (r *ShuffleReader) Close() {
+func (r *shuffleReader) Close() {
 	for _, reader := range r.opened {
 		reader.Close()
 	}
-	r.opened = r.opened[:0]
-	r.unopened, r.due = nil, 0
+	*r = shuffleReader{}
 }
 
 // resultReader goes on where it was if its output has to be computed again.
 type resultReader struct {
-	ShuffleReader
+	blocks.Reader
+	ctx    context.Context
 	result *dag.Result
 	output *dag.Output
 	given  int64
 	tries  int
+	// open reads the output, after the records that have been given.
+	open func()
 }
 
 // ReadResult returns a slice of one task's output, for the owner of the job.
-func ReadResult(ctx context.Context, fetch Fetch, result *dag.Result, task int, slice Slice) blocks.Reader {
-	r := &resultReader{ShuffleReader: ShuffleReader{Fetch: fetch}, result: result, output: result.Outputs()[task]}
-	r.Start(ctx, Segments(r.output), slice)
+func (e *Executor) ReadResult(ctx context.Context, result *dag.Result, task int, slice Slice) blocks.Reader {
+	r := &resultReader{ctx: ctx, result: result}
+	r.open = func() {
+		r.output = result.Outputs()[task]
+		r.Reader = readShuffle(ctx, e.Fetch, Segments(r.output), slice, r.given)
+	}
+	r.open()
 	return r
 }
 
 func (r *resultReader) Next() (blocks.Block, error) {
 	for {
-		block, err := r.ShuffleReader.Next()
+		block, err := r.Reader.Next()
 		if err == nil && !block.IsEnd() {
 			err = r.result.Use(r.output)
 		}
@@ -193,10 +202,7 @@ func (r *resultReader) Next() (blocks.Block, error) {
 		if err := r.result.Recover(r.ctx, lost, r.tries); err != nil {
 			return blocks.Block{}, err
 		}
-		r.output = r.result.Outputs()[r.output.Task]
-		r.Start(r.ctx, Segments(r.output), r.slice)
-		r.wanted.Skip += r.given
-		r.wanted.Take -= r.given
-		r.due -= r.given
+		r.Close()
+		r.open()
 	}
 }

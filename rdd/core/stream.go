@@ -3,6 +3,8 @@ package core
 import (
 	"context"
 	"sync"
+
+	"github.com/flint/flint/internal/parallel"
 )
 
 // BufferedValues is how far a task may run ahead of the reader within one partition, in values of weight 1.
@@ -45,7 +47,7 @@ func (s *Stream[T]) Read(ctx context.Context, run func(context.Context) error, y
 	s.admit(0)
 	go func() {
 		defer close(ended)
-		err = run(ctx)
+		err = parallel.Protect(func() error { return run(ctx) })
 	}()
 	defer func() {
 		cancel()

@@ -3,7 +3,6 @@ package core
 import (
 	"cmp"
 	"context"
-	"slices"
 	"time"
 
 	"github.com/flint/flint/internal/parallel"
@@ -15,18 +14,36 @@ type Task struct {
 	Context context.Context
 	// Partition is the one that the task is on now, and Attempt counts the earlier tries of the task.
 	Partition, Attempt int
+	// Listeners are called when the task ends, however it ends.
+	Listeners
 
 	executor *Executor
 	hasCore  bool
 	// since is when the task took its core.
-	since     time.Time
-	listeners []func()
+	since time.Time
+}
+
+// Listeners free what a task, or a part of one, holds.
+type Listeners []func()
+
+// OnCompletion has f called by Complete, the last to be registered first.
+func (l *Listeners) OnCompletion(f func()) { *l = append(*l, f) }
+
+// Complete calls the listeners, and forgets them.
+func (l *Listeners) Complete() {
+	for _, listener := range *l {
+		defer listener() // so that a panic in one does not skip the others
+	}
+	*l = nil
 }
 
 // RunTask calls f on this goroutine once a core is free, and then the task's listeners.
 func (e *Executor) RunTask(ctx context.Context, f func(*Task) error) (err error) {
 	task := &Task{Context: ctx, executor: e}
-	defer func() { err = cmp.Or(err, task.complete()) }()
+	defer func() {
+		task.releaseCore()
+		err = cmp.Or(err, parallel.Protect(func() error { task.Complete(); return nil }))
+	}()
 	if err := task.takeCore(); err != nil {
 		return err
 	}
@@ -40,9 +57,6 @@ func (e *Executor) Each(ctx context.Context, n int, f func(*Task, int) error) er
 		return e.RunTask(ctx, func(task *Task) error { return f(task, i) })
 	})
 }
-
-// OnCompletion has f called when the task ends, however it ends. The last to be registered is called first.
-func (t *Task) OnCompletion(f func()) { t.listeners = append(t.listeners, f) }
 
 // Wait calls a function that may block for long, and lends the task's core to others meanwhile.
 func (t *Task) Wait(block func()) error {
@@ -75,13 +89,4 @@ func (t *Task) releaseCore() {
 		t.hasCore = false
 		<-t.executor.cores
 	}
-}
-
-// complete runs every listener, and returns the first panic among them.
-func (t *Task) complete() (err error) {
-	t.releaseCore()
-	for _, listener := range slices.Backward(t.listeners) {
-		err = cmp.Or(err, parallel.Protect(func() error { listener(); return nil }))
-	}
-	return err
 }

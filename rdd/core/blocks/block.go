@@ -21,11 +21,49 @@ type Block struct {
 // IsEnd reports whether there are no more blocks.
 func (b Block) IsEnd() bool { return b.Frame == nil && b.Live == nil }
 
-// Reader is a stream of blocks.
+// Reader is a stream of blocks. Opening one cannot fail: Next tells of any failure.
 type Reader interface {
 	// Next returns a block, as a loan until the next call or Close.
 	Next() (Block, error)
 	Close()
+}
+
+// Drain passes the blocks of a reader to f, and closes it.
+func Drain(r Reader, f func(Block) error) error {
+	defer r.Close()
+	for {
+		block, err := r.Next()
+		if block.IsEnd() || err != nil {
+			return err
+		} else if err := f(block); err != nil {
+			return err
+		}
+	}
+}
+
+// Failed is a Reader that could not be opened.
+type Failed struct{ Err error }
+
+// Next implements Reader.
+func (f Failed) Next() (Block, error) { return Block{}, f.Err }
+
+// Close implements Reader.
+func (Failed) Close() {}
+
+// Explain returns r with each of its errors passed through a function, which says what it means to the caller.
+func Explain[E error](r Reader, as func(error) E) Reader { return explained[E]{r, as} }
+
+type explained[E error] struct {
+	Reader
+	as func(error) E
+}
+
+func (r explained[E]) Next() (Block, error) {
+	block, err := r.Reader.Next()
+	if err != nil {
+		return Block{}, r.as(err)
+	}
+	return block, nil
 }
 
 // Selection is some of the records in the buckets from From up to To: Take of them, after the first Skip.

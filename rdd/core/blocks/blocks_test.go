@@ -21,10 +21,7 @@ func (l letters) AppendEncoded(frame []byte, from, to int) ([]byte, error) {
 }
 
 // readAll returns the records of each block.
-func readAll(reader Reader, err error) (all []string, _ error) {
-	if err != nil {
-		return nil, err
-	}
+func readAll(reader Reader) (all []string, _ error) {
 	defer reader.Close()
 	var packer, unpacker Packer
 	for {
@@ -51,7 +48,7 @@ func keep(t *testing.T, s *Store, how Keeping, texts ...string) *Kept {
 			t.Fatal(err)
 		}
 	}
-	if _, err := k.Finish(); err != nil {
+	if err := k.Finish(); err != nil {
 		t.Fatal(err)
 	}
 	return k
@@ -93,7 +90,7 @@ func TestLiveRecordsHaveOneOrderWhereverTheyAre(t *testing.T) {
 				t.Fatal(err)
 			}
 		}
-		if _, err := k.Finish(); err != nil {
+		if err := k.Finish(); err != nil {
 			t.Fatal(err)
 		}
 		got, err := readAll(k.Open(Selection{From: 1, To: 4, Skip: 1, Take: 6}))
@@ -105,17 +102,18 @@ func TestLiveRecordsHaveOneOrderWhereverTheyAre(t *testing.T) {
 
 func TestEveryDamagedByteIsNoticed(t *testing.T) {
 	k := keep(t, newStore(t), Keeping{}, "3a", "1b", "0c")
-	for _, path := range []string{k.file.Load().name + ".data", k.file.Load().name + ".index"} {
-		data, _ := os.ReadFile(path)
-		for at := range data {
-			data[at] ^= 4
-			_ = os.WriteFile(path, data, 0o600)
-			if got, err := readAll(k.Open(Buckets(0, 4))); err == nil {
-				t.Errorf("byte %d of %s: read %q", at, path, got)
-			}
-			data[at] ^= 4
-		}
+	path := k.Stored().path
+	data, _ := os.ReadFile(path)
+	if got, err := readAll(k.Stored().Open(Buckets(0, 4))); err != nil || !slices.Equal(got, []string{"3a", "1b", "0c"}) {
+		t.Fatalf("before any damage: %q, %v", got, err)
+	}
+	for at := range data {
+		data[at] ^= 4
 		_ = os.WriteFile(path, data, 0o600)
+		if got, err := readAll(k.Open(Buckets(0, 4))); err == nil {
+			t.Errorf("byte %d: read %q", at, got)
+		}
+		data[at] ^= 4
 	}
 }
 
@@ -125,7 +123,7 @@ func TestExecutionEvictsDownToAFloorButNotWhatIsRead(t *testing.T) {
 	for range 6 {
 		all = append(all, keep(t, s, Keeping{Owner: 1, MostMemory: math.MaxInt64}, string(bytes.Repeat([]byte("0"), 128<<10-HeaderBytes))))
 	}
-	reading, _ := all[0].Open(Buckets(0, 1))
+	reading := all[0].Open(Buckets(0, 1))
 	// A third of the budget is kept for what cannot spill.
 	arena := s.Budget.NewArena("a test")
 	if arena.Fits(768<<10) || !arena.Fits(512<<10) || all[0].left || !all[1].left {
@@ -141,7 +139,7 @@ func TestExecutionEvictsDownToAFloorButNotWhatIsRead(t *testing.T) {
 		}
 		k.Release()
 	}
-	if got, _ := readAll(reading, nil); got[0][100] != '0' {
+	if got, _ := readAll(reading); got[0][100] != '0' {
 		t.Error("frames were freed while they were being read")
 	}
 }
@@ -150,9 +148,9 @@ func TestOnlyStaleFoldersAreSwept(t *testing.T) {
 	parent := t.TempDir()
 	live, dead := &Folder{Parent: parent}, &Folder{Parent: parent}
 	for _, f := range []*Folder{live, dead} {
-		if _, err := f.newName(); err != nil {
+		if _, err := f.ensure(); err != nil {
 			t.Fatal(err)
-		} else if f.hold == nil {
+		} else if !f.hold.Locked() {
 			t.Skip("this system cannot lock a folder")
 		}
 	}

@@ -2,6 +2,6 @@
 // the rows that operators spill. It is part of the engine's inside, and may change.
 //
 // A Kept holds records in numbered buckets. They stay in memory, as live batches or as frames of bytes, for as long as
-// the budget has room. After that, or when execution needs the memory, they move to a File. Live records are encoded
+// the budget has room. After that, or when execution needs the memory, they move to a file. Live records are encoded
 // and summed only then, or when another process fetches them. Every frame on disk has a checksum. Start at kept.go.
 package blocks

@@ -5,12 +5,15 @@ import (
 	"cmp"
 	"errors"
 	"hash/crc32"
+	"io"
+	"math"
 	"os"
 	"runtime"
 	"slices"
 	"sync"
 	"sync/atomic"
 
+	"github.com/flint/flint/internal/codec"
 	"github.com/flint/flint/internal/memory"
 	"github.com/flint/flint/types"
 )
@@ -36,54 +39,59 @@ type entry struct {
 	size, checksum, records uint32
 }
 
-// File is frames in buckets. It is written by one goroutine until Finish, and then read by any number.
+var entryCodec = codec.For[entry](codec.NewRules())
+
+// Stored is what it takes to read a finished file, as plain data. The zero Stored has no records.
+type Stored struct {
+	path string
+	// lists locates, for each bucket, the list of its entries. Those lists end the file.
+	lists []entry
+}
+
+// file is frames in buckets. It is written by one goroutine until finish, and then read by any number.
 //
 // A scratch file serves one statement. It loses its name at once, so that no crash leaves it behind, and keeps its
-// descriptor and its index. Any other may last long, so it keeps neither: its index becomes a second file.
-type File struct {
-	name    string
+// descriptor and its index. Any other may last long, so it keeps neither: it is read as a Stored.
+type file struct {
+	Stored
 	scratch bool
 	quota   *Quota
 	faults  *memory.Faults
 	size    int64
-	buckets int
 
 	data  *os.File
 	out   *bufio.Writer
 	index [][]entry
+	// failure is that of out, which takes nothing after it.
+	failure error
 }
 
-// Create begins a file that counts against a quota. The caller must call Remove, whatever happens.
-func (f *Folder) Create(scratch bool, quota *Quota) (file *File, err error) {
-	file = &File{scratch: scratch, quota: quota, faults: f.Faults}
-	err = f.Faults.Step()
-	if err == nil && scratch {
-		file.data, err = os.CreateTemp(f.Parent, "flint-spill-*")
-	} else if err == nil {
-		file.name, err = f.newName()
-		if err == nil {
-			file.data, err = os.OpenFile(file.name+".data", os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
-		}
+// create begins a file that counts against a quota. The caller must call remove, whatever happens.
+func (f *Folder) create(scratch bool, quota *Quota) (*file, error) {
+	made := &file{scratch: scratch, quota: quota, faults: f.Faults}
+	dir, pattern := f.Parent, "flint-spill-*"
+	err := f.Faults.Step()
+	if err == nil && !scratch {
+		pattern = "*.data"
+		dir, err = f.ensure()
+	}
+	if err == nil {
+		made.data, err = os.CreateTemp(dir, pattern)
 	}
 	if err != nil {
 		return nil, errFile.Errorf("there is too little memory, and no temporary file can be made: %w", err)
 	}
+	made.path = made.data.Name()
 	if scratch {
-		_ = os.Remove(file.data.Name()) // where the system refuses, Remove tries again
+		_ = os.Remove(made.path) // where the system refuses, remove tries again
 	}
 	f.Faults.CountFiles(1)
-	file.out = bufio.NewWriterSize(file.data, 32<<10)
-	return file, nil
+	made.out = bufio.NewWriterSize(made.data, 32<<10)
+	return made, nil
 }
 
-// Name returns the path of the data and of the index, without their extensions.
-func (f *File) Name() string { return f.name }
-
-// Finished returns a file of one bucket that was written elsewhere, for reading only.
-func Finished(name string) *File { return &File{name: name, buckets: 1} }
-
-// Append adds a frame to a bucket.
-func (f *File) Append(bucket int, frame []byte) error {
+// add appends a frame to a bucket.
+func (f *file) add(bucket int, frame []byte) error {
 	if len(frame) > MaxFrame {
 		return errFile.Errorf("a record of %s is larger than the limit of %s",
 			memory.FormatBytes(int64(len(frame))), memory.FormatBytes(MaxFrame))
@@ -91,90 +99,109 @@ func (f *File) Append(bucket int, frame []byte) error {
 	for len(f.index) <= bucket {
 		f.index = append(f.index, nil)
 	}
-	f.index[bucket] = append(f.index[bucket], entry{f.size, uint32(len(frame)), crc32.Checksum(frame, castagnoli), uint32(Records(frame))})
-	f.size += int64(len(frame))
-	if f.quota.used.Add(int64(len(frame))) > f.quota.Limit {
+	f.index[bucket] = append(f.index[bucket], f.write(frame, Records(frame)))
+	if f.quota.used.Load() > f.quota.Limit {
 		return errQuota.Errorf("temporary files hold over %s; raise flint.spill.quota", memory.FormatBytes(f.quota.Limit))
 	}
-	_, err := f.out.Write(frame)
-	return writeError(cmp.Or(err, f.faults.Step()))
+	return fileError("write", cmp.Or(f.failure, f.faults.Step()))
 }
 
-func writeError(err error) error {
+func (f *file) write(data []byte, records int) entry {
+	e := entry{f.size, uint32(len(data)), crc32.Checksum(data, castagnoli), uint32(records)}
+	f.size += int64(len(data))
+	f.quota.used.Add(int64(len(data)))
+	_, f.failure = f.out.Write(data)
+	return e
+}
+
+func fileError(verb string, err error) error {
 	if err == nil {
 		return nil
 	}
-	return errFile.Errorf("cannot write a temporary file: %w", err)
+	return errFile.Errorf("cannot %s a temporary file: %w", verb, err)
 }
 
-// Finish ends the writing.
-func (f *File) Finish() error {
-	err := f.out.Flush()
-	f.out = nil
-	if !f.scratch {
-		f.buckets = max(len(f.index), 1)
-		err = errors.Join(err, f.data.Close(), os.WriteFile(f.name+".index", encodeIndex(f.index, f.buckets), 0o600))
-		f.data, f.index = nil, nil
+func (f *file) finish() error {
+	defer func() { f.out = nil }()
+	if f.scratch {
+		return fileError("write", f.out.Flush())
 	}
-	return writeError(err)
+	for _, entries := range f.index {
+		list, n, _ := entryCodec.Append(nil, entries, math.MaxInt) // they are only numbers
+		f.lists = append(f.lists, f.write(list, n))
+	}
+	f.index = nil
+	return fileError("write", errors.Join(f.out.Flush(), f.data.Close()))
 }
 
-// Remove deletes the file. It may be called on nil.
-func (f *File) Remove() {
+// remove deletes the file. It may be called on nil.
+func (f *file) remove() {
 	if f == nil {
 		return
 	}
 	f.quota.used.Add(-f.size)
 	f.faults.CountFiles(-1)
-	if f.data != nil {
-		_ = f.data.Close()
-	}
-	if !f.scratch {
-		_, _ = os.Remove(f.name+".data"), os.Remove(f.name+".index") // what stays goes with the folder
-	} else if runtime.GOOS == "windows" {
-		_ = os.Remove(f.data.Name())
+	_ = f.data.Close() // finish may have
+	if !f.scratch || runtime.GOOS == "windows" {
+		_ = os.Remove(f.path) // what stays goes with the folder
 	}
 }
 
-// Open returns the selected records, in the order in which they were added. The writer of a scratch file may read it
-// before Finish. Any error means that the file is of no use.
-func (f *File) Open(s Selection) (_ Reader, err error) {
+// Open returns the selected records, in the order in which they were added.
+func (s Stored) Open(selection Selection) Reader { return (&file{Stored: s}).open(selection) }
+
+// open lets the writer of a scratch file read it before finish. Any error means that the file is of no use.
+func (f *file) open(s Selection) Reader {
 	r := &fileReader{file: f, data: f.data, selection: s}
 	if f.scratch {
-		r.entries = slices.Concat(f.index[min(s.From, len(f.index)):min(s.To, len(f.index))]...)
+		r.entries = slices.Concat(within(f.index, s)...)
 		if f.out != nil {
-			err = f.out.Flush()
+			r.err = fileError("read", f.out.Flush())
 		}
-	} else if r.entries, err = readIndex(f.name+".index", f.buckets, s); err == nil {
-		r.data, err = os.Open(f.name + ".data")
-	}
-	if err != nil {
-		return nil, readError(err)
+	} else if f.path != "" {
+		r.err = r.load(within(f.lists, s))
 	}
 	slices.SortFunc(r.entries, func(a, b entry) int { return cmp.Compare(a.offset, b.offset) })
-	return r, nil
+	return r
 }
 
-func readError(err error) error {
-	if errors.Is(err, ErrCorrupt) {
-		return err
-	}
-	return errFile.Errorf("cannot read a temporary file: %w", err)
+// within returns the elements for the selected buckets. There are none for the empty buckets at the end.
+func within[T any](byBucket []T, s Selection) []T {
+	return byBucket[min(s.From, len(byBucket)):min(s.To, len(byBucket))]
 }
 
 // buffers spares the collector a buffer for each reader.
 var buffers = sync.Pool{New: func() any { return new([]byte) }}
 
 type fileReader struct {
-	file      *File
+	file      *file
 	data      *os.File
 	entries   []entry
 	selection Selection
 	buffer    *[]byte
+	err       error
+}
+
+// load opens a file that keeps no descriptor, and reads some lists of entries.
+func (r *fileReader) load(lists []entry) (err error) {
+	r.data, err = os.Open(r.file.path)
+	if err != nil {
+		return fileError("read", err)
+	}
+	for _, e := range lists {
+		list, err := r.read(e)
+		if err != nil {
+			return err
+		}
+		entries := make([]entry, e.records)
+		_ = entryCodec.Read(entries, list) // the checksum has vouched for it
+		r.entries = append(r.entries, entries...)
+	}
+	return nil
 }
 
 func (r *fileReader) Next() (Block, error) {
-	for len(r.entries) > 0 && r.selection.Take > 0 {
+	for r.err == nil && len(r.entries) > 0 && r.selection.Take > 0 {
 		e := r.entries[0]
 		r.entries = r.entries[1:]
 		if from, to := r.selection.Pass(int(e.records)); from < to {
@@ -182,7 +209,7 @@ func (r *fileReader) Next() (Block, error) {
 			return Block{Frame: frame, From: from, To: to}, err
 		}
 	}
-	return Block{}, nil
+	return Block{}, r.err
 }
 
 func (r *fileReader) read(e entry) ([]byte, error) {
@@ -191,10 +218,11 @@ func (r *fileReader) read(e entry) ([]byte, error) {
 	}
 	frame := Aligned(*r.buffer, int(e.size))
 	*r.buffer = frame
-	if err := cmp.Or(readAt(r.data, frame, e.offset), r.file.faults.Step()); err != nil {
-		return nil, readError(err)
-	} else if crc32.Checksum(frame, castagnoli) != e.checksum || r.file.faults.Corrupts() {
-		return nil, corrupt(r.data)
+	_, err := r.data.ReadAt(frame, e.offset)
+	if err = cmp.Or(err, r.file.faults.Step()); err != nil && !errors.Is(err, io.EOF) {
+		return nil, fileError("read", err)
+	} else if err != nil || crc32.Checksum(frame, castagnoli) != e.checksum || r.file.faults.Corrupts() {
+		return nil, ErrCorrupt.Errorf("%s is corrupt", r.file.path)
 	}
 	return frame, nil
 }

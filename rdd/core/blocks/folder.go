@@ -1,12 +1,13 @@
 package blocks
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
-	"strconv"
 	"strings"
 	"sync"
-	"sync/atomic"
+
+	"github.com/gofrs/flock"
 
 	"github.com/flint/flint/internal/memory"
 )
@@ -23,13 +24,13 @@ type Folder struct {
 	Parent string
 	Faults *memory.Faults
 
-	names atomic.Int64
-	mu    sync.Mutex
-	path  string
-	hold  *os.File
+	mu   sync.Mutex
+	path string
+	hold *flock.Flock
 }
 
-func (f *Folder) newName() (string, error) {
+// ensure returns the path of the folder, which is then there.
+func (f *Folder) ensure() (string, error) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	if f.path == "" {
@@ -38,17 +39,16 @@ func (f *Folder) newName() (string, error) {
 		if err != nil {
 			return "", err
 		}
-		f.path, f.hold = path, hold(path)
-		if f.hold != nil {
+		f.path, f.hold = path, lockOf(path)
+		if held, _ := f.hold.TryLock(); held {
 			_ = os.WriteFile(filepath.Join(path, heldMark), nil, 0o600) // without it the folder is only never swept
 		}
 	}
-	// Cleaners of temporary folders may have been at it.
-	if err := os.MkdirAll(f.path, 0o700); err != nil {
-		return "", err
-	}
-	return filepath.Join(f.path, strconv.FormatInt(f.names.Add(1), 10)), nil
+	return f.path, os.MkdirAll(f.path, 0o700) // cleaners of temporary folders may have been at it
 }
+
+// lockOf returns a lock that ends with its process. Where a folder cannot be locked, none can be told to be stale.
+func lockOf(folder string) *flock.Flock { return flock.New(folder, flock.SetFlag(os.O_RDONLY)) }
 
 // Close deletes the folder.
 func (f *Folder) Close() error {
@@ -57,10 +57,7 @@ func (f *Folder) Close() error {
 	if f.path == "" {
 		return nil
 	}
-	if f.hold != nil {
-		defer func() { _ = f.hold.Close() }()
-	}
-	return os.RemoveAll(f.path)
+	return errors.Join(os.RemoveAll(f.path), f.hold.Close())
 }
 
 // Sweep deletes, as far as it can, the folders that killed processes have left in parent.
@@ -76,9 +73,10 @@ func Sweep(parent string) {
 		} else if _, err := os.Stat(filepath.Join(path, heldMark)); err != nil {
 			continue
 		}
-		if stale := hold(path); stale != nil {
+		lock := lockOf(path)
+		if stale, _ := lock.TryLock(); stale {
 			_ = os.RemoveAll(path)
-			_ = stale.Close()
+			_ = lock.Close()
 		}
 	}
 }

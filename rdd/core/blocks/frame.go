@@ -82,10 +82,8 @@ func (p *Packer) Pack(frame []byte, records int) (_ []byte, err error) {
 		packed = p.buffer[:HeaderBytes+n]
 	case withZstd:
 		if p.encoder == nil {
-			p.encoder, err = zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithEncoderConcurrency(1))
-			if err != nil {
-				return nil, err
-			}
+			// These options are valid, so there is no error.
+			p.encoder, _ = zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithEncoderConcurrency(1))
 		}
 		packed = p.encoder.EncodeAll(body, Aligned(p.buffer, len(frame))[:HeaderBytes])
 		p.buffer = packed
@@ -121,10 +119,7 @@ func (p *Packer) Unpack(frame []byte) (body []byte, err error) {
 		body = p.buffer[:n]
 	case withZstd:
 		if p.decoder == nil {
-			p.decoder, err = zstd.NewReader(nil, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxMemory(MaxFrame))
-			if err != nil {
-				return nil, err
-			}
+			p.decoder, _ = zstd.NewReader(nil, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxMemory(MaxFrame))
 		}
 		p.buffer = Aligned(p.buffer, size)
 		body, err = p.decoder.DecodeAll(body, p.buffer[:0])

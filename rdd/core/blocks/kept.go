@@ -19,7 +19,7 @@ type Keeping struct {
 	MostMemory int64
 	// NoDisk drops what is not in memory. Opening it is then an error.
 	NoDisk bool
-	// Scratch is as in File. Quota is by default the store's.
+	// Scratch is for records that serve one statement. Quota is by default the store's.
 	Scratch bool
 	Quota   *Quota
 	// Compression is for live records, once they are encoded.
@@ -29,7 +29,7 @@ type Keeping struct {
 	OnSpill    func(bytes int64)
 }
 
-// Kept is records in buckets, in memory for as long as there is room, and after that in a File. It is written by one
+// Kept is records in buckets, in memory for as long as there is room, and after that in a file. It is written by one
 // goroutine until Finish, and then read by any number.
 type Kept struct {
 	Keeping
@@ -40,7 +40,7 @@ type Kept struct {
 	finished bool
 	// left is set once the records are not in memory.
 	left bool
-	file atomic.Pointer[File]
+	file atomic.Pointer[file]
 
 	// The store's lock guards the rest. place is set while finished records are in memory.
 	place    *list.Element
@@ -118,7 +118,7 @@ func (k *Kept) AppendLive(bucket int, starts []int32, records Live) error {
 var packers = sync.Pool{New: func() any { return new(Packer) }}
 
 // write adds a frame for each bucket of a run to a file, if there is one.
-func (k *Kept) write(file *File, r run) error {
+func (k *Kept) write(file *file, r run) error {
 	packer := packers.Get().(*Packer)
 	defer packers.Put(packer)
 	for bucket := r.bucket; file != nil && bucket < r.end(); bucket++ {
@@ -128,7 +128,7 @@ func (k *Kept) write(file *File, r run) error {
 		}
 		block, err := packer.Encode(block)
 		if err == nil {
-			err = file.Append(bucket, block.Frame)
+			err = file.add(bucket, block.Frame)
 		}
 		if err != nil {
 			return err
@@ -141,15 +141,15 @@ func (k *Kept) write(file *File, r run) error {
 
 func (k *Kept) leaveMemory() error {
 	if !k.NoDisk {
-		file, err := k.store.Folder.Create(k.Scratch, cmp.Or(k.Quota, &k.store.Quota))
+		file, err := k.store.Folder.create(k.Scratch, cmp.Or(k.Quota, &k.store.Quota))
 		for i := 0; err == nil && i < len(k.runs); i++ {
 			err = k.write(file, k.runs[i])
 		}
 		if err == nil && k.finished {
-			err = file.Finish()
+			err = file.finish()
 		}
 		if err != nil {
-			file.Remove()
+			file.remove()
 			return err
 		}
 		k.file.Store(file)
@@ -159,48 +159,39 @@ func (k *Kept) leaveMemory() error {
 	return nil
 }
 
-// Finish ends the writing, and returns the most bytes that were in memory.
-func (k *Kept) Finish() (peak int64, err error) {
-	peak = k.arena.Peak()
+// Peak returns the most bytes that have been in memory.
+func (k *Kept) Peak() int64 { return k.arena.Peak() }
+
+// Finish ends the writing.
+func (k *Kept) Finish() error {
 	k.finished = true
 	if file := k.file.Load(); file != nil {
-		return peak, file.Finish()
+		return file.finish()
 	} else if !k.left {
 		slices.SortStableFunc(k.runs, func(a, b run) int { return a.bucket - b.bucket })
 		k.store.add(k)
 	}
-	return peak, nil
+	return nil
 }
 
 // Open returns the selected records. Those of one bucket, and those that were added live, come in the order in which
-// they were added, whether they are in memory or not.
-func (k *Kept) Open(s Selection) (Reader, error) {
-	if s.From < 0 || s.From > s.To || s.Skip < 0 {
-		return nil, errFile.Errorf("there are no buckets %d to %d", s.From, s.To)
+// they were added, whether they are in memory or not. It may be called on nil.
+func (k *Kept) Open(s Selection) Reader {
+	if k == nil {
+		return Failed{errGone}
+	} else if s.From < 0 || s.From > s.To || s.Skip < 0 {
+		return Failed{errFile.Errorf("there are no buckets %d to %d", s.From, s.To)}
 	} else if k.Pin() {
 		first := sort.Search(len(k.runs), func(i int) bool { return k.runs[i].end() > s.From })
-		return &memoryReader{k, k.runs[first:], s}, nil
+		return &memoryReader{k, k.runs[first:], s}
+	} else if file := k.file.Load(); file != nil {
+		return file.open(s)
 	}
-	file := k.file.Load()
-	if file == nil {
-		return nil, errGone
-	}
-	return file.Open(s)
+	return Failed{errGone}
 }
 
-// Check reads what is on disk of the first bucket, to find any damage before a record is passed on.
-func (k *Kept) Check() error {
-	reader, err := k.Open(Buckets(0, 1))
-	if err != nil {
-		return err
-	}
-	defer reader.Close()
-	for {
-		if block, err := reader.Next(); block.IsEnd() || err != nil {
-			return err
-		}
-	}
-}
+// Stored returns the finished records that are on disk, for any process to read until they are released.
+func (k *Kept) Stored() Stored { return cmp.Or(k.file.Load(), &file{}).Stored }
 
 type memoryReader struct {
 	kept      *Kept

@@ -152,5 +152,5 @@ func (k *Kept) Release() {
 		k.store.drop(k)
 	}
 	k.store.mu.Unlock()
-	k.file.Swap(nil).Remove()
+	k.file.Swap(nil).remove()
 }

@@ -15,11 +15,12 @@ type Executor interface {
 	// Launch starts an attempt, whose end the driver must be told of. The context has the values of the attempt's job,
 	// and ends with it only if the stage is private.
 	Launch(context.Context, *Attempt)
-	Kill(*Attempt)
-	Discard(*Output)
+	Kill(AttemptID)
+	// Discard frees the output of an attempt.
+	Discard(AttemptID)
 	// Rest frees what the attempts of a stage shared, and Forget the copies of its outputs.
-	Rest(*Stage)
-	Forget(*Stage)
+	Rest(StageID)
+	Forget(StageID)
 }
 
 // InProcess is the place of tasks that run within the driver's process.
@@ -31,7 +32,6 @@ type Driver struct {
 	machine   Machine
 	executors map[string]Executor
 	jobs      map[JobID]*job
-	running   map[AttemptID]launched
 	lastJob   JobID
 	lastStage StageID
 }
@@ -43,19 +43,13 @@ type job struct {
 	stages   map[*Stage]*metrics.Stage
 }
 
-type launched struct {
-	*Attempt
-	job    *job
-	killed bool
-	record func(error)
-}
-
 // NewStage gives a stage its ID.
 func (d *Driver) NewStage(s Stage) *Stage {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	d.lastStage++
 	s.ID = d.lastStage
+	s.driver = d
 	return &s
 }
 
@@ -76,17 +70,19 @@ func (d *Driver) Post(event Event) {
 	defer d.mu.Unlock()
 	switch e := event.(type) {
 	case Ended:
-		d.end(e.Attempt, e.Err)
+		if attempt := d.machine.attempts[e.Attempt]; attempt != nil {
+			attempt.onEnd(e.Err)
+		}
 	case Left:
 		delete(d.executors, e.Executor)
-		for id, l := range d.running {
-			if l.Place.Executor == e.Executor {
-				d.end(id, errors.New("its executor was lost"))
+		for _, attempt := range d.machine.attempts {
+			if attempt.Place.Executor == e.Executor {
+				attempt.onEnd(errors.New("its executor was lost"))
 			}
 		}
 	case Released:
 		for _, executor := range d.executors {
-			defer executor.Forget(e.Stage)
+			defer executor.Forget(e.Stage.ID)
 		}
 	}
 	d.step(event)
@@ -98,25 +94,15 @@ func (d *Driver) step(event Event) {
 	}
 }
 
-func (d *Driver) end(id AttemptID, err error) {
-	if l, ok := d.running[id]; ok {
-		delete(d.running, id)
-		l.record(err)
-		if l.killed {
-			l.job.killed.Done()
-		}
-	}
-}
-
-// Run computes what is missing of a stage, and returns its outputs, by task.
-func (d *Driver) Run(ctx context.Context, s *Stage) ([]*Output, error) {
+// run computes what is missing of a stage, and returns its outputs, by task.
+func (d *Driver) run(ctx context.Context, s *Stage) ([]*Output, error) {
 	if err := context.Cause(ctx); err != nil {
 		return nil, err
 	}
 	j := &job{ctx: ctx, finished: make(chan Finish, 1), stages: map[*Stage]*metrics.Stage{}}
 	d.mu.Lock()
 	if d.jobs == nil {
-		d.jobs, d.running = map[JobID]*job{}, map[AttemptID]launched{}
+		d.jobs = map[JobID]*job{}
 	}
 	d.lastJob++
 	id := d.lastJob
@@ -139,7 +125,7 @@ func (a Launch) perform(d *Driver) {
 	attempt, j := a.Attempt, d.jobs[a.Attempt.Job]
 	d.closeRecords(j, false)
 	if _, begun := j.stages[attempt.Stage]; !begun {
-		j.stages[attempt.Stage] = metrics.BeginStage(j.ctx, attempt.Stage.Name, d.machine.stages[attempt.Stage].missing)
+		j.stages[attempt.Stage] = metrics.BeginStage(j.ctx, attempt.Stage.Name, d.machine.stages[attempt.Stage.ID].missing)
 	}
 	attempt.Record = j.stages[attempt.Stage]
 	record := metrics.Task{Partition: attempt.Task, Attempt: attempt.Number}
@@ -147,11 +133,10 @@ func (a Launch) perform(d *Driver) {
 		record.Executor = attempt.Place.Executor
 		record.Locality = attempt.Locality.String()
 	}
-	end := func(error) {}
+	attempt.onEnd = func(error) {}
 	if !attempt.Stage.Claims {
-		end = attempt.Record.BeginTask(record)
+		attempt.onEnd = attempt.Record.BeginTask(record)
 	}
-	d.running[attempt.ID] = launched{Attempt: attempt, job: j, record: end}
 	ctx := j.ctx
 	if !attempt.Stage.Private {
 		ctx = context.WithoutCancel(ctx)
@@ -162,7 +147,7 @@ func (a Launch) perform(d *Driver) {
 // closeRecords tells a job's timeline of the stages that are finished, or of all.
 func (d *Driver) closeRecords(j *job, all bool) {
 	for s, record := range j.stages {
-		state := d.machine.stages[s]
+		state := d.machine.stages[s.ID]
 		finished := state != nil && state.missing == 0
 		if finished && record != nil && state.tasks[0].output.Partitions > 1 {
 			_, bytes := Totals(state.outputs(), state.tasks[0].output.Partitions)
@@ -176,31 +161,28 @@ func (d *Driver) closeRecords(j *job, all bool) {
 }
 
 func (a Kill) perform(d *Driver) {
-	l := d.running[a.Attempt.ID]
 	// A job waits for those in process, since they share its caller's memory.
-	if l.Place == InProcess && d.jobs[l.Job] != nil {
-		l.killed = true
-		l.job.killed.Add(1)
-		d.running[l.ID] = l
+	if j, record := d.jobs[a.Attempt.Job], a.Attempt.onEnd; j != nil && a.Attempt.Place == InProcess {
+		j.killed.Add(1)
+		a.Attempt.onEnd = func(err error) {
+			record(err)
+			j.killed.Done()
+		}
 	}
-	d.executors[l.Place.Executor].Kill(l.Attempt)
+	d.executors[a.Attempt.Place.Executor].Kill(a.Attempt.ID)
 }
 
-func (a Accept) perform(*Driver) {
-	if a.Stage.Accept != nil {
-		a.Stage.Accept(a.Output)
-	}
-}
+func (a Accept) perform(*Driver) { a.Stage.Accept(a.Output) }
 
 func (a Rest) perform(d *Driver) {
 	for _, e := range d.executors {
-		e.Rest(a.Stage)
+		e.Rest(a.Stage.ID)
 	}
 }
 
 func (a Discard) perform(d *Driver) {
 	if e := d.executors[a.Output.Place.Executor]; e != nil {
-		e.Discard(a.Output)
+		e.Discard(a.Output.Attempt)
 	}
 }
 

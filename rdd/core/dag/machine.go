@@ -3,21 +3,21 @@ package dag
 import (
 	"slices"
 	"time"
+
+	"github.com/flint/flint/internal/conf"
 )
 
 // Machine holds the state of all jobs. The zero Machine has no executor.
 type Machine struct {
 	now       time.Time
 	jobs      []Submitted
-	stages    map[*Stage]*stage
-	byID      map[StageID]*stage
+	stages    map[StageID]*stage
 	executors []*executor
 	byName    map[string]*executor
 	attempts  map[AttemptID]*Attempt
 	// needed are the unfinished stages that some job waits for, and runnable those of them whose parents are finished.
 	needed, runnable []*stage
 	lastAttempt      AttemptID
-	lastRound        RoundID
 	actions          []Action
 	// fed is the latest time at which no job lacked an executor.
 	fed time.Time
@@ -64,7 +64,7 @@ type task struct {
 // Step takes in an event, and returns what is to be done, as a loan until the next call.
 func (m *Machine) Step(now time.Time, event Event) []Action {
 	if m.stages == nil {
-		m.stages, m.byID = map[*Stage]*stage{}, map[StageID]*stage{}
+		m.stages = map[StageID]*stage{}
 		m.byName, m.attempts = map[string]*executor{}, map[AttemptID]*Attempt{}
 	}
 	clear(m.actions)
@@ -76,14 +76,14 @@ func (m *Machine) Step(now time.Time, event Event) []Action {
 func (m *Machine) do(action Action) { m.actions = append(m.actions, action) }
 
 func (m *Machine) stateOf(of *Stage) *stage {
-	if m.stages[of] == nil {
+	if m.stages[of.ID] == nil {
 		s := &stage{Stage: of, tasks: make([]task, of.Tasks), missing: of.Tasks, children: map[*stage]bool{}}
-		m.stages[of], m.byID[of.ID] = s, s
+		m.stages[of.ID] = s
 		for _, parent := range of.Parents {
 			m.stateOf(parent).children[s] = true
 		}
 	}
-	return m.stages[of]
+	return m.stages[of.ID]
 }
 
 func (s *stage) outputs() []*Output {
@@ -107,37 +107,32 @@ func (e Cancelled) apply(m *Machine) {
 }
 
 func (m *Machine) failJobs(err error, which func(Submitted) bool) {
-	var failed []JobID
-	m.jobs = slices.DeleteFunc(m.jobs, func(job Submitted) bool {
-		if which(job) {
-			failed = append(failed, job.Job)
-			return true
-		}
-		return false
-	})
+	before := m.jobs
+	m.jobs = slices.DeleteFunc(slices.Clone(before), which)
 	m.replan()
-	for _, job := range failed {
-		m.do(Finish{Job: job, Err: err})
+	for _, job := range before {
+		if which(job) {
+			m.do(Finish{Job: job.Job, Err: err})
+		}
 	}
 }
 
 func (e Released) apply(m *Machine) {
-	s := m.stages[e.Stage]
+	s := m.stages[e.Stage.ID]
 	if s == nil {
 		return
 	}
 	m.forget(s)
 	for _, parent := range s.Parents {
-		if p := m.stages[parent]; p != nil {
+		if p := m.stages[parent.ID]; p != nil {
 			delete(p.children, s)
 		}
 	}
-	delete(m.stages, e.Stage)
-	delete(m.byID, s.ID)
+	delete(m.stages, s.ID)
 }
 
 func (e Dropped) apply(m *Machine) {
-	if s := m.stages[e.Stage]; s != nil {
+	if s := m.stages[e.Stage.ID]; s != nil {
 		m.startOver(s)
 		m.replan()
 	}
@@ -153,7 +148,7 @@ func (e Joined) apply(m *Machine) {
 func (Tick) apply(m *Machine) {
 	if len(m.executors) > 0 || len(m.jobs) == 0 {
 		m.fed = m.now
-	} else if starved := m.now.Sub(m.fed); starved > m.jobs[0].Stage.Policy.Patience {
+	} else if starved := m.now.Sub(m.fed); starved > conf.NetworkTimeout.Get(m.jobs[0].Stage.Settings) {
 		m.failJobs(errNoExecutor.Errorf("there has been no executor for %s", starved.Round(time.Second/10)), func(Submitted) bool { return true })
 	}
 	for _, s := range m.runnable {
@@ -257,7 +252,7 @@ func (e Ended) apply(m *Machine) {
 
 // stop notes that an attempt no longer runs.
 func (m *Machine) stop(attempt *Attempt) *stage {
-	s := m.stages[attempt.Stage]
+	s := m.stages[attempt.Stage.ID]
 	t := &s.tasks[attempt.Task]
 	s.running--
 	t.running = slices.DeleteFunc(t.running, func(other *Attempt) bool { return other == attempt })
@@ -267,7 +262,9 @@ func (m *Machine) stop(attempt *Attempt) *stage {
 func (m *Machine) succeed(s *stage, attempt *Attempt, output *Output) {
 	t := &s.tasks[attempt.Task]
 	m.kill(s, t)
-	m.do(Accept{s.Stage, output})
+	if s.Accept != nil {
+		m.do(Accept{s.Stage, output})
+	}
 	if s.round != nil {
 		s.round.dequeue(t)
 		s.round.durations = append(s.round.durations, m.now.Sub(attempt.started))

@@ -31,7 +31,7 @@ func newScript(t *testing.T, executors ...string) *script {
 
 func (s *script) stage(name string, tasks int, parents ...*Stage) *Stage {
 	s.stages++
-	return &Stage{ID: StageID(s.stages), Name: name, Tasks: tasks, Parents: parents, Policy: PolicyOf(conf.Settings{}, 2)}
+	return &Stage{ID: StageID(s.stages), Name: name, Tasks: tasks, Parents: parents, Failures: 2}
 }
 
 func nameOf(a *Attempt) string { return fmt.Sprintf("%s%d@%s", a.Stage.Name, a.Task, a.Place.Executor) }
@@ -161,7 +161,7 @@ func TestDelayScheduling(t *testing.T) {
 func TestSpeculation(t *testing.T) {
 	s := newScript(t, "a", "b")
 	r := s.stage("r", 2)
-	r.Policy.Speculate = true
+	r.Settings, _ = r.Settings.With(conf.Speculation.Name, "true")
 	s.expect(Submitted{1, r}, "r0@a, r1@b")
 	s.clock = s.clock.Add(time.Second)
 	s.expect(s.done("r0@a"), "")
@@ -177,10 +177,10 @@ func TestTasksThatShareStateAllRunAgain(t *testing.T) {
 	shared := s.stage("m", 2)
 	shared.AllOrNothing = true
 	s.expect(Submitted{1, shared}, "m0@a, m1@b")
-	first := s.launched["m0@a"].Inputs.Round
+	first := s.launched["m0@a"].Inputs
 	s.expect(s.done("m0@a"), "")
 	s.expect(s.failed("m1@b", errors.New("a passing fault")), "m0@a, m1@b")
-	if s.launched["m0@a"].Inputs.Round == first {
+	if s.launched["m0@a"].Inputs == first {
 		t.Error("the attempts would share the program of the earlier ones")
 	}
 }

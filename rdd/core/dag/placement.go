@@ -3,6 +3,8 @@ package dag
 import (
 	"slices"
 	"time"
+
+	"github.com/flint/flint/internal/conf"
 )
 
 // round is a time in which all inputs of a stage are there, and stay the same.
@@ -13,10 +15,11 @@ type round struct {
 	indifferent, all []int
 	// waiting counts the queued tasks, by their best locality.
 	waiting [Anywhere]int
-	// level is the worst locality that is accepted, since some time. refused is set if a slot was refused for it since
-	// all executors were last offered.
+	// level is the worst locality that is accepted, since some time, and for a wait at most. refused is set if a slot
+	// was refused for it since all executors were last offered.
 	level   Locality
 	since   time.Time
+	wait    time.Duration
 	refused bool
 
 	durations []time.Duration
@@ -25,8 +28,7 @@ type round struct {
 }
 
 func (m *Machine) beginRound(s *stage) {
-	m.lastRound++
-	s.round = &round{inputs: &Inputs{m.lastRound, map[StageID][]*Output{}}, since: m.now}
+	s.round = &round{inputs: &Inputs{map[StageID][]*Output{}}, since: m.now, wait: conf.LocalityWait.Get(s.Settings)}
 	for _, parent := range s.Parents {
 		s.round.inputs.Outputs[parent.ID] = m.stateOf(parent).outputs()
 	}
@@ -150,7 +152,7 @@ func (m *Machine) relax(s *stage) {
 	r := s.round
 	for r.level < Anywhere {
 		wanted := r.waiting[ProcessLocal] > 0 || r.level == NodeLocal && r.waiting[NodeLocal] > 0
-		if wanted && r.level != NoPreference && m.now.Sub(r.since) < s.Policy.LocalityWait {
+		if wanted && r.level != NoPreference && m.now.Sub(r.since) < r.wait {
 			return
 		}
 		r.level, r.since = r.level+1, m.now

@@ -2,8 +2,10 @@ package dag
 
 import (
 	"errors"
+	"maps"
 	"slices"
 
+	"github.com/flint/flint/internal/conf"
 	"github.com/flint/flint/rdd/core/blocks"
 	"github.com/flint/flint/types"
 )
@@ -28,6 +30,7 @@ func isLasting(err error) bool {
 func (m *Machine) fail(s *stage, attempt *Attempt, err error) {
 	t := &s.tasks[attempt.Task]
 	fetch, isFetch := errors.AsType[*FetchError](err)
+	maxRounds := conf.StageMaxAttempts.Get(s.Settings)
 	givesUp := false
 	switch {
 	case isFetch:
@@ -36,16 +39,16 @@ func (m *Machine) fail(s *stage, attempt *Attempt, err error) {
 			s.failedRounds++
 		}
 		m.lose(fetch)
-		givesUp = s.failedRounds >= s.Policy.MaxRounds
+		givesUp = s.failedRounds >= maxRounds
 		if givesUp && !s.Once {
-			err = ErrFetch.Errorf("stage %d failed %d times in a row: %s", s.ID, s.Policy.MaxRounds, fetch)
+			err = ErrFetch.Errorf("stage %d failed %d times in a row: %s", s.ID, maxRounds, fetch)
 		}
 	case errors.Is(err, blocks.ErrCorrupt):
 		t.losses++
-		givesUp = t.losses >= s.Policy.MaxRounds
+		givesUp = t.losses >= maxRounds
 	default:
 		t.failures++
-		givesUp = t.failures >= s.Policy.MaxFailures || isLasting(err)
+		givesUp = t.failures >= conf.TaskMaxFailures.GetOr(s.Settings, s.Failures) || isLasting(err)
 	}
 	switch {
 	case givesUp || s.Once:
@@ -61,23 +64,25 @@ func (m *Machine) fail(s *stage, attempt *Attempt, err error) {
 
 // abort fails the jobs that wait for a stage.
 func (m *Machine) abort(s *stage, err error) {
-	waiting := map[*Stage]bool{}
-	var spread func(*stage)
-	spread = func(s *stage) {
-		if s.missing > 0 && !waiting[s.Stage] {
-			waiting[s.Stage] = true
-			for child := range s.children {
-				spread(child)
-			}
+	waiting := s.descendants(func(s *stage) bool { return s.missing > 0 })
+	m.failJobs(err, func(job Submitted) bool { return waiting[m.stages[job.Stage.ID]] })
+}
+
+// descendants returns a stage and those that read it, directly or not, as far as they are all wanted.
+func (s *stage) descendants(wanted func(*stage) bool) map[*stage]bool {
+	found := map[*stage]bool{}
+	for pending := []*stage{s}; len(pending) > 0; pending = pending[1:] {
+		if next := pending[0]; !found[next] && wanted(next) {
+			found[next] = true
+			pending = slices.AppendSeq(pending, maps.Keys(next.children))
 		}
 	}
-	spread(s)
-	m.failJobs(err, func(job Submitted) bool { return waiting[job.Stage] })
+	return found
 }
 
 // outputAt returns nil if the output that could not be read is already forgotten.
 func (m *Machine) outputAt(fetch *FetchError) *Output {
-	if s := m.byID[fetch.Stage]; s != nil && fetch.Task >= 0 && fetch.Task < len(s.tasks) {
+	if s := m.stages[fetch.Stage]; s != nil && fetch.Task >= 0 && fetch.Task < len(s.tasks) {
 		if output := s.tasks[fetch.Task].output; output != nil && output.Attempt == fetch.Attempt {
 			return output
 		}
@@ -94,7 +99,7 @@ func (m *Machine) lose(fetch *FetchError) {
 	if output := m.outputAt(fetch); output != nil && fetch.Unreachable {
 		m.loseAllOf(output.Place.Executor)
 	} else if output != nil {
-		m.loseOutput(m.byID[fetch.Stage], fetch.Task)
+		m.loseOutput(m.stages[fetch.Stage], fetch.Task)
 	}
 }
 
@@ -171,19 +176,13 @@ func (e Left) apply(m *Machine) {
 // restartReaders forgets all that was computed from the outputs of a stage, so that old and new cannot mix.
 func (m *Machine) restartReaders(of *stage) {
 	var spoilt []*stage
-	seen := map[*stage]bool{}
-	for pending := []*stage{of}; len(pending) > 0; pending = pending[1:] {
-		for child := range pending[0].children {
-			if seen[child] {
-				continue
-			}
-			seen[child] = true
-			if child.Once && child.running > 0 {
-				spoilt = append(spoilt, child)
-			}
-			m.forget(child)
-			pending = append(pending, child)
+	for reader := range of.descendants(func(*stage) bool { return true }) {
+		if reader == of {
+			continue
+		} else if reader.Once && reader.running > 0 {
+			spoilt = append(spoilt, reader)
 		}
+		m.forget(reader)
 	}
 	for _, s := range spoilt {
 		m.abort(s, ErrFetch.Errorf("stage %d was computed again while its rows were being passed on", of.ID))

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"sync"
 
+	"github.com/flint/flint/internal/conf"
 	"github.com/flint/flint/types"
 )
 
@@ -14,9 +15,7 @@ const errIndeterminate types.ErrorClass = "INDETERMINATE_RESULT"
 type Result struct {
 	// Final makes the loss of an output an error. It suits a reader that holds the cores which a new attempt would need.
 	Final bool
-
-	driver *Driver
-	stage  *Stage
+	Stage *Stage
 
 	mu      sync.Mutex
 	outputs []*Output
@@ -24,10 +23,10 @@ type Result struct {
 	used []*Output
 }
 
-// Compute runs a stage, for its outputs to be read.
-func (d *Driver) Compute(ctx context.Context, s *Stage) (*Result, error) {
-	outputs, err := d.Run(ctx, s)
-	return &Result{driver: d, stage: s, outputs: outputs, used: make([]*Output, len(outputs))}, err
+// Run computes the outputs that are missing, after those of earlier stages that it needs for that.
+func (s *Stage) Run(ctx context.Context) (*Result, error) {
+	r := &Result{Stage: s, used: make([]*Output, s.Tasks)}
+	return r, r.refresh(ctx)
 }
 
 // Outputs returns the outputs, by task.
@@ -39,10 +38,10 @@ func (r *Result) Outputs() []*Output {
 
 // Recover has an output that could not be read computed again. The reader counts its tries, from 1.
 func (r *Result) Recover(ctx context.Context, fetch *FetchError, tries int) error {
-	if r.Final || tries >= r.stage.Policy.MaxRounds {
+	if r.Final || tries >= conf.StageMaxAttempts.Get(r.Stage.Settings) {
 		return ErrFetch.Errorf("%s", fetch)
 	}
-	r.driver.Post(Unreadable{fetch})
+	r.Stage.driver.Post(Unreadable{fetch})
 	return r.refresh(ctx)
 }
 
@@ -62,7 +61,7 @@ func (r *Result) Use(output *Output) error {
 func (r *Result) refresh(ctx context.Context) error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	outputs, err := r.driver.Run(ctx, r.stage)
+	outputs, err := r.Stage.driver.run(ctx, r.Stage)
 	if err != nil {
 		return err
 	}

@@ -46,11 +46,18 @@ func (s *simulation) run(executors, slots, stages, tasks int) {
 	for range executors {
 		s.join(slots)
 	}
-	policy := PolicyOf(conf.Settings{}, 100)
-	policy.MaxRounds, policy.Speculate, policy.LocalityWait = 100, true, time.Millisecond
+	var settings conf.Settings
+	for key, value := range map[string]string{
+		conf.StageMaxAttempts.Name: "100", conf.Speculation.Name: "true", conf.LocalityWait.Name: "1ms",
+	} {
+		var err error
+		if settings, err = settings.With(key, value); err != nil {
+			panic(err)
+		}
+	}
 	var last []*Stage
 	for id := range StageID(stages) {
-		stage := &Stage{ID: id, Tasks: tasks, Parents: last, Policy: policy}
+		stage := &Stage{ID: id, Tasks: tasks, Parents: last, Settings: settings, Failures: 100}
 		if id%2 == 1 {
 			stage.Preferred = func(task int, inputs *Inputs) []Place { return []Place{inputs.Outputs[id-1][task].Place} }
 		}

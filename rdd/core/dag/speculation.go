@@ -3,16 +3,20 @@ package dag
 import (
 	"slices"
 	"time"
+
+	"github.com/flint/flint/internal/conf"
 )
 
 // speculate lists the tasks of a stage that have run for much longer than most.
 func (m *Machine) speculate(s *stage) {
-	r, policy := s.round, s.Policy
-	if !policy.Speculate || len(r.durations) == 0 || s.Tasks-s.missing < int(policy.Quantile*float64(s.Tasks)) {
+	r := s.round
+	enough := int(conf.SpeculationQuantile.Get(s.Settings) * float64(s.Tasks))
+	if !conf.Speculation.Get(s.Settings) || len(r.durations) == 0 || s.Tasks-s.missing < enough {
 		return
 	}
 	slices.Sort(r.durations)
-	patience := max(time.Duration(policy.Multiplier*float64(r.durations[len(r.durations)/2])), policy.MinRuntime)
+	usual := conf.SpeculationMultiplier.Get(s.Settings) * float64(r.durations[len(r.durations)/2])
+	patience := max(time.Duration(usual), conf.SpeculationMinRuntime.Get(s.Settings))
 	r.slow = r.slow[:0]
 	for i := range s.tasks {
 		if running := s.tasks[i].running; len(running) == 1 && m.now.Sub(running[0].started) > patience {

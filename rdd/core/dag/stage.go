@@ -15,33 +15,29 @@ type StageID int64
 // AttemptID is unique within a driver.
 type AttemptID int64
 
-// RoundID is unique within a driver.
-type RoundID int64
-
 // JobID is unique within a driver.
 type JobID int64
 
-// Stage is a set of tasks, each of which leaves an output. It does not change once a job has it.
+// Stage is a set of tasks, whose outputs are kept, for jobs and later stages to read, until it is released. It does not
+// change once a job has it.
 type Stage struct {
 	ID    StageID
 	Name  string
 	Tasks int
 	// Parents are the stages whose outputs the tasks read.
 	Parents []*Stage
-	Policy  Policy
-	Traits
+	// Settings say how the tasks are placed and tried again. Unless they bound the errors of a task, Failures does.
+	Settings conf.Settings
+	Failures int
 	// Preferred, if set, returns where a task's input is.
 	Preferred func(task int, inputs *Inputs) []Place
-	// Start begins an attempt within the process. Code tells the Loader of that name in another process how to.
-	Start  func(context.Context, *Attempt)
+	// Load returns the program for this process. Code tells the Loader of that name in another process how to.
+	Load   func(context.Context, *Inputs) (Program, error)
 	Loader string
 	Code   []byte
 	// Accept, if set, is told of each output that counts. It must neither block nor call the driver.
 	Accept func(*Output)
-}
 
-// Traits say how the tasks of a stage differ from those that each compute one partition, on their own.
-type Traits struct {
 	// Claims is set if each task claims one partition after another, and records those in the timeline itself.
 	Claims bool
 	// AllOrNothing is set if no task can run again unless all do, because they share what they have seen.
@@ -50,30 +46,22 @@ type Traits struct {
 	Once bool
 	// Private is set if one job at a time wants the stage, whose deadline its attempts may then have.
 	Private bool
+
+	driver *Driver
 }
 
-// Policy is how the tasks of a stage are placed and tried again.
-type Policy struct {
-	// MaxFailures bounds the errors of one task, and MaxRounds the tries of the stage that end in a failed fetch.
-	MaxFailures, MaxRounds int
-	// Patience is how long a job waits if there is no executor.
-	LocalityWait, Patience time.Duration
-	// Speculate gives a second attempt to a task that has run for MinRuntime, and for Multiplier times the median,
-	// once the share Quantile of the tasks have succeeded.
-	Speculate            bool
-	Quantile, Multiplier float64
-	MinRuntime           time.Duration
+// Program runs the attempts of one stage that have the same inputs, on one executor.
+type Program interface {
+	// Run does one attempt. It gives the records of its output to its executor to keep.
+	Run(context.Context, *Attempt) (*Output, error)
+	Release()
 }
 
-// PolicyOf returns the policy that some settings ask for.
-func PolicyOf(s conf.Settings, defaultFailures int) Policy {
-	return Policy{
-		MaxFailures: conf.TaskMaxFailures.GetOr(s, defaultFailures), MaxRounds: conf.StageMaxAttempts.Get(s),
-		LocalityWait: conf.LocalityWait.Get(s), Patience: conf.NetworkTimeout.Get(s),
-		Speculate: conf.Speculation.Get(s), Quantile: conf.SpeculationQuantile.Get(s),
-		Multiplier: conf.SpeculationMultiplier.Get(s), MinRuntime: conf.SpeculationMinRuntime.Get(s),
-	}
-}
+// Drop frees the outputs, and keeps the lineage that computes them again if need be.
+func (s *Stage) Drop() { s.driver.Post(Dropped{s}) }
+
+// Release frees the stage for good. No job may need it any more.
+func (s *Stage) Release() { s.driver.Post(Released{s}) }
 
 // Place is an executor on a host, and the address of its outputs. As a preference, it may name only the host.
 type Place struct{ Executor, Host, Address string }
@@ -94,7 +82,7 @@ func (l Locality) String() string {
 	return [...]string{"PROCESS_LOCAL", "NODE_LOCAL", "NO_PREF", "ANY"}[l]
 }
 
-// Attempt is one try of a task.
+// Attempt is one try of a task. An executor in another process knows only the IDs, the numbers and the inputs.
 type Attempt struct {
 	ID    AttemptID
 	Job   JobID
@@ -109,15 +97,17 @@ type Attempt struct {
 
 	started time.Time
 	killed  bool
+	// onEnd belongs to the driver.
+	onEnd func(error)
 }
 
-// Inputs is the outputs of a stage's parents, by task. Attempts that start with the same ones share it.
+// Inputs is the outputs of a stage's parents, by task. The attempts of a round share it.
 type Inputs struct {
-	Round   RoundID
 	Outputs map[StageID][]*Output
 }
 
 // Output is what an attempt left: records in segments, each of which has a bucket for each partition of a shuffle.
+// The records stay with the executor, under the ID of the attempt.
 type Output struct {
 	// The first five are filled in by the machine.
 	Stage    StageID
@@ -133,10 +123,19 @@ type Output struct {
 	Rows, Bytes []int64
 	// Digest is equal for two outputs with the same records in the same order. 0 is unknown.
 	Digest uint64
-	// Report is what a task on an executor has to say to the job's owner.
+	// Report is what a task has to say to the job's owner from another process, and Local from within the process.
+	// The owner clears a Report that it has read, or it would travel on with the inputs of later stages.
 	Report []byte
-	// Local is the records themselves, if the task ran within the process.
-	Local interface{ Release() }
+	Local  any
+}
+
+// Size returns the rows and the bytes in the buckets from one up to another.
+func (o *Output) Size(from, to int) (rows, bytes int64) {
+	for bucket := from; bucket < to; bucket++ {
+		rows += o.Rows[bucket]
+		bytes += o.Bytes[bucket]
+	}
+	return rows, bytes
 }
 
 // Totals returns the rows and bytes in each of so many partitions, over some outputs of one stage.

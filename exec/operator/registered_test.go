@@ -1,10 +1,11 @@
-package exec
+package operator_test
 
 import (
 	"reflect"
 	"slices"
 	"testing"
 
+	_ "github.com/flint/flint/exec"
 	"github.com/flint/flint/exec/operator"
 	"github.com/flint/flint/physical"
 )
@@ -19,7 +20,7 @@ func TestKindsOfNodeAndOperatorsAgree(t *testing.T) {
 		}
 		at := slices.Index(operators, reflect.TypeOf(kind))
 		if at < 0 {
-			t.Errorf("%T has no operator; is its package linked in operators.go?", kind)
+			t.Errorf("%T has no operator; is its package linked in exec/operators.go?", kind)
 			continue
 		}
 		operators = slices.Delete(operators, at, at+1)
