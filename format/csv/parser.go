@@ -17,10 +17,31 @@ type records struct {
 	start, end int
 	// repeatsHeader is set once a line has been dropped for that.
 	repeatsHeader bool
+	// regular is nil if the dialect has no structure. It is in the chunk at offset.
+	regular *regularScanner
+	offset  int64
 }
 
 func (f *decoding) newRecords(l *layout) records {
-	return records{scanner: scanner{dialect: l.dialect}, format: f, layout: l}
+	r := records{scanner: scanner{dialect: l.dialect}, format: f, layout: l}
+	if l.hasStructure() {
+		r.regular = &regularScanner{}
+	}
+	return r
+}
+
+// split reads the record at start, and returns where it ends.
+func (r *records) split(chunk *text.Chunk) int {
+	if r.regular != nil {
+		if chunk.Offset != r.offset || len(chunk.Data) != len(r.regular.data) {
+			r.regular.forget()
+			r.offset = chunk.Offset
+		}
+		if end, ok := r.regular.record(&r.scanner, chunk.Data, r.start); ok {
+			return end
+		}
+	}
+	return r.record(chunk.Data, r.start)
 }
 
 // next moves to the next record that holds a row, if the chunk has one.
@@ -34,7 +55,7 @@ func (r *records) next(chunk *text.Chunk) bool {
 			chunk.At = r.start
 			return false
 		}
-		r.end = r.record(chunk.Data, r.start)
+		r.end = r.split(chunk)
 		chunk.At = min(r.end+1, len(chunk.Data))
 		if r.format.Settings.Detect && allEmpty(r.fields) {
 			r.readAsNulls(chunk.Data[r.start:r.end])

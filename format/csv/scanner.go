@@ -171,6 +171,11 @@ func (s *scanner) quoted(data []byte, start int) (field []byte, end int) {
 	if s.flaw = max(s.flaw, f); !escaped {
 		return field, end
 	}
+	return s.unescape(field), end
+}
+
+// unescape returns the text of a quoted field, in the scratch space.
+func (s *scanner) unescape(field []byte) []byte {
 	from := len(s.scratch)
 	for i := 0; i < len(field); i++ {
 		if field[i] == s.escape && i+1 < len(field) && (field[i+1] == s.quote || field[i+1] == s.escape) {
@@ -178,13 +183,16 @@ func (s *scanner) quoted(data []byte, start int) (field []byte, end int) {
 		}
 		s.scratch = append(s.scratch, field[i])
 	}
-	return s.scratch[from:], end
+	return s.scratch[from:]
 }
 
 // cut returns the length of the whole records at the start of data, where a quoted field may hold line ends. It goes
 // from quote to quote, and agrees with record on which of them open a field.
 func (d *dialect) cut(data []byte) (whole int) {
-	for at := 0; ; {
+	if d.hasStructure() && bytes.IndexByte(data, d.quote) >= 0 {
+		whole = d.regularRecords(data)
+	}
+	for at := whole; ; {
 		next := bytes.IndexByte(data[at:], d.quote)
 		if next < 0 {
 			next = len(data) - at

@@ -1,7 +1,9 @@
 package parquet
 
 import (
+	"bytes"
 	"errors"
+	"slices"
 
 	"github.com/flint/flint/internal/vector"
 	"github.com/flint/flint/types"
@@ -23,7 +25,11 @@ type leafColumn struct {
 
 	// Those of the run, and its values that are not NULL.
 	repetitions, definitions []byte
-	values, lookedUp         *vector.Vector
+	values                   *vector.Vector
+	// codes has the values that are still to be looked up, which come before any that are added later.
+	codes []int32
+	// joined holds the values unless they all lie in the present page.
+	joined, lookedUp *vector.Vector
 }
 
 func (c *leafColumn) open(group *rowGroup) {
@@ -53,21 +59,46 @@ func (c *leafColumn) loadPage(entries int) (err error) {
 }
 
 func (c *leafColumn) present(definitions []byte) int {
-	n := 0
-	for _, level := range definitions {
-		n += vector.OneIf(level == c.leaf.defined)
-	}
-	return n
+	return bytes.Count(definitions, []byte{c.leaf.defined})
 }
 
 func (c *leafColumn) readRun(start, n int) error {
 	c.repetitions, c.definitions = c.repetitions[:0], c.definitions[:0]
-	c.values.Reset(0)
+	c.codes = c.codes[:0]
+	c.joined.Reset(0)
+	c.values = c.joined
 	if err := c.walk(start-c.row, false); err != nil {
 		return err
 	}
 	c.row = start + n
-	return c.walk(n, true)
+	if err := c.walk(n, true); err != nil {
+		return err
+	}
+	if len(c.codes) > 0 && c.values.Len() == 0 {
+		c.lookedUp.Gather(c.entries, c.codes)
+		c.values = c.lookedUp
+		return nil
+	}
+	return c.joinCodes()
+}
+
+// entriesOf returns how many of the present page's entries belong to its next so many rows, and to a row that goes on
+// there; and how many of those rows start among them.
+func (c *leafColumn) entriesOf(rows int) (entries, started int) {
+	levels := c.pageRepetitions
+	if c.leaf.repetition == 0 {
+		return min(rows, len(levels)), min(rows, len(levels))
+	}
+	const fewRows = 16
+	for rows-started > fewRows && entries < len(levels) { // so many entries cannot start more rows than that
+		end := min(entries+rows-started, len(levels))
+		started += bytes.Count(levels[entries:end], []byte{0})
+		entries = end
+	}
+	for ; entries < len(levels) && (started < rows || levels[entries] != 0); entries++ {
+		started += vector.OneIf(levels[entries] == 0)
+	}
+	return entries, started
 }
 
 // walk keeps or skips some rows. A row may go on in the next page, so it ends only where another starts.
@@ -88,10 +119,8 @@ func (c *leafColumn) walk(rows int, keep bool) error {
 			}
 			continue
 		}
-		n := 0
-		for ; n < len(c.pageRepetitions) && (rows > 0 || c.pageRepetitions[n] != 0); n++ {
-			rows -= vector.OneIf(c.pageRepetitions[n] == 0)
-		}
+		n, started := c.entriesOf(rows)
+		rows -= started
 		if err := c.consume(n, keep); err != nil || len(c.pageRepetitions) > 0 {
 			return err
 		}
@@ -114,35 +143,50 @@ func (c *leafColumn) consume(entries int, keep bool) error {
 	}
 	c.repetitions = append(c.repetitions, repetitions...)
 	c.definitions = append(c.definitions, definitions...)
-	values, err := c.readValues(n)
-	if err == nil && values.Layout() == vector.Views {
-		err = c.input.countCopy(values)
+	if c.coded {
+		codes, err := c.readCodes(n)
+		c.codes = append(c.codes, codes...)
+		return err
 	}
+	values, err := c.readPlain(n)
 	if err == nil {
-		c.values.AppendRange(values, 0, n)
+		err = c.joinCodes()
 	}
-	return err
+	if err != nil {
+		return err
+	}
+	if c.joined.Len() == 0 && len(c.pageRepetitions) > 0 { // so the run ends here
+		c.values = values
+		return nil
+	}
+	return c.join(values)
 }
 
-// readValues returns the next n values of the page, on loan until the next call.
-func (c *leafColumn) readValues(n int) (*vector.Vector, error) {
-	if !c.coded {
-		return c.readPlain(n)
+func (c *leafColumn) joinCodes() error {
+	if len(c.codes) == 0 {
+		return nil
 	}
-	codes, err := c.readCodes(n)
-	if err != nil {
-		return nil, err
+	c.lookedUp.Gather(c.entries, c.codes)
+	c.codes = c.codes[:0]
+	return c.join(c.lookedUp)
+}
+
+func (c *leafColumn) join(values *vector.Vector) error {
+	if values.Layout() == vector.Views {
+		if err := c.input.countCopy(values); err != nil {
+			return err
+		}
 	}
-	c.lookedUp.Gather(c.entries, codes)
-	return c.lookedUp, nil
+	c.joined.AppendRange(values, 0, values.Len())
+	return nil
 }
 
 // part builds one node of a nested value.
 type part struct {
-	node     *node // nil for a field that the file lacks, or has as the null type
-	leaf     *leafColumn
-	children []*part
-	places   []int32
+	node            *node // nil for a field that the file lacks, or has as the null type
+	leaf            *leafColumn
+	children        []*part
+	places, scratch []int32
 }
 
 // nestedColumn reads an array, map or struct, from only the leaves that its wanted type has.
@@ -161,7 +205,7 @@ func newNestedColumn(in *input, n *node, wanted types.Type) (_ *nestedColumn, er
 }
 
 func (c *nestedColumn) addLeaf(n *node, wanted types.Type, widen widener) *leafColumn {
-	leaf := &leafColumn{pages: newPages(c.input, n, wanted, widen), values: vector.NewIn(c.input.arena, wanted)}
+	leaf := &leafColumn{pages: newPages(c.input, n, wanted, widen), joined: vector.NewIn(c.input.arena, wanted)}
 	leaf.lookedUp = vector.NewIn(c.input.arena, wanted)
 	c.leaves = append(c.leaves, leaf)
 	return leaf
@@ -236,29 +280,26 @@ func (p *part) assemble(out *vector.Vector, n int) error {
 		out.AppendNulls(n)
 		return nil
 	}
-	// places holds, for each value, the position of its first entry.
-	repetitions, definitions := p.leaf.repetitions, p.leaf.definitions
-	p.places = p.places[:0]
-	for i, definition := range definitions {
-		if repetitions[i] <= p.node.repetition && definition >= p.node.exists {
-			p.places = append(p.places, int32(i))
-		}
-	}
-	if len(p.places) != n {
+	definitions := p.leaf.definitions
+	hasGaps := p.leaf.values.Len() < len(definitions)
+	places := p.findPlaces(hasGaps)
+	if len(places) != n {
 		return errBadLevels
 	}
 	if !out.Type.IsNested() {
-		p.placeValues(out)
+		p.placeValues(out, places)
 		return nil
 	}
 	out.Reset(n)
-	for i, entry := range p.places {
-		if definitions[entry] < p.node.defined {
-			out.SetNull(i)
+	if hasGaps && p.node.defined > p.node.exists {
+		for i, entry := range places {
+			if definitions[entry] < p.node.defined {
+				out.SetNull(i)
+			}
 		}
 	}
 	if out.Layout() == vector.Spans {
-		n = p.measureSpans(vector.Values[vector.Span](out))
+		n = p.measureSpans(vector.Values[vector.Span](out), places, hasGaps)
 	}
 	for i, child := range p.children {
 		if err := child.assemble(out.Children[i], n); err != nil {
@@ -268,37 +309,60 @@ func (p *part) assemble(out *vector.Vector, n int) error {
 	return nil
 }
 
-func (p *part) placeValues(out *vector.Vector) {
-	if p.leaf.values.Len() == len(p.places) {
-		out.Reference(p.leaf.values)
+// findPlaces returns, for each of the node's values, the position of its first entry. Unless there are gaps, every entry
+// of the leaf has a value.
+func (p *part) findPlaces(hasGaps bool) []int32 {
+	definitions := p.leaf.definitions
+	if p.node.repetition == p.leaf.leaf.repetition && (!hasGaps || p.node.exists == 0) {
+		return vector.Sequence(len(definitions))
+	}
+	repetitions := p.leaf.repetitions[:len(definitions)]
+	p.places = vector.Sized(p.places, len(definitions))
+	places, repetition, exists := p.places, p.node.repetition, p.node.exists
+	n := 0
+	for i, definition := range definitions {
+		places[n] = int32(i)
+		n += vector.OneIf(repetitions[i] <= repetition) & vector.OneIf(definition >= exists)
+	}
+	return places[:n]
+}
+
+func (p *part) placeValues(out *vector.Vector, places []int32) {
+	values := p.leaf.values
+	if values.Len() == len(places) {
+		out.Reference(values)
 		return
 	}
+	p.scratch = vector.Sized(p.scratch, len(places))
 	next := int32(0)
-	for i, entry := range p.places {
-		p.places[i] = -1
-		if p.leaf.definitions[entry] == p.node.defined && int(next) < p.leaf.values.Len() {
-			p.places[i] = next
+	for i, entry := range places {
+		p.scratch[i] = -1
+		if p.leaf.definitions[entry] == p.node.defined && int(next) < values.Len() {
+			p.scratch[i] = next
 			next++
 		}
 	}
-	out.GatherOrNull(p.leaf.values, p.places)
+	out.GatherOrNull(values, p.scratch)
 }
 
 // measureSpans counts the items of each array or map, and returns their sum.
-func (p *part) measureSpans(spans []vector.Span) int {
-	item, total := p.node.repeated(), int32(0)
-	for i, entry := range p.places {
-		end := len(p.leaf.definitions)
-		if i+1 < len(p.places) {
-			end = int(p.places[i+1])
+func (p *part) measureSpans(spans []vector.Span, places []int32, hasGaps bool) int {
+	item, definitions := p.node.repeated(), p.leaf.definitions
+	before := vector.Sequence(len(definitions) + 1) // the items before each entry, if every entry is one
+	if hasGaps || item.repetition < p.leaf.leaf.repetition {
+		p.scratch = vector.Sized(p.scratch, len(definitions)+1)
+		before = p.scratch
+		before[0] = 0
+		items := 0
+		for i, repetition := range p.leaf.repetitions[:len(definitions)] {
+			items += vector.OneIf(repetition <= item.repetition) & vector.OneIf(definitions[i] >= item.exists)
+			before[i+1] = int32(items)
 		}
-		spans[i].Offset = total
-		for at := int(entry); at < end; at++ {
-			if p.leaf.repetitions[at] <= item.repetition && p.leaf.definitions[at] >= item.exists {
-				total++
-			}
-		}
-		spans[i].Len = total - spans[i].Offset
 	}
-	return int(total)
+	end := before[len(definitions)]
+	for i, entry := range slices.Backward(places) {
+		spans[i] = vector.Span{Offset: before[entry], Len: end - before[entry]}
+		end = before[entry]
+	}
+	return int(before[len(definitions)])
 }

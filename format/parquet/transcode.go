@@ -10,6 +10,7 @@ import (
 
 	"github.com/flint/flint/internal/memory"
 	"github.com/flint/flint/internal/simd"
+	"github.com/flint/flint/internal/vector"
 )
 
 // transcode returns the n values of a page as PLAIN, with a byte for each boolean.
@@ -49,6 +50,12 @@ func (p *pages) unpackBooleans(source *hybrid, n int) ([]byte, error) {
 func readBytes(source *hybrid, out []byte) error {
 	var block [512 + simd.RunSlack]int32
 	for len(out) > 0 {
+		if source.packed == nil && source.left > 0 {
+			n, _ := source.take(len(out)) // it fails only between runs
+			vector.Fill(out[:n], byte(source.value))
+			out = out[n:]
+			continue
+		}
 		values := block[:min(len(block)-simd.RunSlack, len(out))]
 		if _, err := source.read(values); err != nil {
 			return err

@@ -18,7 +18,11 @@ type interner struct {
 	slots []uint64
 }
 
-const firstSlots = 256
+const (
+	firstSlots = 256
+	// cachedStrings is cachedSlots for strings, whose bytes take more of the cache than their slots do.
+	cachedStrings = cachedSlots / 4
+)
 
 func newInterner(room allowance, t types.Type) *interner {
 	in := &interner{allowance: room, own: vector.NewIn(room.arena, t)}
@@ -41,6 +45,20 @@ func (in *interner) touch(hashes []uint64) {
 		loaded |= in.slots[hash>>32&uint64(len(in.slots)-1)]
 	}
 	keep(loaded)
+}
+
+// touchStrings is touch that goes on to the views which the slots lead to, and then to their bytes.
+func (in *interner) touchStrings(hashes []uint64, known []vector.View) {
+	in.touch(hashes)
+	var found [lookAhead]vector.View
+	n := 0
+	for _, hash := range hashes {
+		slot := in.slots[hash>>32&uint64(len(in.slots)-1)]
+		isMatch := vector.OneIf(slot>>32 == hash>>32 && slot != 0)
+		found[n%lookAhead] = known[(int(uint32(slot))-in.first)&-isMatch]
+		n += isMatch
+	}
+	vector.TouchStrings(found[:n], in.values.Buffers)
 }
 
 // number returns the number of a row of a flat vector. One that is new is added, or else is Absent.
@@ -76,8 +94,8 @@ func (in *interner) numberStrings(v *vector.Vector, hashes []uint64, lane []int6
 	}
 	views, known := vector.Values[vector.View](v)[:len(hashes)], vector.Values[vector.View](in.values)
 	for row, hash := range hashes {
-		if row%lookAhead == 0 && len(in.slots) > cachedSlots {
-			in.touch(hashes[row:min(row+lookAhead, len(hashes))])
+		if row%lookAhead == 0 && len(in.slots) > cachedStrings {
+			in.touchStrings(hashes[row:min(row+lookAhead, len(hashes))], known)
 		}
 		if v.Nulls != nil && v.Nulls[row] {
 			lane[row] = 0

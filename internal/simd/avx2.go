@@ -57,3 +57,21 @@ func decodeRunsAVX2(out []int32, data []byte, width uint64, plan *uint8) (n int,
 
 //go:noescape
 func unsnappyAVX2(out []byte, in []byte) bool
+
+//go:noescape
+func matchAVX2(words []uint64, data []byte, a uint64, b uint64)
+
+//go:noescape
+func rebase1To4AVX2(out []int32, distances *byte, base uint64)
+
+//go:noescape
+func rebase2To4AVX2(out []int32, distances *byte, base uint64)
+
+//go:noescape
+func rebase1To8AVX2(out []int64, distances *byte, base uint64)
+
+//go:noescape
+func rebase2To8AVX2(out []int64, distances *byte, base uint64)
+
+//go:noescape
+func rebase4To8AVX2(out []int64, distances *byte, base uint64)

@@ -952,3 +952,150 @@ corrupt:
 	MOVB AL, ret+48(FP)
 	VZEROUPPER
 	RET
+
+// func matchAVX2(words []uint64, data []byte, a uint64, b uint64)
+// Requires: AVX, AVX2
+TEXT ·matchAVX2(SB), NOSPLIT, $0-64
+	MOVQ         words_base+0(FP), AX
+	MOVQ         words_len+8(FP), CX
+	MOVQ         words_base+0(FP), DX
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         data_base+24(FP), DX
+	MOVQ         a+48(FP), BX
+	VMOVQ        BX, X0
+	VPBROADCASTB X0, Y0
+	MOVQ         b+56(FP), BX
+	VMOVQ        BX, X1
+	VPBROADCASTB X1, Y1
+
+loop:
+	VPCMPEQB  (DX), Y0, Y2
+	VPCMPEQB  (DX), Y1, Y3
+	VPOR      Y3, Y2, Y2
+	VPMOVMSKB Y2, BX
+	MOVL      BX, (AX)
+	VPCMPEQB  32(DX), Y0, Y2
+	VPCMPEQB  32(DX), Y1, Y3
+	VPOR      Y3, Y2, Y2
+	VPMOVMSKB Y2, BX
+	MOVL      BX, 4(AX)
+	ADDQ      $0x40, DX
+	ADDQ      $0x08, AX
+	CMPQ      AX, CX
+	JB        loop
+	VZEROUPPER
+	RET
+
+// func rebase1To4AVX2(out []int32, distances *byte, base uint64)
+// Requires: AVX, AVX2
+TEXT ·rebase1To4AVX2(SB), NOSPLIT, $0-40
+	MOVQ         out_base+0(FP), AX
+	MOVQ         distances+24(FP), CX
+	MOVQ         base+32(FP), DX
+	VMOVQ        DX, X0
+	VPBROADCASTD X0, Y0
+	XORL         DX, DX
+	MOVQ         out_len+8(FP), BX
+
+loop:
+	VPMOVZXBD (CX)(DX*1), Y1
+	VPADDD    Y0, Y1, Y1
+	VMOVDQU   Y1, (AX)(DX*4)
+	ADDQ      $0x08, DX
+	CMPQ      DX, BX
+	JB        loop
+	VZEROUPPER
+	RET
+
+// func rebase2To4AVX2(out []int32, distances *byte, base uint64)
+// Requires: AVX, AVX2
+TEXT ·rebase2To4AVX2(SB), NOSPLIT, $0-40
+	MOVQ         out_base+0(FP), AX
+	MOVQ         distances+24(FP), CX
+	MOVQ         base+32(FP), DX
+	VMOVQ        DX, X0
+	VPBROADCASTD X0, Y0
+	XORL         DX, DX
+	MOVQ         out_len+8(FP), BX
+
+loop:
+	VPMOVZXWD (CX)(DX*2), Y1
+	VPADDD    Y0, Y1, Y1
+	VMOVDQU   Y1, (AX)(DX*4)
+	ADDQ      $0x08, DX
+	CMPQ      DX, BX
+	JB        loop
+	VZEROUPPER
+	RET
+
+// func rebase1To8AVX2(out []int64, distances *byte, base uint64)
+// Requires: AVX, AVX2
+TEXT ·rebase1To8AVX2(SB), NOSPLIT, $0-40
+	MOVQ         out_base+0(FP), AX
+	MOVQ         distances+24(FP), CX
+	MOVQ         base+32(FP), DX
+	VMOVQ        DX, X0
+	VPBROADCASTQ X0, Y0
+	XORL         DX, DX
+	MOVQ         out_len+8(FP), BX
+
+loop:
+	VPMOVZXBQ (CX)(DX*1), Y1
+	VPADDQ    Y0, Y1, Y1
+	VMOVDQU   Y1, (AX)(DX*8)
+	VPMOVZXBQ 4(CX)(DX*1), Y1
+	VPADDQ    Y0, Y1, Y1
+	VMOVDQU   Y1, 32(AX)(DX*8)
+	ADDQ      $0x08, DX
+	CMPQ      DX, BX
+	JB        loop
+	VZEROUPPER
+	RET
+
+// func rebase2To8AVX2(out []int64, distances *byte, base uint64)
+// Requires: AVX, AVX2
+TEXT ·rebase2To8AVX2(SB), NOSPLIT, $0-40
+	MOVQ         out_base+0(FP), AX
+	MOVQ         distances+24(FP), CX
+	MOVQ         base+32(FP), DX
+	VMOVQ        DX, X0
+	VPBROADCASTQ X0, Y0
+	XORL         DX, DX
+	MOVQ         out_len+8(FP), BX
+
+loop:
+	VPMOVZXWQ (CX)(DX*2), Y1
+	VPADDQ    Y0, Y1, Y1
+	VMOVDQU   Y1, (AX)(DX*8)
+	VPMOVZXWQ 8(CX)(DX*2), Y1
+	VPADDQ    Y0, Y1, Y1
+	VMOVDQU   Y1, 32(AX)(DX*8)
+	ADDQ      $0x08, DX
+	CMPQ      DX, BX
+	JB        loop
+	VZEROUPPER
+	RET
+
+// func rebase4To8AVX2(out []int64, distances *byte, base uint64)
+// Requires: AVX, AVX2
+TEXT ·rebase4To8AVX2(SB), NOSPLIT, $0-40
+	MOVQ         out_base+0(FP), AX
+	MOVQ         distances+24(FP), CX
+	MOVQ         base+32(FP), DX
+	VMOVQ        DX, X0
+	VPBROADCASTQ X0, Y0
+	XORL         DX, DX
+	MOVQ         out_len+8(FP), BX
+
+loop:
+	VPMOVZXDQ (CX)(DX*4), Y1
+	VPADDQ    Y0, Y1, Y1
+	VMOVDQU   Y1, (AX)(DX*8)
+	VPMOVZXDQ 16(CX)(DX*4), Y1
+	VPADDQ    Y0, Y1, Y1
+	VMOVDQU   Y1, 32(AX)(DX*8)
+	ADDQ      $0x08, DX
+	CMPQ      DX, BX
+	JB        loop
+	VZEROUPPER
+	RET

@@ -42,3 +42,15 @@ func expandAVX2([]int32, []bool, []int32, []byte, uint64) { panic(noAVX2) }
 func decodeRunsAVX2([]int32, []byte, uint64, *uint8) (int, int, uint32) { panic(noAVX2) }
 
 func unsnappyAVX2([]byte, []byte) bool { panic(noAVX2) }
+
+func matchAVX2([]uint64, []byte, uint64, uint64) { panic(noAVX2) }
+
+func rebase1To4AVX2([]int32, *byte, uint64) { panic(noAVX2) }
+
+func rebase2To4AVX2([]int32, *byte, uint64) { panic(noAVX2) }
+
+func rebase1To8AVX2([]int64, *byte, uint64) { panic(noAVX2) }
+
+func rebase2To8AVX2([]int64, *byte, uint64) { panic(noAVX2) }
+
+func rebase4To8AVX2([]int64, *byte, uint64) { panic(noAVX2) }

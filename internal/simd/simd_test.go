@@ -285,3 +285,38 @@ func FuzzUnsnappy(f *testing.F) {
 		}
 	})
 }
+
+func TestMatch(t *testing.T) {
+	withEachTwin(t, func(t *testing.T, r *rand.Rand) {
+		data := listOf(r.IntN(300), func() byte { return byte(r.IntN(6) * 50) })
+		want := make([]uint64, (len(data)+63)/64)
+		for i, c := range data {
+			if c == 0 || c == 200 {
+				want[i/64] |= 1 << (i % 64)
+			}
+		}
+		expect(t, Match(listOf(5, r.Uint64), data, 0, 200), want)
+	})
+}
+
+func checkRebase[T Word, D Distance](t *testing.T, r *rand.Rand) {
+	distances := listOf(r.IntN(50), func() D { return D(r.Uint32()) })
+	base := T(nearEdge(r))
+	got, want := make([]T, len(distances)), make([]T, len(distances))
+	for i, distance := range distances {
+		want[i] = base + T(distance)
+	}
+	Rebase(got, distances, base)
+	expect(t, got, want)
+}
+
+func TestRebase(t *testing.T) {
+	withEachTwin(t, func(t *testing.T, r *rand.Rand) {
+		checkRebase[int32, uint8](t, r)
+		checkRebase[int32, uint16](t, r)
+		checkRebase[int32, uint32](t, r)
+		checkRebase[int64, uint8](t, r)
+		checkRebase[int64, uint16](t, r)
+		checkRebase[int64, uint32](t, r)
+	})
+}

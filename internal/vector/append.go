@@ -137,15 +137,46 @@ func (v *Vector) adopt(src *Vector, from, to int) {
 	case Views:
 		v.adoptStrings(Values[View](v)[from:to], src.Buffers)
 	case Spans:
-		spans := Values[Span](v)[from:to]
-		for i, span := range spans {
-			spans[i].Offset = int32(v.Children[0].length)
-			for c, child := range v.Children {
-				child.AppendRange(src.Children[c], int(span.Offset), int(span.Offset+span.Len))
-			}
-		}
+		v.adoptElements(Values[Span](v)[from:to], src)
 	case Bool, Int8, Int16, Int32, Int64, Float32, Float64, Int128, Intervals, Fields:
 		// These point to nothing.
+	}
+}
+
+// adoptElements copies the elements that some spans of v still have in src. Those of short spans are gathered together.
+func (v *Vector) adoptElements(spans []Span, src *Vector) {
+	const longSpan = 32
+	var room [512]int32
+	pending := room[:0]
+	flush := func() {
+		for c, child := range v.Children {
+			child.appendStored(src.Children[c], pending)
+		}
+		pending = pending[:0]
+	}
+	next := int32(v.Children[0].length)
+	for i := 0; i < len(spans); {
+		from, to := spans[i].Offset, spans[i].Offset
+		for ; i < len(spans) && (spans[i].Offset == to || spans[i].Len == 0); i++ {
+			to += spans[i].Len
+			spans[i].Offset = next
+			next += spans[i].Len
+		}
+		if len(pending) > 0 && (to-from >= longSpan || len(pending) > len(room)-longSpan) {
+			flush()
+		}
+		if to-from < longSpan {
+			for element := from; element < to; element++ {
+				pending = append(pending, element)
+			}
+			continue
+		}
+		for c, child := range v.Children {
+			child.AppendRange(src.Children[c], int(from), int(to))
+		}
+	}
+	if len(pending) > 0 {
+		flush()
 	}
 }
 

@@ -105,7 +105,7 @@ func (v *Vector) adoptStrings(views []View, buffers [][]byte) {
 	for len(views) > 0 && len(buffers) > 0 {
 		group := views[:min(together, len(views))]
 		views = views[len(group):]
-		if !touchStrings(group, buffers) {
+		if !TouchStrings(group, buffers) {
 			continue
 		}
 		for i := range group {
@@ -116,11 +116,12 @@ func (v *Vector) adoptStrings(views []View, buffers [][]byte) {
 	}
 }
 
-// touchStrings draws the ends of some long strings into the cache, so that their misses overlap. It reports whether
+// TouchStrings draws the ends of some long strings into the cache, so that their misses overlap. It reports whether
 // any is long.
 //
 //go:noinline
-func touchStrings(views []View, buffers [][]byte) bool {
+//go:noinline
+func TouchStrings(views []View, buffers [][]byte) bool {
 	var loaded uint
 	for i := range views {
 		if view := &views[i]; view.Len > MaxInline {
@@ -134,6 +135,9 @@ func touchStrings(views []View, buffers [][]byte) bool {
 const (
 	firstChunk   = 256
 	largestChunk = 256 << 10
+	// Once a heap has manyChunks, it takes chunks that are a huge page each: the misses of small pages would then cost most.
+	manyChunks = 16
+	hugeChunk  = 2 << 20
 )
 
 // stringHeap hands out room for long strings from chunks that never move, and reuses them after a reset.
@@ -170,7 +174,11 @@ func (h *stringHeap) advance(arena *memory.Arena, size int) []byte {
 	if len(*chunk) < size {
 		memory.Free(arena, *chunk)
 		*chunk = nil // the next line may unwind
-		*chunk = arena.Bytes(max(size, min(largestChunk, max(firstChunk, 4*len(h.current)))))
+		most := largestChunk
+		if h.started >= manyChunks {
+			most = hugeChunk
+		}
+		*chunk = arena.Bytes(max(size, min(most, max(firstChunk, 4*len(h.current)))))
 		*chunk = (*chunk)[:cap(*chunk)]
 	}
 	h.started++

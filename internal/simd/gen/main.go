@@ -25,6 +25,10 @@ func main() {
 	expand()
 	decodeRuns()
 	unsnappy()
+	match()
+	for _, sizes := range [][2]uint8{{1, 4}, {2, 4}, {1, 8}, {2, 8}, {4, 8}} {
+		rebase(sizes[0], sizes[1])
+	}
 	build.Generate()
 }
 
