@@ -57,6 +57,8 @@ type Function struct {
 	Total bool
 	// TakesNarrow kernels accept long decimals in the encoding vector.Narrow.
 	TakesNarrow bool
+	// Collects marks an aggregate whose state is its rows, so that merging some of them early saves nothing.
+	Collects bool
 }
 
 // Example is a SQL expression or query, and its result as text. Examples run as tests.

@@ -59,43 +59,16 @@ func (s batchSplit) Bytes() int64 { return max(1, s.Size()) }
 
 // NewReader returns a reader that lends out parts of the batches.
 func (b *Batches) NewReader(scan *format.Scan, arena *memory.Arena) (format.Reader, error) {
-	return NewBatchReader(b.schema, scan, arena, &batchFeed{}), nil
-}
-
-// batchFeed gives the one batch of a split.
-type batchFeed struct{ unread *vector.Batch }
-
-func (f *batchFeed) Open(_ context.Context, split format.Split) { f.unread = split.(batchSplit).Batch }
-func (f *batchFeed) Close()                                     {}
-
-func (f *batchFeed) Next() (*vector.Batch, error) {
-	batch := f.unread
-	f.unread = nil
-	return batch, nil
-}
-
-// Feed gives the rows of splits as flat batches with all the columns of a source.
-type Feed interface {
-	// Open starts on a split, and abandons any earlier one.
-	Open(context.Context, format.Split)
-	// Next returns a batch, as a loan until the next call; at the end, nil.
-	Next() (*vector.Batch, error)
-	Close()
-}
-
-// NewBatchReader returns a reader of the batches of a feed, whose columns have a schema.
-func NewBatchReader(schema types.Schema, scan *format.Scan, arena *memory.Arena, feed Feed) format.Reader {
-	r := &batchReader{feed: feed, limit: scan.BatchRows}
+	r := &batchReader{limit: scan.BatchRows}
 	for _, field := range scan.Columns {
-		r.positions = append(r.positions, slices.IndexFunc(schema, func(f types.Field) bool { return f.Name == field.Name }))
+		r.positions = append(r.positions, slices.IndexFunc(b.schema, func(f types.Field) bool { return f.Name == field.Name }))
 		r.runs = append(r.runs, vector.New(field.Type))
 		r.picked = append(r.picked, vector.NewIn(arena, field.Type))
 	}
-	return r
+	return r, nil
 }
 
 type batchReader struct {
-	feed         Feed
 	positions    []int
 	runs, picked []*vector.Vector
 	// The present run is the rows of batch from from up to to.
@@ -103,19 +76,13 @@ type batchReader struct {
 	from, to, limit int
 }
 
-func (r *batchReader) Open(ctx context.Context, split format.Split) error {
-	r.batch = nil
-	r.feed.Open(ctx, split)
+func (r *batchReader) Open(_ context.Context, split format.Split) error {
+	r.batch = split.(batchSplit).Batch
+	r.to = 0
 	return nil
 }
 
-func (r *batchReader) Next() (_ int, err error) {
-	if r.batch == nil || r.to == r.batch.Len {
-		r.to = 0
-		if r.batch, err = r.feed.Next(); r.batch == nil || err != nil {
-			return 0, err
-		}
-	}
+func (r *batchReader) Next() (int, error) {
 	r.from = r.to
 	r.to = min(r.to+r.limit, r.batch.Len)
 	return r.to - r.from, nil
@@ -131,10 +98,7 @@ func (r *batchReader) Column(position int, rows []int32, _ bool) (*vector.Vector
 	return r.picked[position], nil
 }
 
-func (r *batchReader) Close() error {
-	r.feed.Close()
-	return nil
-}
+func (*batchReader) Close() error { return nil }
 
 // UniqueNames returns a copy of a schema with a suffix on each name that repeats, as a source's columns are found by name.
 func UniqueNames(schema types.Schema) types.Schema {

@@ -17,7 +17,6 @@ import (
 	"google.golang.org/grpc/metadata"
 	"google.golang.org/grpc/status"
 
-	"github.com/flint/flint/storage/store"
 	"github.com/flint/flint/types"
 )
 
@@ -45,8 +44,7 @@ type options struct {
 	cores       int
 	memoryLimit int64
 	tempDir     string
-	stores      []store.Store
-	secrets     map[string]string
+	reach       *reach
 }
 
 // Token sets the secret that the driver and its executors share, of at least 16 characters. By default it is the
@@ -70,7 +68,7 @@ func MemoryLimit(bytes int64) Option { return func(o *options) { o.memoryLimit =
 func TempDir(dir string) Option { return func(o *options) { o.tempDir = dir } }
 
 func chosen(choices []Option) *options {
-	o := &options{token: os.Getenv(tokenVariable)}
+	o := &options{token: os.Getenv(tokenVariable), reach: &reach{}}
 	for _, choose := range choices {
 		choose(o)
 	}

@@ -230,3 +230,9 @@ func TestNothingIsAllocatedForEachBatch(t *testing.T) {
 		}
 	}
 }
+
+func TestCollectedRowsKeepTheirOrderAcrossPartitions(t *testing.T) {
+	s := open(t, flint.Cores(4))
+	wantRows(t, s.SQL(`SELECT count_if(ids = sequence(k, 399999, 1000)) FROM (
+		SELECT id % 1000 AS k, collect_list(id) AS ids FROM range(0, 400000, 1, 40) GROUP BY k)`), "[[1000]]")
+}

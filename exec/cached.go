@@ -6,10 +6,9 @@ import (
 	"math"
 	"sync/atomic"
 
-	"github.com/flint/flint/catalog"
 	"github.com/flint/flint/exec/exchange"
-	"github.com/flint/flint/exec/operator"
 	"github.com/flint/flint/format"
+	"github.com/flint/flint/format/packed"
 	"github.com/flint/flint/internal/memory"
 	"github.com/flint/flint/logical"
 	"github.com/flint/flint/physical"
@@ -41,8 +40,9 @@ func (c *Caching) keeping(inProcess bool) blocks.Keeping {
 // they were computed. If some are lost, the lineage of the statement computes them again.
 type Cached struct {
 	cachedSource
-	stage   *stage
-	lineage []*stage
+	statistics format.Statistics
+	stage      *stage
+	lineage    []*stage
 	// users counts the owner, and each stage that may have to read the rows again.
 	users atomic.Int32
 }
@@ -55,6 +55,7 @@ func (q *Query) Cache(ctx context.Context, p logical.Plan, how Caching) (*Cached
 	}
 	c := &Cached{stage: s, lineage: q.lineage}
 	c.cachedSource = cachedSource{name: how.Name, schema: how.Schema, id: s.scheduled.ID, rows: s.sizes().Rows}
+	c.statistics = packed.Statistics(ctx, splitsOf(s.result.Outputs(), q.Executor.Fetch), c.schema, c.rows, q.Budget.NewArena("a cache"))
 	c.users.Store(1)
 	for _, earlier := range q.lineage[:len(q.lineage)-1] {
 		earlier.drop()
@@ -65,6 +66,9 @@ func (q *Query) Cache(ctx context.Context, p logical.Plan, how Caching) (*Cached
 	q.lineage = nil
 	return c, nil
 }
+
+// Statistics implements catalog.Source.
+func (c *Cached) Statistics() format.Statistics { return c.statistics }
 
 // Pin reports whether the rows can be read, and keeps them so until unpin is called. Only those that may not go to disk
 // need that.
@@ -140,30 +144,39 @@ func (s cachedSplit) Bytes() int64 {
 	return max(1, bytes/int64(s.Slice.Parts))
 }
 
+// Open implements packed.Split.
+func (s cachedSplit) Open(ctx context.Context) packed.Frames {
+	return cachedFrames{core.ReadShuffle(ctx, s.fetch, s.Segments, s.Slice)}
+}
+
+func splitsOf(outputs []*dag.Output, fetch core.Fetch) (splits []packed.Split) {
+	for _, part := range exchange.CachedPortions(outputs) {
+		splits = append(splits, cachedSplit{part, fetch})
+	}
+	return splits
+}
+
 // Splits implements catalog.Source, within a program.
 func (s *cachedSource) Splits(ctx context.Context, _ *format.Scan) (splits []format.Split, _ error) {
 	p := ctx.Value(programKey{}).(*program)
-	for _, part := range exchange.CachedPortions(p.inputs.Outputs[s.id]) {
-		splits = append(splits, cachedSplit{part, p.compiler.Executor.Fetch})
+	for _, split := range splitsOf(p.inputs.Outputs[s.id], p.compiler.Executor.Fetch) {
+		splits = append(splits, split)
 	}
 	return splits, nil
 }
 
 // NewReader implements catalog.Source.
 func (s *cachedSource) NewReader(scan *format.Scan, arena *memory.Arena) (format.Reader, error) {
-	var columns []types.Type
-	for _, field := range s.schema {
-		columns = append(columns, field.Type)
-	}
-	feed := cachedFeed{operator.NewBatchReader(context.Background(), columns, scan.BatchRows, arena)}
-	return catalog.NewBatchReader(s.schema, scan, arena, feed), nil
+	return packed.NewReader(s.schema, scan, arena), nil
 }
 
-// cachedFeed is a catalog.Feed.
-type cachedFeed struct{ *operator.BatchReader }
+// cachedFrames is a packed.Frames.
+type cachedFrames struct{ blocks.Reader }
 
-func (f cachedFeed) Open(ctx context.Context, split format.Split) {
-	part := split.(cachedSplit)
-	f.Context = ctx
-	f.Start(core.ReadShuffle(ctx, part.fetch, part.Segments, part.Slice))
+func (f cachedFrames) Next() (frame []byte, rows, from, to int, _ error) {
+	block, err := f.Reader.Next()
+	if block.IsEnd() || err != nil {
+		return nil, 0, 0, 0, err
+	}
+	return block.Frame[blocks.HeaderBytes:], blocks.Records(block.Frame), block.From, block.To, nil
 }

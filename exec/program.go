@@ -156,6 +156,7 @@ func (p *program) writing() exchange.Writing {
 	how.Layout.Partitions = p.filledPartitions()
 	if p.caching != nil {
 		how.Keeping = p.caching.keeping(inProcess)
+		how.Packed = true
 	}
 	return how
 }

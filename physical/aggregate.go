@@ -91,9 +91,7 @@ func (n *PartialAggregate) deterministic() bool                      { return tr
 func (n *PartialAggregate) sources() tracer                          { return groupedBy(n.Keys, n.Columns) }
 
 // MergesInOrder reports whether the states have to be merged in the order of their rows, as those of first() do.
-func (n *PartialAggregate) MergesInOrder() bool {
-	return slices.ContainsFunc(n.Calls, func(call logical.AggregateCall) bool { return !optimizer.IgnoresOrder(call) })
-}
+func (n *PartialAggregate) MergesInOrder() bool { return anyHeedsOrder(n.Calls) }
 
 // FinalAggregate merges the rows of a PartialAggregate. Its Calls are only there to say which functions those are.
 type FinalAggregate struct {
@@ -149,13 +147,17 @@ func (n *FinalAggregate) distribution(inputs []distribution) distribution {
 
 func (n *FinalAggregate) keys() []logical.Expr { return logical.Refs(n.Input.Output()[:n.KeyCount]) }
 
-// aggregate takes one phase if the rows of each group are together already, or if a DISTINCT call needs them to be.
+// aggregate takes one phase if the rows of each group are together already, if a DISTINCT call needs them to be,
+// or if a first phase would only pack them into arrays.
 func (pl *Planner) aggregate(n *logical.Aggregate) Node {
-	if slices.ContainsFunc(n.Calls, func(call logical.AggregateCall) bool { return call.Distinct }) {
+	takesRows := func(call logical.AggregateCall) bool {
+		return call.Distinct || call.Function.Collects && len(n.Keys) > 0
+	}
+	if slices.ContainsFunc(n.Calls, takesRows) {
 		if stable := pl.computeOnce(n, n.Keys); stable != nil {
 			return pl.plan(stable)
 		}
-		return pl.over(&Aggregate{*n})
+		return inOrderIfNeeded(pl.over(&Aggregate{*n}), n.Calls)
 	}
 	input := pl.plan(n.Input)
 	if d := pl.distributionOf(input); d.clusters(n.Keys) && !d.skewed {
@@ -172,6 +174,18 @@ func (pl *Planner) aggregate(n *logical.Aggregate) Node {
 	}
 	final := &FinalAggregate{KeyCount: len(keys), Calls: n.Calls, Columns: n.Columns, Groups: pl.Estimates.Rows(n), Input: partial}
 	return pl.ensure(final, partial)
+}
+
+// inOrderIfNeeded has the exchange that was just made for an aggregate keep the order of its rows, if a call heeds that.
+func inOrderIfNeeded(n Node, calls []logical.AggregateCall) Node {
+	if exchange, ok := Inputs(n)[0].(*Exchange); ok && anyHeedsOrder(calls) {
+		exchange.InOrder = true
+	}
+	return n
+}
+
+func anyHeedsOrder(calls []logical.AggregateCall) bool {
+	return slices.ContainsFunc(calls, func(call logical.AggregateCall) bool { return !optimizer.IgnoresOrder(call) })
 }
 
 // DescribeCall returns an aggregate call as its function takes it.

@@ -44,8 +44,10 @@ func (n *Exchange) order([]keyList) keyList                  { return keysOf(n.O
 func (n *Exchange) partitions() partitionMap                 { return samePartitions }
 func (n *Exchange) sharing() Sharing                         { return NoSharing }
 func (n *Exchange) mayDivide() bool                          { return n.Placement != RoundRobin }
-func (n *Exchange) dependsOnOrder() bool                     { return n.Placement != Hashed && n.Placement != RoundRobin }
-func (n *Exchange) deterministic() bool                      { return true }
+func (n *Exchange) dependsOnOrder() bool {
+	return n.InOrder || n.Placement != Hashed && n.Placement != RoundRobin
+}
+func (n *Exchange) deterministic() bool { return true }
 func (n *Exchange) sources() tracer {
 	return func(c logical.Column) []source { return []source{{column: c}} }
 }

@@ -59,6 +59,8 @@ type Layout struct {
 	ScatterNulls bool
 	// Order is set if the placement is Single, and the input's partitions are sorted ranges, which keep their order.
 	Order []logical.SortKey
+	// InOrder keeps the rows of each partition in the order of the input, however they are placed.
+	InOrder bool
 }
 
 // arranged returns the distribution of rows that have the layout.

@@ -48,6 +48,13 @@ func (c *counter) Update(groups []int32, args []*vector.Vector) error {
 		for i, group := range groups {
 			counts[group] += int64(vector.OneIf(!nulls[i]))
 		}
+	case suitsLanes(len(groups), len(counts)):
+		var l lanes
+		l.count(groups)
+		for group := range counts {
+			_, count := l.totalOf(group)
+			counts[group] += count
+		}
 	default:
 		for _, group := range groups {
 			counts[group]++

@@ -2,6 +2,7 @@ package aggregate
 
 import (
 	"math"
+	"math/bits"
 
 	"github.com/flint/flint/builtin"
 	"github.com/flint/flint/internal/coerce"
@@ -68,6 +69,7 @@ func (s *exactSum) Update(groups []int32, args []*vector.Vector) error {
 		low, high := simd.Sum(v.Integers(&s.wide), v.Nulls)
 		sum := decimal.Int128{Hi: high >> 32, Lo: uint64(high) << 32}.Add(decimal.FromInt64(low))
 		s.add(0, sum, int64(len(groups)-simd.Count(v.Nulls)))
+	case s.addInLanes(groups, v):
 	case v.Layout() == vector.Int64 || v.Encoding == vector.Narrow:
 		addAll(s, groups, vector.Values[int64](v), v.Nulls)
 	case v.Layout() == vector.Int32:
@@ -84,6 +86,25 @@ func (s *exactSum) Update(groups []int32, args []*vector.Vector) error {
 		}
 	}
 	return nil
+}
+
+// addInLanes reports whether it could add the values.
+func (s *exactSum) addInLanes(groups []int32, v *vector.Vector) bool {
+	if !suitsLanes(len(groups), len(s.totals)) || v.Nulls != nil || v.Layout() == vector.Int128 && v.Encoding != vector.Narrow {
+		return false
+	}
+	var l lanes
+	least, ok := l.add(groups, v.Integers(&s.wide)[:len(groups)])
+	if !ok {
+		return false
+	}
+	for group := range s.totals {
+		sum, count := l.totalOf(group)
+		high, low := bits.Mul64(uint64(least), uint64(count))
+		base := decimal.Int128{Hi: int64(high) - least>>63&count, Lo: low}
+		s.add(int32(group), base.Add(decimal.FromInt64(sum)), count)
+	}
+	return true
 }
 
 func (s *exactSum) add(group int32, value decimal.Int128, count int64) {

@@ -20,6 +20,7 @@ const (
 	Total
 	Volatile
 	TakesNarrow
+	Collects
 	Safe = Strict | Total
 )
 
@@ -61,7 +62,7 @@ func (f Function) build() *builtin.Function {
 		Name: cmp.Or(f.Name, name), Aliases: strings.Fields(f.Aliases), Kind: f.Kind, Sig: f.Sig, Doc: f.Doc,
 		Resolve: f.Resolve, Compile: f.Compile, NewAccumulator: f.NewAccumulator, LambdaParams: f.LambdaParams,
 		Strict: f.Traits&Strict != 0, Total: f.Traits&Total != 0,
-		Volatile: f.Traits&Volatile != 0, TakesNarrow: f.Traits&TakesNarrow != 0,
+		Volatile: f.Traits&Volatile != 0, TakesNarrow: f.Traits&TakesNarrow != 0, Collects: f.Traits&Collects != 0,
 	}
 	for line := range strings.Lines(f.Examples) {
 		sql, result, _ := strings.Cut(strings.TrimSuffix(line, "\n"), " => ")

@@ -186,7 +186,7 @@ func (b *bag) Size(from, to int) int64 {
 	entries := b.order[b.starts[from]:b.starts[to]]
 	size := int64((to - from) * vector.Spans.Width())
 	for _, column := range b.kept.Children {
-		if column.Layout() < vector.Views {
+		if column.Layout() < vector.Views || column.Layout() == vector.Views && len(column.Buffers) == 0 {
 			size += int64(len(entries) * column.Layout().Width())
 			continue
 		}

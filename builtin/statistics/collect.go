@@ -17,7 +17,7 @@ const keyWidth = 3
 
 func init() {
 	declare.Register(declare.Function{
-		Sig: "collect_list(x ANY) ARRAY", Aliases: "array_agg", Traits: declare.Total,
+		Sig: "collect_list(x ANY) ARRAY", Aliases: "array_agg", Traits: declare.Total | declare.Collects,
 		Doc: "Returns the values that are not NULL.", Examples: declare.Over("collect_list(x)", "1, NULL, 1", "[1, 1]"),
 		Result: func(_ *builtin.Call, params []types.Type) (types.Type, error) { return types.Array(params[0]), nil },
 		NewAccumulator: func(call *builtin.Call, arena *memory.Arena) (builtin.Accumulator, error) {
@@ -39,7 +39,7 @@ func init() {
 		Sig: "listagg(x STRING|BINARY [, separator STRING|BINARY]) [WITHIN GROUP (ORDER BY key, ...)]", Aliases: "string_agg",
 		Doc:      "Joins the values that are not NULL, with a constant separator.",
 		Examples: declare.Over("listagg(x, '-') WITHIN GROUP (ORDER BY x DESC)", "'a', 'b', NULL", "b-a"),
-		Resolve:  resolveList, NewAccumulator: newList,
+		Traits:   declare.Collects, Resolve: resolveList, NewAccumulator: newList,
 	}, declare.Function{
 		Sig: "mode(x ANY [, deterministic BOOLEAN])\nmode() WITHIN GROUP (ORDER BY x)", Traits: declare.Total,
 		Doc: "Returns the most frequent value that is not NULL. Of several, it returns any, unless " +

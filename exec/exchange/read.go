@@ -91,7 +91,7 @@ func compileRead[N physical.Node](c *operator.Compiler, n N, _ logical.ColumnSet
 
 // CachedPortions returns the units of parallel work over cached rows, of which there is at least one.
 func CachedPortions(outputs []*dag.Output) (portions []Portion) {
-	const portionRows, portionBytes = 2 * operator.MaxRunRows, 2 * operator.MaxRunBytes
+	const portionRows, portionBytes = 4 * operator.MaxRunRows, 2 * operator.MaxRunBytes
 	all := core.Partition(0)
 	for segments := range slices.Chunk(core.Segments(outputs...), 1) {
 		rows, bytes := core.SizeOf(segments, all)

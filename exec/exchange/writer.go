@@ -2,6 +2,7 @@ package exchange
 
 import (
 	"github.com/flint/flint/exec/operator"
+	"github.com/flint/flint/format/packed"
 	"github.com/flint/flint/internal/metrics"
 	"github.com/flint/flint/internal/vector"
 	"github.com/flint/flint/logical"
@@ -22,6 +23,8 @@ type Writing struct {
 	Ordered bool
 	// Digested sums the rows, so that the scheduler can tell whether they came out the same when computed again.
 	Digested bool
+	// Packed keeps the rows of one partition as a cache does.
+	Packed bool
 }
 
 // Writer takes the rows of one task, and keeps them for later stages.
@@ -41,6 +44,9 @@ type Writer struct {
 func NewWriter(t *operator.Task, columns []logical.Column, how Writing, counters *metrics.Operator) *Writer {
 	w := &Writer{how: how, picked: t.NewBatch(columns)}
 	w.BatchWriter = t.NewBatchWriter(logical.TypesOf(columns), how.Layout.Partitions, how.Keeping, counters)
+	if how.Packed {
+		w.Encode = packed.NewEncoder(t.Scratch).Append
+	}
 	if how.Digested {
 		w.Digests = make([]uint64, how.Layout.Partitions)
 	}

@@ -30,6 +30,9 @@ type BatchWriter struct {
 	LargestRun, LongestRun int64
 	// AfterRun, if set, is called after each run.
 	AfterRun func()
+	// Encode, if set, appends a run to a frame, as which it is then kept. It is for one partition.
+	Encode func(frame []byte, rows *vector.Batch) []byte
+	frame  []byte
 
 	// pending are the rows that are in no run yet, and places their partitions.
 	pending       *vector.Batch
@@ -112,6 +115,11 @@ func (w *BatchWriter) Flush() error {
 	}()
 	if w.Digests != nil {
 		w.digest()
+	}
+	if w.Encode != nil {
+		w.frame = w.Encode(blocks.Begin(w.frame), w.pending)
+		frame, _ := new(blocks.Packer).Pack(w.frame, n) // only compression can fail
+		return w.Append(0, frame)
 	}
 	starts := make([]int32, w.partitions+1)
 	if w.partitions == 1 {

@@ -8,7 +8,6 @@ import (
 	pq "github.com/parquet-go/parquet-go/format"
 
 	"github.com/flint/flint/format"
-	"github.com/flint/flint/internal/vector"
 	"github.com/flint/flint/storage"
 	"github.com/flint/flint/types"
 )
@@ -44,7 +43,7 @@ func (f *Format) Statistics(ctx context.Context, all []storage.File, schema type
 
 func estimate(ctx context.Context, sample []*footer, schema types.Schema, scale float64) format.Statistics {
 	s := format.Statistics{Columns: make([]format.ColumnStatistics, len(schema))}
-	estimators := make([]estimator, len(schema))
+	estimators := make([]format.Estimator, len(schema))
 	for at, f := range sample {
 		s.Rows += float64(f.rows) * scale
 		var dictionaries map[*node]pageHeader
@@ -53,97 +52,44 @@ func estimate(ctx context.Context, sample []*footer, schema types.Schema, scale 
 		}
 		for i, field := range schema {
 			if n := f.root.child(field.Name); n != nil && n.hasValues() && n.typ == field.Type {
-				estimators[i].add(f, n, dictionaries)
+				f.addChunks(&estimators[i], n, dictionaries)
 			}
 		}
 	}
 	for i := range estimators {
-		s.Columns[i] = estimators[i].result(scale)
+		s.Columns[i] = estimators[i].Result(scale)
 	}
 	return s
 }
 
-// estimator gathers what the chunks of one column say.
-type estimator struct {
-	format.ColumnStatistics
-	values, bytes float64
-	// The chunk with the most distinct values: their number, that of all its values, and the range that they span.
-	chunkDistinct, chunkValues, chunkSpan float64
-}
-
-// add takes in a file's chunks. With nil for its dictionaries, it counts distinct values only where the footer does.
-func (e *estimator) add(f *footer, n *node, dictionaries map[*node]pageHeader) {
+// addChunks takes in a file's chunks of a leaf. With nil for its dictionaries, it counts distinct values only where the
+// footer does.
+func (f *footer) addChunks(e *format.Estimator, n *node, dictionaries map[*node]pageHeader) {
 	bounds := f.boundsOf(n)
 	for g, group := range f.RowGroups {
 		meta := &group.Columns[n.index].Meta
 		nulls := float64(max(0, min(meta.Statistics.Nulls.V, meta.Values)))
-		values := float64(meta.Values) - nulls
-		e.Nulls, e.values = e.Nulls+nulls, e.values+values
-		if !bounds.min.IsNull(g) && (e.Min == nil || vector.Compare(bounds.min, g, e.Min, 0) < 0) {
-			e.Min = vector.ConstantAt(bounds.min, g)
+		chunk := format.Chunk{
+			Bounds: format.Bounds{Min: bounds.min, Max: bounds.max, At: g},
+			Values: float64(meta.Values) - nulls, Nulls: nulls, Distinct: float64(max(meta.Statistics.Distinct, 0)),
 		}
-		if !bounds.max.IsNull(g) && (e.Max == nil || vector.Compare(bounds.max, g, e.Max, 0) > 0) {
-			e.Max = vector.ConstantAt(bounds.max, g)
+		if chunk.Distinct == 0 && g == 0 && dictionaries != nil {
+			chunk.Distinct = distinctIn(meta, dictionaries[n], chunk.Values)
 		}
-		distinct := float64(meta.Statistics.Distinct)
-		if distinct <= 0 && (g > 0 || dictionaries == nil) {
-			continue
-		} else if distinct <= 0 {
-			distinct = distinctIn(meta, dictionaries[n], values)
+		if chunk.Distinct > 0 {
+			chunk.Width = widthIn(meta, chunk)
 		}
-		if distinct > e.chunkDistinct {
-			e.chunkDistinct, e.chunkValues, e.chunkSpan = distinct, values, span(bounds.min, bounds.max, g)
-			stored := float64(meta.UncompressedSize)
-			if distinct < values {
-				stored -= values * math.Ceil(math.Log2(distinct)) / 8
-			}
-			e.bytes = stored/distinct - 4
-		}
+		e.Add(chunk)
 	}
 }
 
-// span returns how many integers lie between two bounds, or 0 if they are not known integers.
-func span(low, high *vector.Vector, at int) float64 {
-	if low == nil || high == nil || !low.Layout().IsInteger() || low.IsNull(at) || high.IsNull(at) {
-		return 0
+// widthIn returns the mean length of a chunk's distinct strings.
+func widthIn(meta *chunkMetadata, chunk format.Chunk) float64 {
+	stored := float64(meta.UncompressedSize)
+	if chunk.Distinct < chunk.Values {
+		stored -= chunk.Values * math.Ceil(math.Log2(chunk.Distinct)) / 8
 	}
-	return max(0, float64(high.Integer(at))-float64(low.Integer(at))+1)
-}
-
-func (e *estimator) result(scale float64) format.ColumnStatistics {
-	s := e.ColumnStatistics
-	s.Nulls *= scale
-	if e.chunkDistinct == 0 {
-		return s
-	}
-	s.Distinct = population(e.chunkDistinct, e.chunkValues)
-	if whole := span(s.Min, s.Max, 0); whole > 0 && e.chunkSpan > 0 {
-		// A chunk that covers a tenth of the range has seen a tenth of the values.
-		s.Distinct = min(whole, s.Distinct*whole/e.chunkSpan)
-	}
-	s.Distinct = min(s.Distinct, e.values*scale*e.chunkDistinct/max(1, e.chunkValues))
-	if s.Min != nil && s.Min.Layout() == vector.Views {
-		if s.Width = e.bytes; s.Distinct < 1000 || s.Width < 1 { // the size is then mostly that of the codes
-			s.Width = float64(len(s.Min.Bytes(0)))
-		}
-	} else if s.Min != nil && s.Min.Type == types.Boolean {
-		s.Distinct = min(s.Distinct, 2)
-	}
-	return s
-}
-
-// population returns the number of equally likely values from which so many draws are expected to give so many
-// distinct ones. It is huge if they were all distinct.
-func population(distinct, draws float64) float64 {
-	low, high := distinct, 1e15
-	for high > low*1.001 {
-		if middle := math.Sqrt(low * high); -middle*math.Expm1(-draws/middle) < distinct {
-			low = middle
-		} else {
-			high = middle
-		}
-	}
-	return low
+	return stored/chunk.Distinct - 4
 }
 
 // mostRemoteProbes bounds the requests for the headers of one file's dictionaries.

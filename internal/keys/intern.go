@@ -4,6 +4,7 @@ import (
 	"math/bits"
 
 	"github.com/flint/flint/internal/memory"
+	"github.com/flint/flint/internal/simd"
 	"github.com/flint/flint/internal/vector"
 	"github.com/flint/flint/types"
 )
@@ -21,7 +22,7 @@ type interner struct {
 const (
 	firstSlots = 256
 	// cachedStrings is cachedSlots for strings, whose bytes take more of the cache than their slots do.
-	cachedStrings = cachedSlots / 4
+	cachedStrings = cachedSlots / 2
 )
 
 func newInterner(room allowance, t types.Type) *interner {
@@ -38,6 +39,12 @@ func (in *interner) reset() {
 	in.values.AppendNulls(1)
 }
 
+// isCrowded keeps a small table sparse: a collision there costs a wrong branch, which is more than the rest of a search.
+func (in *interner) isCrowded(values int) bool {
+	const mostSparseSlots = 1 << 12
+	return 2*values > len(in.slots) || len(in.slots) <= mostSparseSlots && 16*values > len(in.slots)
+}
+
 // touch draws the slots of some hashes into the cache, so that their misses overlap.
 func (in *interner) touch(hashes []uint64) {
 	var loaded uint64
@@ -50,14 +57,20 @@ func (in *interner) touch(hashes []uint64) {
 // touchStrings is touch that goes on to the views which the slots lead to, and then to their bytes.
 func (in *interner) touchStrings(hashes []uint64, known []vector.View) {
 	in.touch(hashes)
-	var found [lookAhead]vector.View
+	var numbers [lookAhead]int32
+	slots, mask := in.slots, uint64(len(in.slots)-1)
 	n := 0
 	for _, hash := range hashes {
-		slot := in.slots[hash>>32&uint64(len(in.slots)-1)]
-		isMatch := vector.OneIf(slot>>32 == hash>>32 && slot != 0)
-		found[n%lookAhead] = known[(int(uint32(slot))-in.first)&-isMatch]
-		n += isMatch
+		tag := hash >> 32
+		at := tag & mask
+		for slots[at] != 0 && slots[at]>>32 != tag {
+			at = (at + 1) & mask
+		}
+		numbers[n%lookAhead] = int32(uint32(slots[at])) - int32(in.first)
+		n += vector.OneIf(slots[at] != 0)
 	}
+	var found [lookAhead]vector.View
+	simd.Gather(found[:n], known, numbers[:n])
 	vector.TouchStrings(found[:n], in.values.Buffers)
 }
 
@@ -79,7 +92,7 @@ func (in *interner) number(v *vector.Vector, row int, hash uint64, add bool) int
 	number := in.values.Len()
 	in.values.AppendRow(v, row)
 	in.slots[at] = tag<<32 | uint64(number)
-	if 2*number > len(in.slots) {
+	if in.isCrowded(number) {
 		in.slots = in.grownSlots(in.slots)
 	}
 	return int32(number)
@@ -113,11 +126,13 @@ func (in *interner) numberStrings(v *vector.Vector, hashes []uint64, lane []int6
 			}
 		}
 		if number == Absent && add {
-			if known[count] = *view; view.Len > vector.MaxInline {
+			known[count] = *view
+			if view.Len > vector.MaxInline {
 				in.values.SetBytes(count, view.Bytes(v.Buffers))
 			}
 			number, slots[at] = count, tag<<32|uint64(count)
-			if count++; 2*number > len(slots) {
+			count++
+			if in.isCrowded(number) {
 				in.slots = in.grownSlots(slots)
 			}
 		}
