@@ -47,7 +47,7 @@ func MainWith(choices ...Option) {
 	}()
 	if err == nil {
 		err = Serve(ctx, spec.Driver, Token(spec.Token), Cores(spec.Cores), MemoryLimit(spec.Memory),
-			TempDir(spec.TempDir), withStores(chosen(choices).stores, spec.Secrets))
+			TempDir(spec.TempDir), withStores(chosen(choices).reach.stores, spec.Secrets))
 	}
 	select {
 	case <-ctx.Done():
