@@ -59,6 +59,8 @@ type Function struct {
 	TakesNarrow bool
 	// Collects marks an aggregate whose state is its rows, so that merging some of them early saves nothing.
 	Collects bool
+	// Hidden functions are written by the optimizer, and left out of Names.
+	Hidden bool
 }
 
 // Example is a SQL expression or query, and its result as text. Examples run as tests.

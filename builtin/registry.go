@@ -24,5 +24,7 @@ func Register(functions ...*Function) {
 // Lookup returns the function with a name or alias, matched without regard to case, or nil.
 func Lookup(name string) *Function { return registry[strings.ToLower(name)] }
 
-// Names returns every name and alias, in order.
-func Names() []string { return slices.Sorted(maps.Keys(registry)) }
+// Names returns every name and alias that is not hidden, in order.
+func Names() []string {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(registry)), func(name string) bool { return registry[name].Hidden })
+}

@@ -61,6 +61,7 @@ var batches = []batch{
 		{name: "AggregateBelowJoins", apply: aggregateBelowJoins},
 		{name: "CollapseProject", apply: collapseProject},
 		{name: "PruneNestedFields", apply: pruneNestedFields},
+		{name: "CombineJSONPaths", apply: combineJSONPaths},
 		{name: "ExtractCommonExpressions", apply: extractCommonExpressions},
 	}},
 }

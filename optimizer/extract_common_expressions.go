@@ -11,22 +11,24 @@ import (
 // stay behind their guards.
 func extractCommonExpressions(q *Query, p logical.Plan) logical.Plan {
 	return logical.TransformUp(p, func(p logical.Plan) logical.Plan {
-		var always []logical.Expr
-		switch n := p.(type) {
-		case *logical.Project:
-			always = n.Exprs
-		case *logical.Aggregate:
-			always = slices.Clone(n.Keys)
-			for _, call := range n.Calls {
-				if call.Filter == nil {
-					always = append(always, call.Args...)
-				}
-			}
-		default:
-			return p
-		}
-		return q.extract(p, repeatedIn(always))
+		return q.extract(p, repeatedIn(computedForEachRow(p)))
 	})
+}
+
+// computedForEachRow returns the expressions that a projection or an aggregate computes for each row of its input.
+func computedForEachRow(p logical.Plan) (always []logical.Expr) {
+	switch n := p.(type) {
+	case *logical.Project:
+		always = n.Exprs
+	case *logical.Aggregate:
+		always = slices.Clone(n.Keys)
+		for _, call := range n.Calls {
+			if call.Filter == nil {
+				always = append(always, call.Args...)
+			}
+		}
+	}
+	return always
 }
 
 // repeatedIn returns the outermost expressions that every row would compute more than once.

@@ -89,6 +89,9 @@ func dividing(up, precision int, exact kernel.Func) kernel.Func {
 		if !xFits || !yFits {
 			return exact(args, n, out)
 		}
+		if quotients := kernel.BeginDigits(args, n, out); decimal.DivideNarrow(quotients, out.Nulls, x, y, up, precision) {
+			return nil
+		}
 		kernel.Begin(args, n, out)
 		for row, xMask, yMask := 0, args[0].Mask(), args[1].Mask(); row < n; row++ {
 			if out.Nulls != nil && out.Nulls[row] {

@@ -100,9 +100,13 @@ func subscript(call *builtin.Call, raise kernel.Raise) kernel.Func {
 	if call.Args[0].Type.Kind() == types.KindMap {
 		return pickOne(valueForKey)
 	}
+	constant, isConstant := declare.Integer(call, 1)
 	return pickOne(func(args []*vector.Vector, row int) (int, error) {
 		from, to := kernel.Range(args[0], row)
-		index := int(int32(args[1].Integer(row)))
+		index := int(int32(constant))
+		if !isConstant {
+			index = int(int32(args[1].Integer(row)))
+		}
 		if index < 0 || index >= to-from {
 			return 0, raise.Errorf("INVALID_ARRAY_INDEX",
 				"an array of %d elements has no index %d; get gives NULL instead", to-from, index)
@@ -197,8 +201,8 @@ func extreme(name, which, examples string, sign int) declare.Function {
 		Result: func(call *builtin.Call, params []types.Type) (types.Type, error) {
 			return params[0].Element(), ordered(call, params[0])
 		},
-		Compile: func(*builtin.Call) (kernel.Func, error) {
-			return pickOne(func(args []*vector.Vector, row int) (int, error) {
+		Compile: func(call *builtin.Call) (kernel.Func, error) {
+			general := pickOne(func(args []*vector.Vector, row int) (int, error) {
 				best, elements := absent, args[0].Children[0]
 				for at, to := kernel.Range(args[0], row); at < to; at++ {
 					if !elements.IsNull(at) && (best == absent || sign*vector.Compare(elements, at, elements, best) > 0) {
@@ -206,7 +210,39 @@ func extreme(name, which, examples string, sign int) declare.Function {
 					}
 				}
 				return best, nil
-			}), nil
+			})
+			//exhaustive:ignore these are fast paths
+			switch vector.LayoutOf(call.Result) {
+			case vector.Int32:
+				return extremeInteger[int32](sign, general), nil
+			case vector.Int64:
+				return extremeInteger[int64](sign, general), nil
+			}
+			return general, nil
 		},
+	}
+}
+
+// extremeInteger leaves to general any batch whose elements may be NULL.
+func extremeInteger[T int32 | int64](sign int, general kernel.Func) kernel.Func {
+	flip := T(sign >> 1) // the least value has the greatest complement
+	return func(args []*vector.Vector, n int, out *vector.Vector) error {
+		if args[0].Children[0].Nulls != nil || args[0].Encoding == vector.Constant {
+			return general(args, n, out)
+		}
+		kernel.Begin(args, n, out)
+		values, results := vector.Values[T](args[0].Children[0]), vector.Values[T](out)
+		for row, span := range vector.Values[vector.Span](args[0]) {
+			if span.Len == 0 {
+				out.SetNull(row)
+				continue
+			}
+			best := values[span.Offset] ^ flip
+			for _, value := range values[span.Offset+1 : span.Offset+span.Len] {
+				best = max(best, value^flip)
+			}
+			results[row] = best ^ flip
+		}
+		return nil
 	}
 }

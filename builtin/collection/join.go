@@ -31,12 +31,10 @@ func init() {
 			if call.Result.IsNested() {
 				return kernel.Collections(concatenate), nil
 			}
-			return kernel.Text(func(dst []byte, args []*vector.Vector, row int) ([]byte, error) {
-				for _, arg := range args {
-					dst = append(dst, arg.Bytes(row)...)
-				}
-				return dst, kernel.CheckLength(int64(len(dst)))
-			}), nil
+			return func(args []*vector.Vector, n int, out *vector.Vector) error {
+				kernel.Begin(args, n, out)
+				return kernel.Join(nil, args, out)
+			}, nil
 		},
 	}, declare.Function{
 		Sig: "flatten(arrays ARRAY) ARRAY", Traits: declare.Strict,

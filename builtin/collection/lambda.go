@@ -141,9 +141,7 @@ func (e *entries) apply(in *vector.Vector, n int, layout *vector.Vector) (*vecto
 	layout.MergeNulls(in)
 	e.positions, e.rows = kernel.Compact(e.positions[:0], in, layout), e.rows[:0]
 	for row, span := range vector.Values[vector.Span](layout) {
-		for range span.Len {
-			e.rows = append(e.rows, int32(row))
-		}
+		e.rows = kernel.AppendSeries(e.rows, int32(row), 0, int(span.Len))
 	}
 	for i, child := range in.Children {
 		e.params[i].Gather(child, e.positions)
@@ -169,21 +167,35 @@ func replacing(child int) func(*builtin.Call) (kernel.Func, error) {
 }
 
 func filtering(call *builtin.Call) (kernel.Func, error) {
-	e, layout := newEntries(call), vector.New(call.Result)
-	var verdicts *vector.Vector
-	keep := pick(func(positions []int32, _ []*vector.Vector, row int) ([]int32, error) {
-		for at, to := kernel.Range(layout, row); at < to; at++ {
-			if !verdicts.IsNull(at) && verdicts.Bool(at) {
-				positions = append(positions, e.positions[at])
-			}
-		}
-		return positions, nil
-	})
-	return func(args []*vector.Vector, n int, out *vector.Vector) (err error) {
-		if verdicts, err = e.apply(args[0], n, layout); err != nil {
+	e := newEntries(call)
+	// keptBefore counts, for each element, the earlier ones that are kept.
+	var keptBefore []int32
+	return func(args []*vector.Vector, n int, out *vector.Vector) error {
+		verdicts, err := e.apply(args[0], n, out)
+		if err != nil {
 			return err
 		}
-		return keep(args[:1], n, out)
+		positions, nulls := e.positions, verdicts.Nulls
+		keptBefore = vector.Sized(keptBefore, len(positions)+1)
+		keptBefore[0] = 0
+		kept := 0
+		for i, passes := range vector.Values[bool](verdicts)[:len(positions)] {
+			positions[kept] = positions[i]
+			kept += vector.OneIf(passes)
+			if nulls != nil && nulls[i] {
+				kept = int(keptBefore[i])
+			}
+			keptBefore[i+1] = int32(kept)
+		}
+		spans := vector.Values[vector.Span](out)
+		for row, span := range spans {
+			from, to := keptBefore[span.Offset], keptBefore[span.Offset+span.Len]
+			spans[row] = vector.Span{Offset: from, Len: to - from}
+		}
+		for i, child := range out.Children {
+			child.Gather(args[0].Children[i], positions[:kept])
+		}
+		return nil
 	}, nil
 }
 

@@ -61,10 +61,7 @@ func gather(out, src *vector.Vector, positions []int32) {
 }
 
 func appendRange(positions []int32, from, to int) []int32 {
-	for at := from; at < to; at++ {
-		positions = append(positions, int32(at))
-	}
-	return positions
+	return kernel.AppendSeries(positions, int32(from), 1, max(to-from, 0))
 }
 
 // pickOne returns the kernel of a strict function that gives an element, or a value of a map, of its first argument.
@@ -72,9 +69,10 @@ func pickOne(body func(args []*vector.Vector, row int) (int, error)) kernel.Func
 	var positions []int32
 	return func(args []*vector.Vector, n int, out *vector.Vector) error {
 		positions = vector.Sized(positions, n)
+		hasNulls := args[0].Nulls != nil || args[len(args)-1].Nulls != nil
 		for row := range positions {
 			positions[row] = absent
-			if args[0].IsNull(row) || args[len(args)-1].IsNull(row) {
+			if hasNulls && (args[0].IsNull(row) || args[len(args)-1].IsNull(row)) {
 				continue
 			}
 			if at, err := body(args, row); err == nil {
@@ -93,12 +91,41 @@ func size(v *vector.Vector, row int) int {
 	return to - from
 }
 
-// find returns the position of the first element of an array, or key of a map, that equals a row of value.
+// find returns the position of the first element of an array, or key of a map, that equals a row of value, which is not
+// NULL.
 func find(collection, value *vector.Vector, row int) int {
 	from, to := kernel.Range(collection, row)
+	elements := collection.Children[0]
+	row &= value.Mask()
+	//exhaustive:ignore these are fast paths, and the loop below serves any layout
+	switch elements.Layout() {
+	case vector.Int32:
+		return findInteger(elements, from, to, vector.Values[int32](value)[row])
+	case vector.Int64:
+		return findInteger(elements, from, to, vector.Values[int64](value)[row])
+	case vector.Views:
+		views, wanted := vector.Values[vector.View](elements), &vector.Values[vector.View](value)[row]
+		for at := from; at < to; at++ {
+			view := &views[at]
+			if (view.Len^wanted.Len)|(view.Prefix^wanted.Prefix) == 0 &&
+				vector.EqualViews(view, elements.Buffers, wanted, value.Buffers) && !elements.IsNull(at) {
+				return at
+			}
+		}
+		return absent
+	}
 	for at := from; at < to; at++ {
-		if vector.Compare(collection.Children[0], at, value, row) == 0 {
+		if vector.Compare(elements, at, value, row) == 0 {
 			return at
+		}
+	}
+	return absent
+}
+
+func findInteger[T int32 | int64](elements *vector.Vector, from, to int, wanted T) int {
+	for i, value := range vector.Values[T](elements)[from:to] {
+		if value == wanted && !elements.IsNull(from+i) {
+			return from + i
 		}
 	}
 	return absent

@@ -67,24 +67,42 @@ func reducing(call *builtin.Call) (kernel.Func, error) {
 	t := call.Args[1].Type
 	// The lambda's result may share the storage of its parameter, so two vectors take turns as that.
 	spare, done, elements := [2]*vector.Vector{vector.New(t), vector.New(t)}, vector.New(t), vector.New(call.Args[0].Type.Element())
-	var rows, kept, positions, doneRows, places []int32
+	starts := vector.New(t)
+	// kept and ended hold places among the states: of the rows that have another element, and of those that have not.
+	var rows, kept, ended, positions, doneRows, places []int32
 	return func(args []*vector.Vector, n int, out *vector.Vector) (err error) {
 		array, states := args[0], args[1]
-		rows, doneRows, places = append(rows[:0], vector.Sequence(n)...), doneRows[:0], vector.Sized(places, n)
-		done.Reset(0)
-		for step := 0; len(rows) > 0; step++ {
-			kept, positions = kept[:0], positions[:0]
-			for i, row := range rows {
-				if from, to := kernel.Range(array, int(row)); array.IsNull(int(row)) {
-					places[row] = absent
-				} else if from+step < to {
-					rows[len(kept)], kept, positions = row, append(kept, int32(i)), append(positions, int32(from+step))
-				} else {
-					places[row], doneRows = int32(done.Len()), append(doneRows, row)
-					done.AppendRow(states, i)
-				}
+		spans, mask := vector.Values[vector.Span](array), array.Mask()
+		rows, doneRows, places = rows[:0], doneRows[:0], vector.Sized(places, n)
+		for row := range int32(n) {
+			places[row] = absent
+			if array.Nulls == nil || !array.Nulls[int(row)&mask] {
+				rows = append(rows, row)
 			}
-			rows = rows[:len(kept)]
+		}
+		if len(rows) < n {
+			starts.Gather(states, rows)
+			states = starts
+		}
+		done.Reset(0)
+		for step := int32(0); len(rows) > 0; step++ {
+			kept, ended, positions = vector.Sized(kept, len(rows)), vector.Sized(ended, len(rows)), vector.Sized(positions, len(rows))
+			count := 0
+			for i, row := range rows {
+				span := spans[int(row)&mask]
+				kept[count], ended[i-count], positions[count] = int32(i), int32(i), span.Offset+step
+				count += vector.OneIf(step < span.Len)
+			}
+			kept, ended, positions = kept[:count], ended[:len(rows)-count], positions[:count]
+			for _, i := range ended {
+				places[rows[i]] = int32(len(doneRows))
+				doneRows = append(doneRows, rows[i])
+			}
+			done.Append(states, ended)
+			for to, from := range kept {
+				rows[to] = rows[from]
+			}
+			rows = rows[:count]
 			spare[step%2].Reset(0)
 			spare[step%2].Append(states, kept)
 			elements.Gather(array.Children[0], positions)

@@ -41,6 +41,11 @@ func init() {
 // Formatter returns the kernel that writes an instant, which counts units of so many microseconds, by a date pattern.
 func Formatter(call *builtin.Call, unit int64) kernel.Func {
 	zone, compile := calendar.NewZone(call.Zone), kernel.Cached(calendar.CompilePattern)
+	if format, ok := declare.Text(call, 1); ok {
+		if pattern, err := calendar.CompilePattern(format); err == nil {
+			return kernel.Text1(func(dst []byte, t int64) ([]byte, error) { return pattern.Append(dst, t*unit, zone) })
+		}
+	}
 	return kernel.Text2(func(dst []byte, t int64, format []byte) ([]byte, error) {
 		pattern, err := compile(format)
 		if err != nil {
@@ -74,8 +79,7 @@ func reader(call *builtin.Call, to types.Type) (kernel.Func, error) {
 		return func(args []*vector.Vector, n int, out *vector.Vector) error { return convert(args[:1], n, out) }, err
 	}
 	zone, compile := calendar.NewZone(call.Zone), kernel.Cached(calendar.CompileParser)
-	return kernel.Integers(func(args []*vector.Vector, row int) (int64, error) {
-		text, format := args[0].Bytes(row), args[1].Bytes(row)
+	read := kernel.Strict2(func(text, format []byte) (int64, error) {
 		pattern, err := compile(format)
 		if err != nil {
 			return 0, err
@@ -84,14 +88,16 @@ func reader(call *builtin.Call, to types.Type) (kernel.Func, error) {
 		case !ok:
 			return 0, kernel.Raise(call.ANSI).Errorf("CANNOT_PARSE_TIMESTAMP",
 				"%q is not a time of the form %s; try_to_timestamp gives NULL instead", text, format)
-		case to == types.Date:
-			return int64(zone.Date(instant)), nil
 		case to == types.TimestampNTZ:
 			return wall, nil
 		default:
 			return instant, nil
 		}
-	}), nil
+	})
+	if to == types.Date {
+		return kernel.Then(read, types.Timestamp, kernel.Pure1(zone.Date)), nil
+	}
+	return read, nil
 }
 
 func unixTimestamp(call *builtin.Call) (kernel.Func, error) {

@@ -67,7 +67,16 @@ func truncateTime(zone *calendar.Zone, t, unit int64) int64 {
 
 // truncatingTimes is date_trunc for one unit of less than a day.
 func truncatingTimes(zone *calendar.Zone, unit int64) kernel.Func {
-	truncate := kernel.Pure1(func(t int64) int64 { return truncateTime(zone, t, unit) })
+	// Times often come in order, so the last result is kept, with the unit of wall time and the offset that it is for.
+	var start, offset, result int64
+	known := false
+	truncate := kernel.Pure1(func(t int64) int64 {
+		if !known || zone.Offset(t) != offset || uint64(t+offset-start) >= uint64(unit) {
+			known, offset, result = true, zone.Offset(t), truncateTime(zone, t, unit)
+			start = t + offset - calendar.FloorMod(t+offset, unit)
+		}
+		return result
+	})
 	return func(args []*vector.Vector, n int, out *vector.Vector) error { return truncate(args[1:], n, out) }
 }
 

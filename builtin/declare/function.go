@@ -21,6 +21,7 @@ const (
 	Volatile
 	TakesNarrow
 	Collects
+	Hidden
 	Safe = Strict | Total
 )
 
@@ -63,6 +64,7 @@ func (f Function) build() *builtin.Function {
 		Resolve: f.Resolve, Compile: f.Compile, NewAccumulator: f.NewAccumulator, LambdaParams: f.LambdaParams,
 		Strict: f.Traits&Strict != 0, Total: f.Traits&Total != 0,
 		Volatile: f.Traits&Volatile != 0, TakesNarrow: f.Traits&TakesNarrow != 0, Collects: f.Traits&Collects != 0,
+		Hidden: f.Traits&Hidden != 0,
 	}
 	for line := range strings.Lines(f.Examples) {
 		sql, result, _ := strings.Cut(strings.TrimSuffix(line, "\n"), " => ")

@@ -18,7 +18,15 @@ func init() {
 		Sig: "get_json_object(json STRING, path STRING) STRING", Traits: declare.Safe,
 		Doc:      "Returns what a path such as $.a[0]['b c'][*] picks, or NULL.",
 		Examples: `get_json_object('{"a": [{"b": "x"}]}', '$.a[0].b') => x`,
-		Compile: func(*builtin.Call) (kernel.Func, error) {
+		Compile: func(call *builtin.Call) (kernel.Func, error) {
+			if path, ok := constantPath(call, 1); ok {
+				picker := json.NewPicker(path)
+				return kernel.Text1(func(dst, data []byte) ([]byte, error) {
+					picker.Read(data)
+					dst, found := picker.Append(dst, 0)
+					return dst, kernel.NullUnless(found)
+				}), nil
+			}
 			compile := kernel.Cached(func(text string) (json.Path, error) {
 				path, ok := json.CompilePath(text)
 				return path, kernel.NullUnless(ok)
@@ -32,6 +40,13 @@ func init() {
 				return dst, kernel.NullUnless(found)
 			}), nil
 		},
+	}, declare.Function{
+		Sig: "$get_json_objects(json STRING, paths STRING...) STRUCT", Traits: declare.Total | declare.Hidden,
+		Doc: "Gives get_json_object of each of some constant paths, in one pass.",
+		Result: func(_ *builtin.Call, params []types.Type) (types.Type, error) {
+			return numberedStrings(len(params) - 1), nil
+		},
+		Compile: pickingSeveral,
 	}, declare.Function{
 		Sig: "json_array_length(json STRING) INT", Traits: declare.Safe, Doc: "Counts the items of an array, or gives NULL.",
 		Examples: "json_array_length('[1, [2, 3]]') => 2", Result: onlyStrings(types.Int),
@@ -53,11 +68,7 @@ func init() {
 			if slices.ContainsFunc(params, func(t types.Type) bool { return t != types.String }) {
 				return types.Null, declare.Mismatch(call, "NON_STRING_TYPE", "all arguments must be strings")
 			}
-			fields := make([]types.Field, len(params)-1)
-			for i := range fields {
-				fields[i] = types.Field{Name: "c" + strconv.Itoa(i), Type: types.String}
-			}
-			return types.Array(types.Struct(fields...)), nil
+			return types.Array(numberedStrings(len(params) - 1)), nil
 		},
 		Kernel: kernel.CollectionRows(tuple),
 	})
@@ -89,4 +100,50 @@ func tuple(args []*vector.Vector, row int, out *vector.Vector) error {
 		setAllNull()
 	}
 	return nil
+}
+
+func constantPath(call *builtin.Call, position int) (json.Path, bool) {
+	text, _ := declare.Text(call, position)
+	return json.CompilePath(text)
+}
+
+// numberedStrings returns a struct of strings that are called c0, c1 and so on.
+func numberedStrings(count int) types.Type {
+	fields := make([]types.Field, count)
+	for i := range fields {
+		fields[i] = types.Field{Name: "c" + strconv.Itoa(i), Type: types.String}
+	}
+	return types.Struct(fields...)
+}
+
+func pickingSeveral(call *builtin.Call) (kernel.Func, error) {
+	paths, isValid := make([]json.Path, len(call.Args)-1), make([]bool, len(call.Args)-1)
+	for i := range paths {
+		paths[i], isValid[i] = constantPath(call, i+1)
+	}
+	picker, writers := json.NewPicker(paths...), make([]*kernel.TextWriter, len(paths))
+	return func(args []*vector.Vector, n int, out *vector.Vector) error {
+		kernel.Begin(args[:1], n, out)
+		for i, field := range out.Children {
+			writers[i] = kernel.NewTextWriter(field)
+		}
+		texts := kernel.TextsOf(args[0])
+		for row := range n {
+			if out.Nulls != nil && out.Nulls[row] {
+				continue
+			}
+			picker.Read(texts.At(row))
+			for i, w := range writers {
+				if text, found := picker.Append(w.Room(), i); found && isValid[i] {
+					w.Set(row, text)
+				} else {
+					out.Children[i].SetNull(row)
+				}
+			}
+		}
+		for _, w := range writers {
+			w.Close()
+		}
+		return nil
+	}, nil
 }

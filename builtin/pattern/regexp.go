@@ -115,7 +115,7 @@ func newSearcher(call *builtin.Call) searcher {
 }
 
 func failure(m *regex.Matcher) error {
-	if errors.Is(m.Err(), regex.ErrTooCostly) {
+	if m.Err() != nil && errors.Is(m.Err(), regex.ErrTooCostly) {
 		return types.ErrorClass("REGEXP_TOO_COSTLY").Errorf("a regular expression was given up on %.40q: %w", m.Text(), m.Err())
 	}
 	return m.Err()

@@ -14,6 +14,11 @@ func init() {
 		Doc:      "Cuts str at each match of a regular expression, into at most limit parts if that is positive.",
 		Examples: "split('a1b22c', '[0-9]+') => [a, b, c]\nsplit('a,b,c', ',', 2) => [a, b,c]",
 		Compile: func(call *builtin.Call) (kernel.Func, error) {
+			if pattern, ok := declare.Text(call, 1); ok {
+				if separator := literalOf(pattern); separator != nil {
+					return splittingAt(separator), nil
+				}
+			}
 			start := newSearcher(call)
 			var parts [][]byte
 			return kernel.Collections(func(args []*vector.Vector, row int, out *vector.Vector) (err error) {

@@ -16,7 +16,7 @@ func init() {
 	declare.Register(declare.Function{
 		Sig: "concat_ws(separator STRING, parts STRING|ARRAY<STRING>...) STRING", Traits: declare.Total,
 		Doc:      "Joins strings, and the elements of arrays, with a separator. It leaves out the NULLs.",
-		Examples: "concat_ws('-', 'a', NULL, array('b', 'c')) => a-b-c", Kernel: kernel.TextRows(appendSeparated),
+		Examples: "concat_ws('-', 'a', NULL, array('b', 'c')) => a-b-c", Compile: separating,
 	}, declare.Function{
 		Sig: "repeat(str STRING, n INT) STRING", Traits: declare.Strict,
 		Doc: "Joins n copies of str.", Examples: "repeat('ab', 2) => abab", Kernel: kernel.Text2(appendCopies),
@@ -60,6 +60,18 @@ func init() {
 	},
 		padding("lpad", "start", "lpad('7', 3, '0') => 007"), padding("rpad", "end", "rpad('a', 4, 'xy') => axyx"),
 	)
+}
+
+// separating leaves to appendSeparated any batch with an array or a NULL.
+func separating(*builtin.Call) (kernel.Func, error) {
+	general := kernel.TextRows(appendSeparated)
+	return func(args []*vector.Vector, n int, out *vector.Vector) error {
+		if slices.ContainsFunc(args, func(v *vector.Vector) bool { return v.Nulls != nil || v.Type.IsNested() }) {
+			return general(args, n, out)
+		}
+		out.Reset(n)
+		return kernel.Join(args[0], args[1:], out)
+	}, nil
 }
 
 func appendSeparated(dst []byte, args []*vector.Vector, row int) ([]byte, error) {
@@ -135,12 +147,13 @@ func padding(name, side, examples string) declare.Function {
 			if u == inBytes {
 				pad[0] = 0
 			}
-			return kernel.Text(func(dst []byte, args []*vector.Vector, row int) ([]byte, error) {
-				if len(args) == 3 {
-					pad = args[2].Bytes(row)
-				}
-				return u.appendPadded(dst, args[0].Bytes(row), pad, int(args[1].Integer(row)), atEnd)
-			}), nil
+			padded := func(dst, s []byte, length int32, pad []byte) ([]byte, error) {
+				return u.appendPadded(dst, s, pad, int(length), atEnd)
+			}
+			if len(call.Args) == 3 {
+				return kernel.Text3(padded), nil
+			}
+			return kernel.Text2(func(dst, s []byte, length int32) ([]byte, error) { return padded(dst, s, length, pad) }), nil
 		},
 	}
 }
@@ -152,6 +165,12 @@ func (u unit) appendPadded(dst, s, pad []byte, length int, atEnd bool) ([]byte, 
 	}
 	if atEnd {
 		dst, s = append(dst, s...), nil
+	}
+	if len(pad) == 1 && missing <= 64 {
+		for range missing {
+			dst = append(dst, pad[0])
+		}
+		return append(dst, s...), nil
 	}
 	dst, err := appendCopies(dst, pad, int32(missing/u.length(pad)))
 	return append(append(dst, pad[:u.offset(pad, missing%u.length(pad))]...), s...), err

@@ -40,7 +40,11 @@ func init() {
 		Sig: "right(str STRING, len INT) STRING", Traits: declare.Safe,
 		Doc: "Returns the last len characters.", Examples: "right('harbour', 3) => our",
 		Kernel: kernel.Part(func(s []byte, args []*vector.Vector, row int) ([]byte, error) {
-			return s[kernel.CharOffset(s, kernel.CharCount(s)-int(args[1].Integer(row))):], nil
+			skipped := len(s) - int(min(max(args[1].Integer(row), 0), int64(len(s))))
+			if !kernel.IsASCII(s) {
+				skipped = kernel.CharOffset(s, kernel.CharCount(s)-int(args[1].Integer(row)))
+			}
+			return s[skipped:], nil
 		}),
 	}, declare.Function{
 		Sig: "substring_index(str STRING, delimiter STRING, count INT) STRING", Traits: declare.Safe,
@@ -85,6 +89,10 @@ func (u unit) offset(s []byte, count int) int {
 
 func (u unit) substring(s []byte, pos, count int) []byte {
 	start := max(pos-1, 0)
+	// The usual case needs one look at the bytes up to the end of the result.
+	if end := min(start+max(count, 0), len(s)); pos >= 0 && end <= 64 && (u == inBytes || kernel.IsASCII(s[:end])) {
+		return s[min(start, end):end]
+	}
 	if pos < 0 {
 		start = u.length(s) + pos
 		count += min(start, 0)

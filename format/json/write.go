@@ -3,6 +3,7 @@ package json
 import (
 	"bytes"
 	"encoding/base64"
+	"encoding/binary"
 	"fmt"
 	"math"
 	"strconv"
@@ -10,12 +11,12 @@ import (
 	"unicode/utf8"
 
 	"github.com/flint/flint/format"
+	"github.com/flint/flint/format/text"
 	"github.com/flint/flint/internal/cast"
 	"github.com/flint/flint/internal/coerce"
-	"github.com/flint/flint/internal/kernel"
-
-	"github.com/flint/flint/format/text"
 	"github.com/flint/flint/internal/conf"
+	"github.com/flint/flint/internal/decimal"
+	"github.com/flint/flint/internal/kernel"
 	"github.com/flint/flint/internal/vector"
 	"github.com/flint/flint/types"
 )
@@ -64,7 +65,10 @@ func (w *writer) objectAppender(fields types.Schema) func([]byte, []*vector.Vect
 
 // closeWith puts a bracket in place of the comma after the last item.
 func closeWith(dst []byte, bracket byte) []byte {
-	return append(bytes.TrimSuffix(dst, []byte(",")), bracket)
+	if last := len(dst) - 1; last >= 0 && dst[last] == ',' {
+		dst = dst[:last]
+	}
+	return append(dst, bracket)
 }
 
 func appendValue(dst []byte, value text.Appender, v *vector.Vector, row int) []byte {
@@ -96,7 +100,11 @@ func (w *writer) newAppender(t types.Type) text.Appender {
 		types.KindYearMonthInterval, types.KindDayTimeInterval, types.KindCalendarInterval:
 		// Bare or quoted, below.
 	}
-	if t.IsNumeric() || t == types.Boolean {
+	if t.IsInteger() {
+		return func(dst []byte, v *vector.Vector, row int) []byte {
+			return decimal.AppendNarrow(dst, v.Integer(row), 0)
+		}
+	} else if t.IsNumeric() || t == types.Boolean {
 		return w.output.NewAppender(t)
 	}
 	return w.stringAppender(t)
@@ -132,7 +140,33 @@ func (w *writer) stringAppender(t types.Type) text.Appender {
 	}
 }
 
+// isPlain reports whether a text is ASCII and needs no escape.
+func isPlain(value []byte) bool {
+	const ones, tops = 0x0101010101010101, 0x8080808080808080
+	// In ASCII, the lowest byte that borrows is a quote, a backslash or a control character.
+	marks := func(word uint64) uint64 {
+		quotes, slashes := word^(ones*'"'), word^(ones*'\\')
+		return word | (quotes - ones) | (slashes - ones) | (word - ones*' ')
+	}
+	order, n := binary.LittleEndian, len(value)
+	switch {
+	case n >= 8:
+		all := marks(order.Uint64(value[n-8:]))
+		for ; len(value) > 8; value = value[8:] {
+			all |= marks(order.Uint64(value))
+		}
+		return all&tops == 0
+	case n >= 4:
+		return marks(uint64(order.Uint32(value))<<32|uint64(order.Uint32(value[n-4:])))&tops == 0
+	}
+	const spaces = 0x2020202020 << 24
+	return n == 0 || marks(spaces|uint64(value[0])<<16|uint64(value[n/2])<<8|uint64(value[n-1]))&tops == 0
+}
+
 func appendString(dst, value []byte) []byte {
+	if isPlain(value) {
+		return append(append(append(dst, '"'), value...), '"')
+	}
 	if !utf8.Valid(value) {
 		value = bytes.ToValidUTF8(value, []byte(string(utf8.RuneError)))
 	}

@@ -33,11 +33,10 @@ func Civil(date int32) (year, month, day int) {
 
 // Days returns the days since 1970 of a day in a month from 1 to 12. A day past the month's end runs on.
 func Days(year, month, day int) int64 {
-	if month <= 2 {
-		year, month = year-1, month+12
-	}
-	years := int64(year) + 400*erasBack
-	return 365*years + years/4 - years/100 + years/400 + int64((153*(month-3)+2)/5+day-1) - daysToEpoch
+	early := (month - 3) >> 8 // -1 for January and February, and otherwise 0
+	years, fromMarch := uint64(int64(year+early)+400*erasBack), uint32(month-3+(12&early))
+	centuries := years / 100
+	return int64(365*years+years/4-centuries+centuries/4) + int64((153*fromMarch+2)/5) + int64(day-1) - daysToEpoch
 }
 
 // Date returns the date with these fields, and whether there is one.

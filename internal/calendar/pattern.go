@@ -8,7 +8,12 @@ import (
 )
 
 // Pattern is a compiled pattern of Java's DateTimeFormatter, such as yyyy-MM-dd, in English. It never changes.
-type Pattern struct{ items []item }
+type Pattern struct {
+	items  []item
+	hasEra bool
+	// fixed is nil unless the pattern has such a form.
+	fixed *fixedForm
+}
 
 // item is a run of one letter, a literal, or an optional section.
 type item struct {
@@ -72,7 +77,7 @@ func compilePattern(text, refused string) (*Pattern, error) {
 		closeSection()
 	}
 	if valid {
-		return &Pattern{reserveDigits(open[0])}, nil
+		return &Pattern{items: reserveDigits(open[0]), hasEra: hasEra(open[0]), fixed: fixedFormOf(open[0])}, nil
 	}
 	class := types.ErrorClass("INVALID_DATETIME_PATTERN.WITH_SUGGESTION")
 	if former {

@@ -16,7 +16,12 @@ type moment struct {
 
 // Append appends an instant as the clocks of a zone show it.
 func (p *Pattern) Append(dst []byte, instant int64, zone *Zone) ([]byte, error) {
-	m := moment{instant: instant, zone: zone, hasEra: hasEra(p.items)}
+	if p.fixed != nil {
+		if text, ok := p.fixed.append(dst, zone.Wall(instant)); ok {
+			return text, nil
+		}
+	}
+	m := moment{instant: instant, zone: zone, hasEra: p.hasEra}
 	m.date, m.clock = Split(zone.Wall(instant))
 	m.year, m.month, m.day = Civil(m.date)
 	return m.appendItems(dst, p.items)

@@ -25,6 +25,11 @@ type reading struct {
 // Parse reads a text that matches the whole pattern. A missing field is that of the start of 1970. It returns the wall
 // time, and the instant: in the text's own zone if it has one, and otherwise in the given one.
 func (p *Pattern) Parse(text []byte, zone *Zone) (wall, instant int64, ok bool) {
+	if p.fixed != nil {
+		if wall, ok := p.fixed.parse(text); ok {
+			return wall, zone.Instant(wall), true
+		}
+	}
 	r := reading{scanner: scanner{rest: text}}
 	r.items(p.items, zone)
 	date, clock := r.date(), r.clock()

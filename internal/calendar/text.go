@@ -2,6 +2,7 @@ package calendar
 
 import (
 	"bytes"
+	"encoding/binary"
 	"strconv"
 	"time"
 )
@@ -27,9 +28,13 @@ func AppendPadded(dst []byte, value int64, width int) []byte {
 // AppendDate appends a date as yyyy-MM-dd.
 func AppendDate(dst []byte, date int32) []byte {
 	year, month, day := Civil(date)
+	if uint(year) <= 9999 {
+		century, rest, mm, dd := twoDigits[uint(year)/100], twoDigits[uint(year)%100], twoDigits[month], twoDigits[day]
+		return append(dst, century[0], century[1], rest[0], rest[1], '-', mm[0], mm[1], '-', dd[0], dd[1])
+	}
 	if year < 0 {
 		dst, year = append(dst, '-'), -year
-	} else if year > 9999 {
+	} else {
 		dst = append(dst, '+')
 	}
 	dst = append(AppendPadded(dst, int64(year), 4), '-')
@@ -136,8 +141,48 @@ func (s *scanner) clock() (timeOfDay int64, zone []byte) {
 	return timeOfDay + int64(hour)*Hour + int64(minute)*Minute + int64(second)*Second, zone
 }
 
+// pairsOf reads eight bytes of the form 00-00-00, with the given separator.
+func pairsOf(text []byte, separator uint64) (first, second, third int, ok bool) {
+	const zeros, separators = 0x3030_00_3030_00_3030, 0x01_0000_01_0000
+	// Added to a byte, this sets its top bit if it is above 9 or, in a separator's place, above 0.
+	const excess, tops = 0x7676_7F_7676_7F_7676, 0x8080808080808080
+	digits := binary.LittleEndian.Uint64(text) ^ (zeros | separators*separator)
+	pairs := 10*digits + digits>>8
+	return int(byte(pairs)), int(byte(pairs >> 24)), int(byte(pairs >> 48)), (digits|(digits+excess))&tops == 0
+}
+
+// usualDate reads the first ten bytes of a text as yyyy-MM-dd.
+func usualDate(text []byte) (int32, bool) {
+	year, month, day, ok := pairsOf(text[2:], '-')
+	thousands, hundreds := text[0]-'0', text[1]-'0'
+	date, exists := Date(1000*int(thousands)+100*int(hundreds)+year, month, day)
+	return date, ok && exists && thousands <= 9 && hundreds <= 9
+}
+
+// usualWall reads yyyy-MM-dd HH:mm:ss, perhaps with a T for the space, and with a fraction.
+func usualWall(text []byte) (int64, bool) {
+	const clockAt, size = len("yyyy-MM-dd "), len("yyyy-MM-dd HH:mm:ss")
+	if len(text) < size || text[clockAt-1] != ' ' && text[clockAt-1] != 'T' {
+		return 0, false
+	}
+	date, isDate := usualDate(text)
+	hour, minute, second, isClock := pairsOf(text[clockAt:], ':')
+	wall := int64(date)*Day + int64(3600*hour+60*minute+second)*Second
+	s := scanner{rest: text[size:]}
+	if s.take('.') {
+		micros, _ := s.fraction()
+		wall += micros
+	}
+	return wall, isDate && isClock && hour < 24 && minute < 60 && second < 60 && s.done()
+}
+
 // ParseDate reads yyyy, yyyy-M or yyyy-M-d, as a cast does. After a whole date, a space or a T ends the reading.
 func ParseDate(text []byte) (int32, bool) {
+	if len(text) == len("yyyy-MM-dd") {
+		if date, ok := usualDate(text); ok {
+			return date, true
+		}
+	}
 	s := scanner{rest: Trim(text)}
 	date, whole := s.date(7)
 	return date, !s.failed && (s.done() || whole && (s.take(' ') || s.take('T')))
@@ -174,6 +219,9 @@ func (z *Zone) Scan(text []byte) (t Timestamp, ok bool) {
 
 // ParseTimestamp reads an instant as a cast does, in z unless the text names a zone. A time alone is today's.
 func (z *Zone) ParseTimestamp(text []byte) (int64, bool) {
+	if wall, ok := usualWall(text); ok {
+		return z.Instant(wall), true
+	}
 	t, ok := z.Scan(text)
 	if !ok {
 		return 0, false
@@ -191,6 +239,9 @@ func (z *Zone) ParseTimestamp(text []byte) (int64, bool) {
 
 // ParseWall reads a wall time as a cast to TIMESTAMP_NTZ does. A zone in the text is checked, and then ignored.
 func (z *Zone) ParseWall(text []byte) (int64, bool) {
+	if wall, ok := usualWall(text); ok {
+		return wall, true
+	}
 	t, ok := z.Scan(text)
 	wall, fits := Join(t.Date, t.TimeOfDay)
 	return wall, ok && fits && !t.NoDate

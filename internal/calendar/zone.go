@@ -53,6 +53,9 @@ func (z *Zone) Wall(instant int64) int64 { return instant + z.Offset(instant) }
 // Instant returns when the zone's clocks show a wall time: the first time if they do twice. A time that they skip is
 // read as if they had not yet changed.
 func (z *Zone) Instant(wall int64) int64 {
+	if z.first <= wall-Day && wall-Day < wall+Day && wall+Day <= z.last {
+		return wall - z.offset
+	}
 	before, after := z.Offset(wall-Day), z.Offset(wall+Day)
 	if before != after && z.Offset(wall-before) != before && z.Offset(wall-after) == after {
 		return wall - after

@@ -43,8 +43,41 @@ func (c *caster) fromText() kernel.Func {
 			return value, kernel.Raise(c.mode != Try).Filter(err)
 		})
 	case to.IsInteger():
-		return kernel.Integers(func(args []*vector.Vector, row int) (int64, error) { return c.integer(args[0].Bytes(row)) })
+		return c.plainNumbers(kernel.Integers(func(args []*vector.Vector, row int) (int64, error) {
+			return c.integer(args[0].Bytes(row))
+		}))
 	}
+	return c.plainNumbers(c.decimals())
+}
+
+// plainNumbers reads BIGINTs or short decimals. It leaves to general any batch with a text that is not plain, or that
+// has to be rounded or does not fit.
+func (c *caster) plainNumbers(general kernel.Func) kernel.Func {
+	if vector.LayoutOf(c.to) != vector.Int64 {
+		return general
+	}
+	room, scale := decimal.MaxNarrowPrecision, 0
+	if !c.to.IsInteger() {
+		room, scale = c.to.Precision(), c.to.Scale()
+	}
+	return func(args []*vector.Vector, n int, out *vector.Vector) error {
+		kernel.Begin(args, n, out)
+		texts, results, nulls := kernel.TextsOf(args[0]), vector.Values[int64](out), out.Nulls
+		for row := range results {
+			if nulls != nil && nulls[row] {
+				continue
+			}
+			digits, has, ok := decimal.ParsePlain(texts.At(row))
+			if !ok || has > scale || max(digits, -digits) >= decimal.NarrowPow10(room-scale+has) {
+				return general(args, n, out)
+			}
+			results[row] = digits * decimal.NarrowPow10(scale-has)
+		}
+		return nil
+	}
+}
+
+func (c *caster) decimals() kernel.Func {
 	return kernel.Decimals(func(args []*vector.Vector, row int) (decimal.Int128, error) {
 		text := calendar.Trim(args[0].Bytes(row))
 		digits, err := decimal.Parse(text, c.to.Scale())
@@ -107,6 +140,9 @@ func (c *caster) withSpecialValues(parse kernel.Func) kernel.Func {
 }
 
 func (c *caster) integer(text []byte) (int64, error) {
+	if value, scale, ok := decimal.ParsePlain(text); ok && scale == 0 && kernel.FitsInteger(value, c.to) {
+		return value, nil
+	}
 	digits := calendar.Trim(text)
 	if point := bytes.IndexByte(digits, '.'); !c.checked && point >= 0 && len(bytes.Trim(digits[point+1:], "0123456789")) == 0 {
 		if digits = digits[:point]; len(digits) == 0 || string(digits) == "-" || string(digits) == "+" {
@@ -128,6 +164,10 @@ func ParseInteger(text []byte) (int64, bool) {
 
 // ParseFloat reads a number of 32 or 64 bits as a cast does: trimmed, perhaps with Java's suffix D or F.
 func ParseFloat(text []byte, bits int) (float64, bool) {
+	// Both operands are exact, so the division rounds only once. Zero may have a sign, which the digits lack.
+	if digits, scale, ok := decimal.ParsePlain(text); ok && bits == 64 && digits != 0 && max(digits, -digits) <= 1<<53 {
+		return float64(digits) / float64(decimal.NarrowPow10(scale)), true
+	}
 	text = calendar.Trim(text)
 	if last := len(text) - 1; last > 0 && (text[last]|0x20 == 'd' || text[last]|0x20 == 'f') && text[last-1] <= '9' {
 		text = text[:last]

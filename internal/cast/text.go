@@ -14,11 +14,19 @@ import (
 )
 
 func (c *caster) toText() kernel.Func {
-	scientific := c.from.Kind() == types.KindDecimal && !c.checked
+	switch from, scale := c.from, c.from.Scale(); {
+	case from.Kind() == types.KindDecimal && !c.checked && scale > 6: // no other can be below a millionth
+		return kernel.Text(func(dst []byte, args []*vector.Vector, row int) ([]byte, error) {
+			return AppendScientific(dst, args[0].Unscaled(row), scale), nil
+		})
+	case from == types.Int:
+		return kernel.Append1(func(dst []byte, n int32) []byte { return decimal.AppendNarrow(dst, int64(n), 0) })
+	case from.IsNumeric() && vector.LayoutOf(from) == vector.Int64:
+		return kernel.Append1(func(dst []byte, n int64) []byte { return decimal.AppendNarrow(dst, n, scale) })
+	case from == types.Date:
+		return kernel.Append1(calendar.AppendDate)
+	}
 	return kernel.Text(func(dst []byte, args []*vector.Vector, row int) ([]byte, error) {
-		if scientific {
-			return AppendScientific(dst, args[0].Unscaled(row), c.from.Scale()), nil
-		}
 		return appendText(dst, c.zone, args[0], row), nil
 	})
 }
@@ -61,7 +69,7 @@ func appendText(dst []byte, zone *calendar.Zone, v *vector.Vector, row int) []by
 	case types.KindNull, types.KindTinyInt, types.KindSmallInt, types.KindInt, types.KindBigInt:
 		// Void has no values, so these are integers.
 	}
-	return strconv.AppendInt(dst, v.Integer(row), 10)
+	return decimal.AppendNarrow(dst, v.Integer(row), 0)
 }
 
 func appendEntries(dst []byte, zone *calendar.Zone, v *vector.Vector, row int) []byte {
@@ -105,6 +113,14 @@ func AppendFloat(dst []byte, value float64, bits int) []byte {
 	case math.IsInf(value, 1):
 		return append(dst, "Infinity"...)
 	case size == 0 || size >= 1e-3 && size < 1e7:
+		// No two numbers of at most 15 digits are the same double, so one that gives this double is its shortest form.
+		if digits := int64(value*1e6 + math.Copysign(0.5, value)); bits == 64 && size != 0 && float64(digits)/1e6 == value {
+			dst = decimal.AppendNarrow(dst, digits, 6)
+			for dst[len(dst)-1] == '0' && dst[len(dst)-2] != '.' {
+				dst = dst[:len(dst)-1]
+			}
+			return dst
+		}
 		if dst = strconv.AppendFloat(dst, value, 'f', -1, bits); bytes.IndexByte(dst[start:], '.') < 0 {
 			dst = append(dst, ".0"...)
 		}

@@ -1,6 +1,9 @@
 package decimal
 
-import "math/bits"
+import (
+	"math"
+	"math/bits"
+)
 
 // Rounding says what becomes of the digits that are dropped.
 type Rounding uint8
@@ -82,6 +85,37 @@ func Divide(a, b Int128, scaleUp int) (Int128, bool) {
 		quotient = quotient.add(wide{w0: 1})
 	}
 	return quotient.signed(negative)
+}
+
+// DivideNarrow is Divide for the rows that are not NULL. Each operand has a value per row, or a single one. It gives up
+// at a divisor of zero, or at a quotient that does not fit an int64 or the precision.
+func DivideNarrow(quotients []int64, nulls []bool, a, b []int64, scaleUp, precision int) bool {
+	if scaleUp < 0 || scaleUp > wordDigits {
+		return false
+	}
+	factor, limit := powers[scaleUp].Lo, uint64(math.MaxInt64)
+	if precision <= MaxNarrowPrecision {
+		limit = powers[precision].Lo - 1
+	}
+	for row := range quotients {
+		if nulls != nil && nulls[row] {
+			continue
+		}
+		x, y := a[min(row, len(a)-1)], b[min(row, len(b)-1)]
+		hi, lo := bits.Mul64(uint64(max(x, -x)), factor)
+		divisor := uint64(max(y, -y))
+		if hi >= divisor {
+			return false
+		}
+		quotient, rest := bits.Div64(hi, lo, divisor)
+		if quotient >= limit {
+			return false
+		}
+		_, isBelowHalf := bits.Sub64(rest, divisor-rest, 0)
+		sign := (x ^ y) >> 63
+		quotients[row] = (int64(quotient+1-isBelowHalf) ^ sign) - sign
+	}
+	return true
 }
 
 // QuoRem divides a * 10^aUp by b * 10^bUp towards zero, and reports whether the quotient fits. One exponent is 0 and

@@ -14,6 +14,9 @@ var (
 
 // Append appends a / 10^scale with exactly scale digits after the point.
 func (a Int128) Append(dst []byte, scale int) []byte {
+	if a.FitsInt64() && scale <= MaxNarrowPrecision {
+		return AppendNarrow(dst, int64(a.Lo), scale)
+	}
 	if a.Hi < 0 {
 		dst = append(dst, '-')
 	}
@@ -69,6 +72,9 @@ func FromFloat(value float64, scale int, rounding Rounding) (Int128, bool) {
 
 // Parse reads a number such as -1.5 or 2E3, and returns it times 10^scale, rounded half up.
 func Parse(text []byte, scale int) (Int128, error) {
+	if digits, has, ok := ParsePlain(text); ok && has <= scale && scale-has <= MaxNarrowPrecision {
+		return Product(digits, NarrowPow10(scale-has)), nil
+	}
 	n, err := scan(text)
 	if err != nil {
 		return Int128{}, err

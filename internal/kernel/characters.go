@@ -6,18 +6,21 @@ import (
 
 	"golang.org/x/text/cases"
 	"golang.org/x/text/language"
-
-	"github.com/flint/flint/internal/vector"
 )
 
 // IsASCII reports whether each byte of text is a character.
 func IsASCII(text []byte) bool {
 	var all uint64
-	for ; len(text) >= 8; text = text[8:] {
-		all |= binary.LittleEndian.Uint64(text)
-	}
-	for _, c := range text {
-		all |= uint64(c)
+	switch n := len(text); {
+	case n >= 8:
+		all = binary.LittleEndian.Uint64(text[n-8:]) // overlapping loads spare a loop over the last bytes
+		for ; len(text) > 8; text = text[8:] {
+			all |= binary.LittleEndian.Uint64(text)
+		}
+	case n >= 4:
+		all = uint64(binary.LittleEndian.Uint32(text) | binary.LittleEndian.Uint32(text[n-4:]))
+	case n > 0:
+		all = uint64(text[0] | text[n/2] | text[n-1])
 	}
 	return all&0x8080808080808080 == 0
 }
@@ -85,17 +88,27 @@ func appendCased(dst, text []byte, caser cases.Caser) []byte {
 
 // appendFlipped changes the case of the 26 letters from first on, in a text that is ASCII.
 func appendFlipped(dst, text []byte, first byte) []byte {
-	dst = append(dst, text...)
-	added := dst[len(dst)-len(text):]
+	n := len(text)
+	dst = slices.Grow(dst, n)[:len(dst)+n]
+	added := dst[len(dst)-n:]
 	// Adding to an ASCII byte carries into its top bit exactly if the byte is at least some letter.
 	const each = 0x0101010101010101
 	toFirst, toEnd := uint64(0x80-first)*each, uint64(0x80-first-26)*each
-	for ; len(added) >= 8; added = added[8:] {
-		word := binary.LittleEndian.Uint64(added)
-		binary.LittleEndian.PutUint64(added, word^((word+toFirst)&^(word+toEnd)&(0x80*each))>>2)
-	}
-	for i, c := range added {
-		added[i] = c ^ byte(vector.OneIf(c-first < 26))<<5
+	flip := func(word uint64) uint64 { return word ^ ((word+toFirst)&^(word+toEnd)&(0x80*each))>>2 }
+	order := binary.LittleEndian
+	switch {
+	case n >= 8:
+		for at := 0; at < n-8; at += 8 {
+			order.PutUint64(added[at:], flip(order.Uint64(text[at:])))
+		}
+		order.PutUint64(added[n-8:], flip(order.Uint64(text[n-8:])))
+	case n >= 4:
+		order.PutUint32(added, uint32(flip(uint64(order.Uint32(text)))))
+		order.PutUint32(added[n-4:], uint32(flip(uint64(order.Uint32(text[n-4:])))))
+	default:
+		for i, c := range text {
+			added[i] = byte(flip(uint64(c)))
+		}
 	}
 	return dst
 }

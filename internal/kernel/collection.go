@@ -1,6 +1,8 @@
 package kernel
 
 import (
+	"slices"
+
 	"github.com/flint/flint/internal/vector"
 )
 
@@ -20,11 +22,27 @@ func Compact(positions []int32, v, out *vector.Vector) []int32 {
 		}
 		from, to := Range(v, row)
 		spans[row] = vector.Span{Offset: int32(len(positions)), Len: int32(to - from)}
-		for at := from; at < to; at++ {
-			positions = append(positions, int32(at))
-		}
+		positions = AppendSeries(positions, int32(from), 1, to-from)
 	}
 	return positions
+}
+
+// AppendSeries appends count numbers, a step apart. It writes eight at a time, so that short arrays of varying lengths
+// take the same branches.
+func AppendSeries(dst []int32, first, step int32, count int) []int32 {
+	const together = 8
+	at, end := len(dst), len(dst)+count
+	dst = slices.Grow(dst, count+together)
+	for {
+		group := (*[together]int32)(dst[at : at+together])
+		group[0], group[1], group[2], group[3] = first, first+step, first+2*step, first+3*step
+		first += 4 * step
+		group[4], group[5], group[6], group[7] = first, first+step, first+2*step, first+3*step
+		first += 4 * step
+		if at += together; at >= end {
+			return dst[:end]
+		}
+	}
 }
 
 // Builder is a body that appends the elements of one array to out.Children[0], or the entries of one map to both.

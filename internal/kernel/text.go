@@ -1,56 +1,71 @@
 package kernel
 
 import (
-	"sync"
 	"unsafe"
 
 	"github.com/flint/flint/internal/vector"
 )
 
-// buffer is the room in which the rows of one batch are built, one after the other.
-type buffer []byte
-
-var buffers = sync.Pool{New: func() any { return new(buffer) }}
-
-func (b *buffer) giveBack() {
-	const largestKept = 64 << 10
-	if cap(*b) <= largestKept {
-		buffers.Put(b)
-	}
-}
-
-// keep grows the buffer if a result did not fit. It does not take the result's own room, which may be an argument's.
-func (b *buffer) keep(result []byte, err error) ([]byte, error) {
-	if len(result) > cap(*b) {
-		*b = make([]byte, 0, 2*len(result))
-	}
-	return result, err
-}
-
 // Text1 is Strict1 for a body that appends its result to dst, which is empty.
 func Text1[A Value](body func(dst []byte, a A) ([]byte, error)) Func {
 	return func(args []*vector.Vector, n int, out *vector.Vector) error {
-		dst := buffers.Get().(*buffer)
-		defer dst.giveBack()
-		return runStrict1(args, n, out, func(a A) ([]byte, error) { return dst.keep(body(*dst, a)) })
+		Begin(args, n, out)
+		a := columnOf[A](args[0])
+		w, nulls := NewTextWriter(out), out.Nulls
+		for row := range n {
+			if nulls != nil && nulls[row] {
+				continue
+			}
+			if text, err := body(w.Room(), a.at(row)); err == nil {
+				w.Set(row, text)
+			} else if err = settle(err, out, row); err != nil {
+				return err
+			}
+		}
+		w.Close()
+		return nil
 	}
 }
 
 // Text2 is Text1 for two arguments.
 func Text2[A, B Value](body func(dst []byte, a A, b B) ([]byte, error)) Func {
 	return func(args []*vector.Vector, n int, out *vector.Vector) error {
-		dst := buffers.Get().(*buffer)
-		defer dst.giveBack()
-		return runStrict2(args, n, out, func(a A, b B) ([]byte, error) { return dst.keep(body(*dst, a, b)) })
+		Begin(args, n, out)
+		a, b := columnOf[A](args[0]), columnOf[B](args[1])
+		w, nulls := NewTextWriter(out), out.Nulls
+		for row := range n {
+			if nulls != nil && nulls[row] {
+				continue
+			}
+			if text, err := body(w.Room(), a.at(row), b.at(row)); err == nil {
+				w.Set(row, text)
+			} else if err = settle(err, out, row); err != nil {
+				return err
+			}
+		}
+		w.Close()
+		return nil
 	}
 }
 
 // Text3 is Text1 for three arguments.
 func Text3[A, B, C Value](body func(dst []byte, a A, b B, c C) ([]byte, error)) Func {
 	return func(args []*vector.Vector, n int, out *vector.Vector) error {
-		dst := buffers.Get().(*buffer)
-		defer dst.giveBack()
-		return runStrict3(args, n, out, func(a A, b B, c C) ([]byte, error) { return dst.keep(body(*dst, a, b, c)) })
+		Begin(args, n, out)
+		a, b, c := columnOf[A](args[0]), columnOf[B](args[1]), columnOf[C](args[2])
+		w, nulls := NewTextWriter(out), out.Nulls
+		for row := range n {
+			if nulls != nil && nulls[row] {
+				continue
+			}
+			if text, err := body(w.Room(), a.at(row), b.at(row), c.at(row)); err == nil {
+				w.Set(row, text)
+			} else if err = settle(err, out, row); err != nil {
+				return err
+			}
+		}
+		w.Close()
+		return nil
 	}
 }
 
@@ -67,22 +82,64 @@ func TextRows(body Appender) Func {
 
 func appending(begin func(args []*vector.Vector, n int, out *vector.Vector), body Appender) Func {
 	return func(args []*vector.Vector, n int, out *vector.Vector) error {
-		dst := buffers.Get().(*buffer)
-		defer dst.giveBack()
 		begin(args, n, out)
-		return Each(out, func(row int) error {
-			result, err := dst.keep(body(*dst, args, row))
-			if err == nil {
-				out.SetBytes(row, result)
+		w, nulls := NewTextWriter(out), out.Nulls
+		for row := range n {
+			if nulls != nil && nulls[row] {
+				continue
 			}
-			return err
-		})
+			if text, err := body(w.Room(), args, row); err == nil {
+				w.Set(row, text)
+			} else if err = settle(err, out, row); err != nil {
+				return err
+			}
+		}
+		w.Close()
+		return nil
 	}
 }
 
 // Append1 is Text1 for a body that always has a result.
 func Append1[A Value](body func(dst []byte, a A) []byte) Func {
-	return Text1(func(dst []byte, a A) ([]byte, error) { return body(dst, a), nil })
+	return func(args []*vector.Vector, n int, out *vector.Vector) error {
+		Begin(args, n, out)
+		a := columnOf[A](args[0])
+		w, nulls := NewTextWriter(out), out.Nulls
+		for row := range n {
+			if nulls == nil || !nulls[row] {
+				w.Set(row, body(w.Room(), a.at(row)))
+			}
+		}
+		w.Close()
+		return nil
+	}
+}
+
+// Join gives each row of out that is not NULL the strings of the parts, with that of separator, which may be nil, between.
+func Join(separator *vector.Vector, parts []*vector.Vector, out *vector.Vector) error {
+	pieces := make([]Texts, 0, 8)
+	for i, part := range parts {
+		if i > 0 && separator != nil {
+			pieces = append(pieces, TextsOf(separator))
+		}
+		pieces = append(pieces, TextsOf(part))
+	}
+	w := NewTextWriter(out)
+	for row := range out.Len() {
+		if out.Nulls != nil && out.Nulls[row] {
+			continue
+		}
+		text := w.Room()
+		for i := range pieces {
+			text = pieces[i].appendTo(text, row)
+			if len(text) > MaxLength {
+				return CheckLength(int64(len(text)))
+			}
+		}
+		w.Set(row, text)
+	}
+	w.Close()
+	return nil
 }
 
 // Part is Strict for a result that is a part of the first argument, whose storage it shares. The body is handed that
@@ -91,16 +148,22 @@ func Part(body func(text []byte, args []*vector.Vector, row int) ([]byte, error)
 	return func(args []*vector.Vector, n int, out *vector.Vector) error {
 		Begin(args, n, out)
 		out.ShareBuffers(args[0])
-		views, mask, results := vector.Values[vector.View](args[0]), args[0].Mask(), vector.Values[vector.View](out)
-		return Each(out, func(row int) error {
-			view := &views[row&mask]
-			text := view.Bytes(args[0].Buffers)
-			part, err := body(text, args, row)
-			if err == nil {
-				results[row] = vector.MakeView(part, int(view.Buffer), int(view.Offset)+offsetIn(text, part))
+		texts, results, nulls := TextsOf(args[0]), vector.Values[vector.View](out), out.Nulls
+		for row := range results {
+			if nulls != nil && nulls[row] {
+				continue
 			}
-			return err
-		})
+			text, place := texts.Locate(row)
+			part, err := body(text, args, row)
+			if err != nil {
+				if err = settle(err, out, row); err != nil {
+					return err
+				}
+			} else if len(part) > 0 {
+				place.SetView(&results[row], offsetIn(text, part), len(part))
+			}
+		}
+		return nil
 	}
 }
 

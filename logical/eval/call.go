@@ -108,9 +108,11 @@ func (c *compiler) lambda(n *logical.Lambda, caller *application) builtin.Lambda
 		}
 		batch.Len = len(rows)
 		copy(batch.Columns, params[:len(n.Params)])
-		outerRows = vector.Sized(outerRows, len(rows))
-		for i, row := range rows {
-			outerRows[i] = caller.rows[row]
+		if len(captured) > 0 {
+			outerRows = vector.Sized(outerRows, len(rows))
+			for i, row := range rows {
+				outerRows[i] = caller.rows[row]
+			}
 		}
 		for i, position := range captured {
 			batch.Columns[len(n.Params)+i].Gather(caller.in.Columns[position], outerRows)

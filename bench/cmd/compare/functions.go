@@ -14,6 +14,9 @@ var argumentLists = []string{
 	"b, i, small", "y, x, y + 1, small", "1990 + small, small, small, small, small, x",
 }
 
+// someRows is what a call is tried on. They have every value of the columns that have few.
+const someRows = "(SELECT * FROM arguments LIMIT 2000)"
+
 // findCalls sets the queries to a call of each function that has the same name in Flint and in DuckDB.
 func (s *suite) findCalls(pair [2]*engine) error {
 	ours, err := pair[0].ask("SHOW FUNCTIONS")
@@ -55,7 +58,7 @@ func findCall(pair [2]*engine, name string, aggregates bool) string {
 		} else if isNested(pair[0], call) { // whose greatest would take longer to find than the function does
 			text = "SELECT count(" + call + ") FROM arguments"
 		}
-		if takes(pair[1], text) && takes(pair[0], text) {
+		if sample := strings.Replace(text, " FROM arguments", " FROM "+someRows, 1); takes(pair[1], sample) && takes(pair[0], sample) {
 			return text
 		}
 	}
