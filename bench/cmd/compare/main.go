@@ -67,7 +67,7 @@ func compareAll(name string) (rows []string, _ error) {
 		return nil, err
 	}
 	if s.findsFunctions {
-		if _, err := withEngines(s, *ours, "duckdb", s.findCalls); err != nil {
+		if err := s.findCalls(); err != nil {
 			return nil, err
 		}
 	}
