@@ -3,10 +3,12 @@ package engine
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"strings"
 	"time"
 
 	"github.com/flint/flint/engine/explain"
+	"github.com/flint/flint/internal/metrics"
 	"github.com/flint/flint/logical/analyzer"
 	"github.com/flint/flint/logical/unresolved"
 )
@@ -94,5 +96,12 @@ func (st *statement) describeRun(ctx context.Context, n *unresolved.Explain) (st
 		decisions[i] = explain.Decision(d)
 	}
 	total += explain.FormatDuration(time.Since(start)) + "\n\n"
-	return text + explain.Lines("Adaptive Decisions", decisions) + total, err
+	timeline := metrics.TimelineOf(ctx)
+	model := describeParallelism(timeline.Parallelism(time.Since(timeline.Start)))
+	return text + explain.Lines("Adaptive Decisions", decisions) + model + total, err
+}
+
+func describeParallelism(p metrics.Parallelism) string {
+	return fmt.Sprintf("Work: %s, with a longest chain of %s; by that, %d cores would be %.1f times as fast as one\n",
+		explain.FormatDuration(p.Work), explain.FormatDuration(p.Chain), metrics.ModelCores, p.SpeedUp)
 }

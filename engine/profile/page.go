@@ -48,6 +48,7 @@ type Page struct {
 	TaskCount, Retries                int64
 	CacheHits, CacheMisses, Evictions int64
 	Warnings                          []string
+	metrics.Parallelism
 
 	Operators []*operator
 	Revisions []comparison
@@ -70,6 +71,7 @@ func NewPage(run Run) *Page {
 	} else if run.Err != nil {
 		p.Outcome, p.Failure = "failed", run.Err.Error()
 	}
+	p.Parallelism = t.Parallelism(run.Took)
 	p.Stages, p.Tasks = t.Records()
 	for i, stage := range p.Stages {
 		if stage.Begin < run.PlansBegin {

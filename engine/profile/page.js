@@ -36,6 +36,7 @@ function header() {
     ["Tasks", exact(page.TaskCount)], ["Retries", exact(page.Retries)], ["Spilled", bytes(page.SpilledBytes)],
     ["Cache hits / misses", `${exact(page.CacheHits)} / ${exact(page.CacheMisses)}`], ["Evictions", exact(page.Evictions)],
     ["Garbage collector", percent(Math.min(page.Collector / Math.max(page.Took * page.Cores, 1), 1))],
+    ["Work / longest chain", `${time(page.Work)} / ${time(page.Chain)}`], ["Speed-up on 16 cores, by a model", page.SpeedUp.toFixed(1)],
   ];
   return html("header", {},
     html("h1", {}, "Flint profile · ", html("span", {class: page.Outcome === "finished" ? "good" : "hot"}, page.Outcome)),

@@ -27,6 +27,7 @@ type Timeline struct {
 	latest  *Stage
 	started int
 	tasks   []Task
+	shared  []*phase
 }
 
 // Counter names something that a timeline counts.
@@ -75,6 +76,7 @@ func StageName(number int) string { return "stage " + strconv.Itoa(number) }
 type Stage struct {
 	timeline *Timeline
 	record   StageRecord
+	phase    phase
 }
 
 // NewTimeline returns a timeline that starts now.
@@ -114,7 +116,7 @@ func BeginStage(ctx context.Context, name string, partitions int) *Stage {
 	defer t.mu.Unlock()
 	t.started++
 	name = cmp.Or(name, StageName(t.started))
-	t.latest = &Stage{t, StageRecord{Number: t.started, Name: name, Partitions: partitions, Begin: time.Since(t.Start)}}
+	t.latest = &Stage{timeline: t, record: StageRecord{Number: t.started, Name: name, Partitions: partitions, Begin: time.Since(t.Start)}}
 	if len(t.stages) < maxStages {
 		t.stages = append(t.stages, t.latest)
 	}
@@ -150,7 +152,10 @@ func (s *Stage) BeginTask(task Task) (end func(error)) {
 	return func(err error) {
 		t.Add(TasksEnded, 1)
 		s.update(func(r *StageRecord) {
-			if task.Stage, task.End = r.Number, time.Since(t.Start); err != nil {
+			task.Stage = r.Number
+			task.End = time.Since(t.Start)
+			s.phase.add(task.Begin, task.End, task.Partition < 0)
+			if err != nil {
 				task.Failure = err.Error()
 			} else if task.Partition >= 0 {
 				r.Done = min(r.Done+1, r.Partitions)

@@ -5,6 +5,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/flint/flint/internal/metrics"
 	"github.com/flint/flint/internal/parallel"
 )
 
@@ -53,8 +54,9 @@ func (e *Executor) RunTask(ctx context.Context, f func(*Task) error) (err error)
 // Each calls f for 0 to n-1, each in a task of its own, on as many cores as are free. It serves the work that a program
 // shares among its attempts. The first error cancels the others, and is returned when all have ended.
 func (e *Executor) Each(ctx context.Context, n int, f func(*Task, int) error) error {
+	timed := metrics.BeginShared(ctx)
 	return parallel.Each(ctx, n, e.Cores(), func(ctx context.Context, i int) error {
-		return e.RunTask(ctx, func(task *Task) error { return f(task, i) })
+		return e.RunTask(ctx, func(task *Task) error { return timed(func() error { return f(task, i) }) })
 	})
 }
 
