@@ -57,10 +57,16 @@ func (c *Compiler) Fetching(whole bool, counters *metrics.Operator) core.Fetch {
 	}
 }
 
-// Each passes all rows of a stage to f, on the calling goroutine.
-func (c *Compiler) Each(in *StageInput, f func(*vector.Batch) error) error {
-	reader := NewBatchReader(c.Context, in.Columns, c.BatchRows, nil)
-	defer reader.Close()
-	reader.Start(core.ReadShuffle(c.Context, c.Fetching(true, &metrics.Operator{}), in.Segments, in.All()))
-	return Drain(reader, f)
+// EachPart passes all rows of a stage to f, in so many parts, each in a task of its own.
+func (c *Compiler) EachPart(in *StageInput, parts int, f func(part int, rows *vector.Batch)) error {
+	return c.Executor.Each(c.Context, parts, func(t *core.Task, part int) error {
+		reader := NewBatchReader(t.Context, in.Columns, c.BatchRows, nil)
+		defer reader.Close()
+		slice := core.Slice{To: in.Layout.Partitions, Part: part, Parts: parts}
+		reader.Start(core.ReadShuffle(t.Context, c.Fetching(true, &metrics.Operator{}), in.Segments, slice))
+		return Drain(reader, func(rows *vector.Batch) error {
+			f(part, rows)
+			return nil
+		})
+	})
 }

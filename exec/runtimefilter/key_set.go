@@ -5,6 +5,7 @@ import (
 	"math/bits"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/flint/flint/format"
 	"github.com/flint/flint/internal/memory"
@@ -74,28 +75,85 @@ func (k *KeySets) Of(outputs []*dag.Output, column int, budget *memory.Budget, b
 	return set, nil
 }
 
-// NewKeySet returns the set of the flat vectors that read passes on, which it calls twice; or nil if that does not fit.
-func NewKeySet(of types.Type, arena *memory.Arena, read func(add func(*vector.Vector)) error) (*KeySet, error) {
-	s := &KeySet{integers: vector.LayoutOf(of).IsInteger(), least: math.MaxInt64, most: math.MinInt64}
-	tester := Tester{set: s}
-	present := vector.New(of)
-	var rows []int32
-	each := func(f func(*vector.Vector)) error {
-		return read(func(column *vector.Vector) {
-			if column.Nulls != nil {
-				rows = withoutNulls(append(rows[:0], vector.Sequence(column.Len())...), column.Nulls)
-				present.Gather(column, rows)
-				column = present
-			}
-			f(column)
-		})
+// Keys is the source of a set, in parts that may be read at the same time.
+type Keys struct {
+	Type  types.Type
+	Parts int
+	// Read passes on the flat vectors of every part. It is called twice.
+	Read func(add func(part int, keys *vector.Vector)) error
+}
+
+// keyReader is the state of one part.
+type keyReader struct {
+	Tester
+	present            *vector.Vector
+	count, least, most int64
+	listed             []int64
+}
+
+func (r *keyReader) withoutNulls(column *vector.Vector) *vector.Vector {
+	if column.Nulls == nil {
+		return column
 	}
-	err := each(func(column *vector.Vector) {
-		s.count += int64(column.Len())
-		if s.integers {
-			s.least, s.most = simd.Bounds(column.Integers(&tester.wide), s.least, s.most)
+	r.rows = withoutNulls(append(r.rows[:0], vector.Sequence(column.Len())...), column.Nulls)
+	r.present.Gather(column, r.rows)
+	return r.present
+}
+
+func (r *keyReader) measure(column *vector.Vector) {
+	r.count += int64(column.Len())
+	if !r.set.integers {
+		return
+	}
+	values := column.Integers(&r.wide)
+	r.least, r.most = simd.Bounds(values, r.least, r.most)
+	if r.count <= maxListedKeys {
+		r.listed = append(r.listed, values...)
+	}
+}
+
+func (r *keyReader) add(column *vector.Vector) {
+	s := r.set
+	if !s.exact {
+		for _, hash := range r.hash(column) {
+			atomic.OrUint64(&s.words[hash>>32&uint64(len(s.words)-1)], bloomBits(hash))
 		}
-	})
+		return
+	}
+	// Keys often come in order, so the bits of one word are gathered before it is changed.
+	var at, gathered uint64
+	for _, value := range column.Integers(&r.wide) {
+		distance := uint64(value - s.least)
+		if distance/64 != at {
+			atomic.OrUint64(&s.words[at], gathered)
+			at = distance / 64
+			gathered = 0
+		}
+		gathered |= 1 << (distance % 64)
+	}
+	atomic.OrUint64(&s.words[at], gathered)
+}
+
+// NewKeySet returns the set of some keys, or nil if that does not fit.
+func NewKeySet(keys Keys, arena *memory.Arena) (*KeySet, error) {
+	s := &KeySet{integers: vector.LayoutOf(keys.Type).IsInteger(), least: math.MaxInt64, most: math.MinInt64}
+	readers := make([]*keyReader, keys.Parts)
+	for i := range readers {
+		readers[i] = &keyReader{Tester: Tester{set: s}, present: vector.New(keys.Type), least: s.least, most: s.most}
+	}
+	each := func(f func(*keyReader, *vector.Vector)) error {
+		return keys.Read(func(part int, column *vector.Vector) { f(readers[part], readers[part].withoutNulls(column)) })
+	}
+	err := each((*keyReader).measure)
+	for _, r := range readers {
+		s.count += r.count
+		s.least = min(s.least, r.least)
+		s.most = max(s.most, r.most)
+		s.listed = append(s.listed, r.listed...)
+	}
+	if s.count > maxListedKeys {
+		s.listed = nil
+	}
 	if s.count == 0 || err != nil {
 		return s, err
 	}
@@ -108,21 +166,7 @@ func NewKeySet(of types.Type, arena *memory.Arena, read func(add func(*vector.Ve
 		return nil, nil
 	}
 	s.words = memory.Zeroed[uint64](arena, int(size))
-	return s, each(func(column *vector.Vector) {
-		if s.integers && s.count <= maxListedKeys {
-			s.listed = append(s.listed, column.Integers(&tester.wide)...)
-		}
-		if s.exact {
-			bitmap := s.bitmap()
-			for _, value := range column.Integers(&tester.wide) {
-				bitmap.Add(value)
-			}
-			return
-		}
-		for _, hash := range tester.hash(column) {
-			s.words[hash>>32&(size-1)] |= bloomBits(hash)
-		}
-	})
+	return s, each((*keyReader).add)
 }
 
 func (s *KeySet) bitmap() simd.Bitmap { return simd.Bitmap{Words: s.words, Least: s.least} }

@@ -16,18 +16,20 @@ import (
 
 // runtimeKeys returns the keys that a runtime filter asks for, or nil if they are too many to be of use to a scan.
 func runtimeKeys(c *operator.Compiler, f physical.RuntimeFilter, scanRows float64) *runtimefilter.KeySet {
-	const fewKeys = 1 << 15
+	const fewKeys, keysPerPart, mostParts = 1 << 15, 1 << 16, 63
 	in := c.Inputs[f.Stage]
 	if in == nil || float64(in.Rows) > scanRows/2 && in.Rows > fewKeys {
 		return nil
 	}
 	set, err := in.Filters.Of(in.Outputs, f.Key, c.Budget, func(arena *memory.Arena) (*runtimefilter.KeySet, error) {
-		return runtimefilter.NewKeySet(in.Columns[f.Key], arena, func(add func(*vector.Vector)) error {
-			return c.Each(in, func(batch *vector.Batch) error {
-				add(batch.Columns[f.Key])
-				return nil
-			})
-		})
+		keys := runtimefilter.Keys{Type: in.Columns[f.Key], Parts: 1}
+		if !c.Distributed {
+			keys.Parts += int(min(in.Rows/keysPerPart, mostParts))
+		}
+		keys.Read = func(add func(int, *vector.Vector)) error {
+			return c.EachPart(in, keys.Parts, func(part int, batch *vector.Batch) { add(part, batch.Columns[f.Key]) })
+		}
+		return runtimefilter.NewKeySet(keys, arena)
 	})
 	c.Fail(err)
 	if set == nil && c.Distributed {
