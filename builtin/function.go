@@ -120,6 +120,13 @@ type Accumulator interface {
 	Final(from, to int, out *vector.Vector) error
 }
 
+// SlidingAccumulator is an Accumulator that can sum ranges as the differences of running totals, where that is exact.
+type SlidingAccumulator interface {
+	// SetRanges gives each group, which is empty, the rows of args, which are flat, from its start up to its end. It
+	// reports false, and changes nothing, if the values do not allow that.
+	SetRanges(args []*vector.Vector, starts, ends []int32) bool
+}
+
 // RunningAccumulator is an Accumulator with a quick way to give a running result.
 type RunningAccumulator interface {
 	// Run adds all rows of args, which are flat, to the only group. It resets out to the result after each of counts,

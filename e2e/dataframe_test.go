@@ -181,6 +181,8 @@ func TestCache(t *testing.T) {
 	s, ctx := open(t, flint.MemoryLimit(32<<20)), t.Context()
 	var calls atomic.Int64
 	counted := flint.Func1(func(id int64) (int64, error) { calls.Add(1); return id, nil })
+	value := counted.Call(fn.Col("id")).As("v")
+	noise := fn.Expr("xxhash64(id)") // takes 8 bytes a row, however it is encoded
 	wantCalls := func(df *flint.DataFrame, rows, want int64) {
 		t.Helper()
 		wantRows(t, df.GroupBy().Agg(fn.Sum(fn.Col("a.v"))), fmt.Sprintf("[[%d]]", rows*(rows-1)/2))
@@ -189,7 +191,7 @@ func TestCache(t *testing.T) {
 		}
 	}
 	for _, rows := range []int64{10, 3_000_000} { // the second goes partly to disk
-		cached := s.Range(0, rows).Select(counted.Call(fn.Col("id")).As("v")).Alias("a").Cache()
+		cached := s.Range(0, rows).Select(value, noise).Alias("a").Cache()
 		must(cached.Schema(ctx))(t)
 		if calls.Load() != 0 {
 			t.Error("Schema ran the query")
@@ -204,22 +206,22 @@ func TestCache(t *testing.T) {
 	}
 
 	for level, computedAgain := range map[rdd.StorageLevel]int64{rdd.DiskOnly: 0, rdd.MemoryOnly: 3_000_000} {
-		kept := s.Range(0, 3_000_000).Select(counted.Call(fn.Col("id")).As("v")).Alias("a").Persist(level)
+		kept := s.Range(0, 3_000_000).Select(value, noise).Alias("a").Persist(level)
 		must(kept.Count(ctx))(t)
 		calls.Store(0)
 		wantCalls(kept, 3_000_000, computedAgain)
 	}
 
 	// A sort takes the memory of cached rows. They go to disk if they may, and are otherwise computed again.
-	for level, computedAgain := range map[rdd.StorageLevel]int64{rdd.MemoryAndDisk: 0, rdd.MemoryOnly: 1_400_000} {
-		large := s.Range(0, 1_400_000).Select(counted.Call(fn.Col("id")).As("v")).Alias("a").Persist(level)
-		wantCalls(large, 1_400_000, 1_400_000)
+	for level, computedAgain := range map[rdd.StorageLevel]int64{rdd.MemoryAndDisk: 0, rdd.MemoryOnly: 1_200_000} {
+		large := s.Range(0, 1_200_000).Select(value, noise).Alias("a").Persist(level)
+		wantCalls(large, 1_200_000, 1_200_000)
 		before, _ := s.MemoryInUse()
 		wantRows(t, s.SQL("SELECT * FROM range(0, 2000000, 1, 1) ORDER BY -id OFFSET 1999999"), "[[0]]")
 		if after, _ := s.MemoryInUse(); after >= before {
 			t.Errorf("%s: the cache held %d bytes before the sort, and %d after it", level, before, after)
 		}
-		wantCalls(large, 1_400_000, computedAgain)
+		wantCalls(large, 1_200_000, computedAgain)
 		must(0, large.Unpersist(ctx))(t)
 	}
 

@@ -55,3 +55,13 @@ func TestLongWindowPartitions(t *testing.T) {
 		}
 	}
 }
+
+func TestSlidingSumsAreThoseOfTheirRows(t *testing.T) {
+	// Whole numbers are summed by differences, up to the row where a fraction or a huge value ends that.
+	for _, value := range []string{"id % 13 - 6", "double(id % 13)", "if(id = 9000, 0.5D, id)", "if(id = 9000, 100000000000000000L, id)"} {
+		wantRows(t, open(t).SQL(`SELECT count_if(NOT total <=> aggregate(seen, nullif(x, x), (sum, v) -> coalesce(sum + v, v))) FROM (
+			SELECT x, sum(x) OVER w AS total, collect_list(x) OVER w AS seen
+			FROM (SELECT id, if(id % 7 < 3, NULL, `+value+`) AS x FROM range(12000))
+			WINDOW w AS (PARTITION BY id div 5000 ORDER BY id ROWS BETWEEN 2 FOLLOWING AND 4 FOLLOWING))`), "[[0]]")
+	}
+}

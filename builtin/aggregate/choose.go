@@ -1,7 +1,7 @@
 package aggregate
 
 import (
-	"bytes"
+	"math"
 	"math/bits"
 
 	"github.com/flint/flint/builtin"
@@ -110,21 +110,10 @@ func (c *chooser) Merge(groups []int32, states *vector.Vector) error {
 
 func (c *chooser) choose(groups []int32, v *vector.Vector, skipped []bool) {
 	c.touched, c.rows = c.touched[:0], c.rows[:0]
-	var views []vector.View
 	if c.wanted >= least && c.skipNulls && v.Layout() == vector.Views {
-		views = vector.Values[vector.View](v)
-	}
-	for row, group := range groups {
-		if skipped != nil && skipped[row] {
-			continue
-		}
-		if leader := c.leader[group]; leader != 0 {
-			if views != nil && c.stringBeats(&views[row], &views[leader-1], v.Buffers) || views == nil && c.beats(v, row, v, int(leader-1)) {
-				c.leader[group] = int32(row + 1)
-			}
-		} else if !c.has[group] || c.beats(v, row, c.values, int(group)) {
-			c.leader[group], c.touched = int32(row+1), append(c.touched, group)
-		}
+		c.leadStrings(groups, v)
+	} else {
+		c.lead(groups, v, skipped)
 	}
 	for _, group := range c.touched {
 		c.rows = append(c.rows, c.leader[group]-1)
@@ -134,15 +123,50 @@ func (c *chooser) choose(groups []int32, v *vector.Vector, skipped []bool) {
 	c.values.Scatter(c.winners, c.touched)
 }
 
-// stringBeats settles most strings by their first bytes.
-func (c *chooser) stringBeats(later, earlier *vector.View, buffers [][]byte) bool {
+// lead finds each group's best row in a batch, if that beats what the group has.
+func (c *chooser) lead(groups []int32, v *vector.Vector, skipped []bool) {
+	for row, group := range groups {
+		if skipped != nil && skipped[row] {
+			continue
+		}
+		if leader := c.leader[group]; leader != 0 {
+			if c.beats(v, row, v, int(leader-1)) {
+				c.leader[group] = int32(row + 1)
+			}
+		} else if !c.has[group] || c.beats(v, row, c.values, int(group)) {
+			c.leader[group] = int32(row + 1)
+			c.touched = append(c.touched, group)
+		}
+	}
+}
+
+// leadStrings is lead for the least or the greatest string. It settles most by their first bytes.
+func (c *chooser) leadStrings(groups []int32, v *vector.Vector) {
+	views, kept := vector.Values[vector.View](v), vector.Values[vector.View](c.values)
+	flip, sign := uint32(0), 1
 	if c.wanted == least {
-		later, earlier = earlier, later
+		flip, sign = math.MaxUint32, -1
 	}
-	if a, b := bits.ReverseBytes32(later.Prefix), bits.ReverseBytes32(earlier.Prefix); a != b {
-		return a > b
+	for row, group := range groups {
+		if v.Nulls != nil && v.Nulls[row] {
+			continue
+		}
+		view, leader := &views[row], c.leader[group]
+		best, buffers := &kept[group], c.values.Buffers
+		if leader != 0 {
+			best, buffers = &views[leader-1], v.Buffers
+		}
+		if leader != 0 || c.has[group] {
+			isBehind := bits.ReverseBytes32(view.Prefix)^flip < bits.ReverseBytes32(best.Prefix)^flip
+			if isBehind || sign*vector.CompareViews(view, v.Buffers, best, buffers) <= 0 {
+				continue
+			}
+		}
+		if leader == 0 {
+			c.touched = append(c.touched, group)
+		}
+		c.leader[group] = int32(row + 1)
 	}
-	return *later != *earlier && bytes.Compare(later.Bytes(buffers), earlier.Bytes(buffers)) > 0
 }
 
 // beats reports whether a later value replaces an earlier one.

@@ -28,8 +28,9 @@ type exactSum struct {
 	totals    []exactTotal
 	// excess is empty until a group needs it.
 	excess []decimal.Int128
-	// stretches is scratch space for Run.
+	// stretches is scratch space for Run, and running for SetRanges.
 	stretches []int32
+	running   []exactTotal
 	wide      []int64
 	narrow    *vector.Vector
 }

@@ -19,6 +19,7 @@ type floatSum struct {
 	mean    bool
 	totals  []floatTotal
 	noNulls []bool
+	running []exactTotal
 }
 
 func (s *floatSum) StateType() types.Type {

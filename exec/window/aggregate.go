@@ -225,6 +225,13 @@ type frameGap struct {
 
 // sliding makes a group of each frame, and appends its result. Wide ones are put together from a tree of states.
 func (a *frameAggregate) sliding(starts, ends []int32, gap frameGap) error {
+	if gap.state == nil {
+		done, err := a.slideByDifferences(starts, ends)
+		if done == len(starts) || err != nil {
+			return err
+		}
+		starts, ends = starts[done:], ends[done:]
+	}
 	var width int64
 	for row, start := range starts {
 		width += int64(ends[row] - start)

@@ -1,7 +1,6 @@
 package vector
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/binary"
 	"math"
@@ -24,7 +23,7 @@ func Compare(a *Vector, i int, b *Vector, j int) int {
 		x, y := Values[Interval](a)[i], Values[Interval](b)[j]
 		return cmp.Or(cmp.Compare(x.Months, y.Months), cmp.Compare(x.Days, y.Days), cmp.Compare(x.Micros, y.Micros))
 	case Views:
-		return bytes.Compare(a.Bytes(i), b.Bytes(j))
+		return CompareViews(&Values[View](a)[i], a.Buffers, &Values[View](b)[j], b.Buffers)
 	case Spans:
 		x, y := Values[Span](a)[i], Values[Span](b)[j]
 		for k := range min(x.Len, y.Len) {

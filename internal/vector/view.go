@@ -3,6 +3,7 @@ package vector
 import (
 	"bytes"
 	"encoding/binary"
+	"math/bits"
 	"unsafe"
 
 	"github.com/flint/flint/internal/memory"
@@ -50,6 +51,14 @@ func EqualViews(a *View, aBuffers [][]byte, b *View, bBuffers [][]byte) bool {
 		return a.Buffer == b.Buffer && a.Offset == b.Offset
 	}
 	return bytes.Equal(a.Bytes(aBuffers), b.Bytes(bBuffers))
+}
+
+// CompareViews orders two strings, without following views that differ in their prefixes.
+func CompareViews(a *View, aBuffers [][]byte, b *View, bBuffers [][]byte) int {
+	if a.Prefix != b.Prefix {
+		return 2*OneIf(bits.ReverseBytes32(a.Prefix) > bits.ReverseBytes32(b.Prefix)) - 1
+	}
+	return bytes.Compare(a.Bytes(aBuffers), b.Bytes(bBuffers))
 }
 
 // Bytes returns a row of a string or binary vector in any encoding. The caller must not change or keep it.
