@@ -38,9 +38,18 @@ func init() {
 			}
 			return types.Int, nil
 		},
-		Kernel: kernel.Strict(func(args []*vector.Vector, row int) (int32, error) {
-			return int32(bits.OnesCount64(uint64(args[0].Integer(row)))), nil
-		}),
+		Compile: func(*builtin.Call) (kernel.Func, error) {
+			var wide []int64
+			return kernel.Unary(func(in, out *vector.Vector) error {
+				out.Reset(in.Len())
+				out.MergeNulls(in)
+				counts := vector.Values[int32](out)
+				for row, value := range in.Integers(&wide) {
+					counts[row] = int32(bits.OnesCount64(uint64(value)))
+				}
+				return nil
+			}), nil
+		},
 	}, declare.Function{
 		Sig: "bit_get(x INTEGRAL, position INT) TINYINT", Aliases: "getbit", Traits: declare.Strict,
 		Doc: "Returns one bit of x. The lowest has position 0.", Examples: "bit_get(4, 2) => 1",

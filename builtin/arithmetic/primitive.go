@@ -56,9 +56,9 @@ func floatKernel[T vector.Floating](op operator, m mode) kernel.Func {
 			if b == 0 {
 				return 0, op.byZero(m.numbers)
 			}
-			rest := T(math.Mod(float64(a), float64(b)))
+			rest := T(mod(float64(a), float64(b)))
 			if op == positiveRemainder && rest < 0 {
-				rest = T(math.Mod(float64(rest+b), float64(b)))
+				rest = T(mod(float64(rest+b), float64(b)))
 			}
 			return rest, nil
 		})
@@ -77,4 +77,22 @@ func floatKernel[T vector.Floating](op operator, m mode) kernel.Func {
 			return nil
 		})
 	}
+}
+
+// mod is math.Mod, which finds a quotient a bit at a time. One that a double holds is at most 1 too great when it is
+// computed by a division, and what it leaves is exact.
+func mod(a, b float64) float64 {
+	x, y := math.Abs(a), math.Abs(b)
+	if x < y {
+		return a
+	}
+	whole := math.Floor(x / y)
+	if isExact := whole < 1<<52; !isExact {
+		return math.Mod(a, b)
+	}
+	rest := math.FMA(-whole, y, x)
+	if rest < 0 {
+		rest += y
+	}
+	return math.Copysign(rest, a)
 }

@@ -4,8 +4,8 @@ import (
 	"bytes"
 	"encoding/base64"
 	"encoding/hex"
+	"math/bits"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/flint/flint/builtin"
@@ -23,7 +23,10 @@ func init() {
 		Compile: func(call *builtin.Call) (kernel.Func, error) {
 			if call.Args[0].Type == types.BigInt {
 				return kernel.Append1(func(dst []byte, n int64) []byte {
-					return kernel.AppendUpper(dst, strconv.AppendUint(make([]byte, 0, 16), uint64(n), 16))
+					for shift := (bits.Len64(uint64(n)|1) - 1) &^ 3; shift >= 0; shift -= 4 {
+						dst = append(dst, "0123456789ABCDEF"[n>>shift&15])
+					}
+					return dst
 				}), nil
 			}
 			return Encoder("hex"), nil
@@ -69,7 +72,11 @@ func Encoder(format string) kernel.Func {
 
 func appendUnhex(dst, text []byte) ([]byte, error) {
 	if len(text)%2 == 1 {
-		text = append([]byte{'0'}, text...)
+		var err error
+		if dst, err = hex.AppendDecode(dst, []byte{'0', text[0]}); err != nil {
+			return nil, err
+		}
+		text = text[1:]
 	}
 	return hex.AppendDecode(dst, text)
 }

@@ -25,7 +25,9 @@ func init() {
 		Sig: "encode(str STRING, charset STRING) BINARY", Traits: declare.Strict,
 		Doc: "Returns the bytes of str in " + charsetNames + ".", Examples: "hex(encode('é', 'UTF-16BE')) => 00E9",
 		Compile: transcoding(func(c charset, text []byte) ([]byte, bool) {
-			if len(text) == 0 || c.Encoding == unicode.UTF8 {
+			if len(text) == 0 || c.Encoding == unicode.UTF8 && utf8.Valid(text) {
+				return text, true
+			} else if c.Encoding == unicode.UTF8 {
 				return appendValid(nil, text), true
 			}
 			data, err := c.NewEncoder().Bytes(text)

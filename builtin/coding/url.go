@@ -2,11 +2,11 @@ package coding
 
 import (
 	"bytes"
-	"net/url"
+	"encoding/hex"
 	"regexp"
 	"slices"
-	"strings"
 	"sync"
+	"unicode/utf8"
 
 	"github.com/flint/flint/builtin"
 	"github.com/flint/flint/builtin/declare"
@@ -18,9 +18,7 @@ func init() {
 	declare.Register(declare.Function{
 		Sig: "url_encode(str STRING) STRING", Traits: declare.Safe, Doc: "Writes str as a value of a web form.",
 		Examples: "url_encode('a b&c') => a+b%26c",
-		Kernel: kernel.Append1(func(dst, text []byte) []byte {
-			return append(dst, javaEscapes.Replace(url.QueryEscape(string(text)))...)
-		}),
+		Kernel:   kernel.Append1(appendFormValue),
 	}, urlDecoding("url_decode", "", true), urlDecoding("try_url_decode", ", or gives NULL", false))
 	declare.RegisterWithTry(declare.Function{
 		Sig: "parse_url(url STRING, part STRING[, key STRING]) STRING", Traits: declare.Strict,
@@ -51,18 +49,57 @@ func init() {
 	})
 }
 
-var javaEscapes = strings.NewReplacer("~", "%7E", "%2A", "*")
+// inForms holds what stands for each byte in a form, as Java has it, or 0 if that takes an escape.
+var inForms = func() (table [256]byte) {
+	for _, c := range []byte("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_.*") {
+		table[c] = c
+	}
+	table[' '] = '+'
+	return table
+}()
+
+func appendFormValue(dst, text []byte) []byte {
+	for i, c := range text {
+		if inForms[c] != 0 {
+			dst = append(dst, inForms[c])
+		} else {
+			dst = kernel.AppendUpperHex(append(dst, '%'), text[i:i+1])
+		}
+	}
+	return dst
+}
+
+// appendFromForm reports whether each % starts an escape.
+func appendFromForm(dst, text []byte) ([]byte, bool) {
+	for i := 0; i < len(text); i++ {
+		c := text[i]
+		if c == '%' {
+			var decoded [1]byte
+			if count, _ := hex.Decode(decoded[:], text[i+1:min(i+3, len(text))]); count != 1 {
+				return nil, false
+			}
+			c, i = decoded[0], i+2
+		} else if c == '+' {
+			c = ' '
+		}
+		dst = append(dst, c)
+	}
+	return dst, true
+}
 
 func urlDecoding(name, otherwise string, raise kernel.Raise) declare.Function {
 	return declare.Function{
 		Sig: name + "(str STRING) STRING", Traits: declare.Strict, Doc: "Reads what url_encode writes" + otherwise + ".",
 		Examples: name + "('a+b%26c') => a b&c",
 		Kernel: kernel.Text1(func(dst, text []byte) ([]byte, error) {
-			plain, err := url.QueryUnescape(string(text))
-			if err != nil {
+			plain, ok := appendFromForm(dst, text)
+			if !ok {
 				return nil, raise.Errorf("CANNOT_DECODE_URL", "in %q, a %% is not followed by two hexadecimal digits", text)
 			}
-			return appendValid(dst, []byte(plain)), nil
+			if !utf8.Valid(plain) {
+				plain = appendValid(nil, plain)
+			}
+			return plain, nil
 		}),
 	}
 }

@@ -2,6 +2,7 @@ package collection
 
 import (
 	"cmp"
+	"encoding/binary"
 	"math/rand/v2"
 	"slices"
 
@@ -140,16 +141,30 @@ func inserting(sig, doc, examples string, fixed int) declare.Function {
 		Result: func(call *builtin.Call, params []types.Type) (types.Type, error) {
 			return uniteElement(call, params, declare.Rules(call).Tightest)
 		},
-		Kernel: kernel.CollectionRows(func(args []*vector.Vector, row int, out *vector.Vector) error {
-			if args[0].IsNull(row) || fixed == 0 && args[1].IsNull(row) {
-				return kernel.ErrNull
+		Compile: func(call *builtin.Call) (kernel.Func, error) {
+			if fixed != 0 {
+				return adding(call.Result, fixed > 0), nil
 			}
-			position := fixed
-			if fixed == 0 {
-				position = int(args[1].Integer(row))
-			}
-			return insert(out.Children[0], args[0], args[len(args)-1], row, position)
-		}),
+			return kernel.CollectionRows(func(args []*vector.Vector, row int, out *vector.Vector) error {
+				if args[0].IsNull(row) || args[1].IsNull(row) {
+					return kernel.ErrNull
+				}
+				return insert(out.Children[0], args[0], args[2], row, int(args[1].Integer(row)))
+			}), nil
+		},
+	}
+}
+
+// adding joins each array with an array of the one element.
+func adding(t types.Type, atStart bool) kernel.Func {
+	join, singles, flat := concatenating(t), vector.New(t), vector.New(t.Element())
+	if atStart {
+		join = kernel.Swapped(join)
+	}
+	return func(args []*vector.Vector, n int, out *vector.Vector) error {
+		evenSpans(singles, n, 1)
+		singles.Children = []*vector.Vector{args[1].Flat(flat)}
+		return join([]*vector.Vector{args[0], singles}, n, out)
 	}
 }
 
@@ -223,6 +238,13 @@ func sorting(compare func(elements *vector.Vector, i, j int) int) picker {
 
 func appendReversed(dst, s []byte) []byte {
 	dst = append(dst, s...)
+	if len(s) >= 8 && kernel.IsASCII(s) {
+		for at := 0; at < len(s); at += 8 {
+			from := min(at, len(s)-8)
+			binary.BigEndian.PutUint64(dst[len(s)-8-from:], binary.LittleEndian.Uint64(s[from:]))
+		}
+		return dst
+	}
 	for len(s) > 0 {
 		size := kernel.CharSize(s)
 		copy(dst[len(s)-size:], s[:size])

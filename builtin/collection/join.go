@@ -29,7 +29,7 @@ func init() {
 		},
 		Compile: func(call *builtin.Call) (kernel.Func, error) {
 			if call.Result.IsNested() {
-				return kernel.Collections(concatenate), nil
+				return concatenating(call.Result), nil
 			}
 			return func(args []*vector.Vector, n int, out *vector.Vector) error {
 				kernel.Begin(args, n, out)
@@ -45,13 +45,7 @@ func init() {
 			}
 			return params[0].Element(), nil
 		},
-		Kernel: kernel.Collections(func(args []*vector.Vector, row int, out *vector.Vector) error {
-			err := kernel.NullUnless(!holdsNull(args[0], row))
-			for at, to := kernel.Range(args[0], row); at < to && err == nil; at++ {
-				err = appendAll(out, args[0].Children[0], at)
-			}
-			return err
-		}),
+		Compile: flattening,
 	}, declare.Function{
 		Sig: "array_join(array ARRAY, separator STRING[, nulls STRING]) STRING", Traits: declare.Strict,
 		Doc:      "Joins the elements with a separator. NULLs are left out, unless a text is given for them.",
@@ -87,13 +81,69 @@ func init() {
 	})
 }
 
-func concatenate(args []*vector.Vector, row int, out *vector.Vector) error {
-	for _, arg := range args {
-		if err := appendAll(out, arg, row); err != nil {
+// concatenating returns a kernel that joins arrays or maps of a type. It moves the elements of one argument at a time.
+func concatenating(t types.Type) kernel.Func {
+	moved := vector.New(t).Children
+	var positions, places []int32
+	return func(args []*vector.Vector, n int, out *vector.Vector) error {
+		kernel.Begin(args, n, out)
+		spans, total := vector.Values[vector.Span](out), int64(0)
+		for row := range spans {
+			if out.Nulls == nil || !out.Nulls[row] {
+				spans[row].Offset = int32(total)
+				for _, arg := range args {
+					total += int64(size(arg, row))
+				}
+			}
+		}
+		if err := kernel.CheckElements(total); err != nil {
 			return err
 		}
+		for _, child := range out.Children {
+			child.Reset(int(total))
+		}
+		for _, arg := range args {
+			positions, places = positions[:0], places[:0]
+			for row := range spans {
+				if out.Nulls == nil || !out.Nulls[row] {
+					from, to := kernel.Range(arg, row)
+					positions = kernel.AppendSeries(positions, int32(from), 1, to-from)
+					places = kernel.AppendSeries(places, spans[row].Offset+spans[row].Len, 1, to-from)
+					spans[row].Len += int32(to - from)
+				}
+			}
+			for i, child := range out.Children {
+				moved[i].Gather(arg.Children[i], positions)
+				child.Scatter(moved[i], places)
+			}
+		}
+		return nil
 	}
-	return nil
+}
+
+func flattening(*builtin.Call) (kernel.Func, error) {
+	var positions []int32
+	return func(args []*vector.Vector, n int, out *vector.Vector) (err error) {
+		kernel.Begin(args, n, out)
+		arrays := args[0].Children[0]
+		positions, err = layOut(positions[:0], args, out, func(positions []int32, _ []*vector.Vector, row int) ([]int32, error) {
+			if holdsNull(args[0], row) {
+				return nil, kernel.ErrNull
+			}
+			for at, end := kernel.Range(args[0], row); at < end; at++ {
+				from, to := kernel.Range(arrays, at)
+				if err := kernel.CheckElements(int64(len(positions) + to - from)); err != nil {
+					return nil, err
+				}
+				positions = appendRange(positions, from, to)
+			}
+			return positions, nil
+		})
+		if err == nil {
+			out.Children[0].Gather(arrays.Children[0], positions)
+		}
+		return err
+	}, nil
 }
 
 func appendJoined(dst []byte, args []*vector.Vector, row int) (_ []byte, err error) {

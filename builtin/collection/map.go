@@ -67,7 +67,7 @@ func init() {
 			t, err := declare.Unite(call, params)
 			return t, cmp.Or(declare.Typed(call, len(params)), err)
 		},
-		Kernel: CheckingKeys(kernel.Collections(concatenate)),
+		Compile: func(call *builtin.Call) (kernel.Func, error) { return CheckingKeys(concatenating(call.Result)), nil },
 	}, declare.Function{
 		Sig: "map_entries(map MAP) ARRAY<STRUCT>", Traits: declare.Safe,
 		Doc: "Returns the entries as structs of key and value.", Examples: "map_entries(map('a', 1)) => [{a, 1}]",

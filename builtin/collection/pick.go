@@ -136,6 +136,12 @@ func holdsNull(array *vector.Vector, row int) bool {
 	return array.Children[0].Nulls != nil && slices.Contains(array.Children[0].Nulls[from:to], true)
 }
 
+// withChildren makes out the spans of src over other children.
+func withChildren(out, src *vector.Vector, children ...*vector.Vector) {
+	out.Reference(src)
+	out.Children = children
+}
+
 // appendAll appends the elements or entries of a row of src to those of out.
 func appendAll(out, src *vector.Vector, row int) error {
 	from, to := kernel.Range(src, row)
@@ -146,10 +152,4 @@ func appendAll(out, src *vector.Vector, row int) error {
 		child.AppendRange(src.Children[i], from, to)
 	}
 	return nil
-}
-
-// withChildren makes out the spans of src over other children.
-func withChildren(out, src *vector.Vector, children ...*vector.Vector) {
-	out.Reference(src)
-	out.Children = children
 }

@@ -17,7 +17,7 @@ func init() {
 		Sig: "array_union(a ARRAY, b ARRAY) SAME", Traits: declare.Strict, Result: uniteArrays,
 		Doc: "Returns the elements of either array, once each.", Examples: "array_union(array(1, 2), array(2, 3)) => [1, 2, 3]",
 		Compile: func(call *builtin.Call) (kernel.Func, error) {
-			return kernel.Then(kernel.Collections(concatenate), call.Result, pick(new(set).distinct)), nil
+			return kernel.Then(concatenating(call.Result), call.Result, pick(new(set).distinct)), nil
 		},
 	},
 		comparing("array_intersect", "are", "array_intersect(array(1, 2), array(2, 3)) => [2]", true),

@@ -21,8 +21,8 @@ func init() {
 		ofDate("dayofweek", "", "1 for a Sunday, up to 7 for a Saturday", "5"),
 		ofDate("weekday", "", "0 for a Monday, up to 6 for a Sunday", "3"),
 		ofClock("hour", types.Hour, "13"), ofClock("minute", types.Minute, "5"), ofClock("second", types.Second, "9"),
-		naming("dayname", "weekday", "Thu", func(date int32) string { return time.Weekday(dayOfWeek(date) - 1).String() }),
-		naming("monthname", "month", "Feb", func(date int32) string { return time.Month(month(date)).String() }),
+		naming("dayname", "weekday", "Thu", dayOfWeek, "Sun Mon Tue Wed Thu Fri Sat"),
+		naming("monthname", "month", "Feb", month, "Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec"),
 		declare.Function{
 			Sig: "extract(field STRING, source ANY) a number", Aliases: "date_part datepart", Traits: declare.Safe,
 			Doc: "Returns a field of a date, timestamp or interval: YEAR, YEAROFWEEK, QUARTER, MONTH, WEEK, DAY, DOW, " +
@@ -58,14 +58,10 @@ var dateFields = map[string]kernel.Func{
 
 // eachDate runs over the NULL rows too, which spares the loop a branch.
 func eachDate(field func(int32) int32) kernel.Func {
-	return kernel.Unary(func(in, out *vector.Vector) error {
-		out.Reset(in.Len())
-		out.MergeNulls(in)
-		results := vector.Values[int32](out)
-		for i, date := range vector.Values[int32](in) {
+	return kernel.Loop(func(dates, results []int32) {
+		for i, date := range dates {
 			results[i] = field(date)
 		}
-		return nil
 	})
 }
 
@@ -76,11 +72,19 @@ func ofDate(name, aliases, what, example string) declare.Function {
 	}
 }
 
-func naming(name, what, example string, nameOf func(int32) string) declare.Function {
+func naming(name, what, example string, field func(int32) int32, names string) declare.Function {
+	var views []vector.View
+	for short := range strings.FieldsSeq(names) {
+		views = append(views, vector.MakeView([]byte(short), 0, 0))
+	}
 	return declare.Function{
 		Sig: name + "(date DATE) STRING", Traits: declare.Safe, Doc: "Returns the first three letters of the " + what + ".",
 		Examples: name + "(DATE'2024-02-29') => " + example,
-		Kernel:   kernel.Append1(func(dst []byte, date int32) []byte { return append(dst, nameOf(date)[:3]...) }),
+		Kernel: kernel.Loop(func(dates []int32, results []vector.View) {
+			for i, date := range dates {
+				results[i] = views[field(date)-1]
+			}
+		}),
 	}
 }
 

@@ -32,6 +32,9 @@ func init() {
 			if name := declare.Constant(call, 0, types.String); name != nil && !name.IsNull(0) {
 				if unit, _ := unitOf(name.Bytes(0)); unit.Micros > 0 {
 					return truncatingTimes(zone, unit.Micros), nil
+				} else if unit != (calendar.Interval{}) {
+					truncate := kernel.Strict1(func(t int64) (int64, error) { return truncateToDays(zone, t, unit) })
+					return kernel.Swapped(truncate), nil
 				}
 			}
 			return kernel.Strict2(func(name []byte, t int64) (int64, error) {
@@ -40,11 +43,8 @@ func init() {
 					return 0, kernel.ErrNull
 				case unit.Micros > 0:
 					return truncateTime(zone, t, unit.Micros), nil
-				case unit == calendar.Interval{Days: 1}:
-					midnight, fits := calendar.Join(zone.Date(t), 0)
-					return inRange(zone.InstantNear(midnight, t), fits)
 				default:
-					return inRange(zone.Midnight(truncateDate(zone.Date(t), unit)))
+					return truncateToDays(zone, t, unit)
 				}
 			}), nil
 		},
@@ -80,8 +80,20 @@ func truncatingTimes(zone *calendar.Zone, unit int64) kernel.Func {
 	return func(args []*vector.Vector, n int, out *vector.Vector) error { return truncate(args[1:], n, out) }
 }
 
+// truncateToDays is date_trunc for a unit of a day or more.
+func truncateToDays(zone *calendar.Zone, t int64, unit calendar.Interval) (int64, error) {
+	if unit.Days == 1 {
+		midnight, fits := calendar.Join(zone.Date(t), 0)
+		return inRange(zone.InstantNear(midnight, t), fits)
+	}
+	return inRange(zone.Midnight(truncateDate(zone.Date(t), unit)))
+}
+
 func truncateDate(date int32, unit calendar.Interval) int32 {
-	if unit.Months > 0 {
+	if unit.Months == 1 {
+		_, _, day := calendar.Civil(date)
+		return date - int32(day-1)
+	} else if unit.Months > 0 {
 		year, month, _ := calendar.Civil(date)
 		return int32(calendar.Days(year, month-(month-1)%int(unit.Months), 1))
 	} else if unit.Days > 1 {

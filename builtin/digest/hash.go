@@ -127,6 +127,10 @@ func hashColumn(a algorithm, v *vector.Vector, hashes []uint64) {
 		for row, value := range vector.Values[uint32](v) {
 			hashes[row] = a.word(value, hashes[row])
 		}
+	case isPlain && v.Layout() == vector.Float64:
+		for row, value := range vector.Values[float64](v) {
+			hashes[row] = a.long(floatBits(value, math.Float64bits(value), 0x7FF8<<48), hashes[row])
+		}
 	default:
 		for row, hash := range hashes {
 			hashes[row] = hashValue(a, v, row, hash)

@@ -166,7 +166,10 @@ func writing(start, format, examples string, newWriter func(types.Type, *format.
 			write := newWriter(call.Args[0].Type, o, call.Settings)
 			return kernel.Text(func(dst []byte, args []*vector.Vector, row int) ([]byte, error) {
 				dst = write(dst, args[0], row&args[0].Mask())
-				return dst, cmp.Or(kernel.NullUnless(len(dst) > 0), kernel.CheckLength(int64(len(dst))))
+				if len(dst) == 0 {
+					return nil, kernel.ErrNull
+				}
+				return dst, kernel.CheckLength(int64(len(dst)))
 			}), o.Err()
 		},
 	}

@@ -34,6 +34,8 @@ func extreme(name, example string, sign int) declare.Function {
 				return extremeInteger[int32](sign > 0), nil
 			case vector.Int64:
 				return extremeInteger[int64](sign > 0), nil
+			case vector.Float64:
+				return extremeDouble(sign > 0), nil
 			}
 			return func(args []*vector.Vector, n int, out *vector.Vector) error {
 				out.Reset(0)
@@ -70,6 +72,32 @@ func extremeInteger[T int32 | int64](greatest bool) kernel.Func {
 					results[row] = max(best, value)
 				default:
 					results[row] = min(best, value)
+				}
+			}
+		}
+		return nil
+	}
+}
+
+// extremeDouble takes NaN as the greatest value, and keeps the first of 0 and -0.
+func extremeDouble(greatest bool) kernel.Func {
+	flip := uint64(vector.OneIf(greatest)) - 1 // the least value has the greatest complement
+	return func(args []*vector.Vector, n int, out *vector.Vector) error {
+		out.Reset(n)
+		out.MergeNulls(args[0])
+		results := vector.Values[float64](out)
+		for i, arg := range args {
+			values, mask := vector.Values[float64](arg), arg.Mask()
+			for row, best := range results {
+				switch value := values[row&mask]; {
+				case arg.Nulls != nil && arg.Nulls[row&mask]:
+				case out.Nulls != nil && out.Nulls[row]:
+					results[row], out.Nulls[row] = value, false
+				case i == 0:
+					results[row] = value
+				default:
+					wins := vector.OrderedFloat(value)^flip > vector.OrderedFloat(best)^flip
+					results[row] = [2]float64{best, value}[vector.OneIf(wins)]
 				}
 			}
 		}

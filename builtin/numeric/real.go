@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/flint/flint/builtin"
 	"github.com/flint/flint/builtin/declare"
 	"github.com/flint/flint/internal/cast"
 	"github.com/flint/flint/internal/kernel"
@@ -47,15 +48,14 @@ func init() {
 		Sig: "log(x DOUBLE) DOUBLE\nlog(base DOUBLE, x DOUBLE) DOUBLE", Traits: declare.Safe,
 		Doc:      "Returns a logarithm, by default the natural one, or NULL unless the arguments are positive.",
 		Examples: "log(2, 8) => 3.0",
-		Kernel: kernel.Strict(func(args []*vector.Vector, row int) (float64, error) {
-			first, x := args[0].Floating(row), args[len(args)-1].Floating(row)
-			if first <= 0 || x <= 0 {
-				return 0, kernel.ErrNull
-			} else if len(args) == 1 {
-				return math.Log(x), nil
+		Compile: func(call *builtin.Call) (kernel.Func, error) {
+			if len(call.Args) == 1 {
+				return above(0, math.Log), nil
 			}
-			return math.Log(x) / math.Log(first), nil
-		}),
+			return kernel.Strict2(func(base, x float64) (float64, error) {
+				return math.Log(x) / math.Log(base), kernel.NullUnless(!(base <= 0) && !(x <= 0))
+			}), nil
+		},
 	}, declare.Function{
 		Sig: "power(x DOUBLE, y DOUBLE) DOUBLE", Aliases: "pow", Traits: declare.Safe,
 		Doc: "Returns x to the power y.", Examples: "power(2, 10) => 1024.0", Kernel: kernel.Pure2(power),
@@ -78,17 +78,24 @@ func init() {
 	}, declare.Function{
 		Sig: "sign(x DOUBLE|YEAR_MONTH_INTERVAL|DAY_TIME_INTERVAL) DOUBLE", Aliases: "signum", Traits: declare.Safe,
 		Doc: "Returns -1, 0 or 1 as x is negative, zero or positive.", Examples: "sign(-40) => -1.0",
-		Kernel: kernel.Strict(func(args []*vector.Vector, row int) (float64, error) {
-			x := asFloat(args[0], row)
-			if x < 0 || x > 0 {
-				x = math.Copysign(1, x)
+		Compile: func(call *builtin.Call) (kernel.Func, error) {
+			switch vector.LayoutOf(call.Args[0].Type) { //nolint:exhaustive // the third is DOUBLE's
+			case vector.Int32:
+				return kernel.Loop(signs[int32]), nil
+			case vector.Int64:
+				return kernel.Loop(signs[int64]), nil
 			}
-			return x, nil
-		}),
+			return kernel.Loop(signs[float64]), nil
+		},
 	}, declare.Function{
 		Sig: "isnan(x DOUBLE|FLOAT) BOOLEAN", Traits: declare.Total,
 		Doc: "Tells whether x is NaN. NULL gives false.", Examples: "isnan(double('NaN')) => true",
-		Kernel: kernel.Rows(func(args []*vector.Vector, row int) (bool, error) { return isNaN(args[0], row), nil }),
+		Compile: func(call *builtin.Call) (kernel.Func, error) {
+			if call.Args[0].Type == types.Float {
+				return kernel.Unary(markNaNs[float32]), nil
+			}
+			return kernel.Unary(markNaNs[float64]), nil
+		},
 	}, declare.Function{
 		Sig: "nanvl(x DOUBLE|FLOAT, other DOUBLE|FLOAT) SAME", Traits: declare.Total,
 		Doc: "Returns x, or other if x is NaN.", Examples: "nanvl(double('NaN'), 0) => 0.0",
@@ -127,14 +134,50 @@ func ofReal(name, doc, examples string, f func(float64) float64) declare.Functio
 
 func logarithm(name, what, examples string, asymptote float64, f func(float64) float64) declare.Function {
 	declared := ofReal(name, fmt.Sprintf("Returns %s, or NULL unless x is above %g.", what, asymptote), examples, f)
-	declared.Kernel = kernel.Strict1(func(x float64) (float64, error) { return f(x), kernel.NullUnless(!(x <= asymptote)) })
+	declared.Kernel = above(asymptote, f)
 	return declared
+}
+
+// above returns a kernel that gives NULL for any value up to an asymptote.
+func above(asymptote float64, f func(float64) float64) kernel.Func {
+	return kernel.Unary(func(in, out *vector.Vector) error {
+		out.Reset(in.Len())
+		out.MergeNulls(in)
+		results := vector.Values[float64](out)
+		for row, x := range vector.Values[float64](in) {
+			results[row] = f(x)
+			if x <= asymptote {
+				out.SetNull(row)
+			}
+		}
+		return nil
+	})
+}
+
+// signs keeps NaN, and both zeros.
+func signs[T int32 | int64 | float64](values []T, results []float64) {
+	for i, value := range values {
+		x := float64(value)
+		if math.Abs(x) > 0 {
+			x = math.Copysign(1, x)
+		}
+		results[i] = x
+	}
+}
+
+func markNaNs[T vector.Floating](in, out *vector.Vector) error {
+	out.Reset(in.Len())
+	results := vector.Values[bool](out)
+	for row, x := range vector.Values[T](in) {
+		results[row] = math.IsNaN(float64(x)) && !in.IsNull(row)
+	}
+	return nil
 }
 
 // log10 is exact for powers of ten, which math.Log10 is not.
 func log10(x float64) float64 {
 	result := math.Log10(x)
-	if whole := math.Round(result); math.Abs(whole) <= 22 && math.Pow10(int(whole)) == x {
+	if whole := math.RoundToEven(result); math.Abs(result-whole) < 1e-9 && math.Abs(whole) <= 22 && math.Pow10(int(whole)) == x {
 		return whole
 	}
 	return result
@@ -150,7 +193,41 @@ func power(x, y float64) float64 {
 	case x == 10 && y == math.Trunc(y) && math.Abs(y) <= 22:
 		return math.Pow10(int(y))
 	}
-	return math.Pow(x, y)
+	return pow(x, y)
+}
+
+// pow gives what math.Pow does. That keeps exponents apart while it multiplies, which is slow, and is needed only for a
+// result near the ends of the range.
+func pow(x, y float64) float64 {
+	size := math.Abs(y)
+	if isUsual := x > 0 && x <= math.MaxFloat64 && size < 1<<31 && size != 0.5; !isUsual {
+		return math.Pow(x, y)
+	}
+	whole := math.Floor(size)
+	if size-whole > 0.5 {
+		whole++
+	}
+	log := math.Log(x)
+	switch {
+	case y*log < -760:
+		return 0
+	case y*log > 720:
+		return math.Inf(1)
+	case math.Abs(y*log) > 300:
+		return math.Pow(x, y)
+	}
+	result := 1.0
+	if size != whole {
+		result = math.Exp((size - whole) * log)
+	}
+	for n := uint32(whole); n != 0; n >>= 1 {
+		result *= [2]float64{1, x}[n&1]
+		x *= x
+	}
+	if y < 0 {
+		return 1 / result
+	}
+	return result
 }
 
 func isNaN(v *vector.Vector, row int) bool { return !v.IsNull(row) && math.IsNaN(v.Floating(row)) }

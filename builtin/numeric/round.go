@@ -17,8 +17,8 @@ func init() {
 	declare.Register(
 		rounding("round", "a half away from zero", "round(2.5) => 3\nround(1250, -2) => 1300", decimal.HalfUp),
 		rounding("bround", "a half to the even neighbour", "bround(2.5) => 2", decimal.HalfEven),
-		directed("ceil", "ceiling", "up", "ceil(-1.5D) => -1\nceil(3.141, 2) => 3.15", decimal.Ceiling, math.Ceil),
-		directed("floor", "", "down", "floor(-1.5D) => -2\nfloor(3.149, 2) => 3.14", decimal.Floor, math.Floor),
+		directed("ceil", "ceiling", "up", "ceil(-1.5D) => -1\nceil(3.141, 2) => 3.15", decimal.Ceiling, ceilings),
+		directed("floor", "", "down", "floor(-1.5D) => -2\nfloor(3.149, 2) => 3.14", decimal.Floor, floors),
 	)
 }
 
@@ -43,7 +43,7 @@ func rounding(name, how, examples string, mode decimal.Rounding) declare.Functio
 			case declare.Constant(call, 1, types.Int) == nil:
 				return kernel.AllNull, nil
 			case call.Result == types.Double:
-				return kernel.Pure1(func(x float64) float64 { return roundFloat(x, scale, mode) }), nil
+				return roundDoubles(scale, mode), nil
 			case call.Result == types.Float:
 				return kernel.Pure1(func(x float32) float32 { return float32(roundFloat(float64(x), scale, mode)) }), nil
 			case call.Result.IsInteger():
@@ -54,7 +54,7 @@ func rounding(name, how, examples string, mode decimal.Rounding) declare.Functio
 	}
 }
 
-func directed(name, alias, way, examples string, mode decimal.Rounding, whole func(float64) float64) declare.Function {
+func directed(name, alias, way, examples string, mode decimal.Rounding, whole func([]float64, []int64)) declare.Function {
 	return declare.Function{
 		Sig:     name + "(x DOUBLE|DECIMAL|BIGINT) BIGINT or DECIMAL\n" + name + "(x DECIMAL, scale INT) DECIMAL",
 		Aliases: alias, Examples: examples, Traits: declare.Strict,
@@ -76,10 +76,22 @@ func directed(name, alias, way, examples string, mode decimal.Rounding, whole fu
 			case types.BigInt:
 				return kernel.Identity, nil
 			case types.Double:
-				return kernel.Pure1(func(x float64) int64 { return cast.Saturate(whole(x)) }), nil
+				return kernel.Loop(whole), nil
 			}
 			return roundDecimals(call, mode), nil
 		},
+	}
+}
+
+func ceilings(values []float64, results []int64) {
+	for i, x := range values {
+		results[i] = cast.Saturate(math.Ceil(x))
+	}
+}
+
+func floors(values []float64, results []int64) {
+	for i, x := range values {
+		results[i] = cast.Saturate(math.Floor(x))
 	}
 }
 
@@ -133,13 +145,28 @@ func roundIntegers(call *builtin.Call, scale int, mode decimal.Rounding) kernel.
 	})
 }
 
+// roundDoubles leaves to roundFloat only the values that are large or near a tie.
+func roundDoubles(scale int, mode decimal.Rounding) kernel.Func {
+	if scale < 0 || scale > 22 {
+		return kernel.Pure1(func(x float64) float64 { return roundFloat(x, scale, mode) })
+	}
+	factor := math.Pow10(scale)
+	return kernel.Loop(func(values, results []float64) {
+		for i, x := range values {
+			if nearest, ok := decimal.Nearest(x * factor); ok {
+				results[i] = float64(nearest) / factor
+			} else {
+				results[i] = roundFloat(x, scale, mode)
+			}
+		}
+	})
+}
+
 // roundFloat rounds the shortest decimal form of x, not its exact value. The mode is HalfUp or HalfEven.
 func roundFloat(x float64, scale int, mode decimal.Rounding) float64 {
 	if scale >= 0 && scale <= 22 {
-		// Away from a tie, the error of this product cannot change the answer.
-		scaled := x * math.Pow10(scale)
-		if nearest := math.Round(scaled); math.Abs(scaled) < 1<<40 && math.Abs(scaled-nearest) < 0.499 {
-			return vector.NormalizeFloat(nearest / math.Pow10(scale))
+		if nearest, ok := decimal.Nearest(x * math.Pow10(scale)); ok {
+			return float64(nearest) / math.Pow10(scale)
 		}
 	}
 	var buffer [64]byte

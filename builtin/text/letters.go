@@ -51,14 +51,22 @@ func init() {
 	}, declare.Function{
 		Sig: "char(code BIGINT) STRING", Aliases: "chr", Traits: declare.Safe,
 		Doc: "Returns the character with the code point code % 256; a negative code gives none.", Examples: "char(65) => A",
-		Kernel: kernel.Append1(func(dst []byte, code int64) []byte {
-			if code < 0 {
-				return dst
+		Kernel: kernel.Loop(func(codes []int64, results []vector.View) {
+			for i, code := range codes {
+				if code >= 0 {
+					results[i] = latin1[code&0xFF]
+				}
 			}
-			return utf8.AppendRune(dst, rune(code&0xFF))
 		}),
 	})
 }
+
+var latin1 = func() (characters [256]vector.View) {
+	for code := range characters {
+		characters[code] = vector.MakeView([]byte(string(rune(code))), 0, 0)
+	}
+	return characters
+}()
 
 func appendCapitalized(dst, s []byte) []byte {
 	if !kernel.IsASCII(s) {

@@ -23,12 +23,12 @@ const (
 func Civil(date int32) (year, month, day int) {
 	quarters := 4*uint64(int64(date)+daysToEpoch) + 3
 	century := quarters / daysPerEra
-	quarters = quarters%daysPerEra | 3
-	dayOfYear := uint32(quarters%1461) / 4
-	fromMarch := (5*dayOfYear + 2) / 153
-	nextYear := (fromMarch + 6) >> 4
-	return int(100*century+quarters/1461) + int(nextYear) - 400*erasBack,
-		int(fromMarch + 3 - 12*nextYear), int(dayOfYear - (153*fromMarch+2)/5 + 1)
+	// Each product holds a quotient in its high bits, and the remainder, scaled, in its low ones.
+	years := ((quarters - century*daysPerEra) | 3) * 2939745 // 2^32 / 1461
+	dayOfYear := uint32(years) / (4 * 2939745)
+	months := 2141*dayOfYear + 197913 // 2^16 / 30.6, and March is 3
+	nextYear := (months>>16 + 3) >> 4
+	return int(100*century+years>>32) + int(nextYear) - 400*erasBack, int(months>>16 - 12*nextYear), int(months&0xFFFF/2141 + 1)
 }
 
 // Days returns the days since 1970 of a day in a month from 1 to 12. A day past the month's end runs on.

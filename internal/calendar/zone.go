@@ -74,6 +74,16 @@ func (z *Zone) InstantNear(wall, other int64) int64 {
 // Date returns the zone's date at an instant.
 func (z *Zone) Date(instant int64) int32 { return int32(FloorDiv(z.Wall(instant), Day)) }
 
+// Dates is Date for many instants.
+func (z *Zone) Dates(instants []int64, nulls []bool, dates []int32) {
+	for i, instant := range instants[:len(dates)] {
+		if (instant < z.first || instant > z.last) && (nulls == nil || !nulls[i]) {
+			z.lookUp(instant)
+		}
+		dates[i] = int32(FloorDiv(instant+z.offset, Day))
+	}
+}
+
 // Midnight returns the instant at which a date starts, and whether it fits.
 func (z *Zone) Midnight(date int32) (int64, bool) {
 	wall, ok := Join(date, 0)

@@ -31,9 +31,15 @@ func (c *caster) number() kernel.Func {
 	case from.Kind() == types.KindDecimal:
 		return c.fromDecimal()
 	case from.IsFloating() && to.IsInteger():
-		return kernel.Integers(func(args []*vector.Vector, row int) (int64, error) {
+		general := kernel.Integers(func(args []*vector.Vector, row int) (int64, error) {
 			return c.truncate(args[0].Floating(row), args[0], row)
 		})
+		if from == types.Double && to == types.Int {
+			return truncating[int32](1, general)
+		} else if from == types.Double && to == types.BigInt {
+			return truncating[int64](1, general)
+		}
+		return general
 	case c.checked && to.IsInteger() && !IsTotal(from, to):
 		return kernel.Integers(func(args []*vector.Vector, row int) (int64, error) {
 			return c.narrow(args[0].Integer(row), args[0], row)
@@ -108,15 +114,36 @@ func (c *caster) truncate(value float64, v *vector.Vector, row int) (int64, erro
 	return 0, c.overflow(v, row)
 }
 
+// truncating multiplies doubles by a factor and drops their fractions. It leaves to general any batch with a result that
+// may not fit.
+func truncating[T int32 | int64](factor float64, general kernel.Func) kernel.Func {
+	return func(args []*vector.Vector, n int, out *vector.Vector) error {
+		if args[0].Encoding == vector.Constant {
+			return general(args, n, out)
+		}
+		kernel.Begin(args, n, out)
+		results, limit := vector.Values[T](out), math.Ldexp(1, 8*out.Layout().Width()-1)
+		for i, value := range vector.Values[float64](args[0])[:len(results)] {
+			if fits := math.Abs(value*factor) < limit; !fits && !out.IsNull(i) {
+				return general(args, n, out)
+			}
+			results[i] = T(value * factor)
+		}
+		return nil
+	}
+}
+
 // Saturate drops a number's fraction as Java does: NaN gives 0, and a number that is out of range the nearest int64.
 func Saturate(value float64) int64 {
 	switch {
-	case value != value:
-		return 0
-	case value >= 1<<63:
+	case math.Abs(value) < 1<<63:
+		return int64(value)
+	case value > 0:
 		return math.MaxInt64
+	case value < 0:
+		return math.MinInt64
 	}
-	return int64(max(value, -1<<63))
+	return 0
 }
 
 func (c *caster) toDecimal() kernel.Func {

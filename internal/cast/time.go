@@ -29,15 +29,28 @@ func (c *caster) datetime() kernel.Func {
 			return wall, nil
 		})
 	case from == types.TimestampNTZ && to == types.Date:
-		return kernel.Pure1(func(wall int64) int32 { return int32(calendar.FloorDiv(wall, calendar.Day)) })
+		return kernel.Loop(func(walls []int64, dates []int32) {
+			for i, wall := range walls {
+				dates[i] = int32(calendar.FloorDiv(wall, calendar.Day))
+			}
+		})
 	case from == types.TimestampNTZ:
 		return kernel.Pure1(c.zone.Instant)
 	case to == types.Date:
-		return kernel.Pure1(c.zone.Date)
+		return kernel.Unary(func(in, out *vector.Vector) error {
+			out.Reset(in.Len())
+			out.MergeNulls(in)
+			c.zone.Dates(vector.Values[int64](in), in.Nulls, vector.Values[int32](out))
+			return nil
+		})
 	case to == types.TimestampNTZ:
 		return kernel.Pure1(c.zone.Wall)
 	case to == types.Timestamp:
-		return kernel.Integers(func(args []*vector.Vector, row int) (int64, error) { return c.instant(args[0], row) })
+		general := kernel.Integers(func(args []*vector.Vector, row int) (int64, error) { return c.instant(args[0], row) })
+		if from == types.Double {
+			return truncating[int64](float64(calendar.Second), general)
+		}
+		return general
 	case to == types.Boolean:
 		return kernel.Pure1(func(instant int64) bool { return instant != 0 })
 	case to == types.Double:

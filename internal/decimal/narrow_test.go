@@ -4,6 +4,7 @@ import (
 	"math"
 	"math/big"
 	"math/rand/v2"
+	"strconv"
 	"testing"
 )
 
@@ -43,6 +44,17 @@ func TestDivideNarrowAgreesWithDivide(t *testing.T) {
 		want, _ := Divide(FromInt64(a), FromInt64(b), up)
 		if done && (want != FromInt64(got[0]) || !want.Fits(precision)) {
 			t.Fatalf("%d * 10^%d / %d gives %d", a, up, b, got[0])
+		}
+	}
+}
+
+func TestFromFloatRoundsTheShortestForm(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	for range 50000 {
+		value, scale := float64(someNarrow(random))/math.Pow10(random.IntN(12)), random.IntN(10)
+		want, err := Parse(strconv.AppendFloat(nil, value, 'e', -1, 64), scale)
+		if got, ok := FromFloat(value, scale, HalfUp); ok != (err == nil) || got != want {
+			t.Fatalf("%v at the scale %d gives %v, not %v", value, scale, got, want)
 		}
 	}
 }

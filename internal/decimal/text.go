@@ -60,8 +60,20 @@ func (a Int128) parseFloat(scale, size int) float64 {
 	return value
 }
 
+// Nearest rounds the product of a double and an exact power of ten. It reports whether that is small, and far enough from
+// a tie, for the double's shortest decimal form to round the same way.
+func Nearest(scaled float64) (int64, bool) {
+	nearest := math.RoundToEven(scaled)
+	return int64(nearest), math.Abs(scaled) < 1<<40 && math.Abs(scaled-nearest) < 0.499
+}
+
 // FromFloat returns the shortest decimal form of a finite value times 10^scale, rounded, and whether it fits.
 func FromFloat(value float64, scale int, rounding Rounding) (Int128, bool) {
+	if (rounding == HalfUp || rounding == HalfEven) && scale >= 0 && scale <= MaxNarrowPrecision {
+		if nearest, ok := Nearest(value * float64(NarrowPow10(scale))); ok {
+			return FromInt64(nearest), true
+		}
+	}
 	var buffer [32]byte
 	digits, has, err := ParseExact(strconv.AppendFloat(buffer[:0], value, 'e', -1, 64))
 	if err != nil {

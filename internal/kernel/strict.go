@@ -175,5 +175,25 @@ func Pure1[A, R Value](body func(A) R) Func {
 
 // Pure2 is Strict2 for a body that always has a result.
 func Pure2[A, B, R Value](body func(A, B) R) Func {
-	return Strict2(func(a A, b B) (R, error) { return body(a, b), nil })
+	return func(args []*vector.Vector, n int, out *vector.Vector) error {
+		Begin(args, n, out)
+		a, b, results, nulls := columnOf[A](args[0]), columnOf[B](args[1]), columnOf[R](out), out.Nulls
+		for row := range n {
+			if nulls == nil || !nulls[row] {
+				results.set(row, body(a.at(row), b.at(row)))
+			}
+		}
+		return nil
+	}
+}
+
+// Loop returns a kernel of one argument whose body has a loop over all values. That spares a call per row, but the body
+// also sees what lies under a NULL.
+func Loop[A, R vector.Element](body func(values []A, results []R)) Func {
+	return Unary(func(in, out *vector.Vector) error {
+		out.Reset(in.Len())
+		out.MergeNulls(in)
+		body(vector.Values[A](in), vector.Values[R](out))
+		return nil
+	})
 }
