@@ -5,7 +5,6 @@ import (
 	"encoding/base64"
 	"encoding/hex"
 	"math/bits"
-	"slices"
 	"strings"
 
 	"github.com/flint/flint/builtin"
@@ -60,12 +59,11 @@ func Encoder(format string) kernel.Func {
 		if format == "hex" {
 			return kernel.AppendUpperHex(dst, data), kernel.CheckLength(2 * int64(len(data)))
 		}
-		for line := range slices.Chunk(data, 57) {
-			if len(dst) > 0 {
-				dst = append(dst, "\r\n"...)
-			}
-			dst = base64.StdEncoding.AppendEncode(dst, line)
+		const perLine = 57
+		for ; len(data) > perLine; data = data[perLine:] {
+			dst = append(base64.StdEncoding.AppendEncode(dst, data[:perLine]), "\r\n"...)
 		}
+		dst = base64.StdEncoding.AppendEncode(dst, data)
 		return dst, kernel.CheckLength(int64(len(dst)))
 	})
 }

@@ -25,9 +25,7 @@ func init() {
 		Sig: "encode(str STRING, charset STRING) BINARY", Traits: declare.Strict,
 		Doc: "Returns the bytes of str in " + charsetNames + ".", Examples: "hex(encode('é', 'UTF-16BE')) => 00E9",
 		Compile: transcoding(func(c charset, text []byte) ([]byte, bool) {
-			if len(text) == 0 || c.Encoding == unicode.UTF8 && utf8.Valid(text) {
-				return text, true
-			} else if c.Encoding == unicode.UTF8 {
+			if len(text) == 0 || c.Encoding == unicode.UTF8 {
 				return appendValid(nil, text), true
 			}
 			data, err := c.NewEncoder().Bytes(text)
@@ -97,7 +95,7 @@ func transcoding(convert func(charset, []byte) ([]byte, bool)) func(*builtin.Cal
 			}
 			return c, nil
 		})
-		return kernel.Strict2(func(in, name []byte) ([]byte, error) {
+		general := kernel.Strict2(func(in, name []byte) ([]byte, error) {
 			c, err := lookUp(name)
 			if err != nil {
 				return nil, err
@@ -105,7 +103,19 @@ func transcoding(convert func(charset, []byte) ([]byte, bool)) func(*builtin.Cal
 				return result, kernel.CheckLength(int64(len(result)))
 			}
 			return nil, types.ErrorClass("MALFORMED_CHARACTER_CODING").Errorf("%s: %.60q does not fit %s", call.Function.Name, in, name)
-		}), nil
+		})
+		if name, _ := declare.Text(call, 1); !strings.EqualFold(name, "utf-8") {
+			return general, nil
+		}
+		return func(args []*vector.Vector, n int, out *vector.Vector) error {
+			texts := kernel.TextsOf(args[0])
+			for row := range n {
+				if text := texts.At(row); len(text) > kernel.MaxLength || !kernel.IsASCII(text) && !utf8.Valid(text) {
+					return general(args, n, out)
+				}
+			}
+			return kernel.Identity(args, n, out) // valid UTF-8 is the same bytes either way
+		}, nil
 	}
 }
 

@@ -80,7 +80,7 @@ func makeInterval(call *builtin.Call) (kernel.Func, error) {
 }
 
 func dateOf(args []*vector.Vector, row int, raise kernel.Raise) (int32, error) {
-	year, month, day := int(args[0].Integer(row)), int(args[1].Integer(row)), int(args[2].Integer(row))
+	year, month, day := kernel.Int(args[0], row), kernel.Int(args[1], row), kernel.Int(args[2], row)
 	date, ok := calendar.Date(year, month, day)
 	if !ok {
 		return 0, raise.Errorf(fieldOutOfBounds, "there is no day %d in month %d of the year %d", day, month, year)
@@ -118,7 +118,7 @@ func making(name, afterDate, where string) declare.Function {
 // wallOf takes the second 60, with no fraction, as the start of the next minute.
 func wallOf(args []*vector.Vector, row int, raise kernel.Raise) (int64, error) {
 	date, err := dateOf(args, row, raise)
-	hour, minute, micros := args[3].Integer(row), args[4].Integer(row), args[5].Integer(row)
+	hour, minute, micros := int64(kernel.Int(args[3], row)), int64(kernel.Int(args[4], row)), args[5].Integer(row)
 	switch {
 	case micros > calendar.Minute && micros < calendar.Minute+calendar.Second:
 		return 0, raise.Errorf("INVALID_FRACTION_OF_SECOND", "the second 60 cannot have a fraction")

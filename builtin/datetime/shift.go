@@ -151,7 +151,8 @@ func byUnit(
 			return nil, (kernel.InvalidParameter + ".DATETIME_UNIT").Errorf("%q is not a unit such as DAY or HOUR", name)
 		}
 		zone := zoneFor(call, call.Args[2].Type)
-		return kernel.Strict3(func(_ []byte, a, b int64) (int64, error) { return inRange(body(unit, a, b, zone)) }), nil
+		apply := kernel.Strict2(func(a, b int64) (int64, error) { return inRange(body(unit, a, b, zone)) })
+		return func(args []*vector.Vector, n int, out *vector.Vector) error { return apply(args[1:], n, out) }, nil
 	}
 }
 

@@ -57,7 +57,7 @@ func init() {
 				} else if !m.Find() {
 					return text[:0], failure(m)
 				}
-				return group(m, args[2].Integer(row))
+				return group(m, int64(kernel.Int(args[2], row)))
 			}), nil
 		},
 	}, declare.Function{

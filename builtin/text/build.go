@@ -129,7 +129,7 @@ func appendReplaced(dst, s, old, replacement []byte) ([]byte, error) {
 
 func appendOverlaid(dst []byte, args []*vector.Vector, row int) ([]byte, error) {
 	u, s, inserted := unit(args[0].Type == types.Binary), args[0].Bytes(row), args[1].Bytes(row)
-	pos, count := int32(args[2].Integer(row)), int32(args[3].Integer(row))
+	pos, count := int32(kernel.Int(args[2], row)), int32(kernel.Int(args[3], row))
 	if count < 0 {
 		count = int32(u.length(inserted))
 	}

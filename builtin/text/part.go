@@ -25,7 +25,7 @@ func init() {
 				}), nil
 			}
 			return kernel.Part(func(s []byte, args []*vector.Vector, row int) ([]byte, error) {
-				return u.substring(s, int(args[1].Integer(row)), int(args[2].Integer(row))), nil
+				return u.substring(s, kernel.Int(args[1], row), kernel.Int(args[2], row)), nil
 			}), nil
 		},
 	}, declare.Function{
@@ -33,16 +33,16 @@ func init() {
 		Doc: "Returns the first len characters.", Examples: "left('harbour', 3) => har",
 		Compile: func(call *builtin.Call) (kernel.Func, error) {
 			return kernel.Part(func(s []byte, args []*vector.Vector, row int) ([]byte, error) {
-				return s[:unitOf(call).offset(s, int(args[1].Integer(row)))], nil
+				return s[:unitOf(call).offset(s, kernel.Int(args[1], row))], nil
 			}), nil
 		},
 	}, declare.Function{
 		Sig: "right(str STRING, len INT) STRING", Traits: declare.Safe,
 		Doc: "Returns the last len characters.", Examples: "right('harbour', 3) => our",
 		Kernel: kernel.Part(func(s []byte, args []*vector.Vector, row int) ([]byte, error) {
-			skipped := len(s) - int(min(max(args[1].Integer(row), 0), int64(len(s))))
+			skipped := len(s) - min(max(kernel.Int(args[1], row), 0), len(s))
 			if !kernel.IsASCII(s) {
-				skipped = kernel.CharOffset(s, kernel.CharCount(s)-int(args[1].Integer(row)))
+				skipped = kernel.CharOffset(s, kernel.CharCount(s)-kernel.Int(args[1], row))
 			}
 			return s[skipped:], nil
 		}),
@@ -155,7 +155,7 @@ func substringIndex(s []byte, args []*vector.Vector, row int) ([]byte, error) {
 }
 
 func splitPart(s []byte, args []*vector.Vector, row int) ([]byte, error) {
-	delimiter, n := args[1].Bytes(row), int(args[2].Integer(row))
+	delimiter, n := args[1].Bytes(row), kernel.Int(args[2], row)
 	switch {
 	case n == 0:
 		return nil, kernel.IndexOfZero()

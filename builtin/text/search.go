@@ -32,13 +32,15 @@ func init() {
 		Sig: "locate(part STRING, str STRING, start INT = 1) INT", Aliases: "position", Traits: declare.Total,
 		Doc:      "Returns the first position from start on at which part occurs, or 0.",
 		Examples: "locate('an', 'banana', 3) => 4\nposition('n' IN 'banana') => 3",
-		Kernel: kernel.Rows(func(args []*vector.Vector, row int) (int32, error) {
-			if args[2].IsNull(row) {
-				return 0, nil
+		Kernel: func(args []*vector.Vector, n int, out *vector.Vector) error {
+			err := locating(args, n, out)
+			for row := 0; row < n && args[2].Nulls != nil; row++ {
+				if args[2].IsNull(row) { // which gives 0, whatever the others are
+					vector.Values[int32](out)[row], out.Nulls[row] = 0, false
+				}
 			}
-			return locate(args[0].Bytes(row), args[1].Bytes(row), int(args[2].Integer(row))),
-				kernel.NullUnless(!args[0].IsNull(row) && !args[1].IsNull(row))
-		}),
+			return err
+		},
 	}, declare.Function{
 		Sig: "find_in_set(item STRING, list STRING) INT", Traits: declare.Safe,
 		Doc: "Returns the position of an item in a list with commas, or 0.", Examples: "find_in_set('b', 'a,b,c') => 2",
@@ -80,13 +82,18 @@ func finding(name, relation, examples string, test func(s, part []byte) bool) de
 	}
 }
 
+var locating = kernel.Strict3(func(part, s []byte, start int32) (int32, error) { return locate(part, s, int(start)), nil })
+
 func locate(part, s []byte, start int) int32 {
 	if start < 1 {
 		return 0
 	} else if len(part) == 0 {
 		return 1
 	}
-	from := kernel.CharOffset(s, start-1)
+	from := 0
+	if start > 1 {
+		from = kernel.CharOffset(s, start-1)
+	}
 	found := bytes.Index(s[from:], part)
 	if found < 0 {
 		return 0

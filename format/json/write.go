@@ -100,7 +100,11 @@ func (w *writer) newAppender(t types.Type) text.Appender {
 		types.KindYearMonthInterval, types.KindDayTimeInterval, types.KindCalendarInterval:
 		// Bare or quoted, below.
 	}
-	if t.IsInteger() {
+	if t == types.Int {
+		return func(dst []byte, v *vector.Vector, row int) []byte {
+			return decimal.AppendNarrow(dst, int64(kernel.Int(v, row)), 0)
+		}
+	} else if t.IsInteger() {
 		return func(dst []byte, v *vector.Vector, row int) []byte {
 			return decimal.AppendNarrow(dst, v.Integer(row), 0)
 		}

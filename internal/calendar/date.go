@@ -1,6 +1,6 @@
 package calendar
 
-import "math"
+import "math/bits"
 
 // Lengths of time, in microseconds.
 const (
@@ -104,7 +104,8 @@ func FloorMod(a, b int64) int64 { return a%b + b&((a%b)>>63) }
 
 // MulAdd returns count*unit + rest for a positive unit, and whether both steps fit.
 func MulAdd(count, unit, rest int64) (int64, bool) {
-	product := count * unit
+	high, low := bits.Mul64(uint64(count), uint64(unit))
+	product := int64(low)
 	sum := product + rest
-	return sum, count <= math.MaxInt64/unit && count >= math.MinInt64/unit && (product^sum)&(rest^sum) >= 0
+	return sum, int64(high)-(count>>63)&unit == product>>63 && (product^sum)&(rest^sum) >= 0
 }

@@ -19,8 +19,8 @@ func (c *caster) datetime() kernel.Func {
 	from, to := c.from, c.to
 	switch {
 	case from == types.Date:
-		return kernel.Integers(func(args []*vector.Vector, row int) (int64, error) {
-			wall, ok := calendar.Join(int32(args[0].Integer(row)), 0)
+		return kernel.Strict(func(args []*vector.Vector, row int) (int64, error) {
+			wall, ok := calendar.Join(int32(kernel.Int(args[0], row)), 0)
 			if !ok {
 				return 0, c.overflow(args[0], row)
 			} else if to == types.Timestamp {

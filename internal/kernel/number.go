@@ -7,6 +7,9 @@ import (
 	"github.com/flint/flint/types"
 )
 
+// Int returns a row of a flat or constant INT. Unlike Vector.Integer, it is inlined.
+func Int(v *vector.Vector, row int) int { return int(vector.Values[int32](v)[row&v.Mask()]) }
+
 // SetInteger writes a row of a flat vector with any integer layout, dropping the bits that do not fit.
 func SetInteger(v *vector.Vector, row int, value int64) {
 	//exhaustive:ignore the vector holds integers

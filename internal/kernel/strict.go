@@ -105,9 +105,19 @@ func Strict3[A, B, C, R Value](body func(A, B, C) (R, error)) Func {
 }
 
 func runStrict3[A, B, C, R Value](args []*vector.Vector, n int, out *vector.Vector, body func(A, B, C) (R, error)) error {
-	a, b, c := columnOf[A](args[0]), columnOf[B](args[1]), columnOf[C](args[2])
 	Begin(args, n, out)
-	return fill(args, out, func(_ []*vector.Vector, row int) (R, error) { return body(a.at(row), b.at(row), c.at(row)) })
+	a, b, c, results, nulls := columnOf[A](args[0]), columnOf[B](args[1]), columnOf[C](args[2]), columnOf[R](out), out.Nulls
+	for row := range n {
+		if nulls != nil && nulls[row] {
+			continue
+		}
+		if result, err := body(a.at(row), b.at(row), c.at(row)); err == nil {
+			results.set(row, result)
+		} else if err = settle(err, out, row); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // Strict is Strict1 for any number of arguments, which the body reads for itself.
@@ -127,14 +137,18 @@ func Rows[R Value](body func(args []*vector.Vector, row int) (R, error)) Func {
 }
 
 func fill[R Value](args []*vector.Vector, out *vector.Vector, body func([]*vector.Vector, int) (R, error)) error {
-	results := columnOf[R](out)
-	return Each(out, func(row int) error {
-		result, err := body(args, row)
-		if err == nil {
-			results.set(row, result)
+	results, nulls := columnOf[R](out), out.Nulls
+	for row := range out.Len() {
+		if nulls != nil && nulls[row] {
+			continue
 		}
-		return err
-	})
+		if result, err := body(args, row); err == nil {
+			results.set(row, result)
+		} else if err = settle(err, out, row); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // Each calls body for each row of out that is not NULL, and makes the row NULL if that returns ErrNull.
