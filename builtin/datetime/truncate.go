@@ -1,6 +1,7 @@
 package datetime
 
 import (
+	"math"
 	"strings"
 
 	"github.com/flint/flint/builtin"
@@ -67,17 +68,19 @@ func truncateTime(zone *calendar.Zone, t, unit int64) int64 {
 
 // truncatingTimes is date_trunc for one unit of less than a day.
 func truncatingTimes(zone *calendar.Zone, unit int64) kernel.Func {
-	// Times often come in order, so the last result is kept, with the unit of wall time and the offset that it is for.
-	var start, offset, result int64
-	known := false
-	truncate := kernel.Pure1(func(t int64) int64 {
-		if !known || zone.Offset(t) != offset || uint64(t+offset-start) >= uint64(unit) {
-			known, offset, result = true, zone.Offset(t), truncateTime(zone, t, unit)
-			start = t + offset - calendar.FloorMod(t+offset, unit)
+	if !zone.IsAlwaysUTC() {
+		return kernel.Swapped(kernel.Pure1(func(t int64) int64 { return truncateTime(zone, t, unit) }))
+	}
+	truncate := kernel.Loop(func(times, results []int64) {
+		var start int64 // times often come in order, and then share it
+		for i, t := range times {
+			if t < start || uint64(t-start) >= uint64(unit) || start > math.MaxInt64-unit {
+				start = t - calendar.FloorMod(t, unit)
+			}
+			results[i] = start
 		}
-		return result
 	})
-	return func(args []*vector.Vector, n int, out *vector.Vector) error { return truncate(args[1:], n, out) }
+	return kernel.Swapped(truncate)
 }
 
 // truncateToDays is date_trunc for a unit of a day or more.

@@ -60,8 +60,11 @@ func fieldsFrom(first, step int) kernel.Func {
 	return func(args []*vector.Vector, n int, out *vector.Vector) error {
 		out.Reset(n)
 		for i, field := range out.Children {
-			field.Reset(0)
-			field.AppendRange(args[first+i*step], 0, n)
+			if arg := args[first+i*step]; arg.Encoding == vector.Flat {
+				field.Reference(arg)
+			} else {
+				arg.Flat(field)
+			}
 		}
 		return nil
 	}

@@ -84,6 +84,11 @@ func (z *Zone) Dates(instants []int64, nulls []bool, dates []int32) {
 	}
 }
 
+// IsAlwaysUTC reports whether wall times and instants are the same numbers.
+func (z *Zone) IsAlwaysUTC() bool {
+	return z.Offset(0) == 0 && z.first == math.MinInt64 && z.last == math.MaxInt64
+}
+
 // Midnight returns the instant at which a date starts, and whether it fits.
 func (z *Zone) Midnight(date int32) (int64, bool) {
 	wall, ok := Join(date, 0)

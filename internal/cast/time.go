@@ -28,6 +28,8 @@ func (c *caster) datetime() kernel.Func {
 			}
 			return wall, nil
 		})
+	case coerce.IsTimestamp(from) && coerce.IsTimestamp(to) && c.zone.IsAlwaysUTC():
+		return kernel.Identity
 	case from == types.TimestampNTZ && to == types.Date:
 		return kernel.Loop(func(walls []int64, dates []int32) {
 			for i, wall := range walls {

@@ -37,6 +37,13 @@ func AppendNarrow(dst []byte, value int64, scale int) []byte {
 	if scale == 0 {
 		return appendDigits(dst, size, 1)
 	}
+	if size < 1e8 && scale < 8 { // one word has the digits on both sides of the point
+		digits, order := eightDigits(size), binary.LittleEndian
+		dropped := min(bits.TrailingZeros64(digits)/8, 7-scale)
+		digits |= zeros
+		dst = order.AppendUint64(dst, digits>>(8*dropped&63))[:len(dst)+8-dropped-scale]
+		return order.AppendUint64(dst, digits>>(8*(7-scale)&63)&^0xFF|'.')[:len(dst)+1+scale]
+	}
 	unit := powers[scale].Lo
 	dst = append(appendDigits(dst, size/unit, 1), '.')
 	return appendDigits(dst, size%unit, scale)

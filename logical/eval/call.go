@@ -79,12 +79,37 @@ func (a *application) values(in *vector.Batch, rows []int32) (_ *vector.Vector, 
 // expectElements has the pacer take fewer rows if those share long arrays or maps, whose elements count for each.
 func (a *application) expectElements(rows int) {
 	const scratchPerByte = 2
-	for i, arg := range a.args {
+	for _, arg := range a.args {
 		if arg != nil && arg.Layout() == vector.Spans {
-			column := vector.Batch{Columns: a.args[i : i+1]}
-			a.arena.Expect(scratchPerByte * column.CopiedSize(0, rows, a.arena.Most))
+			a.arena.Expect(scratchPerByte * copiedSize(arg, rows, a.arena.Most))
 		}
 	}
+}
+
+// copiedSize is Batch.CopiedSize for one column of arrays or maps. It only counts the entries if they are all as large.
+func copiedSize(v *vector.Vector, rows int, most int64) int64 {
+	width, isFixed := fixedWidth(v.Children)
+	if !isFixed || v.Encoding != vector.Flat {
+		column := vector.Batch{Columns: []*vector.Vector{v}}
+		return column.CopiedSize(0, rows, most)
+	}
+	var entries int64
+	for _, span := range vector.Values[vector.Span](v)[:rows] {
+		entries += int64(span.Len)
+	}
+	return entries*width + int64(rows*vector.Spans.Width())
+}
+
+// fixedWidth returns the bytes in a row of some flat vectors, unless they have arrays, maps or long strings.
+func fixedWidth(vectors []*vector.Vector) (width int64, ok bool) {
+	for _, v := range vectors {
+		inner, ok := fixedWidth(v.Children)
+		if !ok || v.Layout() == vector.Spans || len(v.Buffers) > 0 {
+			return 0, false
+		}
+		width += inner + int64(v.Layout().Width())
+	}
+	return width, true
 }
 
 // lambda compiles the body over a batch of its own: the parameters, then the outer columns that it reads.
