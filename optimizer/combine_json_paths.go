@@ -9,8 +9,8 @@ import (
 	"github.com/flint/flint/types"
 )
 
-// combineJSONPaths reads a column of JSON once, in a projection below, for all the literal paths that a projection or an
-// aggregate follows into it. get_json_object cannot fail, so a call behind a guard may be among them.
+// combineJSONPaths reads a column of JSON once, in a projection below, for all the literal paths that a projection or
+// an aggregate follows into it. get_json_object cannot fail, so a call behind a guard may be among them.
 func combineJSONPaths(q *Query, p logical.Plan) logical.Plan {
 	return logical.TransformUp(p, func(p logical.Plan) logical.Plan {
 		var fields logical.ExprMap[logical.Expr]
@@ -34,11 +34,12 @@ func combineJSONPaths(q *Query, p logical.Plan) logical.Plan {
 			}
 			return e
 		}
-		return q.extract(logical.MapExprs(p, func(e logical.Expr) logical.Expr { return logical.TransformExpr(e, replace) }), combined)
+		p = logical.MapExprs(p, func(e logical.Expr) logical.Expr { return logical.TransformExpr(e, replace) })
+		return q.extract(p, combined)
 	})
 }
 
-// jsonPathsByColumn returns the distinct calls of get_json_object with a column and a literal, in a list for each column.
+// jsonPathsByColumn returns the distinct calls of get_json_object with a column and a literal, listed by column.
 func jsonPathsByColumn(exprs []logical.Expr) (lists [][]*logical.Call) {
 	getJSONObject := builtin.Lookup("get_json_object")
 	var seen logical.ExprMap[bool]
@@ -51,7 +52,9 @@ func jsonPathsByColumn(exprs []logical.Expr) (lists [][]*logical.Call) {
 		if _, isColumn := call.Args[0].(*logical.Ref); !isColumn || !isLiteral(call.Args[1]) || !seen.Add(call, true) {
 			return true
 		}
-		at := slices.IndexFunc(lists, func(list []*logical.Call) bool { return logical.Same(list[0].Args[0], call.Args[0]) })
+		at := slices.IndexFunc(lists, func(list []*logical.Call) bool {
+			return logical.Same(list[0].Args[0], call.Args[0])
+		})
 		if at < 0 {
 			at, lists = len(lists), append(lists, nil)
 		}

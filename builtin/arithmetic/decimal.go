@@ -89,7 +89,8 @@ func dividing(up, precision int, exact kernel.Func) kernel.Func {
 		if !xFits || !yFits {
 			return exact(args, n, out)
 		}
-		if quotients := kernel.BeginDigits(args, n, out); decimal.DivideNarrow(quotients, out.Nulls, x, y, up, precision) {
+		quotients := kernel.BeginDigits(args, n, out)
+		if decimal.DivideNarrow(quotients, out.Nulls, x, y, up, precision) {
 			return nil
 		}
 		kernel.Begin(args, n, out)

@@ -10,7 +10,8 @@ func TestModAgreesWithTheLibrary(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	some := func() float64 {
 		x := random.NormFloat64()
-		return []float64{math.Ldexp(x, random.IntN(60)), math.Round(100*x) / 10, x * 1e-320, math.Inf(1) * math.Round(x)}[random.IntN(4)]
+		large, tenths := math.Ldexp(x, random.IntN(60)), math.Round(100*x)/10
+		return []float64{large, tenths, x * 1e-320, math.Inf(1) * math.Round(x)}[random.IntN(4)]
 	}
 	for range 50000 {
 		a, b := some(), some()

@@ -125,25 +125,26 @@ func flattening(*builtin.Call) (kernel.Func, error) {
 	var positions []int32
 	return func(args []*vector.Vector, n int, out *vector.Vector) (err error) {
 		kernel.Begin(args, n, out)
-		arrays := args[0].Children[0]
-		positions, err = layOut(positions[:0], args, out, func(positions []int32, _ []*vector.Vector, row int) ([]int32, error) {
-			if holdsNull(args[0], row) {
-				return nil, kernel.ErrNull
-			}
-			for at, end := kernel.Range(args[0], row); at < end; at++ {
-				from, to := kernel.Range(arrays, at)
-				if err := kernel.CheckElements(int64(len(positions) + to - from)); err != nil {
-					return nil, err
-				}
-				positions = appendRange(positions, from, to)
-			}
-			return positions, nil
-		})
-		if err == nil {
-			out.Children[0].Gather(arrays.Children[0], positions)
+		if positions, err = layOut(positions[:0], args, out, innerElements); err == nil {
+			out.Children[0].Gather(args[0].Children[0].Children[0], positions)
 		}
 		return err
 	}, nil
+}
+
+// innerElements appends the positions of the elements of a row's arrays.
+func innerElements(positions []int32, args []*vector.Vector, row int) ([]int32, error) {
+	if holdsNull(args[0], row) {
+		return nil, kernel.ErrNull
+	}
+	for at, end := kernel.Range(args[0], row); at < end; at++ {
+		from, to := kernel.Range(args[0].Children[0], at)
+		if err := kernel.CheckElements(int64(len(positions) + to - from)); err != nil {
+			return nil, err
+		}
+		positions = appendRange(positions, from, to)
+	}
+	return positions, nil
 }
 
 func appendJoined(dst []byte, args []*vector.Vector, row int) (_ []byte, err error) {

@@ -86,7 +86,8 @@ func reducing(call *builtin.Call) (kernel.Func, error) {
 		}
 		done.Reset(0)
 		for step := int32(0); len(rows) > 0; step++ {
-			kept, ended, positions = vector.Sized(kept, len(rows)), vector.Sized(ended, len(rows)), vector.Sized(positions, len(rows))
+			kept, ended = vector.Sized(kept, len(rows)), vector.Sized(ended, len(rows))
+			positions = vector.Sized(positions, len(rows))
 			count := 0
 			for i, row := range rows {
 				span := spans[int(row)&mask]

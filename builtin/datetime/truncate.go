@@ -8,7 +8,6 @@ import (
 	"github.com/flint/flint/builtin/declare"
 	"github.com/flint/flint/internal/calendar"
 	"github.com/flint/flint/internal/kernel"
-	"github.com/flint/flint/internal/vector"
 	"github.com/flint/flint/types"
 )
 

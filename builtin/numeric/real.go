@@ -177,7 +177,8 @@ func markNaNs[T vector.Floating](in, out *vector.Vector) error {
 // log10 is exact for powers of ten, which math.Log10 is not.
 func log10(x float64) float64 {
 	result := math.Log10(x)
-	if whole := math.RoundToEven(result); math.Abs(result-whole) < 1e-9 && math.Abs(whole) <= 22 && math.Pow10(int(whole)) == x {
+	whole := math.RoundToEven(result)
+	if math.Abs(result-whole) < 1e-9 && math.Abs(whole) <= 22 && math.Pow10(int(whole)) == x {
 		return whole
 	}
 	return result

@@ -54,7 +54,9 @@ func rounding(name, how, examples string, mode decimal.Rounding) declare.Functio
 	}
 }
 
-func directed(name, alias, way, examples string, mode decimal.Rounding, whole func([]float64, []int64)) declare.Function {
+func directed(
+	name, alias, way, examples string, mode decimal.Rounding, whole func([]float64, []int64),
+) declare.Function {
 	return declare.Function{
 		Sig:     name + "(x DOUBLE|DECIMAL|BIGINT) BIGINT or DECIMAL\n" + name + "(x DECIMAL, scale INT) DECIMAL",
 		Aliases: alias, Examples: examples, Traits: declare.Strict,

@@ -13,7 +13,9 @@ func init() {
 		Sig: "split(str STRING, regexp STRING, limit INT = -1) ARRAY<STRING>", Traits: declare.Strict,
 		Doc:      "Cuts str at each match of a regular expression, into at most limit parts if that is positive.",
 		Examples: "split('a1b22c', '[0-9]+') => [a, b, c]\nsplit('a,b,c', ',', 2) => [a, b,c]",
-		Compile:  func(call *builtin.Call) (kernel.Func, error) { return (&splitter{start: newSearcher(call)}).run, nil },
+		Compile: func(call *builtin.Call) (kernel.Func, error) {
+			return (&splitter{start: newSearcher(call)}).run, nil
+		},
 	}, declare.Function{
 		Sig: "str_to_map(str STRING, betweenPairs STRING = ',', insidePair STRING = ':') MAP<STRING,STRING>", Traits: declare.Strict,
 		Doc:      "Cuts str into keys and values, at the matches of two regular expressions.",

@@ -99,9 +99,10 @@ var isSpecial = func() (table [256]bool) {
 	return table
 }()
 
-// appendLiteral appends the one text that a pattern matches, if that is plain to see and is ASCII; and otherwise nothing.
+// appendLiteral appends the one text that a pattern matches, if that is ASCII and plain to see; or else nothing.
 func appendLiteral(dst, pattern []byte) []byte {
-	if len(pattern) == len("[.]") && pattern[0] == '[' && pattern[2] == ']' && strings.IndexByte(".,;:|*+?$ ", pattern[1]) >= 0 {
+	isBracketed := len(pattern) == len("[.]") && pattern[0] == '[' && pattern[2] == ']'
+	if isBracketed && strings.IndexByte(".,;:|*+?$ ", pattern[1]) >= 0 {
 		return append(dst, pattern[1])
 	}
 	start := len(dst)

@@ -153,7 +153,9 @@ func padding(name, side, examples string) declare.Function {
 			if len(call.Args) == 3 {
 				return kernel.Text3(padded), nil
 			}
-			return kernel.Text2(func(dst, s []byte, length int32) ([]byte, error) { return padded(dst, s, length, pad) }), nil
+			return kernel.Text2(func(dst, s []byte, length int32) ([]byte, error) {
+				return padded(dst, s, length, pad)
+			}), nil
 		},
 	}
 }

@@ -82,7 +82,9 @@ func finding(name, relation, examples string, test func(s, part []byte) bool) de
 	}
 }
 
-var locating = kernel.Strict3(func(part, s []byte, start int32) (int32, error) { return locate(part, s, int(start)), nil })
+var locating = kernel.Strict3(func(part, s []byte, start int32) (int32, error) {
+	return locate(part, s, int(start)), nil
+})
 
 func locate(part, s []byte, start int) int32 {
 	if start < 1 {

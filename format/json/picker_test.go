@@ -28,7 +28,8 @@ func someJSON(random *rand.Rand, depth int) string {
 	oneOf := func(choices ...string) string { return choices[random.IntN(len(choices))] }
 	kind := random.IntN(4)
 	if depth == 0 || kind == 0 {
-		return oneOf("null", "true", "false", "0", "-0", "12", "1.50", "3e2", "1.5E-1", `""`, `"a longer text,"`, `"x\"é\n"`, `'q'`, "\"\t\"")
+		return oneOf("null", "true", "false", "0", "-0", "12", "1.50", "3e2", "1.5E-1",
+			`""`, `"a longer text,"`, `"x\"é\n"`, `'q'`, "\"\t\"")
 	}
 	items := make([]string, random.IntN(4))
 	for i := range items {

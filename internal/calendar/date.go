@@ -28,7 +28,8 @@ func Civil(date int32) (year, month, day int) {
 	dayOfYear := uint32(years) / (4 * 2939745)
 	months := 2141*dayOfYear + 197913 // 2^16 / 30.6, and March is 3
 	nextYear := (months>>16 + 3) >> 4
-	return int(100*century+years>>32) + int(nextYear) - 400*erasBack, int(months>>16 - 12*nextYear), int(months&0xFFFF/2141 + 1)
+	year = int(100*century+years>>32) + int(nextYear) - 400*erasBack
+	return year, int(months>>16 - 12*nextYear), int(months&0xFFFF/2141 + 1)
 }
 
 // Days returns the days since 1970 of a day in a month from 1 to 12. A day past the month's end runs on.

@@ -82,7 +82,8 @@ func (f *fixedForm) append(dst []byte, wall int64) ([]byte, bool) {
 	}
 	seconds := uint32(uint64(clock) / uint64(Second))
 	parts := [8]uint32{
-		uint32(year) / 100, uint32(year) % 100, uint32(month), uint32(day), seconds / 3600, seconds / 60 % 60, seconds % 60,
+		uint32(year) / 100, uint32(year) % 100, uint32(month), uint32(day),
+		seconds / 3600, seconds / 60 % 60, seconds % 60,
 	}
 	dst = append(dst, f.template...)
 	text := dst[len(dst)-len(f.template):]
@@ -123,5 +124,6 @@ func (f *fixedForm) parse(text []byte) (wall int64, ok bool) {
 	}
 	date, ok := Date(100*parts[centuryPart]+parts[yearPart], parts[monthPart], parts[dayPart])
 	hour, minute, second := parts[hourPart], parts[minutePart], parts[secondPart]
-	return int64(date)*Day + int64(3600*hour+60*minute+second)*Second + micros, ok && hour < 24 && minute < 60 && second < 60
+	wall = int64(date)*Day + int64(3600*hour+60*minute+second)*Second + micros
+	return wall, ok && hour < 24 && minute < 60 && second < 60
 }

@@ -2,6 +2,7 @@ package calendar
 
 import (
 	"math/rand/v2"
+	"strings"
 	"testing"
 	"time"
 )
@@ -13,7 +14,7 @@ func TestFixedFormsAgreeWithTheirPatterns(t *testing.T) {
 		t.Fatal(err)
 	}
 	zone := NewZone(location)
-	pieces := []string{"yyyy", "yy", "MM", "dd", "HH", "mm", "ss", "S", "SSS", ".SSSSSS", ".SS", "-", " ", "'T'", "'1'", "é"}
+	pieces := strings.Split("yyyy,yy,MM,dd,HH,mm,ss,S,SSS,.SSSSSS,.SS,-, ,'T','1',é", ",")
 	for range 20000 {
 		var text string
 		for range 1 + random.IntN(7) {
@@ -34,7 +35,8 @@ func TestFixedFormsAgreeWithTheirPatterns(t *testing.T) {
 			written[random.IntN(len(written))] = "0369-t"[random.IntN(6)]
 		}
 		wall, read, ok := fixed.Parse(written, zone)
-		if wantWall, want, wantOK := general.Parse(written, zone); ok != wantOK || ok && (wall != wantWall || read != want) {
+		wantWall, want, wantOK := general.Parse(written, zone)
+		if ok != wantOK || ok && (wall != wantWall || read != want) {
 			t.Fatalf("%s reads %s as %d, %v, not %d, %v", text, written, read, ok, want, wantOK)
 		}
 	}

@@ -114,8 +114,8 @@ func (c *caster) truncate(value float64, v *vector.Vector, row int) (int64, erro
 	return 0, c.overflow(v, row)
 }
 
-// truncating multiplies doubles by a factor and drops their fractions. It leaves to general any batch with a result that
-// may not fit.
+// truncating multiplies doubles by a factor and drops their fractions. It leaves to general any batch with a result
+// that may not fit.
 func truncating[T int32 | int64](factor float64, general kernel.Func) kernel.Func {
 	return func(args []*vector.Vector, n int, out *vector.Vector) error {
 		if args[0].Encoding == vector.Constant {

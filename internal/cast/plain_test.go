@@ -17,13 +17,16 @@ import (
 func TestPlainTextIsReadAsAnyOther(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	env := kernel.NewEnv(conf.Settings{})
-	numbers := []string{"0", "-0.0", "7", "-12.50", "99999.995", "2147483647", "123456789012345678", "0.00000000000000001"}
-	times := []string{"2024-02-29", "0000-01-01", "2023-12-31 23:59:59", "1969-03-09T02:30:00.1234567", "1900-02-28 00:00:00."}
+	numbers := strings.Fields("0 -0.0 7 -12.50 99999.995 2147483647 123456789012345678 0.00000000000000001")
+	times := []string{
+		"2024-02-29", "0000-01-01", "2023-12-31 23:59:59", "1969-03-09T02:30:00.1234567", "1900-02-28 00:00:00.",
+	}
 	for _, c := range []struct {
 		samples []string
 		targets []types.Type
 	}{
-		{numbers, []types.Type{types.TinyInt, types.Int, types.BigInt, types.Double, types.Decimal(7, 2), types.Decimal(18, 18), types.Decimal(30, 9)}},
+		{numbers, []types.Type{types.TinyInt, types.Int, types.BigInt, types.Double}},
+		{numbers, []types.Type{types.Decimal(7, 2), types.Decimal(18, 18), types.Decimal(30, 9)}},
 		{times, []types.Type{types.Date, types.Timestamp, types.TimestampNTZ}},
 	} {
 		for range 3000 {

@@ -114,7 +114,8 @@ func AppendFloat(dst []byte, value float64, bits int) []byte {
 		return append(dst, "Infinity"...)
 	case size == 0 || size >= 1e-3 && size < 1e7:
 		// No two numbers of at most 15 digits are the same double, so one that gives this double is its shortest form.
-		if digits := int64(value*1e6 + math.Copysign(0.5, value)); bits == 64 && size != 0 && float64(digits)/1e6 == value {
+		digits := int64(value*1e6 + math.Copysign(0.5, value))
+		if bits == 64 && size != 0 && float64(digits)/1e6 == value {
 			dst = decimal.AppendNarrow(dst, digits, 6)
 			for dst[len(dst)-1] == '0' && dst[len(dst)-2] != '.' {
 				dst = dst[:len(dst)-1]

@@ -48,7 +48,9 @@ func (c *caster) datetime() kernel.Func {
 	case to == types.TimestampNTZ:
 		return kernel.Pure1(c.zone.Wall)
 	case to == types.Timestamp:
-		general := kernel.Integers(func(args []*vector.Vector, row int) (int64, error) { return c.instant(args[0], row) })
+		general := kernel.Integers(func(args []*vector.Vector, row int) (int64, error) {
+			return c.instant(args[0], row)
+		})
 		if from == types.Double {
 			return truncating[int64](float64(calendar.Second), general)
 		}

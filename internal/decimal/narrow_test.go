@@ -23,7 +23,8 @@ func TestNarrowTextAgreesWithBigNumbers(t *testing.T) {
 		if got := AppendNarrow([]byte("x"), value, scale); string(got) != "x"+want {
 			t.Fatalf("%d at the scale %d is written as %s", value, scale, got)
 		}
-		if digits, has, ok := ParsePlain([]byte(want)); ok && (digits != value || has != scale) || !ok && len(want) <= 18 {
+		digits, has, ok := ParsePlain([]byte(want))
+		if ok && (digits != value || has != scale) || !ok && len(want) <= 18 {
 			t.Fatalf("%s is read as %d at the scale %d, %v", want, digits, has, ok)
 		}
 	}

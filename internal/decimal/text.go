@@ -60,8 +60,8 @@ func (a Int128) parseFloat(scale, size int) float64 {
 	return value
 }
 
-// Nearest rounds the product of a double and an exact power of ten. It reports whether that is small, and far enough from
-// a tie, for the double's shortest decimal form to round the same way.
+// Nearest rounds the product of a double and an exact power of ten. It reports whether that is small, and far enough
+// from a tie, for the double's shortest decimal form to round the same way.
 func Nearest(scaled float64) (int64, bool) {
 	nearest := math.RoundToEven(scaled)
 	return int64(nearest), math.Abs(scaled) < 1<<40 && math.Abs(scaled-nearest) < 0.499

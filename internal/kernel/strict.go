@@ -106,7 +106,8 @@ func Strict3[A, B, C, R Value](body func(A, B, C) (R, error)) Func {
 
 func runStrict3[A, B, C, R Value](args []*vector.Vector, n int, out *vector.Vector, body func(A, B, C) (R, error)) error {
 	Begin(args, n, out)
-	a, b, c, results, nulls := columnOf[A](args[0]), columnOf[B](args[1]), columnOf[C](args[2]), columnOf[R](out), out.Nulls
+	a, b, c := columnOf[A](args[0]), columnOf[B](args[1]), columnOf[C](args[2])
+	results, nulls := columnOf[R](out), out.Nulls
 	for row := range n {
 		if nulls != nil && nulls[row] {
 			continue

@@ -115,7 +115,7 @@ func Append1[A Value](body func(dst []byte, a A) []byte) Func {
 	}
 }
 
-// Join gives each row of out that is not NULL the strings of the parts, with that of separator, which may be nil, between.
+// Join gives each row of out that is not NULL the strings of the parts, with any separator between them.
 func Join(separator *vector.Vector, parts []*vector.Vector, out *vector.Vector) error {
 	pieces := make([]Texts, 0, 8)
 	for i, part := range parts {

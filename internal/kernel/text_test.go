@@ -27,7 +27,9 @@ func someTexts(random *rand.Rand) *vector.Vector {
 
 func TestTextKernelsAgreeWithStrings(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
-	middle := Part(func(s []byte, _ []*vector.Vector, _ int) ([]byte, error) { return s[len(s)/3 : len(s)-len(s)/4], nil })
+	middle := Part(func(s []byte, _ []*vector.Vector, _ int) ([]byte, error) {
+		return s[len(s)/3 : len(s)-len(s)/4], nil
+	})
 	twice := func(args []*vector.Vector, n int, out *vector.Vector) error {
 		Begin(args, n, out)
 		return Join(vector.ConstantText(types.String, "--"), []*vector.Vector{args[0], args[0]}, out)
@@ -52,7 +54,8 @@ func TestTextKernelsAgreeWithStrings(t *testing.T) {
 					t.Fatalf("kernel %d changes whether row %d is NULL", i, row)
 				}
 				want := vector.ConstantText(types.String, c.want(string(in.Bytes(row))))
-				if !in.IsNull(row) && !vector.EqualViews(&view, out.Buffers, &vector.Values[vector.View](want)[0], want.Buffers) {
+				isEqual := vector.EqualViews(&view, out.Buffers, &vector.Values[vector.View](want)[0], want.Buffers)
+				if !in.IsNull(row) && !isEqual {
 					t.Fatalf("kernel %d gives %.40q for %.40q", i, out.Bytes(row), in.Bytes(row))
 				}
 			}

@@ -52,7 +52,8 @@ func (w *TextWriter) Set(row int, text []byte) {
 	}
 }
 
-// setAlone stores a text that is long or was built elsewhere. It does not take the text's room, which may be an argument's.
+// setAlone stores a text that is long or was built elsewhere. It does not take the text's room, which may be an
+// argument's.
 func (w *TextWriter) setAlone(row int, text []byte) {
 	w.out.SetBytes(row, text)
 	if len(text) > cap(w.Room()) {

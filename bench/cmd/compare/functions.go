@@ -14,7 +14,8 @@ var argumentLists = []string{
 	"x, y", "s, w", "i, small", "s, small", "a, small", "a, a", "d, small", "d, d", "'month', t", "m, 'a'", "a, '-'",
 	"s, 'e', 'xy'", "s, small, small", "s, small, 'xy'", "s, ' ', small", "s, '([0-9]+)', 1", "1990 + small, small, small",
 	"b, i, small", "y, x, y + 1, small", "1990 + small, small, small, small, small, x",
-	"bytes", "hex", "j", "nested", "entries", "m, map('c', l)|m, MAP {'c': l}", "w IN s", "a, small|small, a", "w, i|[w], [i]", "s, 'UTF-8'|s",
+	"bytes", "hex", "j", "nested", "entries", "m, map('c', l)|m, MAP {'c': l}",
+	"w IN s", "a, small|small, a", "w, i|[w], [i]", "s, 'UTF-8'|s",
 	"bytes, 'UTF-8'|bytes", "DAY, d, t|'day', d, t", "a, v -> v > 25|a, lambda v: v > 25",
 	"a, 0, (sum, v) -> sum + v|a, lambda sum, v: sum + v, 0", "j, 'ARRAY<INT>'|j, '[\"INT\"]'", "",
 }
@@ -76,7 +77,8 @@ func findCall(pair [2]*engine, name string, aggregates bool) (query, bool) {
 			ours, theirs = measured(pair[0], ours, theirs)
 		}
 		if takes(pair[0], fmt.Sprintf(form, ours, someRows)) && takes(pair[1], fmt.Sprintf(form, theirs, someRows)) {
-			return query{name: name, text: fmt.Sprintf(form, ours, "arguments"), inDuckDB: fmt.Sprintf(form, theirs, "arguments")}, true
+			ours, theirs = fmt.Sprintf(form, ours, "arguments"), fmt.Sprintf(form, theirs, "arguments")
+			return query{name: name, text: ours, inDuckDB: theirs}, true
 		}
 	}
 	return query{}, false
