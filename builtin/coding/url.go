@@ -73,13 +73,14 @@ func appendFormValue(dst, text []byte) []byte {
 func appendFromForm(dst, text []byte) ([]byte, bool) {
 	for i := 0; i < len(text); i++ {
 		c := text[i]
-		if c == '%' {
+		switch c {
+		case '%':
 			var decoded [1]byte
 			if count, _ := hex.Decode(decoded[:], text[i+1:min(i+3, len(text))]); count != 1 {
 				return nil, false
 			}
 			c, i = decoded[0], i+2
-		} else if c == '+' {
+		case '+':
 			c = ' '
 		}
 		dst = append(dst, c)
