@@ -12,6 +12,7 @@ import (
 	"github.com/flint/flint/catalog"
 	"github.com/flint/flint/catalog/folder"
 	"github.com/flint/flint/exec/operator"
+	"github.com/flint/flint/exec/scan"
 	"github.com/flint/flint/internal/codec"
 	"github.com/flint/flint/internal/conf"
 	"github.com/flint/flint/internal/declared"
@@ -213,7 +214,7 @@ func pack(c *operator.Compiler, p logical.Plan) logical.Plan {
 			return &physical.Stage{ID: n.ID, Layout: n.Layout, Columns: n.Columns, Sizes: n.Sizes}
 		case *physical.Scan:
 			packed := *n
-			files, err := folder.SnapshotOf(c.Context, n.Source, n.Predicates())
+			files, err := folder.SnapshotOf(c.Context, n.Source, scan.Pruning(c, n))
 			c.Fail(err)
 			source := &packedSource{files: files}
 			packed.Source = source
@@ -254,11 +255,11 @@ func readSource(c *operator.Compiler, n *physical.Scan) (batches []*vector.Batch
 	}
 	err := c.Executor.RunTask(c.Context, func(running *core.Task) error {
 		t := c.NewTask(running)
-		scan := rows.Create(t)
+		source := rows.Create(t)
 		err := cmp.Or(c.Err, t.Err)
 		for split := 0; split < rows.Partitions && err == nil; split++ {
 			batches = append(batches, vector.NewBatch(arena, logical.TypesOf(n.Columns)))
-			err = operator.DrainPartition(scan, split, keep)
+			err = operator.DrainPartition(source, split, keep)
 		}
 		return err
 	})

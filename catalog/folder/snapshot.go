@@ -16,13 +16,13 @@ type Snapshot struct {
 	rows     float64
 }
 
-// SnapshotOf returns the files of a source that may pass some predicates, or nil if only this process can read them.
-func SnapshotOf(ctx context.Context, source catalog.Source, predicates []format.Predicate) (*Snapshot, error) {
+// SnapshotOf returns the files of a source that a scan may want, or nil if only this process can read them.
+func SnapshotOf(ctx context.Context, source catalog.Source, scan *format.Scan) (*Snapshot, error) {
 	s, ok := source.(*Source)
 	if !ok {
 		return nil, nil
 	}
-	listed, err := s.Listed(ctx, &format.Scan{Predicates: predicates})
+	listed, err := s.Listed(ctx, scan)
 	if err != nil {
 		return nil, err
 	}

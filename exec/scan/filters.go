@@ -5,6 +5,7 @@ import (
 
 	"github.com/flint/flint/exec/operator"
 	"github.com/flint/flint/exec/runtimefilter"
+	"github.com/flint/flint/format"
 	"github.com/flint/flint/internal/memory"
 	"github.com/flint/flint/internal/vector"
 	"github.com/flint/flint/logical"
@@ -43,6 +44,11 @@ func runtimeKeys(c *operator.Compiler, f physical.RuntimeFilter, scanRows float6
 type scanFilter struct {
 	position int
 	set      *runtimefilter.KeySet
+}
+
+// Pruning returns what rules out partitions of a scan before any runtime filter is known.
+func Pruning(c *operator.Compiler, n *physical.Scan) *format.Scan {
+	return &format.Scan{Predicates: n.Predicates(), KeepPartitions: partitionFilter(c, n, nil)}
 }
 
 // partitionFilter returns the test of which folders to read, or nil.

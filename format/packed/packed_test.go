@@ -43,7 +43,8 @@ func randomColumn(r *rand.Rand) *vector.Vector {
 	base, bits, nullRate := r.Uint64()>>r.IntN(64), r.IntN(65), []float64{0, 0, 0.3, 1}[r.IntN(4)]
 	for range 1 + r.IntN(1<<r.IntN(14)) {
 		value := int64(base + r.Uint64()>>(64-bits))
-		switch v.Type.Kind() { //exhaustive:ignore the types above
+		//exhaustive:ignore the types above
+		switch v.Type.Kind() {
 		case types.KindInt:
 			vector.AppendValue(v, int32(value))
 		case types.KindSmallInt:

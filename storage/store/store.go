@@ -9,8 +9,8 @@ import (
 // Store holds files. It is safe for concurrent use.
 //
 // A path is a whole URL, such as s3://bucket/sales/day=1/a b.csv. But for http and https, nothing in it is
-// percent-decoded, and ? and # are ordinary characters. A folder is the start of some paths up to a slash, and is written
-// without that slash. A store that cannot list or write returns errors.ErrUnsupported.
+// percent-decoded, and ? and # are ordinary characters. A folder is the start of some paths up to a slash, and is
+// written without that slash. A store that cannot list or write returns errors.ErrUnsupported.
 //
 // A store that is also an io.Closer is closed with each session that used it, to drop idle connections. It must still
 // work afterwards.
