@@ -213,15 +213,15 @@ func TestCache(t *testing.T) {
 	}
 
 	// A sort takes the memory of cached rows. They go to disk if they may, and are otherwise computed again.
-	for level, computedAgain := range map[rdd.StorageLevel]int64{rdd.MemoryAndDisk: 0, rdd.MemoryOnly: 1_200_000} {
-		large := s.Range(0, 1_200_000).Select(value, noise).Alias("a").Persist(level)
-		wantCalls(large, 1_200_000, 1_200_000)
+	for level, computedAgain := range map[rdd.StorageLevel]int64{rdd.MemoryAndDisk: 0, rdd.MemoryOnly: 1_000_000} {
+		large := s.Range(0, 1_000_000).Select(value, noise).Alias("a").Persist(level)
+		wantCalls(large, 1_000_000, 1_000_000)
 		before, _ := s.MemoryInUse()
 		wantRows(t, s.SQL("SELECT * FROM range(0, 2000000, 1, 1) ORDER BY -id OFFSET 1999999"), "[[0]]")
 		if after, _ := s.MemoryInUse(); after >= before {
 			t.Errorf("%s: the cache held %d bytes before the sort, and %d after it", level, before, after)
 		}
-		wantCalls(large, 1_200_000, computedAgain)
+		wantCalls(large, 1_000_000, computedAgain)
 		must(0, large.Unpersist(ctx))(t)
 	}
 

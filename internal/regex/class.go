@@ -140,13 +140,14 @@ func property(name string, f flags) class {
 
 // set is a class with its answers for ASCII worked out.
 type set struct {
-	ascii [utf8.RuneSelf]bool
+	// ascii is false for the other bytes.
+	ascii [256]bool
 	class class
 }
 
 func newSet(c class) *set {
 	s := &set{class: c}
-	for r := range s.ascii {
+	for r := range utf8.RuneSelf {
 		s.ascii[r] = c(rune(r))
 	}
 	return s
@@ -190,9 +191,12 @@ func (f flags) atLineStart(text []byte, at int) bool {
 
 // atLineEnd holds at the end, and before the last line break or, in multi-line mode, before any.
 func (f flags) atLineEnd(text []byte, at int) bool {
+	if at == len(text) {
+		return true
+	}
 	next, size := utf8.DecodeRune(text[at:])
 	isLast := at+size == len(text) || at+2 == len(text) && f.insideCRLF(text, at+1)
-	return size == 0 || (isLast || f&multiLine != 0) && f.lineEnd()(next) && !f.insideCRLF(text, at)
+	return (isLast || f&multiLine != 0) && f.lineEnd()(next) && !f.insideCRLF(text, at)
 }
 
 func atBoundary(text []byte, at int) bool {

@@ -2,6 +2,7 @@ package regex
 
 import (
 	"errors"
+	"slices"
 	"unicode/utf8"
 )
 
@@ -47,7 +48,16 @@ type step struct {
 	op           op
 	target, slot int
 	*node
+	// For a repeat, follows marks the bytes that the next steps can start with. It isFinal if no ASCII byte of its set
+	// is among them, so that it need not give any back.
+	follows *[256]bool
+	isFinal bool
 }
+
+// maxStudiedSteps bounds the programs in which it is found what follows each repeat, which takes quadratic time.
+const maxStudiedSteps = 200
+
+var anyByte = [256]bool(slices.Repeat([]bool{true}, 256))
 
 // Pattern is a compiled expression. It never changes, so goroutines may share it.
 type Pattern struct {
@@ -85,8 +95,26 @@ func Compile(text string) (*Pattern, error) {
 			}
 		}
 	}
-	p.markStarts(0, make([]bool, len(p.steps)))
+	p.markStarts(&p.starts, 0, make([]bool, len(p.steps)))
+	for i := range p.steps {
+		if p.steps[i].op == opRepeat {
+			p.studyRepeat(i)
+		}
+	}
 	return p, nil
+}
+
+func (p *Pattern) studyRepeat(at int) {
+	s := &p.steps[at]
+	if len(p.steps) > maxStudiedSteps {
+		s.follows = &anyByte
+		return
+	}
+	s.follows, s.isFinal = new([256]bool), true
+	p.markStarts(s.follows, at+1, make([]bool, len(p.steps)))
+	for b, follows := range s.follows {
+		s.isFinal = s.isFinal && !(follows && s.set.ascii[b])
+	}
 }
 
 // Groups returns the number of capturing groups.
@@ -195,27 +223,28 @@ func (n *node) longest() (most int) {
 	return most
 }
 
-func (p *Pattern) markStarts(at int, seen []bool) {
+// markStarts marks the bytes that the steps from one on can start with.
+func (p *Pattern) markStarts(starts *[256]bool, at int, seen []bool) {
 	for ; !seen[at]; at++ {
 		seen[at] = true
 		switch s := &p.steps[at]; s.op {
 		case opSet, opRepeat:
-			for b := range p.starts {
-				p.starts[b] = p.starts[b] || b >= utf8.RuneSelf || s.set.ascii[b]
+			for b := range starts {
+				starts[b] = starts[b] || b >= utf8.RuneSelf || s.set.ascii[b]
 			}
 			if s.op == opSet || s.least > 0 {
 				return
 			}
 		case opText:
-			p.starts[s.text[0]] = true
+			starts[s.text[0]] = true
 			return
 		case opSplit, opPrefer, opStall:
-			p.markStarts(s.target, seen)
+			p.markStarts(starts, s.target, seen)
 		case opJump, opLook:
 			at = s.target - 1
 		case opDone, opReference, opGrapheme:
-			for b := range p.starts {
-				p.starts[b] = true
+			for b := range starts {
+				starts[b] = true
 			}
 			return
 		}

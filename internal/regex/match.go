@@ -22,8 +22,8 @@ const (
 	maxMemoBits = 1 << 29
 )
 
-// choice is a way on that is yet to be tried: a step, at each position from at back to first. If the step is negative,
-// it is instead the value at that a slot gets back.
+// choice is a way on that is yet to be tried: a step at a position or, after a repeat, at those before it back to
+// first. If the step is negative, it is instead the value at that a slot gets back.
 type choice struct{ step, at, first int32 }
 
 // Matcher finds the matches of a pattern in a text, one after the other. It serves one goroutine.
@@ -109,8 +109,11 @@ func (m *Matcher) candidate(at int) int {
 
 // after returns the position of the next character, which at the end is beyond the text.
 func (m *Matcher) after(at int) int {
+	if at >= len(m.text) || m.text[at] < utf8.RuneSelf {
+		return at + 1
+	}
 	_, size := utf8.DecodeRune(m.text[at:])
-	return at + max(size, 1)
+	return at + size
 }
 
 // run returns where the steps from first on stop matching, or -1. That has to be at end, unless end is negative.
@@ -124,7 +127,10 @@ func (m *Matcher) run(first, at, end int) int {
 		if i++; ok {
 			switch s.op {
 			case opSet:
-				size := s.set.size(text, at)
+				size := 1
+				if at >= len(text) || !s.set.ascii[text[at]] {
+					size = s.set.size(text, at)
+				}
 				at, ok = at+size, size > 0
 			case opText:
 				at, ok = at+len(s.text), bytes.HasPrefix(text[at:], s.text)
@@ -138,13 +144,17 @@ func (m *Matcher) run(first, at, end int) int {
 			case opJump:
 				i = s.target
 			case opSave:
-				m.choices, m.slots[s.slot] = append(m.choices, choice{step: int32(^s.slot), at: int32(m.slots[s.slot])}), at
+				// There is nothing to undo if failing from here ends the search.
+				if first > 0 || len(m.choices) > 0 || !m.onlyAtStart {
+					m.choices = append(m.choices, choice{step: int32(^s.slot), at: int32(m.slots[s.slot])})
+				}
+				m.slots[s.slot] = at
 			case opStall:
 				if m.slots[s.slot] == at {
 					i = s.target
 				}
 			case opAnchor:
-				ok = s.anchor(text, at)
+				ok = s.isStart && at == 0 || s.anchor(text, at)
 			case opResume:
 				ok = at == m.resume
 			case opReference:
@@ -157,6 +167,9 @@ func (m *Matcher) run(first, at, end int) int {
 				at, i = m.run(i, at, -1), s.target
 				ok = at >= 0
 			case opDone:
+				if first == 0 {
+					return at
+				}
 				if ok = end < 0 || at == end; ok {
 					m.commit(base)
 					return at
@@ -187,9 +200,14 @@ func (m *Matcher) backtrack(base int) (step, at int) {
 		top := &m.choices[len(m.choices)-1]
 		step, at = int(top.step), int(top.at)
 		if step >= 0 && top.at > top.first {
-			_, size := utf8.DecodeLastRune(m.text[top.first:at])
-			top.at -= int32(size)
-			return step, at
+			at = m.retreat(m.steps[step-1].follows, int(top.first), at)
+			if at > int(top.first) {
+				top.at = int32(at)
+				return step, at
+			} else if at < 0 {
+				m.choices = m.choices[:len(m.choices)-1]
+				continue
+			}
 		}
 		if m.choices = m.choices[:len(m.choices)-1]; step >= 0 {
 			return step, at
@@ -199,26 +217,42 @@ func (m *Matcher) backtrack(base int) (step, at int) {
 	return -1, 0
 }
 
+// retreat returns the last character before a position, from first on, whose first byte is marked; or -1.
+func (m *Matcher) retreat(marked *[256]bool, first, at int) int {
+	for run := m.text[first:at]; len(run) > 0; {
+		size := 1
+		if run[len(run)-1] >= utf8.RuneSelf {
+			_, size = utf8.DecodeLastRune(run)
+		}
+		start := len(run) - size
+		if marked[run[start]] {
+			return first + start
+		}
+		run = run[:start]
+	}
+	return -1
+}
+
 func (m *Matcher) repeat(s *step, next, at int) (int, bool) {
-	count, rest := 0, m.text[at:]
-	for rest = rest[:min(len(rest), s.most)]; count < len(rest) && rest[count] < utf8.RuneSelf && s.set.ascii[rest[count]]; {
+	count, rest, ascii := 0, m.text[at:], &s.set.ascii
+	for rest = rest[:min(len(rest), s.most)]; count < len(rest) && ascii[rest[count]]; {
 		count++
 	}
-	first := at + min(count, s.least)
+	first, isFinal := at+min(count, s.least), s.isFinal
 	at += count
-	for ; count < s.most && at < len(m.text) && (m.text[at] >= utf8.RuneSelf || s.set.ascii[m.text[at]]); count++ {
+	for ; count < s.most && at < len(m.text) && (m.text[at] >= utf8.RuneSelf || ascii[m.text[at]]); count++ {
 		size := s.set.size(m.text, at)
 		if size == 0 {
 			break
 		} else if at += size; count < s.least {
 			first = at
 		}
+		isFinal = false
 	}
-	if m.work += int64(count); count > s.least {
-		_, size := utf8.DecodeLastRune(m.text[first:at])
-		m.choices = append(m.choices, choice{int32(next), int32(at - size), int32(first)})
+	if m.work += int64(count); count > s.least && !isFinal {
+		m.choices = append(m.choices, choice{int32(next), int32(at), int32(first)})
 	}
-	return at, count >= s.least
+	return at, count >= s.least && (at == len(m.text) || s.follows[m.text[at]])
 }
 
 func (m *Matcher) reference(s *step, at int) (int, bool) {

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"unicode"
 	"unicode/utf16"
 	"unicode/utf8"
@@ -202,12 +203,19 @@ func (p *parser) atom() *node {
 	}
 }
 
-func (p *parser) literal(r rune) *node {
-	n := character(between(r, r).folded(p.flags))
-	if r < utf8.RuneSelf && p.flags&anyCase == 0 {
-		n.text = []byte{byte(r)}
+// asciiSets holds the set of each single character. Literals share them, since patterns may vary from row to row.
+var asciiSets = sync.OnceValue(func() (sets []*set) {
+	for r := range rune(utf8.RuneSelf) {
+		sets = append(sets, newSet(between(r, r)))
 	}
-	return n
+	return sets
+})
+
+func (p *parser) literal(r rune) *node {
+	if r < utf8.RuneSelf && p.flags&anyCase == 0 {
+		return &node{op: opSet, set: asciiSets()[r], text: []byte{byte(r)}}
+	}
+	return character(between(r, r).folded(p.flags))
 }
 
 func (p *parser) group() *node {

@@ -30,7 +30,8 @@ func pattern(t *rapid.T, depth int) string {
 
 func TestFirstMatchAgreesWithGo(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		text := pattern(t, 2)
+		text := rapid.SampledFrom([]string{"", "^"}).Draw(t, "start") + pattern(t, 2)
+		text += rapid.SampledFrom([]string{"", "$"}).Draw(t, "end")
 		p, err := Compile(text)
 		if err != nil {
 			t.Fatal(err)
