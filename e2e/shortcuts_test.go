@@ -236,3 +236,16 @@ func TestCollectedRowsKeepTheirOrderAcrossPartitions(t *testing.T) {
 	wantRows(t, s.SQL(`SELECT count_if(ids = sequence(k, 399999, 1000)) FROM (
 		SELECT id % 1000 AS k, collect_list(id) AS ids FROM range(0, 400000, 1, 40) GROUP BY k)`), "[[1000]]")
 }
+
+func TestExtremesAreTheEndsOfTheSortedValues(t *testing.T) {
+	s := open(t)
+	for _, value := range []string{
+		"n % 2 = 0", "tinyint(n % 100)", "n * 1e16BD", "n * 0.5BD * 1e-19BD", "concat('same prefix, and ', n)",
+		"struct(nullif(n % 5, 2), n)", "struct(n * 1e17BD, id)", "struct(if(n % 9 = 0, double('nan'), n / 3), id)",
+	} {
+		wantRows(t, s.SQL(`SELECT count_if(least = sorted[0] AND most = element_at(sorted, -1)) FROM (
+			SELECT sort_array(collect_list(x)) AS sorted, min(x) AS least, max(x) AS most
+			FROM (SELECT id % 40 AS k, if(id % 7 = 0, NULL, `+value+`) AS x FROM (SELECT id, hash(id) % 2000 AS n FROM range(20000)))
+			GROUP BY k)`), "[[40]]")
+	}
+}

@@ -231,3 +231,11 @@ func TestWebServersWithAndWithoutRanges(t *testing.T) {
 	_, err := s.Exec(t.Context(), "COPY (SELECT 1) TO '"+server.URL+"/b.csv'")
 	wantClass(t, err, types.UnsupportedFeature)
 }
+
+func TestLimitLeavesCompressedFilesHalfRead(t *testing.T) {
+	s, _ := openWithSpy(t)
+	for _, name := range []string{"a", "b", "c"} {
+		mustExec(t, s, "COPY (SELECT md5(string(id)) AS text FROM range(100000)) TO 'memory://b/t/"+name+".csv.gz'")
+	}
+	wantRows(t, s.SQL("SELECT count(*) FROM (SELECT * FROM 'memory://b/t' WHERE text < '1' LIMIT 10)"), "[[10]]")
+}

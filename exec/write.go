@@ -14,7 +14,7 @@ import (
 
 // Write runs a plan whose stages have finished into the files of a job, for the caller to commit. A cluster's executors
 // write those themselves, unless there is to be only one, or they cannot reach the folder, or it is in a store.
-// Scans are not divided, since that would scatter the rows of one file over several.
+// Scans are divided only where the files are filled in turn: elsewhere that would scatter the rows of one over several.
 func (q *Query) Write(ctx context.Context, p logical.Plan, job *write.Job) error {
 	if q.hasCluster() && job.CanDelegate() {
 		s := q.newStage(stageCode{plan: p, layout: physical.Layout{Partitions: 1}, delegation: job.Delegate()}, p)
@@ -26,7 +26,7 @@ func (q *Query) Write(ctx context.Context, p logical.Plan, job *write.Job) error
 			return err
 		}
 	}
-	return q.consume(ctx, p, false, func(running *core.Task) (sink, error) {
+	return q.consume(ctx, p, len(job.Partitions) == 0 && physical.MayDivide(p), func(running *core.Task) (sink, error) {
 		task := job.NewTask(running.Context, running.Wait)
 		running.OnCompletion(task.Close)
 		return task, nil

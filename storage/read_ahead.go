@@ -33,7 +33,7 @@ const (
 )
 
 // ReadAhead fetches the parts of one scan before its readers come to them, within the budget. A part that there is no
-// room for is left to its reader, which streams it. It is safe for concurrent use.
+// room for is left to its reader, which streams it. It is safe for concurrent use, and nil fetches nothing.
 type ReadAhead struct {
 	// Excludes, which may be set before the first use, reports whether a part has turned out not to be needed.
 	Excludes func(part int) bool
@@ -151,6 +151,9 @@ type Cursor struct {
 
 // NewCursor returns a cursor, and a context under which files that are opened read from it. The caller must call Close.
 func (a *ReadAhead) NewCursor(ctx context.Context) (*Cursor, context.Context) {
+	if a == nil {
+		return nil, ctx
+	}
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	a.cursors++
@@ -160,9 +163,6 @@ func (a *ReadAhead) NewCursor(ctx context.Context) (*Cursor, context.Context) {
 
 // MoveTo returns once a part is at hand. It blocks only inside wait, so that its core can go to others.
 func (c *Cursor) MoveTo(ctx context.Context, part int, wait func(block func()) error) error {
-	if c == nil {
-		return nil
-	}
 	c.leave()
 	c.part = c.ahead.parts[part]
 	c.fetched = c.ahead.take(part)
@@ -215,6 +215,9 @@ func (c *Cursor) leave() {
 
 // Close frees the cursor's part. The last to close also ends what was fetched in vain.
 func (c *Cursor) Close() {
+	if c == nil {
+		return
+	}
 	c.leave()
 	a := c.ahead
 	var unused []*fetch

@@ -63,6 +63,9 @@ type chooser struct {
 	leader        []int32
 	touched, rows []int32
 	winners       *vector.Vector
+	// bars has, for each group that has a value or a leader, the score of that. It is used if the type has scores.
+	bars   []int64
+	scorer scorer
 }
 
 func newChooser(arena *memory.Arena, t types.Type, wanted choice, skipNulls bool) builtin.Accumulator {
@@ -112,6 +115,8 @@ func (c *chooser) choose(groups []int32, v *vector.Vector, skipped []bool) {
 	c.touched, c.rows = c.touched[:0], c.rows[:0]
 	if c.wanted >= least && c.skipNulls && v.Layout() == vector.Views {
 		c.leadStrings(groups, v)
+	} else if c.wanted >= least && hasScores(v.Type) {
+		c.leadByScores(groups, v, skipped)
 	} else {
 		c.lead(groups, v, skipped)
 	}
@@ -129,14 +134,14 @@ func (c *chooser) lead(groups []int32, v *vector.Vector, skipped []bool) {
 		if skipped != nil && skipped[row] {
 			continue
 		}
-		if leader := c.leader[group]; leader != 0 {
-			if c.beats(v, row, v, int(leader-1)) {
-				c.leader[group] = int32(row + 1)
-			}
-		} else if !c.has[group] || c.beats(v, row, c.values, int(group)) {
-			c.leader[group] = int32(row + 1)
+		isLed := c.leader[group] != 0
+		if (isLed || c.has[group]) && !c.beatsBest(v, row, group) {
+			continue
+		}
+		if !isLed {
 			c.touched = append(c.touched, group)
 		}
+		c.leader[group] = int32(row + 1)
 	}
 }
 

@@ -62,21 +62,18 @@ func compileScan(c *operator.Compiler, n *physical.Scan, needed logical.ColumnSe
 		ahead = newReadAhead(ctx, c, splits, bound, best)
 	}
 	return operator.Producer{Columns: out.Columns, Partitions: len(splits), Create: func(t *operator.Task) operator.Operator {
+		cursor, ctx := ahead.NewCursor(t.Context)
+		t.OnCompletion(cursor.Close) // after the reader, which may read in the background until it is closed
 		reader, err := n.Source.NewReader(request, t.Arena("a scan", counters).Advising("write the files with smaller pages or rows"))
 		t.Fail(err)
 		if err == nil {
 			t.OnCompletion(func() { _ = reader.Close() }) // nothing was written, so there is nothing to lose
 		}
-		o := &scanOperator{
-			task: t, ctx: t.Context, reader: reader, splits: splits, steps: scanSteps(t, n, filters, bound), positions: out.Positions,
+		return &scanOperator{
+			task: t, cursor: cursor, ctx: ctx, reader: reader, splits: splits, steps: scanSteps(t, n, filters, bound), positions: out.Positions,
 			bound: bound, best: best,
 			out: vector.Batch{Columns: make([]*vector.Vector, len(out.Columns))},
 		}
-		if ahead != nil {
-			o.cursor, o.ctx = ahead.NewCursor(t.Context)
-			t.OnCompletion(o.cursor.Close)
-		}
-		return o
 	}}
 }
 
@@ -105,8 +102,11 @@ func (o *scanOperator) Open(partition int) error {
 		o.cursor.Pass(partition)
 		return nil
 	}
-	if err := o.cursor.MoveTo(o.ctx, partition, o.task.Wait); err != nil {
-		return err
+	if o.cursor != nil {
+		_ = o.reader.Close() // it may still be reading the part that is about to be freed
+		if err := o.cursor.MoveTo(o.ctx, partition, o.task.Wait); err != nil {
+			return err
+		}
 	}
 	return o.reader.Open(o.ctx, o.splits[partition])
 }

@@ -71,7 +71,6 @@ type groupSplit struct {
 	rows            rowRange
 	stored, decoded int64 // the bytes of the wanted columns in those rows
 	repeated        int64 // the values in them beyond one for each row
-	nested          bool  // such columns are slow to skip through
 	shared          *sharedPages
 	// leaves are the wanted ones, which all splits of a file share.
 	leaves []int
@@ -99,7 +98,7 @@ const (
 func (s *groupSplit) Divide(n int) []format.Split {
 	rows := s.rows.end
 	n = min(n, rows/partRows, int(s.decoded/partBytes))
-	if n < 2 || s.nested || s.shared != nil {
+	if n < 2 || s.shared != nil {
 		return []format.Split{s}
 	}
 	parts := make([]format.Split, n)
@@ -127,13 +126,12 @@ func (f *Format) Splits(ctx context.Context, file storage.File, scan *format.Sca
 	for _, field := range scan.Columns {
 		leaves = appendLeaves(leaves, footer.root.child(field.Name), field.Type)
 	}
-	nested := slices.ContainsFunc(scan.Columns, func(f types.Field) bool { return f.Type.IsNested() })
 	splits := make([]*groupSplit, 0, len(footer.RowGroups))
 	for g, group := range footer.RowGroups {
 		if group.Rows == 0 || !footer.mayMatch(g, scan.Predicates) {
 			continue
 		}
-		split := &groupSplit{footer: footer, group: g, rows: rowRange{0, int(group.Rows)}, nested: nested, leaves: leaves}
+		split := &groupSplit{footer: footer, group: g, rows: rowRange{0, int(group.Rows)}, leaves: leaves}
 		for _, leaf := range leaves {
 			split.stored += group.Columns[leaf].Meta.CompressedSize
 			split.decoded += group.Columns[leaf].Meta.UncompressedSize

@@ -2,11 +2,11 @@ package text
 
 import (
 	"cmp"
-	"strconv"
 	"time"
 
 	"github.com/flint/flint/internal/calendar"
 	"github.com/flint/flint/internal/cast"
+	"github.com/flint/flint/internal/decimal"
 	"github.com/flint/flint/internal/vector"
 	"github.com/flint/flint/types"
 )
@@ -26,7 +26,9 @@ func (o *Output) NewAppender(t types.Type) Appender {
 	zone, utc := calendar.NewZone(s.Zone), calendar.NewZone(time.UTC)
 	switch layout := vector.LayoutOf(t); {
 	case t.IsInteger():
-		return func(dst []byte, v *vector.Vector, row int) []byte { return strconv.AppendInt(dst, v.Integer(row), 10) }
+		return func(dst []byte, v *vector.Vector, row int) []byte {
+			return decimal.AppendNarrow(dst, v.Integer(row), 0)
+		}
 	case t.IsFloating():
 		return func(dst []byte, v *vector.Vector, row int) []byte {
 			return cast.AppendFloat(dst, v.Floating(row), 8*layout.Width())
@@ -37,7 +39,7 @@ func (o *Output) NewAppender(t types.Type) Appender {
 		}
 	case t.Kind() == types.KindDecimal && layout == vector.Int64:
 		return func(dst []byte, v *vector.Vector, row int) []byte {
-			return appendShortDecimal(dst, vector.Values[int64](v)[row], t.Scale())
+			return decimal.AppendNarrow(dst, vector.Values[int64](v)[row], t.Scale())
 		}
 	case t == types.Date && s.DatePattern != nil:
 		return patternAppender(s.DatePattern, utc, calendar.Day)
@@ -87,21 +89,4 @@ func dateAppender() Appender {
 		}
 		return dst
 	}
-}
-
-func appendShortDecimal(dst []byte, digits int64, scale int) []byte {
-	var buffer [24]byte
-	at, rest := len(buffer), uint64(max(digits, -digits))
-	for place := 0; rest > 0 || place <= scale; place++ {
-		if place == scale && scale > 0 {
-			at--
-			buffer[at] = '.'
-		}
-		at--
-		buffer[at], rest = '0'+byte(rest%10), rest/10
-	}
-	if digits < 0 {
-		dst = append(dst, '-')
-	}
-	return append(dst, buffer[at:]...)
 }

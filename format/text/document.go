@@ -115,7 +115,13 @@ func (d *Document) reader(input storage.Input, start, end int64) (r io.Reader, d
 		done()
 		return nil, nil, explainTruncation(err)
 	}
-	return io.LimitReader(r, end-start), done, nil
+	r = io.LimitReader(r, end-start)
+	if min(d.Size, end-start) <= leastForAhead {
+		return r, done, nil
+	}
+	r, stop := readAhead(r)
+	release := done
+	return r, func() { stop(); release() }, nil
 }
 
 // lineAt returns the number of the line that holds an offset. It reads up to there, so it is only for errors.
