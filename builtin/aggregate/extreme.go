@@ -129,8 +129,12 @@ func (e *floatExtreme[T]) Update(groups []int32, args []*vector.Vector) error {
 
 func (e *floatExtreme[T]) Merge(groups []int32, v *vector.Vector) error {
 	best, empty, nulls, wantsLeast := e.best, e.empty[:len(e.best)], v.Nulls, e.wanted == least
-	for i, value := range vector.Values[T](v)[:len(groups)] {
-		group := groups[i]
+	values := vector.Values[T](v)[:len(groups)]
+	for i := 0; i < len(values); i++ {
+		if len(best) == 1 && !empty[0] {
+			i += countLosers(values[i:len(values)-1], best[0], wantsLeast)
+		}
+		value, group := values[i], groups[i]
 		lower, higher := best[group], value
 		if wantsLeast {
 			lower, higher = higher, lower
@@ -142,4 +146,18 @@ func (e *floatExtreme[T]) Merge(groups []int32, v *vector.Vector) error {
 		}
 	}
 	return nil
+}
+
+// countLosers returns how many of the first values are sure not to beat the best.
+func countLosers[T vector.Floating](values []T, best T, wantsLeast bool) (n int) {
+	if wantsLeast {
+		for n < len(values) && values[n] >= best {
+			n++
+		}
+		return n
+	}
+	for n < len(values) && values[n] <= best {
+		n++
+	}
+	return n
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/flint/flint/internal/decimal"
 	"github.com/flint/flint/internal/memory"
+	"github.com/flint/flint/internal/simd"
 	"github.com/flint/flint/internal/vector"
 	"github.com/flint/flint/types"
 )
@@ -64,6 +65,11 @@ func (c *chooser) leadByScores(groups []int32, v *vector.Vector, skipped []bool)
 	scores, exact := c.scorer.of(v)
 	c.bars = memory.Resize(c.arena, c.bars, len(c.has))
 	flip := -int64(vector.OneIf(c.wanted == least))
+	if len(c.has) == 1 && c.has[0] && exact {
+		if low, high := simd.Bounds(scores, math.MaxInt64, math.MinInt64); max(low^flip, high^flip) <= c.bars[0] {
+			return
+		}
+	}
 	for row, group := range groups {
 		score, leader := scores[row]^flip, c.leader[group]
 		if skipped != nil && skipped[row] {

@@ -16,7 +16,7 @@ import (
 const (
 	// A table of up to smallTable bytes is copied faster by one task than by several that share out the columns.
 	smallTable   = 256 << 10
-	partsPerCore = 2
+	partsPerCore = 4
 )
 
 // broadcastArena returns memory for a table that cannot spill. The planner has left room for all those of the stage.

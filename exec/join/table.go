@@ -169,10 +169,7 @@ func (t *joinTable) groupRows(pool keys.WorkerPool) error {
 	}
 	t.order = memory.Resize(t.arena, t.order[:0], len(t.ids))
 	if t.unique {
-		for row, id := range t.ids {
-			t.order[id] = int32(row)
-		}
-		return nil
+		return pool.Invert(t.arena, t.ids, t.order)
 	}
 	t.starts = memory.Extend(t.arena, t.starts[:0], t.keyCount+1)
 	return pool.DealOut(t.arena, t.ids, t.starts, t.order)

@@ -6,7 +6,6 @@ import (
 	"unsafe"
 
 	"github.com/flint/flint/internal/simd"
-	"github.com/flint/flint/internal/vector"
 )
 
 // recast returns the same memory as values of another type, for which it must be aligned.
@@ -93,10 +92,13 @@ func read[T simd.Word](out []T, l list, from int, rows []int32) {
 	case 4:
 		readAs(out, recast[uint32](distances), T(l.base), rows)
 	default:
-		if rows == nil {
-			rows = vector.Sequence(len(out))
+		if rows != nil {
+			pick(out, recast[uint64](distances), T(l.base), rows)
+			return
 		}
-		pick(out, recast[uint64](distances), T(l.base), rows)
+		for i, distance := range recast[uint64](distances)[:len(out)] {
+			out[i] = T(l.base) + T(distance)
+		}
 	}
 }
 

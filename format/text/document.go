@@ -106,6 +106,12 @@ func (d *Document) reader(input storage.Input, start, end int64) (r io.Reader, d
 	if err != nil {
 		return nil, nil, explainTruncation(err)
 	}
+	if min(d.Size, end) > leastForAhead {
+		ahead, stop := readAhead(r)
+		release := done
+		r = ahead
+		done = func() { stop(); release() }
+	}
 	var decoder transform.Transformer = transform.Nop // a stream checks UTF-8 itself, to say where it is not
 	if d.settings.Encoding != unicode.UTF8 {
 		decoder = d.settings.Encoding.NewDecoder()
@@ -115,13 +121,7 @@ func (d *Document) reader(input storage.Input, start, end int64) (r io.Reader, d
 		done()
 		return nil, nil, explainTruncation(err)
 	}
-	r = io.LimitReader(r, end-start)
-	if min(d.Size, end-start) <= leastForAhead {
-		return r, done, nil
-	}
-	r, stop := readAhead(r)
-	release := done
-	return r, func() { stop(); release() }, nil
+	return io.LimitReader(r, end-start), done, nil
 }
 
 // lineAt returns the number of the line that holds an offset. It reads up to there, so it is only for errors.

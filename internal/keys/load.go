@@ -111,7 +111,7 @@ func (t *Table) packAll(w *work, values []*vector.Vector) {
 // load numbers the values of a column by the first row that has each, counted from 1, and keeps no copy of them.
 func (in *interner) load(w *work, v *vector.Vector) (numbers []int32) {
 	in.values, in.first = v, 1
-	in.slots = memory.Extend(in.arena, in.slots[:0], slotsFor(w.rows))
+	in.slots = zeroed(w, in.slots, slotsFor(w.rows))
 	numbers = memory.Make[int32](in.arena, w.rows)
 	w.byRows(func(_, from, to int) {
 		var hashes [stretch]uint64
@@ -140,7 +140,7 @@ func (in *interner) load(w *work, v *vector.Vector) (numbers []int32) {
 
 // loadRanked indexes all keys, writes their ids, and returns how many are distinct.
 func (x *index) loadRanked(w *work, keyBits uint, keys []uint64, ids []int32) (count int) {
-	x.kind, x.groups = ranked, memory.Extend(x.arena, x.groups[:0], 1<<keyBits/32)
+	x.kind, x.groups = ranked, zeroed(w, x.groups, 1<<keyBits/32)
 	groups := x.groups
 	byPlaces(w, unsafe.Slice((*int64)(unsafe.Pointer(&keys[0])), len(keys)), len(groups), 32, func(_ int, rows []int32, _ int) {
 		for _, row := range rows {
@@ -158,7 +158,7 @@ func (x *index) loadRanked(w *work, keyBits uint, keys []uint64, ids []int32) (c
 // loadHashed indexes all keys. The id of each is the first row that has it.
 func (x *index) loadHashed(w *work, p *packing, keys []uint64, ids []int32) {
 	x.adopt(p)
-	x.kind, x.slots = hashed, memory.Extend(x.arena, x.slots[:0], slotsFor(len(ids)))
+	x.kind, x.slots = hashed, zeroed(w, x.slots, slotsFor(len(ids)))
 	key := func(row int) []uint64 { return keys[row*x.words:][:x.words] }
 	w.byRows(func(_, from, to int) {
 		for row := from; row < to; row++ {

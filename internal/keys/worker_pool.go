@@ -72,6 +72,16 @@ func (w *work) byRows(f func(worker, from, to int)) {
 	})
 }
 
+// zeroed returns n zeros, in place of some values. Fresh memory is slow to touch, so all workers clear it.
+func zeroed[T any](w *work, values []T, n int) []T {
+	values = memory.Resize(w.arena, values[:0], n)
+	w.each(func(worker int) {
+		from, to := w.share(worker, n)
+		clear(values[from:to])
+	})
+	return values
+}
+
 // byPlaces passes each row, in order, to the worker whose range holds its place; the range ends before end. Places
 // are below grain times grains, and no grain is divided.
 func byPlaces[T simd.Word](w *work, places []T, grains, grain int, f func(worker int, rows []int32, end int)) {
@@ -157,6 +167,17 @@ func (t WorkerPool) DealOut(arena *memory.Arena, places, starts, order []int32) 
 		for _, row := range rows {
 			order[next[places[row]]] = row
 			next[places[row]]++
+		}
+	})
+	return w.err
+}
+
+// Invert writes to rows, at each of some distinct places, the position of that place.
+func (t WorkerPool) Invert(arena *memory.Arena, places, rows []int32) error {
+	w := t.start(arena, len(places))
+	w.byRows(func(_, from, to int) {
+		for i, place := range places[from:to] {
+			rows[place] = int32(from + i)
 		}
 	})
 	return w.err

@@ -22,6 +22,9 @@ import (
 
 const stagePrefix = "_flint_stage_"
 
+// largeFile is the size from which a file goes to the disk while it is still being written.
+const largeFile = 4 << 20
+
 // ErrWrite is raised when the file system refuses a write.
 const ErrWrite types.ErrorClass = "TASK_WRITE_FAILED"
 
@@ -158,6 +161,9 @@ func (s *Stage) Append(name string, write func(*os.File) error) (size int64, err
 		err = write(file)
 		if err == nil {
 			size, err = file.Seek(0, io.SeekEnd)
+		}
+		if size >= largeFile {
+			startFlush(file)
 		}
 		return errors.Join(err, file.Close())
 	})

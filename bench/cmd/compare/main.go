@@ -22,6 +22,7 @@ var (
 	only    = flag.String("only", "", "the names of some queries, separated by commas")
 	shell   = flag.String("shell", "", "a sqlshell binary; by default one is built")
 	asPeer  = flag.Bool("serve-duckdb", false, "be DuckDB's process")
+	modeled = flag.Bool("model", false, "only report the speed-up that 16 cores would give, by the model of EXPLAIN ANALYZE")
 	skipped = flag.Bool("unchecked", false, "leave out the check of the answers")
 )
 
@@ -55,7 +56,7 @@ func main() {
 			log.Fatalf("%s: %v", name, err)
 		}
 	}
-	if *theirs != "" {
+	if *theirs != "" && !*modeled {
 		fmt.Println(strings.Join(table, "\n"))
 	}
 }
@@ -73,6 +74,10 @@ func compareAll(name string) (rows []string, _ error) {
 	}
 	if *only != "" {
 		s.queries = slices.DeleteFunc(s.queries, func(q query) bool { return !slices.Contains(strings.Split(*only, ","), q.name) })
+	}
+	if *modeled {
+		_, err := withEngines(s, *ours, "duckdb", s.reportModel)
+		return nil, err
 	}
 	if !*skipped && !s.findsFunctions { // functions of one name often differ
 		if _, err := withEngines(s, *ours, "duckdb", s.checkAnswers); err != nil {
