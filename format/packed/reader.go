@@ -53,7 +53,9 @@ func NewReader(schema types.Schema, scan *format.Scan, arena *memory.Arena) form
 func (r *reader) Open(ctx context.Context, split format.Split) error {
 	err := r.Close()
 	r.frames = split.(Split).Open(ctx)
-	r.from, r.n, r.end = 0, 0, 0
+	r.from = 0
+	r.n = 0
+	r.end = 0
 	return err
 }
 
