@@ -88,7 +88,11 @@ func (p *Picker) Append(dst []byte, path int) ([]byte, bool) {
 
 func (p *Picker) cursorAt(at int) *cursor {
 	c := &p.cursor
-	c.data, c.at, c.depth, c.fault, c.syntax = p.data, at, 0, "", pathSyntax
+	c.data = p.data
+	c.at = at
+	c.depth = 0
+	c.fault = ""
+	c.syntax = pathSyntax
 	return c
 }
 

@@ -113,7 +113,9 @@ func (p *Pattern) studyRepeat(at int) {
 	s.follows, s.isFinal = new([256]bool), true
 	p.markStarts(s.follows, at+1, make([]bool, len(p.steps)))
 	for b, follows := range s.follows {
-		s.isFinal = s.isFinal && !(follows && s.set.ascii[b])
+		if follows && s.set.ascii[b] {
+			s.isFinal = false
+		}
 	}
 }
 

@@ -249,7 +249,8 @@ func (m *Matcher) repeat(s *step, next, at int) (int, bool) {
 		}
 		isFinal = false
 	}
-	if m.work += int64(count); count > s.least && !isFinal {
+	m.work += int64(count)
+	if count > s.least && !isFinal {
 		m.choices = append(m.choices, choice{int32(next), int32(at), int32(first)})
 	}
 	return at, count >= s.least && (at == len(m.text) || s.follows[m.text[at]])
