@@ -57,16 +57,20 @@ func (c *Compiler) Fetching(whole bool, counters *metrics.Operator) core.Fetch {
 	}
 }
 
-// EachPart passes all rows of a stage to f, in so many parts, each in a task of its own.
+// EachPart passes all rows of a stage to f, in so many parts. Several are tasks; one alone does not wait for a core.
 func (c *Compiler) EachPart(in *StageInput, parts int, f func(part int, rows *vector.Batch)) error {
-	return c.Executor.Each(c.Context, parts, func(t *core.Task, part int) error {
-		reader := NewBatchReader(t.Context, in.Columns, c.BatchRows, nil)
+	read := func(ctx context.Context, part int) error {
+		reader := NewBatchReader(ctx, in.Columns, c.BatchRows, nil)
 		defer reader.Close()
 		slice := core.Slice{To: in.Layout.Partitions, Part: part, Parts: parts}
-		reader.Start(core.ReadShuffle(t.Context, c.Fetching(true, &metrics.Operator{}), in.Segments, slice))
+		reader.Start(core.ReadShuffle(ctx, c.Fetching(true, &metrics.Operator{}), in.Segments, slice))
 		return Drain(reader, func(rows *vector.Batch) error {
 			f(part, rows)
 			return nil
 		})
-	})
+	}
+	if parts == 1 {
+		return read(c.Context, 0)
+	}
+	return c.Executor.Each(c.Context, parts, func(t *core.Task, part int) error { return read(t.Context, part) })
 }

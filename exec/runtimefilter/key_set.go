@@ -89,6 +89,16 @@ type keyReader struct {
 	present            *vector.Vector
 	count, least, most int64
 	listed             []int64
+	// isAlone spares the only part the cost of atomic changes.
+	isAlone bool
+}
+
+func (r *keyReader) setBits(word, bits uint64) {
+	if r.isAlone {
+		r.set.words[word] |= bits
+	} else {
+		atomic.OrUint64(&r.set.words[word], bits)
+	}
 }
 
 func (r *keyReader) withoutNulls(column *vector.Vector) *vector.Vector {
@@ -116,7 +126,7 @@ func (r *keyReader) add(column *vector.Vector) {
 	s := r.set
 	if !s.exact {
 		for _, hash := range r.hash(column) {
-			atomic.OrUint64(&s.words[hash>>32&uint64(len(s.words)-1)], bloomBits(hash))
+			r.setBits(hash>>32&uint64(len(s.words)-1), bloomBits(hash))
 		}
 		return
 	}
@@ -125,13 +135,13 @@ func (r *keyReader) add(column *vector.Vector) {
 	for _, value := range column.Integers(&r.wide) {
 		distance := uint64(value - s.least)
 		if distance/64 != at {
-			atomic.OrUint64(&s.words[at], gathered)
+			r.setBits(at, gathered)
 			at = distance / 64
 			gathered = 0
 		}
 		gathered |= 1 << (distance % 64)
 	}
-	atomic.OrUint64(&s.words[at], gathered)
+	r.setBits(at, gathered)
 }
 
 // NewKeySet returns the set of some keys, or nil if that does not fit.
@@ -140,6 +150,7 @@ func NewKeySet(keys Keys, arena *memory.Arena) (*KeySet, error) {
 	readers := make([]*keyReader, keys.Parts)
 	for i := range readers {
 		readers[i] = &keyReader{Tester: Tester{set: s}, present: vector.New(keys.Type), least: s.least, most: s.most}
+		readers[i].isAlone = keys.Parts == 1
 	}
 	each := func(f func(*keyReader, *vector.Vector)) error {
 		return keys.Read(func(part int, column *vector.Vector) { f(readers[part], readers[part].withoutNulls(column)) })

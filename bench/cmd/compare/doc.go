@@ -2,7 +2,7 @@
 // and prints the table of docs/performance.md. DuckDB generates the data and checks the answers. Each engine has a
 // process of its own, and they take turns.
 //
-//	go run ./cmd/compare                                  the whole table, in about 40 minutes
+//	go run ./cmd/compare                                  the whole table, in about 30 minutes
 //	go run ./cmd/compare -vs duckdb h cached everyday     some suites, beside one peer
 //	go run ./cmd/compare -vs duckdb -runs 1 h:10          at another scale
 //	go run ./cmd/compare -vs '' h:0.1 ds:0.1              only check the answers

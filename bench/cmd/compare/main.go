@@ -28,8 +28,7 @@ var (
 
 // usualPeers has the rows of the whole table.
 var usualPeers = map[string][]string{
-	"h": {"duckdb", "one-core", "spark"}, "h:10": {"duckdb", "one-core"}, "cached": {"duckdb"},
-	"ds": {"duckdb", "one-core", "spark"}, "events": {"duckdb", "one-core", "spark"},
+	"h": {"duckdb", "one-core", "spark"}, "cached": {"duckdb"}, "ds": {"duckdb"}, "events": {"duckdb"},
 	"everyday": {"duckdb", "polars"}, "functions": {"duckdb"},
 }
 
@@ -43,7 +42,7 @@ func main() {
 	}
 	names := flag.Args()
 	if len(names) == 0 {
-		names = []string{"h", "h:10", "cached", "ds", "events", "everyday", "functions"}
+		names = []string{"h", "cached", "ds", "events", "everyday", "functions"}
 	}
 	table := []string{
 		"| Suite | Peer | Flint's time | Peer's | Total | Geometric mean | Worst query | Flint's memory | Peer's |",
