@@ -31,11 +31,16 @@ func (p *parser) alter() unresolved.Statement {
 func (p *parser) tableChange() unresolved.Change {
 	switch {
 	case p.accept("ADD", "COLUMNS"), p.accept("ADD", "COLUMN"):
-		return &unresolved.AddColumns{Columns: perhapsParenthesizedList(p, p.columnDefinition)}
+		return &unresolved.AddColumns{Columns: perhapsParenthesizedList(p, p.newColumn)}
 	case p.accept("DROP", "COLUMNS"), p.accept("DROP", "COLUMN"):
-		return &unresolved.DropColumns{IfExists: p.ifExists(), Columns: perhapsParenthesizedList(p, p.plainName)}
+		return &unresolved.DropColumns{IfExists: p.ifExists(), Columns: perhapsParenthesizedList(p, p.qualifiedName)}
+	case p.is("ADD", "CONSTRAINT"):
+		p.advance()
+		return &unresolved.AddConstraint{Constraint: p.constraint()}
+	case p.accept("DROP", "CONSTRAINT"):
+		return &unresolved.DropConstraint{IfExists: p.ifExists(), Name: p.plainName()}
 	case p.accept("RENAME", "COLUMN"):
-		from := p.plainName()
+		from := p.qualifiedName()
 		p.expect("TO")
 		return &unresolved.RenameColumn{From: from, To: p.plainName()}
 	case p.acceptOneOf("ALTER", "CHANGE"):
@@ -64,17 +69,37 @@ func (p *parser) tableChange() unresolved.Change {
 
 func (p *parser) alterColumn() unresolved.Change {
 	p.accept("COLUMN")
-	change := &unresolved.AlterColumn{Column: p.plainName()}
+	change := &unresolved.AlterColumn{Column: p.qualifiedName()}
 	switch {
 	case p.accept("COMMENT"):
 		change.Comment = new(p.string())
 	case p.accept("TYPE"):
 		t, chars := p.columnType()
 		change.Type, change.Chars = &t, chars
+	case p.accept("SET", "NOT", "NULL"):
+		change.NotNull = new(true)
+	case p.accept("DROP", "NOT", "NULL"):
+		change.NotNull = new(false)
+	case p.isOneOf("FIRST", "AFTER"):
+		change.Position = p.columnPosition()
 	default:
-		p.fail("COMMENT or TYPE")
+		p.fail("COMMENT, TYPE, SET NOT NULL, DROP NOT NULL, FIRST or AFTER")
 	}
 	return change
+}
+
+func (p *parser) newColumn() unresolved.NewColumn {
+	path := p.qualifiedName()
+	last := len(path) - 1
+	definition := p.typeAndOptions(path[last])
+	return unresolved.NewColumn{Parent: path[:last], ColumnDefinition: definition, Position: p.columnPosition()}
+}
+
+func (p *parser) columnPosition() unresolved.Position {
+	if p.accept("AFTER") {
+		return unresolved.Position{After: p.plainName()}
+	}
+	return unresolved.Position{First: p.accept("FIRST")}
 }
 
 // commentOn reads what follows COMMENT ON. A comment of NULL removes the one that there is.

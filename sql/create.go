@@ -103,7 +103,7 @@ func (p *parser) createTable(replace bool) unresolved.Statement {
 	if p.accept("LIKE") {
 		table.Like = p.qualifiedName()
 	} else if p.is("(") && !p.opensQuery[p.at] {
-		table.Columns = parenthesizedList(p, p.columnDefinition)
+		p.tableElements(table)
 	}
 	for seen := map[string]bool{}; ; {
 		first := p.peek(0)
@@ -119,6 +119,33 @@ func (p *parser) createTable(replace bool) unresolved.Statement {
 		table.Query = p.query()
 	}
 	return table
+}
+
+// tableElements reads the columns and constraints of a table.
+func (p *parser) tableElements(table *unresolved.CreateTable) {
+	p.expect("(")
+	for more := true; more; more = p.accept(",") {
+		if p.is("CONSTRAINT") && p.peek(2).key == "CHECK" {
+			table.Constraints = append(table.Constraints, p.constraint())
+		} else {
+			table.Columns = append(table.Columns, p.columnDefinition())
+		}
+	}
+	p.expect(")")
+}
+
+func (p *parser) constraint() unresolved.Constraint {
+	p.expect("CONSTRAINT")
+	name := p.plainName()
+	p.expect("CHECK")
+	return unresolved.Constraint{Name: name, Check: parenthesized(p, p.exprText)}
+}
+
+// exprText reads an expression, and returns it as it was written.
+func (p *parser) exprText() string {
+	first := p.peek(0)
+	p.expr()
+	return p.textSince(first)
 }
 
 // tableClause reads one of the clauses that may follow a table's columns, if one does.
@@ -159,7 +186,11 @@ func (p *parser) tableClause(table *unresolved.CreateTable) bool {
 func (p *parser) format() string { return strings.ToLower(strings.Join(p.qualifiedName(), ".")) }
 
 func (p *parser) columnDefinition() unresolved.ColumnDefinition {
-	column := unresolved.ColumnDefinition{Name: p.plainName()}
+	return p.typeAndOptions(p.plainName())
+}
+
+func (p *parser) typeAndOptions(name string) unresolved.ColumnDefinition {
+	column := unresolved.ColumnDefinition{Name: name}
 	column.Type, column.Chars = p.columnType()
 	return p.columnOptions(column)
 }
@@ -174,8 +205,11 @@ func (p *parser) columnOptions(column unresolved.ColumnDefinition) unresolved.Co
 		case p.accept("DEFAULT"):
 			first := p.peek(0)
 			column.Default, column.DefaultText = p.expr(), p.textSince(first)
+		case p.is("GENERATED", "ALWAYS", "AS", "("):
+			p.expect("GENERATED", "ALWAYS", "AS")
+			column.Generated = parenthesized(p, p.exprText)
 		case p.is("GENERATED"):
-			p.unsupported("generated columns")
+			p.unsupported("identity columns")
 		default:
 			return column
 		}

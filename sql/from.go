@@ -117,7 +117,11 @@ func (p *parser) tablePrimary() unresolved.Plan {
 	case p.is("VALUES") && p.startsQuery(p.at) && !endsTable[p.peek(1).key] && p.peek(1).kind != endOfInput:
 		return p.tableAlias(p.values())
 	case p.peek(0).kind == stringLiteral:
-		return p.sampled(&unresolved.Files{Paths: []string{p.string()}})
+		path := p.string()
+		if asOf := p.optionalAsOf(); asOf != nil {
+			return p.sampled(&unresolved.Table{Name: []string{"delta", path}, AsOf: asOf})
+		}
+		return p.sampled(&unresolved.Files{Paths: []string{path}})
 	case !p.peek(0).isName():
 		p.fail("a table")
 	}
@@ -126,10 +130,7 @@ func (p *parser) tablePrimary() unresolved.Plan {
 		call := unresolved.Apply(strings.Join(name, "."), optionalList(p, p.argument)...)
 		return p.tableAlias(&unresolved.TableFunction{Call: call})
 	}
-	if p.is("VERSION", "AS", "OF") || p.is("TIMESTAMP", "AS", "OF") {
-		p.unsupported("time travel")
-	}
-	return p.sampled(&unresolved.Table{Name: name})
+	return p.sampled(&unresolved.Table{Name: name, AsOf: p.optionalAsOf()})
 }
 
 // sampled reads an alias and TABLESAMPLE, in either order.

@@ -90,6 +90,10 @@ func (p *parser) describe() unresolved.Statement {
 			describe.Name = p.qualifiedName()
 		}
 		return describe
+	case named && p.accept("HISTORY"):
+		return p.history()
+	case named && p.accept("DETAIL"):
+		return &unresolved.Detail{Table: p.tableOrPath("delta")}
 	case named && p.acceptDatabase():
 		return &unresolved.Describe{Kind: unresolved.DescribeDatabase, Extended: p.accept("EXTENDED"), Name: p.qualifiedName()}
 	case named && (p.accept("QUERY") || p.is("(") || !p.is("TABLE") && p.startsQuery(p.at)):

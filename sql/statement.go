@@ -8,7 +8,7 @@ import (
 	"github.com/flint/flint/types"
 )
 
-var unsupportedStatements = setOf(`UPDATE DELETE MERGE DECLARE EXECUTE BEGIN START COMMIT ROLLBACK GRANT REVOKE LOAD CALL
+var unsupportedStatements = setOf(`DECLARE EXECUTE BEGIN START COMMIT ROLLBACK GRANT REVOKE LOAD CALL
 	ADD LIST`)
 
 func (p *parser) statement() unresolved.Statement {
@@ -40,6 +40,8 @@ func (p *parser) statement() unresolved.Statement {
 		return p.alter()
 	case p.is("INSERT"):
 		return p.insert(p.query)
+	case p.isModify():
+		return p.modify()
 	case p.accept("COMMENT", "ON"):
 		return p.commentOn()
 	case p.accept("COPY"):
@@ -55,9 +57,14 @@ func (p *parser) statement() unresolved.Statement {
 	return p.maintenance()
 }
 
-// withStatement reads a query or an INSERT, after a WITH clause.
+// withStatement reads a query, or a statement that writes, after a WITH clause.
 func (p *parser) withStatement() unresolved.Statement {
 	with := p.ctes()
+	if p.isModify() {
+		modify := p.modify()
+		modify.With = with
+		return modify
+	}
 	if p.isMultiInsert() {
 		return p.multiInsert(func(query unresolved.Plan) unresolved.Plan {
 			own := *with
@@ -181,6 +188,14 @@ func (p *parser) maintenance() unresolved.Statement {
 	case p.accept("TRUNCATE"):
 		p.expect("TABLE")
 		return &unresolved.Truncate{Table: p.qualifiedName(), Partition: p.optionalPartition()}
+	case p.accept("OPTIMIZE"):
+		return p.optimize()
+	case p.accept("VACUUM"):
+		return p.vacuum()
+	case p.accept("RESTORE"):
+		return p.restore()
+	case p.accept("CONVERT"):
+		return p.convert()
 	case p.accept("ANALYZE"):
 		return p.analyze()
 	case p.accept("CACHE"):

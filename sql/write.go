@@ -15,14 +15,20 @@ func (p *parser) insert(query func() unresolved.Plan) unresolved.Statement {
 		return p.insertDirectory(query)
 	}
 	p.accept("TABLE")
-	insert.Table, insert.Partition, insert.IfNotExists = p.qualifiedName(), p.optionalPartition(), p.ifNotExists()
+	insert.Table = p.qualifiedName()
+	if p.is("WITH", "(") {
+		p.advance()
+		insert.Options = p.options()
+	}
+	insert.Partition = p.optionalPartition()
+	insert.IfNotExists = p.ifNotExists()
 	if p.is("(") && !p.opensQuery[p.at] {
 		insert.Columns = p.names()
 	} else {
 		insert.ByName = p.accept("BY", "NAME")
 	}
-	if p.is("REPLACE", "WHERE") {
-		p.unsupported("INSERT ... REPLACE WHERE")
+	if !insert.Overwrite && p.accept("REPLACE", "WHERE") {
+		insert.ReplaceWhere = p.expr()
 	}
 	insert.Query = query()
 	return insert

@@ -88,10 +88,12 @@ func (s *Statement) editFor(ctx context.Context, name warehouse.Name, change unr
 			return nil
 		}, err
 	case *unresolved.AddColumns:
-		added, err := s.declaredColumns(ctx, n.Columns)
+		added, err := s.appendedColumns(ctx, n.Columns)
 		return func(t *warehouse.Table) error { return s.addColumns(t, added) }, err
 	case *unresolved.AlterColumn:
 		return func(t *warehouse.Table) error { return alterColumn(t, n) }, nil
+	case *unresolved.AddConstraint, *unresolved.DropConstraint:
+		return nil, needsDelta("a constraint")
 	case *unresolved.SetComment:
 		return func(t *warehouse.Table) error {
 			t.Comment = n.Comment
@@ -124,6 +126,22 @@ func (s *Statement) editFor(ctx context.Context, name warehouse.Name, change unr
 		"so repeat the USING, OPTIONS and PARTITIONED BY that SHOW CREATE TABLE gives", name)
 }
 
+// needsDelta refuses what only a table with a log can do.
+func needsDelta(what string) error {
+	return errTableOperation.Errorf("%s needs a Delta table; CONVERT TO DELTA makes one of a Parquet table, in place", what)
+}
+
+func (s *Statement) appendedColumns(ctx context.Context, added []unresolved.NewColumn) ([]warehouse.Column, error) {
+	var declared []unresolved.ColumnDefinition
+	for _, column := range added {
+		if len(column.Parent) > 0 || column.Position != (unresolved.Position{}) || column.Generated != "" {
+			return nil, needsDelta("adding a field, a generated column, or a column at a position")
+		}
+		declared = append(declared, column.ColumnDefinition)
+	}
+	return s.declaredColumns(ctx, declared)
+}
+
 func (s *Statement) addColumns(t *warehouse.Table, added []warehouse.Column) error {
 	if slices.ContainsFunc(added, func(c warehouse.Column) bool { return c.Default != "" }) {
 		return errTableOperation.Errorf("a column that is added is NULL in the rows that are there, so it cannot have a DEFAULT")
@@ -134,10 +152,13 @@ func (s *Statement) addColumns(t *warehouse.Table, added []warehouse.Column) err
 }
 
 func alterColumn(t *warehouse.Table, n *unresolved.AlterColumn) error {
-	if err := checkColumns(t, []string{n.Column}, errUnresolvedColumn); err != nil {
+	if len(n.Column) > 1 || n.NotNull != nil || n.Position != (unresolved.Position{}) {
+		return needsDelta("changing a field, a position or NOT NULL")
+	}
+	if err := checkColumns(t, n.Column, errUnresolvedColumn); err != nil {
 		return err
 	}
-	column := &t.Columns[indexOf(t.Columns, n.Column)]
+	column := &t.Columns[indexOf(t.Columns, n.Column[0])]
 	if n.Type != nil && n.Chars.Spell(*n.Type) != column.DeclaredType() {
 		return types.ErrorClass("NOT_SUPPORTED_CHANGE_COLUMN").Errorf("the files of %s hold `%s` as %s; CREATE OR REPLACE "+
 			"TABLE ... AS SELECT rewrites them", t.Name, column.Name, column.DeclaredType())

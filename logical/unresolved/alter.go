@@ -18,24 +18,53 @@ type Change interface{ isChange() }
 // RenameTable is RENAME TO.
 type RenameTable struct{ To []string }
 
+// A column in a Change is a path: its name, and then those of any fields inside it.
+
 // AddColumns is ADD COLUMNS.
-type AddColumns struct{ Columns []ColumnDefinition }
+type AddColumns struct{ Columns []NewColumn }
+
+// NewColumn is a column, or a field of the struct at the path Parent.
+type NewColumn struct {
+	Parent []string
+	ColumnDefinition
+	Position Position
+}
+
+// Position is FIRST, or AFTER a name. The zero Position is neither.
+type Position struct {
+	First bool
+	After string
+}
 
 // DropColumns is DROP COLUMNS.
 type DropColumns struct {
-	Columns  []string
+	Columns  [][]string
 	IfExists bool
 }
 
 // RenameColumn is RENAME COLUMN.
-type RenameColumn struct{ From, To string }
+type RenameColumn struct {
+	From []string
+	To   string
+}
 
-// AlterColumn is ALTER COLUMN, with a new COMMENT or TYPE.
+// AlterColumn is ALTER COLUMN, with one of the fields after Column.
 type AlterColumn struct {
-	Column  string
-	Comment *string
-	Type    *types.Type
-	Chars   *catalog.Chars
+	Column   []string
+	Comment  *string
+	Type     *types.Type
+	Chars    *catalog.Chars
+	NotNull  *bool
+	Position Position
+}
+
+// AddConstraint is ADD CONSTRAINT.
+type AddConstraint struct{ Constraint }
+
+// DropConstraint is DROP CONSTRAINT.
+type DropConstraint struct {
+	Name     string
+	IfExists bool
 }
 
 // SetProperties is SET TBLPROPERTIES.
@@ -91,3 +120,5 @@ func (*RenamePartition) isChange()   {}
 func (*SetComment) isChange()        {}
 func (*RecoverPartitions) isChange() {}
 func (*ReplaceQuery) isChange()      {}
+func (*AddConstraint) isChange()     {}
+func (*DropConstraint) isChange()    {}

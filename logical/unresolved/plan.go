@@ -11,7 +11,13 @@ import (
 type Plan interface{ isPlan() }
 
 // Table reads the CTE, view or table with a name. Two parts such as parquet.`path` may also name files.
-type Table struct{ Name []string }
+type Table struct {
+	Name []string
+	// AsOf is nil for the latest version.
+	AsOf *AsOf
+	// Options are those of a DataFrame's reader, such as versionAsOf.
+	Options Options
+}
 
 // Source reads a source that is already open.
 type Source struct{ Source catalog.Source }

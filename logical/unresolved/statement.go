@@ -69,7 +69,12 @@ type ColumnDefinition struct {
 	// Default is nil if there is none. DefaultText is the same as SQL.
 	Default     Expr
 	DefaultText string
+	// Generated is the SQL of GENERATED ALWAYS AS, or empty.
+	Generated string
 }
+
+// Constraint is CONSTRAINT Name CHECK (Check), where Check is SQL.
+type Constraint struct{ Name, Check string }
 
 // CreateTable is CREATE TABLE, with Columns, a Query, a table that it is Like, or only files to take its columns from.
 type CreateTable struct {
@@ -82,6 +87,7 @@ type CreateTable struct {
 	Options, Properties Options
 	Location, Comment   string
 	PartitionBy         []string
+	Constraints         []Constraint
 	Query               Plan
 	Like                []string
 }
@@ -143,7 +149,11 @@ type Insert struct {
 	IfNotExists bool
 	Columns     []string
 	ByName      bool
-	Query       Plan
+	// ReplaceWhere, if set, is true of the rows that are replaced, and of those that take their place.
+	ReplaceWhere Expr
+	// Options are those of WITH, or of a DataFrame's writer, such as txnAppId.
+	Options Options
+	Query   Plan
 }
 
 // MultiInsert is FROM ... INSERT ... INSERT .... Each is an *Insert or an *InsertDirectory, whose query has the FROM clause.
