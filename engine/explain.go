@@ -9,6 +9,7 @@ import (
 
 	"github.com/flint/flint/engine/explain"
 	"github.com/flint/flint/internal/metrics"
+	"github.com/flint/flint/logical"
 	"github.com/flint/flint/logical/analyzer"
 	"github.com/flint/flint/logical/unresolved"
 )
@@ -45,16 +46,27 @@ func queryOf(statement unresolved.Statement) unresolved.Plan {
 	return nil
 }
 
+// planOf is queryOf, analyzed. That of a statement that changes rows finds them.
+func (st *statement) planOf(ctx context.Context, statement unresolved.Statement) (logical.Plan, error) {
+	if modify, ok := statement.(*unresolved.Modify); ok {
+		return st.names.ChangesOf(ctx, modify)
+	}
+	query := queryOf(statement)
+	if query == nil {
+		return nil, nil
+	}
+	return analyzer.Analyze(ctx, query, st.analysis)
+}
+
 const noPlan = "The statement runs no query.\n"
 
 func (st *statement) describePlan(ctx context.Context, n *unresolved.Explain) (text string, err error) {
-	query := queryOf(n.Statement)
-	if query == nil {
-		return explain.Section("Physical Plan", noPlan), nil
-	}
-	analyzed, err := analyzer.Analyze(ctx, query, st.analysis)
+	analyzed, err := st.planOf(ctx, n.Statement)
 	if err != nil {
 		return "", err
+	}
+	if analyzed == nil {
+		return explain.Section("Physical Plan", noPlan), nil
 	}
 	planner := st.newPlanner()
 	optimized, err := planner.Optimize(ctx, analyzed)

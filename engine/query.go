@@ -20,17 +20,11 @@ func (st *statement) query(ctx context.Context, plan unresolved.Plan) error {
 	if err != nil || !st.begin(logical.SchemaOf(analyzed.Output())) {
 		return err
 	}
-	return st.run(ctx, analyzed, func(optimized logical.Plan) error { return st.runner.Stream(ctx, optimized, st.yield) })
+	return st.stream(ctx, analyzed, st.yield)
 }
 
-func (st *statement) collect(ctx context.Context, analyzed logical.Plan) (*vector.Batch, error) {
-	rows := vector.NewBatch(nil, logical.TypesOf(analyzed.Output()))
-	return rows, st.run(ctx, analyzed, func(optimized logical.Plan) error {
-		return st.runner.Stream(ctx, optimized, func(batch *vector.Batch) bool {
-			rows.AppendAll(batch)
-			return true
-		})
-	})
+func (st *statement) stream(ctx context.Context, analyzed logical.Plan, yield func(*vector.Batch) bool) error {
+	return st.run(ctx, analyzed, func(optimized logical.Plan) error { return st.runner.Stream(ctx, optimized, yield) })
 }
 
 func (st *statement) cache(ctx context.Context, analyzed logical.Plan, how exec.Caching) (cached *exec.Cached, err error) {

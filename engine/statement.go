@@ -48,11 +48,11 @@ func (s *Session) newStatement(request Request) *statement {
 	env := kernel.NewEnv(s.Settings())
 	env.ParseType = sql.ParseTypeOrSchema
 	st.analysis = &analyzer.Query{
-		Env: env, IDs: &logical.IDs{}, Parse: s.parseView, Warn: st.warn,
+		Env: env, IDs: &logical.IDs{}, Parse: s.parseView, ParseName: sql.ParseName, Warn: st.warn,
 		Parameters: request.Parameters, User: cmp.Or(os.Getenv("USER"), os.Getenv("USERNAME"), "flint"),
 	}
 	st.names = s.tables.Begin(command.Host{
-		Query: st.analysis, Function: s.function, Cores: s.Cores, Write: st.write, Collect: st.collect, Cache: st.cache,
+		Query: st.analysis, Function: s.function, Cores: s.Cores, Write: st.write, Stream: st.stream, Cache: st.cache,
 		PlansOnly: request.SchemaOnly || onlyPlans(request.Statement),
 	})
 	return st

@@ -73,6 +73,20 @@ type Counted interface {
 	Rows() int64
 }
 
+// Placed is a split that knows where its rows lie in its file.
+type Placed interface {
+	Counted
+	// Position returns that of its first row, counted from 0.
+	Position() int64
+}
+
+// PlacedReader is a reader of Placed splits.
+type PlacedReader interface {
+	Reader
+	// Position returns that of the first row of the run in its file.
+	Position() int64
+}
+
 // Reader reads splits one after another, keeping its buffers between them.
 type Reader interface {
 	// Open starts on a split, and abandons any earlier one.

@@ -9,6 +9,7 @@ import (
 	"github.com/flint/flint/format"
 	"github.com/flint/flint/internal/vector"
 	"github.com/flint/flint/logical/analyzer"
+	"github.com/flint/flint/logical/unresolved"
 	"github.com/flint/flint/sql"
 	"github.com/flint/flint/types"
 )
@@ -55,7 +56,7 @@ func (t *table) Statistics() format.Statistics {
 
 type testCatalog struct{ analyzer.Catalog }
 
-func (testCatalog) Relation(_ context.Context, name []string) (*analyzer.Relation, error) {
+func (testCatalog) Relation(_ context.Context, name []string, _ unresolved.Options) (*analyzer.Relation, error) {
 	at := slices.IndexFunc(tables, func(t table) bool { return t.name == name[0] })
 	if at < 0 {
 		return nil, fmt.Errorf("there is no test table %s", name[0])

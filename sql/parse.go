@@ -3,6 +3,7 @@ package sql
 import (
 	"strings"
 
+	"github.com/flint/flint/catalog"
 	"github.com/flint/flint/logical/unresolved"
 	"github.com/flint/flint/types"
 )
@@ -38,6 +39,14 @@ func ParseName(text string) ([]string, error) { return parseAll(text, (*parser).
 
 // ParseType reads a type, such as ARRAY<DECIMAL(5, 2)>.
 func ParseType(text string) (types.Type, error) { return parseAll(text, (*parser).dataType) }
+
+// ParseChars returns the lengths of the strings in a type, such as ARRAY<CHAR(2)>.
+func ParseChars(text string) (*catalog.Chars, error) {
+	return parseAll(text, func(p *parser) *catalog.Chars {
+		_, chars := p.columnType()
+		return chars
+	})
+}
 
 // ParseSchema reads a list of columns, such as "id INT, name STRING", or a STRUCT type.
 func ParseSchema(text string) (types.Schema, error) {

@@ -45,6 +45,10 @@ func (s *Storage) fileOf(info store.Info, partition []PartitionValue) File {
 	return file
 }
 
+// File returns a file that was not found by a Listing. Without a Version, it is taken never to change, as the files of a
+// table with a log do not, and only its size is checked.
+func (s *Storage) File(info store.Info) File { return s.fileOf(info, nil) }
+
 // Address tells the file from any other of its storage. It may hold a secret.
 func (f File) Address() string { return cmp.Or(f.address, f.Path) }
 
@@ -113,7 +117,7 @@ func (f File) Open(ctx context.Context) (Input, error) {
 	if err != nil {
 		return nil, ReadError(f.Path, err)
 	}
-	checked := &checkedInput{openFile: file, size: f.Size, modified: f.Modified}
+	checked := &checkedInput{openFile: file, size: f.Size, modified: f.Modified, isPinned: f.Version != ""}
 	if err := checked.check(); err != nil {
 		_ = file.Close()
 		return nil, ReadError(f.Path, err)
@@ -121,16 +125,34 @@ func (f File) Open(ctx context.Context) (Input, error) {
 	return checked, nil
 }
 
+// Read returns the bytes in a range of a file.
+func (f File) Read(ctx context.Context, wanted Range) ([]byte, error) {
+	if wanted.Start < 0 || wanted.Start > wanted.End || wanted.End > f.Size {
+		return nil, ReadError(f.Path, io.ErrUnexpectedEOF)
+	}
+	input, err := f.Open(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = input.Close() }()
+	data := make([]byte, wanted.End-wanted.Start)
+	if n, err := input.ReadAt(data, wanted.Start); n < len(data) {
+		return nil, ReadError(f.Path, err)
+	}
+	return data, nil
+}
+
 // checkedInput gives only bytes of the file as it was listed.
 type checkedInput struct {
 	openFile
 	size     int64
 	modified time.Time
+	isPinned bool
 }
 
 func (in *checkedInput) check() error {
 	info, err := in.Stat()
-	if err == nil && (info.Size() != in.size || !info.ModTime().Equal(in.modified)) {
+	if err == nil && (info.Size() != in.size || in.isPinned && !info.ModTime().Equal(in.modified)) {
 		return errChanged
 	}
 	return err

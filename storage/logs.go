@@ -23,8 +23,13 @@ import (
 // streamLog is the folder in which Spark's streams list the files that they have committed.
 const streamLog = "_spark_metadata"
 
-// tableLogs mark the folders of tables whose log, which Flint does not read, says which files count.
-var tableLogs = map[string]string{"_delta_log": "Delta Lake", ".hoodie": "Hudi"}
+// DeltaLog is the folder that makes its parent a Delta table.
+const DeltaLog = "_delta_log"
+
+const hudiLog = ".hoodie"
+
+// ErrDeltaTable is raised where the folder of a Delta table is taken for plain files.
+const ErrDeltaTable types.ErrorClass = "DELTA_INVALID_FORMAT"
 
 // checkLogsOf is checkLogs for a folder whose entries are not all at hand, and may be very many.
 func (w *walker) checkLogsOf(folder string) error {
@@ -45,9 +50,13 @@ func (w *walker) checkLogsOf(folder string) error {
 func (w *walker) checkLogs(folder string, entries []store.Info) error {
 	for _, entry := range entries {
 		name := filepath.Base(entry.Path)
-		if kind, ok := tableLogs[name]; ok {
-			return types.UnsupportedFeature.Errorf("%s is a %s table, which Flint cannot read: its files also hold "+
-				"rows that were removed", folder, kind)
+		if name == DeltaLog {
+			return ErrDeltaTable.Errorf("%s is a Delta table, whose files also hold rows that were removed; read it whole, "+
+				"as delta.`%[1]s`", folder)
+		}
+		if name == hudiLog {
+			return types.UnsupportedFeature.Errorf("%s is a Hudi table, which Flint cannot read: its files also hold "+
+				"rows that were removed", folder)
 		}
 		if name == streamLog {
 			if err := w.noteStreamLog(folder, entry.Path); err != nil {

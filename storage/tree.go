@@ -42,7 +42,7 @@ func listIn(ctx context.Context, t tree, query store.Query) (page store.Page, _ 
 		return page, err
 	}
 	for _, entry := range entries {
-		if !strings.HasPrefix(entry.Name(), query.Prefix) || ctx.Err() != nil {
+		if !strings.HasPrefix(entry.Name(), query.Prefix) || entry.Name() <= query.After || ctx.Err() != nil {
 			continue
 		}
 		path := filepath.Join(query.Folder, entry.Name())
@@ -77,7 +77,7 @@ func readIn(ctx context.Context, t tree, wanted store.Info, offset, length int64
 		return nil, err
 	}
 	info, err := file.Stat()
-	if err == nil && infoOf(wanted.Path, info).Version != wanted.Version {
+	if err == nil && wanted.Version != "" && infoOf(wanted.Path, info).Version != wanted.Version {
 		err = store.ErrChanged
 	}
 	if err := cmp.Or(ctx.Err(), err); err != nil {

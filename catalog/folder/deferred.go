@@ -159,6 +159,13 @@ func (s *Source) deferTo(d *deferred) (err error) {
 
 // Listed returns a source that has all the files that a scan may want.
 func (s *Source) Listed(ctx context.Context, scan *format.Scan) (*Source, error) {
+	if s.Manifest != nil {
+		kept, err := s.wantedFiles(scan)
+		if err != nil {
+			return nil, err
+		}
+		return s.subset(kept)
+	}
 	if s.rest == nil {
 		return s, nil
 	}

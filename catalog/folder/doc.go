@@ -2,6 +2,7 @@
 // change.
 //
 // An Opener lists the files, finds their format in the registry, and takes partition columns from the names of folders.
-// The Source prunes by those, and leaves the inside of each file to a format.Decoding. Package write, below, fills a
-// folder. Start at open.go, then source.go.
+// The Source prunes by those, and leaves the inside of each file to a format.Decoding. A table with a log gives its own
+// list of files, and a Manifest, by which the Source also skips files and masks deleted rows. Package write, below,
+// fills a folder. Start at open.go, then source.go.
 package folder

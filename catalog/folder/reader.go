@@ -20,7 +20,7 @@ var metadataType = types.Struct(
 	types.Field{Name: "file_modification_time", Type: types.Timestamp},
 )
 
-// reader adds, to the columns of a format's reader, those that have one value in a file.
+// reader adds, to the columns of a format's reader, those that are not inside a file. It leaves out masked rows.
 type reader struct {
 	format.Reader
 	source  *Source
@@ -29,6 +29,9 @@ type reader struct {
 	// file is that of the split, and skipped is set once the rest of the split is passed over.
 	file    *storage.File
 	skipped bool
+	mask    *Mask
+	// passing is the rows of the format's run that pass the mask, or empty if all do. picked is some of them.
+	passing, picked []int32
 }
 
 type readerColumn struct {
@@ -36,6 +39,8 @@ type readerColumn struct {
 	inner, partition int
 	// For a column that is not in the format's scan, value has the file's one value, and out repeats it.
 	value, out *vector.Vector
+	// position is FileColumn or RowColumn, for those.
+	position string
 }
 
 // NewReader returns a reader of the source's splits.
@@ -44,7 +49,10 @@ func (s *Source) NewReader(scan *format.Scan, arena *memory.Arena) (format.Reade
 	inner := 0
 	for _, field := range scan.Columns {
 		column := readerColumn{inner: -1, partition: s.Partitions.Index(field.Name)}
-		if column.partition >= 0 || s.isMetadata(field.Name) {
+		if s.isPosition(field.Name) {
+			column.position = field.Name
+		}
+		if column.partition >= 0 || s.isMetadata(field.Name) || column.position != "" {
 			column.value = vector.New(field.Type)
 			column.out = vector.New(field.Type)
 		} else {
@@ -61,12 +69,16 @@ func (r *reader) Open(ctx context.Context, s format.Split) error {
 	for _, column := range r.columns {
 		if column.partition >= 0 {
 			column.value.Repeat(split.source.values.Columns[column.partition], int(split.source.partitionOf[split.file]), 1)
-		} else if column.inner < 0 {
+		} else if column.position == FileColumn {
+			column.value.Reset(1)
+			vector.Values[int32](column.value)[0] = split.source.Number(split.file)
+		} else if column.inner < 0 && column.position == "" {
 			describe(column.value, split.source.Files[split.file])
 		}
 	}
 	r.file = &split.source.Files[split.file]
 	r.skipped = false
+	r.mask = split.mask
 	return r.skipOn(r.Reader.Open(ctx, split.Split))
 }
 
@@ -104,7 +116,7 @@ func (r *reader) Next() (_ int, err error) {
 	if r.skipped {
 		return 0, nil
 	}
-	r.rows, err = r.Reader.Next()
+	r.rows, err = r.nextPassing()
 	if err == nil && r.rows > 0 && r.source.Skip.SkipsCorrupt() {
 		err = r.decodeAll()
 	}
@@ -113,6 +125,51 @@ func (r *reader) Next() (_ int, err error) {
 	}
 	err = r.skipOn(err)
 	return r.rows, err
+}
+
+// nextPassing moves to the next run in which some rows pass the mask, and returns their number.
+func (r *reader) nextPassing() (int, error) {
+	for {
+		r.passing = r.passing[:0]
+		n, err := r.Reader.Next()
+		if r.mask == nil || n == 0 || err != nil {
+			return n, err
+		}
+		r.passing = r.mask.appendPassing(r.passing, r.position(), n)
+		if len(r.passing) > 0 {
+			return len(r.passing), nil
+		}
+	}
+}
+
+func (r *reader) position() int64 { return r.Reader.(format.PlacedReader).Position() }
+
+// innerRows returns some of the rows that pass the mask as the format numbers them. Nil is all rows, in either case.
+func (r *reader) innerRows(rows []int32) []int32 {
+	if len(r.passing) == 0 {
+		return rows
+	}
+	if rows == nil {
+		return r.passing
+	}
+	r.picked = vector.Sized(r.picked, len(rows))
+	for i, row := range rows {
+		r.picked[i] = r.passing[row]
+	}
+	return r.picked
+}
+
+func (r *reader) positionsOf(rows []int32, out *vector.Vector) *vector.Vector {
+	if rows == nil {
+		rows = vector.Sequence(r.rows)
+	}
+	out.Reset(len(rows))
+	first := r.position()
+	positions := vector.Values[int64](out)
+	for i, row := range rows {
+		positions[i] = first + int64(row)
+	}
+	return out
 }
 
 // decodeAll finds any damage in a run before it is announced, after which its rows could not be taken back.
@@ -131,7 +188,10 @@ func (r *reader) decodeAll() error {
 func (r *reader) Column(position int, rows []int32, coded bool) (*vector.Vector, error) {
 	column := &r.columns[position]
 	if column.inner >= 0 {
-		return r.Reader.Column(column.inner, rows, coded)
+		return r.Reader.Column(column.inner, r.innerRows(rows), coded)
+	}
+	if column.position == RowColumn {
+		return r.positionsOf(r.innerRows(rows), column.out), nil
 	}
 	n := r.rows
 	if rows != nil {

@@ -29,6 +29,11 @@ type Spec struct {
 	Recipe           Recipe
 	// Skip says which files may be passed over when they cannot be read.
 	Skip *format.Skipper
+	// Manifest is set if the Files come from a table's log, and Version then tells them from any others. Numbers has the
+	// manifest's number for each, unless that is its position.
+	Manifest Manifest
+	Version  string
+	Numbers  []int32
 }
 
 // Recipe is how a Decoding was made, as plain data, from which another process can make the same.
@@ -47,11 +52,11 @@ type Source struct {
 	Known  *format.Statistics
 	schema types.Schema
 	// values has a row for each run of files in one partition, and partitionOf gives each file's.
-	values      *vector.Batch
-	partitionOf []int32
-	hasMetadata bool
-	identity    string
-	statistics  func() format.Statistics
+	values                    *vector.Batch
+	partitionOf               []int32
+	hasMetadata, hasPositions bool
+	identity                  string
+	statistics                func() format.Statistics
 	// ctx and env are those of the statement, for what is read only if it is asked for.
 	ctx context.Context
 	env *kernel.Env
@@ -71,7 +76,10 @@ func NewSource(ctx context.Context, env *kernel.Env, spec Spec) (*Source, error)
 			s.schema = append(s.schema, column)
 		}
 	}
-	s.identity = fmt.Sprintf("%s %s %s %s %s", spec.Name, spec.Settings, spec.Skip, s.schema, storage.Fingerprint(spec.Files))
+	if s.Manifest == nil {
+		s.Version = storage.Fingerprint(spec.Files)
+	}
+	s.identity = fmt.Sprintf("%s %s %s %s %s", spec.Name, spec.Settings, spec.Skip, s.schema, s.Version)
 	s.statistics = sync.OnceValue(s.estimate)
 	return s, s.findPartitions()
 }
@@ -104,6 +112,9 @@ func (s *Source) Schema() types.Schema { return s.schema }
 // PartitionColumns returns the columns that the folders give.
 func (s *Source) PartitionColumns() []string { return format.Names(s.Partitions) }
 
+// PartitionValues returns a row for each partition that has Files, and for some more than one.
+func (s *Source) PartitionValues() *vector.Batch { return s.values }
+
 // Statistics returns the format's estimates, and the exact range of each partition column.
 func (s *Source) Statistics() format.Statistics { return s.statistics() }
 
@@ -115,18 +126,40 @@ func (s *Source) WithMetadata() catalog.Source {
 	if s.schema.Index(catalog.MetadataColumn) >= 0 {
 		return nil
 	}
-	with := *s
-	with.schema = append(slices.Clip(s.schema), types.Field{Name: catalog.MetadataColumn, Type: metadataType})
+	with := s.extended(types.Field{Name: catalog.MetadataColumn, Type: metadataType})
 	with.hasMetadata = true
-	with.statistics = sync.OnceValue(with.estimate)
+	return with
+}
+
+// extended returns the source with further columns, of which nothing is known.
+func (s *Source) extended(columns ...types.Field) *Source {
+	with := *s
+	with.schema = slices.Concat(s.schema, columns)
+	with.statistics = sync.OnceValue(func() format.Statistics {
+		all := s.Statistics()
+		if all.Columns != nil {
+			all.Columns = slices.Concat(all.Columns, make([]format.ColumnStatistics, len(columns)))
+		}
+		return all
+	})
 	return &with
+}
+
+// estimateData estimates for the columns inside the files.
+func (s *Source) estimateData() format.Statistics {
+	if s.Manifest == nil {
+		return s.Decoding.Statistics(s.ctx, s.Files, s.Data)
+	}
+	return s.Manifest.Statistics(func(file storage.File) format.Statistics {
+		return s.Decoding.Statistics(s.ctx, []storage.File{file}, s.Data)
+	})
 }
 
 func (s *Source) estimate() format.Statistics {
 	if len(s.Files) == 0 {
 		return format.Statistics{}
 	}
-	data := s.Decoding.Statistics(s.ctx, s.Files, s.Data)
+	data := s.estimateData()
 	partitions := s.values.Columns
 	if s.rest != nil {
 		data = scaled(data, float64(len(s.rest.entries))/float64(s.rest.sampled))
@@ -186,9 +219,15 @@ func (s *Source) isMetadata(column string) bool {
 	return s.hasMetadata && column == catalog.MetadataColumn
 }
 
+func (s *Source) isPosition(column string) bool {
+	return s.hasPositions && (column == FileColumn || column == RowColumn)
+}
+
 // innerScan returns the part of a scan that concerns the inside of files.
 func (s *Source) innerScan(scan *format.Scan) *format.Scan {
-	outside := func(column string) bool { return s.Partitions.Index(column) >= 0 || s.isMetadata(column) }
+	outside := func(column string) bool {
+		return s.Partitions.Index(column) >= 0 || s.isMetadata(column) || s.isPosition(column)
+	}
 	return &format.Scan{
 		Columns: slices.DeleteFunc(slices.Clone(scan.Columns), func(f types.Field) bool { return outside(f.Name) }),
 		Predicates: slices.DeleteFunc(slices.Clone(scan.Predicates),

@@ -16,13 +16,14 @@ type fileSplit struct {
 	format.Split
 	source *Source
 	file   int
+	mask   *Mask
 }
 
 // Divide implements format.Divisible.
 func (s fileSplit) Divide(n int) []format.Split {
 	parts := format.Divide(s.Split, n)
 	for i, part := range parts {
-		parts[i] = fileSplit{part, s.source, s.file}
+		parts[i] = fileSplit{part, s.source, s.file, s.mask}
 	}
 	return parts
 }
@@ -34,6 +35,18 @@ func (s fileSplit) Bounds(column types.Field) format.Bounds {
 
 // Part implements format.Remote.
 func (s fileSplit) Part() storage.Part { return format.PartOf(s.Split) }
+
+// rows returns how many rows the split is sure to have.
+func (s fileSplit) rows() int64 {
+	if s.mask != nil {
+		placed := s.Split.(format.Placed)
+		return s.mask.count(placed.Position(), placed.Rows())
+	}
+	if counted, ok := s.Split.(format.Counted); ok {
+		return counted.Rows()
+	}
+	return 0
+}
 
 // Splits prunes partitions before it lists them or opens any file, and stops at those that have the scan's Limit.
 func (s *Source) Splits(ctx context.Context, scan *format.Scan) ([]format.Split, error) {
@@ -54,28 +67,44 @@ func (s *Source) Splits(ctx context.Context, scan *format.Scan) ([]format.Split,
 	})
 }
 
-func (s *Source) splitsOfListed(ctx context.Context, scan *format.Scan) ([]format.Split, error) {
+// wantedFiles returns the positions of the files that may have wanted rows, without opening any.
+func (s *Source) wantedFiles(scan *format.Scan) (kept []int, _ error) {
 	wanted, err := s.wantedPartitions(s.values, scan)
 	if err != nil {
 		return nil, err
 	}
-	var kept []int
 	for i := range s.Files {
 		if wanted[s.partitionOf[i]] {
 			kept = append(kept, i)
 		}
 	}
-	inner := s.innerScan(scan)
-	splitFile := func(file int) ([]format.Split, error) {
-		splits, err := s.Decoding.Splits(ctx, s.Files[file], inner)
-		if err != nil {
-			return nil, s.Skip.Filter(s.Files[file], err)
-		}
-		for i, split := range splits {
-			splits[i] = fileSplit{split, s, file}
-		}
-		return splits, nil
+	if s.Manifest != nil {
+		kept = s.withinBounds(kept, s.innerScan(scan).Predicates)
 	}
+	return kept, nil
+}
+
+func (s *Source) splitsOfFile(ctx context.Context, file int, inner *format.Scan) (kept []format.Split, _ error) {
+	splits, err := s.Decoding.Splits(ctx, s.Files[file], inner)
+	if err != nil {
+		return nil, s.Skip.Filter(s.Files[file], err)
+	}
+	mask, err := s.maskOf(ctx, file)
+	for _, split := range splits {
+		if whole := (fileSplit{split, s, file, mask}); mask == nil || whole.rows() > 0 {
+			kept = append(kept, whole)
+		}
+	}
+	return kept, err
+}
+
+func (s *Source) splitsOfListed(ctx context.Context, scan *format.Scan) ([]format.Split, error) {
+	kept, err := s.wantedFiles(scan)
+	if err != nil {
+		return nil, err
+	}
+	inner := s.innerScan(scan)
+	splitFile := func(file int) ([]format.Split, error) { return s.splitsOfFile(ctx, file, inner) }
 	return splitsUpTo(s.limitOf(scan), kept, func(some []int) ([]format.Split, error) {
 		perFile, err := parallel.MapOn(ctx, storage.ReadersFor(s.Files), some, splitFile)
 		return slices.Concat(perFile...), err
@@ -84,7 +113,7 @@ func (s *Source) splitsOfListed(ctx context.Context, scan *format.Scan) ([]forma
 
 // limitOf returns 0 if the rows that a split counts may not all come, or if there is little to save.
 func (s *Source) limitOf(scan *format.Scan) int64 {
-	if s.Skip != nil || len(s.Files) == 0 || !s.Files[0].Storage.IsRemote() {
+	if s.Skip != nil || len(s.Files) == 0 || !s.Files[0].Storage.IsRemote() && s.Manifest == nil {
 		return 0
 	}
 	return scan.Limit
@@ -106,9 +135,7 @@ func splitsUpTo[T any](limit int64, items []T, splitsOf func([]T) ([]format.Spli
 		items = items[step:]
 		for _, split := range splits {
 			all = append(all, split)
-			if counted, ok := split.(fileSplit).Split.(format.Counted); ok {
-				limit -= counted.Rows()
-			}
+			limit -= split.(fileSplit).rows()
 			if limit <= 0 {
 				return all, nil
 			}

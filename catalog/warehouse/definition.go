@@ -46,7 +46,8 @@ type Table struct {
 	Name    Name `json:"-"`
 	Version int  `json:"version"`
 	Kind    Kind `json:"kind"`
-	// Columns ends with those that PartitionBy names, in that order.
+	// Columns ends with those that PartitionBy names, in that order. A Delta table's may be in any order; its log has
+	// the true definition, and what is stored here is only the columns that it was created with.
 	Columns     []Column          `json:"columns"`
 	PartitionBy []string          `json:"partitionBy,omitempty"`
 	Comment     string            `json:"comment,omitempty"`
@@ -59,6 +60,9 @@ type Table struct {
 	Statistics *Statistics `json:"statistics,omitempty"`
 }
 
+// DeltaFormat is the Format of a Delta table.
+const DeltaFormat = "delta"
+
 // Column is a column of a table or a view.
 type Column struct {
 	Name string          `json:"name"`
@@ -68,6 +72,9 @@ type Column struct {
 	Comment string         `json:"comment,omitempty"`
 	// Default is a constant, in SQL.
 	Default string `json:"default,omitempty"`
+	// NotNull and Generated, which is SQL over the other columns, are kept only by the log of a table that has one.
+	NotNull   bool   `json:"-"`
+	Generated string `json:"-"`
 }
 
 // DeclaredType returns the column's type with the lengths of its strings: array<char(2)>.
@@ -120,10 +127,20 @@ func (t *Table) Schema() types.Schema {
 }
 
 // Data returns the columns that are inside the files.
-func (t *Table) Data() types.Schema { return t.Schema()[:len(t.Columns)-len(t.PartitionBy)] }
+func (t *Table) Data() types.Schema {
+	partitions := t.Partitions()
+	return slices.DeleteFunc(t.Schema(), func(column types.Field) bool { return partitions.Index(column.Name) >= 0 })
+}
 
 // Partitions returns the columns that name folders.
-func (t *Table) Partitions() types.Schema { return t.Schema()[len(t.Columns)-len(t.PartitionBy):] }
+func (t *Table) Partitions() types.Schema {
+	schema := t.Schema()
+	partitions := make(types.Schema, len(t.PartitionBy))
+	for i, name := range t.PartitionBy {
+		partitions[i] = schema[schema.Index(name)]
+	}
+	return partitions
+}
 
 // isSound reports whether a definition that was read has the shape that all others rely on.
 func (t *Table) isSound() bool {
@@ -134,7 +151,7 @@ func (t *Table) isSound() bool {
 		return t.Query != nil && len(t.Query.Columns) == len(t.Columns) && t.PartitionBy == nil
 	}
 	return (t.Kind == Managed || t.Kind == External && t.Location != "") && len(t.PartitionBy) < len(t.Columns) &&
-		slices.EqualFunc(t.PartitionBy, format.Names(t.Partitions()), strings.EqualFold)
+		slices.EqualFunc(t.PartitionBy, format.Names(t.Schema()[len(t.Columns)-len(t.PartitionBy):]), strings.EqualFold)
 }
 
 // load reads a definition, and reports whether there is one.

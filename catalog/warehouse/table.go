@@ -187,6 +187,11 @@ func Contains(folder, path string) bool {
 
 // Alter changes a definition, as it is at that moment.
 func (w Warehouse) Alter(ctx context.Context, name Name, edit func(*Table) error) error {
+	return w.AlterWith(ctx, name, func(t *Table, _ *commit.Stage, _ *commit.Change) error { return edit(t) })
+}
+
+// AlterWith is Alter, where the edit may also change the files in the table's own folder, in the same commit.
+func (w Warehouse) AlterWith(ctx context.Context, name Name, edit func(*Table, *commit.Stage, *commit.Change) error) error {
 	if _, err := w.Table(ctx, name); err != nil {
 		return err
 	}
@@ -195,7 +200,7 @@ func (w Warehouse) Alter(ctx context.Context, name Name, edit func(*Table) error
 		if t == nil {
 			return cmp.Or(err, noTable(name))
 		}
-		if err := edit(t); err != nil {
+		if err := edit(t, stage, change); err != nil {
 			return err
 		}
 		return store(stage, change, tableFile, *t)

@@ -15,6 +15,9 @@ import (
 const errTableOperation types.ErrorClass = "UNSUPPORTED_FEATURE.TABLE_OPERATION"
 
 func (s *Statement) alter(ctx context.Context, n *unresolved.Alter) error {
+	if s.isDeltaPath(n.Name) && !n.View {
+		return s.alterDelta(ctx, n)
+	}
 	name, view, err := s.locate(n.Name)
 	if err != nil {
 		return err
@@ -31,6 +34,9 @@ func (s *Statement) alter(ctx context.Context, n *unresolved.Alter) error {
 	}
 	if err != nil {
 		return err
+	}
+	if t.Format == warehouse.DeltaFormat && changesLog(n.Change) {
+		return s.alterDelta(ctx, n)
 	}
 	switch change := n.Change.(type) {
 	case *unresolved.RenameTable:
@@ -121,14 +127,9 @@ func (s *Statement) editFor(ctx context.Context, name warehouse.Name, change unr
 			return nil
 		}, err
 	}
-	return nil, errTableOperation.Errorf("the files of %s name their columns, so none can be dropped or renamed; "+
-		"CREATE OR REPLACE TABLE ... AS SELECT rewrites them, but keeps nothing of the definition, "+
+	return nil, errTableOperation.Errorf("the files of %s name their columns, so none can be dropped or renamed "+
+		"before CONVERT TO DELTA; CREATE OR REPLACE TABLE ... AS SELECT rewrites them, but keeps nothing of the definition, "+
 		"so repeat the USING, OPTIONS and PARTITIONED BY that SHOW CREATE TABLE gives", name)
-}
-
-// needsDelta refuses what only a table with a log can do.
-func needsDelta(what string) error {
-	return errTableOperation.Errorf("%s needs a Delta table; CONVERT TO DELTA makes one of a Parquet table, in place", what)
 }
 
 func (s *Statement) appendedColumns(ctx context.Context, added []unresolved.NewColumn) ([]warehouse.Column, error) {

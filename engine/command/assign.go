@@ -20,8 +20,8 @@ const errIncompatible types.ErrorClass = "INCOMPATIBLE_DATA_FOR_TABLE"
 
 // assign returns the query of an INSERT with the table's columns, in order and of their types.
 func (s *Statement) assign(ctx context.Context, n *unresolved.Insert, in *insertion) (logical.Plan, error) {
-	t := in.table
-	open := slices.DeleteFunc(slices.Clone(t.Columns), func(c warehouse.Column) bool { return in.static.find(c.Name) != nil })
+	t := in.to.Definition()
+	open := in.openColumns()
 	targets, err := open, error(nil)
 	if n.Columns != nil {
 		if err := checkColumns(t, n.Columns, errUnresolvedColumn); err != nil {
@@ -38,22 +38,36 @@ func (s *Statement) assign(ctx context.Context, n *unresolved.Insert, in *insert
 	if err != nil {
 		return nil, err
 	} else if n.ByName {
+		if err := s.evolve(in, schemaOf(plan.Output())); err != nil {
+			return nil, err
+		}
+		t, open = in.to.Definition(), in.openColumns()
 		if targets, err = pick(open, format.Names(schemaOf(plan.Output()))); err != nil {
 			return nil, err
 		}
 	} else if len(plan.Output()) != len(targets) {
-		return nil, arityError("INSERT_COLUMN_ARITY_MISMATCH", t.Name, len(targets), len(plan.Output()))
+		return nil, arityError("INSERT_COLUMN_ARITY_MISMATCH", shownName(t), len(targets), len(plan.Output()))
 	}
 	project := &logical.Project{Input: plan}
+	isGiven := make([]logical.Expr, len(t.Columns))
+	matching := byPosition
+	if n.ByName || n.Columns != nil {
+		matching = byName
+	}
+	if n.ByName && s.mergesSchema(in) {
+		matching = byNameOrNull
+	}
 	targetPositions := positionsOf(targets)
-	for _, column := range t.Columns {
+	for i, column := range t.Columns {
 		var value logical.Expr
+		isGiven[i] = logical.True
 		if at := targetPositions.find(column.Name); at >= 0 {
-			value, err = s.assigned(ctx, plan.Output()[at].Ref(), column, n.ByName || n.Columns != nil)
+			value, err = s.assigned(ctx, plan.Output()[at].Ref(), column, matching)
 		} else if static := in.static.find(column.Name); static != nil {
 			value = &logical.Literal{Value: static.value}
 		} else {
 			value, err = s.defaultOf(ctx, column)
+			isGiven[i] = logical.False
 		}
 		if err != nil {
 			return nil, err
@@ -61,7 +75,12 @@ func (s *Statement) assign(ctx context.Context, n *unresolved.Insert, in *insert
 		project.Exprs = append(project.Exprs, value)
 		project.Columns = append(project.Columns, s.host.Query.IDs.Column(column.Name, column.Type.Type))
 	}
-	return project, nil
+	return s.generated(ctx, t, project, isGiven)
+}
+
+// openColumns returns those that the PARTITION clause gives no value.
+func (in *insertion) openColumns() []warehouse.Column {
+	return slices.DeleteFunc(slices.Clone(in.to.Definition().Columns), func(c warehouse.Column) bool { return in.static.find(c.Name) != nil })
 }
 
 func indexOf(columns []warehouse.Column, name string) int {
@@ -174,10 +193,20 @@ func (s *Statement) defaultOf(ctx context.Context, column warehouse.Column) (log
 	return value, err
 }
 
-// assigned returns a column of a query as a table's column stores it. The fields of structs go by name, or by position.
-func (s *Statement) assigned(ctx context.Context, value logical.Expr, column warehouse.Column, byName bool) (_ logical.Expr, err error) {
-	if to := column.Type.Type; byName && !value.Type().Equal(to) {
-		if err := checkFields(value.Type(), to, column.Name); err != nil {
+// fieldMatching says how the fields of a struct are matched with those of a column.
+type fieldMatching uint8
+
+const (
+	byPosition fieldMatching = iota
+	byName
+	// byNameOrNull lets a value lack some.
+	byNameOrNull
+)
+
+// assigned returns a column of a query as a table's column stores it.
+func (s *Statement) assigned(ctx context.Context, value logical.Expr, column warehouse.Column, matching fieldMatching) (_ logical.Expr, err error) {
+	if to := column.Type.Type; matching != byPosition && !value.Type().Equal(to) {
+		if err := checkFields(value.Type(), to, column.Name, matching); err != nil {
 			return nil, err
 		} else if value, err = analyzer.Reordered(ctx, value, to, s.host.Query); err != nil {
 			return nil, err
@@ -242,7 +271,7 @@ func canStore(from, to types.Type) bool {
 }
 
 // checkFields returns an error unless two types nest alike, and their structs have the same fields, in any order.
-func checkFields(from, to types.Type, path string) error {
+func checkFields(from, to types.Type, path string, matching fieldMatching) error {
 	if !from.IsNested() {
 		return nil
 	} else if from.Kind() != to.Kind() {
@@ -250,13 +279,17 @@ func checkFields(from, to types.Type, path string) error {
 	}
 	for _, field := range to.Fields() {
 		at := from.Fields().Index(field.Name)
+		if at < 0 && matching == byNameOrNull {
+			continue
+		}
 		if at < 0 {
 			return (errIncompatible + ".CANNOT_FIND_DATA").Errorf("`%s` needs the field `%s`, and is given %s", path, field.Name, from)
-		} else if err := checkFields(from.Fields()[at].Type, field.Type, path+"."+field.Name); err != nil {
+		} else if err := checkFields(from.Fields()[at].Type, field.Type, path+"."+field.Name, matching); err != nil {
 			return err
 		}
 	}
-	if len(from.Fields()) > len(to.Fields()) {
+	if len(from.Fields()) > len(to.Fields()) ||
+		slices.ContainsFunc(from.Fields(), func(f types.Field) bool { return to.Fields().Index(f.Name) < 0 }) {
 		return (errIncompatible + ".EXTRA_STRUCT_FIELDS").Errorf("`%s` has only the fields of %s, and is given %s", path, to, from)
 	}
 	return nil

@@ -210,6 +210,9 @@ func (s *Statement) cacheTable(ctx context.Context, n *unresolved.Cache) error {
 	if err != nil {
 		return err
 	}
+	if t.Name.Table == "" {
+		return errTableOperation.Errorf("a path cannot be cached; CACHE TABLE name AS SELECT ... gives it a name")
+	}
 	if s.markCached(s.keyOf(t.Name)); n.Lazy {
 		return nil
 	}

@@ -7,6 +7,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/flint/flint/catalog/delta"
 	"github.com/flint/flint/catalog/folder"
 	"github.com/flint/flint/catalog/warehouse"
 	"github.com/flint/flint/internal/memory"
@@ -33,6 +34,7 @@ type Catalog struct {
 type shared struct {
 	warehouse warehouse.Warehouse
 	formats   *folder.Opener
+	logs      delta.Logs
 	budget    *memory.Budget
 	evictions atomic.Int64
 	// viewChanges counts the times that a temporary view was replaced, renamed or dropped.

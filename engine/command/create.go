@@ -9,8 +9,10 @@ import (
 	"slices"
 
 	"github.com/flint/flint/catalog/folder/write"
+	"github.com/flint/flint/catalog/table"
 	"github.com/flint/flint/catalog/warehouse"
 	"github.com/flint/flint/format"
+	"github.com/flint/flint/internal/conf"
 	"github.com/flint/flint/logical"
 	"github.com/flint/flint/logical/unresolved"
 	"github.com/flint/flint/storage"
@@ -27,7 +29,10 @@ func (s *Statement) createTable(ctx context.Context, n *unresolved.CreateTable) 
 }
 
 func (s *Statement) createNewTable(ctx context.Context, n *unresolved.CreateTable) error {
-	t, err := s.newDefinition(n)
+	if s.isDeltaPath(n.Name) {
+		return s.createAtPath(ctx, n)
+	}
+	t, err := s.newDefinition(ctx, n)
 	if err != nil {
 		return err
 	}
@@ -38,11 +43,17 @@ func (s *Statement) createNewTable(ctx context.Context, n *unresolved.CreateTabl
 	if err := s.warehouse.Read(ctx, t.Name, replace); err != nil && !errors.Is(err, warehouse.ErrNoTable) {
 		return err
 	}
+	if t.Format == warehouse.DeltaFormat {
+		return s.createDelta(ctx, n, t, replace)
+	}
 	plan, err := s.findColumns(ctx, n, t)
 	if err != nil {
 		return err
 	}
-	spec, err := s.specFor(t)
+	if len(n.Constraints) > 0 || slices.ContainsFunc(t.Columns, func(c warehouse.Column) bool { return c.Generated != "" }) {
+		return errTableOperation.Errorf("a constraint or a generated column needs a table that is USING delta")
+	}
+	spec, err := s.folderTable(t).Layout(ctx)
 	switch {
 	case err != nil && (plan != nil || t.Kind == warehouse.Managed || errors.Is(err, format.ErrType)):
 		return err // an external table may have options that serve only to read
@@ -62,8 +73,8 @@ func (s *Statement) createNewTable(ctx context.Context, n *unresolved.CreateTabl
 }
 
 // newDefinition has all but the columns.
-func (s *Statement) newDefinition(n *unresolved.CreateTable) (*warehouse.Table, error) {
-	t := &warehouse.Table{Kind: warehouse.Managed, Format: cmp.Or(n.Format, "parquet"), Comment: n.Comment,
+func (s *Statement) newDefinition(ctx context.Context, n *unresolved.CreateTable) (*warehouse.Table, error) {
+	t := &warehouse.Table{Kind: warehouse.Managed, Format: s.formatOf(ctx, n), Comment: n.Comment,
 		Options: maps.Clone(n.Options), Properties: n.Properties}
 	var err error
 	if t.Name, err = qualify(n.Name, s.host.Query.Database); err != nil {
@@ -79,13 +90,25 @@ func (s *Statement) newDefinition(n *unresolved.CreateTable) (*warehouse.Table, 
 	case n.External:
 		return nil, errPath.Errorf("an external table needs a LOCATION")
 	}
-	_, formatErr := format.ByName(t.Format)
-	return t, cmp.Or(err, formatErr, s.warehouse.CheckNew(t.Name))
+	if err == nil && t.Format != warehouse.DeltaFormat {
+		_, err = format.ByName(t.Format)
+	}
+	return t, cmp.Or(err, s.warehouse.CheckNew(t.Name))
+}
+
+// formatOf returns that of a new table.
+func (s *Statement) formatOf(ctx context.Context, n *unresolved.CreateTable) string {
+	if n.Format == "" && n.Like != nil {
+		if model, err := s.find(ctx, n.Like); err == nil && model.Format != "" { // an error comes again with the columns
+			return model.Format
+		}
+	}
+	return cmp.Or(n.Format, conf.DefaultSource.Get(s.host.Query.Env.Settings))
 }
 
 // findColumns completes a definition, and returns the query that is to fill the table, if there is one.
 func (s *Statement) findColumns(ctx context.Context, n *unresolved.CreateTable, t *warehouse.Table) (plan logical.Plan, err error) {
-	partitionBy := n.PartitionBy
+	partitions := n.PartitionBy
 	switch {
 	case n.Query != nil && (n.Columns != nil || n.Like != nil):
 		return nil, types.UnsupportedFeature.Errorf("a table that is made from a query takes its columns from that")
@@ -96,14 +119,16 @@ func (s *Statement) findColumns(ctx context.Context, n *unresolved.CreateTable, 
 	case n.Like != nil:
 		var model *warehouse.Table
 		if model, err = s.find(ctx, n.Like); err == nil {
-			t.Columns, t.Format, partitionBy = model.Columns, cmp.Or(n.Format, model.Format, t.Format), model.PartitionBy
+			t.Columns = slices.Clone(model.Columns)
+			partitions = model.PartitionBy
 			if t.Options == nil && t.Format == model.Format {
 				t.Options = model.Options
 			}
 		}
 	default:
-		if t.Columns, err = s.declaredColumns(ctx, n.Columns); err == nil && t.Kind == warehouse.External && partitionBy == nil {
-			partitionBy, err = s.adoptColumns(ctx, t)
+		t.Columns, err = s.declaredColumns(ctx, n.Columns)
+		if err == nil && t.Kind == warehouse.External && partitions == nil && t.Format != warehouse.DeltaFormat {
+			partitions, err = s.adoptColumns(ctx, t)
 		}
 	}
 	if err == nil && len(t.Columns) == 0 {
@@ -112,12 +137,18 @@ func (s *Statement) findColumns(ctx context.Context, n *unresolved.CreateTable, 
 	if err != nil {
 		return nil, err
 	}
-	return plan, arrange(t, partitionBy)
+	if t.Format == warehouse.DeltaFormat {
+		return plan, partitionBy(t, partitions)
+	}
+	return plan, arrange(t, partitions)
 }
 
 func (s *Statement) declaredColumns(ctx context.Context, declared []unresolved.ColumnDefinition) (columns []warehouse.Column, _ error) {
 	for _, d := range declared {
-		column := warehouse.Column{Name: d.Name, Type: format.JSONType{Type: d.Type}, Chars: d.Chars, Comment: d.Comment, Default: d.DefaultText}
+		column := warehouse.Column{
+			Name: d.Name, Type: format.JSONType{Type: d.Type}, Chars: d.Chars, Comment: d.Comment, Default: d.DefaultText,
+			NotNull: d.NotNull, Generated: d.Generated,
+		}
 		if _, err := s.defaultOf(ctx, column); err != nil {
 			return nil, err
 		}
@@ -147,24 +178,34 @@ func (s *Statement) adoptColumns(ctx context.Context, t *warehouse.Table) ([]str
 	return source.PartitionColumns(), nil
 }
 
-// arrange moves the partition columns of a definition to its end.
-func arrange(t *warehouse.Table, partitionBy []string) error {
-	err := cmp.Or(format.CheckNames(format.Names(t.Schema())), format.CheckNames(partitionBy),
-		checkColumns(t, partitionBy, "COLUMN_NOT_DEFINED_IN_TABLE"))
+// partitionBy gives a definition its partition columns.
+func partitionBy(t *warehouse.Table, names []string) error {
+	err := cmp.Or(format.CheckNames(format.Names(t.Schema())), format.CheckNames(names),
+		checkColumns(t, names, "COLUMN_NOT_DEFINED_IN_TABLE"))
 	if err != nil {
 		return err
-	} else if len(partitionBy) > 0 && len(partitionBy) == len(t.Columns) {
+	} else if len(names) > 0 && len(names) == len(t.Columns) {
 		return types.ErrorClass("ALL_PARTITION_COLUMNS_NOT_ALLOWED").Errorf("the files need a column that is not a partition's")
 	}
-	for _, name := range partitionBy {
-		at := indexOf(t.Columns, name)
-		column := t.Columns[at]
+	for _, name := range names {
+		column := t.Columns[indexOf(t.Columns, name)]
 		if of := column.Type.Type; of.IsNested() || of == types.Null || of == types.Binary || of == types.CalendarInterval {
 			return types.ErrorClass("INVALID_PARTITION_COLUMN_DATA_TYPE").Errorf("`%s`, of type %s, cannot name folders", name, of)
 		}
-		t.Columns, t.PartitionBy = append(slices.Delete(t.Columns, at, at+1), column), append(t.PartitionBy, column.Name)
+		t.PartitionBy = append(t.PartitionBy, column.Name)
 	}
 	return nil
+}
+
+// arrange is partitionBy for a plain folder, whose partition columns come last.
+func arrange(t *warehouse.Table, names []string) error {
+	err := partitionBy(t, names)
+	for _, name := range t.PartitionBy {
+		at := indexOf(t.Columns, name)
+		column := t.Columns[at]
+		t.Columns = append(slices.Delete(t.Columns, at, at+1), column)
+	}
+	return err
 }
 
 // columnsOf returns the columns of a table or a view that is made from a plan.
@@ -204,7 +245,9 @@ func (s *Statement) createFilled(ctx context.Context, t *warehouse.Table, replac
 	return s.write(ctx, clustered(plan, plan.Output()[len(spec.Data):]), spec, func(job *write.Job) error {
 		if t.Kind == warehouse.Managed {
 			return s.warehouse.CreateWith(ctx, t, replace, job.LocalStage(), func(ctx context.Context, amend func(*commit.Change) error) error {
-				return job.Commit(ctx, func(change *commit.Change) error { return cmp.Or(amend(change), s.checkSeen(ctx, spec.Folder, change)) })
+				return job.Commit(ctx, func(change *commit.Change) error {
+					return cmp.Or(amend(change), table.Reads(s.read).CheckOverwrite(ctx, spec.Folder, change))
+				})
 			})
 		} else if err := job.Commit(ctx, isVacant); err != nil {
 			return err
@@ -214,6 +257,9 @@ func (s *Statement) createFilled(ctx context.Context, t *warehouse.Table, replac
 }
 
 func (s *Statement) drop(ctx context.Context, n *unresolved.DropTable) error {
+	if s.isDeltaPath(n.Name) && !plainWord.MatchString(n.Name[1]) {
+		return errTableOperation.Errorf("a table that is known by its path has no name to drop; delete its folder")
+	}
 	name, view, err := s.locate(n.Name)
 	if err != nil {
 		return err

@@ -46,7 +46,7 @@ func (s *Statement) describe(ctx context.Context, n *unresolved.Describe) (Resul
 			return Result{}, cmp.Or(err, errNoPartition.Errorf("%s has no such partition", t.Name))
 		}
 	}
-	return s.describeTable(t, n.Extended && !isTemporary(t.Name)), nil
+	return s.describeTable(t, n.Extended && (t.Kind != warehouse.View || !isTemporary(t.Name))), nil
 }
 
 func fileURL(path string) string {
@@ -92,7 +92,10 @@ func (s *Statement) describeTable(t *warehouse.Table, extended bool) Result {
 	if addColumns(t.Columns); len(t.PartitionBy) > 0 {
 		r.add("# Partition Information", "", "")
 		r.add("# col_name", "data_type", "comment")
-		addColumns(t.Columns[len(t.Data()):])
+		for _, name := range t.PartitionBy {
+			at := indexOf(t.Columns, name)
+			addColumns(t.Columns[at : at+1])
+		}
 	}
 	if extended {
 		r.add("", "", "")

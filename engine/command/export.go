@@ -21,10 +21,15 @@ func (s *Statement) insertDirectory(ctx context.Context, n *unresolved.InsertDir
 
 // WriteFolder writes the rows of a query to a folder: in place of those that are there, or else beside them.
 func (s *Statement) WriteFolder(ctx context.Context, n *unresolved.InsertDirectory, overwrite bool) error {
-	return s.writeFolder(ctx, n, insertion{overwrite: overwrite})
+	return s.writeFolder(ctx, n, overwrite, false)
 }
 
-func (s *Statement) writeFolder(ctx context.Context, n *unresolved.InsertDirectory, in insertion) error {
+func (s *Statement) writeFolder(ctx context.Context, n *unresolved.InsertDirectory, overwrite, mustBeEmpty bool) error {
+	if n.Format == warehouse.DeltaFormat {
+		return s.saveDelta(ctx, &unresolved.Save{
+			Query: n.Query, Mode: unresolved.Overwrite, Path: n.Path, Options: n.Options, PartitionBy: n.PartitionBy,
+		})
+	}
 	folder, err := s.fixedPath(n.Path)
 	if err != nil {
 		return err
@@ -39,8 +44,9 @@ func (s *Statement) writeFolder(ctx context.Context, n *unresolved.InsertDirecto
 			return err
 		}
 	}
-	in.table = t
-	return s.store(ctx, inOrderOf(t, plan), &in)
+	to := s.folderTable(t)
+	to.MustBeEmpty = mustBeEmpty
+	return s.store(ctx, inOrderOf(t, plan), &insertion{to: to, overwrite: overwrite})
 }
 
 func (s *Statement) copyTo(ctx context.Context, n *unresolved.CopyTo) error {

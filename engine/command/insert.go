@@ -3,26 +3,26 @@ package command
 import (
 	"cmp"
 	"context"
-	"path/filepath"
-	"slices"
+	"strings"
 
-	"github.com/flint/flint/catalog/folder/write"
+	"github.com/flint/flint/catalog/table"
 	"github.com/flint/flint/catalog/warehouse"
 	"github.com/flint/flint/format"
 	"github.com/flint/flint/internal/conf"
 	"github.com/flint/flint/logical"
+	"github.com/flint/flint/logical/analyzer"
 	"github.com/flint/flint/logical/unresolved"
-	"github.com/flint/flint/storage/commit"
 	"github.com/flint/flint/types"
 )
 
 // insertion is a write to a table, or to a folder, which is a table with no name.
 type insertion struct {
-	table     *warehouse.Table
+	to        table.Table
 	static    partitionSpec
 	overwrite bool
-	// onlyIfNew refuses a folder that another write has filled meanwhile.
-	onlyIfNew bool
+	// replaceWhere and options are those of an unresolved.Insert.
+	replaceWhere unresolved.Expr
+	options      unresolved.Options
 }
 
 // planInsert returns the rows of an INSERT, with the table's columns, and where they go.
@@ -31,7 +31,10 @@ func (s *Statement) planInsert(ctx context.Context, n *unresolved.Insert) (logic
 	if err != nil {
 		return nil, nil, err
 	}
-	in := &insertion{table: t, overwrite: n.Overwrite}
+	in := &insertion{overwrite: n.Overwrite, replaceWhere: n.ReplaceWhere, options: n.Options}
+	if in.to, err = s.tableOf(ctx, t); err != nil {
+		return nil, nil, err
+	}
 	if in.static, err = s.resolvePartition(ctx, t, n.Partition); err != nil {
 		return nil, nil, err
 	}
@@ -44,10 +47,10 @@ func (s *Statement) insert(ctx context.Context, n *unresolved.Insert) error {
 	if err != nil {
 		return err
 	}
-	t := in.table
+	t := in.to.Definition()
 	if n.IfNotExists {
-		if !n.Overwrite || len(in.static) == 0 || len(in.static) < len(t.PartitionBy) {
-			return types.UnsupportedFeature.Errorf("IF NOT EXISTS is for overwriting a partition whose values are all given")
+		if !n.Overwrite || len(in.static) == 0 || len(in.static) < len(t.PartitionBy) || t.Format == warehouse.DeltaFormat {
+			return types.UnsupportedFeature.Errorf("IF NOT EXISTS is for overwriting a partition of a plain table, whose values are all given")
 		} else if existing, err := s.partitions(ctx, t, in.static); len(existing) > 0 || err != nil {
 			return err
 		}
@@ -65,6 +68,12 @@ func (s *Statement) findWritable(ctx context.Context, parts []string) (*warehous
 	if !ok || n.Format == "" || len(n.Paths) != 1 || format.NewOptions(n.Options).Bool("detect", false) {
 		return s.findTable(ctx, parts)
 	}
+	if err := analyzer.RefuseVersions(n.Options, "what is written to"); err != nil {
+		return nil, err
+	}
+	if n.Format == warehouse.DeltaFormat {
+		return definitionOf(s.openPath(ctx, n.Paths[0]))
+	}
 	source, err := s.formats.Open(ctx, s.requestFor(n))
 	if err != nil {
 		return nil, err
@@ -76,60 +85,62 @@ func (s *Statement) findWritable(ctx context.Context, parts []string) (*warehous
 
 // store writes a plan that has the table's columns.
 func (s *Statement) store(ctx context.Context, plan logical.Plan, in *insertion) error {
-	t := in.table
-	spec, err := s.specFor(t)
-	if spec.Folder.Storage != nil && t.Name != (warehouse.Name{}) && isGlob(ctx, spec.Folder) {
-		return errPath.Errorf("%s is over the glob %s, which cannot be written to", t.Name, spec.Folder.Path)
-	} else if err == nil && in.overwrite {
-		err = s.checkReplaceable(spec.Folder.Path)
-	}
-	options := format.NewOptions(t.Options)
-	mode := options.Choice("partitionOverwriteMode", conf.PartitionOverwriteMode.Get(s.host.Query.Env.Settings), "static", "dynamic")
-	if err = cmp.Or(err, options.Err()); err != nil {
+	t := in.to.Definition()
+	replaces, err := s.replacementOf(in)
+	if err != nil {
 		return err
 	}
-	isDynamic, isFolder := len(in.static) < len(t.PartitionBy), t.Name == warehouse.Name{}
-	if isDynamic {
-		plan = clustered(plan, plan.Output()[len(spec.Data):])
+	if logged, ok := in.to.(table.Logged); ok {
+		return s.storeLogged(ctx, plan, in, logged, replaces)
 	}
-	spec.KeepEmpty, spec.MarksSuccess = isFolder, isFolder
-	return s.write(ctx, plan, spec, func(job *write.Job) error {
-		return job.Commit(ctx, func(change *commit.Change) error {
-			if !isFolder {
-				if err := s.warehouse.CheckUnchanged(t); err != nil {
-					return err
-				}
-			}
-			if in.onlyIfNew {
-				return checkEmpty(ctx, spec.Folder)
-			} else if !in.overwrite {
-				return s.checkAppend(ctx, spec.Folder)
-			}
-			if err := s.removeReplaced(ctx, in, spec.Folder, isDynamic && mode == "dynamic", change); err != nil {
-				return err
-			}
-			return s.checkSeen(ctx, spec.Folder, change)
-		})
-	})
+	if err := s.checkFolderWrite(ctx, in); err != nil {
+		return err
+	}
+	return s.commitRows(ctx, in.to, in.arranged(t, plan), &table.Change{Replaces: replaces, Within: in.static.folders()})
 }
 
-// removeReplaced adds to a change the removal of the partitions that match the static values or, with onlyWritten, of
-// those that get rows.
-func (s *Statement) removeReplaced(ctx context.Context, in *insertion, folder write.Folder, onlyWritten bool,
-	change *commit.Change) error {
-	if len(in.static) == 0 && !onlyWritten {
-		return write.Clear(ctx, change, folder, "", true)
+// arranged has no need to bring a partition's rows together if there is only one.
+func (in *insertion) arranged(t *warehouse.Table, plan logical.Plan) logical.Plan {
+	if len(in.static) == len(t.PartitionBy) {
+		return inLayoutOrder(t, plan)
 	}
-	existing, err := s.partitions(ctx, in.table, in.static)
-	if onlyWritten {
-		written := map[string]bool{}
-		for _, move := range change.Add {
-			written[filepath.Dir(move.To)] = true
+	return forWriting(t, plan)
+}
+
+func (s *Statement) replacementOf(in *insertion) (table.Replacement, error) {
+	const key = "partitionOverwriteMode"
+	t := in.to.Definition()
+	ofTable, ofWrite := format.NewOptions(t.Options), format.NewOptions(in.options)
+	mode := ofTable.Choice(key, conf.PartitionOverwriteMode.Get(s.host.Query.Env.Settings), "static", "dynamic")
+	mode = ofWrite.Choice(key, mode, "static", "dynamic")
+	replaces := table.ReplaceAll
+	if !in.overwrite {
+		replaces = table.ReplaceNone
+	} else if mode == "dynamic" && len(in.static) < len(t.PartitionBy) {
+		replaces = table.ReplaceWritten
+	}
+	return replaces, cmp.Or(ofTable.Err(), ofWrite.Err())
+}
+
+func (s *Statement) checkFolderWrite(ctx context.Context, in *insertion) error {
+	t := in.to.Definition()
+	if in.replaceWhere != nil {
+		return needsDelta("REPLACE WHERE")
+	}
+	for key := range in.options {
+		if !strings.EqualFold(key, "partitionOverwriteMode") {
+			return needsDelta("the option " + key + " of an insert")
 		}
-		existing = slices.DeleteFunc(existing, func(p write.Partition) bool { return !written[p.Name] })
 	}
-	for _, p := range existing {
-		err = cmp.Or(err, write.Clear(ctx, change, folder, p.Path, false))
+	folder, err := s.folderOf(t)
+	if err != nil {
+		return err
 	}
-	return err
+	if t.Name != (warehouse.Name{}) && isGlob(ctx, folder) {
+		return errPath.Errorf("%s is over the glob %s, which cannot be written to", t.Name, folder.Path)
+	}
+	if in.overwrite {
+		return s.checkReplaceable(folder.Path)
+	}
+	return nil
 }

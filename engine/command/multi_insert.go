@@ -18,7 +18,9 @@ func (s *Statement) multiInsert(ctx context.Context, n *unresolved.MultiInsert) 
 	}
 	var total write.Result
 	for i, insert := range n.Inserts {
-		s.read, s.written = nil, &write.Result{}
+		s.read = nil
+		clear(s.deltas)
+		s.written = &write.Result{}
 		if err := s.change(ctx, insert); err != nil && i > 0 {
 			return fmt.Errorf("%w (in INSERT number %d; those before it are committed)", err, i+1)
 		} else if err != nil {
@@ -29,6 +31,7 @@ func (s *Statement) multiInsert(ctx context.Context, n *unresolved.MultiInsert) 
 		total.Bytes += s.written.Bytes
 	}
 	s.written = &total
+	s.answer = Result{}
 	return nil
 }
 

@@ -55,7 +55,7 @@ func (s *Statement) resolvePartition(ctx context.Context, t *warehouse.Table, gi
 		} else if named[at] = true; entry.Value == nil {
 			continue
 		}
-		value, err := s.partitionValue(ctx, entry.Value, t.Columns[len(t.Data())+at])
+		value, err := s.partitionValue(ctx, entry.Value, t.Columns[indexOf(t.Columns, entry.Column)])
 		if err != nil {
 			return nil, err
 		}
@@ -85,13 +85,7 @@ func (s *Statement) partitionValue(ctx context.Context, e unresolved.Expr, colum
 
 // partitions returns those of a table that have the given values.
 func (s *Statement) partitions(ctx context.Context, t *warehouse.Table, spec partitionSpec) ([]write.Partition, error) {
-	folder, err := s.folderOf(t)
-	if err != nil {
-		return nil, err
-	}
-	all, err := write.Partitions(ctx, s.host.Query.Env, folder, t.Partitions())
-	wanted := spec.folders()
-	return slices.DeleteFunc(all, func(p write.Partition) bool { return !p.Matches(wanted) }), err
+	return s.folderTable(t).Partitions(ctx, spec.folders())
 }
 
 func mustBePartitioned(t *warehouse.Table) error {
@@ -123,6 +117,8 @@ func (s *Statement) truncate(ctx context.Context, n *unresolved.Truncate) error 
 	t, err := s.findTable(ctx, n.Table)
 	if err != nil {
 		return err
+	} else if t.Format == warehouse.DeltaFormat {
+		return s.truncateDelta(ctx, t, n)
 	} else if t.Kind != warehouse.Managed {
 		return types.UnsupportedFeature.Errorf("%s is an external table, whose files TRUNCATE does not delete", t.Name)
 	}

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/flint/flint/catalog/folder/write"
+	"github.com/flint/flint/catalog/table"
 	"github.com/flint/flint/catalog/warehouse"
 	"github.com/flint/flint/logical/unresolved"
 	"github.com/flint/flint/storage"
@@ -18,7 +18,11 @@ import (
 func (s *Statement) save(ctx context.Context, n *unresolved.Save) error {
 	if n.Table != nil {
 		return s.saveAsTable(ctx, n)
-	} else if n.Format == "" {
+	}
+	if n.Format == warehouse.DeltaFormat {
+		return s.saveDelta(ctx, n)
+	}
+	if n.Format == "" {
 		return s.writeFile(ctx, &unresolved.CopyTo{Query: n.Query, Path: n.Path, Options: n.Options}, n.Mode == unresolved.Overwrite)
 	}
 	err := s.saveFolder(ctx, n)
@@ -34,33 +38,24 @@ func (s *Statement) saveFolder(ctx context.Context, n *unresolved.Save) error {
 	if err != nil {
 		return err
 	}
-	in := insertion{overwrite: n.Mode == unresolved.Overwrite, onlyIfNew: n.Mode == unresolved.ErrorIfExists || n.Mode == unresolved.Ignore}
-	if in.onlyIfNew {
+	mustBeEmpty := n.Mode == unresolved.ErrorIfExists || n.Mode == unresolved.Ignore
+	if mustBeEmpty {
 		exists, err := folder.Storage.Exists(ctx, path)
 		if err != nil {
 			return err
 		}
 		if exists {
-			return folderExists(path)
+			return table.FolderExists(path)
 		}
 	}
 	to := &unresolved.InsertDirectory{Path: path, Format: n.Format, Options: n.Options, PartitionBy: n.PartitionBy, Query: n.Query}
-	return s.writeFolder(ctx, to, in)
-}
-
-func folderExists(folder string) error {
-	return storage.ErrExists.Errorf("%s already exists; choose the mode Overwrite or Append", folder)
-}
-
-func checkEmpty(ctx context.Context, folder write.Folder) error {
-	taken, _, err := folder.Contents(ctx, "")
-	if len(taken) > 0 {
-		return folderExists(folder.Path)
-	}
-	return err
+	return s.writeFolder(ctx, to, n.Mode == unresolved.Overwrite, mustBeEmpty)
 }
 
 func (s *Statement) saveAsTable(ctx context.Context, n *unresolved.Save) error {
+	if s.savesDelta(ctx, n) {
+		return s.saveDelta(ctx, n)
+	}
 	err := s.createTable(ctx, &unresolved.CreateTable{
 		Name: n.Table, Replace: n.Mode == unresolved.Overwrite, IfNotExists: n.Mode == unresolved.Ignore,
 		Format: n.Format, Options: n.Options, PartitionBy: n.PartitionBy, Query: n.Query,

@@ -1,6 +1,7 @@
 package command
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -8,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/flint/flint/catalog"
+	"github.com/flint/flint/catalog/delta"
 	"github.com/flint/flint/catalog/folder"
 	"github.com/flint/flint/catalog/warehouse"
 	"github.com/flint/flint/logical"
@@ -75,17 +77,25 @@ func (s *scope) locate(parts []string) (warehouse.Name, *temporaryView, error) {
 }
 
 // Relation returns the table or view with a name, or nil.
-func (s *scope) Relation(ctx context.Context, parts []string) (*analyzer.Relation, error) {
+func (s *scope) Relation(ctx context.Context, parts []string, options unresolved.Options) (*analyzer.Relation, error) {
+	if s.isDeltaPath(parts) {
+		return s.Files(ctx, &unresolved.Files{Format: warehouse.DeltaFormat, Paths: parts[1:], Options: options})
+	}
 	name, view, err := s.locate(parts)
 	if err != nil {
 		return nil, err
-	} else if view != nil {
+	}
+	noVersions := analyzer.RefuseVersions(options, name.String())
+	if view != nil && noVersions != nil {
+		return nil, noVersions
+	}
+	if view != nil {
 		s.used[name] = view
 		if found := s.standIn(name, view); found != nil {
 			return found, nil
 		}
 	}
-	if view == nil || view == s.view(name) {
+	if noVersions == nil && (view == nil || view == s.view(name)) {
 		s.trace.names = append(s.trace.names, name)
 		if found, err := s.fromCache(ctx, name); found != nil || err != nil {
 			return found, err
@@ -97,7 +107,14 @@ func (s *scope) Relation(ctx context.Context, parts []string) (*analyzer.Relatio
 	}
 	var found *analyzer.Relation
 	err = s.warehouse.Read(ctx, name, func(t *warehouse.Table) (err error) {
-		found = (&analyzer.Relation{Name: partsOf(name)})
+		if t.Format == warehouse.DeltaFormat {
+			found, err = s.deltaRelation(ctx, t, options)
+			return err
+		}
+		if noVersions != nil {
+			return noVersions
+		}
+		found = &analyzer.Relation{Name: partsOf(name)}
 		if t.Kind == warehouse.View {
 			s.trace.note(name, *t.Query, t.Schema())
 			found.Catalog = s.inside(t.Query.Database, map[warehouse.Name]*temporaryView{}, false)
@@ -145,15 +162,12 @@ func partsOf(name warehouse.Name) []string {
 
 // openTable takes a snapshot of a table's files, with what ANALYZE found if they are still the same.
 func (s *Statement) openTable(ctx context.Context, t *warehouse.Table, defers bool) (*folder.Source, error) {
-	source, err := s.formats.Open(ctx, folder.Request{
-		Format: t.Format, Paths: []string{s.warehouse.Location(t)}, Options: t.Options, Schema: t.Schema(),
-		Partitions: append([]string{}, t.PartitionBy...), Settings: s.host.Query.Env.Settings, Warn: s.host.Query.Warn,
-		Defers: defers,
-	})
+	files := s.folderTable(t)
+	files.Defers = defers
+	source, err := files.Scan(ctx)
 	if err != nil {
 		return nil, err
 	}
-	source.Spec.Name = t.Format + " " + t.Name.Database + "." + t.Name.Table
 	if t.Statistics != nil && (source.IsSample() || t.Statistics.Files == storage.Fingerprint(source.Files)) {
 		source.Known = s.estimatesOf(t)
 	}
@@ -170,10 +184,20 @@ func (s *scope) track(source *folder.Source, err error) (catalog.Source, error) 
 }
 
 // Files opens files that a query names by their paths.
-func (s *scope) Files(ctx context.Context, n *unresolved.Files) (catalog.Source, error) {
+func (s *scope) Files(ctx context.Context, n *unresolved.Files) (*analyzer.Relation, error) {
+	if n.Format == warehouse.DeltaFormat {
+		return s.deltaFiles(ctx, n)
+	}
 	request := s.requestFor(n)
 	request.Defers = s.mayDefer()
-	return s.track(s.formats.Open(ctx, request))
+	source, err := s.track(s.formats.Open(ctx, request))
+	if n.Format == "" && errors.Is(err, storage.ErrDeltaTable) && len(n.Paths) == 1 {
+		// The path may also lead to a part of the table, which is refused.
+		if found, deltaErr := s.deltaFiles(ctx, n); !errors.Is(deltaErr, delta.ErrNoTable) {
+			return found, deltaErr
+		}
+	}
+	return &analyzer.Relation{Source: source}, cmp.Or(err, analyzer.RefuseVersions(n.Options, "a plain file"))
 }
 
 // mayDefer reports false while a cache is being checked, whose signature has to cover every file.

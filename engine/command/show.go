@@ -144,16 +144,24 @@ func (s *Statement) showPartitions(ctx context.Context, t *warehouse.Table, give
 	if err = cmp.Or(mustBeTable(t), mustBePartitioned(t), err); err != nil {
 		return Result{}, err
 	}
-	var names []string
+	list := s.folderPartitions
+	if t.Format == warehouse.DeltaFormat {
+		list = s.deltaPartitions
+	}
+	names, err := list(ctx, t, spec.folders())
+	slices.Sort(names)
+	return namesLike("partition", slices.Compact(names), nil), err
+}
+
+func (s *Statement) folderPartitions(ctx context.Context, t *warehouse.Table, within []string) (names []string, err error) {
 	err = s.warehouse.Read(ctx, t.Name, func(t *warehouse.Table) error {
-		found, err := s.partitions(ctx, t, spec)
+		found, err := s.folderTable(t).Partitions(ctx, within)
 		for _, p := range found {
 			names = append(names, filepath.ToSlash(p.Name))
 		}
 		return err
 	})
-	slices.Sort(names)
-	return namesLike("partition", slices.Compact(names), nil), err
+	return names, err
 }
 
 func showProperties(t *warehouse.Table, only *string) Result {

@@ -61,26 +61,31 @@ func pairsSQL(keyword string, pairs map[string]string) string {
 
 // showCreate gives a statement that makes the table or view again, but for its secrets.
 func showCreate(t *warehouse.Table) (Result, error) {
-	if isTemporary(t.Name) {
+	if t.Kind == warehouse.View && isTemporary(t.Name) {
 		return Result{}, errTemporary.Errorf("%s is a temporary view, whose definition is not kept", t.Name)
 	}
 	var columns, partitions []string
 	for _, c := range t.Columns {
 		columns = append(columns, quoteName(c.Name)+when(t.Kind != warehouse.View, " "+typeSQL(c.Type.Type, c.Chars))+
+			when(c.NotNull, " NOT NULL")+when(c.Generated != "", " GENERATED ALWAYS AS ("+c.Generated+")")+
 			when(c.Default != "", " DEFAULT "+c.Default)+when(c.Comment != "", " COMMENT "+quoteString(c.Comment)))
 	}
 	for _, name := range t.PartitionBy {
 		partitions = append(partitions, quoteName(name))
 	}
 	head := quoteName(t.Name.Database) + "." + quoteName(t.Name.Table) + parenthesized(columns)
+	tableHead, location := catalogName+"."+head, t.Location
+	if t.Name.Table == "" {
+		tableHead, location = t.Format+"."+quoteName(t.Location)+parenthesized(columns), ""
+	}
 	comment, properties := when(t.Comment != "", "COMMENT "+quoteString(t.Comment)+"\n"), pairsSQL("TBLPROPERTIES", t.Properties)
 	r := listing("createtab_stmt")
 	if t.Kind == warehouse.View {
 		r.add("CREATE VIEW " + head + comment + properties + "AS " + redact.URLs(t.Query.Text) + "\n")
 	} else {
-		r.add("CREATE TABLE " + catalogName + "." + head + "USING " + t.Format + "\n" + pairsSQL("OPTIONS", t.Options) +
+		r.add("CREATE TABLE " + tableHead + "USING " + t.Format + "\n" + pairsSQL("OPTIONS", t.Options) +
 			when(partitions != nil, "PARTITIONED BY ("+strings.Join(partitions, ", ")+")\n") + comment +
-			when(t.Location != "", "LOCATION "+quoteString(t.Location)+"\n") + properties)
+			when(location != "", "LOCATION "+quoteString(location)+"\n") + properties)
 	}
 	return r, nil
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/flint/flint/catalog/delta"
 	"github.com/flint/flint/catalog/folder"
 	"github.com/flint/flint/catalog/folder/write"
 	"github.com/flint/flint/catalog/warehouse"
@@ -25,9 +26,9 @@ type Host struct {
 	// Write optimizes a plan, and runs it into the files of a job, on so many Cores.
 	Write func(ctx context.Context, plan logical.Plan, job *write.Job) error
 	Cores int
-	// Collect is Write for a few rows, and Cache for those that are to outlast the statement.
-	Collect func(ctx context.Context, plan logical.Plan) (*vector.Batch, error)
-	Cache   func(ctx context.Context, plan logical.Plan, how exec.Caching) (*exec.Cached, error)
+	// Stream is Write for rows that are lent to a function until it returns false, and Cache for those that are kept.
+	Stream func(ctx context.Context, plan logical.Plan, yield func(*vector.Batch) bool) error
+	Cache  func(ctx context.Context, plan logical.Plan, how exec.Caching) (*exec.Cached, error)
 	// PlansOnly keeps a cache from being filled for a query that will not run.
 	PlansOnly bool
 }
@@ -38,17 +39,21 @@ type Statement struct {
 	host Host
 	// read holds the files that the statement's queries read.
 	read []*folder.Source
+	// deltas has the Delta tables that it has opened, by their paths, so that it sees one version of each.
+	deltas map[string]*delta.Table
 	// held lets go of the cached rows that the statement reads, and filling names the caches that are being checked or filled.
 	held    []func()
 	filling map[warehouse.Name]bool
 	// signing counts the caches whose signatures are being made.
 	signing int
 	written *write.Result
+	// answer is the rows, such as counts, that a statement which changes something gives.
+	answer Result
 }
 
 // Begin starts a statement. The caller must call Close after the last use of any plan that was analyzed for it.
 func (c *Catalog) Begin(host Host) *Statement {
-	s := &Statement{Catalog: c, host: host, filling: map[warehouse.Name]bool{}}
+	s := &Statement{Catalog: c, host: host, filling: map[warehouse.Name]bool{}, deltas: map[string]*delta.Table{}}
 	host.Query.Database = c.Database()
 	host.Query.Catalog = s.newScope()
 	return s
@@ -77,11 +82,15 @@ func (s *Statement) Execute(ctx context.Context, statement unresolved.Statement)
 		return s.show(ctx, n)
 	case *unresolved.Describe:
 		return s.describe(ctx, n)
+	case *unresolved.History:
+		return s.history(ctx, n)
+	case *unresolved.Detail:
+		return s.detail(ctx, n)
 	}
 	if err := s.change(ctx, statement); err != nil {
 		return Result{}, err
 	}
-	return Result{Written: s.written}, nil
+	return Result{Schema: s.answer.Schema, Rows: s.answer.Rows, Written: s.written}, nil
 }
 
 func (s *Statement) change(ctx context.Context, statement unresolved.Statement) error {
@@ -104,6 +113,16 @@ func (s *Statement) change(ctx context.Context, statement unresolved.Statement) 
 		return s.alter(ctx, n)
 	case *unresolved.Insert:
 		return s.insert(ctx, n)
+	case *unresolved.Modify:
+		return s.modify(ctx, n)
+	case *unresolved.Optimize:
+		return s.optimize(ctx, n)
+	case *unresolved.Vacuum:
+		return s.vacuum(ctx, n)
+	case *unresolved.Restore:
+		return s.restore(ctx, n)
+	case *unresolved.Convert:
+		return s.convert(ctx, n)
 	case *unresolved.MultiInsert:
 		return s.multiInsert(ctx, n)
 	case *unresolved.InsertDirectory:
@@ -133,6 +152,20 @@ func (s *Statement) analyze(ctx context.Context, plan unresolved.Plan) (logical.
 	return analyzer.Analyze(ctx, plan, s.host.Query)
 }
 
+// collect runs a plan that gives few rows.
+func (s *Statement) collect(ctx context.Context, plan logical.Plan) (*vector.Batch, error) {
+	rows := vector.NewBatch(nil, logical.TypesOf(plan.Output()))
+	return rows, s.host.Stream(ctx, plan, func(batch *vector.Batch) bool {
+		rows.AppendAll(batch)
+		return true
+	})
+}
+
+func (s *Statement) hasRows(ctx context.Context, plan logical.Plan) (bool, error) {
+	first, err := s.collect(ctx, &logical.Limit{Count: 1, Input: plan})
+	return first.Len > 0, err
+}
+
 // locate returns the temporary view that some parts name or, if there is none, their name in the warehouse.
 func (s *Statement) locate(parts []string) (warehouse.Name, *temporaryView, error) {
 	return s.newScope().locate(parts)
@@ -140,11 +173,19 @@ func (s *Statement) locate(parts []string) (warehouse.Name, *temporaryView, erro
 
 // find returns the definition of a table or a view. That of a temporary view has its columns as they are now.
 func (s *Statement) find(ctx context.Context, parts []string) (*warehouse.Table, error) {
+	if s.isDeltaPath(parts) {
+		return definitionOf(s.openPath(ctx, parts[1]))
+	}
 	name, view, err := s.locate(parts)
 	if err != nil {
 		return nil, err
-	} else if view == nil {
-		return s.warehouse.Table(ctx, name)
+	}
+	if view == nil {
+		stored, err := s.warehouse.Table(ctx, name)
+		if err != nil || stored.Format != warehouse.DeltaFormat {
+			return stored, err
+		}
+		return definitionOf(s.openDelta(ctx, stored))
 	}
 	s.filling[name] = true // its columns are known without its rows
 	defer delete(s.filling, name)

@@ -38,13 +38,13 @@ func (s *Statement) analyzeTables(ctx context.Context, n *unresolved.Analyze) er
 }
 
 // analyzeTable covers the whole table even if it is given a partition. With NOSCAN it has nothing to find, since
-// every statement takes the sizes from the files.
+// every statement takes the sizes from the files, nor in a Delta table, whose log has the rest too.
 func (s *Statement) analyzeTable(ctx context.Context, t *warehouse.Table, n *unresolved.Analyze) error {
 	if t.Kind == warehouse.View {
 		return types.ErrorClass("UNSUPPORTED_FEATURE.ANALYZE_VIEW").Errorf("%s is a view, which has no statistics", t.Name)
 	} else if err := checkColumns(t, n.Columns, errNoColumn); err != nil {
 		return err
-	} else if _, err := s.resolvePartition(ctx, t, n.Partition); err != nil || n.NoScan {
+	} else if _, err := s.resolvePartition(ctx, t, n.Partition); err != nil || n.NoScan || t.Format == warehouse.DeltaFormat {
 		return err
 	}
 	columns := slices.DeleteFunc(t.Schema(), func(f types.Field) bool {
@@ -96,7 +96,7 @@ func (s *Statement) measure(ctx context.Context, t *warehouse.Table, columns typ
 	if err != nil {
 		return nil, err
 	}
-	measured, err := s.host.Collect(ctx, plan)
+	measured, err := s.collect(ctx, plan)
 	if err != nil {
 		return nil, err
 	}

@@ -80,7 +80,7 @@ func (s *scope) checkView(ctx context.Context, name warehouse.Name, n *unresolve
 	columns := s.columnsOf(plan)
 	switch {
 	case n.Columns != nil && len(n.Columns) != len(columns):
-		return nil, arityError("CREATE_VIEW_COLUMN_ARITY_MISMATCH", name, len(n.Columns), len(columns))
+		return nil, arityError("CREATE_VIEW_COLUMN_ARITY_MISMATCH", name.String(), len(n.Columns), len(columns))
 	case n.Text == "":
 		return columns, nil
 	case slices.Contains(s.trace.names, name) && n.Replace:
@@ -89,7 +89,15 @@ func (s *scope) checkView(ctx context.Context, name warehouse.Name, n *unresolve
 	return columns, format.CheckNames(namesOf(viewColumns(columns, n.Columns)))
 }
 
-func arityError(class types.ErrorClass, name warehouse.Name, wanted, given int) error {
+// shownName returns the location of a table that has no name.
+func shownName(t *warehouse.Table) string {
+	if t.Name.Table == "" {
+		return t.Location
+	}
+	return t.Name.String()
+}
+
+func arityError(class types.ErrorClass, name string, wanted, given int) error {
 	if class += ".TOO_MANY_DATA_COLUMNS"; given < wanted {
 		class = types.ErrorClass(strings.Replace(string(class), "TOO_MANY", "NOT_ENOUGH", 1))
 	}

@@ -3,12 +3,11 @@ package command
 import (
 	"cmp"
 	"context"
+	"slices"
 
 	"github.com/flint/flint/catalog/folder/write"
+	"github.com/flint/flint/catalog/table"
 	"github.com/flint/flint/catalog/warehouse"
-	"github.com/flint/flint/format"
-	"github.com/flint/flint/internal/calendar"
-	"github.com/flint/flint/internal/conf"
 	"github.com/flint/flint/logical"
 	"github.com/flint/flint/storage"
 	"github.com/flint/flint/types"
@@ -33,36 +32,65 @@ func (s *Statement) fixedPath(path string) (string, error) {
 }
 
 // folderAt finds the storage of a fixed path.
-func (s *Statement) folderAt(path string) (write.Folder, error) {
-	found, err := s.formats.Find(s.host.Query.Env.Settings, path)
-	return write.Folder{Storage: found, Path: path}, err
-}
+func (s *Statement) folderAt(path string) (write.Folder, error) { return s.tableEnv().FolderAt(path) }
 
 func (s *Statement) folderOf(t *warehouse.Table) (write.Folder, error) {
 	return s.folderAt(s.warehouse.Location(t))
 }
 
-// specFor returns how rows are written to the folder of a table, which may be one that only this statement knows.
-func (s *Statement) specFor(t *warehouse.Table) (write.Spec, error) {
-	settings, options := s.host.Query.Env.Settings, format.NewOptions(t.Options)
-	folder, err := s.folderOf(t)
+// folderTable takes a definition for that of a plain folder, which may be one that only this statement knows.
+func (s *Statement) folderTable(t *warehouse.Table) *table.Folder {
+	return &table.Folder{Env: s.tableEnv(), Warehouse: s.warehouse, Table: t}
+}
+
+// tableOf returns the table of whatever kind that has a definition.
+func (s *Statement) tableOf(ctx context.Context, t *warehouse.Table) (table.Table, error) {
+	if t.Format == warehouse.DeltaFormat {
+		return s.openDelta(ctx, t)
+	}
+	return s.folderTable(t), nil
+}
+
+// inLayoutOrder returns a plan that has a table's columns, and perhaps more after them, with the partition columns last.
+func inLayoutOrder(t *warehouse.Table, plan logical.Plan) logical.Plan {
+	if len(t.PartitionBy) == 0 {
+		return plan
+	}
+	columns := slices.Clone(plan.Output())
+	for _, name := range t.PartitionBy {
+		column := plan.Output()[indexOf(t.Columns, name)]
+		columns = append(slices.DeleteFunc(columns, func(c logical.Column) bool { return c.ID == column.ID }), column)
+	}
+	return logical.Keep(plan, columns)
+}
+
+// forWriting is inLayoutOrder, with the rows of each partition together.
+func forWriting(t *warehouse.Table, plan logical.Plan) logical.Plan {
+	plan = inLayoutOrder(t, plan)
+	return clustered(plan, plan.Output()[len(plan.Output())-len(t.PartitionBy):])
+}
+
+// commitRows writes a plan that is inLayoutOrder, and commits it as a part of a change.
+func (s *Statement) commitRows(ctx context.Context, to table.Table, plan logical.Plan, change *table.Change) error {
+	spec, err := to.Layout(ctx)
 	if err != nil {
-		return write.Spec{}, err
+		return err
 	}
-	spec := write.Spec{
-		Folder: folder, Data: t.Data(), Partitions: t.Partitions(),
-		Recipe:     write.Recipe{Format: t.Format, Options: t.Options},
-		MaxRecords: options.Int("maxRecordsPerFile", conf.MaxRecordsPerFile.Get(settings)),
-	}
-	format.WarnOfOptions(t.Format, t.Options, s.host.Query.Warn)
-	// A table's folders are named in the session's zone, as they are read.
-	if zone, err := calendar.LoadLocation(options.Text("timeZone", "")); err == nil && options.Has("timeZone") && t.Name.Table == "" {
-		spec.Zone, spec.Recipe.Zone = zone, options.Text("timeZone", "")
-	}
-	if spec.Encoding, err = format.NewEncoding(t.Format, spec.Data, t.Options, settings); err != nil {
-		return spec, err
-	}
-	return spec, options.Err()
+	return s.write(ctx, plan, spec, func(job *write.Job) error {
+		change.Job = job
+		change.Read = s.read
+		return to.Commit(ctx, change)
+	})
+}
+
+// publish writes a plan into files of a table with a log, which a later commit is to name.
+func (s *Statement) publish(ctx context.Context, plan logical.Plan, spec write.Spec) (files []write.Written, _ error) {
+	err := s.write(ctx, plan, spec, func(job *write.Job) error {
+		err := job.Publish(ctx)
+		files = job.Files
+		return err
+	})
+	return files, err
 }
 
 // write runs a plan into a stage, and leaves the commit to finish.

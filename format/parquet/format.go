@@ -68,6 +68,7 @@ func mergedSchema(footers []*footer) (types.Schema, error) {
 type groupSplit struct {
 	footer          *footer
 	group           int
+	groupPosition   int64 // of the group's first row in the file
 	rows            rowRange
 	stored, decoded int64 // the bytes of the wanted columns in those rows
 	repeated        int64 // the values in them beyond one for each row
@@ -82,6 +83,9 @@ func (s *groupSplit) Bytes() int64 { return s.stored }
 
 // Rows implements format.Counted.
 func (s *groupSplit) Rows() int64 { return int64(s.rows.end - s.rows.start) }
+
+// Position implements format.Placed.
+func (s *groupSplit) Position() int64 { return s.groupPosition + int64(s.rows.start) }
 
 // Bounds implements format.Bounded.
 func (s *groupSplit) Bounds(column types.Field) format.Bounds {
@@ -127,11 +131,13 @@ func (f *Format) Splits(ctx context.Context, file storage.File, scan *format.Sca
 		leaves = appendLeaves(leaves, footer.root.child(field.Name), field.Type)
 	}
 	splits := make([]*groupSplit, 0, len(footer.RowGroups))
+	var end int64
 	for g, group := range footer.RowGroups {
+		end += group.Rows
 		if group.Rows == 0 || !footer.mayMatch(g, scan.Predicates) {
 			continue
 		}
-		split := &groupSplit{footer: footer, group: g, rows: rowRange{0, int(group.Rows)}, leaves: leaves}
+		split := &groupSplit{footer: footer, group: g, groupPosition: end - group.Rows, rows: rowRange{0, int(group.Rows)}, leaves: leaves}
 		for _, leaf := range leaves {
 			split.stored += group.Columns[leaf].Meta.CompressedSize
 			split.decoded += group.Columns[leaf].Meta.UncompressedSize

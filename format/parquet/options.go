@@ -11,6 +11,8 @@ type Options struct {
 	datetimeRebase, int96Rebase rebaseMode
 
 	binaryAsString, inferTimestampNTZ, nanosAsLong bool
+	// mapping is a format.Mapping as text, or empty.
+	mapping string
 }
 
 // NewOptions takes each from the options of a read, or else from the session.
@@ -23,6 +25,7 @@ func NewOptions(o *format.Options, session conf.Settings) Options {
 		int96Rebase:       mode("int96RebaseMode", conf.Int96RebaseInRead),
 		binaryAsString:    conf.BinaryAsString.Get(session),
 		inferTimestampNTZ: conf.InferTimestampNTZ.Get(session),
+		mapping:           o.Text(format.MappingOption, ""),
 		nanosAsLong:       conf.NanosAsLong.Get(session),
 	}
 }

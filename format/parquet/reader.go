@@ -162,6 +162,9 @@ func (r *reader) Next() (int, error) {
 	return r.n, nil
 }
 
+// Position implements format.PlacedReader.
+func (r *reader) Position() int64 { return r.split.groupPosition + int64(r.start) }
+
 func (r *reader) Column(position int, rows []int32, coded bool) (*vector.Vector, error) {
 	if len(rows) == r.n {
 		rows = nil

@@ -18,6 +18,7 @@ const maxDepth = 100
 // node is a column, or a part of one, as SQL sees it: the wrapper groups of lists and maps are gone.
 type node struct {
 	name     string
+	id       int32 // the field id, or 0
 	typ      types.Type
 	children []*node // as typ.Fields()
 	// byName has the fields of a struct; the first, if a name repeats.
@@ -113,7 +114,7 @@ func (f *footer) buildSchema() error {
 		return err
 	}
 	f.applySparkMetadata()
-	return nil
+	return f.applyMapping()
 }
 
 // field returns the node of an element, heeding its repetition. A repeated field outside a list is an array.
@@ -181,6 +182,7 @@ func (f *footer) group(e *element, at levels) (*node, error) {
 		if err != nil {
 			return nil, err
 		}
+		field.id = child.FieldID
 		n.children = append(n.children, field)
 		n.byName[field.name] = cmp.Or(n.byName[field.name], field)
 	}

@@ -26,12 +26,13 @@ type writtenLeaf struct {
 	levels
 }
 
-func (l *layout) declareRoot(schema types.Schema) error {
+func (l *layout) declareRoot(schema types.Schema, mapped []format.MappedField) error {
 	l.elements = []pq.SchemaElement{{Name: "schema", NumChildren: thrift.New(int32(len(schema)))}}
-	return l.declareFields(schema, nil, levels{}, false)
+	return l.declareFields(schema, mapped, nil, levels{}, false)
 }
 
-func (l *layout) declareFields(fields types.Schema, path []string, at levels, firstIsKey bool) error {
+func (l *layout) declareFields(fields types.Schema, mapped []format.MappedField, path []string, at levels,
+	firstIsKey bool) error {
 	if len(fields) == 0 || len(path) >= maxDepth-2 {
 		return format.ErrType.Errorf("Parquet cannot hold a struct with no fields, or types nested over %d levels deep", maxDepth)
 	}
@@ -40,7 +41,9 @@ func (l *layout) declareFields(fields types.Schema, path []string, at levels, fi
 		if firstIsKey && i == 0 {
 			e.RepetitionType, inner = thrift.New(pq.Required), at
 		}
-		if err := l.declare(e, field.Type, append(slices.Clip(path), field.Name), inner); err != nil {
+		as := mappedAs(mapped, i, field.Name)
+		e.FieldID = as.ID
+		if err := l.declare(e, field.Type, as.Fields, append(slices.Clip(path), field.Name), inner); err != nil {
 			return err
 		}
 	}
@@ -51,7 +54,7 @@ func annotate(e *pq.SchemaElement, logical pq.LogicalTypeValue, converted deprec
 	e.LogicalType.Value, e.ConvertedType = logical, thrift.New(converted)
 }
 
-func (l *layout) declare(e pq.SchemaElement, t types.Type, path []string, at levels) error {
+func (l *layout) declare(e pq.SchemaElement, t types.Type, mapped []format.MappedField, path []string, at levels) error {
 	count := thrift.New(int32(len(t.Fields())))
 	//exhaustive:ignore describeLeaf has the rest
 	switch t.Kind() {
@@ -60,7 +63,7 @@ func (l *layout) declare(e pq.SchemaElement, t types.Type, path []string, at lev
 	case types.KindStruct:
 		e.NumChildren = count
 		l.elements = append(l.elements, e)
-		return l.declareFields(t.Fields(), path, at, false)
+		return l.declareFields(t.Fields(), mapped, path, at, false)
 	case types.KindArray, types.KindMap:
 		items := pq.SchemaElement{Name: "list", RepetitionType: thrift.New(pq.Repeated), NumChildren: count}
 		if annotate(&e, &pq.ListType{}, deprecated.List); t.Kind() == types.KindMap {
@@ -69,7 +72,7 @@ func (l *layout) declare(e pq.SchemaElement, t types.Type, path []string, at lev
 		}
 		e.NumChildren = thrift.New[int32](1)
 		l.elements = append(l.elements, e, items)
-		return l.declareFields(t.Fields(), append(path, items.Name), at.repeated(), t.Kind() == types.KindMap)
+		return l.declareFields(t.Fields(), mapped, append(path, items.Name), at.repeated(), t.Kind() == types.KindMap)
 	}
 	l.describeLeaf(&e, t)
 	l.elements, l.leaves = append(l.elements, e), append(l.leaves, writtenLeaf{path, e.Type.V, at})

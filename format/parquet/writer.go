@@ -20,6 +20,8 @@ import (
 	"github.com/flint/flint/types"
 )
 
+const writerName = "flint"
+
 var codecs = map[string]pq.CompressionCodec{
 	"none": pq.Uncompressed, "uncompressed": pq.Uncompressed, "snappy": pq.Snappy, "gzip": pq.Gzip,
 	"zstd": pq.Zstd, "lz4_raw": pq.Lz4Raw,
@@ -36,9 +38,14 @@ type encoding struct {
 func NewEncoding(schema types.Schema, o *format.Options, session conf.Settings) (format.Encoding, error) {
 	e := &encoding{codecName: o.Choice("compression", conf.ParquetCodec.Get(session), slices.Sorted(maps.Keys(codecs))...)}
 	e.times = newTimeStorage(session)
+	mapping, err := format.ParseMapping(o.Text(format.MappingOption, "{}"))
+	if err != nil {
+		return nil, err
+	}
+	schema = storedSchema(schema, mapping.Fields)
 	sparkSchema, err := json.Marshal(format.JSONType{Type: types.Struct(schema...)})
 	e.sparkSchema = string(sparkSchema)
-	return e, cmp.Or(err, o.Err(), e.declareRoot(schema))
+	return e, cmp.Or(err, o.Err(), e.declareRoot(schema, mapping.Fields))
 }
 
 func (e *encoding) Extension() string {
@@ -148,7 +155,7 @@ func (a *assembler) Finish(w io.Writer) error {
 	protocol := new(thrift.CompactProtocol)
 	head, headErr := thrift.Marshal(protocol, &footerHead{Version: 1, Schema: a.elements, Rows: a.rows})
 	tail, tailErr := thrift.Marshal(protocol, &footerTail{
-		KeyValues: append([]pq.KeyValue{{Key: sparkSchemaKey, Value: a.sparkSchema}}, a.times.keyValues()...), CreatedBy: "flint",
+		KeyValues: append([]pq.KeyValue{{Key: sparkSchemaKey, Value: a.sparkSchema}}, a.times.keyValues()...), CreatedBy: writerName,
 		ColumnOrders: slices.Repeat([]pq.ColumnOrder{{Value: &pq.TypeDefinedOrder{}}}, len(a.leaves)),
 	})
 	var list bytes.Buffer

@@ -25,3 +25,21 @@ var (
 	PartitionOverwriteMode = declare("spark.sql.sources.partitionOverwriteMode", "static",
 		"With dynamic, INSERT OVERWRITE replaces only the partitions that get rows.", oneOf("static", "dynamic"))
 )
+
+// Keys for tables with a log.
+var (
+	DefaultSource = declare("spark.sql.sources.default", "parquet",
+		"The format of a table that is created without one.", oneOf("parquet", "delta", "csv", "json"))
+	TransactionApp = declare("spark.databricks.delta.write.txnAppId", "",
+		"With txnVersion, names the job that writes, so that a write which it has made before is not made again.", parseText)
+	TransactionVersion = declare("spark.databricks.delta.write.txnVersion", "",
+		"The number of the job's write. A Delta table skips a write unless that is above the last that it got.", parseText)
+	UserMetadata = declare("spark.databricks.delta.commitInfo.userMetadata", "",
+		"A note for the history of the Delta tables that are changed.", parseText)
+	AutoMergeSchema = declare("spark.databricks.delta.schema.autoMerge.enabled", "false",
+		"Has MERGE, and every write by name, add the columns that a Delta table lacks.", parseBool)
+	RetentionCheck = declare("spark.databricks.delta.retentionDurationCheck.enabled", "true",
+		"Refuses a VACUUM that retains less than the table's delta.deletedFileRetentionDuration.", parseBool)
+	MaxCommitAttempts = declare("spark.databricks.delta.maxCommitAttempts", "1000",
+		"How many versions a commit tries, while other writers take them without a conflict.", between(1, math.MaxInt32))
+)

@@ -21,6 +21,8 @@ type Query struct {
 	Catalog Catalog
 	// Parse reads the text of a view.
 	Parse func(text string) (unresolved.Statement, error)
+	// ParseName reads the name of a table that is given as a string.
+	ParseName func(text string) ([]string, error)
 	// Warn, if set, is told of hints that have no effect.
 	Warn func(message string)
 	// Parameters gives the values of ? and :name. An array that is the only member of an IN list stands for its elements.
@@ -31,12 +33,13 @@ type Query struct {
 
 // Catalog finds what a query names.
 type Catalog interface {
-	// Relation returns the table or view with a name, or nil if there is none.
-	Relation(ctx context.Context, name []string) (*Relation, error)
+	// Relation returns the table or view with a name, or nil if there is none. Options, such as VersionOption, say how
+	// to read it.
+	Relation(ctx context.Context, name []string, options unresolved.Options) (*Relation, error)
 	// RelationNames lists the tables and views that one word names. It serves only for suggestions.
 	RelationNames(ctx context.Context) []string
 	// Files opens the files of FROM 'path', of format.`path` or of a DataFrame's reader.
-	Files(ctx context.Context, files *unresolved.Files) (catalog.Source, error)
+	Files(ctx context.Context, files *unresolved.Files) (*Relation, error)
 	// Function returns the user's function with a name, in lower case, or nil. It hides a built-in one.
 	Function(ctx context.Context, name string) (*Function, error)
 	// Cached returns the kept rows of a node, or nil if its input is to be computed. It calls resolve for that input.

@@ -8,19 +8,34 @@ import (
 )
 
 // Reordered returns a column's value with the fields of its structs, at any depth, in the order that they have in
-// another type, which must have the same names.
+// another type. A field that only that has is NULL.
 func Reordered(ctx context.Context, value logical.Expr, like types.Type, query *Query) (logical.Expr, error) {
 	a, _ := newAnalyzer(ctx, query)
 	reordered := a.reordered(value, like)
 	return reordered, a.err
 }
 
+// Apply calls a built-in function.
+func Apply(ctx context.Context, function string, args []logical.Expr, query *Query) (logical.Expr, error) {
+	a, _ := newAnalyzer(ctx, query)
+	call := a.operator(function, args...)
+	return call, a.err
+}
+
 func (a *analyzer) reordered(e logical.Expr, like types.Type) logical.Expr {
 	t := e.Type()
+	if t.Kind() != like.Kind() {
+		return e
+	}
 	if t.Kind() != types.KindStruct {
 		return a.mapParts(e, func(i int, part logical.Expr) logical.Expr { return a.reordered(part, like.Fields()[i].Type) })
 	}
-	fields := mapped(like.Fields(), func(f types.Field) logical.Expr { return a.reordered(a.field(e, f.Name), f.Type) })
+	fields := mapped(like.Fields(), func(f types.Field) logical.Expr {
+		if t.Fields().Index(f.Name) < 0 {
+			return logical.Null(f.Type)
+		}
+		return a.reordered(a.field(e, f.Name), f.Type)
+	})
 	return a.rebuiltStruct(e, like.Fields(), fields)
 }
 

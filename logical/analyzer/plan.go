@@ -28,7 +28,7 @@ func (a *analyzer) planNode(p unresolved.Plan, in surroundings) *relation {
 	case nil:
 		return noColumns()
 	case *unresolved.Table:
-		return in.hinted(a.table(n.Name, in), n.Name)
+		return in.hinted(a.table(n.Name, a.readOptions(n, in), in), n.Name)
 	case *unresolved.Source:
 		return a.scan(n.Source)
 	case *unresolved.Files:

@@ -20,17 +20,18 @@ func isFileFormat(name string) bool {
 	return err == nil || slices.Contains(sparkFormats, name)
 }
 
-func (a *analyzer) table(name []string, in surroundings) *relation {
+func (a *analyzer) table(name []string, options unresolved.Options, in surroundings) *relation {
 	if c := in.ctes.find(name); c != nil {
+		a.ok(RefuseVersions(options, quoted(name...)))
 		return a.readCTE(c)
 	}
 	var known []string
 	if in.catalog != nil {
-		found, err := in.catalog.Relation(a.ctx, name)
+		found, err := in.catalog.Relation(a.ctx, name, options)
 		format := strings.ToLower(name[0])
 		switch {
 		case found == nil && len(name) == 2 && isFileFormat(format):
-			return a.files(&unresolved.Files{Format: format, Paths: name[1:]}, in)
+			return a.files(&unresolved.Files{Format: format, Paths: name[1:], Options: options}, in)
 		case !a.ok(err):
 			return noColumns()
 		case found != nil:
@@ -93,11 +94,14 @@ func (a *analyzer) files(n *unresolved.Files, in surroundings) *relation {
 	if in.catalog == nil {
 		return a.failPlan(types.UnsupportedFeature, "files cannot be read here")
 	}
-	source, err := in.catalog.Files(a.ctx, n)
+	found, err := in.catalog.Files(a.ctx, n)
 	if !a.ok(err) {
 		return noColumns()
 	}
-	return a.scan(source)
+	if found.Source == nil {
+		return a.plan(found.Plan, in)
+	}
+	return a.withChars(a.scan(found.Source), *found)
 }
 
 func (a *analyzer) scan(source catalog.Source) *relation {
@@ -150,6 +154,9 @@ func (a *analyzer) tableFunction(call *unresolved.Call, in surroundings) *relati
 	}
 	if strings.EqualFold(call.Name, "range") {
 		return a.numbers(a.exprs(call.Args, s))
+	}
+	if name := strings.ToLower(call.Name); name == changesByName || name == changesByPath {
+		return a.tableChanges(name, a.exprs(call.Args, s), in)
 	}
 	generate := a.generator(call, nil, s)
 	if generate == nil {

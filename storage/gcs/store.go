@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"net/http"
 	"net/url"
+	"strings"
 	"time"
 
 	"github.com/flint/flint/storage/internal/object"
@@ -101,6 +102,9 @@ func (s *Store) List(ctx context.Context, query store.Query) (store.Page, error)
 	}
 	if !query.Recursive {
 		parameters.Set("delimiter", "/")
+	}
+	if query.After != "" {
+		parameters.Set("startOffset", strings.TrimSuffix(listing.Key, query.Prefix)+query.After)
 	}
 	if query.Token != "" {
 		parameters.Set("pageToken", query.Token)

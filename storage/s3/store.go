@@ -119,6 +119,8 @@ func (s *Store) List(ctx context.Context, query store.Query) (store.Page, error)
 	}
 	if query.Token != "" {
 		input.ContinuationToken = &query.Token
+	} else if query.After != "" {
+		input.StartAfter = new(strings.TrimSuffix(listing.Key, query.Prefix) + query.After)
 	}
 	output, err := call(ctx, b, (*sdk.Client).ListObjectsV2, func() *sdk.ListObjectsV2Input { return &input })
 	if errors.Is(err, fs.ErrNotExist) {

@@ -80,7 +80,7 @@ func (m *Memory) Read(ctx context.Context, wanted Info, offset, length int64) (i
 	if err != nil {
 		return nil, err
 	}
-	if file.info.Version != wanted.Version {
+	if wanted.Version != "" && file.info.Version != wanted.Version {
 		return nil, ErrChanged
 	}
 	return io.NopCloser(io.NewSectionReader(bytes.NewReader(file.data), offset, length)), nil

@@ -22,7 +22,8 @@ type Store interface {
 	// List returns one page of what is in a folder, in any order. A folder that does not exist is empty.
 	List(ctx context.Context, query Query) (Page, error)
 	// Read returns length bytes of a file, which lie within its Size. If the file has no longer that Version, the error
-	// is ErrChanged, or fs.ErrNotExist. A file of UnknownSize is read whole, whatever the offset and the length.
+	// is ErrChanged, or fs.ErrNotExist; with no Version, any will do. A file of UnknownSize is read whole, whatever the
+	// offset and the length.
 	Read(ctx context.Context, file Info, offset, length int64) (io.ReadCloser, error)
 	// Put writes a file, which appears whole or not at all.
 	Put(ctx context.Context, path string, data *io.SectionReader, mode Mode) error
@@ -56,6 +57,8 @@ type Query struct {
 	Folder string
 	// Prefix is the start of the wanted names in the folder. It has no slash.
 	Prefix string
+	// After, if set, is a name in the folder. Only what sorts after it is wanted, and a store may leave out the rest.
+	After string
 	// Recursive asks for the files at every depth, and no folders.
 	Recursive bool
 	// Token is the Next of the page before, and is empty for the first.

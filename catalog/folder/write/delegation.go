@@ -22,6 +22,7 @@ type Delegation struct {
 	data, partitions types.Schema
 	recipe           Recipe
 	maxRecords       int
+	fileBytes        int64
 }
 
 // Recipe is how the Encoding and the Zone of a Spec were made.
@@ -43,14 +44,14 @@ func (j *Job) CanDelegate() bool { return j.File == "" && j.Folder.Storage.IsLoc
 
 // Delegate is for a job that can.
 func (j *Job) Delegate() *Delegation {
-	return &Delegation{j.Folder.Path, j.LocalStage().Name(), j.Data, j.Partitions, j.Recipe, j.MaxRecords}
+	return &Delegation{j.Folder.Path, j.LocalStage().Name(), j.Data, j.Partitions, j.Recipe, j.MaxRecords, j.FileBytes}
 }
 
 // Begin starts a share of the job, in a process with so many cores. The caller must call Leave, and not Close.
 func (d *Delegation) Begin(env *kernel.Env, budget *memory.Budget, cores int) (_ *Job, err error) {
 	spec := Spec{
 		Folder: Local(d.folder), Data: d.data, Partitions: d.partitions, MaxRecords: d.maxRecords, Zone: env.Zone,
-		Budget: budget, BufferBytes: BufferBytes(budget, cores),
+		FileBytes: d.fileBytes, Budget: budget, BufferBytes: BufferBytes(budget, cores),
 	}
 	if d.recipe.Zone != "" {
 		if spec.Zone, err = calendar.LoadLocation(d.recipe.Zone); err != nil {

@@ -20,8 +20,8 @@ import (
 	"github.com/flint/flint/types"
 )
 
-// fileBytes is the size at which a folder's next file is begun.
-const fileBytes = 512 << 20
+// defaultFileBytes serves a Spec with no FileBytes.
+const defaultFileBytes = 512 << 20
 
 // Spec describes a write.
 type Spec struct {
@@ -41,6 +41,10 @@ type Spec struct {
 	Recipe           Recipe
 	// MaxRecords, if above 0, is the most rows in a file.
 	MaxRecords int
+	// FileBytes is the size at which a folder's next file is begun.
+	FileBytes int64
+	// Mark goes before the extension in the names of files.
+	Mark string
 	// KeepEmpty writes a file even for no rows, if there are no partitions, so that the columns can be found.
 	KeepEmpty bool
 	// Budget gives the memory, of which a task gathers at most about BufferBytes.
@@ -51,12 +55,20 @@ type Spec struct {
 // Result is what a write wrote.
 type Result struct{ Rows, Files, Bytes int64 }
 
+// Written is a finished file.
+type Written struct {
+	// Path is where it belongs, and Staged where it is until the commit. Both are relative to the folder.
+	Path, Staged string
+	Rows, Bytes  int64
+}
+
 // Job is a write that has not been committed.
 type Job struct {
 	Spec
 	Stage storage.Stage
-	// Result is set by Commit or Send.
+	// Result and Files are set by Commit, before it asks to amend, or by Send.
 	Result Result
+	Files  []Written
 
 	mu      sync.Mutex
 	folders map[string]*partitionFiles
@@ -140,7 +152,7 @@ func (j *Job) current(f *partitionFiles) (*file, error) {
 
 // pathOf returns where the file at a position in a partition belongs.
 func (j *Job) pathOf(partition string, position int) string {
-	name := cmp.Or(j.File, fmt.Sprintf("part-%s-%05d%s", j.Stage.ID(), position, j.Encoding.Extension()))
+	name := cmp.Or(j.File, fmt.Sprintf("part-%s-%05d%s%s", j.Stage.ID(), position, j.Mark, j.Encoding.Extension()))
 	return filepath.Join(partition, name)
 }
 
@@ -148,7 +160,7 @@ func (j *Job) isFull(f *file) bool {
 	if j.File != "" {
 		return false
 	}
-	return f.bytes >= fileBytes || j.MaxRecords > 0 && f.rows >= int64(j.MaxRecords)
+	return f.bytes >= cmp.Or(j.FileBytes, defaultFileBytes) || j.MaxRecords > 0 && f.rows >= int64(j.MaxRecords)
 }
 
 func (j *Job) finish(f *file) (err error) {
@@ -211,6 +223,11 @@ func (j *Job) Commit(ctx context.Context, amend func(*commit.Change) error) erro
 	})
 }
 
+// Publish is Commit for a table with a log, in whose folder a file does not count until the log names it.
+func (j *Job) Publish(ctx context.Context) error {
+	return j.Commit(ctx, func(*commit.Change) error { return nil })
+}
+
 // finishFiles completes the files, sets Result, and returns where each belongs.
 func (j *Job) finishFiles(ctx context.Context) (moves []commit.Move, _ error) {
 	if err := j.finishAll(ctx); err != nil {
@@ -219,6 +236,7 @@ func (j *Job) finishFiles(ctx context.Context) (moves []commit.Move, _ error) {
 	for _, path := range slices.Sorted(maps.Keys(j.folders)) {
 		for i, f := range j.folders[path].files {
 			moves = append(moves, commit.Move{From: f.staged, To: j.pathOf(path, i)})
+			j.Files = append(j.Files, Written{Path: j.pathOf(path, i), Staged: f.staged, Rows: f.rows, Bytes: f.bytes})
 			j.Result.Rows += f.rows
 			j.Result.Files++
 			j.Result.Bytes += f.bytes

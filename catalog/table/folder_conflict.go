@@ -1,4 +1,4 @@
-package command
+package table
 
 import (
 	"context"
@@ -8,12 +8,16 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/flint/flint/catalog/folder"
 	"github.com/flint/flint/catalog/folder/write"
 	"github.com/flint/flint/catalog/warehouse"
 	"github.com/flint/flint/format"
 	"github.com/flint/flint/storage"
 	"github.com/flint/flint/storage/commit"
 )
+
+// Reads is all that a statement has read.
+type Reads []*folder.Source
 
 // snapshot is the files that a statement found in a part of the folder that it writes to. Paths are relative to the
 // folder.
@@ -23,9 +27,9 @@ type snapshot struct {
 }
 
 // snapshotsOf returns what the statement read of a folder, or of its partitions, under whatever name.
-func (s *Statement) snapshotsOf(folder string) (found []snapshot) {
+func (r Reads) snapshotsOf(folder string) (found []snapshot) {
 	folder, _ = storage.Canonical(folder) // it holds the stage, so it exists
-	for _, source := range s.read {
+	for _, source := range r {
 		if format.NewOptions(source.Recipe.Options).Text("pathGlobFilter", "") != "" {
 			continue // it lacks files that were there all along
 		}
@@ -78,35 +82,32 @@ func conflict(folder, what string) error {
 		what, folder)
 }
 
-// checkSeen refuses an overwrite that was computed from its own folder, if others have since changed the partitions that
+// CheckOverwrite refuses an overwrite that was computed from its own folder, if others have since changed the partitions that
 // it replaces.
-func (s *Statement) checkSeen(ctx context.Context, folder write.Folder, change *commit.Change) error {
-	written := map[string]bool{}
-	for _, move := range change.Add {
-		written[filepath.Dir(move.To)] = true
-	}
-	return s.checkSnapshots(ctx, folder, change.Remove, func(path string) bool { return written[filepath.Dir(path)] })
+func (r Reads) CheckOverwrite(ctx context.Context, folder write.Folder, change *commit.Change) error {
+	written := foldersOf(change.Add)
+	return r.checkSnapshots(ctx, folder, change.Remove, func(path string) bool { return written[filepath.Dir(path)] })
 }
 
 // checkAppend refuses an append that was computed from its own folder, if others have since changed any of what it read.
-func (s *Statement) checkAppend(ctx context.Context, folder write.Folder) error {
-	if len(s.snapshotsOf(folder.Path)) == 0 {
+func (r Reads) checkAppend(ctx context.Context, folder write.Folder) error {
+	if len(r.snapshotsOf(folder.Path)) == 0 {
 		return nil
 	}
 	present, _, err := folder.Contents(ctx, "")
 	if err != nil {
 		return err
 	}
-	return s.checkSnapshots(ctx, folder, present, func(string) bool { return true })
+	return r.checkSnapshots(ctx, folder, present, func(string) bool { return true })
 }
 
 // checkSnapshots wants each present file to have been seen, and each seen file that matters to be there still.
-func (s *Statement) checkSnapshots(ctx context.Context, folder write.Folder, present []string, matters func(path string) bool) error {
+func (r Reads) checkSnapshots(ctx context.Context, folder write.Folder, present []string, matters func(path string) bool) error {
 	isPresent := map[string]bool{}
 	for _, path := range present {
 		isPresent[path] = true
 	}
-	for _, seen := range s.snapshotsOf(folder.Path) {
+	for _, seen := range r.snapshotsOf(folder.Path) {
 		if slices.ContainsFunc(present, func(path string) bool { return seen.lacks(ctx, folder, path) }) {
 			return conflict(folder.Path, "added to")
 		}
