@@ -28,10 +28,17 @@ type Budget struct {
 	used, peak atomic.Int64
 
 	mu        sync.Mutex
-	idle      [64][][]byte // free slabs, by the logarithm of their size
+	idle      [64][]idleSlab // by the logarithm of their size, oldest first
+	returns   int64
 	idleBytes int64
 	evictors  []*evictor // replaced, never changed
 	owners    map[string]*owner
+}
+
+// idleSlab is a free slab, with the number of slabs that were returned before it.
+type idleSlab struct {
+	bytes []byte
+	since int64
 }
 
 // NewBudget returns a budget of limit bytes.
@@ -101,7 +108,8 @@ func (b *Budget) takeSlab(size int) []byte {
 	class := sizeClass(size)
 	b.mu.Lock()
 	if free := b.idle[class]; len(free) > 0 && size == 1<<class {
-		slab := free[len(free)-1]
+		slab := free[len(free)-1].bytes
+		free[len(free)-1] = idleSlab{}
 		b.idle[class] = free[:len(free)-1]
 		b.idleBytes -= costOf(len(slab))
 		b.mu.Unlock()
@@ -129,7 +137,8 @@ func (b *Budget) returnSlab(slab []byte) {
 	}
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	b.idle[class] = append(b.idle[class], slab)
+	b.idle[class] = append(b.idle[class], idleSlab{slab, b.returns})
+	b.returns++
 	b.idleBytes += costOf(len(slab))
 	b.trim(b.idleAllowance())
 }
@@ -137,16 +146,28 @@ func (b *Budget) returnSlab(slab []byte) {
 // idleAllowance keeps idle slabs and those in use, together, inside the budget.
 func (b *Budget) idleAllowance() int64 { return min(maxIdle, b.limit-b.Used()) }
 
-// trim unmaps free slabs, largest first, until at most keep bytes are idle.
+// trim unmaps free slabs until at most keep bytes are idle. The oldest go first, so that what an earlier query has left
+// makes way for the sizes that are in use now.
 func (b *Budget) trim(keep int64) {
-	for class := len(b.idle) - 1; class >= 0 && b.idleBytes > keep; class-- {
-		for free := b.idle[class]; len(free) > 0 && b.idleBytes > keep; free = b.idle[class] {
-			if 1<<class >= minSlab {
-				unmapSlab(free[len(free)-1])
-			}
-			free[len(free)-1] = nil
-			b.idle[class] = free[:len(free)-1]
-			b.idleBytes -= costOf(1 << class)
+	for b.idleBytes > max(keep, 0) {
+		class := b.oldestClass()
+		slab := b.idle[class][0].bytes
+		b.idle[class][0] = idleSlab{}
+		b.idle[class] = b.idle[class][1:]
+		b.idleBytes -= costOf(len(slab))
+		if len(slab) >= minSlab {
+			unmapSlab(slab)
 		}
 	}
+}
+
+// oldestClass returns the class of the slab that has been idle longest. There must be one.
+func (b *Budget) oldestClass() int {
+	oldest, since := 0, b.returns
+	for class, free := range b.idle[:] {
+		if len(free) > 0 && free[0].since < since {
+			oldest, since = class, free[0].since
+		}
+	}
+	return oldest
 }
