@@ -1,5 +1,8 @@
-//go:build unix && !linux
+//go:build !linux
 
 package memory
 
 func adviseHugePages([]byte) {}
+
+// UseHugePagesForHeap does nothing on this system.
+func UseHugePagesForHeap(int) {}

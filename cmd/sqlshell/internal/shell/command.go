@@ -16,6 +16,7 @@ import (
 	"github.com/flint/flint/cluster"
 	"github.com/flint/flint/engine/render"
 	"github.com/flint/flint/internal/conf"
+	"github.com/flint/flint/internal/memory"
 	"github.com/flint/flint/internal/redact"
 	"github.com/flint/flint/remote"
 	"github.com/flint/flint/sql/mysql"
@@ -129,6 +130,7 @@ func (f *flags) options() ([]flint.Option, error) {
 		options = append(options, flint.MemoryLimit(limit))
 	} else {
 		ballast = make([]byte, ballastBytes)
+		memory.UseHugePagesForHeap(2 * ballastBytes)
 	}
 	if match := localMaster.FindStringSubmatch(f.master); match == nil && f.master != "" {
 		master, err := f.clusterMaster()
