@@ -17,6 +17,8 @@ const (
 	// A table of up to smallTable bytes is copied faster by one task than by several that share out the columns.
 	smallTable   = 256 << 10
 	partsPerCore = 4
+	// A small table of up to fewRows is built sooner than another core would wake up.
+	fewRows = 1 << 12
 )
 
 // broadcastArena returns memory for a table that cannot spill. The planner has left room for all those of the stage.
@@ -24,8 +26,8 @@ func broadcastArena(c *operator.Compiler) *memory.Arena {
 	return c.SharedArena("a broadcast join").Advising("set spark.sql.autoBroadcastJoinThreshold lower")
 }
 
-// startBuild starts to fill a table from the whole build side, which is a finished stage. The tables of a stage are built
-// side by side, and each by several cores.
+// startBuild starts to fill a table from the whole build side, which is a finished stage. The larger tables of a stage
+// are built side by side, and each by several cores.
 func startBuild(c *operator.Compiler, table *joinTable, input *operator.StageInput) {
 	counters := c.Counters(table.shape.Join)
 	columns := len(table.rows.Columns)
@@ -42,7 +44,7 @@ func startBuild(c *operator.Compiler, table *joinTable, input *operator.StageInp
 			}
 		}
 	}
-	c.InBackground(func() error {
+	build := func() error {
 		start := time.Now()
 		err := copyRows(c, table, parts, int(input.Rows))
 		if err == nil {
@@ -53,7 +55,12 @@ func startBuild(c *operator.Compiler, table *joinTable, input *operator.StageInp
 		}
 		counters.SetupNanos.Add(int64(time.Since(start)))
 		return cmp.Or(context.Cause(c.Context), err)
-	})
+	}
+	if input.Rows <= fewRows && input.Bytes <= smallTable {
+		c.Fail(build())
+	} else {
+		c.InBackground(build)
+	}
 }
 
 // copyRows has a task read the build side for each part, and copy that part's columns.

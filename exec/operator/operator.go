@@ -69,6 +69,9 @@ func (NoRows) Open(int) error { return nil }
 // Next implements Operator.
 func (NoRows) Next() (*vector.Batch, error) { return nil, nil }
 
+// epoch is what operators count time from: time.Since reads one clock, where time.Now reads two.
+var epoch = time.Now()
+
 // measured counts what an operator gives, and its time.
 type measured struct {
 	Operator
@@ -78,18 +81,18 @@ type measured struct {
 
 func (m *measured) Open(partition int) error {
 	m.took = 0
-	defer m.since(time.Now())
+	defer m.since(time.Since(epoch))
 	return m.Operator.Open(partition)
 }
 
-func (m *measured) since(start time.Time) {
-	took := time.Since(start)
+func (m *measured) since(start time.Duration) {
+	took := time.Since(epoch) - start
 	m.took += took
 	m.counters.Nanos.Add(int64(took))
 }
 
 func (m *measured) Next() (*vector.Batch, error) {
-	start := time.Now()
+	start := time.Since(epoch)
 	batch, err := m.Operator.Next()
 	m.since(start)
 	if batch == nil {
