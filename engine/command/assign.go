@@ -37,7 +37,15 @@ func (s *Statement) assign(ctx context.Context, n *unresolved.Insert, in *insert
 	plan, err := s.analyze(ctx, query)
 	if err != nil {
 		return nil, err
-	} else if n.ByName {
+	}
+	if !n.ByName && n.Columns == nil && len(plan.Output()) > len(targets) {
+		// By position, only the columns after the table's last can be new.
+		if err := s.evolve(in, schemaOf(plan.Output()[len(targets):])); err != nil {
+			return nil, err
+		}
+		t, targets = in.to.Definition(), in.openColumns()
+	}
+	if n.ByName {
 		if err := s.evolve(in, schemaOf(plan.Output())); err != nil {
 			return nil, err
 		}

@@ -16,7 +16,7 @@ import (
 	"github.com/flint/flint/types"
 )
 
-// mergesSchema reports whether an insert by name may add columns to its table.
+// mergesSchema reports whether an insert may add columns to its table.
 func (s *Statement) mergesSchema(in *insertion) bool {
 	_, isLogged := in.to.(table.Logged)
 	return isLogged && format.NewOptions(in.options).Bool("mergeSchema", conf.AutoMergeSchema.Get(s.host.Query.Env.Settings))
