@@ -5,6 +5,8 @@
 // [Collect], [Rows], [DataFrame.Show] or [DataFrame.Write]. Building does no I/O and cannot fail. Errors come from
 // actions, and have the classes of package types.
 //
+// [DataFrame.MergeInto] and [Session.Modify] change the rows of a Delta table.
+//
 // Go has no generic methods, so what changes the type of an element is a function: [As], [Map], [GroupByKey].
 // [Func1] and [Source] bring Go code into SQL.
 package flint

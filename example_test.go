@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"log"
+	"os"
 	"path/filepath"
 
 	"github.com/flint/flint"
@@ -48,6 +49,39 @@ func ExampleRows() {
 	// Output:
 	// 4
 	// 25
+}
+
+func ExampleDataFrame_MergeInto() {
+	type Stock struct {
+		Item  string
+		Count int64
+	}
+	ctx := context.Background()
+	warehouse, err := os.MkdirTemp("", "warehouse")
+	check(err)
+	defer func() { check(os.RemoveAll(warehouse)) }()
+	s, err := flint.Open(flint.Warehouse(warehouse))
+	check(err)
+	defer func() { check(s.Close()) }()
+
+	_, err = flint.FromSlice(s, []Stock{{"fig", 3}, {"yam", 5}}).Write().Format("delta").SaveAsTable(ctx, "stock")
+	check(err)
+	changes, err := flint.FromSlice(s, []Stock{{"fig", 4}, {"plum", 1}}).Alias("delivery").
+		MergeInto("stock", fn.Expr("stock.item = delivery.item")).
+		WhenMatched().Update(map[string]flint.Column{"count": fn.Expr("stock.count + delivery.count")}).
+		WhenNotMatched().InsertAll().
+		Merge(ctx)
+	check(err)
+	fmt.Printf("%+v\n", changes)
+
+	now, err := flint.Collect[Stock](ctx, s.Table("stock").OrderBy(fn.Col("item")))
+	check(err)
+	before, err := flint.Collect[Stock](ctx, s.Read().Option("versionAsOf", "0").Table("stock").OrderBy(fn.Col("item")))
+	check(err)
+	fmt.Println(now, before)
+	// Output:
+	// {Affected:2 Updated:1 Deleted:0 Inserted:1}
+	// [{fig 7} {plum 1} {yam 5}] [{fig 3} {yam 5}]
 }
 
 func ExampleSession_Register() {

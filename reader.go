@@ -10,7 +10,7 @@ import (
 	"github.com/flint/flint/sql"
 )
 
-// Reader makes DataFrames over files. Each method that sets something returns a changed copy.
+// Reader makes DataFrames over files and tables. Each method that sets something returns a changed copy.
 type Reader struct {
 	session *Session
 	files   unresolved.Files
@@ -27,7 +27,13 @@ func withOption(options unresolved.Options, key, value string) unresolved.Option
 	return changed
 }
 
-// Option sets an option of the format, such as header or mode.
+// Format names the format that Load reads, such as delta, parquet or csv.
+func (r Reader) Format(name string) Reader {
+	r.files.Format = strings.ToLower(name)
+	return r
+}
+
+// Option sets an option of the format, such as header, mode or versionAsOf.
 func (r Reader) Option(key, value string) Reader {
 	r.files.Options = withOption(r.files.Options, key, value)
 	return r
@@ -43,6 +49,26 @@ func (r Reader) Schema(columns string) Reader {
 func (r Reader) FS(files fs.FS) Reader {
 	r.files.FS = files
 	return r
+}
+
+// Load reads files, folders and globs in the Format that was chosen, or the folder of a Delta table.
+func (r Reader) Load(paths ...string) *DataFrame {
+	if r.files.Format == "" {
+		return r.session.failed(errArgument.Errorf("Load needs a Format"))
+	}
+	return r.load(r.files.Format, paths)
+}
+
+// Table is Session.Table with the reader's options, such as versionAsOf. The table's own format applies.
+func (r Reader) Table(name string) *DataFrame {
+	if r.err != nil || r.files.Schema != nil || r.files.FS != nil {
+		return r.session.failed(errArgument.Errorf("a table has its own columns and files, so it takes no Schema or FS"))
+	}
+	parts, err := splitName(name)
+	if err != nil {
+		return r.session.failed(err)
+	}
+	return r.session.frame(&unresolved.Table{Name: parts, Options: r.files.Options})
 }
 
 // Parquet reads files, folders and globs.

@@ -107,21 +107,16 @@ func (s *Session) SQL(text string, args ...any) *DataFrame {
 	return &DataFrame{session: s, statement: statement, parameters: parameters, text: text}
 }
 
-// Table returns the rows of a table or a view.
-func (s *Session) Table(name string) *DataFrame {
-	parts, err := splitName(name)
-	if err != nil {
-		return s.failed(err)
-	}
-	return s.frame(&unresolved.Table{Name: parts})
-}
+// Table returns the rows of a table or a view. A Delta table may also be named by its folder, as delta.`path`.
+func (s *Session) Table(name string) *DataFrame { return s.Read().Table(name) }
 
 // Range returns the numbers from start up to end, in the column id.
 func (s *Session) Range(start, end int64) *DataFrame {
 	return s.frame(&unresolved.TableFunction{Call: unresolved.Apply("range", operand(start), operand(end))})
 }
 
-// Result is what a statement wrote. On Spark, only the Rows of a Writer are known, and the rest is 0.
+// Result is what a statement wrote. For UPDATE, DELETE and MERGE, Rows counts the rows that were affected. On Spark,
+// only the Rows of a Writer and those that a Delta table reports are known, and the rest is 0.
 type Result struct {
 	Rows, Files int64
 }

@@ -3,6 +3,7 @@ package flint
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/flint/flint/engine"
 	"github.com/flint/flint/logical/unresolved"
@@ -39,7 +40,13 @@ func (w Writer) Mode(mode SaveMode) Writer {
 	return w
 }
 
-// Option sets an option of the format or of the write, such as compression, maxRecordsPerFile or partitionOverwriteMode.
+// Format names the format that Save and SaveAsTable write, such as delta, parquet or csv.
+func (w Writer) Format(name string) Writer {
+	w.save.Format = strings.ToLower(name)
+	return w
+}
+
+// Option sets an option of the format or of the write, such as compression, partitionOverwriteMode or mergeSchema.
 func (w Writer) Option(key, value string) Writer {
 	w.save.Options = withOption(w.save.Options, key, value)
 	return w
@@ -49,6 +56,14 @@ func (w Writer) Option(key, value string) Writer {
 func (w Writer) PartitionBy(names ...string) Writer {
 	w.save.PartitionBy = slices.Clone(names)
 	return w
+}
+
+// Save writes a folder in the Format that was chosen. A Delta table that is there takes the columns by name.
+func (w Writer) Save(ctx context.Context, folder string) (Result, error) {
+	if w.save.Format == "" {
+		return Result{}, errArgument.Errorf("Save needs a Format")
+	}
+	return w.folder(ctx, w.save.Format, folder)
 }
 
 // Parquet writes a folder of Parquet files.
@@ -77,6 +92,9 @@ func (w Writer) File(ctx context.Context, path string) (Result, error) {
 	if w.save.PartitionBy != nil || w.save.Mode == unresolved.Append || w.save.Mode == unresolved.Ignore {
 		return Result{}, errArgument.Errorf("a single file takes neither PartitionBy nor the modes Append and Ignore")
 	}
+	if w.save.Format != "" {
+		return Result{}, errArgument.Errorf("a single file takes its format from its extension, not from Format")
+	}
 	if !w.hasMode {
 		w.save.Mode = unresolved.Overwrite
 	}
@@ -93,15 +111,17 @@ func (w Writer) SaveAsTable(ctx context.Context, name string) (_ Result, err err
 }
 
 // InsertInto adds the rows to a table, matching columns by position. With Overwrite, they replace its rows, or under
-// spark.sql.sources.partitionOverwriteMode=dynamic, only the partitions that get any.
+// spark.sql.sources.partitionOverwriteMode=dynamic, only the partitions that get any. The table's own format applies.
 func (w Writer) InsertInto(ctx context.Context, name string) (Result, error) {
 	table, err := splitName(name)
 	if err != nil {
 		return Result{}, err
-	} else if w.save.PartitionBy != nil || w.save.Options != nil {
-		return Result{}, errArgument.Errorf("InsertInto takes its partitions and options from the table")
+	} else if w.save.PartitionBy != nil {
+		return Result{}, errArgument.Errorf("InsertInto takes its partitions from the table")
 	}
-	return w.run(ctx, &unresolved.Insert{Table: table, Overwrite: w.save.Mode == unresolved.Overwrite, Query: w.save.Query})
+	return w.run(ctx, &unresolved.Insert{
+		Table: table, Overwrite: w.save.Mode == unresolved.Overwrite, Options: w.save.Options, Query: w.save.Query,
+	})
 }
 
 func (w Writer) run(ctx context.Context, statement unresolved.Statement) (Result, error) {

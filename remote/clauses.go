@@ -13,8 +13,8 @@ import (
 	"github.com/flint/flint/types"
 )
 
-// Spark Connect has no message for an aggregate's FILTER or WITHIN GROUP, so such a call is written out as SQL. This is
-// the only place where a value becomes text.
+// Spark Connect has no message for an aggregate's FILTER or WITHIN GROUP, nor for UPDATE and DELETE, so those are
+// written out as SQL. This is the only place where a value becomes text.
 
 func (t *translator) callSQL(n *unresolved.Call) string {
 	t.checkFunction(n)
@@ -55,7 +55,7 @@ func (t *translator) exprSQL(e unresolved.Expr) string {
 	switch n := e.(type) {
 	case *unresolved.Name:
 		if n.Origin != nil {
-			t.refuse("DataFrame.Col inside an aggregate with Filter or WithinGroup", "that travels as SQL; use Alias and a qualified Col")
+			t.refuse("DataFrame.Col inside "+t.textual, "that travels as SQL; use Alias and a qualified Col")
 		}
 		return t.nameSQL(n.Parts...)
 	case *unresolved.Star:
@@ -143,7 +143,9 @@ func (t *translator) constantSQL(v *vector.Vector, row int) string {
 		return fmt.Sprintf("date_from_unix_date(%d)", v.Integer(row))
 	case types.KindTimestamp:
 		return fmt.Sprintf("timestamp_micros(%dL)", v.Integer(row))
+	case types.KindDayTimeInterval:
+		return cast(fmt.Sprintf("INTERVAL %d MICROSECONDS", v.Integer(row)))
 	}
-	t.refuse("a constant of the type "+v.Type.String()+" inside an aggregate with Filter or WithinGroup", "put it in a column first")
+	t.refuse("a constant of the type "+v.Type.String()+" inside "+t.textual, "that travels as SQL; write it in an Expr")
 	return ""
 }

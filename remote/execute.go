@@ -26,7 +26,7 @@ type execution struct {
 	hasBegun  bool
 	schema    types.Schema
 	operators []*wire.Operator
-	// written is the count that a DataFrame's write has Spark observe.
+	// written is the count that a DataFrame's write has Spark observe, or that a Delta table gives.
 	written int64
 }
 

@@ -147,6 +147,7 @@ func (t *translator) call(n *unresolved.Call) *wire.Expr {
 	t.checkFunction(n)
 	var function *wire.Expr
 	if n.Filter != nil || n.WithinGroup != nil {
+		t.textual = "an aggregate with Filter or WithinGroup"
 		function = &wire.Expr{Sql: &wire.Text{Text: t.callSQL(n)}}
 	} else {
 		function = t.apply(n.Name, t.argumentsOf(n)...)

@@ -28,6 +28,8 @@ type translator struct {
 	cached []*unresolved.Cached
 	// variables are the parameters of the lambdas around the expression at hand.
 	variables []string
+	// textual names what is being written out as SQL, for refusals.
+	textual string
 }
 
 func newTranslator(ctx context.Context, s *session, withRows bool) *translator {
@@ -81,7 +83,7 @@ func (t *translator) node(plan unresolved.Plan) *wire.Relation {
 	case *unresolved.Verbatim:
 		return &wire.Relation{Sql: t.sql(n)}
 	case *unresolved.Table:
-		return &wire.Relation{Read: &wire.Read{Table: &wire.Text{Text: t.nameSQL(n.Name...)}}}
+		return &wire.Relation{Read: &wire.Read{Table: t.table(n)}}
 	case *unresolved.Files:
 		return &wire.Relation{Read: &wire.Read{Files: t.files(n)}}
 	case *unresolved.Source:
@@ -165,11 +167,19 @@ func (t *translator) withoutVariables(text string) string {
 	return text
 }
 
+func (t *translator) table(n *unresolved.Table) *wire.Read_Table {
+	if n.AsOf != nil {
+		t.refuse("AS OF outside a statement's text", "use the option versionAsOf or timestampAsOf")
+	}
+	return &wire.Read_Table{Name: t.nameSQL(n.Name...), Options: n.Options}
+}
+
 func (t *translator) files(n *unresolved.Files) *wire.Read_Files {
 	if n.FS != nil {
 		t.refuse("an fs.FS", "its files are in this process; put them on Spark's storage")
 	} else if n.Format == "" {
-		t.refuse("a file whose format is to be detected", "Spark must be told the format; use Parquet, CSV or JSON, or in SQL, parquet.`path`")
+		t.refuse("a file whose format is to be detected",
+			"Spark must be told the format; use Format and Load, or in SQL, parquet.`path`")
 	}
 	return &wire.Read_Files{Format: n.Format, Schema: columnsSQL(n.Schema), Options: n.Options, Paths: n.Paths}
 }

@@ -5,6 +5,7 @@ import (
 	"strconv"
 
 	"github.com/flint/flint/engine"
+	"github.com/flint/flint/internal/vector"
 	"github.com/flint/flint/internal/wire"
 	"github.com/flint/flint/logical/unresolved"
 	"github.com/flint/flint/types"
@@ -17,10 +18,31 @@ func (s *session) Execute(ctx context.Context, request engine.Request, report fu
 	}
 	defer s.leave()
 	e := &execution{session: s, request: request, report: report}
+	if request.Yield == nil && changesRows(request.Statement) {
+		e.request.Yield = e.takeAffectedRows
+	}
 	if err := ignoreEnough(e.statement(ctx)); err != nil {
 		return engine.Outcome{}, err
 	}
 	return engine.Outcome{RowsWritten: e.written}, nil
+}
+
+// changesRows reports whether a statement is one that a Delta table answers with its counts of rows.
+func changesRows(statement unresolved.Statement) bool {
+	switch engine.Parsed(statement).(type) {
+	case *unresolved.Modify, *unresolved.Insert:
+		return true
+	}
+	return false
+}
+
+// takeAffectedRows reads Delta's count, which is -1 if it is not known.
+func (e *execution) takeAffectedRows(batch *vector.Batch) bool {
+	isCount := len(e.schema) > 0 && e.schema[0].Name == "num_affected_rows" && e.schema[0].Type == types.BigInt
+	if isCount && !batch.Columns[0].IsNull(0) {
+		e.written = max(batch.Columns[0].Integer(0), 0)
+	}
+	return true
 }
 
 func (e *execution) statement(ctx context.Context) error {
@@ -105,11 +127,17 @@ func (t *translator) statement(statement unresolved.Statement) *wire.Plan {
 		}
 		return t.write(write, n.Query)
 	case *unresolved.Insert:
-		write := &wire.Write{Mode: wire.Write_APPEND, Table: &wire.Write_Table{Name: t.nameSQL(n.Table...), Method: wire.Write_INSERT_INTO}}
+		if n.ReplaceWhere != nil {
+			t.refuse("REPLACE WHERE outside a statement's text", "use the option replaceWhere")
+		}
+		table := &wire.Write_Table{Name: t.nameSQL(n.Table...), Method: wire.Write_INSERT_INTO}
+		write := &wire.Write{Mode: wire.Write_APPEND, Table: table, Options: n.Options}
 		if n.Overwrite {
 			write.Mode = wire.Write_OVERWRITE
 		}
 		return t.write(write, n.Query)
+	case *unresolved.Modify:
+		return t.modify(n)
 	default:
 		t.fail(types.InternalError.Errorf("no DataFrame makes a %T", n))
 	}

@@ -8,4 +8,5 @@
 //
 // Each connection is a child session, with its own settings and temporary views; use DB.Conn to stay on one. Parameters
 // are ? and :name, and may be any value that flint.Lit takes. There are no transactions: each statement is all or nothing.
+// RowsAffected counts the rows that a statement wrote, or that an UPDATE, a DELETE or a MERGE affected.
 package sqldriver
