@@ -200,7 +200,7 @@ func (t *translator) operand(node ast.ExprNode) unresolved.Expr {
 	case *literals.ValueExpr:
 		return t.literal(n)
 	case *ast.ColumnNameExpr:
-		return &unresolved.Name{Parts: append(names(n.Name.Schema, n.Name.Table), n.Name.Name.O)}
+		return &unresolved.Name{Parts: columnName(n.Name)}
 	case *ast.PositionExpr:
 		if n.P == nil {
 			return &unresolved.Ordinal{Position: n.N}

@@ -10,6 +10,8 @@ func FuzzParse(f *testing.F) {
 		"WITH RECURSIVE r AS (SELECT 1 n UNION ALL SELECT n + 1 FROM r) SELECT RANK() OVER w FROM r WINDOW w AS (ORDER BY n)",
 		"CREATE TEMPORARY VIEW v (a) AS SELECT CAST(x AS DECIMAL(5, 2)) FROM (SELECT 0x1f) AS d (x) WHERE x > ALL (SELECT ?)",
 		"INSERT INTO t (a) VALUES (1), (-2.5e3)",
+		"WITH c AS (SELECT 1 n) UPDATE d.t AS x SET x.a = a + 1, b = (SELECT n FROM c) WHERE a",
+		"DELETE FROM t WHERE a IN (SELECT ?)",
 	} {
 		f.Add(seed)
 	}

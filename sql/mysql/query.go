@@ -57,9 +57,14 @@ func (t *translator) withTail(plan unresolved.Plan, with *ast.WithClause, order 
 	if with == nil {
 		return plan
 	}
-	return &unresolved.With{Recursive: with.IsRecursive, Body: plan, CTEs: mapped(with.CTEs, func(c *ast.CommonTableExpression) unresolved.CTE {
+	return t.with(with, plan)
+}
+
+func (t *translator) with(n *ast.WithClause, body unresolved.Plan) *unresolved.With {
+	ctes := mapped(n.CTEs, func(c *ast.CommonTableExpression) unresolved.CTE {
 		return unresolved.CTE{Name: c.Name.O, Columns: names(c.ColNameList...), Plan: t.query(c.Query)}
-	})}
+	})
+	return &unresolved.With{Recursive: n.IsRecursive, CTEs: ctes, Body: body}
 }
 
 // rowCount takes a count beyond INT for no limit, which MySQL has no other way to write.

@@ -66,6 +66,8 @@ func isQuery(statement unresolved.Statement) bool {
 		return true
 	case *unresolved.CreateView:
 		return n.Text != ""
+	case *unresolved.Modify:
+		return n.Source == nil
 	}
 	return false
 }
@@ -159,6 +161,10 @@ func (t *translator) statement(tree ast.StmtNode) unresolved.Statement {
 		}
 	case *ast.InsertStmt:
 		return t.insert(n)
+	case *ast.UpdateStmt:
+		return t.update(n)
+	case *ast.DeleteStmt:
+		return t.delete(n)
 	}
 	return nil
 }
@@ -196,5 +202,7 @@ func names(parts ...ast.CIStr) (written []string) {
 	}
 	return written
 }
+
+func columnName(n *ast.ColumnName) []string { return append(names(n.Schema, n.Table), n.Name.O) }
 
 func tableName(n *ast.TableName) []string { return append(names(n.Schema), n.Name.O) }
