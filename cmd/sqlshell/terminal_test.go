@@ -163,6 +163,17 @@ func TestResultsSuitTheTerminal(t *testing.T) {
 	}
 }
 
+func TestAChangeSpeaksOnceAndIsNotPaged(t *testing.T) {
+	term := openTerminal(t, sqlshell(t, t.TempDir()))
+	term.expect(`flint>$`)
+	term.press("CREATE TABLE t USING delta AS SELECT 1 AS n;\r", `Wrote 1 row to 1 file.\nflint>$`)
+	term.press("UPDA\t", `> UPDATE$`)
+	term.press(" t SET n = n + 1;\r", `num_affected_rows(?s:.*)\n1 row\nflint>$`)
+	term.press(".page\r", `must follow a query\nflint>$`)
+	term.press("FROM t;\r", `│ +2 │(?s:.*)flint>$`)
+	term.leave()
+}
+
 func TestSignalsEndAScript(t *testing.T) {
 	for signal, status := range map[syscall.Signal]int{syscall.SIGINT: 130, syscall.SIGTERM: 143} {
 		home := t.TempDir()

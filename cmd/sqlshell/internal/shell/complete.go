@@ -46,7 +46,8 @@ var (
 	dotStart = regexp.MustCompile(`^\s*(\.\w*)(?:(\s+)(.*))?$`)
 	lastWord = regexp.MustCompile(`[\pL\pN\pM_]*$`)
 	// beforeTable matches text that the name of a table follows.
-	beforeTable = regexp.MustCompile(`(?i)\b(from|join|into|overwrite|table|view|describe|copy)\s+$`)
+	beforeTable = regexp.MustCompile(`(?i)\b(from|join|into|overwrite|table|view|describe|copy|` +
+		`update|using|optimize|vacuum|restore|history|detail)\s+$`)
 )
 
 // complete takes the text on either side of the cursor.

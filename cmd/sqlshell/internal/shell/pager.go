@@ -10,6 +10,8 @@ import (
 	"strings"
 
 	"github.com/flint/flint"
+	"github.com/flint/flint/engine"
+	"github.com/flint/flint/logical/unresolved"
 )
 
 func pagerCommand() []string {
@@ -20,6 +22,16 @@ func pagerCommand() []string {
 		return []string{"less", "-SFX"} // long lines scroll sideways, and a short result needs no key
 	}
 	return []string{"more"}
+}
+
+// isRepeatable reports whether running a statement again changes nothing. Giving rows does not show that: UPDATE does.
+func isRepeatable(text string) bool {
+	switch strings.ToUpper(firstWord(text)) {
+	case "SHOW", "DESC", "DESCRIBE", "SET":
+		return true
+	}
+	_, isQuery := engine.Verbatim(text, unresolved.Parameters{}).(*unresolved.Query)
+	return isQuery
 }
 
 // dotPage streams a whole table to the pager, so the query goes only as far as it is read.

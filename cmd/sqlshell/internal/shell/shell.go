@@ -33,7 +33,7 @@ type shell struct {
 	isScriptWhole bool
 	timer         bool
 	maxRows       int
-	// pageable is the statement before this one, if it gave rows and so can be run again.
+	// pageable is the statement before this one, if it gave rows and can be run again.
 	pageable string
 	// depth counts the script files that are being read.
 	depth  int
@@ -124,10 +124,11 @@ func (s *shell) execute(ctx context.Context, text string) error {
 	if err != nil {
 		return err
 	}
-	if s.out.begun && !strings.EqualFold(firstWord(text), "EXPLAIN") {
+	if s.out.begun && isRepeatable(text) {
 		s.pageable = text
 	}
-	if last.FilesWritten > 0 && s.status.isTerminal {
+	// A write that gave a result has given its own counts.
+	if last.FilesWritten > 0 && !s.out.begun && s.status.isTerminal {
 		s.status.say(fmt.Sprintf("Wrote %s to %s.", render.Counted(last.RowsWritten, "row"), render.Counted(last.FilesWritten, "file")))
 	}
 	if s.timer {
