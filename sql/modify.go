@@ -26,10 +26,16 @@ func (p *parser) modify() *unresolved.Modify {
 		clause.Set = list(p, p.assignment)
 	}
 	if p.accept("WHERE") {
-		n.On = p.expr()
+		p.condition(n)
 	}
 	n.Clauses = []unresolved.Clause{clause}
 	return n
+}
+
+func (p *parser) condition(n *unresolved.Modify) {
+	first := p.peek(0)
+	n.On = p.expr()
+	n.OnText = p.textSince(first)
 }
 
 func (p *parser) target() *unresolved.Modify {
@@ -57,7 +63,7 @@ func (p *parser) merge() *unresolved.Modify {
 	p.expect("USING")
 	n.Source = p.tablePrimary()
 	p.expect("ON")
-	n.On = p.expr()
+	p.condition(n)
 	for p.accept("WHEN") {
 		n.Clauses = append(n.Clauses, p.mergeClause())
 	}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/flint/flint/catalog/table"
 	"github.com/flint/flint/format"
+	"github.com/flint/flint/format/parquet"
 	"github.com/flint/flint/types"
 )
 
@@ -89,10 +90,7 @@ func (d *definition) data() *field {
 
 // readOptions returns those with which the table's files are read.
 func (d *definition) readOptions() map[string]string {
-	if d.mapping == "" {
-		return nil
-	}
-	return map[string]string{format.MappingOption: d.mapping}
+	return map[string]string{format.MappingOption: d.mapping, parquet.NarrowingOption: "true"}
 }
 
 func quoted(name string) string { return "`" + strings.ReplaceAll(name, "`", "``") + "`" }

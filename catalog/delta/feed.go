@@ -202,7 +202,7 @@ func (t *Table) scanFeed(ctx context.Context, files []feedFile) (*folder.Source,
 	spec.Recipe.Given = slices.Concat(t.schema, columns)
 	if t.mapping != "" {
 		fields := append(t.root.mapped(), format.MappedField{Name: table.ChangeTypeColumn, Stored: table.ChangeTypeColumn})
-		spec.Recipe.Options = map[string]string{format.MappingOption: format.Mapping{Fields: fields}.String()}
+		spec.Recipe.Options[format.MappingOption] = format.Mapping{Fields: fields}.String()
 	}
 	firstConstant := 0
 	if len(files) > 0 && files[0].change == "" {

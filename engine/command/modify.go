@@ -9,6 +9,7 @@ import (
 	"github.com/flint/flint/catalog/folder/write"
 	"github.com/flint/flint/catalog/table"
 	"github.com/flint/flint/internal/conf"
+	"github.com/flint/flint/internal/redact"
 	"github.com/flint/flint/logical"
 	"github.com/flint/flint/logical/analyzer"
 	"github.com/flint/flint/logical/unresolved"
@@ -70,6 +71,9 @@ func (s *Statement) modify(ctx context.Context, n *unresolved.Modify) error {
 	change, err := s.newChange(operationOf(n), nil)
 	if err := cmp.Or(err, t.CheckWritable(changesRows(n))); err != nil {
 		return err
+	}
+	if n.OnText != "" {
+		change.Parameters["predicate"] = jsonList([]string{redact.URLs(n.OnText)})
 	}
 	r, changes, err := s.planRewrite(ctx, t, n, change)
 	if err != nil {

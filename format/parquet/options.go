@@ -5,12 +5,17 @@ import (
 	"github.com/flint/flint/internal/conf"
 )
 
+// NarrowingOption is for the tables of a log, whose writers may store a decimal in a wider type than the table has.
+const NarrowingOption = "narrowDecimals"
+
 // Options holds all that decides, besides a file itself, which types and values are read from it.
 type Options struct {
 	// The modes are for files that do not name their calendar.
 	datetimeRebase, int96Rebase rebaseMode
 
 	binaryAsString, inferTimestampNTZ, nanosAsLong bool
+	// narrowsDecimals reads a number as a decimal with fewer digits than its type, if the values fit.
+	narrowsDecimals bool
 	// mapping is a format.Mapping as text, or empty.
 	mapping string
 }
@@ -26,6 +31,7 @@ func NewOptions(o *format.Options, session conf.Settings) Options {
 		binaryAsString:    conf.BinaryAsString.Get(session),
 		inferTimestampNTZ: conf.InferTimestampNTZ.Get(session),
 		mapping:           o.Text(format.MappingOption, ""),
+		narrowsDecimals:   o.Bool(NarrowingOption, false),
 		nanosAsLong:       conf.NanosAsLong.Get(session),
 	}
 }

@@ -230,8 +230,7 @@ func (p *pages) readPlain(n int) (_ *vector.Vector, err error) {
 	if p.widen == nil {
 		return p.natural, nil
 	}
-	p.widen(p.widened, p.natural)
-	return p.widened, nil
+	return p.widened, p.widen(p.widened, p.natural)
 }
 
 // readCodes returns the next n values of a coded page, on loan until the next call. They have spare capacity.

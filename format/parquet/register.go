@@ -14,7 +14,7 @@ func init() {
 		Name:          "parquet",
 		Extensions:    []string{".parquet", ".parq", ".pq"},
 		Recognizes:    func(head []byte) bool { return bytes.HasPrefix(head, []byte("PAR1\x15")) },
-		Options:       "mergeSchema datetimeRebaseMode int96RebaseMode " + format.MappingOption,
+		Options:       "mergeSchema datetimeRebaseMode int96RebaseMode " + format.MappingOption + " " + NarrowingOption,
 		StatesColumns: true,
 		NewOpener:     func() format.Opener { return &opener{} },
 		NewEncoding:   NewEncoding,

@@ -32,6 +32,7 @@ type node struct {
 	annotation string
 	convert    converter
 	order      sortOrder
+	mayNarrow  bool   // as Options.narrowsDecimals
 	isNanos    bool   // a timestamp that is read as BIGINT
 	rebase     rebase // which convert applies
 	// unsupported says why the leaf's values cannot be read, if its type is one that Flint lacks.
@@ -202,7 +203,7 @@ func (f *footer) leaf(e *element, at levels) (*node, error) {
 	if !e.Type.Valid {
 		return nil, errors.New("the group " + e.Name + " has no fields")
 	}
-	n := &node{name: e.Name, levels: at, index: len(f.leaves), stored: e.Type.V}
+	n := &node{name: e.Name, levels: at, index: len(f.leaves), stored: e.Type.V, mayNarrow: f.options.narrowsDecimals}
 	f.leaves = append(f.leaves, n)
 	if err := n.interpret(e, f.typeOptions()); err != nil {
 		return nil, fmt.Errorf("the column %s: %w", e.Name, err)

@@ -10,15 +10,16 @@ import (
 const errMismatch types.ErrorClass = "FAILED_READ_FILE.PARQUET_COLUMN_DATA_TYPE_MISMATCH"
 
 // widener converts values, none of them NULL, from a file's type to a wider one that the table has.
-type widener func(out, in *vector.Vector)
+type widener func(out, in *vector.Vector) error
 
 func widenEach[T vector.Element](convert func(in *vector.Vector, row int) T) widener {
-	return func(out, in *vector.Vector) {
+	return func(out, in *vector.Vector) error {
 		out.Reset(in.Len())
 		values := vector.Values[T](out)
 		for i := range values {
 			values[i] = convert(in, i)
 		}
+		return nil
 	}
 }
 
@@ -60,9 +61,30 @@ func widenerFor(n *node, to types.Type) (widener, error) {
 		whole := max(integerDigits[from], from.Precision()-from.Scale())
 		if up := to.Scale() - from.Scale(); up >= 0 && to.Precision()-to.Scale() >= whole {
 			return rescaler(to, up), nil
+		} else if up >= 0 && n.mayNarrow {
+			return checkedRescaler(to, up), nil
 		}
 	}
 	return nil, errMismatch.Errorf("the column %s is stored as %s, which cannot be read as %s", n.name, from, to)
+}
+
+// checkedRescaler is for a decimal that has too few digits for some values of the file's type.
+func checkedRescaler(to types.Type, up int) widener {
+	return func(out, in *vector.Vector) error {
+		out.Reset(in.Len())
+		for row := range in.Len() {
+			value, ok := decimal.Rescale(in.Unscaled(row), up, 0)
+			if !ok || !value.Fits(to.Precision()) {
+				return errMismatch.Errorf("a value that is stored as %s does not fit %s", in.Type, to)
+			}
+			if vector.LayoutOf(to) == vector.Int64 {
+				vector.Values[int64](out)[row] = int64(value.Lo)
+			} else {
+				vector.Values[decimal.Int128](out)[row] = value
+			}
+		}
+		return nil
+	}
 }
 
 func rescaler(to types.Type, up int) widener {

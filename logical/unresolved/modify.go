@@ -8,8 +8,9 @@ type Modify struct {
 	// With, if set, names queries for the whole statement. It has no Body.
 	With   *With
 	Source Plan
-	// On is the condition after ON or WHERE. It is nil for every row.
-	On Expr
+	// On is the condition after ON or WHERE. It is nil for every row. OnText is the same as it was written, if it was.
+	On     Expr
+	OnText string
 	// Clauses are tried in order, and a row takes the first that applies.
 	Clauses []Clause
 	// EvolvesSchema gives the table the columns that the clauses set and it lacks.
