@@ -26,6 +26,11 @@ func withLakeTable(t *testing.T, more ...flint.Option) (*flint.Session, *spy) {
 	return s, lake
 }
 
+func wantCell(t *testing.T, df *flint.DataFrame, want string) {
+	t.Helper()
+	wantRows(t, df, "[["+want+"]]")
+}
+
 func isCommit(request string) bool {
 	return strings.HasPrefix(request, "put ") && strings.HasSuffix(request, ".json")
 }
@@ -84,7 +89,7 @@ func TestDeltaConflicts(t *testing.T) {
 			if c.class == "" && err != nil || c.class != "" && !errors.Is(err, c.class) {
 				t.Errorf("got the error %v, want %q", err, c.class)
 			}
-			wantRows(t, s.SQL("SELECT sum(id) FROM "+lakeTable), c.sum)
+			wantCell(t, s.SQL("SELECT sum(id) FROM "+lakeTable), c.sum)
 		})
 	}
 }
@@ -112,7 +117,7 @@ func TestDeltaWritesOnceThoughRepliesAreLost(t *testing.T) {
 	}
 	lake.failRate = 0
 	fresh := sqltest.Default.Open(t, flint.Store(lake))
-	wantRows(t, fresh.SQL("SELECT count(*) * 10000 + max(id) FROM "+lakeTable), "301200")
+	wantCell(t, fresh.SQL("SELECT count(*) * 10000 + max(id) FROM "+lakeTable), "301200")
 	wantError(t, fresh.SQL("SELECT * FROM "+lakeTable+" VERSION AS OF 16"), "DELTA_VERSION_NOT_FOUND", "15")
 }
 
@@ -139,7 +144,7 @@ func (s *spy) filesRead(ending string) int {
 func TestDeltaReadsOnlyWhatItNeeds(t *testing.T) {
 	writer, lake := withLakeTable(t)
 	s := sqltest.Default.Open(t, flint.Store(lake))
-	wantRows(t, s.SQL("SELECT id FROM "+lakeTable+" WHERE id < 0"), "")
+	wantCell(t, s.SQL("SELECT count(*) FROM "+lakeTable+" WHERE id < 0"), "0")
 	for _, c := range []struct {
 		query, want string
 		files       int
@@ -149,7 +154,7 @@ func TestDeltaReadsOnlyWhatItNeeds(t *testing.T) {
 		{"SELECT sum(id) FROM T JOIN (SELECT max(id) AS id FROM range(3)) USING (id)", "2", 2},
 	} {
 		lake.take()
-		wantRows(t, s.SQL(strings.Replace(c.query, " T ", " "+lakeTable+" ", 1)), c.want)
+		wantCell(t, s.SQL(strings.Replace(c.query, " T ", " "+lakeTable+" ", 1)), c.want)
 		if files := lake.filesRead(""); files > c.files {
 			t.Errorf("%s read %d files, want %d", c.query, files, c.files)
 		}
@@ -158,7 +163,7 @@ func TestDeltaReadsOnlyWhatItNeeds(t *testing.T) {
 		t.Errorf("deleting one row gave %+v", result)
 	}
 	lake.take()
-	wantRows(t, s.SQL("SELECT count(*) FROM "+lakeTable), "29")
+	wantCell(t, s.SQL("SELECT count(*) FROM "+lakeTable), "29")
 	if commits := lake.filesRead(".json"); commits != 1 {
 		t.Errorf("%d commits were read, where one is new", commits)
 	}
@@ -177,8 +182,8 @@ func TestDeltaStartsFromItsCheckpoint(t *testing.T) {
 	}
 	fresh := sqltest.Default.Open(t, flint.Store(lake))
 	execAll(t, fresh, "INSERT INTO "+lakeTable+" WITH (txnAppId = 'a', txnVersion = 3) VALUES (100, NULL)")
-	wantRows(t, fresh.SQL("SELECT sum(id) FROM "+lakeTable), "514")
-	wantRows(t, fresh.SQL("SELECT sum(id) FROM "+lakeTable+" VERSION AS OF 10"), "520")
+	wantCell(t, fresh.SQL("SELECT sum(id) FROM "+lakeTable), "514")
+	wantCell(t, fresh.SQL("SELECT sum(id) FROM "+lakeTable+" VERSION AS OF 10"), "520")
 	wantError(t, fresh.SQL("SELECT * FROM "+lakeTable+" VERSION AS OF 9"), "DELTA_VERSION_NOT_FOUND", "cleaned")
 }
 
@@ -187,7 +192,7 @@ func TestDeltaChangesManyRowsWithinTheBudget(t *testing.T) {
 	execAll(t, s, "CREATE TABLE big USING delta AS SELECT id, repeat(md5(string(id)), 4) AS text FROM range(400000)",
 		`MERGE INTO big USING (SELECT id, repeat(sha1(string(id)), 3) AS text FROM range(100000, 500000)) AS s ON big.id = s.id
 		WHEN MATCHED THEN UPDATE SET * WHEN NOT MATCHED THEN INSERT * WHEN NOT MATCHED BY SOURCE AND id % 2 = 0 THEN DELETE`)
-	wantRows(t, s.SQL("SELECT sum(length(text)) FROM big"), fmt.Sprint(50_000*128+400_000*120))
+	wantCell(t, s.SQL("SELECT sum(length(text)) FROM big"), fmt.Sprint(50_000*128+400_000*120))
 }
 
 func TestZOrderBringsNearRowsTogether(t *testing.T) {
@@ -196,6 +201,6 @@ func TestZOrderBringsNearRowsTogether(t *testing.T) {
 		"SET spark.sql.files.maxRecordsPerFile = 256", "OPTIMIZE grid ZORDER BY (x, y)")
 	// Sixteen files tile the grid, so a row or a column of it crosses four.
 	for _, line := range []string{"x = 5", "y = '140'"} {
-		wantRows(t, s.SQL("SELECT count(DISTINCT _metadata.file_name) FROM grid WHERE "+line), "4")
+		wantCell(t, s.SQL("SELECT count(DISTINCT _metadata.file_name) FROM grid WHERE "+line), "4")
 	}
 }

@@ -77,12 +77,12 @@ func TestDeletionVectors(t *testing.T) {
 	f.replaceVector(1, "", first)
 	f.replaceVector(2, first, second)
 	s := f.open()
-	wantRows(t, s.SQL("SELECT count(*) FROM "+f.name), "9996")
-	wantRows(t, s.SQL("SELECT sum(id) FROM "+f.name+" WHERE id BETWEEN 4094 AND 4097"), "8191")
-	wantRows(t, s.SQL("SELECT max(id) FROM "+f.name+" VERSION AS OF 1"), "9999")
-	wantRows(t, s.SQL("SELECT concat(id, _change_type) FROM table_changes_by_path(?, 2)", f.folder), "9999delete")
+	wantCell(t, s.SQL("SELECT count(*) FROM "+f.name), "9996")
+	wantCell(t, s.SQL("SELECT sum(id) FROM "+f.name+" WHERE id BETWEEN 4094 AND 4097"), "8191")
+	wantCell(t, s.SQL("SELECT max(id) FROM "+f.name+" VERSION AS OF 1"), "9999")
+	wantCell(t, s.SQL("SELECT concat(id, _change_type) FROM table_changes_by_path(?, 2)", f.folder), "9999delete")
 	execAll(t, s, "UPDATE "+f.name+" SET id = -id WHERE id BETWEEN 4094 AND 4097")
-	wantRows(t, s.SQL("SELECT concat(count(*), ' ', min(id)) FROM "+f.name), "9996 -4097")
+	wantCell(t, s.SQL("SELECT concat(count(*), ' ', min(id)) FROM "+f.name), "9996 -4097")
 
 	f.write(filepath.Join(f.folder, "one.bin"), strings.Replace(string(must(os.ReadFile(filepath.Join(f.folder, "one.bin")))(t)), "\xff", "\xfe", 1))
 	wantError(t, s.SQL("SELECT count(*) FROM "+f.name+" VERSION AS OF 1"), "DELTA_CORRUPT_DELETION_VECTOR", "checksum")
@@ -102,7 +102,7 @@ func TestDamagedDeltaLogs(t *testing.T) {
 	}
 	f.write(f.commitFile(1), strings.ReplaceAll(whole, "\n", "\r\n"), `{"later":{"unknown":1}}`)
 	f.write(f.logFile("_last_checkpoint"), `{"version":7`)
-	wantRows(t, count(), "10002")
+	wantCell(t, count(), "10002")
 	if err := os.Remove(f.commitFile(1)); err != nil {
 		t.Fatal(err)
 	}
@@ -113,7 +113,7 @@ func TestUnknownDeltaFeatures(t *testing.T) {
 	f := newForeignTable(t, "")
 	s := f.open()
 	f.write(f.commitFile(1), `{"protocol":{"minReaderVersion":1,"minWriterVersion":7,"writerFeatures":["rowTracking"]}}`)
-	wantRows(t, s.SQL("SELECT count(*) FROM "+f.name), "10000")
+	wantCell(t, s.SQL("SELECT count(*) FROM "+f.name), "10000")
 	for _, statement := range []string{"DELETE FROM ", "VACUUM ", "OPTIMIZE ", "TRUNCATE TABLE "} {
 		_, err := s.Exec(t.Context(), statement+f.name)
 		wantClass(t, err, "DELTA_UNSUPPORTED_FEATURES_FOR_WRITE", "rowTracking")
@@ -135,7 +135,7 @@ func TestDeltaCheckpointWithSidecar(t *testing.T) {
 	f.write(f.logFile(version+".checkpoint.0000000001.0000000002.parquet"), "one part of two")
 	f.write(f.logFile(version+".checkpoint.80a083e8-7026-4e79-81be-64bd76c43a11.json"),
 		`{"checkpointMetadata":{"version":1}}`, `{"sidecar":{"path":"part.parquet","sizeInBytes":1,"modificationTime":1}}`)
-	wantRows(t, f.open().SQL("SELECT count(*) FROM "+f.name), "10001")
+	wantCell(t, f.open().SQL("SELECT count(*) FROM "+f.name), "10001")
 	f.write(sidecar, "")
 	wantError(t, f.open().SQL("SELECT count(*) FROM "+f.name), "DELTA_CORRUPT_LOG", "part.parquet")
 }
@@ -160,28 +160,28 @@ func TestDeltaTimes(t *testing.T) {
 	asOf := func(at time.Time) *flint.DataFrame {
 		return s.SQL("SELECT count(id) FROM "+f.name+" TIMESTAMP AS OF ?", at)
 	}
-	wantRows(t, asOf(daysAgo(10).Add(-time.Millisecond)), "10000")
-	wantRows(t, asOf(daysAgo(10)), "1")
-	wantRows(t, asOf(daysAgo(3)), "2")
+	wantCell(t, asOf(daysAgo(10).Add(-time.Millisecond)), "10000")
+	wantCell(t, asOf(daysAgo(10)), "1")
+	wantCell(t, asOf(daysAgo(3)), "2")
 
 	// The table had its first version until ten days ago, even if no tombstone says so any longer.
 	f.write(f.commitFile(1), regexp.MustCompile(`"deletionTimestamp":\d+,`).ReplaceAllString(f.commit(1), ""))
 	age(f.commitFile(1), 10)
 	s = f.open()
 	execAll(t, s, "VACUUM "+f.name+" RETAIN 264 HOURS")
-	wantRows(t, asOf(daysAgo(11)), "10000")
+	wantCell(t, asOf(daysAgo(11)), "10000")
 	execAll(t, s, "VACUUM "+f.name)
 	wantError(t, asOf(daysAgo(11)), "FAILED_READ_FILE")
-	wantRows(t, asOf(daysAgo(7)), "1")
+	wantCell(t, asOf(daysAgo(7)), "1")
 }
 
 func TestTableThatWasMadeAgainIsReadAgain(t *testing.T) {
 	f := newForeignTable(t, "")
 	s := f.open()
-	wantRows(t, s.SQL("SELECT count(*) FROM "+f.name), "10000")
+	wantCell(t, s.SQL("SELECT count(*) FROM "+f.name), "10000")
 	if err := os.RemoveAll(f.folder); err != nil {
 		t.Fatal(err)
 	}
 	execAll(t, f.open(), "CREATE TABLE "+f.name+" AS SELECT 1 AS other", "INSERT INTO "+f.name+" VALUES (2)")
-	wantRows(t, s.SQL("SELECT sum(other) FROM "+f.name), "3")
+	wantCell(t, s.SQL("SELECT sum(other) FROM "+f.name), "3")
 }

@@ -131,7 +131,10 @@ func (m *manifest) Mask(ctx context.Context, file int32) (*folder.Mask, error) {
 		return nil, nil
 	}
 	rows, err := vector.read(ctx, m.table, m.find)
-	return &folder.Mask{Rows: rows}, err
+	if err != nil {
+		return nil, err
+	}
+	return &folder.Mask{Rows: rows}, nil
 }
 
 // Bounds implements folder.Manifest.

@@ -90,12 +90,15 @@ func (s *Source) splitsOfFile(ctx context.Context, file int, inner *format.Scan)
 		return nil, s.Skip.Filter(s.Files[file], err)
 	}
 	mask, err := s.maskOf(ctx, file)
+	if err != nil {
+		return nil, err
+	}
 	for _, split := range splits {
 		if whole := (fileSplit{split, s, file, mask}); mask == nil || whole.rows() > 0 {
 			kept = append(kept, whole)
 		}
 	}
-	return kept, err
+	return kept, nil
 }
 
 func (s *Source) splitsOfListed(ctx context.Context, scan *format.Scan) ([]format.Split, error) {
