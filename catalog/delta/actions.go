@@ -50,12 +50,14 @@ type add struct {
 	DefaultRowCommitVersion *int64          `json:"defaultRowCommitVersion,omitempty" flint:"defaultRowCommitVersion"`
 }
 
+// remove has no partition values in a checkpoint, where it only serves VACUUM. If one is NULL there, delta-rs writes
+// a column that is not valid Parquet, and cannot make its next checkpoint from a valid one.
 type remove struct {
 	Path                 string          `json:"path" flint:"path"`
 	DeletionTimestamp    *int64          `json:"deletionTimestamp,omitempty" flint:"deletionTimestamp"`
 	DataChange           bool            `json:"dataChange" flint:"dataChange"`
-	ExtendedFileMetadata *bool           `json:"extendedFileMetadata,omitempty" flint:"extendedFileMetadata"`
-	PartitionValues      nullableTexts   `json:"partitionValues" flint:"partitionValues"`
+	ExtendedFileMetadata *bool           `json:"extendedFileMetadata,omitempty" flint:"-"`
+	PartitionValues      nullableTexts   `json:"partitionValues" flint:"-"`
 	Size                 *int64          `json:"size,omitempty" flint:"size"`
 	DeletionVector       *deletionVector `json:"deletionVector,omitempty" flint:"deletionVector"`
 }

@@ -135,7 +135,7 @@ func (t *Table) Partitions() (partitions []Partition, _ error) {
 		files[key] = append(files[key], File{Number: int32(i), Size: file.Size, HasDeletedRows: file.DeletionVector != nil})
 	}
 	for _, key := range slices.Sorted(maps.Keys(files)) {
-		partitions = append(partitions, Partition{Folder: key, Files: files[key]})
+		partitions = append(partitions, Partition{Folder: write.WithoutSpaces(key), Files: files[key]})
 	}
 	return partitions, err
 }

@@ -154,6 +154,7 @@ func (t *Table) layout(data *field, path string) (_ write.Spec, err error) {
 		Folder: write.Folder{Storage: t.base.Storage, Path: path}, Data: data.sqlType().Fields(), Partitions: t.storedPartitions(),
 		Zone: time.UTC, Recipe: write.Recipe{Format: "parquet", Zone: "UTC"}, Mark: fileMark,
 		MaxRecords: conf.MaxRecordsPerFile.Get(t.env.Settings), FileBytes: t.number(targetFileSize),
+		EscapesSpaces: true, // see uriOf
 	}
 	if t.mapping != "" {
 		spec.Recipe.Options = map[string]string{strings.ToLower(format.MappingOption): format.Mapping{Fields: data.mapped()}.String()}

@@ -8,6 +8,7 @@ import (
 	"maps"
 	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -45,6 +46,8 @@ type Spec struct {
 	FileBytes int64
 	// Mark goes before the extension in the names of files.
 	Mark string
+	// EscapesSpaces spells the folders of partitions as WithoutSpaces does.
+	EscapesSpaces bool
 	// KeepEmpty writes a file even for no rows, if there are no partitions, so that the columns can be found.
 	KeepEmpty bool
 	// Budget gives the memory, of which a task gathers at most about BufferBytes.
@@ -153,8 +156,14 @@ func (j *Job) current(f *partitionFiles) (*file, error) {
 // pathOf returns where the file at a position in a partition belongs.
 func (j *Job) pathOf(partition string, position int) string {
 	name := cmp.Or(j.File, fmt.Sprintf("part-%s-%05d%s%s", j.Stage.ID(), position, j.Mark, j.Encoding.Extension()))
+	if j.EscapesSpaces {
+		partition = WithoutSpaces(partition)
+	}
 	return filepath.Join(partition, name)
 }
+
+// WithoutSpaces returns another spelling of a partition's folder, which stands for the same values.
+func WithoutSpaces(partition string) string { return strings.ReplaceAll(partition, " ", "%20") }
 
 func (j *Job) isFull(f *file) bool {
 	if j.File != "" {
