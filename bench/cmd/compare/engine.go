@@ -12,6 +12,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/flint/flint/bench/internal/deltalake"
 	"github.com/flint/flint/bench/internal/resident"
 )
 
@@ -38,6 +39,9 @@ func commandFor(words []string) (*exec.Cmd, error) {
 	if words[0] == "polars" {
 		return python("serve")
 	}
+	if words[0] == "deltalake" {
+		return deltalake.Command(), nil
+	}
 	if *shell == "" {
 		*shell = filepath.Join(*data, "sqlshell")
 		build := exec.Command("go", "build", "-o", *shell, "./cmd/sqlshell")
@@ -49,13 +53,16 @@ func commandFor(words []string) (*exec.Cmd, error) {
 	return exec.Command(*shell, append(words[1:], "--format", "json-strings", "--keep-going")...), nil
 }
 
-// start gives an engine a table for each Parquet file of a suite.
+// start gives an engine a table for each Parquet file of a suite, if there is one.
 func start(command string, s *suite) (e *engine, err error) {
-	e = &engine{isFlint: command != "duckdb" && command != "polars"}
+	e = &engine{isFlint: command != "duckdb" && command != "polars" && command != "deltalake"}
+	readsDelta := s != nil && s.deltaFolder != "" && command == *ours
 	environment := append(os.Environ(), "TZ=UTC")
 	switch command {
 	case "one-core":
 		command, environment = "flint", append(environment, "GOMAXPROCS=1")
+	case "parquet":
+		command = *ours
 	case "spark":
 		server, failure := startSpark()
 		if failure != nil {
@@ -80,24 +87,33 @@ func start(command string, s *suite) (e *engine, err error) {
 		return nil, err
 	}
 	e.out, err = bufio.NewReader(out), e.process.Start()
+	if err == nil && command == "deltalake" {
+		_, err = e.exchange(deltaProgram)
+	}
+	if s == nil {
+		return e, err
+	}
 	paths, _ := filepath.Glob(filepath.Join(s.folder, "*.parquet"))
 	for i := 0; i < len(paths) && err == nil; i++ {
-		_, err = e.exchange(e.definition(paths[i], s.isCached))
+		_, err = e.exchange(e.definition(paths[i], s, readsDelta))
 	}
 	return e, err
 }
 
-func (e *engine) definition(path string, isCached bool) string {
+func (e *engine) definition(path string, s *suite, readsDelta bool) string {
+	name := strings.TrimSuffix(filepath.Base(path), ".parquet")
 	create, source := "CREATE TEMPORARY VIEW ", "'"+path+"'"
-	if e.isFlint {
+	if readsDelta {
+		source = "delta.`" + filepath.Join(s.deltaFolder, name) + "`"
+	} else if e.isFlint {
 		source = "parquet.`" + path + "`"
 	}
-	if isCached && e.isFlint {
+	if s.isCached && e.isFlint {
 		create = "CACHE TABLE "
-	} else if isCached {
+	} else if s.isCached {
 		create = "CREATE TABLE "
 	}
-	return create + strings.TrimSuffix(filepath.Base(path), ".parquet") + " AS SELECT * FROM " + source
+	return create + name + " AS SELECT * FROM " + source
 }
 
 func (e *engine) exchange(text string) ([]byte, error) {

@@ -42,7 +42,7 @@ func main() {
 	}
 	names := flag.Args()
 	if len(names) == 0 {
-		names = []string{"h", "cached", "ds", "events", "everyday", "functions"}
+		names = []string{"h", "cached", "ds", "events", "everyday", "functions", "delta-h", "delta-merge", "delta-open"}
 	}
 	table := []string{
 		"| Suite | Peer | Flint's time | Peer's | Total | Geometric mean | Worst query | Flint's memory | Peer's |",
@@ -62,6 +62,9 @@ func main() {
 
 // compareAll returns a row of the table for each peer.
 func compareAll(name string) (rows []string, _ error) {
+	if name, scale, _ := strings.Cut(name, ":"); deltaSuites[name] != nil {
+		return compareDelta(name, scale)
+	}
 	s, err := loadSuite(name)
 	if err != nil {
 		return nil, err

@@ -23,6 +23,8 @@ type suite struct {
 	queries       []query
 	// isCached has each engine load the tables into its own storage first.
 	isCached bool
+	// deltaFolder, if set, has the same files as Delta tables, which Flint reads instead.
+	deltaFolder string
 	// findsFunctions is set if the queries are to be found, as calls of the functions that both engines have.
 	findsFunctions bool
 }
@@ -45,7 +47,8 @@ func loadSuite(name string) (_ *suite, err error) {
 	name, factor, _ := strings.Cut(name, ":")
 	scale, notNumber := strconv.ParseFloat(cmp.Or(factor, "1"), 64)
 	if titles[name] == "" || notNumber != nil {
-		return nil, fmt.Errorf("the suites are %v, each with a scale if that is not 1: h:10", slices.Sorted(maps.Keys(titles)))
+		return nil, fmt.Errorf("the suites are %v and %v, each with a scale if that is not 1: h:10",
+			slices.Sorted(maps.Keys(titles)), slices.Sorted(maps.Keys(deltaSuites)))
 	}
 	s := &suite{scale: scale, title: fmt.Sprintf("%s, scale %g", titles[name], scale), findsFunctions: name == "functions"}
 	if name == "cached" {
