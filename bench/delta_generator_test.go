@@ -219,7 +219,9 @@ func (g *deltaGenerator) where() (condition string, isPortable bool) {
 		return g.subquery(), false
 	}
 	condition = g.condition("")
-	return condition, deltalakeCanFilter(condition)
+	// deltalake misses rows, in its own tables too, when it updates whole files that it has chosen by partition.
+	isPartition := func(word string) bool { return slices.Contains(g.partitionBy, strings.TrimLeft(word, "(")) }
+	return condition, deltalakeCanFilter(condition) && !slices.ContainsFunc(strings.Fields(condition), isPartition)
 }
 
 // deltalakeCanFilter leaves out conditions on doubles: deltalake skips row groups by bounds that ignore NaN.
