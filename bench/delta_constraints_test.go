@@ -35,7 +35,8 @@ func TestDeltaConstraints(t *testing.T) {
 		{
 			name: "Check",
 			inFlint: []string{
-				"CREATE TABLE $T (id BIGINT, n BIGINT) USING delta", "ALTER TABLE $T ADD CONSTRAINT more CHECK (n > id)",
+				"CREATE TABLE $T (id BIGINT, n BIGINT) USING delta",
+				"ALTER TABLE $T ADD CONSTRAINT more CHECK (n > id)",
 			},
 			inPython: creating("", "") + ".alter.add_constraint({'more': 'n > id'})",
 			refusals: func(l *lake) {
@@ -51,8 +52,10 @@ func TestDeltaConstraints(t *testing.T) {
 			},
 		},
 		{
-			name:     "AppendOnly",
-			inFlint:  []string{"CREATE TABLE $T (id BIGINT, n BIGINT) USING delta TBLPROPERTIES (delta.appendOnly = true)"},
+			name: "AppendOnly",
+			inFlint: []string{
+				"CREATE TABLE $T (id BIGINT, n BIGINT) USING delta TBLPROPERTIES (delta.appendOnly = true)",
+			},
 			inPython: creating("", ", configuration={'delta.appendOnly': 'true'}"),
 			refusals: func(l *lake) {
 				const class = "DELTA_CANNOT_MODIFY_APPEND_ONLY"

@@ -143,7 +143,8 @@ func TestDeltaWritersAreKilled(t *testing.T) {
 		writeUntilKilled(t, path, writer, job)
 	}
 	if strings.Contains(*deltaFolder, "://") {
-		if !strings.HasPrefix(os.Getenv("AWS_ENDPOINT_URL"), "http://127.0.0.1:") || os.Getenv("AWS_ACCESS_KEY_ID") == "" {
+		isLocal := strings.HasPrefix(os.Getenv("AWS_ENDPOINT_URL"), "http://127.0.0.1:")
+		if !isLocal || os.Getenv("AWS_ACCESS_KEY_ID") == "" {
 			t.Fatal("set AWS_ENDPOINT_URL to a server on 127.0.0.1, and its keys")
 		}
 		t.Setenv("AWS_EC2_METADATA_DISABLED", "true")
@@ -151,7 +152,8 @@ func TestDeltaWritersAreKilled(t *testing.T) {
 	}
 	l := openLake(t, startPython(t), flint.Store(s3.New()))
 	l.moveTo(cmp.Or(*deltaFolder, l.dir) + "/" + rand.Text())
-	l.run("CREATE TABLE $T (writer INT, job INT, n INT, hits INT) USING delta", "INSERT INTO $T VALUES ("+sharedRow+", 0)")
+	l.run("CREATE TABLE $T (writer INT, job INT, n INT, hits INT) USING delta",
+		"INSERT INTO $T VALUES ("+sharedRow+", 0)")
 
 	supervisors := make([]*supervisor, writers)
 	failures := make([]error, writers)

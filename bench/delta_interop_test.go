@@ -107,7 +107,8 @@ func TestDeltaTablesGoBothWays(t *testing.T) {
 	})
 
 	onLake(t, python, "CheckpointsAfterRemovingANullPartition", func(l *lake) {
-		l.run("CREATE TABLE $T USING delta PARTITIONED BY (k) TBLPROPERTIES (delta.checkpointInterval = 2) AS "+firstRows,
+		l.run("CREATE TABLE $T USING delta PARTITIONED BY (k) "+
+			"TBLPROPERTIES (delta.checkpointInterval = 2) AS "+firstRows,
 			"DELETE FROM $T WHERE k IS NULL", "INSERT INTO $T VALUES (4, NULL, 'four')", "DELETE FROM $T WHERE id = 4")
 		l.inPython("table().create_checkpoint()")
 		l.dropCommitsBefore(3)
@@ -138,7 +139,8 @@ func TestDeltaChangeFeed(t *testing.T) {
 		l.expect("a range", l.changes("id", 3, 3).Rows, "4 | delete | 3")
 	}
 	onLake(t, python, "FlintWrites", func(l *lake) {
-		l.run("CREATE TABLE $T USING delta PARTITIONED BY (k) TBLPROPERTIES (delta.enableChangeDataFeed = true) AS "+rows,
+		l.run("CREATE TABLE $T USING delta PARTITIONED BY (k) "+
+			"TBLPROPERTIES (delta.enableChangeDataFeed = true) AS "+rows,
 			"UPDATE $T SET n = n + 1 WHERE id = 1",
 			"MERGE INTO $T t USING ("+source+") s ON t.id = s.id "+
 				"WHEN MATCHED THEN UPDATE SET * WHEN NOT MATCHED THEN INSERT *",

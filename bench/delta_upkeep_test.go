@@ -46,7 +46,8 @@ func TestDeltaColumnChanges(t *testing.T) {
 			l.run("ALTER TABLE $T RENAME COLUMN id TO n", "ALTER TABLE $T RENAME COLUMN f TO id",
 				"ALTER TABLE $T RENAME COLUMN k TO part", "ALTER TABLE $T RENAME COLUMN o.a TO z",
 				"INSERT INTO $T VALUES (2, 'q', struct(20, 'two'), 2.5, 2.25, NULL)")
-			l.bothRead(latest, "SELECT n, part, o.z, id, list FROM $T", "1 | p | 10 | 1.5 | [{7}]", "2 | q | 20 | 2.5 | NULL")
+			l.bothRead(latest, "SELECT n, part, o.z, id, list FROM $T",
+				"1 | p | 10 | 1.5 | [{7}]", "2 | q | 20 | 2.5 | NULL")
 			l.bothRead(latest, "SELECT n FROM $T WHERE part = 'q' AND n = 2 AND o.z = 20", "2")
 			l.bothRead(1, "SELECT id, k, o.a FROM $T", "1 | p | 10")
 		})
@@ -56,7 +57,8 @@ func TestDeltaColumnChanges(t *testing.T) {
 		l.run("ALTER TABLE $T DROP COLUMNS (f, o.a, list)")
 		l.bothRead(latest, "SELECT * FROM $T", "1 | p | {one} | 1.25")
 		// The old values must not come back under the old names.
-		l.run("ALTER TABLE $T ADD COLUMNS (f FLOAT, o.a INT)", "INSERT INTO $T VALUES (2, 'p', struct('two', 20), 2, 2.5)")
+		l.run("ALTER TABLE $T ADD COLUMNS (f FLOAT, o.a INT)",
+			"INSERT INTO $T VALUES (2, 'p', struct('two', 20), 2, 2.5)")
 		l.bothRead(latest, "SELECT id, f, o.a FROM $T", "1 | NULL | NULL", "2 | 2.5 | 20")
 	})
 	onLake(t, python, "Widen", func(l *lake) {
@@ -80,7 +82,8 @@ func TestDeltaUpkeep(t *testing.T) {
 	fill := func(l *lake) {
 		l.run("CREATE TABLE $T (id BIGINT, k STRING) USING delta PARTITIONED BY (k)")
 		for i := range 4 {
-			l.run(fmt.Sprintf("INSERT INTO $T SELECT id, if(id %% 2 = 0, 'a b', 'c%%') FROM range(%d, %d, 1, 1)", 10*i, 10*i+10))
+			l.run(fmt.Sprintf("INSERT INTO $T SELECT id, if(id %% 2 = 0, 'a b', 'c%%') FROM range(%d, %d, 1, 1)",
+				10*i, 10*i+10))
 		}
 	}
 	const liveFiles = "len(table().file_uris())"
@@ -144,8 +147,8 @@ func TestDeltaUpkeep(t *testing.T) {
 		},
 	} {
 		onLake(t, python, name, func(l *lake) {
-			l.inDuckDB(`COPY (SELECT i AS id, {'n': i} AS o, ['a', 'b-c'][1 + i % 2] AS k, i // 10 AS p FROM range(40) t(i))
-				TO '$DIR/t' (FORMAT parquet, PARTITION_BY (k, p))`)
+			l.inDuckDB(`COPY (SELECT i AS id, {'n': i} AS o, ['a', 'b-c'][1 + i % 2] AS k, i // 10 AS p
+				FROM range(40) t(i)) TO '$DIR/t' (FORMAT parquet, PARTITION_BY (k, p))`)
 			convert(l)
 			l.bothRead(0, totals, "40 | 780")
 			l.bothRead(0, "SELECT id, o.n, k, p FROM $T WHERE id = 31", "31 | 31 | b-c | 3")

@@ -167,7 +167,7 @@ func locate(folder, uri string) string {
 
 var respelling = strings.NewReplacer(":", "%3A", "%21", "!", "%27", "'", "%28", "(", "%29", ")")
 
-// uriOf returns a relative path as the log has it. delta-rs encodes the path of a file anew when it removes it, and then
+// uriOf returns a relative path as the log has it. delta-rs encodes the path of a file anew when it removes it, and
 // compares it as text, so it can only remove a file that is spelt its way. It leaves !'() as they are. It also leaves
 // spaces, which a URI cannot have, so new files have none in their paths.
 func uriOf(relative string) string {

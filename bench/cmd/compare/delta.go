@@ -135,7 +135,8 @@ func (d *deltaSuite) compareMerges() (rows []string, _ error) {
 
 func (d *deltaSuite) compareOpening() (rows []string, _ error) {
 	files := 100 * int(math.Round(1000*d.tpch.scale))
-	if err := d.generate(func(folder string) error { return d.inPython("make_logs(%q, %d)", folder, files) }); err != nil {
+	err := d.generate(func(folder string) error { return d.inPython("make_logs(%q, %d)", folder, files) })
+	if err != nil {
 		return nil, err
 	}
 	for _, log := range []string{"checkpoint", "commits"} {
