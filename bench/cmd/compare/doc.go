@@ -9,4 +9,7 @@
 //	go run ./cmd/compare -vs duckdb -runs 1 h:10          at another scale
 //	go run ./cmd/compare -vs '' h:0.1 ds:0.1              only check the answers
 //	go run ./cmd/compare -vs 'flint --conf spark.sql.adaptive.enabled=false' h      beside other flags of Flint's
+//
+// The suites beside deltalake are not part of the whole table. conda-forge's build of it is not optimized, so they are
+// slow, and their ratios flatter Flint.
 package main

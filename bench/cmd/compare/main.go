@@ -42,7 +42,7 @@ func main() {
 	}
 	names := flag.Args()
 	if len(names) == 0 {
-		names = []string{"h", "cached", "ds", "events", "everyday", "functions", "delta-h", "delta-merge", "delta-open"}
+		names = []string{"h", "cached", "ds", "events", "everyday", "functions", "delta-h"}
 	}
 	table := []string{
 		"| Suite | Peer | Flint's time | Peer's | Total | Geometric mean | Worst query | Flint's memory | Peer's |",
