@@ -23,7 +23,7 @@ func TestAViewMayTakeTheNameOfOneThatItReads(t *testing.T) {
 		must(0, s.SQL("SELECT a * ? AS a FROM v", 2).CreateOrReplaceTempView(t.Context(), "v"))(t)
 	}
 	wantRows(t, s.Table("v"), "[[8]]")
-	wantError(t, s.SQL("CREATE TEMP VIEW w AS SELECT ?", 1), "UNBOUND_SQL_PARAMETER", "cannot have parameters")
+	wantError(t, s.SQL("CREATE VIEW w AS SELECT ?", 1), "UNBOUND_SQL_PARAMETER", "cannot have parameters")
 }
 
 func TestSummariesOfRepeatedNames(t *testing.T) {

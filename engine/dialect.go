@@ -18,6 +18,15 @@ func (e *Engine) Parse(text string) (unresolved.Statement, error) {
 	return e.Dialect(text)
 }
 
+// Parse reads a statement, in which each ${name} is first replaced by the value of that setting, if it has been set.
+func (s *Session) Parse(text string) (unresolved.Statement, error) {
+	text, err := substitute(text, s.Settings())
+	if err != nil {
+		return nil, err
+	}
+	return s.Engine.Parse(text)
+}
+
 // parseView reads the stored text of a view, in the dialect that it was written in.
 func (e *Engine) parseView(text string) (unresolved.Statement, error) {
 	if strings.HasPrefix(text, sql.MySQLMarker) {

@@ -64,7 +64,7 @@ func (st *statement) run(ctx context.Context, analyzed logical.Plan, finish func
 			return err
 		}
 	}
-	query := exec.NewQuery(env, st.Scheduler, &st.progress)
+	query := exec.NewQuery(env, st.Scheduler, st.progress)
 	defer query.Close()
 	st.runner, st.runnerStart = &adaptive.Runner{Planner: planner, Exec: query}, time.Now()
 	return finish(optimized)

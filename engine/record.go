@@ -45,12 +45,12 @@ func (s *Session) keep(ctx context.Context, r *record, err error) {
 	s.lastPage.Store(&page)
 }
 
-// executeRecorded executes a statement, which becomes the session's last if it runs a plan.
-func (st *statement) executeRecorded(ctx context.Context) error {
-	ctx, r := beginRecord(ctx, cmp.Or(st.request.Text, "DataFrame"), &st.progress)
+// recorded does the work of a statement, which becomes the session's last if it runs a plan.
+func (st *statement) recorded(ctx context.Context, work func(context.Context) error) error {
+	ctx, r := beginRecord(ctx, cmp.Or(st.request.Text, "DataFrame"), st.progress)
 	defer func() { r.stopWatching(st.outcome) }()
 	evictions := st.tables.Evictions()
-	err := st.protect(func() error { return st.execute(ctx, st.request.Statement) })
+	err := st.protect(func() error { return work(ctx) })
 	err = redact.Error(err)
 	r.timeline.Add(metrics.Evictions, st.tables.Evictions()-evictions)
 	if r.runner, r.warnings, r.runnerStart = st.runner, st.warnings, st.runnerStart; r.runner != nil {

@@ -12,7 +12,6 @@ import (
 	"github.com/flint/flint/internal/conf"
 	"github.com/flint/flint/internal/redact"
 	"github.com/flint/flint/internal/vector"
-	"github.com/flint/flint/logical/analyzer"
 	"github.com/flint/flint/logical/unresolved"
 	"github.com/flint/flint/types"
 )
@@ -31,23 +30,23 @@ type Session struct {
 
 	mu        sync.Mutex
 	settings  conf.Settings
-	functions map[string]*analyzer.Function
+	variables variables
 }
 
 // NewSession returns a session with no temporary views or functions.
 func (e *Engine) NewSession(settings conf.Settings) *Session {
 	return &Session{
 		Engine: e, tables: command.NewCatalog(e.Warehouse, e.TempDir, e.Stores, e.Budget), settings: settings, opening: settings,
-		functions: map[string]*analyzer.Function{},
+		variables: variables{},
 	}
 }
 
-// NewChild returns a session with the same tables, which starts with the settings and functions that s has now.
+// NewChild returns a session with the same tables, which starts with the settings, functions and variables that s has now.
 func (s *Session) NewChild() *Session {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	child := &Session{
-		Engine: s.Engine, tables: s.tables.NewChild(), settings: s.settings, opening: s.settings, functions: maps.Clone(s.functions),
+		Engine: s.Engine, tables: s.tables.NewChild(), settings: s.settings, opening: s.settings, variables: maps.Clone(s.variables),
 	}
 	child.closed.Store(s.closed.Load())
 	if s.IsRemote() {
@@ -107,9 +106,8 @@ func (s *Session) Execute(ctx context.Context, request Request) (outcome Outcome
 		outcome, err = s.delegate(ctx, request)
 		return outcome, redact.Error(err)
 	}
-	st := s.newStatement(request)
+	st := s.newStatement(ctx, request)
 	defer st.close()
-	st.analysis.Env.Context = ctx
-	err = st.executeRecorded(ctx)
+	err = st.recorded(ctx, func(ctx context.Context) error { return st.execute(ctx, request.Statement) })
 	return st.outcome, err
 }

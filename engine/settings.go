@@ -3,6 +3,7 @@ package engine
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/flint/flint/internal/conf"
 	"github.com/flint/flint/internal/redact"
@@ -14,6 +15,9 @@ import (
 const errFixedSetting types.ErrorClass = "CANNOT_MODIFY_CONFIG"
 
 func (st *statement) set(n *unresolved.Set) error {
+	if _, _, isVariable := st.locate(strings.Split(n.Key, "."), nil); isVariable && n.Value != nil {
+		return (types.UnsupportedFeature + ".SET_VARIABLE_USING_SET").Errorf("%s is a variable, which SET VAR changes", n.Key)
+	}
 	if n.Value != nil {
 		if err := st.checkChangeable(n.Key); err != nil {
 			return err

@@ -29,7 +29,11 @@ type statement struct {
 	request  Request
 	analysis *analyzer.Query
 	names    *command.Statement
-	progress metrics.Progress
+	// progress is shared with the statements inside this one.
+	progress *metrics.Progress
+	// frame is nil unless the statement is a step of a script. depth counts the statements that it is inside.
+	frame *frame
+	depth int
 	// runner is that of the latest plan to run.
 	runner      *adaptive.Runner
 	runnerStart time.Time
@@ -43,16 +47,17 @@ type statement struct {
 	ticket *ticket
 }
 
-func (s *Session) newStatement(request Request) *statement {
-	st := &statement{Session: s, request: request}
+func (s *Session) newStatement(ctx context.Context, request Request) *statement {
+	st := &statement{Session: s, request: request, progress: &metrics.Progress{}}
 	env := kernel.NewEnv(s.Settings())
+	env.Context = ctx
 	env.ParseType = sql.ParseTypeOrSchema
 	st.analysis = &analyzer.Query{
-		Env: env, IDs: &logical.IDs{}, Parse: s.parseView, ParseName: sql.ParseName, Warn: st.warn,
+		Env: env, IDs: &logical.IDs{}, Parse: s.parseView, ParseName: sql.ParseName, ParseLate: sql.ParseLate, Warn: st.warn,
 		Parameters: request.Parameters, User: cmp.Or(os.Getenv("USER"), os.Getenv("USERNAME"), "flint"),
 	}
 	st.names = s.tables.Begin(command.Host{
-		Query: st.analysis, Function: s.function, Cores: s.Cores, Write: st.write, Stream: st.stream, Cache: st.cache,
+		Query: st.analysis, Variable: st.findVariable, Cores: s.Cores, Write: st.write, Stream: st.stream, Cache: st.cache,
 		PlansOnly: request.SchemaOnly || onlyPlans(request.Statement),
 	})
 	return st
@@ -149,17 +154,25 @@ func (st *statement) execute(ctx context.Context, statement unresolved.Statement
 		return st.set(n)
 	case *unresolved.Reset:
 		return st.reset(n)
-	case *unresolved.CreateFunction:
-		return st.createFunction(ctx, n)
-	case *unresolved.DropFunction:
-		return st.dropFunction(n)
+	case *unresolved.Late:
+		return st.late(ctx, n)
+	case *unresolved.Declare:
+		return st.declare(ctx, n)
+	case *unresolved.SetVariables:
+		return st.setVariables(ctx, n)
+	case *unresolved.DropVariable:
+		return st.dropVariable(n)
+	case *unresolved.ExecuteImmediate:
+		return st.executeImmediate(ctx, n)
+	case *unresolved.Script:
+		return st.script(ctx, n)
 	case *unresolved.Show:
 		if n.Kind == unresolved.ShowFunctions {
 			return st.showFunctions(n)
 		}
 	case *unresolved.Describe:
 		if n.Kind == unresolved.DescribeFunction {
-			return st.describeFunction(n)
+			return st.describeFunction(ctx, n)
 		}
 	}
 	result, err := st.names.Execute(ctx, statement)

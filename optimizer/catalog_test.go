@@ -65,3 +65,5 @@ func (testCatalog) Relation(_ context.Context, name []string, _ unresolved.Optio
 }
 
 func (testCatalog) Function(context.Context, string) (*analyzer.Function, error) { return nil, nil }
+
+func (testCatalog) Variable([]string) (*analyzer.Variable, []string) { return nil, nil }

@@ -1,10 +1,14 @@
 package sql
 
-import "github.com/flint/flint/logical/unresolved"
+import (
+	"strings"
+
+	"github.com/flint/flint/logical/unresolved"
+)
 
 func (p *parser) alter() unresolved.Statement {
 	if p.acceptDatabase() {
-		p.unsupported("ALTER DATABASE")
+		return p.alterDatabase()
 	}
 	alter := &unresolved.Alter{View: p.accept("VIEW")}
 	if !alter.View {
@@ -18,6 +22,8 @@ func (p *parser) alter() unresolved.Statement {
 		alter.Change = &unresolved.SetProperties{Properties: p.properties()}
 	case p.accept("UNSET", "TBLPROPERTIES"):
 		alter.Change = &unresolved.UnsetProperties{IfExists: p.ifExists(), Keys: parenthesizedList(p, p.optionKey)}
+	case alter.View && p.accept("WITH", "SCHEMA"):
+		alter.Change = &unresolved.SetSchemaMode{Mode: p.schemaMode()}
 	case alter.View:
 		p.accept("AS")
 		plan, text := p.queryAndText()
@@ -26,6 +32,31 @@ func (p *parser) alter() unresolved.Statement {
 		alter.Change = p.tableChange()
 	}
 	return alter
+}
+
+func (p *parser) alterDatabase() unresolved.Statement {
+	n := &unresolved.AlterDatabase{Name: p.qualifiedName()}
+	switch {
+	case p.accept("SET", "DBPROPERTIES"), p.accept("SET", "PROPERTIES"):
+		n.Set = p.properties()
+	case p.accept("UNSET", "DBPROPERTIES"), p.accept("UNSET", "PROPERTIES"):
+		n.Unset = parenthesizedList(p, p.optionKey)
+	case p.is("SET", "LOCATION"):
+		p.unsupported("a database outside the warehouse; give a LOCATION to its tables instead")
+	default:
+		p.fail("SET PROPERTIES or UNSET PROPERTIES")
+	}
+	return n
+}
+
+func (p *parser) schemaMode() unresolved.SchemaMode {
+	if p.accept("TYPE", "EVOLUTION") {
+		return unresolved.TypeEvolution
+	}
+	if !p.isOneOf("BINDING", "COMPENSATION", "EVOLUTION") {
+		p.fail("BINDING, COMPENSATION, EVOLUTION or TYPE EVOLUTION")
+	}
+	return unresolved.SchemaMode(strings.ToLower(p.advance().key))
 }
 
 func (p *parser) tableChange() unresolved.Change {

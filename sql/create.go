@@ -71,6 +71,8 @@ func (p *parser) createView(view *unresolved.CreateView) unresolved.Statement {
 			view.Comment = p.string()
 		case p.accept("TBLPROPERTIES"):
 			view.Properties = p.properties()
+		case p.accept("WITH", "SCHEMA"):
+			view.SchemaMode = p.schemaMode()
 		default:
 			p.expect("AS")
 			view.Plan, view.Text = p.queryAndText()

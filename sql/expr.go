@@ -198,6 +198,9 @@ func (p *parser) postfix(e unresolved.Expr) unresolved.Expr {
 // notOperands holds the keywords that are taken for a column's name only if what follows shows that they are one.
 var notOperands = setOf("SELECT FROM WHERE HAVING AND OR AS ON WHEN THEN ELSE UNION JOIN")
 
+// takesText holds the types whose literals may have a parameter for their text.
+var takesText = setOf("DATE TIME TIMESTAMP TIMESTAMP_LTZ TIMESTAMP_NTZ")
+
 func (p *parser) primary() unresolved.Expr {
 	t, after := p.peek(0), p.peek(1)
 	switch {
@@ -209,11 +212,10 @@ func (p *parser) primary() unresolved.Expr {
 		return p.inParentheses()
 	case p.accept("*"):
 		return p.star(nil)
-	case p.accept("?"):
-		p.parameters++
-		return &unresolved.Parameter{Position: p.parameters - 1}
-	case after.isName() && p.accept(":"):
-		return &unresolved.Parameter{Name: p.name()}
+	case t.key == "?" && p.isString(1), t.key == ":" && after.isName() && p.isString(2):
+		return unresolved.Text(p.string())
+	case t.key == "?", t.key == ":" && after.isName():
+		return p.parameter()
 	case !t.isName(), notOperands[t.key] && !followsName[after.key]:
 		p.fail("an expression")
 		return nil
@@ -225,7 +227,7 @@ func (p *parser) primary() unresolved.Expr {
 		return p.caseExpr()
 	case t.key == "INTERVAL" && (after.kind == stringLiteral || p.isIntervalTerm(1)):
 		return p.interval()
-	case after.kind == stringLiteral:
+	case after.kind == stringLiteral, p.isMarker(1) && takesText[t.key]:
 		return p.typedLiteral()
 	case after.key == "->":
 		return p.lambda([]string{p.name()})
@@ -250,7 +252,7 @@ func (p *parser) nameOrCall() unresolved.Expr {
 		if p.accept("*") {
 			return p.star(parts)
 		}
-		parts = append(parts, p.name())
+		parts = append(parts, p.nameParts(p.name)...)
 	}
 	if p.is("(") {
 		return p.call(strings.Join(parts, "."))

@@ -139,7 +139,8 @@ func (p *parser) sampled(plan unresolved.Plan) unresolved.Plan {
 }
 
 func (p *parser) tableAlias(plan unresolved.Plan) unresolved.Plan {
-	if !p.accept("AS") && !p.isAlias(endsTable) {
+	// Before a list of columns, Spark takes AS itself for the alias.
+	if !p.is("AS", "(") && !p.accept("AS") && !p.isAlias(endsTable) {
 		return plan
 	}
 	as := &unresolved.As{Name: p.plainName(), Input: plan}

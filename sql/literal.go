@@ -80,13 +80,27 @@ func (p *parser) decimal(t token, text string) unresolved.Expr {
 
 // string reads one or more string literals, as one.
 func (p *parser) string() string {
-	if p.peek(0).kind != stringLiteral {
+	if !p.isString(0) {
 		p.fail("a string in quotes")
 	}
 	var value strings.Builder
-	for p.peek(0).kind == stringLiteral {
-		unquote(&value, p.textOf(p.advance()))
+	for p.isString(0) {
+		value.WriteString(p.oneString())
 	}
+	return value.String()
+}
+
+// isString reports whether a string, or a parameter in its place, starts some tokens ahead.
+func (p *parser) isString(ahead int) bool {
+	return p.peek(ahead).kind == stringLiteral || p.isMarker(ahead)
+}
+
+func (p *parser) oneString() string {
+	if p.isMarker(0) {
+		return p.markedText(true)
+	}
+	var value strings.Builder
+	unquote(&value, p.textOf(p.advance()))
 	return value.String()
 }
 

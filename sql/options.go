@@ -30,13 +30,10 @@ func (p *parser) keysAndValues(normalize func(string) string) unresolved.Options
 }
 
 func (p *parser) optionKey() string {
-	if p.peek(0).kind != stringLiteral {
+	if !p.isString(0) {
 		return strings.Join(p.qualifiedName(), ".")
 	}
-	// Only one string: a second is the value.
-	var key strings.Builder
-	unquote(&key, p.textOf(p.advance()))
-	return key.String()
+	return p.oneString() // a second is the value
 }
 
 func (p *parser) optionValue() string {

@@ -19,16 +19,22 @@ func Parse(text string) (unresolved.Statement, error) {
 	if strings.HasPrefix(text, MySQLMarker) {
 		return nil, types.UnsupportedFeature.Errorf("this view is written in the MySQL dialect, and only that dialect can read it")
 	}
-	return parseAll(text, func(p *parser) unresolved.Statement {
-		if p.atEnd() {
-			p.failWith(emptyStatement, "there is no statement")
-		}
-		statement := p.statement()
-		for p.is(";") {
-			p.advance()
-		}
-		return statement
-	})
+	return parseAll(text, (*parser).wholeStatement)
+}
+
+func (p *parser) wholeStatement() (statement unresolved.Statement) {
+	if p.atEnd() {
+		p.failWith(emptyStatement, "there is no statement")
+	}
+	if p.is("BEGIN") && !startsTransaction[p.peek(1).key] && p.peek(1).kind != endOfInput {
+		statement = &unresolved.Script{Block: p.block(""), Text: p.text}
+	} else {
+		statement = p.perhapsLate("", p.statement)
+	}
+	for p.is(";") {
+		p.advance()
+	}
+	return statement
 }
 
 // ParseExpr reads an item of a select list: an expression, which may have an alias.
@@ -71,11 +77,13 @@ func ParseTypeOrSchema(text string) (types.Type, error) {
 	return types.Struct(fields...), nil
 }
 
-// Cut splits text at the first semicolon that is outside quotes and comments. If there is none, statement is all of it.
+// Cut splits text at the first semicolon that is outside quotes, comments and the blocks of a script. If there is
+// none, statement is all of it.
 func Cut(text string) (statement, rest string, found bool) {
 	l := lexer{text: text}
+	var blocks blockCounter
 	for t := l.next(); t.kind != endOfInput; t = l.next() {
-		if t.key == ";" {
+		if blocks.endsStatement(t) {
 			return text[:t.start], text[t.end:], true
 		}
 	}
@@ -97,6 +105,9 @@ func parseAll[T any](text string, rule func(*parser) T) (T, error) {
 	result := rule(p)
 	if p.peek(0).kind != endOfInput {
 		p.fail("the end of the statement")
+	}
+	if p.needsValues {
+		p.failAt(p.tokens[0], types.UnsupportedFeature, "outside a statement, a name or a literal cannot be a parameter or a variable")
 	}
 	if p.err != nil {
 		return none, p.err

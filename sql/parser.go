@@ -18,8 +18,15 @@ type parser struct {
 	at         int
 	depth      int
 	// parameters counts the ? markers so far.
-	parameters int
-	err        error
+	parameters        int
+	hasNamedParameter bool
+	// evaluate is nil until the statement runs. needsValues is set if it was wanted, and replacements has what it gave.
+	evaluate     Evaluator
+	needsValues  bool
+	replacements []replacement
+	// blocks are the parts of a script that the next token is in, the innermost last.
+	blocks []*openBlock
+	err    error
 }
 
 func newParser(text string) *parser {
@@ -89,7 +96,7 @@ func (p *parser) textSince(first token) string {
 	if p.err != nil {
 		return ""
 	}
-	return p.text[first.start:max(first.start, p.tokens[p.at-1].end)]
+	return p.replacedText(first.start, max(first.start, p.tokens[p.at-1].end))
 }
 
 func (p *parser) advance() token {
@@ -207,41 +214,31 @@ func (p *parser) plainName() string {
 	return name
 }
 
-func (p *parser) qualifiedName() []string {
+func (p *parser) qualifiedName() (parts []string) {
+	for more := true; more; more = p.accept(".") {
+		parts = append(parts, p.nameParts(p.plainName)...)
+	}
+	return parts
+}
+
+// nameParts reads an IDENTIFIER clause, or else one name.
+func (p *parser) nameParts(name func() string) []string {
 	if p.isIdentifierClause() {
 		return p.identifierClause()
 	}
-	parts := []string{p.plainName()}
-	for p.accept(".") {
-		parts = append(parts, p.plainName())
-	}
-	return parts
-}
-
-func (p *parser) isIdentifierClause() bool {
-	return p.is("IDENTIFIER", "(") && p.peek(2).kind == stringLiteral
-}
-
-// identifierClause reads IDENTIFIER('a.b'), whose text may be in pieces joined by ||.
-func (p *parser) identifierClause() []string {
-	first := p.peek(0)
-	p.expect("IDENTIFIER", "(")
-	text := p.string()
-	for p.accept("||") {
-		text += p.string()
-	}
-	p.expect(")")
-	parts, err := ParseName(text)
-	if err != nil {
-		p.failAt(first, syntaxError, "%q is not a name", text)
-		return []string{""}
-	}
-	return parts
+	return []string{name()}
 }
 
 func (p *parser) names() []string { return parenthesizedList(p, p.plainName) }
 
 func (p *parser) integer() int {
+	if first := p.peek(0); p.isMarker(0) {
+		value, err := strconv.ParseInt(p.markedText(false), 10, 32)
+		if err != nil || value < 0 {
+			p.failAt(first, syntaxError, "this parameter has to be a whole number")
+		}
+		return int(value)
+	}
 	value, err := strconv.ParseInt(p.textOf(p.peek(0)), 10, 32)
 	if err != nil {
 		p.fail("a whole number")

@@ -14,7 +14,7 @@ func (p *parser) optionalFrom() []string {
 }
 
 func (p *parser) optionalPattern() *string {
-	if p.accept("LIKE") || p.peek(0).kind == stringLiteral {
+	if p.accept("LIKE") || p.isString(0) {
 		return new(p.string())
 	}
 	return nil

@@ -8,7 +8,7 @@ import (
 	"github.com/flint/flint/types"
 )
 
-var unsupportedStatements = setOf(`DECLARE EXECUTE BEGIN START COMMIT ROLLBACK GRANT REVOKE LOAD CALL
+var unsupportedStatements = setOf(`EXECUTE BEGIN START COMMIT ROLLBACK GRANT REVOKE LOAD CALL
 	ADD LIST`)
 
 func (p *parser) statement() unresolved.Statement {
@@ -25,6 +25,10 @@ func (p *parser) statement() unresolved.Statement {
 		return p.explain()
 	case p.accept("SET"):
 		return p.set()
+	case p.accept("DECLARE"):
+		return p.declare()
+	case p.accept("EXECUTE", "IMMEDIATE"):
+		return p.executeImmediate()
 	case p.accept("RESET"):
 		return &unresolved.Reset{Key: strings.Trim(p.restOfStatement(), "`")}
 	case p.accept("USE"):
@@ -111,8 +115,8 @@ func (p *parser) set() unresolved.Statement {
 	if p.accept("TIME", "ZONE") {
 		return p.setTimeZone()
 	}
-	if p.peek(1).isName() && p.isOneOf("VAR", "VARIABLE") {
-		p.unsupported("session variables")
+	if p.acceptVariable() || p.peek(1).key == "(" && p.acceptOneOf("VAR", "VARIABLE") {
+		return p.setVariables()
 	}
 	first := p.peek(0)
 	text := p.restOfStatement()
@@ -176,6 +180,9 @@ func (p *parser) drop() unresolved.Statement {
 		return &unresolved.DropTable{View: p.advance().key == "VIEW", IfExists: p.ifExists(), Name: p.qualifiedName()}
 	}
 	temporary := p.acceptOneOf("TEMPORARY", "TEMP")
+	if temporary && p.acceptVariable() {
+		return &unresolved.DropVariable{IfExists: p.ifExists(), Name: p.qualifiedName()}
+	}
 	if !p.accept("FUNCTION") {
 		p.fail("DATABASE, TABLE, VIEW or FUNCTION")
 	}

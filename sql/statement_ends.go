@@ -7,18 +7,22 @@ import "strings"
 type EndFinder struct {
 	// reopening is text that opens again the quotes or comments which the last line left open.
 	reopening string
+	blocks    blockCounter
 }
 
-// HasEnd takes the next line, with its line feed, and reports whether it has a semicolon outside quotes and comments.
+// InBlock reports whether the lines so far end inside a BEGIN ... END, and outside quotes and comments.
+func (f *EndFinder) InBlock() bool { return f.blocks.depth > 0 && f.reopening == "" }
+
+// HasEnd takes the next line, with its line feed, and reports whether it has a semicolon at which Cut would split.
 func (f *EndFinder) HasEnd(line string) bool {
 	l := lexer{text: f.reopening + line}
 	f.reopening = ""
 	found := false
 	for t := l.next(); t.kind != endOfInput; t = l.next() {
-		if t.key == ";" {
-			found = true
-		} else if t.kind == unclosed {
+		if t.kind == unclosed {
 			f.reopening = reopeningOf(l.text[t.start:])
+		} else if f.blocks.endsStatement(t) {
+			found = true
 		}
 	}
 	return found

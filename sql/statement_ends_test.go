@@ -24,6 +24,7 @@ func FuzzEndFinder(f *testing.F) {
 		"SELECT `a;\n``;\n\\`;\n",
 		"/* a; /* b;\n*/ ;\n/* ; */ ;\n*/ ; -- c;\n-- ';\n;\n",
 		"/* a *\n/ ; /\n* ; */ ;\n",
+		"BEGIN\nIF a THEN BEGIN\nSELECT ';\n';\nEND;\nEND\nIF;\nEND\n;\nBEGIN;\n",
 	} {
 		f.Add(seed)
 	}
@@ -41,4 +42,19 @@ func FuzzEndFinder(f *testing.F) {
 			read += line
 		}
 	})
+}
+
+func TestCutKnowsBlocks(t *testing.T) {
+	for _, first := range []string{
+		"BEGIN", "BEGIN TRANSACTION", "BEGIN END", "SELECT begin", "BEGIN NOT ATOMIC BEGIN END; END",
+		"BEGIN a: BEGIN SELECT 1; END a; IF x THEN BEGIN END; ELSE BEGIN SELECT 2; END; END IF; END",
+		"BEGIN DECLARE EXIT HANDLER FOR SQLSTATE '22012' BEGIN SELECT 1; END; REPEAT BEGIN SELECT 1; END; UNTIL x END REPEAT; END",
+		"BEGIN CASE x WHEN 1 THEN BEGIN END; END CASE; SELECT CASE WHEN a THEN begin ELSE begin END, w.end FROM t ORDER BY end; END",
+		"BEGIN SELECT begin end; SELECT 'END;' /* END; */; END",
+		"BEGIN SELECT 1;",
+	} {
+		if got, rest, _ := sql.Cut(first + "; SELECT 2; SELECT 3"); got != first || rest != " SELECT 2; SELECT 3" {
+			t.Errorf("%q is cut as %q", first, got)
+		}
+	}
 }

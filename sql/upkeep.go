@@ -8,7 +8,7 @@ import (
 
 // tableOrPath reads a name, or a string that is the path of a table in a format.
 func (p *parser) tableOrPath(format string) []string {
-	if p.peek(0).kind == stringLiteral {
+	if p.isString(0) {
 		return []string{format, p.string()}
 	}
 	return p.qualifiedName()

@@ -6,7 +6,9 @@ import (
 	"github.com/flint/flint/logical/unresolved"
 )
 
-func (p *parser) isWindowClause() bool { return p.is("WINDOW") && p.peek(2).key == "AS" }
+func (p *parser) isWindowClause() bool {
+	return p.is("WINDOW") && p.peek(2).key == "AS" || p.is("WINDOW", "IDENTIFIER", "(")
+}
 
 func (p *parser) windowClause() []unresolved.NamedWindow {
 	p.expect("WINDOW")

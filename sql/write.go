@@ -65,7 +65,7 @@ func (p *parser) multiInsert(complete func(query unresolved.Plan) unresolved.Pla
 func (p *parser) insertDirectory(query func() unresolved.Plan) unresolved.Statement {
 	insert := &unresolved.InsertDirectory{}
 	first := p.peek(0)
-	if first.kind == stringLiteral {
+	if p.isString(0) {
 		insert.Path = p.string()
 	}
 	if !p.accept("STORED", "AS") {

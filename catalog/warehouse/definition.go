@@ -87,6 +87,10 @@ type Query struct {
 	Database string `json:"database"`
 	// Columns has, for each of the view's columns, its name in the query's result.
 	Columns []string `json:"columns"`
+	// Folder is where the relative paths in the text start. If it is empty, they start in the working folder.
+	Folder string `json:"folder,omitempty"`
+	// SchemaMode is that of WITH SCHEMA, in lower case, or empty for compensation.
+	SchemaMode string `json:"schemaMode,omitempty"`
 }
 
 // Statistics is what ANALYZE found.
@@ -155,7 +159,7 @@ func (t *Table) isSound() bool {
 }
 
 // load reads a definition, and reports whether there is one.
-func load[T Database | Table](path string, into *T) (bool, error) {
+func load[T Database | Table | Function](path string, into *T) (bool, error) {
 	data, err := os.ReadFile(path)
 	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
 		return false, nil
@@ -178,7 +182,7 @@ func load[T Database | Table](path string, into *T) (bool, error) {
 }
 
 // store adds to a change the writing of a definition.
-func store[T Database | Table](stage *commit.Stage, change *commit.Change, name string, definition T) error {
+func store[T Database | Table | Function](stage *commit.Stage, change *commit.Change, name string, definition T) error {
 	data, err := json.MarshalIndent(definition, "", "  ")
 	if err != nil {
 		return err

@@ -146,9 +146,14 @@ func (w Warehouse) DropDatabase(ctx context.Context, name string, cascade bool) 
 		return err
 	}
 	defer release()
-	tables, err := w.Tables(ctx, name)
-	if err != nil {
+	tables, tablesErr := w.Tables(ctx, name)
+	functions, err := w.Functions(name)
+	if err := cmp.Or(tablesErr, err); err != nil {
 		return err
+	}
+	if len(functions) > 0 && !cascade {
+		return types.ErrorClass("SCHEMA_NOT_EMPTY").Errorf("the database `%s` holds the function %s; CASCADE drops all that it holds",
+			name, functions[0])
 	}
 	if len(tables) > 0 && !cascade {
 		return types.ErrorClass("SCHEMA_NOT_EMPTY").Errorf("the database `%s` holds %s; CASCADE drops all that it holds",
@@ -156,6 +161,11 @@ func (w Warehouse) DropDatabase(ctx context.Context, name string, cascade bool) 
 	}
 	for _, t := range tables {
 		if err := w.Drop(ctx, t.Name, func(*Table) error { return nil }); err != nil && !errors.Is(err, ErrNoTable) {
+			return err
+		}
+	}
+	for _, function := range functions {
+		if err := w.DropFunction(Name{name, function}); err != nil && !errors.Is(err, ErrNoFunction) {
 			return err
 		}
 	}

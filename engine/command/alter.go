@@ -90,7 +90,21 @@ func (s *Statement) editFor(ctx context.Context, name warehouse.Name, change unr
 	case *unresolved.ReplaceQuery:
 		view, err := s.defineView(ctx, name, &unresolved.CreateView{Replace: true, Plan: n.Plan, Text: n.Text})
 		return func(t *warehouse.Table) error {
+			view.Query.SchemaMode = t.Query.SchemaMode
 			t.Columns, t.Query = view.Columns, view.Query
+			return nil
+		}, err
+	case *unresolved.SetSchemaMode:
+		now, err := s.find(ctx, partsOf(name))
+		return func(t *warehouse.Table) error {
+			if now.Query == nil || t.Query.Text != now.Query.Text || t.Query.SchemaMode != now.Query.SchemaMode {
+				return warehouse.ErrConflict.Errorf("%s was altered during the statement, which changed nothing", name)
+			}
+			t.Columns = now.Columns // as they have evolved
+			if schemaModeOf(t) == unresolved.Evolution {
+				t.Query.Columns = namesOf(now.Columns)
+			}
+			t.Query.SchemaMode = storedSchemaMode(n.Mode, !slices.Equal(t.Query.Columns, namesOf(t.Columns)))
 			return nil
 		}, err
 	case *unresolved.AddColumns:

@@ -11,6 +11,7 @@ import (
 	"github.com/flint/flint/catalog/folder"
 	"github.com/flint/flint/catalog/warehouse"
 	"github.com/flint/flint/internal/memory"
+	"github.com/flint/flint/logical/analyzer"
 	"github.com/flint/flint/logical/unresolved"
 	"github.com/flint/flint/storage"
 	"github.com/flint/flint/types"
@@ -26,8 +27,11 @@ const (
 type Catalog struct {
 	*shared
 	isChild bool
-	// database is guarded by the shared mutex.
+	// The rest is guarded by the shared mutex.
 	database string
+	// functions are the temporary ones, and created has the stored ones that this session has made, by their own names.
+	functions map[string]*analyzer.Function
+	created   map[string]warehouse.Name
 }
 
 // shared is what a catalog and its children have in common.
@@ -69,12 +73,16 @@ func NewCatalog(root, tempDir string, stores *storage.Stores, budget *memory.Bud
 	}
 	c.formats.TempDir = tempDir
 	c.formats.Stores = stores
-	return &Catalog{shared: c, database: warehouse.DefaultDatabase}
+	return &Catalog{
+		shared: c, database: warehouse.DefaultDatabase, functions: map[string]*analyzer.Function{}, created: map[string]warehouse.Name{},
+	}
 }
 
-// NewChild returns a catalog with the same tables and global views, and temporary views of its own.
+// NewChild returns a catalog with the same tables and global views, a copy of the functions, and temporary views of its own.
 func (c *Catalog) NewChild() *Catalog {
-	return &Catalog{shared: c.shared, isChild: true, database: c.Database()}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return &Catalog{shared: c.shared, isChild: true, database: c.database, functions: maps.Clone(c.functions), created: maps.Clone(c.created)}
 }
 
 // Close frees what the catalog has cached. Closing the first closes its children, whose statements must have ended.

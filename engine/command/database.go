@@ -2,6 +2,8 @@ package command
 
 import (
 	"context"
+	"maps"
+	"slices"
 	"strings"
 
 	"github.com/flint/flint/catalog/warehouse"
@@ -43,7 +45,21 @@ func (s *Statement) commentOnDatabase(ctx context.Context, n *unresolved.Comment
 	if err != nil {
 		return err
 	}
-	return s.warehouse.CommentOnDatabase(ctx, name, n.Comment)
+	return s.warehouse.AlterDatabase(ctx, name, func(d *warehouse.Database) { d.Comment = n.Comment })
+}
+
+func (s *Statement) alterDatabase(ctx context.Context, n *unresolved.AlterDatabase) error {
+	name, err := databaseName(n.Name)
+	if err != nil {
+		return err
+	}
+	return s.warehouse.AlterDatabase(ctx, name, func(d *warehouse.Database) {
+		properties := map[string]string{}
+		maps.Copy(properties, d.Properties)
+		maps.Copy(properties, n.Set)
+		maps.DeleteFunc(properties, func(key, _ string) bool { return slices.Contains(n.Unset, key) })
+		d.Properties = properties
+	})
 }
 
 func (s *Statement) dropDatabase(ctx context.Context, n *unresolved.DropDatabase) error {

@@ -124,6 +124,7 @@ func (s *Statement) details(t *warehouse.Table) [][2]string {
 	}
 	if t.Kind == warehouse.View {
 		return append(details, [2]string{"View Text", redact.URLs(t.Query.Text)},
+			[2]string{"View Schema Mode", strings.ToUpper(string(schemaModeOf(t)))},
 			[2]string{"View Catalog and Namespace", catalogName + "." + t.Query.Database})
 	} else if t.Statistics != nil {
 		details = append(details, [2]string{"Statistics", fmt.Sprintf("%d bytes, %d rows", t.Statistics.Bytes, t.Statistics.Rows)})

@@ -5,6 +5,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -12,6 +14,7 @@ import (
 	"github.com/flint/flint/catalog/delta"
 	"github.com/flint/flint/catalog/folder"
 	"github.com/flint/flint/catalog/warehouse"
+	"github.com/flint/flint/internal/vector"
 	"github.com/flint/flint/logical"
 	"github.com/flint/flint/logical/analyzer"
 	"github.com/flint/flint/logical/unresolved"
@@ -31,14 +34,20 @@ type scope struct {
 	trace *trace
 	// trustsChecks lets the columns of a view stand in for its query.
 	trustsChecks bool
+	// isDefinition is set while a view or a function is being made, and isStored inside one from the warehouse, whose
+	// relative paths start in folder.
+	isDefinition, isStored bool
+	folder                 string
 }
 
 // trace is all that a query depends on, through any views.
 type trace struct {
 	names []warehouse.Name
 	// signature changes whenever the query's rows may.
-	signature         strings.Builder
-	temporaryFunction string
+	signature strings.Builder
+	// temporary names a function or a variable of the session, if any is used.
+	temporary       string
+	hasRelativePath bool
 	// isPartial is set if a view was not followed.
 	isPartial bool
 }
@@ -57,11 +66,26 @@ func (s *scope) inside(database string, visible map[warehouse.Name]*temporaryVie
 	}
 }
 
+// insideStored returns the scope of a view or a function of the warehouse.
+func (s *scope) insideStored(database, folder string) *scope {
+	in := s.inside(database, map[warehouse.Name]*temporaryView{}, false)
+	in.isStored = true
+	in.folder = folder
+	return in
+}
+
+// alone returns how a definition is analyzed in the scope.
+func (s *scope) alone() *analyzer.Query {
+	query := *s.host.Query
+	query.Catalog = s
+	query.Parameters = unresolved.Parameters{}
+	s.isDefinition = true
+	return &query
+}
+
 // analyzeAlone resolves a definition, which cannot have parameters.
 func (s *scope) analyzeAlone(ctx context.Context, plan unresolved.Plan) (logical.Plan, error) {
-	query := *s.host.Query
-	query.Catalog, query.Parameters = s, unresolved.Parameters{}
-	return analyzer.Analyze(ctx, plan, &query)
+	return analyzer.Analyze(ctx, plan, s.alone())
 }
 
 func (s *scope) locate(parts []string) (warehouse.Name, *temporaryView, error) {
@@ -117,7 +141,7 @@ func (s *scope) Relation(ctx context.Context, parts []string, options unresolved
 		found = &analyzer.Relation{Name: partsOf(name)}
 		if t.Kind == warehouse.View {
 			s.trace.note(name, *t.Query, t.Schema())
-			found.Catalog = s.inside(t.Query.Database, map[warehouse.Name]*temporaryView{}, false)
+			found.Catalog = s.insideStored(t.Query.Database, t.Query.Folder)
 			return s.expandView(t, found)
 		}
 		found.Chars = charsOf(t.Columns)
@@ -185,6 +209,7 @@ func (s *scope) track(source *folder.Source, err error) (catalog.Source, error) 
 
 // Files opens files that a query names by their paths.
 func (s *scope) Files(ctx context.Context, n *unresolved.Files) (*analyzer.Relation, error) {
+	n = s.withWholePaths(n)
 	if n.Format == warehouse.DeltaFormat {
 		return s.deltaFiles(ctx, n)
 	}
@@ -220,15 +245,45 @@ func (s *scope) RelationNames(ctx context.Context) []string {
 	return names
 }
 
-// Function returns a user's function, or nil.
-func (s *scope) Function(ctx context.Context, name string) (*analyzer.Function, error) {
-	if s.host.Function == nil {
+// Variable finds none in what is stored, and none of a script's in a view, which outlasts that.
+func (s *scope) Variable(name []string) (*analyzer.Variable, []string) {
+	if s.host.Variable == nil || s.isStored {
 		return nil, nil
 	}
-	function, err := s.host.Function(ctx, name)
-	if function != nil {
-		s.trace.temporaryFunction = name
-		s.trace.note(fmt.Sprintf("%p %p", function.Go, function.SQL))
+	v, fields := s.host.Variable(name, s.visible == nil && !s.isDefinition)
+	if v != nil {
+		s.trace.temporary = v.Name
+		s.trace.note(v.Name, v.Value.Type, vector.AppendKey(nil, v.Value.Flat(vector.New(v.Value.Type)), 0))
 	}
-	return function, err
+	return v, fields
+}
+
+// withWholePaths returns some files with their paths as seen from the scope's folder.
+func (s *scope) withWholePaths(n *unresolved.Files) *unresolved.Files {
+	isRelative := func(path string) bool {
+		return path != "-" && !storage.IsURL(path) && !filepath.IsAbs(storage.Clean(path))
+	}
+	if n.FS != nil || !slices.ContainsFunc(n.Paths, isRelative) {
+		return n
+	}
+	if s.folder == "" {
+		s.trace.hasRelativePath = true
+		return n
+	}
+	whole := *n
+	whole.Paths = slices.Clone(n.Paths)
+	for i, path := range n.Paths {
+		if isRelative(path) {
+			whole.Paths[i] = filepath.Join(s.folder, path)
+		}
+	}
+	return &whole
+}
+
+// folder returns the Folder of a definition that has left the trace.
+func (t *trace) folder() (string, error) {
+	if !t.hasRelativePath {
+		return "", nil
+	}
+	return os.Getwd()
 }

@@ -81,7 +81,8 @@ func showCreate(t *warehouse.Table) (Result, error) {
 	comment, properties := when(t.Comment != "", "COMMENT "+quoteString(t.Comment)+"\n"), pairsSQL("TBLPROPERTIES", t.Properties)
 	r := listing("createtab_stmt")
 	if t.Kind == warehouse.View {
-		r.add("CREATE VIEW " + head + comment + properties + "AS " + redact.URLs(t.Query.Text) + "\n")
+		r.add("CREATE VIEW " + head + comment + properties +
+			when(t.Query.SchemaMode != "", "WITH SCHEMA "+strings.ToUpper(t.Query.SchemaMode)+"\n") + "AS " + redact.URLs(t.Query.Text) + "\n")
 	} else {
 		r.add("CREATE TABLE " + tableHead + "USING " + t.Format + "\n" + pairsSQL("OPTIONS", t.Options) +
 			when(partitions != nil, "PARTITIONED BY ("+strings.Join(partitions, ", ")+")\n") + comment +

@@ -21,8 +21,8 @@ import (
 type Host struct {
 	// Query is how to analyze. Begin sets its Catalog and Database.
 	Query *analyzer.Query
-	// Function finds a user's function, and may be nil.
-	Function func(ctx context.Context, name string) (*analyzer.Function, error)
+	// Variable finds one of the session or, with withLocals, of the script that the statement is in. It may be nil.
+	Variable func(name []string, withLocals bool) (v *analyzer.Variable, fields []string)
 	// Write optimizes a plan, and runs it into the files of a job, on so many Cores.
 	Write func(ctx context.Context, plan logical.Plan, job *write.Job) error
 	Cores int
@@ -41,6 +41,8 @@ type Statement struct {
 	read []*folder.Source
 	// deltas has the Delta tables that it has opened, by their paths, so that it sees one version of each.
 	deltas map[string]*delta.Table
+	// storedFunctions has those that it has looked for, which are nil if there is none.
+	storedFunctions map[warehouse.Name]*storedFunction
 	// held lets go of the cached rows that the statement reads, and filling names the caches that are being checked or filled.
 	held    []func()
 	filling map[warehouse.Name]bool
@@ -103,6 +105,12 @@ func (s *Statement) change(ctx context.Context, statement unresolved.Statement) 
 		return s.dropDatabase(ctx, n)
 	case *unresolved.CommentOnDatabase:
 		return s.commentOnDatabase(ctx, n)
+	case *unresolved.AlterDatabase:
+		return s.alterDatabase(ctx, n)
+	case *unresolved.CreateFunction:
+		return s.createFunction(ctx, n)
+	case *unresolved.DropFunction:
+		return s.dropFunction(n)
 	case *unresolved.CreateTable:
 		return s.createTable(ctx, n)
 	case *unresolved.CreateView:
@@ -182,6 +190,9 @@ func (s *Statement) find(ctx context.Context, parts []string) (*warehouse.Table,
 	}
 	if view == nil {
 		stored, err := s.warehouse.Table(ctx, name)
+		if err == nil && stored.Kind == warehouse.View {
+			return s.evolvedView(ctx, stored), nil
+		}
 		if err != nil || stored.Format != warehouse.DeltaFormat {
 			return stored, err
 		}

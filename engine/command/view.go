@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"maps"
 	"slices"
 	"strings"
 
@@ -37,26 +36,6 @@ func (v *temporaryView) relation(name warehouse.Name, in *scope) *analyzer.Relat
 	return found
 }
 
-// expandView keeps a stored view's columns and types as they were made, whatever has been added to its tables.
-func (s *Statement) expandView(t *warehouse.Table, into *analyzer.Relation) error {
-	statement, err := s.host.Query.Parse(t.Query.Text)
-	query, isQuery := statement.(*unresolved.Query)
-	if err != nil || !isQuery {
-		return types.ErrorClass("INVALID_VIEW_TEXT").Errorf("the text of the view %s is not a query", t.Name)
-	}
-	into.Plan, into.Columns = query.Plan, format.Names(t.Schema())
-	if format.CheckNames(t.Query.Columns) != nil { // only their positions tell such columns apart
-		return nil
-	}
-	kept := &unresolved.Select{From: &unresolved.As{Name: t.Name.Table, Input: query.Plan}}
-	for i, column := range t.Columns {
-		value := &unresolved.Cast{Input: unresolved.Column(t.Query.Columns[i]), To: column.Type.Type, IfNeeded: true}
-		kept.Items = append(kept.Items, unresolved.Named(value, column.Name))
-	}
-	into.Plan = kept
-	return nil
-}
-
 func viewColumns(ofQuery []warehouse.Column, given []unresolved.ColumnDefinition) []warehouse.Column {
 	columns := slices.Clone(ofQuery)
 	for i, column := range given {
@@ -72,8 +51,8 @@ func namesOf(columns []warehouse.Column) []string {
 // checkView analyzes the query of a view that is to have a name, and returns its columns.
 func (s *scope) checkView(ctx context.Context, name warehouse.Name, n *unresolved.CreateView) ([]warehouse.Column, error) {
 	plan, err := s.analyzeAlone(ctx, n.Plan)
-	if unbound := types.ErrorClass("UNBOUND_SQL_PARAMETER"); errors.Is(err, unbound) && n.Text != "" {
-		return nil, unbound.Errorf("the text of the view %s cannot have parameters; a DataFrame that has them can be made a view", name)
+	if unbound := types.ErrorClass("UNBOUND_SQL_PARAMETER"); errors.Is(err, unbound) && !n.Temporary {
+		return nil, unbound.Errorf("the view %s is stored as text, which cannot have parameters; a temporary view can", name)
 	} else if err != nil {
 		return nil, err
 	}
@@ -105,6 +84,9 @@ func arityError(class types.ErrorClass, name string, wanted, given int) error {
 }
 
 func (s *Statement) createView(ctx context.Context, n *unresolved.CreateView) error {
+	if n.Temporary && n.SchemaMode != "" {
+		return (types.UnsupportedFeature + ".TEMPORARY_VIEW_WITH_SCHEMA_BINDING_MODE").Errorf("a temporary view always has the columns of its query")
+	}
 	if n.Temporary {
 		return s.createTemporaryView(ctx, n)
 	}
@@ -134,18 +116,18 @@ func (s *Statement) defineView(ctx context.Context, name warehouse.Name, n *unre
 	if err != nil {
 		return nil, err
 	}
-	fleeting := in.trace.temporaryFunction
-	for used := range maps.Keys(in.used) {
-		fleeting = used.Table
-	}
-	if fleeting != "" {
+	if fleeting := in.temporaryUsed(); fleeting != "" {
 		return nil, types.ErrorClass("INVALID_TEMP_OBJ_REFERENCE").Errorf("the view %s would outlast `%s`, which is temporary",
 			name, fleeting)
 	}
+	folder, err := in.trace.folder()
 	return &warehouse.Table{
 		Name: name, Kind: warehouse.View, Columns: viewColumns(columns, n.Columns), Comment: n.Comment, Properties: n.Properties,
-		Query: &warehouse.Query{Text: n.Text, Database: in.database, Columns: namesOf(columns)},
-	}, nil
+		Query: &warehouse.Query{
+			Text: n.Text, Database: in.database, Columns: namesOf(columns), Folder: folder,
+			SchemaMode: storedSchemaMode(n.SchemaMode, n.Columns != nil),
+		},
+	}, err
 }
 
 func temporaryName(parts []string, global bool) (warehouse.Name, error) {
@@ -164,6 +146,11 @@ func (s *Statement) createTemporaryView(ctx context.Context, n *unresolved.Creat
 	name, err := temporaryName(n.Name, n.Global)
 	if err != nil {
 		return err
+	}
+	if given := s.host.Query.Parameters; len(given.Named)+len(given.Positional) > 0 && n.Text != "" {
+		bound := *n
+		bound.Plan = &unresolved.Bind{Parameters: given, Input: n.Plan}
+		n = &bound
 	}
 	check, used, err := s.checkTemporaryView(ctx, name, n)
 	if err != nil {

@@ -25,6 +25,8 @@ var (
 		"Sends the keys of a join's build side to the scans on its other side, and the worst key of a top-n to its scan.", parseBool)
 	DynamicPartitionPruning = declare("spark.sql.optimizer.dynamicPartitionPruning.enabled", "true",
 		"Lets the keys of a join's build side skip a table's partition folders.", parseBool)
+	Substitute = declare("spark.sql.variable.substitute", "true",
+		"Replaces ${name} in a statement by the value of that setting, if it has been set and is no secret.", parseBool)
 	RecursionLimit = declare("spark.sql.cteRecursionLevelLimit", "100",
 		"The most steps of a recursive CTE; -1 is any number.", between(-1, 1<<31-1))
 	RecursionRowLimit = declare("spark.sql.cteRecursionRowLimit", "1000000",

@@ -8,6 +8,7 @@ import (
 	"github.com/flint/flint/catalog"
 	"github.com/flint/flint/internal/coerce"
 	"github.com/flint/flint/internal/kernel"
+	"github.com/flint/flint/internal/vector"
 	"github.com/flint/flint/logical"
 	"github.com/flint/flint/logical/unresolved"
 	"github.com/flint/flint/types"
@@ -21,6 +22,8 @@ type Query struct {
 	Catalog Catalog
 	// Parse reads the text of a view.
 	Parse func(text string) (unresolved.Statement, error)
+	// ParseLate reads a query that needs the values of some expressions.
+	ParseLate func(late *unresolved.Late, evaluate func(unresolved.Expr) (*vector.Vector, error)) (unresolved.Statement, error)
 	// ParseName reads the name of a table that is given as a string.
 	ParseName func(text string) ([]string, error)
 	// Warn, if set, is told of hints that have no effect.
@@ -42,6 +45,8 @@ type Catalog interface {
 	Files(ctx context.Context, files *unresolved.Files) (*Relation, error)
 	// Function returns the user's function with a name, in lower case, or nil. It hides a built-in one.
 	Function(ctx context.Context, name string) (*Function, error)
+	// Variable returns the one that a name starts with, and the rest of the name; or nil.
+	Variable(name []string) (v *Variable, fields []string)
 	// Cached returns the kept rows of a node, or nil if its input is to be computed. It calls resolve for that input.
 	Cached(ctx context.Context, node *unresolved.Cached, resolve func() (logical.Plan, error)) (catalog.Source, error)
 }
@@ -68,6 +73,8 @@ type Relation struct {
 type Function struct {
 	Go  *builtin.Function
 	SQL *unresolved.CreateFunction
+	// Catalog, if set, finds the names inside the SQL.
+	Catalog Catalog
 }
 
 // Analyze resolves a query. The columns of the result have the names that Spark gives them.

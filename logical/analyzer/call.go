@@ -20,7 +20,7 @@ func (a *analyzer) call(n *unresolved.Call, s *scope) logical.Expr {
 		if user := a.userFunction(n.Name, s.surroundings); user == nil {
 			f = builtin.Lookup(n.Name)
 		} else if f = user.Go; f == nil {
-			return a.sqlFunction(user.SQL, n, s)
+			return a.sqlFunction(user, n, s)
 		}
 	}
 	switch {

@@ -25,6 +25,7 @@ func (a *analyzer) userFunction(name string, in surroundings) *Function {
 
 // CheckFunction resolves the body of a function that is written in SQL.
 func CheckFunction(ctx context.Context, f *unresolved.CreateFunction, query *Query) error {
+	user := &Function{SQL: f}
 	a, top := newAnalyzer(ctx, query)
 	for i, p := range f.Params {
 		sameName := func(other unresolved.ColumnDefinition) bool { return strings.EqualFold(other.Name, p.Name) }
@@ -39,17 +40,19 @@ func CheckFunction(ctx context.Context, f *unresolved.CreateFunction, query *Que
 		call.Args = append(call.Args, cmp.Or[unresolved.Expr](p.Default, unresolved.Null()))
 	}
 	if s := top.over(noColumns(), "a default"); f.Query != nil {
-		a.sqlTableFunction(f, call, s)
+		a.sqlTableFunction(user, call, s)
 	} else {
-		a.sqlFunction(f, call, s)
+		a.sqlFunction(user, call, s)
 	}
 	return a.err
 }
 
 // enter resolves the arguments of a SQL function. It returns them, with the scope of the function's parameters.
-func (a *analyzer) enter(f *unresolved.CreateFunction, n *unresolved.Call, s *scope) ([]logical.Expr, *scope) {
+func (a *analyzer) enter(user *Function, n *unresolved.Call, s *scope) ([]logical.Expr, *scope) {
+	f := user.SQL
 	a.checkPlainCall(n)
 	inner := a.expand("the function "+quoted(f.Name...), "CYCLIC_FUNCTION_REFERENCE", s.surroundings)
+	inner.catalog = cmp.Or(user.Catalog, inner.catalog)
 	args, params := make([]logical.Expr, len(f.Params)), make([]logical.Column, len(f.Params))
 	written := a.byPosition(n.Name, f.Params, n.Args)
 	if slices.ContainsFunc(n.Args, is[*unresolved.NamedArg]) {
@@ -69,13 +72,14 @@ func (a *analyzer) enter(f *unresolved.CreateFunction, n *unresolved.Call, s *sc
 
 const functionBody = "the body of a function"
 
-func (a *analyzer) sqlFunction(f *unresolved.CreateFunction, n *unresolved.Call, s *scope) logical.Expr {
+func (a *analyzer) sqlFunction(user *Function, n *unresolved.Call, s *scope) logical.Expr {
+	f := user.SQL
 	if f.Body == nil {
-		return a.fail("UNRESOLVED_ROUTINE", "%s gives a table; call it in FROM", quoted(n.Name))
+		return a.fail("NOT_A_SCALAR_FUNCTION", "%s gives a table; call it in FROM", quoted(n.Name))
 	} else if n.Over != nil {
 		return a.fail("UNSUPPORTED_EXPR_FOR_WINDOW", "%s is neither an aggregate nor a window function", n.Name)
 	}
-	args, inner := a.enter(f, n, s)
+	args, inner := a.enter(user, n, s)
 	body := a.expr(f.Body, inner)
 	if f.Returns != nil {
 		body = a.explicitCast(body, *f.Returns, false)
@@ -109,11 +113,12 @@ func (a *analyzer) boundInPlan(n *unresolved.Call, inner *scope, args []logical.
 	return values
 }
 
-func (a *analyzer) sqlTableFunction(f *unresolved.CreateFunction, n *unresolved.Call, s *scope) *relation {
+func (a *analyzer) sqlTableFunction(user *Function, n *unresolved.Call, s *scope) *relation {
+	f := user.SQL
 	if f.Query == nil {
-		return a.failPlan("UNRESOLVABLE_TABLE_VALUED_FUNCTION", "%s gives a value, not a table", quoted(n.Name))
+		return a.failPlan("NOT_A_TABLE_FUNCTION", "%s gives a value, not a table", quoted(n.Name))
 	}
-	args, inner := a.enter(f, n, s)
+	args, inner := a.enter(user, n, s)
 	r := a.plan(f.Query, inner.inside())
 	if a.err != nil {
 		return r

@@ -71,6 +71,8 @@ func (a *analyzer) planNode(p unresolved.Plan, in surroundings) *relation {
 	case *unresolved.Invalid:
 		a.ok(n.Err)
 		return noColumns()
+	case *unresolved.Late:
+		return a.late(n, in)
 	case *unresolved.Deferred:
 		return a.deferred(n, in)
 	case *unresolved.Transform:

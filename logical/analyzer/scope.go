@@ -122,6 +122,9 @@ func (a *analyzer) name(n *unresolved.Name, s *scope) (logical.Expr, *attribute)
 		}
 		return a.expr(call, s), nil
 	}
+	if value := a.namedVariable(n, s); value != nil {
+		return value, nil
+	}
 	isMetadata := func(part string) bool { return strings.EqualFold(part, catalog.MetadataColumn) }
 	a.missedMetadata = a.missedMetadata || slices.ContainsFunc(n.Parts, isMetadata)
 	known := s.input.attributes

@@ -150,7 +150,7 @@ func (a *analyzer) columnsFor(schema types.Schema) []logical.Column {
 func (a *analyzer) tableFunction(call *unresolved.Call, in surroundings) *relation {
 	s := in.over(noColumns(), "the arguments of "+call.Name)
 	if f := a.userFunction(call.Name, in); f != nil && f.SQL != nil {
-		return a.sqlTableFunction(f.SQL, call, s)
+		return a.sqlTableFunction(f, call, s)
 	}
 	if strings.EqualFold(call.Name, "range") {
 		return a.numbers(a.exprs(call.Args, s))

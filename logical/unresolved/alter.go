@@ -100,6 +100,9 @@ type SetComment struct{ Comment string }
 // RecoverPartitions is RECOVER PARTITIONS.
 type RecoverPartitions struct{}
 
+// SetSchemaMode is ALTER VIEW ... WITH SCHEMA.
+type SetSchemaMode struct{ Mode SchemaMode }
+
 // ReplaceQuery is ALTER VIEW ... AS. Text is the query as it was written.
 type ReplaceQuery struct {
 	Plan Plan
@@ -122,3 +125,4 @@ func (*RecoverPartitions) isChange() {}
 func (*ReplaceQuery) isChange()      {}
 func (*AddConstraint) isChange()     {}
 func (*DropConstraint) isChange()    {}
+func (*SetSchemaMode) isChange()     {}

@@ -101,10 +101,26 @@ type CreateView struct {
 	Columns           []ColumnDefinition
 	Comment           string
 	Properties        Options
+	SchemaMode        SchemaMode
 	Plan              Plan
 	// Text is the query as it was written.
 	Text string
 }
+
+// SchemaMode says what a stored view does when the columns of its query have changed. It is as WITH SCHEMA names it, in
+// lower case, or empty for Compensation.
+type SchemaMode string
+
+const (
+	// Binding takes only types that can be cast without loss.
+	Binding SchemaMode = "binding"
+	// Compensation casts each column to the type that it had.
+	Compensation SchemaMode = "compensation"
+	// TypeEvolution keeps the names, and takes the new types.
+	TypeEvolution SchemaMode = "type evolution"
+	// Evolution takes the new columns.
+	Evolution SchemaMode = "evolution"
+)
 
 // CreateFunction defines a function in SQL: a scalar one by Body, or one that returns a table by Query.
 type CreateFunction struct {
@@ -163,6 +179,13 @@ type MultiInsert struct{ Inserts []Statement }
 type CommentOnDatabase struct {
 	Name    []string
 	Comment string
+}
+
+// AlterDatabase is ALTER DATABASE, which sets some properties and removes others.
+type AlterDatabase struct {
+	Name  []string
+	Set   Options
+	Unset []string
 }
 
 // InsertDirectory is INSERT OVERWRITE DIRECTORY. A path among the options has been moved to Path.
@@ -289,3 +312,4 @@ func (*Uncache) isStatement()           {}
 func (*Refresh) isStatement()           {}
 func (*Show) isStatement()              {}
 func (*Describe) isStatement()          {}
+func (*AlterDatabase) isStatement()     {}

@@ -2,6 +2,7 @@ package shell
 
 import (
 	"cmp"
+	"database/sql"
 	"errors"
 	"fmt"
 	"os"
@@ -24,11 +25,11 @@ import (
 
 // flags is the command line.
 type flags struct {
-	commands, files, settings, allowedPaths         []string
-	format, warehouse, memoryLimit, tempDir, master string
-	dialect, profile, remote                        string
-	keepGoing                                       bool
-	security                                        security
+	commands, files, settings, parameters, allowedPaths []string
+	format, warehouse, memoryLimit, tempDir, master     string
+	dialect, profile, remote                            string
+	keepGoing                                           bool
+	security                                            security
 }
 
 const examples = `  sqlshell sales.csv shops.parquet           open a prompt, with a view for each file
@@ -61,6 +62,7 @@ func Main() int {
 	set.StringVar(&f.format, "format", "table", "write results in this `FORMAT`: "+strings.Join(render.Formats, ", "))
 	set.BoolVar(&f.keepGoing, "keep-going", false, "go on after a statement fails")
 	set.StringArrayVar(&f.settings, "conf", nil, "set a configuration `KEY=VALUE`")
+	set.StringArrayVar(&f.parameters, "param", nil, "give :NAME a string, as `NAME=VALUE`")
 	set.StringVar(&f.warehouse, "warehouse", "", "keep tables in this `DIR`, which is made at the first write (default flint-warehouse)")
 	set.StringVar(&f.memoryLimit, "memory-limit", "", "keep queries within this `SIZE`, such as 512MiB (default 60% of memory)")
 	set.StringVar(&f.tempDir, "temp-dir", "", "spill to this `DIR` (default the system's)")
@@ -96,6 +98,18 @@ func version() string {
 }
 
 var localMaster = regexp.MustCompile(`^local(?:\[(\d{1,5}|\*)\])?$`)
+
+// arguments returns the values of the parameters, as Session.SQL takes them.
+func (f *flags) arguments() (arguments []any, _ error) {
+	for _, parameter := range f.parameters {
+		name, value, ok := strings.Cut(parameter, "=")
+		if !ok || name == "" {
+			return nil, errors.New("--param takes NAME=VALUE")
+		}
+		arguments = append(arguments, sql.Named(strings.TrimPrefix(name, ":"), value))
+	}
+	return arguments, nil
+}
 
 func (f *flags) options() ([]flint.Option, error) {
 	options := []flint.Option{flint.Warehouse(f.warehouse), flint.TempDir(f.tempDir)}

@@ -62,13 +62,18 @@ func (s *shell) runScript(ctx context.Context, name string, script io.Reader) er
 			continue
 		}
 		pending.WriteString(text)
-		if !ends.HasEnd(text) && !ended {
+		hasEnd := ends.HasEnd(text)
+		// A program that waits for an answer ends each statement with such a line, also a script that lacks its END.
+		isForced := s.format == "json-strings" && ends.InBlock() && strings.TrimSpace(text) == ";"
+		if isForced {
+			ends = sql.EndFinder{}
+		} else if !hasEnd && !ended {
 			continue
 		}
 		rest := pending.String()
 		for rest != "" {
 			statement, after, found := sql.Cut(rest)
-			if !found && !ended {
+			if !found && !ended && !isForced {
 				break
 			}
 			if err := s.step(ctx, name, line, statement); err != nil {

@@ -23,8 +23,10 @@ import (
 type shell struct {
 	*flags
 	session *flint.Session
-	out     *output
-	status  *status
+	// arguments go with every statement.
+	arguments []any
+	out       *output
+	status    *status
 	// fence confines the dot commands and completion.
 	fence *storage.Stores
 	// atPrompt is set while a person types the statements.
@@ -59,6 +61,9 @@ func run(ctx context.Context, f *flags, data []string) error {
 		defer pprof.StopCPUProfile()
 	}
 	s := &shell{flags: f, status: newStatus(), maxRows: defaultMaxRows}
+	if s.arguments, err = f.arguments(); err != nil {
+		return err
+	}
 	s.out = s.newOutput(os.Stdout)
 	s.fence, err = storage.NewStores(nil, f.allowedPaths)
 	if err != nil {
@@ -142,7 +147,7 @@ func (s *shell) print(ctx context.Context, text string, w io.Writer, style flint
 	start := time.Now()
 	s.status.allowProgress()
 	err = s.interruptibly(ctx, func(ctx context.Context) error {
-		err := s.session.SQL(text).Print(flint.Observe(ctx, func(p flint.Progress) {
+		err := s.session.SQL(text, s.arguments...).Print(flint.Observe(ctx, func(p flint.Progress) {
 			last = p
 			s.status.show(p)
 		}), w, style)

@@ -7,10 +7,10 @@ import (
 	"github.com/flint/flint/types"
 )
 
-// CommentOnDatabase replaces the comment of a database.
-func (w Warehouse) CommentOnDatabase(ctx context.Context, name, comment string) error {
+// AlterDatabase changes the definition of a database, as it is at that moment.
+func (w Warehouse) AlterDatabase(ctx context.Context, name string, edit func(*Database)) error {
 	if name == DefaultDatabase {
-		return types.UnsupportedFeature.Errorf("the default database has no definition to keep a comment in")
+		return types.UnsupportedFeature.Errorf("the default database has no definition to keep a comment or properties in")
 	}
 	if _, err := w.Database(name); err != nil {
 		return err
@@ -20,7 +20,7 @@ func (w Warehouse) CommentOnDatabase(ctx context.Context, name, comment string) 
 		if err != nil {
 			return err
 		}
-		d.Comment = comment
+		edit(&d)
 		return store(stage, change, databaseFile, d)
 	})
 }

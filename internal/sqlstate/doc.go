@@ -1,0 +1,3 @@
+// Package sqlstate gives each class of error the SQLSTATE that Spark gives it. It is part of the engine's inside, and may
+// change.
+package sqlstate
