@@ -33,7 +33,7 @@ func TestScriptHoldsRowsWithinTheBudget(t *testing.T) {
 func TestNamesFromArguments(t *testing.T) {
 	s := sqltest.Default.Open(t)
 	must(s.Exec(t.Context(), "CREATE TABLE IDENTIFIER(?) AS SELECT ? AS IDENTIFIER(?)", "t", 5, "n"))(t)
-	wantCell(t, s.SQL("SELECT IDENTIFIER(?) * ? AS v FROM IDENTIFIER(?)", "n", 2, "t").Select(fn.Col("v").Plus(1)), "11")
+	wantCell(t, s.SQL("SELECT IDENTIFIER(?) * ? AS v FROM IDENTIFIER(?)", "n", 2, "t").Select(fn.Col("v").Add(1)), "11")
 }
 
 func TestVariablesBelongToTheirSession(t *testing.T) {

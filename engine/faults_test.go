@@ -109,7 +109,7 @@ func TestOnlyALostBlockIsComputedAgain(t *testing.T) {
 		t.Fatal(err)
 	}
 	// The first block that is read is corrupt. It belongs to one of the two ranges.
-	st := s.newStatement(Request{Statement: statement})
+	st := s.newStatement(t.Context(), Request{Statement: statement})
 	defer st.close()
 	if err := st.execute(t.Context(), statement); err != nil || faults.Countdown.Load() >= 0 {
 		t.Fatalf("got %v, with the countdown at %d", err, faults.Countdown.Load())

@@ -70,12 +70,20 @@ func (a *analyzer) enter(user *Function, n *unresolved.Call, s *scope) ([]logica
 	return args, inner.over(relationOf(logical.Empty(params)).qualified(f.Name[len(f.Name)-1]), functionBody)
 }
 
+// wrongKind chooses the error for a function that is called in the wrong place. Spark does not even find a temporary one.
+func wrongKind(f *unresolved.CreateFunction, ifTemporary, ifStored types.ErrorClass) types.ErrorClass {
+	if f.Temporary {
+		return ifTemporary
+	}
+	return ifStored
+}
+
 const functionBody = "the body of a function"
 
 func (a *analyzer) sqlFunction(user *Function, n *unresolved.Call, s *scope) logical.Expr {
 	f := user.SQL
 	if f.Body == nil {
-		return a.fail("NOT_A_SCALAR_FUNCTION", "%s gives a table; call it in FROM", quoted(n.Name))
+		return a.fail(wrongKind(f, "UNRESOLVED_ROUTINE", "NOT_A_SCALAR_FUNCTION"), "%s gives a table; call it in FROM", quoted(n.Name))
 	} else if n.Over != nil {
 		return a.fail("UNSUPPORTED_EXPR_FOR_WINDOW", "%s is neither an aggregate nor a window function", n.Name)
 	}
@@ -116,7 +124,8 @@ func (a *analyzer) boundInPlan(n *unresolved.Call, inner *scope, args []logical.
 func (a *analyzer) sqlTableFunction(user *Function, n *unresolved.Call, s *scope) *relation {
 	f := user.SQL
 	if f.Query == nil {
-		return a.failPlan("NOT_A_TABLE_FUNCTION", "%s gives a value, not a table", quoted(n.Name))
+		return a.failPlan(wrongKind(f, "UNRESOLVABLE_TABLE_VALUED_FUNCTION", "NOT_A_TABLE_FUNCTION"),
+			"%s gives a value, not a table", quoted(n.Name))
 	}
 	args, inner := a.enter(user, n, s)
 	r := a.plan(f.Query, inner.inside())
