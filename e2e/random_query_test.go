@@ -27,6 +27,7 @@ func TestRandomQueries(t *testing.T) {
 		t.Run(fmt.Sprint("seed=", seed), func(t *testing.T) {
 			t.Parallel()
 			g := sqltest.NewGenerator(seed)
+			g.SparkOnly = true
 			sessions := openWithRandomTables(t, g)
 			for range queriesPerSeed {
 				compareConfigs(t, sessions, g.Query())

@@ -41,7 +41,8 @@ func jsonName(t types.Type) string {
 
 var typesByJSONName = func() map[string]types.Type {
 	all := []types.Type{types.Null, types.Boolean, types.TinyInt, types.SmallInt, types.Int, types.BigInt, types.Float,
-		types.Double, types.String, types.Binary, types.Date, types.Timestamp, types.TimestampNTZ, types.CalendarInterval}
+		types.Double, types.String, types.Binary, types.Date, types.Timestamp, types.TimestampNTZ, types.CalendarInterval,
+		types.Variant}
 	for first := types.Year; first <= types.Second; first++ {
 		for last := first; last <= types.Second && (first <= types.Month) == (last <= types.Month); last++ {
 			all = append(all, types.Interval(first, last))

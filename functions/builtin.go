@@ -971,7 +971,7 @@ func FromCSV(csv, schema Column, more ...Column) Column {
 	return flint.Call("from_csv", append([]Column{csv, schema}, more...)...)
 }
 
-// FromJSON calls from_json. Reads JSON as a struct, an array or a map. What is malformed gives NULLs. The options are a map of those that files of the format take.
+// FromJSON calls from_json. Reads JSON as a struct, array, map or variant. What is malformed gives NULLs. The options are a map of those that files of the format take.
 //
 //	from_json(json STRING, schema ANY[, options ANY]) the type that schema names
 func FromJSON(json, schema Column, more ...Column) Column {
@@ -1135,6 +1135,13 @@ func Int(x Column) Column {
 //	is_valid_utf8(str STRING) BOOLEAN
 func IsValidUTF8(str Column) Column {
 	return flint.Call("is_valid_utf8", str)
+}
+
+// IsVariantNull calls is_variant_null. Tells whether a variant holds JSON's null. It is false for NULL.
+//
+//	is_variant_null(v VARIANT) BOOLEAN
+func IsVariantNull(v Column) Column {
+	return flint.Call("is_variant_null", v)
 }
 
 // Isnan calls isnan. Tells whether x is NaN. NULL gives false.
@@ -1672,6 +1679,13 @@ func Overlay(str, newValue, pos Column, more ...Column) Column {
 	return flint.Call("overlay", append([]Column{str, newValue, pos}, more...)...)
 }
 
+// ParseJSON calls parse_json. Reads JSON as a variant.
+//
+//	parse_json(json STRING) VARIANT
+func ParseJSON(json Column) Column {
+	return flint.Call("parse_json", json)
+}
+
 // ParseURL calls parse_url. Returns the PROTOCOL, AUTHORITY, USERINFO, HOST, FILE, PATH, QUERY or REF of a URL, or the value of a key in its QUERY.
 //
 //	parse_url(url STRING, part STRING[, key STRING]) STRING
@@ -2036,6 +2050,20 @@ func SchemaOfCSV(sample Column, more ...Column) Column {
 //	schema_of_json(sample CONSTANT STRING[, options ANY]) STRING
 func SchemaOfJSON(sample Column, more ...Column) Column {
 	return flint.Call("schema_of_json", append([]Column{sample}, more...)...)
+}
+
+// SchemaOfVariant calls schema_of_variant. Returns the type of what a variant holds.
+//
+//	schema_of_variant(v VARIANT) STRING
+func SchemaOfVariant(v Column) Column {
+	return flint.Call("schema_of_variant", v)
+}
+
+// SchemaOfVariantAgg calls schema_of_variant_agg. Returns the type that holds what all the variants do.
+//
+//	schema_of_variant_agg(v VARIANT) STRING
+func SchemaOfVariantAgg(v Column) Column {
+	return flint.Call("schema_of_variant_agg", v)
 }
 
 // Sec calls sec. Returns 1 / cos(x).
@@ -2417,7 +2445,7 @@ func ToDate(t Column, more ...Column) Column {
 
 // ToJSON calls to_json. Writes x as JSON. The options are a map of those that files of the format take.
 //
-//	to_json(x STRUCT|ARRAY|MAP[, options ANY]) STRING
+//	to_json(x STRUCT|ARRAY|MAP|VARIANT[, options ANY]) STRING
 func ToJSON(x Column, more ...Column) Column {
 	return flint.Call("to_json", append([]Column{x}, more...)...)
 }
@@ -2467,6 +2495,13 @@ func ToUTCTimestamp(t, zone Column) Column {
 // ToVarchar is another name for [ToChar].
 func ToVarchar(x, format Column) Column {
 	return flint.Call("to_varchar", x, format)
+}
+
+// ToVariantObject calls to_variant_object. Makes a variant of a struct, an array or a map. Structs, and maps with strings for keys, become objects.
+//
+//	to_variant_object(x ANY) VARIANT
+func ToVariantObject(x Column) Column {
+	return flint.Call("to_variant_object", x)
 }
 
 // Transform calls transform. Returns what f gives for each element, and its index from 0.
@@ -2593,6 +2628,13 @@ func TryMultiply(a, b Column) Column {
 	return flint.Call("try_multiply", a, b)
 }
 
+// TryParseJSON calls try_parse_json. Is parse_json, but gives NULL for a text that is not valid.
+//
+//	try_parse_json(json STRING) VARIANT
+func TryParseJSON(json Column) Column {
+	return flint.Call("try_parse_json", json)
+}
+
 // TryParseURL calls try_parse_url. Is parse_url, but gives NULL for a value that is not valid.
 //
 //	try_parse_url(url STRING, part STRING[, key STRING]) STRING
@@ -2654,6 +2696,13 @@ func TryURLDecode(str Column) Column {
 //	try_validate_utf8(str STRING) STRING
 func TryValidateUTF8(str Column) Column {
 	return flint.Call("try_validate_utf8", str)
+}
+
+// TryVariantGet calls try_variant_get. Is variant_get, but gives NULL for each value that cannot be cast.
+//
+//	try_variant_get(v VARIANT, path STRING[, type ANY]) a variant, or the type that is named
+func TryVariantGet(v, path Column, more ...Column) Column {
+	return flint.Call("try_variant_get", append([]Column{v, path}, more...)...)
 }
 
 // Typeof calls typeof. Returns the name of the type of x.
@@ -2782,6 +2831,27 @@ func VarSamp(x Column) Column {
 // Variance is another name for [VarSamp].
 func Variance(x Column) Column {
 	return flint.Call("variance", x)
+}
+
+// VariantExplode calls variant_explode. Gives a row (pos, key, value) for each field of an object or element of an array, and none for anything else.
+//
+//	variant_explode(v VARIANT) rows
+func VariantExplode(v Column) Column {
+	return flint.Call("variant_explode", v)
+}
+
+// VariantExplodeOuter calls variant_explode_outer. Is variant_explode, but gives one row of NULLs where that gives none.
+//
+//	variant_explode_outer(v VARIANT) rows
+func VariantExplodeOuter(v Column) Column {
+	return flint.Call("variant_explode_outer", v)
+}
+
+// VariantGet calls variant_get. Returns what a path such as $.a[0]['b c'] picks, cast to the type, or NULL if it picks nothing. `v:a[0]::int` is short for `variant_get(v, '$.a[0]', 'int')`.
+//
+//	variant_get(v VARIANT, path STRING[, type ANY]) a variant, or the type that is named
+func VariantGet(v, path Column, more ...Column) Column {
+	return flint.Call("variant_get", append([]Column{v, path}, more...)...)
 }
 
 // Version calls version. Returns the version of Spark whose answers Flint gives, and the word flint.

@@ -68,6 +68,8 @@ func (t *translator) literal(v *vector.Vector, row int) *wire.Literal {
 		for i := range v.Type.Fields() {
 			l.Struct.Items = append(l.Struct.Items, t.literal(v.Children[i], row))
 		}
+	case types.KindVariant:
+		t.refuse("a constant of the type variant", "Spark Connect has none; send its JSON to parse_json")
 	case types.KindNull:
 		// Always NULL, which went above.
 	}

@@ -14,6 +14,7 @@ func plainTypes(w *wire.Type) map[types.Type]**wire.Empty {
 		types.Null: &w.Null, types.Boolean: &w.Boolean, types.TinyInt: &w.TinyInt, types.SmallInt: &w.SmallInt, types.Int: &w.Int,
 		types.BigInt: &w.BigInt, types.Float: &w.Float, types.Double: &w.Double, types.String: &w.Text, types.Binary: &w.Binary,
 		types.Date: &w.Date, types.Timestamp: &w.Timestamp, types.TimestampNTZ: &w.TimestampNtz, types.CalendarInterval: &w.Interval,
+		types.Variant: &w.Variant,
 	}
 }
 
@@ -36,7 +37,7 @@ func exportType(t types.Type) *wire.Type {
 		})}
 	case types.KindNull, types.KindBoolean, types.KindTinyInt, types.KindSmallInt, types.KindInt, types.KindBigInt,
 		types.KindFloat, types.KindDouble, types.KindString, types.KindBinary, types.KindDate, types.KindTimestamp,
-		types.KindTimestampNTZ, types.KindCalendarInterval:
+		types.KindTimestampNTZ, types.KindCalendarInterval, types.KindVariant:
 		*plainTypes(w)[t] = &wire.Empty{}
 	}
 	return w
@@ -53,7 +54,7 @@ func importSchema(w *wire.Type) (schema types.Schema, _ error) {
 		t, ok := importType(f.Type)
 		if !ok {
 			return nil, types.UnsupportedFeature.Errorf(
-				"the column %s has a type that Flint lacks, such as VARIANT or TIME; cast it to a STRING", quoted(f.Name))
+				"the column %s has a type that Flint lacks, such as TIME; cast it to a STRING", quoted(f.Name))
 		}
 		schema = append(schema, types.Field{Name: f.Name, Type: t})
 	}

@@ -186,6 +186,8 @@ func (p *parser) postfix(e unresolved.Expr) unresolved.Expr {
 			e = &unresolved.Field{Input: e, Name: p.name()}
 		case p.accept("::"):
 			e = &unresolved.Cast{Input: e, To: p.dataType()}
+		case p.isVariantPath():
+			e = p.variantPath(e)
 		case p.is("COLLATE") && p.peek(1).isName():
 			p.unsupported("collations")
 		default:

@@ -10,7 +10,7 @@ var simpleTypes = map[string]types.Type{
 	"SHORT": types.SmallInt, "INT": types.Int, "INTEGER": types.Int, "BIGINT": types.BigInt, "LONG": types.BigInt,
 	"FLOAT": types.Float, "REAL": types.Float, "DOUBLE": types.Double, "DATE": types.Date, "BINARY": types.Binary,
 	"TIMESTAMP": types.Timestamp, "TIMESTAMP_LTZ": types.Timestamp, "TIMESTAMP_NTZ": types.TimestampNTZ,
-	"STRING": types.String, "VOID": types.Null,
+	"STRING": types.String, "VOID": types.Null, "VARIANT": types.Variant,
 }
 
 var intervalUnits = map[string]types.Unit{

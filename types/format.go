@@ -38,6 +38,8 @@ func (t Type) String() string {
 		return "timestamp_ntz"
 	case KindCalendarInterval:
 		return "interval"
+	case KindVariant:
+		return "variant"
 	case KindDecimal:
 		return fmt.Sprintf("decimal(%d,%d)", t.Precision(), t.Scale())
 	case KindYearMonthInterval, KindDayTimeInterval:

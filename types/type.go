@@ -30,6 +30,7 @@ const (
 	KindArray
 	KindMap
 	KindStruct
+	KindVariant
 )
 
 // MaxPrecision is the most digits that a decimal holds.
@@ -59,6 +60,7 @@ var (
 	Timestamp        = Type{kind: KindTimestamp}
 	TimestampNTZ     = Type{kind: KindTimestampNTZ}
 	CalendarInterval = Type{kind: KindCalendarInterval}
+	Variant          = Type{kind: KindVariant}
 )
 
 // Unit is a field of an interval type.

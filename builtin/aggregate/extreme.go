@@ -49,7 +49,7 @@ func extreme(name string, wanted choice, doc string, example builtin.Example) *b
 }
 
 func isOrdered(t types.Type) bool {
-	return t.Kind() != types.KindMap && t.Kind() != types.KindCalendarInterval &&
+	return t.Kind() != types.KindMap && t.Kind() != types.KindCalendarInterval && t != types.Variant &&
 		!slices.ContainsFunc(t.Fields(), func(f types.Field) bool { return !isOrdered(f.Type) })
 }
 

@@ -41,6 +41,7 @@ var edges = []struct {
 	{types.Array(types.Int), []string{"[]", "[1]", "[2, null, 2, -1]"}},
 	{types.Array(types.String), []string{"[]", `["a", null, "a text that is not inline"]`}},
 	{types.Map(types.String, types.Int), []string{"{}", `{"a": 1, "": null}`}},
+	{types.Variant, []string{"null", "1.50", `"a"`, "[]", `{"a": [1, {"b": "a text that is not inline"}]}`}},
 }
 
 // run calls a function on n rows, and returns them as text, or nil if it raises an error.
@@ -103,7 +104,7 @@ func edgeColumns(t *testing.T) (columns []*vector.Vector) {
 		}
 		texts.AppendNulls(1)
 		convert, err := cast.Compile(env, types.String, edge.t, cast.Default)
-		if edge.t.IsNested() {
+		if edge.t.IsNested() || edge.t == types.Variant {
 			convert, err = builtin.Lookup("from_json").Compile(&builtin.Call{Env: env, Result: edge.t})
 		}
 		if err != nil || convert([]*vector.Vector{texts}, texts.Len(), column) != nil {

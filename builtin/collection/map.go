@@ -120,8 +120,8 @@ func resolveMap(call *builtin.Call, params []types.Type) (types.Type, error) {
 }
 
 func mapType(call *builtin.Call, key, value types.Type) (types.Type, error) {
-	if coerce.Holds(key, types.KindMap) {
-		return key, declare.Mismatch(call, "INVALID_MAP_KEY_TYPE", "a key cannot hold a map, as %s does", key)
+	if coerce.Holds(key, types.KindMap) || coerce.Holds(key, types.KindVariant) {
+		return key, declare.Mismatch(call, "INVALID_MAP_KEY_TYPE", "a key cannot hold a map or a variant, as %s does", key)
 	}
 	return types.Map(key, value), nil
 }

@@ -35,7 +35,7 @@ var classes = map[string]class{
 
 var plainTypes = []types.Type{
 	types.Null, types.Boolean, types.TinyInt, types.SmallInt, types.Int, types.BigInt, types.Float, types.Double,
-	types.String, types.Binary, types.Date, types.Timestamp, types.TimestampNTZ, types.CalendarInterval,
+	types.String, types.Binary, types.Date, types.Timestamp, types.TimestampNTZ, types.CalendarInterval, types.Variant,
 }
 
 func parseClass(name string) class {

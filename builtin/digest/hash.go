@@ -90,6 +90,8 @@ func hashing(name, result, what, example string, a algorithm) declare.Function {
 		Result: func(call *builtin.Call, params []types.Type) (types.Type, error) {
 			if slices.ContainsFunc(params, func(t types.Type) bool { return coerce.Holds(t, types.KindMap) }) {
 				return types.Null, declare.Mismatch(call, "HASH_MAP_TYPE", "equal maps may differ in order, so they have no hash")
+			} else if slices.ContainsFunc(params, func(t types.Type) bool { return coerce.Holds(t, types.KindVariant) }) {
+				return types.Null, declare.Mismatch(call, "HASH_VARIANT_TYPE", "equal variants may differ in their bytes")
 			} else if result == "INT" {
 				return types.Int, nil
 			}

@@ -13,6 +13,7 @@ import (
 	"github.com/flint/flint/format/json"
 	"github.com/flint/flint/format/text"
 	"github.com/flint/flint/internal/calendar"
+	"github.com/flint/flint/internal/coerce"
 	"github.com/flint/flint/internal/conf"
 	"github.com/flint/flint/internal/kernel"
 	"github.com/flint/flint/internal/vector"
@@ -24,7 +25,7 @@ const optionsDoc = " The options are a map of those that files of the format tak
 func init() {
 	declare.Register(declare.Function{
 		Sig: "from_json(json STRING, schema ANY[, options ANY]) the type that schema names", Traits: declare.Strict,
-		Doc:      "Reads JSON as a struct, an array or a map. What is malformed gives NULLs." + optionsDoc,
+		Doc:      "Reads JSON as a struct, array, map or variant. What is malformed gives NULLs." + optionsDoc,
 		Examples: `from_json('{"a": 1, "b": [2]}', 'a INT, b ARRAY<INT>') => {1, [2]}`,
 		Result:   resolveSchema(checkJSON), Compile: reading(json.NewCellReader),
 	}, declare.Function{
@@ -33,7 +34,7 @@ func init() {
 		Examples: "from_csv('1;tea', 'n INT, s STRING', map('sep', ';')) => {1, tea}",
 		Result:   resolveSchema(checkCSV), Compile: reading(csv.NewCellReader),
 	},
-		writing("to_json(x STRUCT|ARRAY|MAP", "JSON", `to_json(named_struct('a', array(1))) => {"a":[1]}`, json.NewCellWriter),
+		writing("to_json(x STRUCT|ARRAY|MAP|VARIANT", "JSON", `to_json(named_struct('a', array(1))) => {"a":[1]}`, json.NewCellWriter),
 		writing("to_csv(x STRUCT", "CSV", `to_csv(struct(1, 'a,b')) => 1,"a,b"`, csv.NewCellWriter),
 		inferring("json", `schema_of_json('[{"a": 1}]') => ARRAY<STRUCT<a: BIGINT>>`, json.CellType),
 		inferring("csv", "schema_of_csv('1,tea') => STRUCT<_c0: INT, _c1: STRING>", csv.CellType))
@@ -94,8 +95,8 @@ func parseSchema(env *kernel.Env, written string) (types.Type, error) {
 }
 
 func checkJSON(call *builtin.Call, t types.Type) error {
-	if !t.IsNested() {
-		return declare.Mismatch(call, "INVALID_JSON_SCHEMA", "the schema must be a struct, an array or a map, not %s", t)
+	if !t.IsNested() && t != types.Variant {
+		return declare.Mismatch(call, "INVALID_JSON_SCHEMA", "the schema must be a struct, array, map or variant, not %s", t)
 	} else if t.Kind() == types.KindMap && t.Key() != types.String {
 		return declare.Mismatch(call, "INVALID_JSON_MAP_KEY_TYPE", "the keys of %s must be strings", t)
 	}
@@ -114,6 +115,8 @@ func checkCSV(_ *builtin.Call, t types.Type) error {
 		return types.ErrorClass("INVALID_SCHEMA.NON_STRUCT_TYPE").Errorf("the schema must be a struct, not %s", t)
 	} else if slices.ContainsFunc(t.Fields(), func(f types.Field) bool { return f.Type.IsNested() }) {
 		return types.ErrorClass("UNSUPPORTED_DATATYPE").Errorf("CSV cannot hold the nested fields of %s", t)
+	} else if coerce.Holds(t, types.KindVariant) {
+		return types.UnsupportedFeature.Errorf("a cell of CSV cannot be read as a VARIANT; read a STRING, and cast it")
 	}
 	return nil
 }
@@ -155,6 +158,9 @@ func writing(start, format, examples string, newWriter func(types.Type, *format.
 	return declare.Function{
 		Sig: start + "[, options ANY]) STRING", Traits: declare.Strict, Doc: "Writes x as " + format + "." + optionsDoc, Examples: examples,
 		Result: func(call *builtin.Call, _ []types.Type) (types.Type, error) {
+			if format == "CSV" && coerce.Holds(call.Args[0].Type, types.KindVariant) {
+				return types.Null, declare.Mismatch(call, "UNSUPPORTED_INPUT_TYPE", "CSV cannot hold a variant")
+			}
 			_, err := optionsOf(call, 1)
 			return types.String, err
 		},
@@ -199,6 +205,13 @@ func inferring(format, examples string, typeOf func([]byte, *format.Options, con
 
 var plainName = regexp.MustCompile(`^[a-zA-Z_]\w*$`)
 
+func spellName(name string) string {
+	if plainName.MatchString(name) {
+		return name
+	}
+	return "`" + strings.ReplaceAll(name, "`", "``") + "`"
+}
+
 // spell writes a type that inference gives as SQL.
 func spell(t types.Type) string {
 	//exhaustive:ignore any other type is spelled by its name
@@ -208,10 +221,7 @@ func spell(t types.Type) string {
 	case types.KindStruct:
 		var fields []string
 		for _, field := range t.Fields() {
-			if !plainName.MatchString(field.Name) {
-				field.Name = "`" + strings.ReplaceAll(field.Name, "`", "``") + "`"
-			}
-			fields = append(fields, field.Name+": "+spell(field.Type))
+			fields = append(fields, spellName(field.Name)+": "+spell(field.Type))
 		}
 		return "STRUCT<" + strings.Join(fields, ", ") + ">"
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/flint/flint/builtin"
 	"github.com/flint/flint/builtin/declare"
 	"github.com/flint/flint/builtin/digest"
+	"github.com/flint/flint/internal/coerce"
 	"github.com/flint/flint/internal/kernel"
 	"github.com/flint/flint/internal/memory"
 	"github.com/flint/flint/internal/vector"
@@ -26,6 +27,9 @@ func init() {
 		Doc:      "Estimates the number of distinct values with HyperLogLog. The relative standard error is 0.05 by default.",
 		Examples: declare.Over("approx_count_distinct(x)", "1, 1, 2, NULL", "2"),
 		Result: func(call *builtin.Call, _ []types.Type) (types.Type, error) {
+			if coerce.Holds(call.Args[0].Type, types.KindVariant) {
+				return types.Null, declare.Mismatch(call, "HASH_VARIANT_TYPE", "equal variants may differ in their bytes")
+			}
 			if bits := indexBits(call); !(bits >= leastIndexBits && bits <= mostIndexBits) {
 				return types.Null, kernel.InvalidParameter.Errorf("the error of approx_count_distinct must be from 0.0003 to 0.39")
 			}

@@ -164,7 +164,7 @@ func slot(v *vector.Vector, row int) uint32 {
 	case types.KindString:
 		code = uint64(murmur.Bytes(v.Bytes(row), 42))
 	case types.KindNull, types.KindDecimal, types.KindBinary, types.KindCalendarInterval, types.KindArray, types.KindMap,
-		types.KindStruct:
+		types.KindStruct, types.KindVariant:
 		// These share one slot.
 	}
 	return murmur.Int(uint32(code^code>>32), 0)

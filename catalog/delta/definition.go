@@ -37,7 +37,7 @@ func newDefinition(path string, m *metadata, p *protocol) (*definition, error) {
 	d := &definition{metadata: m, protocol: p, root: root, schema: root.sqlType().Fields()}
 	for _, name := range m.PartitionColumns {
 		at := d.schema.Index(name)
-		if at < 0 || d.schema[at].Type.IsNested() || d.partitions.Index(name) >= 0 {
+		if at < 0 || d.schema[at].Type.IsNested() || d.schema[at].Type == types.Variant || d.partitions.Index(name) >= 0 {
 			return nil, damaged(path, fmt.Errorf("it cannot be partitioned by %s", name))
 		}
 		d.partitions = append(d.partitions, d.schema[at])

@@ -235,7 +235,7 @@ func canHold(f *field) bool {
 		return len(f.fields) > 0
 	case types.KindBoolean, types.KindTinyInt, types.KindSmallInt, types.KindInt, types.KindBigInt, types.KindFloat,
 		types.KindDouble, types.KindDecimal, types.KindString, types.KindBinary, types.KindDate, types.KindTimestamp,
-		types.KindTimestampNTZ, types.KindArray, types.KindMap:
+		types.KindTimestampNTZ, types.KindArray, types.KindMap, types.KindVariant:
 	}
 	return true
 }
@@ -279,6 +279,7 @@ func (d *Draft) requireFeatures() {
 	}
 	d.root.each(func(_, part *field) {
 		require(part.kind == types.KindTimestampNTZ, ntzFeature)
+		require(part.kind == types.KindVariant && !d.protocol.has(variantPreviewFeature), variantFeature)
 		require(!part.nullable, invariantsFeature)
 		require(part.text(generatedKey) != "", generatedFeature)
 		require(part.text(defaultKey) != "", defaultsFeature)

@@ -26,26 +26,30 @@ type feature struct {
 }
 
 var (
-	appendOnlyFeature = feature{"appendOnly", 1, 2}
-	invariantsFeature = feature{"invariants", 1, 2}
-	checkFeature      = feature{"checkConstraints", 1, 3}
-	feedFeature       = feature{"changeDataFeed", 1, 4}
-	generatedFeature  = feature{"generatedColumns", 1, 4}
-	mappingFeature    = feature{"columnMapping", 2, 5}
-	defaultsFeature   = feature{"allowColumnDefaults", 1, listingWriter}
-	commitTimeFeature = feature{"inCommitTimestamp", 1, listingWriter}
-	vectorsFeature    = feature{"deletionVectors", listingReader, listingWriter}
-	ntzFeature        = feature{"timestampNtz", listingReader, listingWriter}
-	wideningFeature   = feature{"typeWidening", listingReader, listingWriter}
+	appendOnlyFeature     = feature{"appendOnly", 1, 2}
+	invariantsFeature     = feature{"invariants", 1, 2}
+	checkFeature          = feature{"checkConstraints", 1, 3}
+	feedFeature           = feature{"changeDataFeed", 1, 4}
+	generatedFeature      = feature{"generatedColumns", 1, 4}
+	mappingFeature        = feature{"columnMapping", 2, 5}
+	defaultsFeature       = feature{"allowColumnDefaults", 1, listingWriter}
+	commitTimeFeature     = feature{"inCommitTimestamp", 1, listingWriter}
+	vectorsFeature        = feature{"deletionVectors", listingReader, listingWriter}
+	ntzFeature            = feature{"timestampNtz", listingReader, listingWriter}
+	wideningFeature       = feature{"typeWidening", listingReader, listingWriter}
+	variantFeature        = feature{"variantType", listingReader, listingWriter}
+	variantPreviewFeature = feature{"variantType-preview", listingReader, listingWriter}
 )
 
 // features are all that Flint has. A table that uses identity columns is refused when it is written.
 var features = []feature{
 	appendOnlyFeature, invariantsFeature, checkFeature, feedFeature, generatedFeature, mappingFeature, defaultsFeature,
-	commitTimeFeature, vectorsFeature, ntzFeature, wideningFeature,
+	commitTimeFeature, vectorsFeature, ntzFeature, wideningFeature, variantFeature, variantPreviewFeature,
 	{"identityColumns", 1, 6},
 	{"domainMetadata", 1, listingWriter},
 	{"typeWidening-preview", listingReader, listingWriter},
+	{"variantShredding", listingReader, listingWriter},
+	{"variantShredding-preview", listingReader, listingWriter},
 	{"v2Checkpoint", listingReader, listingWriter},
 	{"vacuumProtocolCheck", listingReader, listingWriter},
 }

@@ -17,6 +17,9 @@ const (
 // Generator makes random queries over the tables t0, t1 and t2. Every table and query has the columns a INT, b INT and
 // s STRING, and one right answer, and is written so that DuckDB reads it in the same way.
 type Generator struct {
+	// SparkOnly adds the types that DuckDB lacks, or reads in another way.
+	SparkOnly bool
+
 	random         *rand.Rand
 	aliases, joins int
 }
@@ -59,10 +62,27 @@ func (g *Generator) column(s scope) string { return g.oneOf(s...) + g.oneOf(".a"
 func (g *Generator) from(depth int) (text, alias string) {
 	g.aliases++
 	alias = "r" + strconv.Itoa(g.aliases)
+	if g.SparkOnly && g.random.IntN(8) == 0 {
+		return "(" + g.throughVariants() + ") " + alias, alias
+	}
 	if depth <= 0 || g.aliases > maxAliases || g.random.IntN(3) == 0 {
 		return g.oneOf("t0 ", "t1 ", "t2 ") + alias, alias
 	}
 	return "(" + g.query(depth) + ") " + alias, alias
+}
+
+// throughVariants returns a query whose rows are packed into variants, carried through an operator, and unpacked.
+func (g *Generator) throughVariants() string {
+	packed := "SELECT a AS k, " + g.oneOf("to_variant_object(struct(a, b, s))", "parse_json(to_json(struct(a, b, s)))") +
+		" AS v FROM " + g.oneOf("t0", "t1", "t2")
+	carried := strings.Replace(g.oneOf(
+		"SELECT /*+ REPARTITION(3) */ v FROM (%)",
+		"SELECT explode(collect_list(v)) AS v FROM (%) GROUP BY k",
+		"SELECT v FROM t1 LEFT JOIN (%) ON t1.b = v:b::int",
+		"SELECT v FROM (%) p WHERE EXISTS (SELECT 1 FROM t0 WHERE t0.a < p.v:b::int)",
+		"SELECT v FROM (%), LATERAL variant_explode(v) e WHERE e.key = 'b' AND NOT is_variant_null(e.value)",
+	), "%", packed, 1)
+	return "SELECT v:a::int AS a, variant_get(v, '$.b', 'int') AS b, v:s::string AS s FROM (" + carried + ")"
 }
 
 func (g *Generator) query(depth int) string {

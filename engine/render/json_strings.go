@@ -3,8 +3,12 @@ package render
 import (
 	"bytes"
 	"encoding/json"
+	"slices"
 
+	"github.com/flint/flint/internal/cast"
+	"github.com/flint/flint/internal/kernel"
 	"github.com/flint/flint/internal/vector"
+	"github.com/flint/flint/types"
 )
 
 // heldBytes is how much of a line is held back, so that an error can take its place.
@@ -44,10 +48,14 @@ func newStringsWriter(base output) *stringsWriter {
 
 func (w *stringsWriter) Write(batch *vector.Batch) error {
 	texts, values := make([]string, len(batch.Columns)), make([]*string, len(batch.Columns))
+	columns, err := w.withVariantsCast(batch.Columns)
+	if err != nil {
+		return err
+	}
 	buffer := bytes.NewBuffer(w.buffer)
 	encoder := newEncoder(buffer)
 	for row := range batch.Len {
-		for i, column := range batch.Columns {
+		for i, column := range columns {
 			if values[i] = nil; !column.IsNull(row) {
 				texts[i], values[i] = w.text(column, row), &texts[i]
 			}
@@ -63,6 +71,25 @@ func (w *stringsWriter) Write(batch *vector.Batch) error {
 		return nil
 	}
 	return w.flush()
+}
+
+// withVariantsCast casts variants to STRING, which unlike their JSON leaves a string bare, and makes a null NULL.
+func (w *stringsWriter) withVariantsCast(columns []*vector.Vector) ([]*vector.Vector, error) {
+	columns = slices.Clone(columns)
+	for i, column := range columns {
+		if column.Type != types.Variant || column.Len() == 0 {
+			continue
+		}
+		convert, err := cast.Compile(&kernel.Env{Zone: w.zone}, column.Type, types.String, cast.Default)
+		if err != nil {
+			return nil, err
+		}
+		columns[i] = vector.New(types.String)
+		if err := convert([]*vector.Vector{column}, column.Len(), columns[i]); err != nil {
+			return nil, err
+		}
+	}
+	return columns, nil
 }
 
 func (w *stringsWriter) Finish() error {

@@ -9,11 +9,12 @@ import (
 	"github.com/flint/flint/internal/calendar"
 	"github.com/flint/flint/internal/cast"
 	"github.com/flint/flint/internal/conf"
+	"github.com/flint/flint/internal/jsonstring"
 	"github.com/flint/flint/internal/vector"
 	"github.com/flint/flint/types"
 )
 
-// NewCellReader returns what from_json reads with. The vector is a struct, an array or a map.
+// NewCellReader returns what from_json reads with. The vector is a struct, an array, a map or a variant.
 func NewCellReader(v *vector.Vector, o *format.Options, session conf.Settings) text.CellReader {
 	f := newDecoding(nil, o, session)
 	p := &parser{records: records{format: f}, rewrites: true}
@@ -29,7 +30,7 @@ func NewCellReader(v *vector.Vector, o *format.Options, session conf.Settings) t
 			at := v.Children[0].Grow(1)
 			vector.Values[vector.Span](v)[row] = vector.Span{Offset: int32(at), Len: 1}
 			fits = p.value(root.children[0], at)
-		case first == '{' || first == '[':
+		case first == '{' || first == '[' || kind == types.KindVariant:
 			fits = p.value(root, row)
 		}
 		if fits && p.fault == "" {
@@ -77,12 +78,12 @@ func CellType(data []byte, o *format.Options, session conf.Settings) (types.Type
 func (c *cursor) appendCompact(dst []byte) []byte {
 	switch open := c.peek(); open {
 	case '"', '\'':
-		return appendString(dst, c.string())
+		return jsonstring.Append(dst, c.string())
 	case '{', '[':
 		dst = append(dst, open)
 		for more := c.enter(open + 2); more; more = c.more(open + 2) {
 			if open == '{' {
-				dst = append(appendString(dst, c.key()), ':')
+				dst = append(jsonstring.Append(dst, c.key()), ':')
 			}
 			dst = append(c.appendCompact(dst), ',')
 		}

@@ -1,11 +1,11 @@
 package json
 
 import (
-	"encoding/binary"
-	"math/bits"
 	"strconv"
 	"unicode/utf16"
 	"unicode/utf8"
+
+	"github.com/flint/flint/internal/jsonstring"
 )
 
 // maxDepth is how deep arrays and objects may nest, as it is in Spark.
@@ -106,22 +106,6 @@ func (c *cursor) colon() {
 	}
 }
 
-// plainEnd returns the position of the next quote, backslash or control character. It looks at eight bytes at a time.
-func plainEnd(data []byte, at int, quote byte) int {
-	const ones, tops = 0x0101010101010101, 0x8080808080808080
-	for ; at+8 <= len(data); at += 8 {
-		word := binary.LittleEndian.Uint64(data[at:])
-		quotes, slashes := word^(ones*uint64(quote)), word^(ones*'\\')
-		if hits := ((quotes-ones)&^quotes | (slashes-ones)&^slashes | (word-ones*' ')&^word) & tops; hits != 0 {
-			return at + bits.TrailingZeros64(hits)/8
-		}
-	}
-	for at < len(data) && data[at] != quote && data[at] != '\\' && data[at] >= ' ' {
-		at++
-	}
-	return at
-}
-
 // string reads the string that is next. It points into the data or, if it had escapes, is on loan.
 func (c *cursor) string() []byte {
 	quote, start := c.data[c.at], c.at+1
@@ -129,11 +113,11 @@ func (c *cursor) string() []byte {
 		c.expected("a string in double quotes")
 		return nil
 	}
-	if c.at = plainEnd(c.data, start, quote); c.at < len(c.data) && c.data[c.at] == quote {
+	if c.at = jsonstring.PlainEnd(c.data, start, quote); c.at < len(c.data) && c.data[c.at] == quote {
 		c.at++
 		return c.data[start : c.at-1]
 	}
-	for c.scratch = c.scratch[:0]; ; c.at = plainEnd(c.data, start, quote) {
+	for c.scratch = c.scratch[:0]; ; c.at = jsonstring.PlainEnd(c.data, start, quote) {
 		c.scratch = append(c.scratch, c.data[start:c.at]...)
 		switch {
 		case c.at < len(c.data) && c.data[c.at] == quote:

@@ -2,6 +2,7 @@ package json
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 
 	"github.com/flint/flint/format"
@@ -18,11 +19,17 @@ type decoding struct {
 	syntax                                                                     syntax
 	// keys has, by a column's path, the names that it has in the files, where those are not just its own.
 	keys map[string][]string
+	// variantColumn, if set, names the one column, which takes each record whole.
+	variantColumn      string
+	allowDuplicateKeys bool
 }
 
 // Open returns the format that reads the files, with the given columns or else with those that it finds in them.
 func Open(ctx context.Context, all []storage.File, schema types.Schema, o *format.Options, session conf.Settings) (*text.Format, error) {
 	f := newDecoding(schema, o, session)
+	if f.variantColumn != "" {
+		return &f.Format, cmp.Or(o.Err(), f.useVariantColumn())
+	}
 	if err := o.Err(); err != nil || schema != nil {
 		return &f.Format, err
 	}
@@ -34,7 +41,8 @@ func newDecoding(schema types.Schema, o *format.Options, session conf.Settings) 
 		Format:    text.Format{Settings: text.NewSettings("json", o, session), Schema: schema},
 		multiLine: o.Bool("multiLine", false), primitivesAsString: o.Bool("primitivesAsString", false),
 		prefersDecimal: o.Bool("prefersDecimal", false), dropAllNull: o.Bool("dropFieldIfAllNull", false),
-		inferTimestamp: o.Bool("inferTimestamp", false),
+		inferTimestamp: o.Bool("inferTimestamp", false), variantColumn: o.Text("singleVariantColumn", ""),
+		allowDuplicateKeys: conf.VariantDuplicateKeys.Get(session),
 	}
 	f.Describe = f.describe
 	f.syntax = readSyntax(o)

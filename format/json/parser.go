@@ -8,6 +8,7 @@ import (
 
 	"github.com/flint/flint/format/text"
 	"github.com/flint/flint/internal/calendar"
+	"github.com/flint/flint/internal/jsonstring"
 	"github.com/flint/flint/internal/vector"
 	"github.com/flint/flint/types"
 )
@@ -40,6 +41,8 @@ type parser struct {
 	unknown         string
 	// clash names a column of which one object had several spellings.
 	clash string
+	// variants is made when it is first needed.
+	variants *VariantParser
 }
 
 func (f *decoding) newParser(doc *text.Document, rows *text.Rows) *parser {
@@ -59,7 +62,7 @@ func (f *decoding) newNode(column *text.Column, path string) *node {
 	if n.keys == nil {
 		n.keys = []string{column.Name}
 	}
-	n.quotedName = appendString(nil, []byte(n.keys[0]))
+	n.quotedName = jsonstring.Append(nil, []byte(n.keys[0]))
 	for i := 0; column.Vector != nil && i < len(column.Type.Fields()); i++ {
 		field := column.Type.Fields()[i]
 		path := childPath(path, field.Name)
@@ -81,10 +84,13 @@ func (n *node) add(child *node) {
 func (p *parser) Parse(chunk *text.Chunk) error {
 	for !p.rows.Full() && p.next(chunk) {
 		p.misfit, p.unknown = nil, ""
-		isObject := p.peek() == '{'
-		if isObject {
+		isRow := p.peek() == '{' || p.format.variantColumn != ""
+		switch {
+		case p.format.variantColumn != "":
+			p.wholeRecord()
+		case isRow:
 			p.object(p.root, p.rows.Len)
-		} else {
+		default:
 			p.skip()
 		}
 		record, err := p.finish(chunk)
@@ -94,7 +100,7 @@ func (p *parser) Parse(chunk *text.Chunk) error {
 			err = text.Misfit(chunk, p.start, "the name %.60q is not among those that were found", p.unknown)
 		case p.clash != "":
 			err = text.Misfit(chunk, p.start, "the spellings of %.60q in this object were taken for one name", p.clash)
-		case p.fault != "" || !isObject:
+		case p.fault != "" || !isRow:
 			p.rows.SetAllNull()
 			err = p.rows.Reject(record, func() error { return p.notARow(chunk) })
 		case p.misfit != nil:
@@ -172,6 +178,8 @@ func (p *parser) value(n *node, row int) (fits bool) {
 	start, kind := p.at, n.Type.Kind()
 	n.Present(row)
 	switch {
+	case kind == types.KindVariant:
+		fits = p.setVariant(n.Vector, row)
 	case p.rewrites && kind == types.KindString && !isQuote(first) && first != 'n':
 		fits = n.Parse(n.Vector, row, p.appendCompact(nil))
 	case isQuote(first):

@@ -4,7 +4,6 @@ import (
 	"math/rand/v2"
 	"strings"
 	"testing"
-	"unicode/utf8"
 )
 
 func checkPicker(t *testing.T, data []byte) {
@@ -64,18 +63,4 @@ func TestPickerAgreesWithPaths(t *testing.T) {
 func FuzzPicker(f *testing.F) {
 	f.Add([]byte(`{"a": [{"b": null}, 1.5e3], "b": "x\u00e9"}`))
 	f.Fuzz(checkPicker)
-}
-
-func TestIsPlainSeesEveryByte(t *testing.T) {
-	for length := range 20 {
-		for at := range length {
-			for b := range 256 {
-				text := []byte(strings.Repeat(" ", length))
-				text[at] = byte(b)
-				if want := b >= ' ' && b < utf8.RuneSelf && b != '"' && b != '\\'; isPlain(text) != want {
-					t.Fatalf("isPlain(%q) is not %v", text, want)
-				}
-			}
-		}
-	}
 }

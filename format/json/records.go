@@ -46,7 +46,7 @@ func (r *records) next(chunk *text.Chunk) bool {
 		}
 		if !r.nextRecord(chunk) {
 			return false
-		} else if r.peek() != '[' {
+		} else if r.peek() != '[' || r.format.variantColumn != "" {
 			return true
 		}
 		open := r.at
@@ -103,7 +103,7 @@ func (r *records) nextInFlow(chunk *text.Chunk) bool {
 		first := r.peek()
 		if r.fault == "" && (r.finished || r.at == len(r.data) && (!chunk.Last || !r.inArray)) {
 			break
-		} else if first == '[' && !r.inArray {
+		} else if first == '[' && !r.inArray && (r.format.variantColumn == "" || r.format.Settings.Detect) {
 			r.inArray = r.enter(']')
 			continue
 		}

@@ -17,7 +17,7 @@ func init() {
 		Recognizes: startsAsJSON.Match,
 		Options: text.CommonOptions + "primitivesAsString prefersDecimal dropFieldIfAllNull inferTimestamp ignoreNullFields " +
 			"allowComments allowUnquotedFieldNames allowSingleQuotes allowNumericLeadingZeros allowNonNumericNumbers " +
-			"allowUnquotedControlChars allowBackslashEscapingAnyCharacter useUnsafeRow array",
+			"allowUnquotedControlChars allowBackslashEscapingAnyCharacter useUnsafeRow array singleVariantColumn",
 		NewOpener:   func() format.Opener { return text.NewOpener(Open) },
 		NewEncoding: NewEncoding,
 		FileOptions: fileOptions,

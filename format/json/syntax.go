@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/flint/flint/format"
+	"github.com/flint/flint/internal/jsonstring"
 )
 
 // syntax is how the options depart from Spark's default JSON, which has single quotes and words such as NaN.
@@ -86,12 +87,12 @@ func commentLength(text []byte) int {
 
 // stringEnd returns the position of the quote that closes the one at a position, or of what cuts the string short.
 func stringEnd(data []byte, open int) int {
-	at := plainEnd(data, open+1, data[open])
+	at := jsonstring.PlainEnd(data, open+1, data[open])
 	for at < len(data) && (data[at] == '\\' || data[at] == '\t') {
 		if data[at] == '\\' {
 			at++
 		}
-		at = plainEnd(data, min(len(data), at+1), data[open])
+		at = jsonstring.PlainEnd(data, min(len(data), at+1), data[open])
 	}
 	return at
 }

@@ -1,22 +1,21 @@
 package json
 
 import (
-	"bytes"
 	"encoding/base64"
-	"encoding/binary"
-	"fmt"
 	"math"
 	"strconv"
 	"time"
-	"unicode/utf8"
 
 	"github.com/flint/flint/format"
 	"github.com/flint/flint/format/text"
+	"github.com/flint/flint/internal/calendar"
 	"github.com/flint/flint/internal/cast"
 	"github.com/flint/flint/internal/coerce"
 	"github.com/flint/flint/internal/conf"
 	"github.com/flint/flint/internal/decimal"
+	"github.com/flint/flint/internal/jsonstring"
 	"github.com/flint/flint/internal/kernel"
+	"github.com/flint/flint/internal/variant"
 	"github.com/flint/flint/internal/vector"
 	"github.com/flint/flint/types"
 )
@@ -50,7 +49,7 @@ func NewEncoding(schema types.Schema, o *format.Options, session conf.Settings) 
 func (w *writer) objectAppender(fields types.Schema) func([]byte, []*vector.Vector, int) []byte {
 	names, values := make([][]byte, len(fields)), make([]text.Appender, len(fields))
 	for i, field := range fields {
-		names[i], values[i] = append(appendString(nil, []byte(field.Name)), ':'), w.newAppender(field.Type)
+		names[i], values[i] = append(jsonstring.Append(nil, []byte(field.Name)), ':'), w.newAppender(field.Type)
 	}
 	return func(dst []byte, columns []*vector.Vector, row int) []byte {
 		dst = append(dst, '{')
@@ -87,6 +86,11 @@ func (w *writer) newAppender(t types.Type) text.Appender {
 		return itemsAppender('[', nil, w.newAppender(t.Element()))
 	case types.KindMap:
 		return itemsAppender('{', w.keyAppender(t.Key()), w.newAppender(t.Element()))
+	case types.KindVariant:
+		zone := calendar.NewZone(w.output.Zone())
+		return func(dst []byte, v *vector.Vector, row int) []byte {
+			return cast.AppendJSON(dst, zone, variant.Of(v.Bytes(row)))
+		}
 	case types.KindFloat, types.KindDouble:
 		bare, quoted := w.output.NewAppender(t), w.stringAppender(t)
 		return func(dst []byte, v *vector.Vector, row int) []byte {
@@ -131,7 +135,7 @@ func itemsAppender(open byte, key, value text.Appender) text.Appender {
 func (w *writer) stringAppender(t types.Type) text.Appender {
 	switch t {
 	case types.String:
-		return func(dst []byte, v *vector.Vector, row int) []byte { return appendString(dst, v.Bytes(row)) }
+		return func(dst []byte, v *vector.Vector, row int) []byte { return jsonstring.Append(dst, v.Bytes(row)) }
 	case types.Binary:
 		return func(dst []byte, v *vector.Vector, row int) []byte {
 			return append(base64.StdEncoding.AppendEncode(append(dst, '"'), v.Bytes(row)), '"')
@@ -140,51 +144,7 @@ func (w *writer) stringAppender(t types.Type) text.Appender {
 	bare, scratch := w.output.NewAppender(t), []byte(nil)
 	return func(dst []byte, v *vector.Vector, row int) []byte {
 		scratch = bare(scratch[:0], v, row)
-		return appendString(dst, scratch)
-	}
-}
-
-// isPlain reports whether a text is ASCII and needs no escape.
-func isPlain(value []byte) bool {
-	const ones, tops = 0x0101010101010101, 0x8080808080808080
-	// In ASCII, the lowest byte that borrows is a quote, a backslash or a control character.
-	marks := func(word uint64) uint64 {
-		quotes, slashes := word^(ones*'"'), word^(ones*'\\')
-		return word | (quotes - ones) | (slashes - ones) | (word - ones*' ')
-	}
-	order, n := binary.LittleEndian, len(value)
-	switch {
-	case n >= 8:
-		all := marks(order.Uint64(value[n-8:]))
-		for ; len(value) > 8; value = value[8:] {
-			all |= marks(order.Uint64(value))
-		}
-		return all&tops == 0
-	case n >= 4:
-		return marks(uint64(order.Uint32(value))<<32|uint64(order.Uint32(value[n-4:])))&tops == 0
-	}
-	const spaces = 0x2020202020 << 24
-	return n == 0 || marks(spaces|uint64(value[0])<<16|uint64(value[n/2])<<8|uint64(value[n-1]))&tops == 0
-}
-
-func appendString(dst, value []byte) []byte {
-	if isPlain(value) {
-		return append(append(append(dst, '"'), value...), '"')
-	}
-	if !utf8.Valid(value) {
-		value = bytes.ToValidUTF8(value, []byte(string(utf8.RuneError)))
-	}
-	for dst = append(dst, '"'); ; {
-		end := plainEnd(value, 0, '"')
-		if dst = append(dst, value[:end]...); end == len(value) {
-			return append(dst, '"')
-		}
-		if letter := bytes.IndexByte(escapes[:], value[end]); value[end] != 0 && letter >= 0 {
-			dst = append(dst, '\\', byte(letter))
-		} else {
-			dst = fmt.Appendf(dst, `\u%04X`, value[end])
-		}
-		value = value[end+1:]
+		return jsonstring.Append(dst, scratch)
 	}
 }
 
@@ -194,7 +154,7 @@ func (w *writer) keyAppender(t types.Type) text.Appender {
 		return w.stringAppender(t)
 	}
 	return func(dst []byte, v *vector.Vector, row int) []byte {
-		return appendString(dst, appendStored(nil, v, row))
+		return jsonstring.Append(dst, appendStored(nil, v, row))
 	}
 }
 

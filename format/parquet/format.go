@@ -161,6 +161,10 @@ func appendLeaves(leaves []int, n *node, wanted types.Type) []int {
 	if n == nil {
 		return leaves
 	}
+	if wanted == types.Variant && n.storesVariant() {
+		n = n.asStruct()
+		wanted = n.typ
+	}
 	before := len(leaves)
 	if wanted.IsNested() && wanted.Kind() == n.typ.Kind() {
 		for i, field := range wanted.Fields() {

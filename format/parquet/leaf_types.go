@@ -168,6 +168,7 @@ func (n *node) interpretFixed(annotation pq.LogicalTypeValue, isInterval bool) {
 	switch {
 	case isUUID && n.width == 16:
 		n.readAs(types.String, uuids, unordered)
+		n.isUUID = true
 	case isHalf && n.width == 2:
 		n.readAs(types.Float, halfFloats, typeOrder)
 	case isInterval && n.width == 12:

@@ -20,7 +20,7 @@ func (f *footer) applyMapping() error {
 }
 
 func (n *node) rename(fields []format.MappedField, byID bool) {
-	if !n.typ.IsNested() {
+	if !n.typ.IsNested() || len(fields) == 0 && n.storesVariant() {
 		return
 	}
 	if n.typ.Kind() == types.KindStruct {

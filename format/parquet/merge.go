@@ -32,7 +32,6 @@ func mergeTypes(a, b types.Type) (types.Type, bool) {
 // holds reports whether the values of one type mean the same when read as another. It is not enough that they are
 // stored alike, as TIMESTAMP and TIMESTAMP_NTZ are: only a schema that the user gives may read one as the other.
 func holds(wide, narrow types.Type) bool {
-	isBytes := func(t types.Type) bool { return t == types.String || t == types.Binary }
 	if narrow == types.Null || isBytes(wide) && isBytes(narrow) {
 		return true
 	}

@@ -187,9 +187,10 @@ type part struct {
 	leaf            *leafColumn
 	children        []*part
 	places, scratch []int32
+	variant         *variantPart
 }
 
-// nestedColumn reads an array, map or struct, from only the leaves that its wanted type has.
+// nestedColumn reads an array, map, struct or variant, from only the leaves that its wanted type has.
 type nestedColumn struct {
 	input      *input
 	root       *part
@@ -218,6 +219,9 @@ func (c *nestedColumn) plan(n *node, wanted types.Type) (*part, error) {
 	}
 	if n.typ == types.Null { // any type can be NULL, but the parts above may need the leaf's levels
 		return &part{leaf: c.addLeaf(n, n.typ, nil)}, nil
+	}
+	if wanted == types.Variant && n.storesVariant() {
+		return c.planVariant(n)
 	}
 	if !wanted.IsNested() || wanted.Kind() != n.typ.Kind() {
 		widen, err := widenerFor(n, wanted)
@@ -279,6 +283,9 @@ func (p *part) assemble(out *vector.Vector, n int) error {
 		out.Reset(0)
 		out.AppendNulls(n)
 		return nil
+	}
+	if p.variant != nil {
+		return p.variant.assemble(out, n)
 	}
 	definitions := p.leaf.definitions
 	hasGaps := p.leaf.values.Len() < len(definitions)

@@ -141,7 +141,7 @@ func newColumn(in *input, f *footer, field types.Field) (column, error) {
 	switch {
 	case n == nil || n.typ == types.Null || field.Type == types.Null:
 		return absentColumn{vector.New(field.Type)}, nil
-	case n.typ.IsNested():
+	case len(n.children) > 0:
 		return newNestedColumn(in, n, field.Type)
 	}
 	widen, err := widenerFor(n, field.Type)

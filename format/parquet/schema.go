@@ -20,7 +20,7 @@ type node struct {
 	name     string
 	id       int32 // the field id, or 0
 	typ      types.Type
-	children []*node // as typ.Fields()
+	children []*node // as typ.Fields(), or the parts that store a variant
 	// byName has the fields of a struct; the first, if a name repeats.
 	byName map[string]*node
 	levels
@@ -34,6 +34,7 @@ type node struct {
 	order      sortOrder
 	mayNarrow  bool   // as Options.narrowsDecimals
 	isNanos    bool   // a timestamp that is read as BIGINT
+	isUUID     bool   // which is read as STRING
 	rebase     rebase // which convert applies
 	// unsupported says why the leaf's values cannot be read, if its type is one that Flint lacks.
 	unsupported error
@@ -56,7 +57,7 @@ func (l levels) repeated() levels { return levels{l.repetition + 1, l.defined + 
 
 // hasValues reports whether a node is a leaf that can hold more than NULL, and can be read.
 func (n *node) hasValues() bool {
-	return !n.typ.IsNested() && n.typ != types.Null && n.unsupported == nil
+	return len(n.children) == 0 && n.typ != types.Null && n.unsupported == nil
 }
 
 func (n *node) firstLeaf() *node {
@@ -141,6 +142,9 @@ func arrayNode(name string, item *node, at levels) *node {
 func (f *footer) value(e *element, at levels) (*node, error) {
 	if len(e.children) == 0 {
 		return f.leaf(e, at)
+	}
+	if _, isVariant := e.LogicalType.Value.(*pq.VariantType); isVariant {
+		return f.variant(e, at)
 	}
 	inner := e.children[0]
 	if len(e.children) > 1 || !inner.isRepeated() {

@@ -1,6 +1,10 @@
 package parquet
 
-import "github.com/flint/flint/internal/vector"
+import (
+	"github.com/flint/flint/internal/variant"
+	"github.com/flint/flint/internal/vector"
+	"github.com/flint/flint/types"
+)
 
 // entries are the levels of some part of a nested column. The zero entries stand for each row of a top-level column.
 type entries struct {
@@ -20,13 +24,20 @@ func (e *entries) add(repetition, definition, row int32) {
 func shred(v *vector.Vector, at entries, repetition, definition int32, optional bool,
 	leaf func(*vector.Vector, entries) error) error {
 	if definition == 0 {
-		if v.Nulls == nil && !v.Type.IsNested() {
+		if v.Nulls == nil && !v.Type.IsNested() && v.Type != types.Variant {
 			return leaf(v, at)
 		}
 		at = entries{vector.Zeros(v.Len()), vector.Zeros(v.Len()), vector.Sequence(v.Len())}
 	}
 	if optional {
 		at, definition = at.withoutNulls(v), definition+1
+	}
+	if v.Type == types.Variant {
+		parts := variant.Split(v).Children
+		if err := leaf(parts[0], at); err != nil {
+			return err
+		}
+		return leaf(parts[1], at)
 	}
 	switch v.Layout() {
 	case vector.Spans:

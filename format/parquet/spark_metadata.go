@@ -64,19 +64,21 @@ func (f *footer) applyCalendar(n *node) {
 func (f *footer) applySparkMetadata() {
 	text, _ := f.keyValue(sparkSchemaKey)
 	var declared format.JSONType
-	if strings.Contains(text, `"interval `) && json.Unmarshal([]byte(text), &declared) == nil {
-		f.root.takeIntervals(declared.Type)
+	tellsMore := strings.Contains(text, `"interval `) || strings.Contains(text, `"variant"`)
+	if tellsMore && json.Unmarshal([]byte(text), &declared) == nil {
+		f.root.takeDeclared(declared.Type)
 	}
 }
 
-func (n *node) takeIntervals(declared types.Type) {
+func (n *node) takeDeclared(declared types.Type) {
 	switch kind := declared.Kind(); {
 	case kind == types.KindYearMonthInterval && n.typ == types.Int,
-		kind == types.KindDayTimeInterval && n.typ == types.BigInt:
+		kind == types.KindDayTimeInterval && n.typ == types.BigInt,
+		kind == types.KindVariant && n.storesVariant():
 		n.typ = declared
 	case declared.IsNested() && kind == n.typ.Kind() && len(declared.Fields()) == len(n.children):
 		for i, child := range n.children {
-			child.takeIntervals(declared.Fields()[i].Type)
+			child.takeDeclared(declared.Fields()[i].Type)
 		}
 		n.typ = format.WithFields(n.typ, structOf(n.children).Fields())
 	}

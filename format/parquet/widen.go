@@ -38,7 +38,7 @@ func widenerFor(n *node, to types.Type) (widener, error) {
 	switch {
 	case n.unsupported != nil:
 		return nil, n.unsupported
-	case from.IsNested():
+	case len(n.children) > 0:
 	case n.isNanos && (to == types.Timestamp || to == types.TimestampNTZ):
 		return widenEach(func(in *vector.Vector, row int) int64 { return calendar.FloorDiv(in.Integer(row), 1000) }), nil
 	case from == to, both(types.String, types.Binary), both(types.Timestamp, types.TimestampNTZ),

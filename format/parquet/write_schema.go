@@ -60,6 +60,8 @@ func (l *layout) declare(e pq.SchemaElement, t types.Type, mapped []format.Mappe
 	switch t.Kind() {
 	case types.KindCalendarInterval:
 		return format.ErrType.Errorf("Parquet cannot hold the column %s, of type %s", path[0], t)
+	case types.KindVariant:
+		return l.declareVariant(e, path, at)
 	case types.KindStruct:
 		e.NumChildren = count
 		l.elements = append(l.elements, e)
@@ -127,7 +129,7 @@ func (l *layout) describeLeaf(e *pq.SchemaElement, t types.Type) {
 		}
 	case types.KindBoolean, types.KindInt, types.KindBigInt, types.KindFloat, types.KindDouble, types.KindBinary,
 		types.KindYearMonthInterval, types.KindDayTimeInterval, types.KindCalendarInterval, types.KindArray, types.KindMap,
-		types.KindStruct:
+		types.KindStruct, types.KindVariant:
 		// These need no annotation, or are no leaves.
 	}
 }

@@ -20,6 +20,9 @@ var (
 	zoneOffset, _     = calendar.CompilePattern("XXXXX")
 )
 
+// Zone returns the zone in which timestamps are written.
+func (o *Output) Zone() *time.Location { return o.settings.Zone }
+
 // NewAppender returns what writes the values of a type as text, with no quotes.
 func (o *Output) NewAppender(t types.Type) Appender {
 	s := &o.settings

@@ -73,7 +73,8 @@ func (s *Settings) NewSetter(t types.Type, spelling Spelling) Setter {
 			}
 			return err == nil
 		}
-	case types.KindNull, types.KindString, types.KindBinary, types.KindArray, types.KindMap, types.KindStruct:
+	case types.KindNull, types.KindString, types.KindBinary, types.KindArray, types.KindMap, types.KindStruct,
+		types.KindVariant:
 		// Void holds only NULL, and the rest do not come here.
 	}
 	return func(v *vector.Vector, row int, _ []byte) bool {

@@ -10,6 +10,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/decimal128"
 	"github.com/apache/arrow-go/v18/arrow/memory"
 
+	"github.com/flint/flint/internal/variant"
 	"github.com/flint/flint/internal/vector"
 	"github.com/flint/flint/types"
 )
@@ -51,6 +52,9 @@ func bitmapOf(flags []bool, wanted bool) *memory.Buffer {
 }
 
 func exportColumn(v *vector.Vector, t arrow.DataType) (_ arrow.ArrayData, err error) {
+	if v.Type == types.Variant {
+		v = variant.Split(v)
+	}
 	n, buffers := v.Len(), []*memory.Buffer{nil}
 	if v.Type == types.Null {
 		return array.NewData(t, n, buffers, nil, n, 0), nil

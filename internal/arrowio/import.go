@@ -49,6 +49,9 @@ func importColumn(from arrow.Array, t types.Type) (_ *vector.Vector, err error) 
 	case *array.Dictionary:
 		return importCoded(a, t)
 	}
+	if t == types.Variant {
+		return importVariants(from.(*array.Struct))
+	}
 	switch v.Reset(from.Len()); a := from.(type) {
 	case *array.Struct:
 		for i := 0; i < a.NumField() && err == nil; i++ {

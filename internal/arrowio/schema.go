@@ -45,6 +45,8 @@ func exportType(t types.Type) arrow.DataType {
 		return arrow.MapOf(exportType(t.Key()), exportType(t.Element()))
 	case types.KindStruct:
 		return arrow.StructOf(exportFields(t.Fields())...)
+	case types.KindVariant:
+		return variantType
 	case types.KindNull, types.KindBoolean, types.KindTinyInt, types.KindSmallInt, types.KindInt, types.KindBigInt,
 		types.KindFloat, types.KindDouble, types.KindString, types.KindBinary, types.KindDate, types.KindTimestamp,
 		types.KindTimestampNTZ, types.KindYearMonthInterval, types.KindDayTimeInterval, types.KindCalendarInterval:
@@ -63,7 +65,7 @@ func ImportSchema(schema *arrow.Schema) (types.Schema, error) { return importFie
 
 func importFields(fields []arrow.Field) (schema types.Schema, _ error) {
 	for _, f := range fields {
-		t, err := importType(f.Name, f.Type)
+		t, err := importType(f.Name, markedType(f))
 		if err != nil {
 			return nil, err
 		}
@@ -79,6 +81,9 @@ var widerTypes = map[arrow.Type]types.Type{
 }
 
 func importType(name string, from arrow.DataType) (types.Type, error) {
+	if isVariant(from) {
+		return types.Variant, nil
+	}
 	switch t := from.(type) {
 	case arrow.ExtensionType:
 		return importType(name, t.StorageType())

@@ -29,6 +29,10 @@ func allowed(from, to types.Type, checked, givesNull bool) bool {
 	switch {
 	case from == types.Null || to == types.String:
 		return true
+	case from == types.Variant:
+		return VariantConverts(to, true)
+	case to == types.Variant:
+		return VariantConverts(from, false)
 	case from.IsNested():
 		if from.Kind() != to.Kind() || from.Kind() == types.KindMap && givesNull && !IsTotal(from.Key(), to.Key()) {
 			return false
@@ -52,7 +56,11 @@ func allowed(from, to types.Type, checked, givesNull bool) bool {
 // IsTotal reports whether a cast that is allowed gives a value for every value, in every mode.
 func IsTotal(from, to types.Type) bool {
 	switch {
-	case from == types.Null || to == types.String || from.Equal(to):
+	case from == types.Null || from.Equal(to):
+		return true
+	case from == types.Variant:
+		return false
+	case to == types.String:
 		return true
 	case from.IsNested():
 		return slices.EqualFunc(from.Fields(), to.Fields(), func(a, b types.Field) bool { return IsTotal(a.Type, b.Type) })

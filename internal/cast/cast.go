@@ -73,6 +73,10 @@ func (c *caster) compile() kernel.Func {
 	switch {
 	case from == types.Null || from == types.Date && (to.IsNumeric() || to == types.Boolean):
 		return kernel.AllNull
+	case from == types.Variant && to != from:
+		return c.fromVariant()
+	case to == types.Variant && to != from:
+		return ToVariant()
 	case from.Equal(to) || vector.LayoutOf(from) == vector.Views && vector.LayoutOf(to) == vector.Views:
 		return kernel.Identity
 	case to == types.String:

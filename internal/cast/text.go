@@ -9,6 +9,7 @@ import (
 	"github.com/flint/flint/internal/calendar"
 	"github.com/flint/flint/internal/decimal"
 	"github.com/flint/flint/internal/kernel"
+	"github.com/flint/flint/internal/variant"
 	"github.com/flint/flint/internal/vector"
 	"github.com/flint/flint/types"
 )
@@ -31,7 +32,8 @@ func (c *caster) toText() kernel.Func {
 	})
 }
 
-// AppendText appends a row of a vector in any encoding as CAST(... AS STRING) gives it. A NULL is written as null.
+// AppendText appends a row of a vector in any encoding as CAST(... AS STRING) gives it. A NULL is written as null,
+// and a variant as JSON, as they are inside an array.
 func AppendText(dst []byte, zone *time.Location, v *vector.Vector, row int) []byte {
 	return appendText(dst, calendar.NewZone(zone), v, row)
 }
@@ -60,6 +62,8 @@ func appendText(dst []byte, zone *calendar.Zone, v *vector.Vector, row int) []by
 		return calendar.AppendInterval(dst, v.Integer(row), v.Type)
 	case types.KindCalendarInterval:
 		return calendar.Interval(vector.Values[vector.Interval](v)[row]).Append(dst)
+	case types.KindVariant:
+		return AppendJSON(dst, calendar.NewZone(time.UTC), variant.Of(v.Bytes(row)))
 	case types.KindArray:
 		return append(appendEntries(append(dst, '['), zone, v, row), ']')
 	case types.KindMap:

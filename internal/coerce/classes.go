@@ -29,7 +29,7 @@ func Holds(t types.Type, kind types.Kind) bool {
 
 // Orderable reports whether values of t can be compared and sorted.
 func Orderable(t types.Type) bool {
-	return !Holds(t, types.KindMap) && !Holds(t, types.KindCalendarInterval)
+	return !Holds(t, types.KindMap) && !Holds(t, types.KindCalendarInterval) && !Holds(t, types.KindVariant)
 }
 
 // SameShape reports whether two types are equal but for the names of fields.

@@ -13,6 +13,8 @@ var (
 		"Raises an error on overflow and invalid input; false gives NULL or wraps around, as Spark 3 does.", parseBool)
 	TimeZone = declare("spark.sql.session.timeZone", "",
 		"The zone in which timestamps are read and shown. By default, the system's.", calendar.LoadLocation)
+	VariantDuplicateKeys = declare("spark.sql.variant.allowDuplicateKeys", "false",
+		"Lets the last field of a name count when JSON becomes a VARIANT; false makes that an error.", parseBool)
 )
 
 // fixedSemantics lists Spark's keys that change answers and that Flint does not read, each with the one value whose

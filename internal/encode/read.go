@@ -94,6 +94,8 @@ func readerByKind(from types.Type, to reflect.Type, where place) (reader, error)
 func plainReader(from types.Type, to reflect.Type, where place) reader {
 	isExact := from.IsInteger() || from.Kind() == types.KindDecimal
 	switch kind := to.Kind(); {
+	case from == types.Variant:
+		return variantReader(to)
 	case to == timeType && (from == types.Date || from == types.Timestamp || from == types.TimestampNTZ):
 		return eachRow(func(in *vector.Vector, row int) time.Time { return timeAt(in, row, where.zone) })
 	case to == durationType && from.Kind() == types.KindDayTimeInterval:

@@ -25,6 +25,7 @@ var (
 	timeType     = reflect.TypeFor[time.Time]()
 	durationType = reflect.TypeFor[time.Duration]()
 	decimalType  = reflect.TypeFor[types.BigDecimal]()
+	variantType  = reflect.TypeFor[Variant]()
 )
 
 // field is an exported field of a struct, or of a struct that is embedded in it.
@@ -72,7 +73,7 @@ func isRecord(t reflect.Type) bool { return hasFields(t) && !usesValuer(t) }
 
 // hasFields reports whether t is a struct that can be read by its fields.
 func hasFields(t reflect.Type) bool {
-	return t.Kind() == reflect.Struct && t != timeType && t != decimalType && !isNullable(t)
+	return t.Kind() == reflect.Struct && t != timeType && t != decimalType && t != variantType && !isNullable(t)
 }
 
 func isRecordPointer(t reflect.Type) bool { return t.Kind() == reflect.Pointer && isRecord(t.Elem()) }

@@ -43,13 +43,15 @@ func Value(in *vector.Vector, row int, zone *time.Location) any {
 		}
 	case types.KindArray, types.KindMap, types.KindStruct:
 		return nestedValue(in, row, zone)
+	case types.KindVariant:
+		return variantAt(in, row)
 	case types.KindNull, types.KindCalendarInterval:
 		// Go has no type for these.
 	}
 	return string(cast.AppendText(nil, zone, in, row))
 }
 
-func isHashable(t types.Type) bool { return !t.IsNested() && t != types.Binary }
+func isHashable(t types.Type) bool { return !t.IsNested() && t != types.Binary && t != types.Variant }
 
 func nestedValue(in *vector.Vector, row int, zone *time.Location) any {
 	if in.Type.Kind() == types.KindStruct {

@@ -154,6 +154,8 @@ func DriverValue(value any) driver.Value {
 		return wide
 	case types.BigDecimal:
 		return v.String()
+	case Variant:
+		return v.String()
 	}
 	return value
 }

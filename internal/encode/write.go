@@ -27,6 +27,8 @@ func writerFor(t reflect.Type, hint string, inside []reflect.Type) (types.Type, 
 		return timeWriter(hint)
 	case t == decimalType:
 		return decimalWriter(hint)
+	case t == variantType:
+		return types.Variant, writeVariants, nil
 	case t.Kind() == reflect.Pointer || isNullable(t):
 		return nullableWriter(t, hint, inside)
 	case usesValuer(t):

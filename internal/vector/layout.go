@@ -19,7 +19,7 @@ const (
 	Float64                 // float64: DOUBLE
 	Int128                  // decimal.Int128: decimals of over 18 digits
 	Intervals               // Interval: calendar intervals
-	Views                   // View: STRING and BINARY
+	Views                   // View: STRING, BINARY and VARIANT
 	Spans                   // Span: an array, over one child, or a map, over its keys and its values
 	Fields                  // no values: a struct has one child per field, each as long as itself
 )
@@ -35,7 +35,7 @@ var kindLayouts = table(map[types.Kind]Layout{
 	types.KindDecimal: Int64, types.KindString: Views, types.KindBinary: Views, types.KindDate: Int32,
 	types.KindTimestamp: Int64, types.KindTimestampNTZ: Int64, types.KindYearMonthInterval: Int32,
 	types.KindDayTimeInterval: Int64, types.KindCalendarInterval: Intervals, types.KindArray: Spans,
-	types.KindMap: Spans, types.KindStruct: Fields,
+	types.KindMap: Spans, types.KindStruct: Fields, types.KindVariant: Views,
 })
 
 // table turns a map, in which the linter finds a missing key, into an array, which is faster to read.

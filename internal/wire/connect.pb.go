@@ -4186,6 +4186,7 @@ type Type struct {
 	Struct        *Type_Struct           `protobuf:"bytes,21,opt,name=struct,proto3" json:"struct,omitempty"`
 	Map           *Type_Map              `protobuf:"bytes,22,opt,name=map,proto3" json:"map,omitempty"`
 	UserDefined   *Type_UserDefined      `protobuf:"bytes,23,opt,name=user_defined,json=userDefined,proto3" json:"user_defined,omitempty"`
+	Variant       *Empty                 `protobuf:"bytes,25,opt,name=variant,proto3" json:"variant,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -4377,6 +4378,13 @@ func (x *Type) GetMap() *Type_Map {
 func (x *Type) GetUserDefined() *Type_UserDefined {
 	if x != nil {
 		return x.UserDefined
+	}
+	return nil
+}
+
+func (x *Type) GetVariant() *Empty {
+	if x != nil {
+		return x.Variant
 	}
 	return nil
 }
@@ -6575,7 +6583,7 @@ const file_connect_proto_rawDesc = "" +
 	"_timestampB\x10\n" +
 	"\x0e_timestamp_ntzB\t\n" +
 	"\a_monthsB\t\n" +
-	"\a_micros\"\xb8\r\n" +
+	"\a_micros\"\xe8\r\n" +
 	"\x04Type\x12(\n" +
 	"\x04null\x18\x01 \x01(\v2\x14.flint.connect.EmptyR\x04null\x12,\n" +
 	"\x06binary\x18\x02 \x01(\v2\x14.flint.connect.EmptyR\x06binary\x12.\n" +
@@ -6600,7 +6608,8 @@ const file_connect_proto_rawDesc = "" +
 	"\x05array\x18\x14 \x01(\v2\x19.flint.connect.Type.ArrayR\x05array\x122\n" +
 	"\x06struct\x18\x15 \x01(\v2\x1a.flint.connect.Type.StructR\x06struct\x12)\n" +
 	"\x03map\x18\x16 \x01(\v2\x17.flint.connect.Type.MapR\x03map\x12B\n" +
-	"\fuser_defined\x18\x17 \x01(\v2\x1f.flint.connect.Type.UserDefinedR\vuserDefined\x1a_\n" +
+	"\fuser_defined\x18\x17 \x01(\v2\x1f.flint.connect.Type.UserDefinedR\vuserDefined\x12.\n" +
+	"\avariant\x18\x19 \x01(\v2\x14.flint.connect.EmptyR\avariant\x1a_\n" +
 	"\aDecimal\x12\x19\n" +
 	"\x05scale\x18\x01 \x01(\x05H\x00R\x05scale\x88\x01\x01\x12!\n" +
 	"\tprecision\x18\x02 \x01(\x05H\x01R\tprecision\x88\x01\x01B\b\n" +
@@ -6908,48 +6917,49 @@ var file_connect_proto_depIdxs = []int32{
 	100, // 158: flint.connect.Type.struct:type_name -> flint.connect.Type.Struct
 	98,  // 159: flint.connect.Type.map:type_name -> flint.connect.Type.Map
 	101, // 160: flint.connect.Type.user_defined:type_name -> flint.connect.Type.UserDefined
-	64,  // 161: flint.connect.ExecuteRequest.Option.reattach:type_name -> flint.connect.ExecuteRequest.Reattach
-	18,  // 162: flint.connect.ExecuteResponse.Metrics.operators:type_name -> flint.connect.Operator
-	62,  // 163: flint.connect.ExecuteResponse.Observed.values:type_name -> flint.connect.Literal
-	19,  // 164: flint.connect.ExecuteResponse.Progress.stages:type_name -> flint.connect.Stage
-	70,  // 165: flint.connect.Operator.MetricsEntry.value:type_name -> flint.connect.Operator.Metric
-	13,  // 166: flint.connect.AnalyzeRequest.Subject.plan:type_name -> flint.connect.Plan
-	35,  // 167: flint.connect.AnalyzeRequest.Persist.relation:type_name -> flint.connect.Relation
-	74,  // 168: flint.connect.AnalyzeRequest.Persist.level:type_name -> flint.connect.AnalyzeRequest.StorageLevel
-	63,  // 169: flint.connect.AnalyzeResponse.Schema.type:type_name -> flint.connect.Type
-	22,  // 170: flint.connect.ConfigRequest.Pairs.pairs:type_name -> flint.connect.Pair
-	76,  // 171: flint.connect.ConfigRequest.Operation.set:type_name -> flint.connect.ConfigRequest.Pairs
-	29,  // 172: flint.connect.ConfigRequest.Operation.get:type_name -> flint.connect.Names
-	53,  // 173: flint.connect.MergeAction.Assignment.column:type_name -> flint.connect.Expr
-	53,  // 174: flint.connect.MergeAction.Assignment.value:type_name -> flint.connect.Expr
-	3,   // 175: flint.connect.Write.Table.method:type_name -> flint.connect.Write.Method
-	84,  // 176: flint.connect.Read.Files.options:type_name -> flint.connect.Read.Files.OptionsEntry
-	85,  // 177: flint.connect.Read.Table.options:type_name -> flint.connect.Read.Table.OptionsEntry
-	53,  // 178: flint.connect.Aggregate.Pivot.column:type_name -> flint.connect.Expr
-	62,  // 179: flint.connect.Aggregate.Pivot.values:type_name -> flint.connect.Literal
-	53,  // 180: flint.connect.SQL.NamedEntry.value:type_name -> flint.connect.Expr
-	53,  // 181: flint.connect.Unpivot.Values.values:type_name -> flint.connect.Expr
-	53,  // 182: flint.connect.Window.Bound.offset:type_name -> flint.connect.Expr
-	10,  // 183: flint.connect.Window.Frame.unit:type_name -> flint.connect.Window.Unit
-	89,  // 184: flint.connect.Window.Frame.start:type_name -> flint.connect.Window.Bound
-	89,  // 185: flint.connect.Window.Frame.end:type_name -> flint.connect.Window.Bound
-	63,  // 186: flint.connect.Literal.List.type:type_name -> flint.connect.Type
-	62,  // 187: flint.connect.Literal.List.items:type_name -> flint.connect.Literal
-	63,  // 188: flint.connect.Literal.Map.key_type:type_name -> flint.connect.Type
-	63,  // 189: flint.connect.Literal.Map.value_type:type_name -> flint.connect.Type
-	62,  // 190: flint.connect.Literal.Map.keys:type_name -> flint.connect.Literal
-	62,  // 191: flint.connect.Literal.Map.values:type_name -> flint.connect.Literal
-	63,  // 192: flint.connect.Type.Array.element:type_name -> flint.connect.Type
-	63,  // 193: flint.connect.Type.Map.key:type_name -> flint.connect.Type
-	63,  // 194: flint.connect.Type.Map.value:type_name -> flint.connect.Type
-	63,  // 195: flint.connect.Type.Field.type:type_name -> flint.connect.Type
-	99,  // 196: flint.connect.Type.Struct.fields:type_name -> flint.connect.Type.Field
-	63,  // 197: flint.connect.Type.UserDefined.stored:type_name -> flint.connect.Type
-	198, // [198:198] is the sub-list for method output_type
-	198, // [198:198] is the sub-list for method input_type
-	198, // [198:198] is the sub-list for extension type_name
-	198, // [198:198] is the sub-list for extension extendee
-	0,   // [0:198] is the sub-list for field type_name
+	11,  // 161: flint.connect.Type.variant:type_name -> flint.connect.Empty
+	64,  // 162: flint.connect.ExecuteRequest.Option.reattach:type_name -> flint.connect.ExecuteRequest.Reattach
+	18,  // 163: flint.connect.ExecuteResponse.Metrics.operators:type_name -> flint.connect.Operator
+	62,  // 164: flint.connect.ExecuteResponse.Observed.values:type_name -> flint.connect.Literal
+	19,  // 165: flint.connect.ExecuteResponse.Progress.stages:type_name -> flint.connect.Stage
+	70,  // 166: flint.connect.Operator.MetricsEntry.value:type_name -> flint.connect.Operator.Metric
+	13,  // 167: flint.connect.AnalyzeRequest.Subject.plan:type_name -> flint.connect.Plan
+	35,  // 168: flint.connect.AnalyzeRequest.Persist.relation:type_name -> flint.connect.Relation
+	74,  // 169: flint.connect.AnalyzeRequest.Persist.level:type_name -> flint.connect.AnalyzeRequest.StorageLevel
+	63,  // 170: flint.connect.AnalyzeResponse.Schema.type:type_name -> flint.connect.Type
+	22,  // 171: flint.connect.ConfigRequest.Pairs.pairs:type_name -> flint.connect.Pair
+	76,  // 172: flint.connect.ConfigRequest.Operation.set:type_name -> flint.connect.ConfigRequest.Pairs
+	29,  // 173: flint.connect.ConfigRequest.Operation.get:type_name -> flint.connect.Names
+	53,  // 174: flint.connect.MergeAction.Assignment.column:type_name -> flint.connect.Expr
+	53,  // 175: flint.connect.MergeAction.Assignment.value:type_name -> flint.connect.Expr
+	3,   // 176: flint.connect.Write.Table.method:type_name -> flint.connect.Write.Method
+	84,  // 177: flint.connect.Read.Files.options:type_name -> flint.connect.Read.Files.OptionsEntry
+	85,  // 178: flint.connect.Read.Table.options:type_name -> flint.connect.Read.Table.OptionsEntry
+	53,  // 179: flint.connect.Aggregate.Pivot.column:type_name -> flint.connect.Expr
+	62,  // 180: flint.connect.Aggregate.Pivot.values:type_name -> flint.connect.Literal
+	53,  // 181: flint.connect.SQL.NamedEntry.value:type_name -> flint.connect.Expr
+	53,  // 182: flint.connect.Unpivot.Values.values:type_name -> flint.connect.Expr
+	53,  // 183: flint.connect.Window.Bound.offset:type_name -> flint.connect.Expr
+	10,  // 184: flint.connect.Window.Frame.unit:type_name -> flint.connect.Window.Unit
+	89,  // 185: flint.connect.Window.Frame.start:type_name -> flint.connect.Window.Bound
+	89,  // 186: flint.connect.Window.Frame.end:type_name -> flint.connect.Window.Bound
+	63,  // 187: flint.connect.Literal.List.type:type_name -> flint.connect.Type
+	62,  // 188: flint.connect.Literal.List.items:type_name -> flint.connect.Literal
+	63,  // 189: flint.connect.Literal.Map.key_type:type_name -> flint.connect.Type
+	63,  // 190: flint.connect.Literal.Map.value_type:type_name -> flint.connect.Type
+	62,  // 191: flint.connect.Literal.Map.keys:type_name -> flint.connect.Literal
+	62,  // 192: flint.connect.Literal.Map.values:type_name -> flint.connect.Literal
+	63,  // 193: flint.connect.Type.Array.element:type_name -> flint.connect.Type
+	63,  // 194: flint.connect.Type.Map.key:type_name -> flint.connect.Type
+	63,  // 195: flint.connect.Type.Map.value:type_name -> flint.connect.Type
+	63,  // 196: flint.connect.Type.Field.type:type_name -> flint.connect.Type
+	99,  // 197: flint.connect.Type.Struct.fields:type_name -> flint.connect.Type.Field
+	63,  // 198: flint.connect.Type.UserDefined.stored:type_name -> flint.connect.Type
+	199, // [199:199] is the sub-list for method output_type
+	199, // [199:199] is the sub-list for method input_type
+	199, // [199:199] is the sub-list for extension type_name
+	199, // [199:199] is the sub-list for extension extendee
+	0,   // [0:199] is the sub-list for field type_name
 }
 
 func init() { file_connect_proto_init() }

@@ -121,6 +121,9 @@ func (a *analyzer) aggregateCall(f *builtin.Function, n *unresolved.Call, s *sco
 	}
 	var result types.Type
 	call.Args, result = a.bind(f, args, names)
+	if n.Distinct {
+		a.refuseVariants(errGroupType, "told apart", call.Args...)
+	}
 	return call, result
 }
 

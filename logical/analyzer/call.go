@@ -15,6 +15,9 @@ func (a *analyzer) call(n *unresolved.Call, s *scope) logical.Expr {
 	if column, ok := a.standIns[n]; ok {
 		return column
 	}
+	if n.PathEnd != nil {
+		return a.variantPath(n, s)
+	}
 	f := n.Function
 	if f == nil {
 		if user := a.userFunction(n.Name, s.surroundings); user == nil {
@@ -124,6 +127,8 @@ func fieldName(e unresolved.Expr) string {
 		return n.Names[0]
 	case *unresolved.Field:
 		return n.Name
+	case *unresolved.Call:
+		return pathName(n)
 	case *unresolved.Index:
 		if key, ok := n.Key.(*unresolved.Literal); ok && key.Value.Type == types.String && !key.Value.IsNull(0) {
 			return string(key.Value.Bytes(0))

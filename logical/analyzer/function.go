@@ -182,6 +182,7 @@ func (a *analyzer) byPosition(function string, params []unresolved.ColumnDefinit
 // namedParameters holds the built-in functions that take arguments by name.
 var namedParameters = map[string][]unresolved.ColumnDefinition{
 	"explode": {{Name: "collection"}}, "posexplode": {{Name: "collection"}}, "inline": {{Name: "input"}},
+	"variant_explode": {{Name: "input"}},
 	"mask": {
 		{Name: "str"}, {Name: "upperChar", Default: unresolved.Text("X")}, {Name: "lowerChar", Default: unresolved.Text("x")},
 		{Name: "digitChar", Default: unresolved.Text("n")}, {Name: "otherChar", Default: unresolved.Null()},

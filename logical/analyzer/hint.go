@@ -101,6 +101,7 @@ func (a *analyzer) partitionHint(n *unresolved.Hint, s *scope) logical.Plan {
 			continue
 		}
 		key := logical.SortKey{Expr: a.expr(arg, s), NullsFirst: true}
+		a.refuseVariants(errPartitionType, "partitioned", key.Expr)
 		if kind == logical.ByRange {
 			a.checkOrderable(key.Expr.Type())
 		}

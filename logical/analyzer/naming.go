@@ -23,7 +23,14 @@ func (a *analyzer) columnName(e unresolved.Expr) string {
 		if text := a.texts[n]; !strings.HasSuffix(text, "()") {
 			return n.Parts[len(n.Parts)-1]
 		}
+	case *unresolved.Call:
+		if name := pathName(n); name != "" {
+			return name
+		}
 	case *unresolved.Cast:
+		if name := pathName(n.Input); name != "" {
+			return name
+		}
 		if name, ok := n.Input.(*unresolved.Name); ok && !strings.Contains(a.texts[name], ".") {
 			return a.columnName(n.Input)
 		}
@@ -143,6 +150,9 @@ func (w *namer) expr(e unresolved.Expr) {
 		w.write("lambdafunction($"+strings.Repeat(", namedlambdavariable()", len(n.Params))+")", n.Body)
 	case *unresolved.Call:
 		w.call(n)
+		if name := pathName(n); name != "" {
+			w.out.WriteString(" AS " + name)
+		}
 	case *unresolved.Subquery:
 		w.write("scalarsubquery(" + w.correlation(n) + ")")
 	case *unresolved.Exists:

@@ -54,6 +54,7 @@ var shownDefaults = map[string]string{
 var shownArguments = map[string]int{
 	"first": 1, "last": 1, "first_value": 1, "last_value": 1, "any_value": 1, "mode": 1, "approx_count_distinct": 1,
 	"from_json": 1, "to_json": 1, "from_csv": 1, "to_csv": 1, "schema_of_json": 1, "schema_of_csv": 1,
+	"variant_get": 2, "try_variant_get": 2,
 }
 
 func (w *namer) call(n *unresolved.Call) {

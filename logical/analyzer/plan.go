@@ -159,6 +159,7 @@ func (a *analyzer) distinct(r *relation) *relation {
 }
 
 func (a *analyzer) checkSetTypes(columns []logical.Column) {
+	a.refuseVariants(types.UnsupportedFeature+".SET_OPERATION_ON_VARIANT_TYPE", "compared", logical.Refs(columns)...)
 	if i := slices.IndexFunc(columns, func(c logical.Column) bool { return holdsMap(c.Type) }); i >= 0 {
 		a.fail(types.UnsupportedFeature+".SET_OPERATION_ON_MAP_TYPE",
 			"rows cannot be compared, because the column %s holds a map", quoted(columns[i].Name))

@@ -12,6 +12,7 @@ func (a *analyzer) emitAggregate(b *block, later *clauses) {
 	if a.err != nil {
 		return
 	}
+	a.refuseVariants(errGroupType, "grouped", b.keys...)
 	input := logical.SetOf(b.columns)
 	node := &logical.Aggregate{Keys: mapped(b.keys, a.withSortedMaps), Calls: b.calls, Input: b.plan}
 	g := regrouper{analyzer: a, block: b, input: input, replaced: map[logical.ColumnID]logical.Expr{}}

@@ -77,7 +77,9 @@ func (a *analyzer) tail(tail []unresolved.Plan, shared *scope) []logical.Plan {
 		case *unresolved.Distribute:
 			s.clause = "DISTRIBUTE BY"
 			nodes = append(nodes, &logical.Repartition{Keys: mapped(n.Keys, func(e unresolved.Expr) logical.SortKey {
-				return logical.SortKey{Expr: a.expr(e, &s), NullsFirst: true}
+				key := a.expr(e, &s)
+				a.refuseVariants(errPartitionType, "partitioned", key)
+				return logical.SortKey{Expr: key, NullsFirst: true}
 			})})
 		case *unresolved.Filter:
 			s.clause, s.takesWindows = "WHERE", false

@@ -33,6 +33,7 @@ func (a *analyzer) window(f *builtin.Function, n *unresolved.Call, s *scope) log
 	if slices.ContainsFunc(w.PartitionBy, func(e logical.Expr) bool { return holdsMap(e.Type()) }) {
 		a.fail("EXPRESSION_TYPE_IS_NOT_ORDERABLE", "a window cannot be partitioned by a map")
 	}
+	a.refuseVariants("EXPRESSION_TYPE_IS_NOT_ORDERABLE", "partitioned", w.PartitionBy...)
 	for _, key := range spec.OrderBy {
 		w.OrderBy = append(w.OrderBy, a.sortKey(a.expr(key.Expr, &inner), key))
 	}

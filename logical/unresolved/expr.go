@@ -219,6 +219,8 @@ type Call struct {
 	Filter      Expr
 	Nulls       Nulls
 	Over        *Window
+	// PathEnd is set for a call of variant_get that was written as v:path. It is the last name in the path, if any.
+	PathEnd *string
 }
 
 // NamedArg is an argument written as Name => Value.
