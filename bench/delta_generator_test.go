@@ -221,7 +221,11 @@ func (g *deltaGenerator) where() (condition string, isPortable bool) {
 	condition = g.condition("")
 	// deltalake misses rows, in its own tables too, when it updates whole files that it has chosen by partition.
 	isPartition := func(word string) bool { return slices.Contains(g.partitionBy, strings.TrimLeft(word, "(")) }
-	return condition, deltalakeCanFilter(condition) && !slices.ContainsFunc(strings.Fields(condition), isPartition)
+	if slices.ContainsFunc(strings.Fields(condition), isPartition) {
+		return condition, false
+	}
+	// It also cannot write a condition on a timestamp into its log.
+	return condition, deltalakeCanFilter(condition) && !strings.Contains(condition, "TIMESTAMP")
 }
 
 // deltalakeCanFilter leaves out conditions on doubles: deltalake skips row groups by bounds that ignore NaN.
