@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/flint/flint/engine"
 	"github.com/flint/flint/logical/unresolved"
 	"github.com/flint/flint/sql"
 )
@@ -41,7 +42,7 @@ func (r Reader) Option(key, value string) Reader {
 
 // Schema gives the columns in SQL, as in "id BIGINT, name STRING", in place of those that the files suggest.
 func (r Reader) Schema(columns string) Reader {
-	r.files.Schema, r.err = sql.ParseSchema(columns)
+	r.files.Schema, r.err = sql.ParseSchema(engine.SpellTypes(columns, r.session.local.Settings()))
 	return r
 }
 

@@ -3,8 +3,10 @@ package engine
 import (
 	"strings"
 
+	"github.com/flint/flint/internal/conf"
 	"github.com/flint/flint/logical/unresolved"
 	"github.com/flint/flint/sql"
+	"github.com/flint/flint/types"
 )
 
 // Parser reads one statement.
@@ -24,7 +26,22 @@ func (s *Session) Parse(text string) (unresolved.Statement, error) {
 	if err != nil {
 		return nil, err
 	}
-	return s.Engine.Parse(text)
+	return s.parseIn(s.Settings(), text)
+}
+
+func (e *Engine) parseIn(settings conf.Settings, text string) (unresolved.Statement, error) {
+	if e.Dialect == nil {
+		text = SpellTypes(text, settings)
+	}
+	return e.Parse(text)
+}
+
+// SpellTypes returns SQL in which no type depends on the settings.
+func SpellTypes(text string, settings conf.Settings) string {
+	if conf.TimestampType(settings) == types.TimestampNTZ {
+		return sql.SpellTimestampsNTZ(text)
+	}
+	return text
 }
 
 // parseView reads the stored text of a view, in the dialect that it was written in.

@@ -51,7 +51,7 @@ func (st *statement) executeImmediate(ctx context.Context, n *unresolved.Execute
 	if err != nil {
 		return err
 	}
-	parsed, err := st.Engine.Parse(text)
+	parsed, err := st.parseIn(st.Settings(), text)
 	if err != nil {
 		return err
 	}

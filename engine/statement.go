@@ -51,7 +51,7 @@ func (s *Session) newStatement(ctx context.Context, request Request) *statement 
 	st := &statement{Session: s, request: request, progress: &metrics.Progress{}}
 	env := kernel.NewEnv(s.Settings())
 	env.Context = ctx
-	env.ParseType = sql.ParseTypeOrSchema
+	env.ParseType = func(text string) (types.Type, error) { return sql.ParseTypeOrSchema(SpellTypes(text, env.Settings)) }
 	st.analysis = &analyzer.Query{
 		Env: env, IDs: &logical.IDs{}, Parse: s.parseView, ParseName: sql.ParseName, ParseLate: sql.ParseLate, Warn: st.warn,
 		Parameters: request.Parameters, User: cmp.Or(os.Getenv("USER"), os.Getenv("USERNAME"), "flint"),

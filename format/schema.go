@@ -4,6 +4,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/flint/flint/internal/conf"
 	"github.com/flint/flint/types"
 )
 
@@ -19,14 +20,29 @@ func Names(schema types.Schema) []string {
 // ErrType is raised for a column whose type a format cannot hold.
 const ErrType types.ErrorClass = "UNSUPPORTED_DATA_TYPE_FOR_DATASOURCE"
 
-// CheckNames returns an error if two columns have one name.
-func CheckNames(names []string) error {
+// CheckNames returns an error if two columns have one name, in any case.
+func CheckNames(names []string) error { return checkNames(names, strings.ToLower) }
+
+// CheckNamesIn is CheckNames for what is only read, where the settings may tell names apart by their case.
+func CheckNamesIn(session conf.Settings, names []string) error {
+	return checkNames(names, NameKey(session))
+}
+
+// NameKey returns the function that gives what the names of one column have in common.
+func NameKey(session conf.Settings) func(name string) string {
+	if conf.CaseSensitive.Get(session) {
+		return func(name string) string { return name }
+	}
+	return strings.ToLower
+}
+
+func checkNames(names []string, key func(string) string) error {
 	seen := map[string]bool{}
 	for _, name := range names {
-		if seen[strings.ToLower(name)] {
+		if seen[key(name)] {
 			return types.ErrorClass("COLUMN_ALREADY_EXISTS").Errorf("there are two columns named %s", name)
 		}
-		seen[strings.ToLower(name)] = true
+		seen[key(name)] = true
 	}
 	return nil
 }

@@ -165,6 +165,9 @@ func (p *parser) typedLiteral() unresolved.Expr {
 	text := p.string()
 	switch keyword.key {
 	case "DATE", "TIMESTAMP", "TIMESTAMP_LTZ", "TIMESTAMP_NTZ":
+		if keyword.key == "TIMESTAMP" && !namesZone(text) {
+			p.timestampEnds = append(p.timestampEnds, keyword.end)
+		}
 		return &unresolved.TypedLiteral{Type: simpleTypes[keyword.key], Text: text}
 	case "X":
 		bytes, err := hex.DecodeString(strings.Repeat("0", len(text)%2) + text)

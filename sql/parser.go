@@ -24,6 +24,8 @@ type parser struct {
 	evaluate     Evaluator
 	needsValues  bool
 	replacements []replacement
+	// timestampEnds has the end of each word TIMESTAMP that is a type, which a setting may make TIMESTAMP_NTZ.
+	timestampEnds []int
 	// blocks are the parts of a script that the next token is in, the innermost last.
 	blocks []*openBlock
 	err    error

@@ -54,6 +54,8 @@ func (p *parser) columnType() (types.Type, *catalog.Chars) {
 		p.unsupported("collations")
 	case first.key == "TIMESTAMP" && p.accept("WITHOUT", "TIME", "ZONE"):
 		return types.TimestampNTZ, nil
+	case first.key == "TIMESTAMP":
+		p.timestampEnds = append(p.timestampEnds, first.end)
 	}
 	return t, nil
 }

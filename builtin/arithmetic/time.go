@@ -41,6 +41,7 @@ func (op operator) resolveTimes(call *builtin.Call) ([]types.Type, types.Type, e
 	var params []types.Type
 	var result types.Type
 	switch {
+	case op == subtract && !call.ANSI && mixesTextAndTime(a, b):
 	case op <= subtract:
 		params, result = op.resolveShift(a, b)
 	case op == quotient && coerce.IsInterval(a) && a.Kind() == b.Kind():
@@ -62,6 +63,11 @@ func (op operator) resolveTimes(call *builtin.Call) ([]types.Type, types.Type, e
 		slices.Reverse(params)
 	}
 	return params, result, nil
+}
+
+// mixesTextAndTime reports whether a difference is one that Spark takes only in ANSI mode.
+func mixesTextAndTime(a, b types.Type) bool {
+	return coerce.IsDatetime(a) && b == types.String || a == types.String && coerce.IsTimestamp(b)
 }
 
 // resolveShift returns nil if a sum or difference does not take the types.

@@ -26,7 +26,7 @@ func init() {
 		},
 		Compile: func(call *builtin.Call) (kernel.Func, error) {
 			replace, err := replacing(0)(call)
-			return CheckingKeys(replace), err
+			return CheckingKeys(call, replace), err
 		},
 	}, declare.Function{
 		Sig: "transform_values(map MAP, f LAMBDA) MAP", Doc: "Replaces each value with what f gives for its key and it.",

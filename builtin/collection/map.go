@@ -2,11 +2,9 @@ package collection
 
 import (
 	"cmp"
-	"time"
 
 	"github.com/flint/flint/builtin"
 	"github.com/flint/flint/builtin/declare"
-	"github.com/flint/flint/internal/cast"
 	"github.com/flint/flint/internal/coerce"
 	"github.com/flint/flint/internal/kernel"
 	"github.com/flint/flint/internal/vector"
@@ -17,7 +15,7 @@ func init() {
 	declare.Register(declare.Function{
 		Sig: "map(keysAndValues ANY...) MAP", Doc: "Returns a map of the arguments: a key, its value, a key, and so on.",
 		Examples: "map('a', 1, 'b', 2) => {a -> 1, b -> 2}", Result: resolveMap,
-		Kernel: CheckingKeys(func(args []*vector.Vector, n int, out *vector.Vector) error {
+		Compile: buildingMaps(func(args []*vector.Vector, n int, out *vector.Vector) error {
 			evenSpans(out, n, len(args)/2)
 			for i, child := range out.Children {
 				interleave(child, every(args, i, 2), n)
@@ -30,7 +28,7 @@ func init() {
 		Result: func(call *builtin.Call, params []types.Type) (types.Type, error) {
 			return mapType(call, params[0].Element(), params[1].Element())
 		},
-		Kernel: CheckingKeys(kernel.Collections(func(args []*vector.Vector, row int, out *vector.Vector) error {
+		Compile: buildingMaps(kernel.Collections(func(args []*vector.Vector, row int, out *vector.Vector) error {
 			if keys, values := size(args[0], row), size(args[1], row); keys != values {
 				return kernel.InvalidParameter.Errorf("map_from_arrays has %d keys but %d values", keys, values)
 			}
@@ -50,7 +48,7 @@ func init() {
 			}
 			return mapType(call, entry.Fields()[0].Type, entry.Fields()[1].Type)
 		},
-		Kernel: CheckingKeys(kernel.Collections(func(args []*vector.Vector, row int, out *vector.Vector) error {
+		Compile: buildingMaps(kernel.Collections(func(args []*vector.Vector, row int, out *vector.Vector) error {
 			from, to := kernel.Range(args[0], row)
 			for i, field := range args[0].Children[0].Children {
 				out.Children[i].AppendRange(field, from, to)
@@ -59,7 +57,7 @@ func init() {
 		})),
 	}, declare.Function{
 		Sig: "map_concat(maps MAP...) MAP", Traits: declare.Strict,
-		Doc: "Joins maps, which must not share a key.", Examples: "map_concat(map(1, 'a'), map(2, 'b')) => {1 -> a, 2 -> b}",
+		Doc: "Joins maps, which by default must not share a key.", Examples: "map_concat(map(1, 'a'), map(2, 'b')) => {1 -> a, 2 -> b}",
 		Result: func(call *builtin.Call, params []types.Type) (types.Type, error) {
 			if len(params) == 0 {
 				return types.Map(types.String, types.String), nil
@@ -67,7 +65,9 @@ func init() {
 			t, err := declare.Unite(call, params)
 			return t, cmp.Or(declare.Typed(call, len(params)), err)
 		},
-		Compile: func(call *builtin.Call) (kernel.Func, error) { return CheckingKeys(concatenating(call.Result)), nil },
+		Compile: func(call *builtin.Call) (kernel.Func, error) {
+			return CheckingKeys(call, concatenating(call.Result)), nil
+		},
 	}, declare.Function{
 		Sig: "map_entries(map MAP) ARRAY<STRUCT>", Traits: declare.Safe,
 		Doc: "Returns the entries as structs of key and value.", Examples: "map_entries(map('a', 1)) => [{a, 1}]",
@@ -124,28 +124,6 @@ func mapType(call *builtin.Call, key, value types.Type) (types.Type, error) {
 		return key, declare.Mismatch(call, "INVALID_MAP_KEY_TYPE", "a key cannot hold a map or a variant, as %s does", key)
 	}
 	return types.Map(key, value), nil
-}
-
-// CheckingKeys returns a kernel that refuses the maps of another if they have a NULL key, or one key twice.
-func CheckingKeys(build kernel.Func) kernel.Func {
-	return func(args []*vector.Vector, n int, out *vector.Vector) error {
-		if err := build(args, n, out); err != nil {
-			return err
-		}
-		var seen set
-		return kernel.Each(out, func(row int) error {
-			seen.reset()
-			for at, to := kernel.Range(out, row); at < to; at++ {
-				if keys := out.Children[0]; keys.IsNull(at) {
-					return types.ErrorClass("NULL_MAP_KEY").Errorf("the key of a map cannot be NULL")
-				} else if !seen.add(keys, at) {
-					return types.ErrorClass("DUPLICATED_MAP_KEY").Errorf("a map cannot have the key %s twice",
-						cast.AppendText(nil, time.UTC, keys, at))
-				}
-			}
-			return nil
-		})
-	}
 }
 
 func mapSide(side, examples string, child int) declare.Function {

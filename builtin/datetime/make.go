@@ -8,6 +8,7 @@ import (
 	"github.com/flint/flint/builtin"
 	"github.com/flint/flint/builtin/declare"
 	"github.com/flint/flint/internal/calendar"
+	"github.com/flint/flint/internal/conf"
 	"github.com/flint/flint/internal/kernel"
 	"github.com/flint/flint/internal/vector"
 	"github.com/flint/flint/types"
@@ -96,6 +97,15 @@ func making(name, afterDate, where string) declare.Function {
 		Sig: name + fields + strings.TrimPrefix(afterTime, "]") + "\n" + name + "(date DATE" + afterDate, Traits: declare.Strict,
 		Doc:      "Returns the timestamp with these fields " + where + ".",
 		Examples: name + "(2024, 2, 29, 13, 5, 9.5) => 2024-02-29 13:05:09.5",
+		Result: func(call *builtin.Call, _ []types.Type) (types.Type, error) {
+			switch name {
+			case "make_timestamp_ltz":
+				return types.Timestamp, nil
+			case "make_timestamp_ntz":
+				return types.TimestampNTZ, nil
+			}
+			return conf.TimestampType(call.Settings), nil
+		},
 		Compile: func(call *builtin.Call) (kernel.Func, error) {
 			if len(call.Args) == 1 {
 				return cast.Compile(call.Env, types.Date, call.Result, cast.Default)
@@ -103,7 +113,7 @@ func making(name, afterDate, where string) declare.Function {
 			session := zoneFor(call, call.Result)
 			return kernel.Strict(func(args []*vector.Vector, row int) (_ int64, err error) {
 				zone := session
-				if len(args) == 7 {
+				if len(args) == 7 && call.Result == types.Timestamp {
 					if zone, err = session.Named(args[6].Bytes(row)); err != nil {
 						return 0, err
 					}

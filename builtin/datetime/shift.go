@@ -8,6 +8,7 @@ import (
 	"github.com/flint/flint/builtin"
 	"github.com/flint/flint/builtin/declare"
 	"github.com/flint/flint/internal/calendar"
+	"github.com/flint/flint/internal/cast"
 	"github.com/flint/flint/internal/decimal"
 	"github.com/flint/flint/internal/kernel"
 	"github.com/flint/flint/internal/vector"
@@ -94,6 +95,9 @@ func addingDays(name, alias, when, example string, sign int32) declare.Function 
 			if days := call.Args[1].Type; days == types.BigInt || days.IsNumeric() && !days.IsInteger() {
 				return days, declare.WrongType(call, 1, "INT|SMALLINT|TINYINT")
 			}
+			if call.Args[1].Type == types.String && !call.ANSI {
+				return types.Date, checkDaysText(call)
+			}
 			return types.Date, nil
 		},
 		Kernel: func(args []*vector.Vector, n int, out *vector.Vector) error {
@@ -106,6 +110,19 @@ func addingDays(name, alias, when, example string, sign int32) declare.Function 
 			return nil
 		},
 	}
+}
+
+// checkDaysText is for ANSI mode off, in which Spark takes days as text only if that is a constant whole number.
+func checkDaysText(call *builtin.Call) error {
+	if call.Args[1].Constant == nil {
+		return declare.WrongType(call, 1, "INT|SMALLINT|TINYINT")
+	}
+	if days, isGiven := declare.Text(call, 1); isGiven {
+		if _, ok := cast.ParseInteger(calendar.Trim([]byte(days))); !ok {
+			return types.ErrorClass("SECOND_FUNCTION_ARGUMENT_NOT_INTEGER").Errorf("%q is not a whole number of days", days)
+		}
+	}
+	return nil
 }
 
 func monthsBetween(end, start int64, zone *calendar.Zone) float64 {

@@ -5,6 +5,7 @@ import (
 	"github.com/flint/flint/builtin/declare"
 	"github.com/flint/flint/internal/calendar"
 	"github.com/flint/flint/internal/cast"
+	"github.com/flint/flint/internal/conf"
 	"github.com/flint/flint/internal/kernel"
 	"github.com/flint/flint/internal/vector"
 	"github.com/flint/flint/types"
@@ -62,6 +63,9 @@ func converting(name, result, midnight string) declare.Function {
 		Examples: name + "('29.2.2024', 'd.M.yyyy') => 2024-02-29" + midnight,
 		Result: func(call *builtin.Call, params []types.Type) (types.Type, error) {
 			t := map[string]types.Type{"DATE": types.Date, "TIMESTAMP": types.Timestamp, "TIMESTAMP_NTZ": types.TimestampNTZ}[result]
+			if name == "to_timestamp" {
+				t = conf.TimestampType(call.Settings)
+			}
 			if len(params) == 1 && t == types.Timestamp && call.Args[0].Type.IsNumeric() {
 				params[0] = call.Args[0].Type
 			}

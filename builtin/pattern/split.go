@@ -23,7 +23,7 @@ func init() {
 		Compile: func(call *builtin.Call) (kernel.Func, error) {
 			between, inside := newSearcher(call), newSearcher(call)
 			var pairs, sides [][]byte
-			return collection.CheckingKeys(kernel.Collections(func(args []*vector.Vector, row int, out *vector.Vector) (err error) {
+			return collection.CheckingKeys(call, kernel.Collections(func(args []*vector.Vector, row int, out *vector.Vector) (err error) {
 				if pairs, err = between.split(pairs[:0], args[0].Bytes(row), args[1].Bytes(row), 0); err != nil {
 					return err
 				}

@@ -150,7 +150,7 @@ func (o *Opener) describe(ctx context.Context, r Request) (Spec, *deferred, erro
 	if detect && len(spec.Data) == 0 && r.Schema == nil {
 		return Spec{}, nil, format.ErrNoSchema.Errorf("%s is empty, so it has no columns", place)
 	}
-	return spec, rest, cmp.Or(options.Err(), format.CheckNames(format.Names(spec.Data)))
+	return spec, rest, cmp.Or(options.Err(), format.CheckNamesIn(r.Settings, format.Names(spec.Data)))
 }
 
 // placeOf names some paths in plans and messages.
@@ -211,6 +211,8 @@ func partitionColumns(r Request, all []storage.File, detect bool) (types.Schema,
 			columns[i] = r.Schema[at]
 		} else if !conf.InferPartitionTypes.Get(r.Settings) {
 			columns[i].Type = types.String
+		} else if column.Type == types.Timestamp {
+			columns[i].Type = conf.TimestampType(r.Settings)
 		}
 	}
 	return columns, nil

@@ -65,7 +65,11 @@ func (s *scope) checkView(ctx context.Context, name warehouse.Name, n *unresolve
 	case slices.Contains(s.trace.names, name) && n.Replace:
 		return nil, types.ErrorClass("RECURSIVE_VIEW").Errorf("the view %s would be defined in terms of itself", name)
 	}
-	return columns, format.CheckNames(namesOf(viewColumns(columns, n.Columns)))
+	names := namesOf(viewColumns(columns, n.Columns))
+	if n.Temporary {
+		return columns, format.CheckNamesIn(s.host.Query.Env.Settings, names)
+	}
+	return columns, format.CheckNames(names)
 }
 
 // shownName returns the location of a table that has no name.

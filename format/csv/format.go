@@ -134,13 +134,13 @@ func (f *decoding) readHeader(l *layout, head *text.Chunk) error {
 	}
 	counts := map[string]int{}
 	for _, field := range s.fields {
-		counts[strings.ToLower(string(field))]++
+		counts[f.Settings.NameKey(string(field))]++
 	}
 	for i, field := range s.fields {
 		name := string(field)
 		if !f.header || name == "" || name == f.nullValue {
 			name = defaultName(i)
-		} else if counts[strings.ToLower(name)] > 1 {
+		} else if counts[f.Settings.NameKey(name)] > 1 {
 			name += strconv.Itoa(i)
 		}
 		l.names = append(l.names, name)
@@ -156,5 +156,8 @@ func (f *decoding) layoutOf(doc *text.Document) *layout {
 }
 
 func (l *layout) position(name string) int {
+	if at := slices.Index(l.names, name); at >= 0 {
+		return at
+	}
 	return slices.IndexFunc(l.names, func(own string) bool { return strings.EqualFold(own, name) })
 }

@@ -48,13 +48,13 @@ type inferrer struct {
 	records
 	types     []types.Type
 	date      func([]byte) (int32, bool)
-	timestamp func([]byte) (int64, bool)
+	timestamp func([]byte) (types.Type, bool)
 }
 
 func (f *decoding) newInferrer(doc *text.Document) *inferrer {
 	zone := calendar.NewZone(f.Settings.Zone)
 	r := &inferrer{records: f.newRecords(f.layoutOf(doc)), types: make([]types.Type, len(f.Schema)),
-		date: text.ISODate, timestamp: f.Settings.TimestampParser(types.Timestamp, zone)}
+		date: text.ISODate, timestamp: f.Settings.TimestampFinder()}
 	if f.Settings.DatePattern != nil {
 		r.date = f.Settings.DateParser(zone)
 	}
@@ -81,8 +81,8 @@ func (r *inferrer) typeOf(value []byte, sofar types.Type) types.Type {
 	}
 	if _, ok := r.date(value); ok && r.format.preferDate {
 		return types.Date
-	} else if _, ok := r.timestamp(value); ok {
-		return types.Timestamp
+	} else if t, ok := r.timestamp(value); ok {
+		return t
 	} else if _, ok := text.ParseBool(value); ok {
 		return types.Boolean
 	}

@@ -6,7 +6,6 @@ import (
 
 	"github.com/flint/flint/format"
 	"github.com/flint/flint/format/text"
-	"github.com/flint/flint/internal/calendar"
 	"github.com/flint/flint/internal/cast"
 	"github.com/flint/flint/internal/conf"
 	"github.com/flint/flint/internal/jsonstring"
@@ -56,7 +55,7 @@ func CellType(data []byte, o *format.Options, session conf.Settings) (types.Type
 	f.Settings.Detect = false
 	r := &inferrer{
 		records:   records{cursor: cursor{data: f.syntax.withoutComments(data), syntax: f.syntax}, format: f},
-		timestamp: f.Settings.TimestampParser(types.Timestamp, calendar.NewZone(f.Settings.Zone)),
+		timestamp: f.Settings.TimestampFinder(),
 	}
 	if r.peek(); r.at < len(data) {
 		r.add(&r.root)

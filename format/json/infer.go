@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/flint/flint/format/text"
-	"github.com/flint/flint/internal/calendar"
 	"github.com/flint/flint/internal/decimal"
 	"github.com/flint/flint/storage"
 	"github.com/flint/flint/types"
@@ -106,7 +105,7 @@ type inferrer struct {
 	root           shape
 	names, objects int
 	guesser        *text.Guesser
-	timestamp      func([]byte) (int64, bool)
+	timestamp      func([]byte) (types.Type, bool)
 }
 
 func (r *inferrer) Parse(chunk *text.Chunk) error {
@@ -206,8 +205,8 @@ func (r *inferrer) stringType(s *shape, value []byte) types.Type {
 	} else if len(value) == 0 {
 		return types.Null
 	} else if r.format.inferTimestamp {
-		if _, ok := r.timestamp(value); ok {
-			return types.Timestamp
+		if t, ok := r.timestamp(value); ok {
+			return t
 		}
 	}
 	return types.String
@@ -237,7 +236,7 @@ func (r *inferrer) scalarType(token token, written []byte) types.Type {
 func (f *decoding) findSchema(ctx context.Context, all []storage.File) error {
 	parts, err := text.Survey(ctx, &f.Format, all, func(doc *text.Document) *inferrer {
 		return &inferrer{records: f.newRecords(doc), guesser: text.NewGuesser(f.Settings),
-			timestamp: f.Settings.TimestampParser(types.Timestamp, calendar.NewZone(f.Settings.Zone))}
+			timestamp: f.Settings.TimestampFinder()}
 	})
 	var root shape
 	for _, part := range parts {

@@ -3,6 +3,8 @@ package text
 import (
 	"bytes"
 
+	"github.com/flint/flint/internal/calendar"
+	"github.com/flint/flint/internal/coerce"
 	"github.com/flint/flint/types"
 )
 
@@ -12,8 +14,10 @@ func WiderType(a, b types.Type) types.Type {
 		a, b = b, a
 	}
 	switch {
-	case a == b, a == types.Null, a == types.Date && b == types.Timestamp:
+	case a == b, a == types.Null, a == types.Date && coerce.IsTimestamp(b):
 		return b
+	case coerce.IsTimestamp(a) && coerce.IsTimestamp(b):
+		return types.Timestamp
 	case !a.IsNumeric() || !b.IsNumeric():
 		return types.String
 	case b.Kind() != types.KindDecimal:
@@ -30,6 +34,21 @@ func WiderType(a, b types.Type) types.Type {
 		return types.Double
 	}
 	return types.Decimal(whole+scale, scale)
+}
+
+// TimestampFinder returns a function that tells whether a text is a timestamp, and the type that Spark infers for it.
+func (s *Settings) TimestampFinder() func([]byte) (types.Type, bool) {
+	zone := calendar.NewZone(s.Zone)
+	instant, wall := s.TimestampParser(types.Timestamp, zone), s.TimestampParser(types.TimestampNTZ, zone)
+	return func(text []byte) (types.Type, bool) {
+		if s.infersWalls {
+			if _, ok := wall(text); ok {
+				return types.TimestampNTZ, true
+			}
+		}
+		_, ok := instant(text)
+		return types.Timestamp, ok
+	}
 }
 
 // CheckPlainText names some things that are often taken for a text table.

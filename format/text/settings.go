@@ -12,6 +12,7 @@ import (
 	"github.com/flint/flint/format"
 	"github.com/flint/flint/internal/calendar"
 	"github.com/flint/flint/internal/conf"
+	"github.com/flint/flint/types"
 )
 
 // Mode says what becomes of a malformed record.
@@ -37,19 +38,25 @@ type Settings struct {
 	DatePattern, TimestampPattern, WallPattern *calendar.Pattern
 	// DecimalSeparator is 0 unless an option gives it.
 	DecimalSeparator byte
+	// NameKey returns what the names of one column have in common.
+	NameKey func(name string) string
 	// LineEnd is all that ends a record, or is nil if LF, CR and CRLF do.
 	LineEnd []byte
 
+	// infersWalls makes a timestamp without a zone a TIMESTAMP_NTZ.
+	infersWalls           bool
 	format                string
 	splitSize, sampleSize int64
 }
 
 // NewSettings reads the options for the format with a name.
-func NewSettings(format string, o *format.Options, session conf.Settings) *Settings {
+func NewSettings(name string, o *format.Options, session conf.Settings) *Settings {
 	s := &Settings{
 		Detect:        o.Bool("detect", false),
 		CorruptColumn: o.Text("columnNameOfCorruptRecord", conf.CorruptRecordColumn.Get(session)),
-		format:        format, splitSize: max(16, conf.TextSplitSize.Get(session)), sampleSize: -1,
+		infersWalls:   conf.TimestampType(session) == types.TimestampNTZ,
+		NameKey:       format.NameKey(session),
+		format:        name, splitSize: max(16, conf.TextSplitSize.Get(session)), sampleSize: -1,
 	}
 	s.readPatterns(o, calendar.CompileParser)
 	s.readLocale(o, session)

@@ -42,7 +42,7 @@ func CompilePattern(text string) (*Pattern, error) { return compilePattern(text,
 func CompileParser(text string) (*Pattern, error) { return compilePattern(text, "EFQq") }
 
 func compilePattern(text, refused string) (*Pattern, error) {
-	open, valid, former := [][]item{{}}, true, true
+	open, valid, former, isWeekBased := [][]item{{}}, true, true, false
 	add := func(it item) { open[len(open)-1] = append(open[len(open)-1], it) }
 	closeSection := func() {
 		section := open[len(open)-1]
@@ -56,6 +56,7 @@ func compilePattern(text, refused string) (*Pattern, error) {
 			size = len(rest) - len(strings.TrimLeft(rest, rest[:1]))
 			valid = valid && isField(c, size) && !strings.Contains(refused, rest[:1])
 			former = former && strings.Contains(formerLetters, rest[:1]) && (c != 'X' || size < 4)
+			isWeekBased = isWeekBased || c == 'e' || c == 'c'
 			add(item{letter: c, count: size})
 		case c == '\'':
 			var literal string
@@ -80,7 +81,9 @@ func compilePattern(text, refused string) (*Pattern, error) {
 		return &Pattern{items: reserveDigits(open[0]), hasEra: hasEra(open[0]), fixed: fixedFormOf(open[0])}, nil
 	}
 	class := types.ErrorClass("INVALID_DATETIME_PATTERN.WITH_SUGGESTION")
-	if former {
+	if isWeekBased {
+		class = "INCONSISTENT_BEHAVIOR_CROSS_VERSION.DATETIME_WEEK_BASED_PATTERN"
+	} else if former {
 		class = "INCONSISTENT_BEHAVIOR_CROSS_VERSION.DATETIME_PATTERN_RECOGNITION"
 	}
 	return nil, class.Errorf("%q is not a date pattern that can be used here; one is 'yyyy-MM-dd HH:mm:ss'", text)

@@ -251,7 +251,13 @@ func (z *Zone) ParseWall(text []byte) (int64, bool) {
 func (z *Zone) Special(text []byte, now time.Time) (wall int64, isEpoch, ok bool) {
 	wall = z.Wall(now.UnixMicro())
 	today := wall - FloorMod(wall, Day)
-	switch string(bytes.ToLower(Trim(text))) {
+	word, zone, hasZone := bytes.Cut(Trim(text), []byte(" "))
+	if hasZone { // Spark checks it, and takes the day from the session's zone all the same
+		if _, err := z.Named(Trim(zone)); err != nil || bytes.EqualFold(word, []byte("now")) {
+			return 0, false, false
+		}
+	}
+	switch string(bytes.ToLower(word)) {
 	case "epoch":
 		return 0, true, true
 	case "now":

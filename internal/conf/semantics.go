@@ -13,18 +13,29 @@ var (
 		"Raises an error on overflow and invalid input; false gives NULL or wraps around, as Spark 3 does.", parseBool)
 	TimeZone = declare("spark.sql.session.timeZone", "",
 		"The zone in which timestamps are read and shown. By default, the system's.", calendar.LoadLocation)
+	CaseSensitive = declare("spark.sql.caseSensitive", "false",
+		"Tells apart the names of columns, fields and aliases that differ only in case.", parseBool)
+	MapKeyDedupPolicy = declare("spark.sql.mapKeyDedupPolicy", "EXCEPTION",
+		"With LAST_WIN, a key that a map is given twice keeps the later value.", oneOf("exception", "last_win"))
+	timestampType = declare("spark.sql.timestampType", "TIMESTAMP_LTZ",
+		"The type that the word TIMESTAMP stands for; also TIMESTAMP_NTZ.", oneOf("timestamp_ltz", "timestamp_ntz"))
 	VariantDuplicateKeys = declare("spark.sql.variant.allowDuplicateKeys", "false",
 		"Lets the last field of a name count when JSON becomes a VARIANT; false makes that an error.", parseBool)
 )
 
+// TimestampType returns the type that the word TIMESTAMP stands for.
+func TimestampType(s Settings) types.Type {
+	if timestampType.Get(s) == "timestamp_ntz" {
+		return types.TimestampNTZ
+	}
+	return types.Timestamp
+}
+
 // fixedSemantics lists Spark's keys that change answers and that Flint does not read, each with the one value whose
 // behaviour Flint has.
 var fixedSemantics = map[string]string{
-	"spark.sql.caseSensitive":                        "false",
 	"spark.sql.decimalOperations.allowPrecisionLoss": "true",
-	"spark.sql.mapKeyDedupPolicy":                    "EXCEPTION",
 	"spark.sql.storeAssignmentPolicy":                "ANSI",
-	"spark.sql.timestampType":                        "TIMESTAMP_LTZ",
 
 	"spark.sql.ansi.doubleQuotedIdentifiers":                 "false",
 	"spark.sql.function.concatBinaryAsString":                "false",

@@ -140,7 +140,7 @@ func (a *analyzer) aggregateArguments(f *builtin.Function, n *unresolved.Call, s
 			a.texts[star] = "1"
 			return nil, nil
 		}
-		if slices.ContainsFunc(s.input.attributes, func(t attribute) bool { return t.isIn(star.Qualifier) }) {
+		if slices.ContainsFunc(s.input.attributes, func(t attribute) bool { return t.isIn(star.Qualifier, a.names) }) {
 			a.fail("INVALID_USAGE_OF_STAR_WITH_TABLE_IDENTIFIER_IN_COUNT", "count(t.*) is unclear; use count(*), or name the columns")
 		}
 	}

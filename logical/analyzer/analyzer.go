@@ -7,6 +7,7 @@ import (
 	_ "github.com/flint/flint/builtin/all" // operators are functions too
 	"github.com/flint/flint/catalog"
 	"github.com/flint/flint/internal/coerce"
+	"github.com/flint/flint/internal/conf"
 	"github.com/flint/flint/internal/kernel"
 	"github.com/flint/flint/internal/vector"
 	"github.com/flint/flint/logical"
@@ -107,6 +108,7 @@ type analyzer struct {
 	*Query
 	ctx                       context.Context
 	rules                     coerce.Rules
+	names                     nameRule
 	err                       error
 	depth, expansions, costly int
 	// texts holds the part that a node plays in a column's name, where that depends on what the node resolved to.
@@ -125,7 +127,7 @@ type analyzer struct {
 	slots                         map[slot]logical.Column
 	// subqueries holds the plans of subqueries, whose outer columns are part of their names.
 	subqueries map[unresolved.Expr]logical.Plan
-	// wideStructs holds the positions of the fields of structs that have many, by name in lower case.
+	// wideStructs holds the positions of the fields of structs that have many, by the key of the name.
 	wideStructs map[types.Type]map[string][]int
 }
 
@@ -148,6 +150,7 @@ func newAnalyzer(ctx context.Context, query *Query) (*analyzer, surroundings) {
 		resolved: map[*unresolved.As]*relation{},
 		slots:    map[slot]logical.Column{}, subqueries: map[unresolved.Expr]logical.Plan{},
 		forms: map[unresolved.Expr]*form{}, standIns: map[*unresolved.Call]logical.Expr{},
+		names:       nameRule{heedsCase: conf.CaseSensitive.Get(query.Env.Settings)},
 		wideStructs: map[types.Type]map[string][]int{},
 	}
 	return a, surroundings{catalog: query.Catalog, parameters: &query.Parameters}

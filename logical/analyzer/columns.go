@@ -2,7 +2,6 @@ package analyzer
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/flint/flint/builtin/aggregate"
 	"github.com/flint/flint/logical"
@@ -19,12 +18,12 @@ func (a *analyzer) withColumns(n *unresolved.WithColumns, in surroundings) *rela
 	}
 	position := map[string]int{}
 	for i, name := range n.Names {
-		if _, repeated := position[strings.ToLower(name)]; repeated {
+		if _, repeated := position[a.names.key(name)]; repeated {
 			return a.failPlan("COLUMN_ALREADY_EXISTS", "the column %s is given twice", quoted(name))
 		} else if n.MustExist {
 			a.column(input, name)
 		}
-		position[strings.ToLower(name)] = i
+		position[a.names.key(name)] = i
 	}
 	placed := make([]bool, len(n.Names))
 	place := func(i int) {
@@ -32,7 +31,7 @@ func (a *analyzer) withColumns(n *unresolved.WithColumns, in surroundings) *rela
 		a.selectItem(unresolved.Named(n.Exprs[i], n.Names[i]), s)
 	}
 	for _, t := range input.visible() {
-		if i, ok := position[strings.ToLower(t.name)]; ok {
+		if i, ok := position[a.names.key(t.name)]; ok {
 			place(i)
 		} else {
 			b.pass(t)
@@ -70,7 +69,7 @@ func (a *analyzer) rename(n *unresolved.Rename, in surroundings) *relation {
 	attributes := slices.Clone(r.attributes)
 	for i, from := range n.From {
 		for j, t := range attributes {
-			if !t.hidden && strings.EqualFold(t.name, from) {
+			if !t.hidden && a.names.same(t.name, from) {
 				attributes[j] = attribute{name: n.To[i], column: t.column}
 			}
 		}
@@ -88,10 +87,10 @@ func (a *analyzer) drop(n *unresolved.Drop, in surroundings) *relation {
 				continue
 			}
 		}
-		if found, fields := source.find(name.Parts); len(fields) == 0 {
+		if found, fields := source.find(name.Parts, a.names); len(fields) == 0 {
 			dropped := logical.SetOf(columnsOf(found))
 			attributes = slices.DeleteFunc(attributes, func(t attribute) bool {
-				return dropped.Has(t.column.ID) && (name.Origin != nil || strings.EqualFold(t.name, found[0].name))
+				return dropped.Has(t.column.ID) && (name.Origin != nil || a.names.same(t.name, found[0].name))
 			})
 		}
 	}
@@ -106,7 +105,7 @@ func (a *analyzer) dropDuplicates(n *unresolved.DropDuplicates, in surroundings)
 	}
 	var named []attribute
 	for _, name := range n.Columns {
-		found, _ := r.find([]string{name})
+		found, _ := r.find([]string{name}, a.names)
 		if named = append(named, found...); len(found) == 0 {
 			a.unknownColumn([]string{name}, r.attributes)
 		}

@@ -3,7 +3,6 @@ package analyzer
 import (
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/flint/flint/logical"
 	"github.com/flint/flint/logical/unresolved"
@@ -24,18 +23,20 @@ type cte struct {
 
 // cteScope holds the named queries of one WITH that are resolved so far, and leads to those around it. It may be nil.
 type cteScope struct {
-	// byName has keys in lower case.
+	rule   nameRule
 	byName map[string]*cte
 	outer  *cteScope
 }
 
-func newCTEScope(outer *cteScope) *cteScope { return &cteScope{map[string]*cte{}, outer} }
+func (a *analyzer) newCTEScope(outer *cteScope) *cteScope {
+	return &cteScope{a.names, map[string]*cte{}, outer}
+}
 
-func (s *cteScope) add(c *cte) { s.byName[strings.ToLower(c.name)] = c }
+func (s *cteScope) add(c *cte) { s.byName[s.rule.key(c.name)] = c }
 
 func (s *cteScope) find(name []string) *cte {
 	for ; s != nil && len(name) == 1; s = s.outer {
-		if c := s.byName[strings.ToLower(name[0])]; c != nil {
+		if c := s.byName[s.rule.key(name[0])]; c != nil {
 			return c
 		}
 	}
@@ -68,7 +69,7 @@ func (a *analyzer) with(n *unresolved.With, in surroundings, body func(unresolve
 	definitions, ctes := make([]logical.Plan, len(n.CTEs)), make([]*cte, len(n.CTEs))
 	hints := in.hints
 	in.hints = nil
-	in.ctes = newCTEScope(in.ctes)
+	in.ctes = a.newCTEScope(in.ctes)
 	for i, named := range n.CTEs {
 		var r *relation
 		if n.Recursive {
@@ -94,7 +95,7 @@ func (a *analyzer) with(n *unresolved.With, in surroundings, body func(unresolve
 // recursive resolves a query that may read itself.
 func (a *analyzer) recursive(named unresolved.CTE, in surroundings) *relation {
 	self := &cte{name: named.Name, id: a.IDs.CTE()}
-	in.ctes = newCTEScope(in.ctes)
+	in.ctes = a.newCTEScope(in.ctes)
 	in.ctes.add(self)
 	var resolve func(p unresolved.Plan, in surroundings) *relation
 	resolve = func(p unresolved.Plan, in surroundings) *relation {

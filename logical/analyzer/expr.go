@@ -87,6 +87,7 @@ func (a *analyzer) exprNode(e unresolved.Expr, s *scope) logical.Expr {
 	case *unresolved.Field:
 		return a.field(a.expr(n.Input, s), n.Name)
 	case *unresolved.Index:
+		s.indexed = n.Input
 		resolved := a.index(a.expr(n.Input, s), a.expr(n.Key, s))
 		if _, isField := resolved.(*logical.GetField); isField {
 			a.forms[n] = &form{"$.$", []unresolved.Expr{n.Input, n.Key}}

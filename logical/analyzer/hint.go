@@ -57,7 +57,7 @@ func (a *analyzer) joinHints(n *unresolved.Hint) []*joinHint {
 func (in surroundings) hinted(r *relation, name []string) *relation {
 	strategy := logical.NoHint
 	for _, hint := range in.hints {
-		if hint.name != nil && (attribute{qualifier: name}).isIn(hint.name) {
+		if hint.name != nil && (attribute{qualifier: name}).isIn(hint.name, nameRule{}) {
 			if hint.used = true; strategy == logical.NoHint {
 				strategy = hint.strategy
 			}

@@ -31,7 +31,7 @@ func (a *analyzer) join(n *unresolved.Join, in surroundings) *relation {
 	both := &relation{plan: join, attributes: slices.Concat(left.attributes, right.attributes)}
 	switch {
 	case n.Natural:
-		both = a.using(join, commonNames(left, right), left, right)
+		both = a.using(join, a.commonNames(left, right), left, right)
 	case n.Using != nil:
 		both = a.using(join, n.Using, left, right)
 	case n.On != nil:
@@ -46,10 +46,10 @@ func (a *analyzer) join(n *unresolved.Join, in surroundings) *relation {
 	return both
 }
 
-func commonNames(left, right *relation) []string {
+func (a *analyzer) commonNames(left, right *relation) []string {
 	var names []string
 	for _, t := range left.visible() {
-		if found, _ := right.find([]string{t.name}); len(found) > 0 {
+		if found, _ := right.find([]string{t.name}, a.names); len(found) > 0 {
 			names = append(names, t.name)
 		}
 	}
@@ -93,7 +93,7 @@ func (a *analyzer) using(join *logical.Join, names []string, left, right *relati
 }
 
 func (a *analyzer) usingColumn(name string, side *relation, which string) attribute {
-	if found, _ := side.find([]string{name}); len(found) == 0 {
+	if found, _ := side.find([]string{name}, a.names); len(found) == 0 {
 		a.fail(types.ErrorClass("UNRESOLVED_USING_COLUMN_FOR_JOIN"), "the %s side of the join has no column %s%s",
 			which, quoted(name), suggestWord(name, mapped(side.visible(), func(t attribute) string { return t.name })))
 	}

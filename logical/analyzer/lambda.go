@@ -2,7 +2,6 @@ package analyzer
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/flint/flint/builtin/special"
 	"github.com/flint/flint/logical"
@@ -34,7 +33,7 @@ func (a *analyzer) lambda(n *unresolved.Lambda, offered []types.Type, s *scope) 
 	inner, lambda := *s, &logical.Lambda{}
 	inner.variables = slices.Clip(s.variables)
 	for i, name := range n.Params {
-		if slices.ContainsFunc(n.Params[:i], func(earlier string) bool { return strings.EqualFold(earlier, name) }) {
+		if slices.ContainsFunc(n.Params[:i], func(earlier string) bool { return a.names.same(earlier, name) }) {
 			return a.fail(invalid+".DUPLICATE_ARG_NAMES", "the lambda has two parameters called %s", quoted(name))
 		}
 		param := a.variable(len(inner.variables), name, offered[i])

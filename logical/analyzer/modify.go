@@ -167,9 +167,9 @@ func (a *analyzer) assignments(c unresolved.Clause, target, source *relation, s 
 	}
 	for _, given := range c.Set {
 		assignment := Assignment{Path: given.Column}
-		if found, fields := target.find(given.Column); len(found) > 0 {
+		if found, fields := target.find(given.Column, a.names); len(found) > 0 {
 			assignment.Path = append([]string{found[0].name}, fields...)
-		} else if len(given.Column) > 1 && target.attributes[0].isIn(given.Column[:1]) {
+		} else if len(given.Column) > 1 && target.attributes[0].isIn(given.Column[:1], a.names) {
 			assignment.Path = given.Column[1:]
 		}
 		if !isDefault(given.Value, s) {

@@ -45,14 +45,14 @@ func (a *analyzer) nameFromOrigin(n *unresolved.Name, s *scope) (logical.Expr, *
 		}
 		for _, input := range inputs {
 			if r := a.originIn(n.Origin, input); r != nil {
-				if found, fields := r.find(n.Parts); len(found) > 0 {
+				if found, fields := r.find(n.Parts, a.names); len(found) > 0 {
 					return a.read(n, meaning{candidates: found, fields: fields}, owner, owner != s)
 				}
 			}
 		}
 	}
 	if origins := a.origins[n.Origin]; len(origins) > 0 {
-		if found, _ := origins[0].relation.find(n.Parts); len(found) == 0 {
+		if found, _ := origins[0].relation.find(n.Parts, a.names); len(found) == 0 {
 			return a.unknownColumn(n.Parts, origins[0].relation.attributes), nil
 		}
 	}

@@ -30,9 +30,9 @@ func (t attribute) expr() logical.Expr {
 func (t attribute) fullName() string { return quoted(append(slices.Clip(t.qualifier), t.name)...) }
 
 // isIn reports whether a qualifier, which may be empty, is the end of the attribute's own.
-func (t attribute) isIn(qualifier []string) bool {
+func (t attribute) isIn(qualifier []string, names nameRule) bool {
 	skipped := len(t.qualifier) - len(qualifier)
-	return skipped >= 0 && slices.EqualFunc(t.qualifier[skipped:], qualifier, strings.EqualFold)
+	return skipped >= 0 && slices.EqualFunc(t.qualifier[skipped:], qualifier, names.same)
 }
 
 // relation is a resolved plan with the names of its columns. The plan may have further columns, in any order.
@@ -96,7 +96,7 @@ func (r *relation) extended(exprs []logical.Expr, columns []logical.Column) logi
 	return &logical.Project{Exprs: append(logical.Refs(kept), exprs...), Columns: append(kept, columns...), Input: r.plan}
 }
 
-// called returns the attributes with a name, hidden ones included.
+// called returns the attributes with a name in any case, hidden ones included.
 func (r *relation) called(name string) []attribute {
 	const lookupsBeforeIndex = 64
 	var found []attribute
@@ -120,13 +120,13 @@ func (r *relation) called(name string) []attribute {
 
 // find returns the attributes that a name may mean, one per column, and the rest of the name, which is for the fields
 // inside them. The longest qualifier that fits wins.
-func (r *relation) find(parts []string) (found []attribute, fields []string) {
+func (r *relation) find(parts []string, names nameRule) (found []attribute, fields []string) {
 	for n := len(parts) - 1; n >= 0; n-- {
 		candidates := r.called(parts[n])
 		found = candidates[:0]
 		for _, t := range candidates {
 			repeated := slices.ContainsFunc(found, func(other attribute) bool { return other.column.ID == t.column.ID })
-			if t.isIn(parts[:n]) && (n > 0 || !t.hidden || t.implied) && !repeated {
+			if names.same(t.name, parts[n]) && t.isIn(parts[:n], names) && (n > 0 || !t.hidden || t.implied) && !repeated {
 				found = append(found, t)
 			}
 		}

@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"github.com/flint/flint/catalog"
+	"github.com/flint/flint/internal/cast"
+	"github.com/flint/flint/internal/vector"
 	"github.com/flint/flint/logical"
 	"github.com/flint/flint/logical/unresolved"
 	"github.com/flint/flint/types"
@@ -35,6 +37,8 @@ type scope struct {
 	aliases                       aliasRule
 	takesAggregates, takesWindows bool
 	inAggregate                   bool
+	// indexed is the expression whose subscript was last met.
+	indexed unresolved.Expr
 	// pivot, if set, keeps the rows that the aggregates see.
 	pivot logical.Expr
 	// variables holds the parameters of the lambdas around the expression, the innermost last.
@@ -71,29 +75,49 @@ type meaning struct {
 	isItem     bool
 }
 
-func (s *scope) find(parts []string) meaning {
+// find prefers an item or a column as the clause does, unless only the other has the parts that are read from it.
+// isIndexed is set if the name has a subscript.
+func (a *analyzer) find(s *scope, parts []string, isIndexed bool) meaning {
 	var column, item meaning
-	column.candidates, column.fields = s.input.find(parts)
+	column.candidates, column.fields = s.input.find(parts, a.names)
 	found := len(column.candidates) > 0
-	switch {
-	case s.aliases == noAliases, s.aliases == lateralAliases && found:
-		return column
-	case s.aliases == keysFirst && len(column.candidates) == 1 && s.block.grouped.Has(column.candidates[0].column.ID):
+	if s.aliases == noAliases || s.aliases == lateralAliases && found {
 		return column
 	}
-	if item.candidates, item.fields = s.block.output.find(parts); len(item.candidates) == 0 {
-		return column
-	}
-	if len(item.candidates) > 1 && !s.block.allAlike(item.candidates) {
-		// Of several items with one name, ORDER BY takes none, and GROUP BY and HAVING the first.
-		if s.aliases == outputFirst && found {
-			return column
-		} else if s.clause == "GROUP BY" || s.aliases == keysFirst {
-			item.candidates = item.candidates[:1]
-		}
-	}
+	item.candidates, item.fields = s.block.output.find(parts, a.names)
 	item.isItem = true
+	isKey := s.aliases == keysFirst && len(column.candidates) == 1 && s.block.grouped.Has(column.candidates[0].column.ID)
+	switch {
+	case len(item.candidates) == 0, isKey && (a.hasParts(column, false) || !a.hasParts(item, false)):
+		return column
+	case s.aliases == outputFirst && !a.hasParts(item, isIndexed) && a.hasParts(column, isIndexed):
+		return column
+	case len(item.candidates) == 1:
+	case s.aliases == outputFirst && found: // of several items with one name, ORDER BY takes none
+		return column
+	case s.clause == "GROUP BY": // and GROUP BY the first
+		item.candidates = item.candidates[:1]
+	}
 	return item
+}
+
+// hasParts reports whether the fields that a name goes on with, and then a subscript, can be read from what it means.
+func (a *analyzer) hasParts(m meaning, isIndexed bool) bool {
+	if len(m.candidates) == 0 {
+		return false
+	}
+	t := m.candidates[0].column.Type
+	for _, name := range m.fields {
+		if t.Kind() != types.KindStruct {
+			return t.IsNested()
+		}
+		found := a.fieldsCalled(t, name)
+		if len(found) == 0 {
+			return false
+		}
+		t = t.Fields()[found[0]].Type
+	}
+	return !isIndexed || t.IsNested()
 }
 
 // bareFunctions may be called without parentheses.
@@ -105,13 +129,13 @@ func (a *analyzer) name(n *unresolved.Name, s *scope) (logical.Expr, *attribute)
 		return a.nameFromOrigin(n, s)
 	}
 	for _, variable := range slices.Backward(s.variables) {
-		if strings.EqualFold(variable.Name, n.Parts[0]) {
+		if a.names.same(variable.Name, n.Parts[0]) {
 			a.texts[n] = strings.Join(append([]string{"namedlambdavariable()"}, n.Parts[1:]...), ".")
 			return a.fields(variable.Ref(), n.Parts[1:]), nil
 		}
 	}
 	for owner := range s.inReach() {
-		if m := owner.find(n.Parts); len(m.candidates) > 0 {
+		if m := a.find(owner, n.Parts, n == s.indexed); len(m.candidates) > 0 {
 			return a.read(n, m, owner, owner != s)
 		}
 	}
@@ -182,7 +206,7 @@ func (a *analyzer) unknownColumn(parts []string, known []attribute) logical.Expr
 
 // column returns the one attribute of r with a name.
 func (a *analyzer) column(r *relation, name string) attribute {
-	found, _ := r.find([]string{name})
+	found, _ := r.find([]string{name}, a.names)
 	if len(found) == 1 {
 		return found[0]
 	} else if len(found) == 0 {
@@ -204,7 +228,13 @@ func (a *analyzer) fields(e logical.Expr, names []string) logical.Expr {
 func (a *analyzer) field(e logical.Expr, name string) logical.Expr {
 	t := e.Type()
 	switch {
-	case t.Kind() == types.KindMap, t.Kind() == types.KindArray && t.Element().Kind() != types.KindStruct:
+	case t.Kind() == types.KindMap:
+		if t.Key().IsNumeric() { // as in Spark, a name that is no key fails even if there are no rows
+			_, err := cast.Constant(a.Env, vector.ConstantText(types.String, name), t.Key(), cast.Default)
+			a.ok(err)
+		}
+		return a.operator("[]", e, logical.Text(name))
+	case t.Kind() == types.KindArray && t.Element().Kind() != types.KindStruct:
 		return a.operator("[]", e, logical.Text(name))
 	case t.Kind() == types.KindArray:
 		t = t.Element()
@@ -228,7 +258,7 @@ func (a *analyzer) fieldsCalled(t types.Type, name string) []int {
 	if len(t.Fields()) <= fewFields {
 		var found []int
 		for i, f := range t.Fields() {
-			if strings.EqualFold(f.Name, name) {
+			if a.names.same(f.Name, name) {
 				found = append(found, i)
 			}
 		}
@@ -237,10 +267,10 @@ func (a *analyzer) fieldsCalled(t types.Type, name string) []int {
 	if a.wideStructs[t] == nil {
 		positions := map[string][]int{}
 		for i, f := range t.Fields() {
-			key := strings.ToLower(f.Name)
+			key := a.names.key(f.Name)
 			positions[key] = append(positions[key], i)
 		}
 		a.wideStructs[t] = positions
 	}
-	return a.wideStructs[t][strings.ToLower(name)]
+	return a.wideStructs[t][a.names.key(name)]
 }

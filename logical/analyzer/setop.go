@@ -115,7 +115,7 @@ func (a *analyzer) converted(r *relation, like []logical.Column) logical.Plan {
 func (a *analyzer) alignByName(left, right *relation, allowMissing bool) (*relation, *relation) {
 	names := mapped(left.visible(), func(t attribute) string { return t.name })
 	for _, t := range right.visible() {
-		if found, _ := left.find([]string{t.name}); len(found) == 0 {
+		if found, _ := left.find([]string{t.name}, a.names); len(found) == 0 {
 			names = append(names, t.name)
 		}
 	}
@@ -123,7 +123,7 @@ func (a *analyzer) alignByName(left, right *relation, allowMissing bool) (*relat
 		project := &logical.Project{Input: side.plan}
 		for _, name := range names {
 			e := logical.Null(types.Null)
-			if found, _ := side.find([]string{name}); len(found) > 0 {
+			if found, _ := side.find([]string{name}, a.names); len(found) > 0 {
 				e = a.column(side, name).expr()
 			} else if !allowMissing {
 				a.fail("UNRESOLVED_COLUMN_AMONG_FIELD_NAMES", "only one side of the union has the column %s", quoted(name))

@@ -37,7 +37,7 @@ func (a *analyzer) starColumns(n *unresolved.Star, s *scope) []attribute {
 		return s.input.visible()
 	}
 	for owner := range s.inReach() {
-		if found := owner.input.within(n.Qualifier); len(found) > 0 {
+		if found := owner.input.within(n.Qualifier, a.names); len(found) > 0 {
 			if owner != s {
 				for i := range found {
 					found[i].value = found[i].expr()
@@ -45,7 +45,7 @@ func (a *analyzer) starColumns(n *unresolved.Star, s *scope) []attribute {
 			}
 			return found
 		}
-		if m := owner.find(n.Qualifier); len(m.candidates) > 0 {
+		if m := a.find(owner, n.Qualifier, false); len(m.candidates) > 0 {
 			return a.fieldsOf(a.expr(&unresolved.Name{Parts: n.Qualifier}, s))
 		}
 	}
@@ -54,10 +54,10 @@ func (a *analyzer) starColumns(n *unresolved.Star, s *scope) []attribute {
 }
 
 // within returns the columns of one table, in its own order. That takes in its keys of a join with USING.
-func (r *relation) within(qualifier []string) []attribute {
+func (r *relation) within(qualifier []string, names nameRule) []attribute {
 	var hidden logical.ColumnSet
 	for _, t := range r.attributes {
-		if t.hidden && !t.implied && t.isIn(qualifier) {
+		if t.hidden && !t.implied && t.isIn(qualifier, names) {
 			hidden.Add(t.column.ID)
 		}
 	}
@@ -65,7 +65,7 @@ func (r *relation) within(qualifier []string) []attribute {
 	var seen logical.ColumnSet
 	for _, t := range r.attributes {
 		switch isKey := hidden.Has(t.column.ID); {
-		case !t.isIn(qualifier) || t.implied:
+		case !t.isIn(qualifier, names) || t.implied:
 		case !isKey:
 			others = append(others, t)
 		case !seen.Has(t.column.ID):
@@ -92,7 +92,7 @@ func (a *analyzer) fieldsOf(e logical.Expr) []attribute {
 func (a *analyzer) except(all []attribute, names [][]string) []attribute {
 	r, dropped := &relation{attributes: all}, map[logical.ColumnID][][]string{}
 	for _, name := range names {
-		found, fields := r.find(name)
+		found, fields := r.find(name, a.names)
 		if len(found) == 0 {
 			a.unknownColumn(name, all)
 			return nil

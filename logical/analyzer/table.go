@@ -123,7 +123,7 @@ func (a *analyzer) inputFileName(s *scope) logical.Expr {
 		a.missedMetadata = true
 		return placeholder
 	}
-	switch found, _ := s.input.find([]string{catalog.MetadataColumn}); {
+	switch found, _ := s.input.find([]string{catalog.MetadataColumn}, a.names); {
 	case len(found) == 1 && found[0].implied:
 		return a.field(found[0].expr(), "file_path")
 	case len(found) == 0 && !readsFiles(s.input.plan):

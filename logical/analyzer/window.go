@@ -2,7 +2,6 @@ package analyzer
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/flint/flint/builtin"
 	"github.com/flint/flint/logical"
@@ -129,7 +128,7 @@ func sameKey(x, y logical.SortKey) bool {
 // windowSpec follows a window's name to its definition.
 func (a *analyzer) windowSpec(w *unresolved.Window, named []unresolved.NamedWindow) *unresolved.Window {
 	for steps := 0; w.Name != ""; steps++ {
-		i := slices.IndexFunc(named, func(n unresolved.NamedWindow) bool { return strings.EqualFold(n.Name, w.Name) })
+		i := slices.IndexFunc(named, func(n unresolved.NamedWindow) bool { return a.names.same(n.Name, w.Name) })
 		if i < 0 || steps > len(named) {
 			a.fail("MISSING_WINDOW_SPECIFICATION", "the WINDOW clause does not define %s", quoted(w.Name))
 			return &unresolved.Window{}
