@@ -1424,7 +1424,7 @@ func Map(args ...Column) Column {
 	return flint.Call("map", args...)
 }
 
-// MapConcat calls map_concat. Joins maps, which must not share a key.
+// MapConcat calls map_concat. Joins maps, which by default must not share a key.
 //
 //	map_concat(maps MAP...) MAP
 func MapConcat(args ...Column) Column {
