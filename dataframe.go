@@ -14,6 +14,7 @@ import (
 	"github.com/flint/flint/catalog"
 	"github.com/flint/flint/engine"
 	"github.com/flint/flint/engine/render"
+	"github.com/flint/flint/internal/variant"
 	"github.com/flint/flint/internal/vector"
 	"github.com/flint/flint/logical/unresolved"
 	"github.com/flint/flint/rdd"
@@ -506,7 +507,9 @@ func (df *DataFrame) Print(ctx context.Context, w io.Writer, o PrintOptions) err
 			return failure == nil
 		},
 		Yield: func(batch *vector.Batch) bool {
-			failure = writer.Write(batch)
+			if failure = variant.CheckBatch(batch); failure == nil {
+				failure = writer.Write(batch)
+			}
 			return failure == nil
 		},
 	})

@@ -65,38 +65,39 @@ func TestVariantsArePrintedAsJSON(t *testing.T) {
 	}
 }
 
-// BenchmarkVariantPath reports how many times as fast a path is over variants as over the same JSON as text.
+// BenchmarkVariantPath reports how many times as fast a query is over variants as over the same JSON as text, scan and all.
 func BenchmarkVariantPath(b *testing.B) {
-	s, err := flint.Open(flint.Warehouse(b.TempDir()), flint.Conf("spark.sql.session.timeZone", "UTC"))
-	if err != nil {
-		b.Fatal(err)
-	}
-	defer s.Close()
-	run := func(b *testing.B, text string) time.Duration {
-		start := time.Now()
-		if _, err := flint.Collect[flint.Row](b.Context(), s.SQL(text)); err != nil {
+	for _, items := range []int{2, 30} {
+		s, err := flint.Open(flint.Warehouse(b.TempDir()), flint.Conf("spark.sql.session.timeZone", "UTC"))
+		if err != nil {
 			b.Fatal(err)
 		}
-		return time.Since(start)
-	}
-	folder := filepath.ToSlash(b.TempDir())
-	run(b, "INSERT OVERWRITE DIRECTORY '"+folder+`' USING parquet SELECT j, parse_json(j) AS v FROM (
-		SELECT to_json(named_struct('id', id, 'kind', concat('kind', id % 7), 'at', timestamp_seconds(id),
-			'user', named_struct('name', concat('user', id % 5000), 'age', id % 90, 'active', id % 2 = 0),
-			'items', transform(sequence(0, id % 4), i -> named_struct('sku', id % 1000 + i, 'price', id % 997 / 4)),
-			'tags', array('new', 'mobile'))) AS j
-		FROM range(300000))`)
-	run(b, "CREATE TEMP VIEW parquet AS SELECT * FROM parquet.`"+folder+"`")
-	run(b, "CACHE TABLE cached AS SELECT /*+ REPARTITION(4) */ * FROM parquet")
-	for _, table := range []string{"cached", "parquet"} {
-		b.Run(table, func(b *testing.B) {
-			overText, overVariants := time.Hour, time.Hour
-			for b.Loop() {
-				overText = min(overText, run(b, "SELECT sum(get_json_object(j, '$.user.age')::int) FROM "+table))
-				overVariants = min(overVariants, run(b, "SELECT sum(v:user.age::int) FROM "+table))
+		b.Cleanup(func() { s.Close() })
+		run := func(b *testing.B, text string) time.Duration {
+			start := time.Now()
+			if _, err := flint.Collect[flint.Row](b.Context(), s.SQL(text)); err != nil {
+				b.Fatal(err)
 			}
-			b.ReportMetric(float64(overText)/float64(overVariants), "times-as-fast")
-			b.ReportMetric(float64(overVariants.Microseconds())/1000, "variant-ms")
-		})
+			return time.Since(start)
+		}
+		folder := filepath.ToSlash(b.TempDir())
+		run(b, fmt.Sprintf(`INSERT OVERWRITE DIRECTORY '%s' USING parquet SELECT j, parse_json(j) AS v FROM (
+			SELECT to_json(named_struct('id', id, 'kind', concat('kind', id %% 7), 'at', timestamp_seconds(id),
+				'user', named_struct('name', concat('user', id %% 5000), 'age', id %% 90, 'active', id %% 2 = 0),
+				'items', transform(sequence(1, %d), i -> named_struct('sku', id %% 1000 + i, 'price', id %% 997 / 4)),
+				'tags', array('new', 'mobile'))) AS j
+			FROM range(%d))`, folder, items, 2_000_000/(items+4)))
+		run(b, "CREATE TEMP VIEW parquet AS SELECT * FROM parquet.`"+folder+"`")
+		run(b, "CACHE TABLE cached AS SELECT * FROM parquet")
+		for _, table := range []string{"cached", "parquet"} {
+			b.Run(fmt.Sprintf("items=%d/%s", items, table), func(b *testing.B) {
+				overText, overVariants := time.Hour, time.Hour
+				for b.Loop() {
+					overText = min(overText, run(b, "SELECT sum(get_json_object(j, '$.user.age')::int) FROM "+table))
+					overVariants = min(overVariants, run(b, "SELECT sum(v:user.age::int) FROM "+table))
+				}
+				b.ReportMetric(float64(overText)/float64(overVariants), "times-as-fast")
+			})
+		}
 	}
 }

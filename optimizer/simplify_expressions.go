@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/flint/flint/builtin"
 	"github.com/flint/flint/logical"
 	"github.com/flint/flint/types"
 )
@@ -42,6 +43,7 @@ func (q *Query) simplify(e logical.Expr) logical.Expr {
 		if n.Input.Type().Equal(n.To) {
 			return n.Input
 		}
+		return simplifyVariantCast(n)
 	case *logical.Tentative:
 		if !CanFail(n.Condition) {
 			return n.Condition
@@ -122,6 +124,20 @@ func (q *Query) withoutCast(value logical.Expr, literals ...logical.Expr) (logic
 		list = append(list, narrow)
 	}
 	return cast.Input, list
+}
+
+// simplifyVariantCast has variant_get give the type of a cast over it, which spares building the variant between them.
+func simplifyVariantCast(n *logical.Cast) logical.Expr {
+	call, ok := n.Input.(*logical.Call)
+	if !ok || call.Result != types.Variant || call.Function != builtin.Lookup("variant_get") || n.To.IsNested() {
+		return n
+	}
+	f := call.Function
+	if n.Try {
+		f = builtin.Lookup("try_variant_get")
+	}
+	args := []logical.Expr{call.Args[0], call.Args[1], logical.Text(n.To.String())}
+	return &logical.Call{Function: f, Args: args, Result: n.To}
 }
 
 func simplifyCase(n *logical.Case) logical.Expr {

@@ -27,6 +27,13 @@ func (r rows) Columns() []string {
 func (r rows) Next(into []driver.Value) error {
 	row, err := r.Cursor.Next()
 	for i, value := range row {
+		if v, ok := value.(flint.Variant); ok {
+			text, err := v.MarshalJSON()
+			if err != nil {
+				return err
+			}
+			value = string(text)
+		}
 		into[i] = encode.DriverValue(value)
 	}
 	return r.conn.observe(err)

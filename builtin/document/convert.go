@@ -16,6 +16,7 @@ import (
 	"github.com/flint/flint/internal/coerce"
 	"github.com/flint/flint/internal/conf"
 	"github.com/flint/flint/internal/kernel"
+	"github.com/flint/flint/internal/variant"
 	"github.com/flint/flint/internal/vector"
 	"github.com/flint/flint/types"
 )
@@ -170,13 +171,13 @@ func writing(start, format, examples string, newWriter func(types.Type, *format.
 				return nil, err
 			}
 			write := newWriter(call.Args[0].Type, o, call.Settings)
-			return kernel.Text(func(dst []byte, args []*vector.Vector, row int) ([]byte, error) {
+			return variant.Checking(kernel.Text(func(dst []byte, args []*vector.Vector, row int) ([]byte, error) {
 				dst = write(dst, args[0], row&args[0].Mask())
 				if len(dst) == 0 {
 					return nil, kernel.ErrNull
 				}
 				return dst, kernel.CheckLength(int64(len(dst)))
-			}), o.Err()
+			})), o.Err()
 		},
 	}
 }

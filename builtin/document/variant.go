@@ -41,7 +41,7 @@ func init() {
 		Doc: "Tells whether a variant holds JSON's null. It is false for NULL.", Examples: "is_variant_null(parse_json('null')) => true",
 		Result: onlyVariants(types.Boolean),
 		Kernel: kernel.Rows(func(args []*vector.Vector, row int) (bool, error) {
-			return !args[0].IsNull(row) && variant.Of(args[0].Bytes(row)).Kind() == variant.Null, nil
+			return !args[0].IsNull(row) && variant.IsNull(args[0].Bytes(row)), nil
 		}),
 	}, declare.Function{
 		Sig: "to_variant_object(x ANY) VARIANT", Traits: declare.Strict,
@@ -109,39 +109,57 @@ func parsePath(text string) (variant.Path, error) {
 
 func picking(isTry bool) func(*builtin.Call) (kernel.Func, error) {
 	return func(call *builtin.Call) (kernel.Func, error) {
-		reader, pathOf := cast.NewVariantReader(call.Env, isTry), kernel.Cached(parsePath)
-		return func(args []*vector.Vector, n int, out *vector.Vector) error {
-			kernel.Begin(args, n, out)
-			variants, isParsed := kernel.TextsOf(args[0]), false
-			var path variant.Path
-			return kernel.Each(out, func(row int) (err error) {
-				if !isParsed {
-					if path, err = pathOf(args[1].Bytes(row)); err != nil {
-						return err
-					}
-					isParsed = args[1].Encoding == vector.Constant
-				}
-				picked, found := path.Follow(variant.Of(variants.At(row)))
-				if !found {
-					out.SetNull(row)
-					return nil
-				}
-				return reader.Set(out, row, picked)
-			})
-		}, nil
+		p := &picker{reader: cast.NewVariantReader(call.Env, isTry), pathOf: kernel.Cached(parsePath)}
+		return p.pick, nil
 	}
+}
+
+// picker is the kernel of variant_get.
+type picker struct {
+	reader *cast.VariantReader
+	pathOf func(text []byte) (variant.Path, error)
+}
+
+func (p *picker) pick(args []*vector.Vector, n int, out *vector.Vector) (err error) {
+	kernel.Begin(args, n, out)
+	variants, nulls := kernel.TextsOf(args[0]), out.Nulls
+	var path variant.Path
+	hasPath := false
+	for row := range n {
+		if nulls != nil && nulls[row] {
+			continue
+		}
+		if !hasPath {
+			if path, err = p.pathOf(args[1].Bytes(row)); err != nil {
+				return err
+			}
+			hasPath = args[1].Encoding == vector.Constant
+		}
+		picked, found, err := path.Follow(variants.At(row))
+		if found {
+			err = p.reader.Set(out, row, picked)
+		} else {
+			out.SetNull(row)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func exploding(isOuter bool) func(*builtin.Call) (kernel.Func, error) {
 	return func(call *builtin.Call) (kernel.Func, error) {
 		reader := cast.NewVariantReader(call.Env, false)
-		return kernel.CollectionRows(func(args []*vector.Vector, row int, out *vector.Vector) error {
+		return kernel.CollectionRows(func(args []*vector.Vector, row int, out *vector.Vector) (err error) {
 			rows := out.Children[0]
 			positions, keys, values := rows.Children[0], rows.Children[1], rows.Children[2]
 			var items variant.Items
-			v := variant.Of(nil)
+			v := variant.NullValue
 			if !args[0].IsNull(row) {
-				v = variant.Of(args[0].Bytes(row))
+				if v, err = variant.Of(args[0].Bytes(row)); err != nil {
+					return err
+				}
 			}
 			if v.Kind() == variant.Object || v.Kind() == variant.Array {
 				items = v.Items()

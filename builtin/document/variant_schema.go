@@ -20,16 +20,20 @@ import (
 
 func init() {
 	declare.Register(declare.Function{
-		Sig: "schema_of_variant(v VARIANT) STRING", Traits: declare.Safe, Doc: "Returns the type of what a variant holds.",
+		Sig: "schema_of_variant(v VARIANT) STRING", Traits: declare.Strict, Doc: "Returns the type of what a variant holds.",
 		Examples: `schema_of_variant(parse_json('{"a": [1, "x"], "b": 1.5}')) => OBJECT<a: ARRAY<VARIANT>, b: DECIMAL(2,1)>`,
 		Result:   onlyVariants(types.String),
-		Kernel: kernel.Append1(func(dst, row []byte) []byte {
+		Kernel: kernel.Text1(func(dst, row []byte) ([]byte, error) {
+			v, err := variant.Of(row)
+			if err != nil {
+				return nil, err
+			}
 			var s shape
-			s.add(variant.Of(row))
-			return s.appendSQL(dst)
+			s.add(v)
+			return s.appendSQL(dst), nil
 		}),
 	}, declare.Function{
-		Sig: "schema_of_variant_agg(v VARIANT) STRING", Traits: declare.Total,
+		Sig:      "schema_of_variant_agg(v VARIANT) STRING",
 		Doc:      "Returns the type that holds what all the variants do.",
 		Examples: declare.Over("schema_of_variant_agg(parse_json(x))", `'{"a": 1}', '{"b": []}'`, "OBJECT<a: BIGINT, b: ARRAY<VOID>>"),
 		Result:   onlyVariants(types.String),
@@ -200,9 +204,14 @@ func (a *shapes) Resize(groups int) {
 
 func (a *shapes) Update(groups []int32, args []*vector.Vector) error {
 	for row, group := range groups {
-		if !args[0].IsNull(row) {
-			a.charge(a.groups[group].add(variant.Of(args[0].Bytes(row))))
+		if args[0].IsNull(row) {
+			continue
 		}
+		v, err := variant.Of(args[0].Bytes(row))
+		if err != nil {
+			return err
+		}
+		a.charge(a.groups[group].add(v))
 	}
 	return nil
 }

@@ -17,6 +17,7 @@ import (
 	"github.com/flint/flint/internal/cast"
 	"github.com/flint/flint/internal/coerce"
 	"github.com/flint/flint/internal/kernel"
+	"github.com/flint/flint/internal/variant"
 	"github.com/flint/flint/internal/vector"
 	"github.com/flint/flint/types"
 )
@@ -141,6 +142,9 @@ func (d *directive) appendValue(dst []byte, v *vector.Vector, row int) ([]byte, 
 	case d.verb == 's' && t.Kind() == types.KindDecimal:
 		dst = cast.AppendScientific(dst, v.Unscaled(row), t.Scale())
 	case d.verb == 's' && !t.IsNested() && t != types.Binary:
+		if err := variant.CheckRows(v, row, row+1); err != nil {
+			return nil, err
+		}
 		dst = cast.AppendText(dst, time.UTC, v, row)
 	case d.verb == 'c' && isWhole && v.Layout() != vector.Int64 && utf8.ValidRune(rune(v.Integer(row))):
 		return utf8.AppendRune(dst, rune(v.Integer(row))), nil

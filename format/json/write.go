@@ -15,7 +15,6 @@ import (
 	"github.com/flint/flint/internal/decimal"
 	"github.com/flint/flint/internal/jsonstring"
 	"github.com/flint/flint/internal/kernel"
-	"github.com/flint/flint/internal/variant"
 	"github.com/flint/flint/internal/vector"
 	"github.com/flint/flint/types"
 )
@@ -89,7 +88,7 @@ func (w *writer) newAppender(t types.Type) text.Appender {
 	case types.KindVariant:
 		zone := calendar.NewZone(w.output.Zone())
 		return func(dst []byte, v *vector.Vector, row int) []byte {
-			return cast.AppendJSON(dst, zone, variant.Of(v.Bytes(row)))
+			return cast.AppendRowJSON(dst, zone, v.Bytes(row))
 		}
 	case types.KindFloat, types.KindDouble:
 		bare, quoted := w.output.NewAppender(t), w.stringAppender(t)

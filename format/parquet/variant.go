@@ -169,7 +169,7 @@ func fieldAt(group *vector.Vector, position, row int) *vector.Vector {
 func (p *variantPart) rebuild(s *shredding, group *vector.Vector, row int, metadata variant.Metadata) (err error) {
 	b := &p.builder
 	untyped, typed := fieldAt(group, s.value, row), fieldAt(group, s.typed, row)
-	rest := variant.Of(nil)
+	rest := variant.NullValue
 	if untyped != nil {
 		if rest, err = metadata.Check(untyped.Bytes(row)); err != nil {
 			return err

@@ -13,6 +13,7 @@ import (
 	"github.com/flint/flint/internal/calendar"
 	"github.com/flint/flint/internal/conf"
 	"github.com/flint/flint/internal/memory"
+	"github.com/flint/flint/internal/variant"
 	"github.com/flint/flint/internal/vector"
 )
 
@@ -73,6 +74,9 @@ func (o *Output) NewEncoder(arena *memory.Arena) format.Encoder {
 
 func (e *encoder) Encode(rows *vector.Batch) (format.Piece, error) {
 	const sampleRows = 256
+	if err := variant.CheckBatch(rows); err != nil {
+		return nil, err
+	}
 	text := e.text[:0]
 	for row := range rows.Len {
 		if text = e.appendRow(text, rows, row); row == sampleRows && len(e.text) == 0 {

@@ -4,6 +4,7 @@ import (
 	"github.com/flint/flint/internal/calendar"
 	"github.com/flint/flint/internal/coerce"
 	"github.com/flint/flint/internal/kernel"
+	"github.com/flint/flint/internal/variant"
 	"github.com/flint/flint/internal/vector"
 	"github.com/flint/flint/types"
 )
@@ -79,6 +80,8 @@ func (c *caster) compile() kernel.Func {
 		return ToVariant()
 	case from.Equal(to) || vector.LayoutOf(from) == vector.Views && vector.LayoutOf(to) == vector.Views:
 		return kernel.Identity
+	case to == types.String && coerce.Holds(from, types.KindVariant):
+		return variant.Checking(c.toText())
 	case to == types.String:
 		return c.toText()
 	case from == types.String:

@@ -9,7 +9,6 @@ import (
 	"github.com/flint/flint/internal/calendar"
 	"github.com/flint/flint/internal/decimal"
 	"github.com/flint/flint/internal/kernel"
-	"github.com/flint/flint/internal/variant"
 	"github.com/flint/flint/internal/vector"
 	"github.com/flint/flint/types"
 )
@@ -63,7 +62,7 @@ func appendText(dst []byte, zone *calendar.Zone, v *vector.Vector, row int) []by
 	case types.KindCalendarInterval:
 		return calendar.Interval(vector.Values[vector.Interval](v)[row]).Append(dst)
 	case types.KindVariant:
-		return AppendJSON(dst, calendar.NewZone(time.UTC), variant.Of(v.Bytes(row)))
+		return AppendRowJSON(dst, calendar.NewZone(time.UTC), v.Bytes(row))
 	case types.KindArray:
 		return append(appendEntries(append(dst, '['), zone, v, row), ']')
 	case types.KindMap:

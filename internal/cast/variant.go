@@ -39,7 +39,13 @@ func (c *caster) fromVariant() kernel.Func {
 	reader := NewVariantReader(c.env, c.mode == Try)
 	return func(args []*vector.Vector, n int, out *vector.Vector) error {
 		kernel.Begin(args, n, out)
-		return kernel.Each(out, func(row int) error { return reader.Set(out, row, variant.Of(args[0].Bytes(row))) })
+		return kernel.Each(out, func(row int) error {
+			v, err := variant.Of(args[0].Bytes(row))
+			if err != nil {
+				return err
+			}
+			return reader.Set(out, row, v)
+		})
 	}
 }
 
@@ -78,8 +84,12 @@ func (r *VariantReader) Set(out *vector.Vector, row int, v variant.Value) (err e
 		out.SetNull(row)
 	case kind == variant.String && to == types.KindString:
 		out.SetBytes(row, v.Bytes())
-	case kind == variant.Integer && out.Type.IsInteger() && kernel.FitsInteger(v.Integer(), out.Type):
-		kernel.SetInteger(out, row, v.Integer())
+	case kind == variant.Integer && out.Type.IsInteger():
+		number := v.Integer()
+		if !kernel.FitsInteger(number, out.Type) {
+			return r.refuse(out, row, v)
+		}
+		kernel.SetInteger(out, row, number)
 	case kind == variant.Boolean && to == types.KindBoolean:
 		vector.Values[bool](out)[row] = v.Bool()
 	case kind == variant.Double && to == types.KindDouble:

@@ -11,6 +11,16 @@ import (
 	"github.com/flint/flint/internal/variant"
 )
 
+// AppendRowJSON is AppendJSON for a row of a vector, which should have passed variant.CheckRows. If it is damaged, the
+// error takes its place, as a string.
+func AppendRowJSON(dst []byte, zone *calendar.Zone, row []byte) []byte {
+	v, err := variant.Of(row)
+	if err != nil {
+		return jsonstring.Append(dst, []byte(err.Error()))
+	}
+	return AppendJSON(dst, zone, v)
+}
+
 // AppendJSON appends a variant as JSON, with its timestamps in a zone.
 func AppendJSON(dst []byte, zone *calendar.Zone, v variant.Value) []byte {
 	switch v.Kind() {

@@ -17,7 +17,7 @@ type Variant struct{ Metadata, Value []byte }
 
 func (v Variant) checked() (variant.Value, error) {
 	if len(v.Metadata) == 0 && len(v.Value) == 0 {
-		return variant.Of(nil), nil
+		return variant.NullValue, nil
 	}
 	return variant.Check(v.Metadata, v.Value)
 }
@@ -41,20 +41,32 @@ func (v Variant) String() string {
 }
 
 func variantAt(in *vector.Vector, row int) Variant {
-	metadata, value := variant.Of(append([]byte{}, in.Bytes(row)...)).Parts()
-	return Variant{Metadata: metadata[:len(metadata):len(metadata)], Value: value}
+	metadata, value := variant.Parts(in.Bytes(row))
+	metadata, value = slices.Clone(metadata), slices.Clone(value)
+	return Variant{Metadata: metadata, Value: value}
 }
 
 // variantReader gives a string or a slice of bytes, such as a json.RawMessage, the JSON.
 func variantReader(to reflect.Type) reader {
-	asJSON := func(in *vector.Vector, row int) []byte { return cast.AppendText(nil, time.UTC, in, row) }
 	switch {
 	case to == variantType:
 		return eachRow(variantAt)
 	case isBytes(to):
-		return eachRow(asJSON)
+		return readJSON[[]byte]
 	case to.Kind() == reflect.String:
-		return eachRow(func(in *vector.Vector, row int) string { return string(asJSON(in, row)) })
+		return readJSON[string]
+	}
+	return nil
+}
+
+func readJSON[G string | []byte](in *vector.Vector, rows []int32, targets pointers, offset uintptr) error {
+	zone := calendar.NewZone(time.UTC)
+	for i, row := range rows {
+		v, err := variant.Of(in.Bytes(int(row)))
+		if err != nil {
+			return err
+		}
+		*at[G](targets[i], offset) = G(cast.AppendJSON(nil, zone, v))
 	}
 	return nil
 }

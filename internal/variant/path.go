@@ -5,10 +5,11 @@ import (
 	"strings"
 )
 
-// Path leads into a value. The empty Path leads to the value itself.
+// Path leads into a value. The empty Path leads to the value itself. It serves one goroutine.
 type Path []step
 
-// step takes the field with a name, or if that is nil, the element at an index.
+// step takes the field with a name, or if that is nil, the element at an index. The index of a field is
+// where it was last found, as most objects have the fields of the one before.
 type step struct {
 	name  []byte
 	index int
@@ -45,26 +46,59 @@ func cutStep(text string) (_ step, rest string, ok bool) {
 	return step{}, "", false
 }
 
-// Follow returns the value that the path leads to, if there is one.
-func (p Path) Follow(v Value) (_ Value, found bool) {
-	var items Items
-	for _, s := range p {
-		wanted := byte(basicObject)
-		if s.name == nil {
-			wanted = basicArray
+// Follow returns the value that the path leads to in a row of a vector, if there is one. It checks only that value, and
+// the way there.
+func (p Path) Follow(row []byte) (_ Value, found bool, _ error) {
+	names, data := Parts(row)
+	for i := range p {
+		s := &p[i]
+		isObject := s.name != nil
+		if basic := data[0] & 3; basic < basicObject || isObject != (basic == basicObject) {
+			return Value{}, false, nil
 		}
-		if v.data[0]&3 != wanted {
-			return v, false
+		countWidth, idWidth, offsetWidth := widths(data[0])
+		if len(data) <= countWidth {
+			return Value{}, false, errValue
 		}
-		items.open(v)
-		at := s.index
-		if s.name != nil {
-			at = items.Find(s.name)
+		count := unsigned(data, 1, countWidth)
+		offsetsAt := 1 + countWidth + count*idWidth
+		valuesAt := offsetsAt + (count+1)*offsetWidth
+		if valuesAt > len(data) {
+			return Value{}, false, errValue
 		}
-		if at < 0 || at >= items.Len {
-			return v, false
+		if isObject && (s.index >= count ||
+			!dictionary(names).has(unsigned(data, 1+countWidth+s.index*idWidth, idWidth), s.name)) {
+			if found, err := s.search(Value{names, data}); !found {
+				return Value{}, false, err
+			}
 		}
-		v = items.At(at)
+		if s.index >= count {
+			return Value{}, false, nil
+		}
+		start := valuesAt + unsigned(data, offsetsAt+s.index*offsetWidth, offsetWidth)
+		if start >= len(data) {
+			return Value{}, false, errValue
+		}
+		data = data[start:]
 	}
-	return v, true
+	if size := int(plainSizes[data[0]]); size > 0 && size <= len(data) {
+		return Value{names, data}, true, nil
+	}
+	v, err := Metadata{names}.Check(data)
+	return v, err == nil, err
+}
+
+// search moves the index to the field with the step's name, in an object whose ids are known to be inside its bytes.
+func (s *step) search(object Value) (found bool, _ error) {
+	items, names := object.Items(), object.names.count()
+	for i := range items.Len {
+		if items.id(i) >= names {
+			return false, errValue
+		}
+	}
+	at := items.Find(s.name)
+	if at >= 0 {
+		s.index = at
+	}
+	return at >= 0, nil
 }

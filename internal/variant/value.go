@@ -83,15 +83,11 @@ var primitives = [64]struct {
 
 // unsigned reads a little-endian number of one to four bytes.
 func unsigned(data []byte, at, width int) int {
-	switch width {
-	case 1:
-		return int(data[at])
-	case 2:
-		return int(binary.LittleEndian.Uint16(data[at:]))
-	case 3:
-		return int(binary.LittleEndian.Uint16(data[at:])) | int(data[at+2])<<16
+	n := int(data[at])
+	for i := 1; i < width; i++ {
+		n |= int(data[at+i]) << (8 * i & 31)
 	}
-	return int(binary.LittleEndian.Uint32(data[at:]))
+	return n
 }
 
 // dictionary is the metadata: a header, the number of names, an offset for each and one for their end, and their bytes.
@@ -109,6 +105,17 @@ func (d dictionary) size() int {
 	return last + width + unsigned(d, last, width)
 }
 
+// has reports whether an id, which may be any number, is that of a name.
+func (d dictionary) has(id int, name []byte) bool {
+	width := d.width()
+	count := unsigned(d, 1, width)
+	if id >= count {
+		return false
+	}
+	namesAt, at := 1+(count+2)*width, 1+(id+1)*width
+	return string(d[namesAt+unsigned(d, at, width):namesAt+unsigned(d, at+width, width)]) == string(name)
+}
+
 func (d dictionary) name(id int) []byte {
 	width := d.width()
 	names := d[1+(d.count()+2)*width:]
@@ -123,13 +130,28 @@ type Value struct {
 	data []byte
 }
 
-// Of returns the value in a row of a vector. A row with no bytes, as lies under a NULL, gives a null.
-func Of(row []byte) Value {
+// NullValue is JSON's null.
+var NullValue = Value{noNames, []byte{typeNull}}
+
+// Parts returns the two parts of a row of a vector. A row with no bytes, as lies under a NULL, has those of a null.
+func Parts(row []byte) (metadata, value []byte) {
 	if len(row) == 0 {
-		return Value{noNames, []byte{typeNull}}
+		return NullValue.names, NullValue.data
 	}
 	size := dictionary(row).size()
-	return Value{row[:size], row[size:]}
+	return row[:size:size], row[size:]
+}
+
+// IsNull reports whether a row of a vector holds JSON's null.
+func IsNull(row []byte) bool {
+	_, value := Parts(row)
+	return value[0] == typeNull
+}
+
+// Of returns the value in a row of a vector, or an error if it is damaged.
+func Of(row []byte) (Value, error) {
+	metadata, value := Parts(row)
+	return Metadata{metadata}.Check(value)
 }
 
 // Parts returns the two parts of the encoding.

@@ -19,13 +19,23 @@ import (
 	"github.com/flint/flint/types"
 )
 
-func parse(t testing.TB, text string) variant.Value {
+func encode(t testing.TB, text string) []byte {
 	row, err := json.NewVariantParser(false).Append(nil, []byte(text))
 	if err != nil {
 		t.Fatal(err)
 	}
-	return variant.Of(row)
+	return row
 }
+
+func decode(t testing.TB, row []byte) variant.Value {
+	v, err := variant.Of(row)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return v
+}
+
+func parse(t testing.TB, text string) variant.Value { return decode(t, encode(t, text)) }
 
 func asJSON(v variant.Value) []byte { return cast.AppendJSON(nil, calendar.NewZone(time.UTC), v) }
 
@@ -77,9 +87,9 @@ func TestAPartLeavesManyNamesBehind(t *testing.T) {
 		fields = append(fields, fmt.Sprintf(`"k%d":{"x":%[1]d}`, i))
 	}
 	path, _ := variant.ParsePath("$.k777")
-	part, _ := path.Follow(parse(t, "{"+strings.Join(fields, ",")+"}"))
+	part, _, _ := path.Follow(encode(t, "{"+strings.Join(fields, ",")+"}"))
 	row, err := new(variant.Builder).AppendRow(nil, part)
-	if err != nil || len(row) > 20 || string(asJSON(variant.Of(row))) != `{"x":777}` {
+	if err != nil || len(row) > 20 || string(asJSON(decode(t, row))) != `{"x":777}` {
 		t.Errorf("got %x and %v", row, err)
 	}
 }
@@ -89,7 +99,22 @@ var samples = []string{
 	`"` + strings.Repeat("long ", 20) + `"`, "[[], {}, -70000, 9000000000]",
 }
 
-// Whatever passes Check can be read in every way.
+func followPaths(t *testing.T, metadata, value []byte, isSound bool) {
+	rows := vector.New(types.Variant)
+	rows.Reset(1)
+	if variant.Join(rows, vector.ConstantText(types.Binary, string(metadata)), vector.ConstantText(types.Binary, string(value))) != nil {
+		return
+	}
+	for _, text := range []string{"$", "$.a[4].b", "$.é.a", "$[2]", "$.z"} {
+		path, _ := variant.ParsePath(text)
+		part, found, err := path.Follow(rows.Bytes(0))
+		if isSound && err != nil || found && !stdjson.Valid(asJSON(part)) {
+			t.Fatalf("%s gives %v, or what is not JSON", text, err)
+		}
+	}
+}
+
+// A path can be followed in any bytes, and whatever passes Check can be read in every way.
 func FuzzDecode(f *testing.F) {
 	for _, text := range samples {
 		metadata, value := parse(f, text).Parts()
@@ -101,6 +126,7 @@ func FuzzDecode(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, metadata, value []byte) {
 		v, err := variant.Check(metadata, value)
+		followPaths(t, metadata, value, err == nil)
 		if err != nil {
 			return
 		}
@@ -128,7 +154,7 @@ func FuzzParse(f *testing.F) {
 		if err != nil {
 			return
 		}
-		v, err := variant.Check(variant.Of(row).Parts())
+		v, err := variant.Check(variant.Parts(row))
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -140,10 +166,10 @@ func FuzzParse(f *testing.F) {
 
 func FuzzPath(f *testing.F) {
 	f.Add(`$.a[4]['b']["c"]`)
-	v := parse(f, samples[0])
+	row := encode(f, samples[0])
 	f.Fuzz(func(t *testing.T, text string) {
 		path, ok := variant.ParsePath(text)
-		if part, found := path.Follow(v); ok && found && !bytes.Contains(asJSON(v), asJSON(part)) {
+		if part, found, _ := path.Follow(row); ok && found && !bytes.Contains(asJSON(decode(t, row)), asJSON(part)) {
 			t.Fatalf("%s is no part of the value", asJSON(part))
 		}
 	})

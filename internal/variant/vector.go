@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"math"
 
+	"github.com/flint/flint/internal/coerce"
 	"github.com/flint/flint/internal/kernel"
 	"github.com/flint/flint/internal/vector"
 	"github.com/flint/flint/types"
@@ -22,33 +23,96 @@ func Split(v *vector.Vector) *vector.Vector {
 	out.Children[1].ShareBuffers(v)
 	values, metadatas := vector.Values[vector.View](out.Children[0]), vector.Values[vector.View](out.Children[1])
 	for row, view := range vector.Values[vector.View](v)[:v.Len()] {
-		metadata, value := Of(v.Bytes(row)).Parts()
+		metadata, value := Parts(v.Bytes(row))
 		metadatas[row] = vector.MakeView(metadata, int(view.Buffer), int(view.Offset))
 		values[row] = vector.MakeView(value, int(view.Buffer), int(view.Offset)+len(metadata))
 	}
 	return out
 }
 
-// Join checks the two parts of each row of out that is not NULL, and makes them the row. Out was just reset.
+// Join makes each row of out that is not NULL of its two parts, which are flat. Out was just reset.
 func Join(out, metadatas, values *vector.Vector) error {
-	w := kernel.NewTextWriter(out)
-	defer w.Close()
-	var metadata Metadata
-	return kernel.Each(out, func(row int) (err error) {
-		if metadatas.IsNull(row) || values.IsNull(row) {
-			return ErrMalformed.Errorf("a variant lacks its metadata or its value")
+	metadataRows, valueRows := kernel.TextsOf(metadatas), kernel.TextsOf(values)
+	var checked recentMetadata
+	for row := range out.Len() {
+		if out.Nulls != nil && out.Nulls[row] {
+			continue
 		}
-		if data := metadatas.Bytes(row); metadata.names == nil || !bytes.Equal(data, metadata.names) {
-			if metadata, err = CheckMetadata(data); err != nil {
-				return err
-			}
+		metadata, err := checked.check(metadataRows.At(row))
+		if err != nil {
+			return err
 		}
-		v, err := metadata.Check(values.Bytes(row))
-		if err == nil {
-			w.Set(row, append(append(w.Room(), v.names...), v.data...))
+		value := valueRows.At(row)
+		if len(value) == 0 || values.Nulls != nil && values.Nulls[row] {
+			return errValue
 		}
+		out.SetJoined(row, metadata.names, value)
+	}
+	return nil
+}
+
+// recentMetadata spares checking the few metadata that most rows have again and again. It has a slot for each length.
+type recentMetadata [32]Metadata
+
+func (r *recentMetadata) check(data []byte) (_ Metadata, err error) {
+	slot := &r[len(data)%len(r)]
+	if len(data) == 0 || !bytes.Equal(data, slot.names) {
+		*slot, err = CheckMetadata(data)
+	}
+	return *slot, err
+}
+
+// CheckRows returns an error if a variant, at any depth, is damaged in some rows of a vector. It comes before writing
+// them as text, which has no way to fail.
+func CheckRows(v *vector.Vector, from, to int) error {
+	if !coerce.Holds(v.Type, types.KindVariant) {
+		return nil
+	}
+	for row := from; row < to; row++ {
+		if err := checkRow(v.Locate(row)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func checkRow(v *vector.Vector, row int) error {
+	from, to := row, row+1
+	switch {
+	case v.IsNull(row):
+		return nil
+	case v.Type == types.Variant:
+		_, err := Of(v.Bytes(row))
 		return err
-	})
+	case v.Layout() == vector.Spans:
+		from, to = kernel.Range(v, row)
+	}
+	for _, child := range v.Children {
+		if err := CheckRows(child, from, to); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// CheckBatch is CheckRows for all of a batch.
+func CheckBatch(batch *vector.Batch) error {
+	for _, column := range batch.Columns {
+		if err := CheckRows(column, 0, batch.Len); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Checking returns a kernel that passes its arguments through CheckRows before it runs another.
+func Checking(inner kernel.Func) kernel.Func {
+	return func(args []*vector.Vector, n int, out *vector.Vector) error {
+		if err := CheckBatch(&vector.Batch{Columns: args, Len: n}); err != nil {
+			return err
+		}
+		return inner(args, n, out)
+	}
 }
 
 // Holds reports whether a variant can hold the values of a type that is not nested.
@@ -91,7 +155,11 @@ func (b *Builder) Row(v *vector.Vector, row int) {
 		b.primitive(typeBinary, uint64(len(v.Bytes(row))))
 		b.value = append(b.value, v.Bytes(row)...)
 	case types.KindVariant:
-		b.Value(Of(v.Bytes(row)))
+		if value, err := Of(v.Bytes(row)); err != nil {
+			b.fail(err)
+		} else {
+			b.Value(value)
+		}
 	case types.KindArray, types.KindMap, types.KindStruct:
 		b.nestedRow(v, row)
 	}

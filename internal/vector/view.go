@@ -75,6 +75,25 @@ func (v *Vector) SetString(row int, value string) {
 	v.SetBytes(row, unsafe.Slice(unsafe.StringData(value), len(value)))
 }
 
+// SetJoined is SetBytes for a value that comes in two parts.
+func (v *Vector) SetJoined(row int, first, second []byte) {
+	size := len(first) + len(second)
+	if size <= MaxInline {
+		var room [MaxInline]byte
+		v.SetBytes(row, append(append(room[:0], first...), second...))
+		return
+	}
+	heap := v.stringHeap()
+	if size > len(heap.current)-heap.used {
+		heap.buffer = v.AddBuffer(heap.advance(v.own.arena, size))
+	}
+	joined := heap.current[heap.used : heap.used+size]
+	copy(joined[copy(joined, first):], second)
+	Values[View](v)[row] = MakeView(joined, heap.buffer, heap.used)
+	heap.used += size
+	heap.written += size
+}
+
 // ShareBuffers lets the views of v, which was just reset, point into the buffers of src.
 func (v *Vector) ShareBuffers(src *Vector) {
 	v.Buffers = src.Buffers[:len(src.Buffers):len(src.Buffers)]
