@@ -124,6 +124,7 @@ func (p *picker) pick(args []*vector.Vector, n int, out *vector.Vector) (err err
 	kernel.Begin(args, n, out)
 	variants, nulls := kernel.TextsOf(args[0]), out.Nulls
 	var path variant.Path
+	var picked variant.Value
 	hasPath := false
 	for row := range n {
 		if nulls != nil && nulls[row] {
@@ -135,7 +136,7 @@ func (p *picker) pick(args []*vector.Vector, n int, out *vector.Vector) (err err
 			}
 			hasPath = args[1].Encoding == vector.Constant
 		}
-		picked, found, err := path.Follow(variants.At(row))
+		found, err := path.Follow(variants.At(row), &picked)
 		if found {
 			err = p.reader.Set(out, row, picked)
 		} else {

@@ -1,6 +1,7 @@
 package variant
 
 import (
+	"bytes"
 	"strconv"
 	"strings"
 )
@@ -46,46 +47,54 @@ func cutStep(text string) (_ step, rest string, ok bool) {
 	return step{}, "", false
 }
 
-// Follow returns the value that the path leads to in a row of a vector, if there is one. It checks only that value, and
-// the way there.
-func (p Path) Follow(row []byte) (_ Value, found bool, _ error) {
+// Follow sets v to the value that the path leads to in a row of a vector, if there is one. It checks only that value,
+// and the way there.
+func (p Path) Follow(row []byte, v *Value) (found bool, err error) {
 	names, data := Parts(row)
+	nameWidth := dictionary(names).width()
+	nameCount := unsigned(names, 1, nameWidth)
+	namesAt := 1 + (nameCount+2)*nameWidth
 	for i := range p {
 		s := &p[i]
 		isObject := s.name != nil
 		if basic := data[0] & 3; basic < basicObject || isObject != (basic == basicObject) {
-			return Value{}, false, nil
+			return false, nil
 		}
 		countWidth, idWidth, offsetWidth := widths(data[0])
 		if len(data) <= countWidth {
-			return Value{}, false, errValue
+			return false, errValue
 		}
 		count := unsigned(data, 1, countWidth)
 		offsetsAt := 1 + countWidth + count*idWidth
 		valuesAt := offsetsAt + (count+1)*offsetWidth
 		if valuesAt > len(data) {
-			return Value{}, false, errValue
+			return false, errValue
 		}
-		if isObject && (s.index >= count ||
-			!dictionary(names).has(unsigned(data, 1+countWidth+s.index*idWidth, idWidth), s.name)) {
-			if found, err := s.search(Value{names, data}); !found {
-				return Value{}, false, err
-			}
+		found = s.index < count
+		if found && isObject {
+			id := unsigned(data, 1+countWidth+s.index*idWidth, idWidth)
+			at := 1 + (id+1)*nameWidth
+			found = id < nameCount && bytes.Equal(s.name,
+				names[namesAt+unsigned(names, at, nameWidth):namesAt+unsigned(names, at+nameWidth, nameWidth)])
 		}
-		if s.index >= count {
-			return Value{}, false, nil
+		if !found && isObject {
+			found, err = s.search(Value{names, data})
+		}
+		if !found {
+			return false, err
 		}
 		start := valuesAt + unsigned(data, offsetsAt+s.index*offsetWidth, offsetWidth)
 		if start >= len(data) {
-			return Value{}, false, errValue
+			return false, errValue
 		}
 		data = data[start:]
 	}
 	if size := int(plainSizes[data[0]]); size > 0 && size <= len(data) {
-		return Value{names, data}, true, nil
+		v.names, v.data = names, data
+		return true, nil
 	}
-	v, err := Metadata{names}.Check(data)
-	return v, err == nil, err
+	*v, err = Metadata{names}.Check(data)
+	return err == nil, err
 }
 
 // search moves the index to the field with the step's name, in an object whose ids are known to be inside its bytes.

@@ -105,17 +105,6 @@ func (d dictionary) size() int {
 	return last + width + unsigned(d, last, width)
 }
 
-// has reports whether an id, which may be any number, is that of a name.
-func (d dictionary) has(id int, name []byte) bool {
-	width := d.width()
-	count := unsigned(d, 1, width)
-	if id >= count {
-		return false
-	}
-	namesAt, at := 1+(count+2)*width, 1+(id+1)*width
-	return string(d[namesAt+unsigned(d, at, width):namesAt+unsigned(d, at+width, width)]) == string(name)
-}
-
 func (d dictionary) name(id int) []byte {
 	width := d.width()
 	names := d[1+(d.count()+2)*width:]
@@ -123,7 +112,8 @@ func (d dictionary) name(id int) []byte {
 	return names[unsigned(d, at, width):unsigned(d, at+width, width)]
 }
 
-// Value is a variant, or a part of one. It points into the bytes that it was made from.
+// Value is a variant, or a part of one. It points into the bytes that it was made from. Its methods take a
+// pointer because a copy of it, which is too large for registers, would cost more than most of them.
 type Value struct {
 	names dictionary
 	// data starts with the value, and may go on past its end.
@@ -155,10 +145,10 @@ func Of(row []byte) (Value, error) {
 }
 
 // Parts returns the two parts of the encoding.
-func (v Value) Parts() (metadata, value []byte) { return v.names, v.data[:v.size()] }
+func (v *Value) Parts() (metadata, value []byte) { return v.names, v.data[:v.size()] }
 
 // Kind returns what the value holds, and so which other methods may be called.
-func (v Value) Kind() Kind {
+func (v *Value) Kind() Kind {
 	switch v.data[0] & 3 {
 	case basicShortString:
 		return String
@@ -170,9 +160,9 @@ func (v Value) Kind() Kind {
 	return primitives[v.data[0]>>2].kind
 }
 
-func (v Value) isNested() bool { return v.data[0]&3 >= basicObject }
+func (v *Value) isNested() bool { return v.data[0]&3 >= basicObject }
 
-func (v Value) size() int {
+func (v *Value) size() int {
 	info := v.data[0] >> 2
 	switch {
 	case v.isNested():
@@ -187,10 +177,10 @@ func (v Value) size() int {
 }
 
 // Bool returns a Boolean.
-func (v Value) Bool() bool { return v.data[0]>>2 == typeTrue }
+func (v *Value) Bool() bool { return v.data[0]>>2 == typeTrue }
 
 // Integer returns an Integer, the days of a Date, or the microseconds of a timestamp.
-func (v Value) Integer() int64 { return signed(v.data[1:], int(primitives[v.data[0]>>2].size)) }
+func (v *Value) Integer() int64 { return signed(v.data[1:], int(primitives[v.data[0]>>2].size)) }
 
 func signed(data []byte, width int) int64 {
 	switch width {
@@ -205,14 +195,14 @@ func signed(data []byte, width int) int64 {
 }
 
 // Floating returns a Float or a Double.
-func (v Value) Floating() float64 {
+func (v *Value) Floating() float64 {
 	if v.data[0]>>2 == typeFloat {
 		return float64(math.Float32frombits(binary.LittleEndian.Uint32(v.data[1:])))
 	}
 	return math.Float64frombits(binary.LittleEndian.Uint64(v.data[1:]))
 }
 
-func (v Value) storedDecimal() (digits decimal.Int128, scale int) {
+func (v *Value) storedDecimal() (digits decimal.Int128, scale int) {
 	scale = int(v.data[1])
 	if width := int(primitives[v.data[0]>>2].size) - 1; width <= 8 {
 		return decimal.FromInt64(signed(v.data[2:], width)), scale
@@ -221,7 +211,7 @@ func (v Value) storedDecimal() (digits decimal.Int128, scale int) {
 }
 
 // Decimal returns a Decimal with no zeros at the end of its fraction, as Spark reads one.
-func (v Value) Decimal() (digits decimal.Int128, scale int) {
+func (v *Value) Decimal() (digits decimal.Int128, scale int) {
 	digits, scale = v.storedDecimal()
 	for ; scale > 0 && !digits.FitsInt64(); scale-- {
 		quotient, remainder, _ := decimal.QuoRem(digits, 0, decimal.FromInt64(10), 0)
@@ -237,8 +227,11 @@ func (v Value) Decimal() (digits decimal.Int128, scale int) {
 }
 
 // Bytes returns a String, a Binary, or the sixteen bytes of a UUID.
-func (v Value) Bytes() []byte {
-	if v.data[0]&3 == basicShortString || v.data[0]>>2 == typeUUID {
+func (v *Value) Bytes() []byte {
+	switch info := int(v.data[0] >> 2); {
+	case v.data[0]&3 == basicShortString:
+		return v.data[1 : 1+info]
+	case info == typeUUID:
 		return v.data[1:v.size()]
 	}
 	return v.data[1+lengthBytes : v.size()]
@@ -263,8 +256,8 @@ func widths(header byte) (count, id, offset int) {
 }
 
 // Items returns those of an Object or an Array.
-func (v Value) Items() (items Items) {
-	items.open(v)
+func (v *Value) Items() (items Items) {
+	items.open(*v)
 	return items
 }
 

@@ -35,8 +35,6 @@ func decode(t testing.TB, row []byte) variant.Value {
 	return v
 }
 
-func parse(t testing.TB, text string) variant.Value { return decode(t, encode(t, text)) }
-
 func asJSON(v variant.Value) []byte { return cast.AppendJSON(nil, calendar.NewZone(time.UTC), v) }
 
 func unhex(text string) []byte {
@@ -54,7 +52,7 @@ func TestEncoding(t *testing.T) {
 		{"[true,1]", "010000", "03 02 000103 04 0c01"},
 		{`{"b":1,"a":false}`, "01 02 000102 6261", "02 02 0100 020003 0c01 08"},
 	} {
-		metadata, value := parse(t, c.text).Parts()
+		metadata, value := variant.Parts(encode(t, c.text))
 		if !bytes.Equal(metadata, unhex(c.metadata)) || !bytes.Equal(value, unhex(c.value)) {
 			t.Errorf("%s is %x and %x", c.text, metadata, value)
 		}
@@ -87,7 +85,10 @@ func TestAPartLeavesManyNamesBehind(t *testing.T) {
 		fields = append(fields, fmt.Sprintf(`"k%d":{"x":%[1]d}`, i))
 	}
 	path, _ := variant.ParsePath("$.k777")
-	part, _, _ := path.Follow(encode(t, "{"+strings.Join(fields, ",")+"}"))
+	var part variant.Value
+	if found, err := path.Follow(encode(t, "{"+strings.Join(fields, ",")+"}"), &part); !found {
+		t.Fatal("the part is missing:", err)
+	}
 	row, err := new(variant.Builder).AppendRow(nil, part)
 	if err != nil || len(row) > 20 || string(asJSON(decode(t, row))) != `{"x":777}` {
 		t.Errorf("got %x and %v", row, err)
@@ -107,7 +108,8 @@ func followPaths(t *testing.T, metadata, value []byte, isSound bool) {
 	}
 	for _, text := range []string{"$", "$.a[4].b", "$.é.a", "$[2]", "$.z"} {
 		path, _ := variant.ParsePath(text)
-		part, found, err := path.Follow(rows.Bytes(0))
+		var part variant.Value
+		found, err := path.Follow(rows.Bytes(0), &part)
 		if isSound && err != nil || found && !stdjson.Valid(asJSON(part)) {
 			t.Fatalf("%s gives %v, or what is not JSON", text, err)
 		}
@@ -117,7 +119,7 @@ func followPaths(t *testing.T, metadata, value []byte, isSound bool) {
 // A path can be followed in any bytes, and whatever passes Check can be read in every way.
 func FuzzDecode(f *testing.F) {
 	for _, text := range samples {
-		metadata, value := parse(f, text).Parts()
+		metadata, value := variant.Parts(encode(f, text))
 		f.Add(metadata, value)
 	}
 	targets := []types.Type{
@@ -169,7 +171,8 @@ func FuzzPath(f *testing.F) {
 	row := encode(f, samples[0])
 	f.Fuzz(func(t *testing.T, text string) {
 		path, ok := variant.ParsePath(text)
-		if part, found, _ := path.Follow(row); ok && found && !bytes.Contains(asJSON(decode(t, row)), asJSON(part)) {
+		var part variant.Value
+		if found, _ := path.Follow(row, &part); ok && found && !bytes.Contains(asJSON(decode(t, row)), asJSON(part)) {
 			t.Fatalf("%s is no part of the value", asJSON(part))
 		}
 	})
