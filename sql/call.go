@@ -168,14 +168,16 @@ func (p *parser) trim(token) unresolved.Expr {
 // datetimeArithmetic reads a call that, if it has three arguments, takes a bare unit as the first.
 func (p *parser) datetimeArithmetic(keyword token) unresolved.Expr {
 	call := unresolved.Apply(p.textOf(keyword))
-	unit := p.peek(0)
+	unit, isComputed := p.peek(0), p.is("IDENTIFIER", "(")
 	if !p.is(")") {
 		call.Args = p.exprs()
 	}
 	if len(call.Args) != 3 {
 		return call
 	}
-	if _, bare := call.Args[0].(*unresolved.Name); !bare || !datetimeUnits[unit.key] {
+	if isComputed {
+		p.failAt(unit, "UNRESOLVED_ROUTINE", "the unit of %s is a keyword, which IDENTIFIER cannot give", call.Name)
+	} else if _, bare := call.Args[0].(*unresolved.Name); !bare || !datetimeUnits[unit.key] {
 		p.failAt(unit, "INVALID_PARAMETER_VALUE.DATETIME_UNIT",
 			"the first argument of %s is a unit without quotes, such as DAY or HOUR", call.Name)
 	}
