@@ -62,7 +62,8 @@ func soundFiles(ctx context.Context, all []storage.File, skip *format.Skipper) (
 
 func (o *opener) openAll(ctx context.Context, r format.Request) (format.Opened, error) {
 	settings := fmt.Sprintln(r.Options, conf.TimeZone.Get(r.Settings), conf.SampleSize.Get(r.Settings),
-		conf.TextSplitSize.Get(r.Settings), conf.CorruptRecordColumn.Get(r.Settings))
+		conf.TextSplitSize.Get(r.Settings), conf.CorruptRecordColumn.Get(r.Settings),
+		conf.CaseSensitive.Get(r.Settings), conf.TimestampType(r.Settings), conf.VariantDuplicateKeys.Get(r.Settings))
 	key := fmt.Sprint(settings, r.Schema == nil, r.Schema, storage.Fingerprint(r.Files))
 	f := o.recall(key)
 	if f == nil {
