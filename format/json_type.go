@@ -48,6 +48,9 @@ var typesByJSONName = func() map[string]types.Type {
 			all = append(all, types.Interval(first, last))
 		}
 	}
+	for precision := range types.MaxTimePrecision + 1 {
+		all = append(all, types.Time(precision))
+	}
 	byName := map[string]types.Type{}
 	for _, t := range all {
 		byName[jsonName(t)] = t

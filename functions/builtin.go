@@ -639,6 +639,13 @@ func CurrentSchema() Column {
 	return flint.Call("current_schema")
 }
 
+// CurrentTime calls current_time. Returns the time of day at which the query started, with 0 to 6 digits of a second's fraction.
+//
+//	current_time([precision CONSTANT INT]) TIME
+func CurrentTime(args ...Column) Column {
+	return flint.Call("current_time", args...)
+}
+
 // CurrentTimestamp calls current_timestamp. Returns the instant at which the query started.
 //
 //	current_timestamp() TIMESTAMP
@@ -881,7 +888,7 @@ func Expm1(x Column) Column {
 	return flint.Call("expm1", x)
 }
 
-// Extract calls extract. Returns a field of a date, timestamp or interval: YEAR, YEAROFWEEK, QUARTER, MONTH, WEEK, DAY, DOW, DOW_ISO, DOY, HOUR, MINUTE or SECOND.
+// Extract calls extract. Returns a field of a date, time, timestamp or interval: YEAR, YEAROFWEEK, QUARTER, MONTH, WEEK, DAY, DOW, DOW_ISO, DOY, HOUR, MINUTE or SECOND.
 //
 //	extract(field STRING, source ANY) a number
 func Extract(field, source Column) Column {
@@ -1055,7 +1062,7 @@ func HistogramNumeric(x, bins Column) Column {
 
 // Hour calls hour. Returns the hour.
 //
-//	hour(t TIMESTAMP|TIMESTAMP_NTZ) INT
+//	hour(t TIMESTAMP|TIMESTAMP_NTZ|TIME) INT
 func Hour(t Column) Column {
 	return flint.Call("hour", t)
 }
@@ -1379,26 +1386,33 @@ func MakeInterval(args ...Column) Column {
 	return flint.Call("make_interval", args...)
 }
 
-// MakeTimestamp calls make_timestamp. Returns the timestamp with these fields in a zone, by default the session's.
+// MakeTime calls make_time. Returns the time of day with these fields.
+//
+//	make_time(hour INT, minute INT, second DECIMAL(16,6)) TIME
+func MakeTime(hour, minute, second Column) Column {
+	return flint.Call("make_time", hour, minute, second)
+}
+
+// MakeTimestamp calls make_timestamp. Returns the timestamp with these fields, or this date and time, in a zone, by default the session's.
 //
 //	make_timestamp(year INT, month INT, day INT, hour INT, minute INT, second DECIMAL(16,6)[, zone STRING]) TIMESTAMP
-//	make_timestamp(date DATE[, time VOID][, zone STRING]) TIMESTAMP
+//	make_timestamp(date DATE[, time TIME][, zone STRING]) TIMESTAMP
 func MakeTimestamp(args ...Column) Column {
 	return flint.Call("make_timestamp", args...)
 }
 
-// MakeTimestampLTZ calls make_timestamp_ltz. Returns the timestamp with these fields as make_timestamp does.
+// MakeTimestampLTZ calls make_timestamp_ltz. Returns the timestamp with these fields, or this date and time, as make_timestamp does.
 //
 //	make_timestamp_ltz(year INT, month INT, day INT, hour INT, minute INT, second DECIMAL(16,6)[, zone STRING]) TIMESTAMP
-//	make_timestamp_ltz(date DATE, time VOID[, zone STRING]) TIMESTAMP
+//	make_timestamp_ltz(date DATE, time TIME[, zone STRING]) TIMESTAMP
 func MakeTimestampLTZ(args ...Column) Column {
 	return flint.Call("make_timestamp_ltz", args...)
 }
 
-// MakeTimestampNTZ calls make_timestamp_ntz. Returns the timestamp with these fields in no zone.
+// MakeTimestampNTZ calls make_timestamp_ntz. Returns the timestamp with these fields, or this date and time, in no zone.
 //
 //	make_timestamp_ntz(year INT, month INT, day INT, hour INT, minute INT, second DECIMAL(16,6)) TIMESTAMP_NTZ
-//	make_timestamp_ntz(date DATE, time VOID) TIMESTAMP_NTZ
+//	make_timestamp_ntz(date DATE, time TIME) TIMESTAMP_NTZ
 func MakeTimestampNTZ(args ...Column) Column {
 	return flint.Call("make_timestamp_ntz", args...)
 }
@@ -1543,7 +1557,7 @@ func MinBy(x, key Column) Column {
 
 // Minute calls minute. Returns the minute.
 //
-//	minute(t TIMESTAMP|TIMESTAMP_NTZ) INT
+//	minute(t TIMESTAMP|TIMESTAMP_NTZ|TIME) INT
 func Minute(t Column) Column {
 	return flint.Call("minute", t)
 }
@@ -2075,7 +2089,7 @@ func Sec(x Column) Column {
 
 // Second calls second. Returns the second.
 //
-//	second(t TIMESTAMP|TIMESTAMP_NTZ) INT
+//	second(t TIMESTAMP|TIMESTAMP_NTZ|TIME) INT
 func Second(t Column) Column {
 	return flint.Call("second", t)
 }
@@ -2366,6 +2380,27 @@ func Tanh(x Column) Column {
 	return flint.Call("tanh", x)
 }
 
+// Time calls time. Returns CAST(x AS TIME).
+//
+//	time(x)
+func Time(x Column) Column {
+	return flint.Call("time", x)
+}
+
+// TimeDiff calls time_diff. Counts the whole units from one time of day to another: HOUR, MINUTE, SECOND, MILLISECOND or MICROSECOND.
+//
+//	time_diff(unit STRING, start TIME, end TIME) BIGINT
+func TimeDiff(unit, start, end Column) Column {
+	return flint.Call("time_diff", unit, start, end)
+}
+
+// TimeTrunc calls time_trunc. Rounds a time of day down to a unit: HOUR, MINUTE, SECOND, MILLISECOND or MICROSECOND.
+//
+//	time_trunc(unit STRING, t TIME) TIME
+func TimeTrunc(unit, t Column) Column {
+	return flint.Call("time_trunc", unit, t)
+}
+
 // Timestamp calls timestamp. Returns CAST(x AS TIMESTAMP).
 //
 //	timestamp(x)
@@ -2455,6 +2490,13 @@ func ToJSON(x Column, more ...Column) Column {
 //	to_number(str STRING, format STRING) DECIMAL
 func ToNumber(str, format Column) Column {
 	return flint.Call("to_number", str, format)
+}
+
+// ToTime calls to_time. Reads a time of day by a date pattern if there is one, and otherwise as CAST reads it.
+//
+//	to_time(text STRING[, format STRING]) TIME
+func ToTime(text Column, more ...Column) Column {
+	return flint.Call("to_time", append([]Column{text}, more...)...)
 }
 
 // ToTimestamp calls to_timestamp. Converts to TIMESTAMP. Text is read by a date pattern if there is one, and otherwise as CAST reads it.
@@ -2593,7 +2635,7 @@ func TryMakeInterval(args ...Column) Column {
 // TryMakeTimestamp calls try_make_timestamp. Is make_timestamp, but gives NULL for a value that is not valid.
 //
 //	try_make_timestamp(year INT, month INT, day INT, hour INT, minute INT, second DECIMAL(16,6)[, zone STRING]) TIMESTAMP
-//	try_make_timestamp(date DATE[, time VOID][, zone STRING]) TIMESTAMP
+//	try_make_timestamp(date DATE[, time TIME][, zone STRING]) TIMESTAMP
 func TryMakeTimestamp(args ...Column) Column {
 	return flint.Call("try_make_timestamp", args...)
 }
@@ -2601,7 +2643,7 @@ func TryMakeTimestamp(args ...Column) Column {
 // TryMakeTimestampLTZ calls try_make_timestamp_ltz. Is make_timestamp_ltz, but gives NULL for a value that is not valid.
 //
 //	try_make_timestamp_ltz(year INT, month INT, day INT, hour INT, minute INT, second DECIMAL(16,6)[, zone STRING]) TIMESTAMP
-//	try_make_timestamp_ltz(date DATE, time VOID[, zone STRING]) TIMESTAMP
+//	try_make_timestamp_ltz(date DATE, time TIME[, zone STRING]) TIMESTAMP
 func TryMakeTimestampLTZ(args ...Column) Column {
 	return flint.Call("try_make_timestamp_ltz", args...)
 }
@@ -2609,7 +2651,7 @@ func TryMakeTimestampLTZ(args ...Column) Column {
 // TryMakeTimestampNTZ calls try_make_timestamp_ntz. Is make_timestamp_ntz, but gives NULL for a value that is not valid.
 //
 //	try_make_timestamp_ntz(year INT, month INT, day INT, hour INT, minute INT, second DECIMAL(16,6)) TIMESTAMP_NTZ
-//	try_make_timestamp_ntz(date DATE, time VOID) TIMESTAMP_NTZ
+//	try_make_timestamp_ntz(date DATE, time TIME) TIMESTAMP_NTZ
 func TryMakeTimestampNTZ(args ...Column) Column {
 	return flint.Call("try_make_timestamp_ntz", args...)
 }
@@ -2675,6 +2717,13 @@ func TryToDate(t Column, more ...Column) Column {
 //	try_to_number(str STRING, format STRING) DECIMAL
 func TryToNumber(str, format Column) Column {
 	return flint.Call("try_to_number", str, format)
+}
+
+// TryToTime calls try_to_time. Is to_time, but gives NULL for a value that is not valid.
+//
+//	try_to_time(text STRING[, format STRING]) TIME
+func TryToTime(text Column, more ...Column) Column {
+	return flint.Call("try_to_time", append([]Column{text}, more...)...)
 }
 
 // TryToTimestamp calls try_to_timestamp. Is to_timestamp, but gives NULL for a value that is not valid.

@@ -3,6 +3,7 @@ package remote
 import (
 	"unicode/utf8"
 
+	"github.com/flint/flint/internal/kernel"
 	"github.com/flint/flint/internal/vector"
 	"github.com/flint/flint/internal/wire"
 	"github.com/flint/flint/types"
@@ -50,6 +51,8 @@ func (t *translator) literal(v *vector.Vector, row int) *wire.Literal {
 		l.Timestamp = new(v.Integer(row))
 	case types.KindTimestampNTZ:
 		l.TimestampNtz = new(v.Integer(row))
+	case types.KindTime:
+		l.Time = &wire.Literal_Time{Nanos: kernel.Stored(v, row), Precision: new(int32(v.Type.Precision()))}
 	case types.KindYearMonthInterval:
 		l.Months = new(int32(v.Integer(row)))
 	case types.KindDayTimeInterval:

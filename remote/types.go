@@ -23,6 +23,8 @@ func exportType(t types.Type) *wire.Type {
 	switch t.Kind() {
 	case types.KindDecimal:
 		w.Decimal = &wire.Type_Decimal{Precision: new(int32(t.Precision())), Scale: new(int32(t.Scale()))}
+	case types.KindTime:
+		w.Time = &wire.Type_Time{Precision: new(int32(t.Precision()))}
 	case types.KindYearMonthInterval:
 		w.Months = exportUnits(t, types.Year)
 	case types.KindDayTimeInterval:
@@ -54,7 +56,7 @@ func importSchema(w *wire.Type) (schema types.Schema, _ error) {
 		t, ok := importType(f.Type)
 		if !ok {
 			return nil, types.UnsupportedFeature.Errorf(
-				"the column %s has a type that Flint lacks, such as TIME; cast it to a STRING", quoted(f.Name))
+				"the column %s has a type that Flint lacks, such as GEOMETRY; cast it to a STRING", quoted(f.Name))
 		}
 		schema = append(schema, types.Field{Name: f.Name, Type: t})
 	}
@@ -70,6 +72,10 @@ func importType(w *wire.Type) (_ types.Type, ok bool) {
 	case w.Decimal != nil:
 		if p, s := int(w.Decimal.GetPrecision()), int(w.Decimal.GetScale()); 0 <= s && s <= p && 0 < p && p <= types.MaxPrecision {
 			return types.Decimal(p, s), true
+		}
+	case w.Time != nil:
+		if p := *cmp.Or(w.Time.Precision, new(int32(types.MaxTimePrecision))); 0 <= p && p <= types.MaxTimePrecision {
+			return types.Time(int(p)), true
 		}
 	case w.Months != nil:
 		return importUnits(w.Months, types.Year, types.Month)

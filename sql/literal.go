@@ -169,6 +169,8 @@ func (p *parser) typedLiteral() unresolved.Expr {
 			p.timestampEnds = append(p.timestampEnds, keyword.end)
 		}
 		return &unresolved.TypedLiteral{Type: simpleTypes[keyword.key], Text: text}
+	case "TIME":
+		return &unresolved.TypedLiteral{Type: types.Time(types.MaxTimePrecision), Text: text}
 	case "X":
 		bytes, err := hex.DecodeString(strings.Repeat("0", len(text)%2) + text)
 		if err != nil {

@@ -37,6 +37,8 @@ func (p *parser) columnType() (types.Type, *catalog.Chars) {
 	switch first.key {
 	case "DECIMAL", "DEC", "NUMERIC":
 		return p.decimalType(), nil
+	case "TIME":
+		return p.timeType(), nil
 	case "CHAR", "CHARACTER":
 		return types.String, p.chars(first, catalog.Char)
 	case "VARCHAR":
@@ -85,6 +87,20 @@ func (p *parser) decimalType() types.Type {
 		return types.Decimal(precision, scale)
 	}
 	return types.Null
+}
+
+func (p *parser) timeType() types.Type {
+	precision, first := types.MaxTimePrecision, p.peek(0)
+	if p.is("(") {
+		precision = parenthesized(p, p.integer)
+	}
+	p.accept("WITHOUT", "TIME", "ZONE")
+	if precision > types.MaxTimePrecision {
+		p.failAt(first, "UNSUPPORTED_TIME_PRECISION", "a time has at most %d digits after the point, not %d",
+			types.MaxTimePrecision, precision)
+		return types.Null
+	}
+	return types.Time(precision)
 }
 
 func (p *parser) intervalType() types.Type {

@@ -40,6 +40,8 @@ func (t Type) String() string {
 		return "interval"
 	case KindVariant:
 		return "variant"
+	case KindTime:
+		return fmt.Sprintf("time(%d)", t.Precision())
 	case KindDecimal:
 		return fmt.Sprintf("decimal(%d,%d)", t.Precision(), t.Scale())
 	case KindYearMonthInterval, KindDayTimeInterval:

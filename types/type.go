@@ -31,10 +31,14 @@ const (
 	KindMap
 	KindStruct
 	KindVariant
+	KindTime
 )
 
 // MaxPrecision is the most digits that a decimal holds.
 const MaxPrecision = 38
+
+// MaxTimePrecision is the most digits of a second's fraction that a time holds.
+const MaxTimePrecision = 6
 
 // Type is an immutable SQL type. The zero Type is Null. Compare two types with Equal; == serves only when one of
 // them is known not to be nested.
@@ -85,6 +89,14 @@ func Decimal(precision, scale int) Type {
 	return Type{kind: KindDecimal, first: uint8(precision), second: uint8(scale)}
 }
 
+// Time returns TIME(precision), a time of day with no zone. It panics unless 0 <= precision <= MaxTimePrecision.
+func Time(precision int) Type {
+	if precision < 0 || precision > MaxTimePrecision {
+		panic(fmt.Sprintf("types: there is no time(%d)", precision))
+	}
+	return Type{kind: KindTime, first: uint8(precision)}
+}
+
 // Interval returns INTERVAL first TO last. It panics if the units are out of order, or span both Month and Day.
 func Interval(first, last Unit) Type {
 	if first > last || last > Second || (first <= Month) != (last <= Month) {
@@ -115,7 +127,7 @@ func Struct(fields ...Field) Type {
 // Kind returns the type without its parameters.
 func (t Type) Kind() Kind { return t.kind }
 
-// Precision returns the number of digits of a decimal type.
+// Precision returns the number of digits of a decimal type, or of the fraction of a time's second.
 func (t Type) Precision() int { return int(t.first) }
 
 // Scale returns the number of digits after the point of a decimal type.

@@ -33,9 +33,9 @@ type mode struct {
 
 func init() {
 	declare.Register(
-		add.declare("+", "a + b", "Adds numbers or intervals, days to a date, or an interval to a date or timestamp.",
+		add.declare("+", "a + b", "Adds numbers or intervals, days to a date, or an interval to a date, time or timestamp.",
 			"1 + 2.5 => 3.5\nDATE'2024-01-31' + INTERVAL 1 MONTH => 2024-02-29"),
-		subtract.declare("-", "a - b", "Subtracts. Two dates or timestamps give an interval.",
+		subtract.declare("-", "a - b", "Subtracts. Two dates, times or timestamps give an interval.",
 			"1 - 3 => -2\nDATE'2024-03-01' - DATE'2024-02-01' => INTERVAL '29' DAY"),
 		multiply.declare("*", "a * b", "Multiplies numbers, or an interval by a number.", "1.5 * 1.5 => 2.25"),
 		divide.declare("/", "a / b", "Divides a number or an interval by a number. Integers give a DOUBLE.", "7 / 2 => 3.5"),
@@ -67,6 +67,9 @@ func (op operator) declare(name, sig, doc, examples string) declare.Function {
 			if call.Args[0].Type.IsNumeric() && call.Args[1].Type.IsNumeric() {
 				return op.compileNumbers(call, m), nil
 			}
+			if hasTimeOfDay(call) {
+				return op.timeOfDayKernel(call.Result, m), nil
+			}
 			return op.compileTimes(call, m)
 		},
 	}
@@ -75,6 +78,9 @@ func (op operator) declare(name, sig, doc, examples string) declare.Function {
 func (op operator) resolve(call *builtin.Call) ([]types.Type, types.Type, error) {
 	if len(call.Args) != 2 {
 		return nil, types.Null, declare.WrongCount(call)
+	}
+	if hasTimeOfDay(call) {
+		return op.resolveTimeOfDay(call)
 	}
 	if isTime(call.Args[0].Type) || isTime(call.Args[1].Type) {
 		return op.resolveTimes(call)

@@ -25,7 +25,7 @@ func init() {
 		naming("monthname", "month", "Feb", month, "Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec"),
 		declare.Function{
 			Sig: "extract(field STRING, source ANY) a number", Aliases: "date_part datepart", Traits: declare.Safe,
-			Doc: "Returns a field of a date, timestamp or interval: YEAR, YEAROFWEEK, QUARTER, MONTH, WEEK, DAY, DOW, " +
+			Doc: "Returns a field of a date, time, timestamp or interval: YEAR, YEAROFWEEK, QUARTER, MONTH, WEEK, DAY, DOW, " +
 				"DOW_ISO, DOY, HOUR, MINUTE or SECOND.",
 			Examples: "extract(YEAR FROM DATE'2024-02-29') => 2024\ndate_part('second', INTERVAL 61.5 SECONDS) => 1.500000",
 			Result:   resolveExtract, Compile: compileExtract,
@@ -90,7 +90,7 @@ func naming(name, what, example string, field func(int32) int32, names string) d
 
 // zoneFor returns the zone in which the values of a type have their fields.
 func zoneFor(call *builtin.Call, t types.Type) *calendar.Zone {
-	if t == types.TimestampNTZ {
+	if t == types.TimestampNTZ || coerce.IsTime(t) {
 		return calendar.NewZone(time.UTC)
 	}
 	return calendar.NewZone(call.Zone)
@@ -98,7 +98,7 @@ func zoneFor(call *builtin.Call, t types.Type) *calendar.Zone {
 
 func ofClock(name string, unit types.Unit, example string) declare.Function {
 	return declare.Function{
-		Sig: name + "(t TIMESTAMP|TIMESTAMP_NTZ) INT", Traits: declare.Safe, Doc: "Returns the " + name + ".",
+		Sig: name + "(t TIMESTAMP|TIMESTAMP_NTZ|TIME) INT", Traits: declare.Safe, Doc: "Returns the " + name + ".",
 		Examples: name + "('2024-02-29 13:05:09') => " + example,
 		Compile: func(call *builtin.Call) (kernel.Func, error) {
 			zone, length := zoneFor(call, call.Args[0].Type), calendar.UnitLength(unit)
@@ -142,16 +142,17 @@ func resolveExtract(call *builtin.Call, params []types.Type) (types.Type, error)
 	isInterval := coerce.IsInterval(source) || source == types.CalendarInterval
 	first, last := source.Units()
 	switch {
-	case field == "" || isInterval && !isUnit || coerce.IsInterval(source) && (unit < first || unit > last):
+	case field == "" || coerce.IsTime(source) && dateFields[field] != nil,
+		isInterval && !isUnit || coerce.IsInterval(source) && (unit < first || unit > last):
 		return source, types.ErrorClass("INVALID_EXTRACT_FIELD").Errorf("a value of the type %s has no field %s", source, written)
 	case !isInterval && dateFields[field] != nil:
 		params[1] = types.Date
-	case !isInterval && source != types.TimestampNTZ:
+	case !isInterval && source != types.TimestampNTZ && !coerce.IsTime(source):
 		params[1] = types.Timestamp
 	}
 	switch {
 	case !declare.Rules(call).Implicit(source, params[1]):
-		return source, declare.WrongType(call, 1, "a date, timestamp or interval")
+		return source, declare.WrongType(call, 1, "a date, time, timestamp or interval")
 	case field == "second":
 		return types.Decimal(8, 6), nil
 	case !isInterval || unit == types.Year || unit == types.Day:
@@ -173,6 +174,9 @@ func compileExtract(call *builtin.Call) (kernel.Func, error) {
 	return kernel.Integers(func(args []*vector.Vector, row int) (int64, error) {
 		if coerce.IsTimestamp(source) {
 			return partOf(calendar.Interval{Micros: calendar.FloorMod(zone.Wall(args[1].Integer(row)), calendar.Day)}, unit), nil
+		}
+		if coerce.IsTime(source) {
+			return partOf(calendar.Interval{Micros: calendar.TruncateTime(args[1].Integer(row), source.Precision())}, unit), nil
 		}
 		return partOf(kernel.Step(args[1], row), unit), nil
 	}), nil

@@ -46,9 +46,9 @@ func init() {
 			"seconds DECIMAL(18,6) = 0) INTERVAL", Traits: declare.Strict,
 		Doc: "Returns a calendar interval.", Examples: "make_interval(1, 0, 2, 1) => 1 years 15 days", Compile: makeInterval,
 	},
-		making("make_timestamp", "[, time VOID][, zone STRING]) TIMESTAMP", "in a zone, by default the session's"),
-		making("make_timestamp_ltz", ", time VOID[, zone STRING]) TIMESTAMP", "as make_timestamp does"),
-		making("make_timestamp_ntz", ", time VOID) TIMESTAMP_NTZ", "in no zone"))
+		making("make_timestamp", "[, time TIME][, zone STRING]) TIMESTAMP", "in a zone, by default the session's"),
+		making("make_timestamp_ltz", ", time TIME[, zone STRING]) TIMESTAMP", "as make_timestamp does"),
+		making("make_timestamp_ntz", ", time TIME) TIMESTAMP_NTZ", "in no zone"))
 }
 
 // total adds up the first arguments, each of which counts a unit, and reports whether the sum fits.
@@ -89,13 +89,13 @@ func dateOf(args []*vector.Vector, row int, raise kernel.Raise) (int32, error) {
 	return date, nil
 }
 
-// making is given what follows the date in the signature that takes one. Flint has no TIME, so a time can only be NULL.
+// making is given what follows the date in the signature that takes one.
 func making(name, afterDate, where string) declare.Function {
 	const fields = "(year INT, month INT, day INT, hour INT, minute INT, second DECIMAL(16,6)"
-	_, afterTime, _ := strings.Cut(afterDate, "VOID")
+	_, afterTime, _ := strings.Cut(afterDate, "TIME")
 	return declare.Function{
 		Sig: name + fields + strings.TrimPrefix(afterTime, "]") + "\n" + name + "(date DATE" + afterDate, Traits: declare.Strict,
-		Doc:      "Returns the timestamp with these fields " + where + ".",
+		Doc:      "Returns the timestamp with these fields, or this date and time, " + where + ".",
 		Examples: name + "(2024, 2, 29, 13, 5, 9.5) => 2024-02-29 13:05:09.5",
 		Result: func(call *builtin.Call, _ []types.Type) (types.Type, error) {
 			switch name {
@@ -113,8 +113,8 @@ func making(name, afterDate, where string) declare.Function {
 			session := zoneFor(call, call.Result)
 			return kernel.Strict(func(args []*vector.Vector, row int) (_ int64, err error) {
 				zone := session
-				if len(args) == 7 && call.Result == types.Timestamp {
-					if zone, err = session.Named(args[6].Bytes(row)); err != nil {
+				if last := args[len(args)-1]; last.Type.Kind() == types.KindString && call.Result == types.Timestamp {
+					if zone, err = session.Named(last.Bytes(row)); err != nil {
 						return 0, err
 					}
 				}
@@ -125,8 +125,11 @@ func making(name, afterDate, where string) declare.Function {
 	}
 }
 
-// wallOf takes the second 60, with no fraction, as the start of the next minute.
+// wallOf joins a date and a time, or six fields. The second 60, with no fraction, is the start of the next minute.
 func wallOf(args []*vector.Vector, row int, raise kernel.Raise) (int64, error) {
+	if args[0].Type == types.Date {
+		return inRange(calendar.Join(int32(args[0].Integer(row)), args[1].Integer(row)))
+	}
 	date, err := dateOf(args, row, raise)
 	hour, minute, micros := int64(kernel.Int(args[3], row)), int64(kernel.Int(args[4], row)), args[5].Integer(row)
 	switch {

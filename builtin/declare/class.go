@@ -26,6 +26,7 @@ var classes = map[string]class{
 	"NUMERIC":             {has: types.Type.IsNumeric, usual: types.Double},
 	"INTEGRAL":            {has: types.Type.IsInteger, usual: types.Int},
 	"DECIMAL":             {has: ofKind(types.KindDecimal), usual: types.Decimal(38, 18)},
+	"TIME":                {has: coerce.IsTime, usual: coerce.AnyTime},
 	"ARRAY":               {has: ofKind(types.KindArray), usual: types.Array(types.Null)},
 	"MAP":                 {has: ofKind(types.KindMap), usual: types.Map(types.Null, types.Null)},
 	"STRUCT":              {has: ofKind(types.KindStruct), usual: types.Struct()},
@@ -71,7 +72,7 @@ func parseType(name string) types.Type {
 // cast returns the type that an argument from outside the class becomes.
 func (c class) cast(rules coerce.Rules, from types.Type) (types.Type, bool) {
 	switch {
-	case c.name == "INTEGRAL":
+	case c.name == "INTEGRAL" || c.name == "TIME":
 		return c.usual, from == types.Null
 	case c.name == "DECIMAL" && from.IsNumeric():
 		return coerce.AsDecimal(from), true

@@ -77,7 +77,8 @@ func (xx) bytes(value []byte, seed uint64) uint64 {
 
 // XX returns xxhash64 of one value.
 func XX(v *vector.Vector, row int) uint64 {
-	if v.Layout() == vector.Int64 && v.Encoding == vector.Flat && (v.Nulls == nil || !v.Nulls[row]) {
+	isPlain := v.Encoding == vector.Flat && (v.Nulls == nil || !v.Nulls[row])
+	if isPlain && v.Layout() == vector.Int64 && !coerce.IsTime(v.Type) {
 		return xx{}.long(vector.Values[uint64](v)[row], seed)
 	}
 	return hashValue(xx{}, v, row, seed)
@@ -121,7 +122,7 @@ func hashing(name, result, what, example string, a algorithm) declare.Function {
 
 func hashColumn(a algorithm, v *vector.Vector, hashes []uint64) {
 	switch isPlain := v.Encoding == vector.Flat && v.Nulls == nil; {
-	case isPlain && v.Layout() == vector.Int64:
+	case isPlain && v.Layout() == vector.Int64 && !coerce.IsTime(v.Type):
 		for row, value := range vector.Values[uint64](v) {
 			hashes[row] = a.long(value, hashes[row])
 		}
@@ -146,7 +147,7 @@ func hashValue(a algorithm, v *vector.Vector, row int, hash uint64) uint64 {
 	}
 	switch row &= v.Mask(); v.Layout() {
 	case vector.Int64:
-		return a.long(uint64(v.Integer(row)), hash)
+		return a.long(uint64(kernel.Stored(v, row)), hash)
 	case vector.Float32:
 		return a.word(uint32(floatBits(v.Floating(row), uint64(math.Float32bits(float32(v.Floating(row)))), 0x7FC<<20)), hash)
 	case vector.Float64:

@@ -73,6 +73,9 @@ func resolveSchema(check func(*builtin.Call, types.Type) error) func(*builtin.Ca
 			return types.Null, types.ErrorClass("INVALID_SCHEMA.NON_STRING_LITERAL").Errorf("the schema must be a constant string")
 		}
 		t, err := parseSchema(call.Env, written)
+		if err == nil {
+			err = checkNoTime(call, t)
+		}
 		_, optionsErr := optionsOf(call, 2)
 		return t, cmp.Or(err, optionsErr, check(call, t))
 	}
@@ -109,6 +112,15 @@ func checkJSON(call *builtin.Call, t types.Type) error {
 		}
 	}
 	return nil
+}
+
+// checkNoTime refuses a TIME, for which Spark's functions have no text.
+func checkNoTime(call *builtin.Call, t types.Type) error {
+	if !coerce.Holds(t, types.KindTime) {
+		return nil
+	}
+	return types.ErrorClass("UNSUPPORTED_DATATYPE").Errorf(
+		"%s does not take a TIME; use a STRING, and cast it", call.Function.Name)
 }
 
 func checkCSV(_ *builtin.Call, t types.Type) error {
@@ -163,7 +175,7 @@ func writing(start, format, examples string, newWriter func(types.Type, *format.
 				return types.Null, declare.Mismatch(call, "UNSUPPORTED_INPUT_TYPE", "CSV cannot hold a variant")
 			}
 			_, err := optionsOf(call, 1)
-			return types.String, err
+			return types.String, cmp.Or(err, checkNoTime(call, call.Args[0].Type))
 		},
 		Compile: func(call *builtin.Call) (kernel.Func, error) {
 			o, err := optionsOf(call, 1)

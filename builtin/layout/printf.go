@@ -131,14 +131,14 @@ func (d *directive) append(dst []byte, args []*vector.Vector, row int) (_ []byte
 // appendValue sees a date, a timestamp or an interval as the number that stores it, as Spark does.
 func (d *directive) appendValue(dst []byte, v *vector.Vector, row int) ([]byte, error) {
 	t, start := v.Type, len(dst)
-	isWhole := t.IsInteger() || coerce.IsDatetime(t) || coerce.IsInterval(t)
+	isWhole := t.IsInteger() || coerce.IsDatetime(t) || coerce.IsTime(t) || coerce.IsInterval(t)
 	switch {
 	case d.verb == 'b':
 		dst = strconv.AppendBool(dst, !v.IsNull(row) && (t != types.Boolean || v.Bool(row)))
 	case v.IsNull(row):
 		dst = append(dst, "null"...)
 	case d.verb == 's' && isWhole:
-		dst = strconv.AppendInt(dst, v.Integer(row), 10)
+		dst = strconv.AppendInt(dst, kernel.Stored(v, row), 10)
 	case d.verb == 's' && t.Kind() == types.KindDecimal:
 		dst = cast.AppendScientific(dst, v.Unscaled(row), t.Scale())
 	case d.verb == 's' && !t.IsNested() && t != types.Binary:
@@ -149,7 +149,7 @@ func (d *directive) appendValue(dst []byte, v *vector.Vector, row int) ([]byte, 
 	case d.verb == 'c' && isWhole && v.Layout() != vector.Int64 && utf8.ValidRune(rune(v.Integer(row))):
 		return utf8.AppendRune(dst, rune(v.Integer(row))), nil
 	case d.verb == 'd' && isWhole:
-		digits, negative := bytes.CutPrefix(strconv.AppendInt(nil, v.Integer(row), 10), []byte("-"))
+		digits, negative := bytes.CutPrefix(strconv.AppendInt(nil, kernel.Stored(v, row), 10), []byte("-"))
 		return d.appendSigned(dst, digits, negative), nil
 	case (d.verb == 'x' || d.verb == 'o') && isWhole:
 		base, prefix, spare := 16, "0x", 64-8*v.Layout().Width()
@@ -157,7 +157,7 @@ func (d *directive) appendValue(dst []byte, v *vector.Vector, row int) ([]byte, 
 			base, prefix = 8, "0"
 		}
 		prefix = prefix[:len(prefix)*vector.OneIf(d.has('#'))]
-		return d.appendFilled(dst, prefix, strconv.AppendUint(nil, uint64(v.Integer(row))<<spare>>spare, base)), nil
+		return d.appendFilled(dst, prefix, strconv.AppendUint(nil, uint64(kernel.Stored(v, row))<<spare>>spare, base)), nil
 	case d.verb >= 'e' && d.verb <= 'g' && t.IsFloating():
 		return d.appendFloat(dst, v.Floating(row)), nil
 	default:

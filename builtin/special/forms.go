@@ -81,7 +81,7 @@ func init() {
 
 	for _, t := range []types.Type{
 		types.Boolean, types.TinyInt, types.SmallInt, types.Int, types.BigInt, types.Float, types.Double, types.Decimal(10, 0),
-		types.String, types.Binary, types.Date, types.Timestamp,
+		types.String, types.Binary, types.Date, types.Timestamp, types.Time(types.MaxTimePrecision),
 	} {
 		name, _, _ := strings.Cut(t.String(), "(")
 		add(name, form{least: 1, most: 1, isCast: true, target: t}, name+"(x)",

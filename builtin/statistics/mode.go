@@ -155,8 +155,8 @@ func slot(v *vector.Vector, row int) uint32 {
 		}
 	case types.KindTinyInt, types.KindSmallInt, types.KindInt, types.KindDate, types.KindYearMonthInterval:
 		code = uint64(uint32(v.Integer(row)))
-	case types.KindBigInt, types.KindTimestamp, types.KindTimestampNTZ, types.KindDayTimeInterval:
-		code = uint64(v.Integer(row))
+	case types.KindBigInt, types.KindTimestamp, types.KindTimestampNTZ, types.KindDayTimeInterval, types.KindTime:
+		code = uint64(kernel.Stored(v, row))
 	case types.KindFloat:
 		code = uint64(math.Float32bits(vector.Values[float32](v)[row]))
 	case types.KindDouble:

@@ -229,7 +229,8 @@ func (d *Draft) checkColumns() (err error) {
 
 func canHold(f *field) bool {
 	switch f.kind {
-	case types.KindNull, types.KindYearMonthInterval, types.KindDayTimeInterval, types.KindCalendarInterval:
+	case types.KindNull, types.KindYearMonthInterval, types.KindDayTimeInterval, types.KindCalendarInterval,
+		types.KindTime:
 		return false
 	case types.KindStruct:
 		return len(f.fields) > 0

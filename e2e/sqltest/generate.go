@@ -65,6 +65,9 @@ func (g *Generator) from(depth int) (text, alias string) {
 	if g.SparkOnly && g.random.IntN(8) == 0 {
 		return "(" + g.throughVariants() + ") " + alias, alias
 	}
+	if g.SparkOnly && g.random.IntN(8) == 0 {
+		return "(" + g.throughTimes() + ") " + alias, alias
+	}
 	if depth <= 0 || g.aliases > maxAliases || g.random.IntN(3) == 0 {
 		return g.oneOf("t0 ", "t1 ", "t2 ") + alias, alias
 	}
@@ -83,6 +86,19 @@ func (g *Generator) throughVariants() string {
 		"SELECT v FROM (%), LATERAL variant_explode(v) e WHERE e.key = 'b' AND NOT is_variant_null(e.value)",
 	), "%", packed, 1)
 	return "SELECT v:a::int AS a, variant_get(v, '$.b', 'int') AS b, v:s::string AS s FROM (" + carried + ")"
+}
+
+// throughTimes returns a query whose numbers become times of day, are the keys of an operator, and come back.
+func (g *Generator) throughTimes() string {
+	times := "SELECT make_time(a, 0, 0.5) AS x, TIME'12:00' + b * INTERVAL 1 MINUTE AS y, s FROM " + g.oneOf("t0", "t1", "t2")
+	carried := strings.ReplaceAll(g.oneOf(
+		"SELECT x, max(y) AS y, min(s) AS s FROM (%) GROUP BY x",
+		"SELECT DISTINCT x, y, s FROM (%) WHERE y >= '12:00' OR x IN (TIME'01:00:00.5', TIME'02:00')",
+		"SELECT p.x, q.y, q.s FROM (%) p LEFT JOIN (%) q ON p.y = q.y AND p.x < q.x",
+		"SELECT x, min(y) OVER (PARTITION BY x ORDER BY y DESC) AS y, s FROM (%)",
+		"SELECT * FROM (%) ORDER BY y DESC, x, s LIMIT 4",
+	), "%", times)
+	return "SELECT hour(x) AS a, CAST(time_diff('MINUTE', TIME'12:00', y) AS INT) AS b, s FROM (" + carried + ")"
 }
 
 func (g *Generator) query(depth int) string {

@@ -100,7 +100,7 @@ func (w *writer) newAppender(t types.Type) text.Appender {
 		}
 	case types.KindNull, types.KindBoolean, types.KindTinyInt, types.KindSmallInt, types.KindInt, types.KindBigInt,
 		types.KindDecimal, types.KindString, types.KindBinary, types.KindDate, types.KindTimestamp, types.KindTimestampNTZ,
-		types.KindYearMonthInterval, types.KindDayTimeInterval, types.KindCalendarInterval:
+		types.KindYearMonthInterval, types.KindDayTimeInterval, types.KindCalendarInterval, types.KindTime:
 		// Bare or quoted, below.
 	}
 	if t == types.Int {

@@ -100,7 +100,7 @@ func (n *node) interpret(e *element, options Options) error {
 	case pq.Int96:
 		n.readAs(types.Timestamp, int96Timestamps, unordered)
 	case pq.Int32:
-		n.interpretInt32(annotation)
+		n.interpretInt32(annotation, options)
 	case pq.Int64:
 		n.interpretInt64(annotation, options)
 	case pq.ByteArray:
@@ -121,13 +121,13 @@ func (n *node) interpret(e *element, options Options) error {
 	return nil
 }
 
-func (n *node) interpretInt32(annotation pq.LogicalTypeValue) {
+func (n *node) interpretInt32(annotation pq.LogicalTypeValue, options Options) {
 	n.readAs(types.Int, lend[int32], signedOrder)
 	switch a := annotation.(type) {
 	case *pq.DateType:
 		n.typ = types.Date
 	case *pq.TimeType:
-		n.readAs(types.String, timesOfDay[int32](unitsPerSecond(a.Unit)), unordered)
+		n.interpretTime(a.Unit, options)
 	case *pq.IntType:
 		switch {
 		case a.BitWidth == 8 && a.IsSigned:
@@ -153,7 +153,7 @@ func (n *node) interpretInt64(annotation pq.LogicalTypeValue, options Options) {
 			n.typ = types.Timestamp
 		}
 	case *pq.TimeType:
-		n.readAs(types.String, timesOfDay[int64](unitsPerSecond(a.Unit)), unordered)
+		n.interpretTime(a.Unit, options)
 	case *pq.IntType:
 		if !a.IsSigned {
 			n.readAs(types.Decimal(20, 0), unsignedLongs, typeOrder)

@@ -13,7 +13,7 @@ type Options struct {
 	// The modes are for files that do not name their calendar.
 	datetimeRebase, int96Rebase rebaseMode
 
-	binaryAsString, inferTimestampNTZ, nanosAsLong bool
+	binaryAsString, inferTimestampNTZ, inferTime, nanosAsLong bool
 	// narrowsDecimals reads a number as a decimal with fewer digits than its type, if the values fit.
 	narrowsDecimals bool
 	// mapping is a format.Mapping as text, or empty.
@@ -32,6 +32,7 @@ func NewOptions(o *format.Options, session conf.Settings) Options {
 		inferTimestampNTZ: conf.InferTimestampNTZ.Get(session),
 		mapping:           o.Text(format.MappingOption, ""),
 		narrowsDecimals:   o.Bool(NarrowingOption, false),
+		inferTime:         conf.TimeType.Get(session),
 		nanosAsLong:       conf.NanosAsLong.Get(session),
 	}
 }

@@ -34,6 +34,7 @@ type node struct {
 	order      sortOrder
 	mayNarrow  bool   // as Options.narrowsDecimals
 	isNanos    bool   // a timestamp that is read as BIGINT
+	timeUnits  int64  // in a second, if the leaf holds times of day
 	isUUID     bool   // which is read as STRING
 	rebase     rebase // which convert applies
 	// unsupported says why the leaf's values cannot be read, if its type is one that Flint lacks.

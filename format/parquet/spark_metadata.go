@@ -29,6 +29,9 @@ func (f *footer) typeOptions() Options {
 		options.binaryAsString = false
 		options.inferTimestampNTZ = true
 	}
+	if f.CreatedBy == writerName {
+		options.inferTime = true
+	}
 	return options
 }
 
@@ -64,7 +67,8 @@ func (f *footer) applyCalendar(n *node) {
 func (f *footer) applySparkMetadata() {
 	text, _ := f.keyValue(sparkSchemaKey)
 	var declared format.JSONType
-	tellsMore := strings.Contains(text, `"interval `) || strings.Contains(text, `"variant"`)
+	tellsMore := strings.Contains(text, `"interval `) || strings.Contains(text, `"variant"`) ||
+		strings.Contains(text, `"time(`)
 	if tellsMore && json.Unmarshal([]byte(text), &declared) == nil {
 		f.root.takeDeclared(declared.Type)
 	}
@@ -74,6 +78,7 @@ func (n *node) takeDeclared(declared types.Type) {
 	switch kind := declared.Kind(); {
 	case kind == types.KindYearMonthInterval && n.typ == types.Int,
 		kind == types.KindDayTimeInterval && n.typ == types.BigInt,
+		kind == types.KindTime && n.typ.Kind() == kind,
 		kind == types.KindVariant && n.storesVariant():
 		n.typ = declared
 	case declared.IsNested() && kind == n.typ.Kind() && len(declared.Fields()) == len(n.children):

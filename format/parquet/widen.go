@@ -41,7 +41,12 @@ func widenerFor(n *node, to types.Type) (widener, error) {
 	case len(n.children) > 0:
 	case n.isNanos && (to == types.Timestamp || to == types.TimestampNTZ):
 		return widenEach(func(in *vector.Vector, row int) int64 { return calendar.FloorDiv(in.Integer(row), 1000) }), nil
+	case n.timeUnits > 0 && from == types.String && to.Kind() == types.KindTime:
+		return textsToTimes, nil
+	case from.Kind() == types.KindTime && to == types.String:
+		return timesToTexts, nil
 	case from == to, both(types.String, types.Binary), both(types.Timestamp, types.TimestampNTZ),
+		to.Kind() == types.KindTime && from.Kind() == to.Kind(),
 		to.Kind() == types.KindYearMonthInterval && (from == types.Int || from.Kind() == to.Kind()),
 		to.Kind() == types.KindDayTimeInterval && (from == types.BigInt || from.Kind() == to.Kind()):
 		return nil, nil

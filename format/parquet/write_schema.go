@@ -119,6 +119,8 @@ func (l *layout) describeLeaf(e *pq.SchemaElement, t types.Type) {
 		l.times.describeTimestamp(e)
 	case types.KindTimestampNTZ:
 		annotate(e, &pq.TimestampType{Unit: micros}, deprecated.TimestampMicros)
+	case types.KindTime:
+		e.LogicalType.Value = &pq.TimeType{Unit: micros} // the older annotation would mean UTC
 	case types.KindDecimal:
 		e.Precision, e.Scale = thrift.New(int32(t.Precision())), thrift.New(int32(t.Scale()))
 		annotate(e, &pq.DecimalType{Precision: e.Precision.V, Scale: e.Scale.V}, deprecated.Decimal)

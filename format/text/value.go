@@ -58,6 +58,8 @@ func (s *Settings) NewSetter(t types.Type, spelling Spelling) Setter {
 		return setting(s.DateParser(zone))
 	case types.KindTimestamp, types.KindTimestampNTZ:
 		return setting(s.TimestampParser(t, zone))
+	case types.KindTime:
+		return setting(calendar.ParseTime)
 	case types.KindCalendarInterval:
 		return setting(func(text []byte) (vector.Interval, bool) {
 			value, _, _, err := calendar.ParseWords(text)

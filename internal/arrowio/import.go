@@ -19,7 +19,7 @@ import (
 const errInvalid types.ErrorClass = "INVALID_ARROW_DATA"
 
 // Import returns a record as a flat batch on the Go heap. The schema is from ImportSchema, or one that differs from
-// that only in the units of intervals.
+// that only in the units of intervals and the precision of times.
 func Import(record arrow.RecordBatch, schema types.Schema) (batch *vector.Batch, err error) {
 	defer func() {
 		// Arrow checks no offset before it follows it.
@@ -166,6 +166,10 @@ func importValues(v *vector.Vector, from arrow.Array) error {
 		})
 	case *array.Timestamp:
 		return importMicros(v, a, func(row int) int64 { return int64(a.Value(row)) })
+	case *array.Time32:
+		return importTimes(v, a, func(row int) int64 { return int64(a.Value(row)) })
+	case *array.Time64:
+		return importTimes(v, a, func(row int) int64 { return int64(a.Value(row)) })
 	case *array.Duration:
 		return importMicros(v, a, func(row int) int64 { return int64(a.Value(row)) })
 	default:
@@ -207,6 +211,16 @@ func importDecimals(v *vector.Vector, a arrow.Array, value func(row int) decimal
 	} else {
 		fill(v, a, func(row int) int64 { return int64(checked(row).Lo) })
 	}
+	return err
+}
+
+func importTimes(v *vector.Vector, a arrow.Array, value func(row int) int64) error {
+	err := importMicros(v, a, value)
+	eachValid(a, func(row int) {
+		if !calendar.IsTimeOfDay(v.Integer(row)) {
+			err = fmt.Errorf("a value is out of the range of %s", v.Type)
+		}
+	})
 	return err
 }
 

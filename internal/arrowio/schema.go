@@ -19,6 +19,7 @@ var sameTypes = []struct {
 	{types.Timestamp, arrow.FixedWidthTypes.Timestamp_us}, {types.TimestampNTZ, &arrow.TimestampType{Unit: arrow.Microsecond}},
 	{types.Interval(types.Year, types.Month), arrow.FixedWidthTypes.MonthInterval},
 	{types.Interval(types.Day, types.Second), arrow.FixedWidthTypes.Duration_us},
+	{types.Time(types.MaxTimePrecision), arrow.FixedWidthTypes.Time64us},
 	{types.CalendarInterval, arrow.FixedWidthTypes.MonthDayNanoInterval},
 }
 
@@ -49,7 +50,8 @@ func exportType(t types.Type) arrow.DataType {
 		return variantType
 	case types.KindNull, types.KindBoolean, types.KindTinyInt, types.KindSmallInt, types.KindInt, types.KindBigInt,
 		types.KindFloat, types.KindDouble, types.KindString, types.KindBinary, types.KindDate, types.KindTimestamp,
-		types.KindTimestampNTZ, types.KindYearMonthInterval, types.KindDayTimeInterval, types.KindCalendarInterval:
+		types.KindTimestampNTZ, types.KindYearMonthInterval, types.KindDayTimeInterval, types.KindCalendarInterval,
+		types.KindTime:
 		// sameTypes has these.
 	}
 	for _, pair := range sameTypes {
@@ -78,6 +80,7 @@ var widerTypes = map[arrow.Type]types.Type{
 	arrow.UINT8: types.SmallInt, arrow.UINT16: types.Int, arrow.UINT32: types.BigInt, arrow.UINT64: types.Decimal(20, 0),
 	arrow.FLOAT16: types.Float, arrow.LARGE_STRING: types.String, arrow.STRING_VIEW: types.String, arrow.DATE64: types.Date,
 	arrow.LARGE_BINARY: types.Binary, arrow.BINARY_VIEW: types.Binary, arrow.FIXED_SIZE_BINARY: types.Binary,
+	arrow.TIME32: types.Time(types.MaxTimePrecision),
 }
 
 func importType(name string, from arrow.DataType) (types.Type, error) {

@@ -44,10 +44,7 @@ func AppendDate(dst []byte, date int32) []byte {
 // AppendTimestamp appends a wall time as yyyy-MM-dd HH:mm:ss, and the fraction of a second if there is one.
 func AppendTimestamp(dst []byte, wall int64) []byte {
 	date, clock := Split(wall)
-	dst = AppendPadded(append(AppendDate(dst, date), ' '), clock/Hour, 2)
-	dst = AppendPadded(append(dst, ':'), clock/Minute%60, 2)
-	dst = AppendPadded(append(dst, ':'), clock/Second%60, 2)
-	return appendFraction(dst, clock%Second)
+	return AppendTime(append(AppendDate(dst, date), ' '), clock)
 }
 
 func appendFraction(dst []byte, micros int64) []byte {

@@ -30,7 +30,7 @@ func allowed(from, to types.Type, checked, givesNull bool) bool {
 	case from == types.Null || to == types.String:
 		return true
 	case from == types.Variant:
-		return VariantConverts(to, true)
+		return VariantConverts(to, true) || coerce.IsTime(to)
 	case to == types.Variant:
 		return VariantConverts(from, false)
 	case from.IsNested():
@@ -44,6 +44,8 @@ func allowed(from, to types.Type, checked, givesNull bool) bool {
 		return !to.IsNested() && to != types.Null
 	case from.Kind() == to.Kind() || coerce.IsDatetime(from) && coerce.IsDatetime(to):
 		return true
+	case coerce.IsTime(from):
+		return exact(to)
 	case from.IsNumeric() && scalar(to) || scalar(from) && to.IsNumeric():
 		return true
 	case coerce.IsInterval(from) && exact(to) || exact(from) && coerce.IsInterval(to):
@@ -73,7 +75,7 @@ func IsTotal(from, to types.Type) bool {
 		return from == types.Boolean || from.IsInteger() && from.Kind() < to.Kind()
 	case to.IsFloating() || to == types.Boolean:
 		return from.IsNumeric() || from == types.Boolean
-	case coerce.IsInterval(to):
+	case coerce.IsInterval(to) || coerce.IsTime(to):
 		return from.Kind() == to.Kind()
 	}
 	return to == types.Binary || coerce.IsTimestamp(from) && coerce.IsDatetime(to)

@@ -88,6 +88,8 @@ func (c *caster) compile() kernel.Func {
 		return c.fromText()
 	case from.IsNested():
 		return c.nested()
+	case coerce.IsTime(from):
+		return c.fromTime()
 	case coerce.IsInterval(from) || coerce.IsInterval(to):
 		return c.interval()
 	case coerce.IsDatetime(from) || coerce.IsDatetime(to):

@@ -32,6 +32,8 @@ func (c *caster) fromText() kernel.Func {
 		return c.withSpecialValues(parsing(c, c.zone.ParseTimestamp))
 	case to == types.TimestampNTZ:
 		return c.withSpecialValues(parsing(c, c.zone.ParseWall))
+	case coerce.IsTime(to): // as in Spark, text keeps its microseconds whatever the precision
+		return parsing(c, calendar.ParseTime)
 	case to == types.CalendarInterval:
 		return kernel.Strict1(func(text []byte) (vector.Interval, error) {
 			value, _, _, err := calendar.ParseWords(text)

@@ -57,6 +57,8 @@ func appendText(dst []byte, zone *calendar.Zone, v *vector.Vector, row int) []by
 		return calendar.AppendTimestamp(dst, zone.Wall(v.Integer(row)))
 	case types.KindTimestampNTZ:
 		return calendar.AppendTimestamp(dst, v.Integer(row))
+	case types.KindTime:
+		return calendar.AppendTime(dst, v.Integer(row))
 	case types.KindYearMonthInterval, types.KindDayTimeInterval:
 		return calendar.AppendInterval(dst, v.Integer(row), v.Type)
 	case types.KindCalendarInterval:

@@ -12,6 +12,12 @@ func IsDatetime(t types.Type) bool { return t == types.Date || IsTimestamp(t) }
 // IsTimestamp reports whether t is TIMESTAMP or TIMESTAMP_NTZ.
 func IsTimestamp(t types.Type) bool { return t == types.Timestamp || t == types.TimestampNTZ }
 
+// AnyTime is TIME with no precision written.
+var AnyTime = types.Time(types.MaxTimePrecision)
+
+// IsTime reports whether t is TIME, of any precision.
+func IsTime(t types.Type) bool { return t.Kind() == types.KindTime }
+
 // IsInterval reports whether t is a year-month or day-time interval.
 func IsInterval(t types.Type) bool {
 	return t.Kind() == types.KindYearMonthInterval || t.Kind() == types.KindDayTimeInterval

@@ -18,6 +18,8 @@ var (
 		"Reads Parquet's byte arrays that have no annotation as STRING.", parseBool)
 	InferTimestampNTZ = declare("spark.sql.parquet.inferTimestampNTZ.enabled", "true",
 		"With false, a Parquet timestamp that has no zone is read as a TIMESTAMP in UTC.", parseBool)
+	TimeType = declare("spark.sql.timeType.enabled", "false",
+		"Reads the TIME columns of other programs' Parquet files as TIME, not STRING. SQL always has the type.", parseBool)
 	NanosAsLong = declare("spark.sql.legacy.parquet.nanosAsLong", "false",
 		"Reads Parquet's nanosecond timestamps as BIGINT.", parseBool)
 )

@@ -6,6 +6,7 @@ import (
 	"time"
 	"unsafe"
 
+	"github.com/flint/flint/internal/calendar"
 	"github.com/flint/flint/internal/vector"
 	"github.com/flint/flint/types"
 )
@@ -98,7 +99,7 @@ func plainReader(from types.Type, to reflect.Type, where place) reader {
 		return variantReader(to)
 	case to == timeType && (from == types.Date || from == types.Timestamp || from == types.TimestampNTZ):
 		return eachRow(func(in *vector.Vector, row int) time.Time { return timeAt(in, row, where.zone) })
-	case to == durationType && from.Kind() == types.KindDayTimeInterval:
+	case to == durationType && (from.Kind() == types.KindDayTimeInterval || from.Kind() == types.KindTime):
 		return checkedReader(from, to, where, durationAt)
 	case to == decimalType && isExact:
 		return eachRow(decimalAt)
@@ -107,6 +108,8 @@ func plainReader(from types.Type, to reflect.Type, where place) reader {
 		return copyRows[bool]
 	case kind == reflect.String && from == types.String:
 		return readStrings
+	case kind == reflect.String && from.Kind() == types.KindTime:
+		return eachRow(func(in *vector.Vector, row int) string { return string(calendar.AppendTime(nil, in.Integer(row))) })
 	case isBytes(to) && (from == types.Binary || from == types.String):
 		return eachRow(func(in *vector.Vector, row int) []byte { return append([]byte{}, in.Bytes(row)...) })
 	case kind == reflect.Float64 && from == types.Double:

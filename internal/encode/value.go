@@ -45,7 +45,7 @@ func Value(in *vector.Vector, row int, zone *time.Location) any {
 		return nestedValue(in, row, zone)
 	case types.KindVariant:
 		return variantAt(in, row)
-	case types.KindNull, types.KindCalendarInterval:
+	case types.KindNull, types.KindCalendarInterval, types.KindTime:
 		// Go has no type for these.
 	}
 	return string(cast.AppendText(nil, zone, in, row))

@@ -39,6 +39,8 @@ func writerFor(t reflect.Type, hint string, inside []reflect.Type) (types.Type, 
 		return listWriter(t, hint, inside)
 	case t.Kind() == reflect.Map:
 		return mapWriter(t, hint, inside)
+	case t == durationType && hint == "time":
+		return types.Time(types.MaxTimePrecision), writeTimesOfDay, nil
 	case hint != "":
 		return types.Null, nil, errUnsupported.Errorf("the tag option %q does not suit %s", hint, t)
 	case t == durationType:
@@ -112,6 +114,14 @@ var writeBytes = eachValue(func(out *vector.Vector, row int, value []byte) error
 	if out.SetBytes(row, value); value == nil {
 		out.SetNull(row)
 	}
+	return nil
+})
+
+var writeTimesOfDay = eachValue(func(out *vector.Vector, row int, sinceMidnight time.Duration) error {
+	if sinceMidnight < 0 || sinceMidnight >= secondsPerDay*time.Second {
+		return errOverflow.Errorf("%s does not fit %s", sinceMidnight, out.Type)
+	}
+	vector.Values[int64](out)[row] = sinceMidnight.Microseconds()
 	return nil
 })
 

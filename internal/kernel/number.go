@@ -109,6 +109,14 @@ func Magnitude(values []int64, nulls []bool) uint64 {
 	return uint64(bits) + 1
 }
 
+// Stored returns a row of integers as the number that Spark stores, which for a TIME counts nanoseconds.
+func Stored(v *vector.Vector, row int) int64 {
+	if v.Type.Kind() == types.KindTime {
+		return v.Integer(row) * calendar.NanosPerMicro
+	}
+	return v.Integer(row)
+}
+
 // Step returns a row of any kind of interval as what is added to a date or timestamp.
 func Step(v *vector.Vector, row int) calendar.Interval {
 	//exhaustive:ignore the vector holds intervals

@@ -35,7 +35,7 @@ var kindLayouts = table(map[types.Kind]Layout{
 	types.KindDecimal: Int64, types.KindString: Views, types.KindBinary: Views, types.KindDate: Int32,
 	types.KindTimestamp: Int64, types.KindTimestampNTZ: Int64, types.KindYearMonthInterval: Int32,
 	types.KindDayTimeInterval: Int64, types.KindCalendarInterval: Intervals, types.KindArray: Spans,
-	types.KindMap: Spans, types.KindStruct: Fields, types.KindVariant: Views,
+	types.KindMap: Spans, types.KindStruct: Fields, types.KindVariant: Views, types.KindTime: Int64,
 })
 
 // table turns a map, in which the linter finds a missing key, into an array, which is faster to read.

@@ -3987,6 +3987,7 @@ type Literal struct {
 	Array         *Literal_List          `protobuf:"bytes,22,opt,name=array,proto3" json:"array,omitempty"`
 	Map           *Literal_Map           `protobuf:"bytes,23,opt,name=map,proto3" json:"map,omitempty"`
 	Struct        *Literal_List          `protobuf:"bytes,24,opt,name=struct,proto3" json:"struct,omitempty"`
+	Time          *Literal_Time          `protobuf:"bytes,26,opt,name=time,proto3" json:"time,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -4161,6 +4162,13 @@ func (x *Literal) GetStruct() *Literal_List {
 	return nil
 }
 
+func (x *Literal) GetTime() *Literal_Time {
+	if x != nil {
+		return x.Time
+	}
+	return nil
+}
+
 type Type struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Null          *Empty                 `protobuf:"bytes,1,opt,name=null,proto3" json:"null,omitempty"`
@@ -4187,6 +4195,7 @@ type Type struct {
 	Map           *Type_Map              `protobuf:"bytes,22,opt,name=map,proto3" json:"map,omitempty"`
 	UserDefined   *Type_UserDefined      `protobuf:"bytes,23,opt,name=user_defined,json=userDefined,proto3" json:"user_defined,omitempty"`
 	Variant       *Empty                 `protobuf:"bytes,25,opt,name=variant,proto3" json:"variant,omitempty"`
+	Time          *Type_Time             `protobuf:"bytes,28,opt,name=time,proto3" json:"time,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -4385,6 +4394,13 @@ func (x *Type) GetUserDefined() *Type_UserDefined {
 func (x *Type) GetVariant() *Empty {
 	if x != nil {
 		return x.Variant
+	}
+	return nil
+}
+
+func (x *Type) GetTime() *Type_Time {
+	if x != nil {
+		return x.Time
 	}
 	return nil
 }
@@ -5751,6 +5767,58 @@ func (x *Literal_Map) GetValues() []*Literal {
 	return nil
 }
 
+type Literal_Time struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Nanos         int64                  `protobuf:"varint,1,opt,name=nanos,proto3" json:"nanos,omitempty"`
+	Precision     *int32                 `protobuf:"varint,2,opt,name=precision,proto3,oneof" json:"precision,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Literal_Time) Reset() {
+	*x = Literal_Time{}
+	mi := &file_connect_proto_msgTypes[84]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Literal_Time) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Literal_Time) ProtoMessage() {}
+
+func (x *Literal_Time) ProtoReflect() protoreflect.Message {
+	mi := &file_connect_proto_msgTypes[84]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Literal_Time.ProtoReflect.Descriptor instead.
+func (*Literal_Time) Descriptor() ([]byte, []int) {
+	return file_connect_proto_rawDescGZIP(), []int{51, 4}
+}
+
+func (x *Literal_Time) GetNanos() int64 {
+	if x != nil {
+		return x.Nanos
+	}
+	return 0
+}
+
+func (x *Literal_Time) GetPrecision() int32 {
+	if x != nil && x.Precision != nil {
+		return *x.Precision
+	}
+	return 0
+}
+
 type Type_Decimal struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Scale         *int32                 `protobuf:"varint,1,opt,name=scale,proto3,oneof" json:"scale,omitempty"`
@@ -5761,7 +5829,7 @@ type Type_Decimal struct {
 
 func (x *Type_Decimal) Reset() {
 	*x = Type_Decimal{}
-	mi := &file_connect_proto_msgTypes[84]
+	mi := &file_connect_proto_msgTypes[85]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -5773,7 +5841,7 @@ func (x *Type_Decimal) String() string {
 func (*Type_Decimal) ProtoMessage() {}
 
 func (x *Type_Decimal) ProtoReflect() protoreflect.Message {
-	mi := &file_connect_proto_msgTypes[84]
+	mi := &file_connect_proto_msgTypes[85]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -5813,7 +5881,7 @@ type Type_Units struct {
 
 func (x *Type_Units) Reset() {
 	*x = Type_Units{}
-	mi := &file_connect_proto_msgTypes[85]
+	mi := &file_connect_proto_msgTypes[86]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -5825,7 +5893,7 @@ func (x *Type_Units) String() string {
 func (*Type_Units) ProtoMessage() {}
 
 func (x *Type_Units) ProtoReflect() protoreflect.Message {
-	mi := &file_connect_proto_msgTypes[85]
+	mi := &file_connect_proto_msgTypes[86]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -5865,7 +5933,7 @@ type Type_Array struct {
 
 func (x *Type_Array) Reset() {
 	*x = Type_Array{}
-	mi := &file_connect_proto_msgTypes[86]
+	mi := &file_connect_proto_msgTypes[87]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -5877,7 +5945,7 @@ func (x *Type_Array) String() string {
 func (*Type_Array) ProtoMessage() {}
 
 func (x *Type_Array) ProtoReflect() protoreflect.Message {
-	mi := &file_connect_proto_msgTypes[86]
+	mi := &file_connect_proto_msgTypes[87]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -5918,7 +5986,7 @@ type Type_Map struct {
 
 func (x *Type_Map) Reset() {
 	*x = Type_Map{}
-	mi := &file_connect_proto_msgTypes[87]
+	mi := &file_connect_proto_msgTypes[88]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -5930,7 +5998,7 @@ func (x *Type_Map) String() string {
 func (*Type_Map) ProtoMessage() {}
 
 func (x *Type_Map) ProtoReflect() protoreflect.Message {
-	mi := &file_connect_proto_msgTypes[87]
+	mi := &file_connect_proto_msgTypes[88]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -5978,7 +6046,7 @@ type Type_Field struct {
 
 func (x *Type_Field) Reset() {
 	*x = Type_Field{}
-	mi := &file_connect_proto_msgTypes[88]
+	mi := &file_connect_proto_msgTypes[89]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -5990,7 +6058,7 @@ func (x *Type_Field) String() string {
 func (*Type_Field) ProtoMessage() {}
 
 func (x *Type_Field) ProtoReflect() protoreflect.Message {
-	mi := &file_connect_proto_msgTypes[88]
+	mi := &file_connect_proto_msgTypes[89]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -6036,7 +6104,7 @@ type Type_Struct struct {
 
 func (x *Type_Struct) Reset() {
 	*x = Type_Struct{}
-	mi := &file_connect_proto_msgTypes[89]
+	mi := &file_connect_proto_msgTypes[90]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -6048,7 +6116,7 @@ func (x *Type_Struct) String() string {
 func (*Type_Struct) ProtoMessage() {}
 
 func (x *Type_Struct) ProtoReflect() protoreflect.Message {
-	mi := &file_connect_proto_msgTypes[89]
+	mi := &file_connect_proto_msgTypes[90]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -6071,6 +6139,50 @@ func (x *Type_Struct) GetFields() []*Type_Field {
 	return nil
 }
 
+type Type_Time struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Precision     *int32                 `protobuf:"varint,1,opt,name=precision,proto3,oneof" json:"precision,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Type_Time) Reset() {
+	*x = Type_Time{}
+	mi := &file_connect_proto_msgTypes[91]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Type_Time) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Type_Time) ProtoMessage() {}
+
+func (x *Type_Time) ProtoReflect() protoreflect.Message {
+	mi := &file_connect_proto_msgTypes[91]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Type_Time.ProtoReflect.Descriptor instead.
+func (*Type_Time) Descriptor() ([]byte, []int) {
+	return file_connect_proto_rawDescGZIP(), []int{52, 6}
+}
+
+func (x *Type_Time) GetPrecision() int32 {
+	if x != nil && x.Precision != nil {
+		return *x.Precision
+	}
+	return 0
+}
+
 type Type_UserDefined struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Stored        *Type                  `protobuf:"bytes,5,opt,name=stored,proto3" json:"stored,omitempty"`
@@ -6080,7 +6192,7 @@ type Type_UserDefined struct {
 
 func (x *Type_UserDefined) Reset() {
 	*x = Type_UserDefined{}
-	mi := &file_connect_proto_msgTypes[90]
+	mi := &file_connect_proto_msgTypes[92]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -6092,7 +6204,7 @@ func (x *Type_UserDefined) String() string {
 func (*Type_UserDefined) ProtoMessage() {}
 
 func (x *Type_UserDefined) ProtoReflect() protoreflect.Message {
-	mi := &file_connect_proto_msgTypes[90]
+	mi := &file_connect_proto_msgTypes[92]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -6105,7 +6217,7 @@ func (x *Type_UserDefined) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Type_UserDefined.ProtoReflect.Descriptor instead.
 func (*Type_UserDefined) Descriptor() ([]byte, []int) {
-	return file_connect_proto_rawDescGZIP(), []int{52, 6}
+	return file_connect_proto_rawDescGZIP(), []int{52, 7}
 }
 
 func (x *Type_UserDefined) GetStored() *Type {
@@ -6521,8 +6633,7 @@ const file_connect_proto_rawDesc = "" +
 	"\x04Unit\x12\x0f\n" +
 	"\vUNSPECIFIED\x10\x00\x12\b\n" +
 	"\x04ROWS\x10\x01\x12\t\n" +
-	"\x05RANGE\x10\x02\"\xf6\n" +
-	"\n" +
+	"\x05RANGE\x10\x02\"\xf6\v\n" +
 	"\aLiteral\x12'\n" +
 	"\x04null\x18\x01 \x01(\v2\x13.flint.connect.TypeR\x04null\x12\x1b\n" +
 	"\x06binary\x18\x02 \x01(\fH\x00R\x06binary\x88\x01\x01\x12\x1d\n" +
@@ -6545,7 +6656,8 @@ const file_connect_proto_rawDesc = "" +
 	"\x06micros\x18\x15 \x01(\x03H\rR\x06micros\x88\x01\x01\x121\n" +
 	"\x05array\x18\x16 \x01(\v2\x1b.flint.connect.Literal.ListR\x05array\x12,\n" +
 	"\x03map\x18\x17 \x01(\v2\x1a.flint.connect.Literal.MapR\x03map\x123\n" +
-	"\x06struct\x18\x18 \x01(\v2\x1b.flint.connect.Literal.ListR\x06struct\x1aw\n" +
+	"\x06struct\x18\x18 \x01(\v2\x1b.flint.connect.Literal.ListR\x06struct\x12/\n" +
+	"\x04time\x18\x1a \x01(\v2\x1b.flint.connect.Literal.TimeR\x04time\x1aw\n" +
 	"\aDecimal\x12\x16\n" +
 	"\x06digits\x18\x01 \x01(\tR\x06digits\x12!\n" +
 	"\tprecision\x18\x02 \x01(\x05H\x00R\tprecision\x88\x01\x01\x12\x19\n" +
@@ -6565,7 +6677,12 @@ const file_connect_proto_rawDesc = "" +
 	"\n" +
 	"value_type\x18\x02 \x01(\v2\x13.flint.connect.TypeR\tvalueType\x12*\n" +
 	"\x04keys\x18\x03 \x03(\v2\x16.flint.connect.LiteralR\x04keys\x12.\n" +
-	"\x06values\x18\x04 \x03(\v2\x16.flint.connect.LiteralR\x06valuesB\t\n" +
+	"\x06values\x18\x04 \x03(\v2\x16.flint.connect.LiteralR\x06values\x1aM\n" +
+	"\x04Time\x12\x14\n" +
+	"\x05nanos\x18\x01 \x01(\x03R\x05nanos\x12!\n" +
+	"\tprecision\x18\x02 \x01(\x05H\x00R\tprecision\x88\x01\x01B\f\n" +
+	"\n" +
+	"_precisionB\t\n" +
 	"\a_binaryB\n" +
 	"\n" +
 	"\b_booleanB\v\n" +
@@ -6583,7 +6700,7 @@ const file_connect_proto_rawDesc = "" +
 	"_timestampB\x10\n" +
 	"\x0e_timestamp_ntzB\t\n" +
 	"\a_monthsB\t\n" +
-	"\a_micros\"\xe8\r\n" +
+	"\a_micros\"\xcf\x0e\n" +
 	"\x04Type\x12(\n" +
 	"\x04null\x18\x01 \x01(\v2\x14.flint.connect.EmptyR\x04null\x12,\n" +
 	"\x06binary\x18\x02 \x01(\v2\x14.flint.connect.EmptyR\x06binary\x12.\n" +
@@ -6609,7 +6726,8 @@ const file_connect_proto_rawDesc = "" +
 	"\x06struct\x18\x15 \x01(\v2\x1a.flint.connect.Type.StructR\x06struct\x12)\n" +
 	"\x03map\x18\x16 \x01(\v2\x17.flint.connect.Type.MapR\x03map\x12B\n" +
 	"\fuser_defined\x18\x17 \x01(\v2\x1f.flint.connect.Type.UserDefinedR\vuserDefined\x12.\n" +
-	"\avariant\x18\x19 \x01(\v2\x14.flint.connect.EmptyR\avariant\x1a_\n" +
+	"\avariant\x18\x19 \x01(\v2\x14.flint.connect.EmptyR\avariant\x12,\n" +
+	"\x04time\x18\x1c \x01(\v2\x18.flint.connect.Type.TimeR\x04time\x1a_\n" +
 	"\aDecimal\x12\x19\n" +
 	"\x05scale\x18\x01 \x01(\x05H\x00R\x05scale\x88\x01\x01\x12!\n" +
 	"\tprecision\x18\x02 \x01(\x05H\x01R\tprecision\x88\x01\x01B\b\n" +
@@ -6633,7 +6751,11 @@ const file_connect_proto_rawDesc = "" +
 	"\x04type\x18\x02 \x01(\v2\x13.flint.connect.TypeR\x04type\x12\x1a\n" +
 	"\bnullable\x18\x03 \x01(\bR\bnullable\x1a;\n" +
 	"\x06Struct\x121\n" +
-	"\x06fields\x18\x01 \x03(\v2\x19.flint.connect.Type.FieldR\x06fields\x1a:\n" +
+	"\x06fields\x18\x01 \x03(\v2\x19.flint.connect.Type.FieldR\x06fields\x1a7\n" +
+	"\x04Time\x12!\n" +
+	"\tprecision\x18\x01 \x01(\x05H\x00R\tprecision\x88\x01\x01B\f\n" +
+	"\n" +
+	"_precision\x1a:\n" +
 	"\vUserDefined\x12+\n" +
 	"\x06stored\x18\x05 \x01(\v2\x13.flint.connect.TypeR\x06storedB.Z,github.com/flint/flint/internal/wireb\x06proto3"
 
@@ -6650,7 +6772,7 @@ func file_connect_proto_rawDescGZIP() []byte {
 }
 
 var file_connect_proto_enumTypes = make([]protoimpl.EnumInfo, 11)
-var file_connect_proto_msgTypes = make([]protoimpl.MessageInfo, 91)
+var file_connect_proto_msgTypes = make([]protoimpl.MessageInfo, 93)
 var file_connect_proto_goTypes = []any{
 	(InterruptRequest_Scope)(0),         // 0: flint.connect.InterruptRequest.Scope
 	(MergeAction_Kind)(0),               // 1: flint.connect.MergeAction.Kind
@@ -6747,13 +6869,15 @@ var file_connect_proto_goTypes = []any{
 	(*Literal_Interval)(nil),            // 92: flint.connect.Literal.Interval
 	(*Literal_List)(nil),                // 93: flint.connect.Literal.List
 	(*Literal_Map)(nil),                 // 94: flint.connect.Literal.Map
-	(*Type_Decimal)(nil),                // 95: flint.connect.Type.Decimal
-	(*Type_Units)(nil),                  // 96: flint.connect.Type.Units
-	(*Type_Array)(nil),                  // 97: flint.connect.Type.Array
-	(*Type_Map)(nil),                    // 98: flint.connect.Type.Map
-	(*Type_Field)(nil),                  // 99: flint.connect.Type.Field
-	(*Type_Struct)(nil),                 // 100: flint.connect.Type.Struct
-	(*Type_UserDefined)(nil),            // 101: flint.connect.Type.UserDefined
+	(*Literal_Time)(nil),                // 95: flint.connect.Literal.Time
+	(*Type_Decimal)(nil),                // 96: flint.connect.Type.Decimal
+	(*Type_Units)(nil),                  // 97: flint.connect.Type.Units
+	(*Type_Array)(nil),                  // 98: flint.connect.Type.Array
+	(*Type_Map)(nil),                    // 99: flint.connect.Type.Map
+	(*Type_Field)(nil),                  // 100: flint.connect.Type.Field
+	(*Type_Struct)(nil),                 // 101: flint.connect.Type.Struct
+	(*Type_Time)(nil),                   // 102: flint.connect.Type.Time
+	(*Type_UserDefined)(nil),            // 103: flint.connect.Type.UserDefined
 }
 var file_connect_proto_depIdxs = []int32{
 	35,  // 0: flint.connect.Plan.root:type_name -> flint.connect.Relation
@@ -6894,72 +7018,74 @@ var file_connect_proto_depIdxs = []int32{
 	93,  // 135: flint.connect.Literal.array:type_name -> flint.connect.Literal.List
 	94,  // 136: flint.connect.Literal.map:type_name -> flint.connect.Literal.Map
 	93,  // 137: flint.connect.Literal.struct:type_name -> flint.connect.Literal.List
-	11,  // 138: flint.connect.Type.null:type_name -> flint.connect.Empty
-	11,  // 139: flint.connect.Type.binary:type_name -> flint.connect.Empty
-	11,  // 140: flint.connect.Type.boolean:type_name -> flint.connect.Empty
-	11,  // 141: flint.connect.Type.tiny_int:type_name -> flint.connect.Empty
-	11,  // 142: flint.connect.Type.small_int:type_name -> flint.connect.Empty
-	11,  // 143: flint.connect.Type.int:type_name -> flint.connect.Empty
-	11,  // 144: flint.connect.Type.big_int:type_name -> flint.connect.Empty
-	11,  // 145: flint.connect.Type.float:type_name -> flint.connect.Empty
-	11,  // 146: flint.connect.Type.double:type_name -> flint.connect.Empty
-	95,  // 147: flint.connect.Type.decimal:type_name -> flint.connect.Type.Decimal
-	11,  // 148: flint.connect.Type.text:type_name -> flint.connect.Empty
-	11,  // 149: flint.connect.Type.char:type_name -> flint.connect.Empty
-	11,  // 150: flint.connect.Type.varchar:type_name -> flint.connect.Empty
-	11,  // 151: flint.connect.Type.date:type_name -> flint.connect.Empty
-	11,  // 152: flint.connect.Type.timestamp:type_name -> flint.connect.Empty
-	11,  // 153: flint.connect.Type.timestamp_ntz:type_name -> flint.connect.Empty
-	11,  // 154: flint.connect.Type.interval:type_name -> flint.connect.Empty
-	96,  // 155: flint.connect.Type.months:type_name -> flint.connect.Type.Units
-	96,  // 156: flint.connect.Type.micros:type_name -> flint.connect.Type.Units
-	97,  // 157: flint.connect.Type.array:type_name -> flint.connect.Type.Array
-	100, // 158: flint.connect.Type.struct:type_name -> flint.connect.Type.Struct
-	98,  // 159: flint.connect.Type.map:type_name -> flint.connect.Type.Map
-	101, // 160: flint.connect.Type.user_defined:type_name -> flint.connect.Type.UserDefined
-	11,  // 161: flint.connect.Type.variant:type_name -> flint.connect.Empty
-	64,  // 162: flint.connect.ExecuteRequest.Option.reattach:type_name -> flint.connect.ExecuteRequest.Reattach
-	18,  // 163: flint.connect.ExecuteResponse.Metrics.operators:type_name -> flint.connect.Operator
-	62,  // 164: flint.connect.ExecuteResponse.Observed.values:type_name -> flint.connect.Literal
-	19,  // 165: flint.connect.ExecuteResponse.Progress.stages:type_name -> flint.connect.Stage
-	70,  // 166: flint.connect.Operator.MetricsEntry.value:type_name -> flint.connect.Operator.Metric
-	13,  // 167: flint.connect.AnalyzeRequest.Subject.plan:type_name -> flint.connect.Plan
-	35,  // 168: flint.connect.AnalyzeRequest.Persist.relation:type_name -> flint.connect.Relation
-	74,  // 169: flint.connect.AnalyzeRequest.Persist.level:type_name -> flint.connect.AnalyzeRequest.StorageLevel
-	63,  // 170: flint.connect.AnalyzeResponse.Schema.type:type_name -> flint.connect.Type
-	22,  // 171: flint.connect.ConfigRequest.Pairs.pairs:type_name -> flint.connect.Pair
-	76,  // 172: flint.connect.ConfigRequest.Operation.set:type_name -> flint.connect.ConfigRequest.Pairs
-	29,  // 173: flint.connect.ConfigRequest.Operation.get:type_name -> flint.connect.Names
-	53,  // 174: flint.connect.MergeAction.Assignment.column:type_name -> flint.connect.Expr
-	53,  // 175: flint.connect.MergeAction.Assignment.value:type_name -> flint.connect.Expr
-	3,   // 176: flint.connect.Write.Table.method:type_name -> flint.connect.Write.Method
-	84,  // 177: flint.connect.Read.Files.options:type_name -> flint.connect.Read.Files.OptionsEntry
-	85,  // 178: flint.connect.Read.Table.options:type_name -> flint.connect.Read.Table.OptionsEntry
-	53,  // 179: flint.connect.Aggregate.Pivot.column:type_name -> flint.connect.Expr
-	62,  // 180: flint.connect.Aggregate.Pivot.values:type_name -> flint.connect.Literal
-	53,  // 181: flint.connect.SQL.NamedEntry.value:type_name -> flint.connect.Expr
-	53,  // 182: flint.connect.Unpivot.Values.values:type_name -> flint.connect.Expr
-	53,  // 183: flint.connect.Window.Bound.offset:type_name -> flint.connect.Expr
-	10,  // 184: flint.connect.Window.Frame.unit:type_name -> flint.connect.Window.Unit
-	89,  // 185: flint.connect.Window.Frame.start:type_name -> flint.connect.Window.Bound
-	89,  // 186: flint.connect.Window.Frame.end:type_name -> flint.connect.Window.Bound
-	63,  // 187: flint.connect.Literal.List.type:type_name -> flint.connect.Type
-	62,  // 188: flint.connect.Literal.List.items:type_name -> flint.connect.Literal
-	63,  // 189: flint.connect.Literal.Map.key_type:type_name -> flint.connect.Type
-	63,  // 190: flint.connect.Literal.Map.value_type:type_name -> flint.connect.Type
-	62,  // 191: flint.connect.Literal.Map.keys:type_name -> flint.connect.Literal
-	62,  // 192: flint.connect.Literal.Map.values:type_name -> flint.connect.Literal
-	63,  // 193: flint.connect.Type.Array.element:type_name -> flint.connect.Type
-	63,  // 194: flint.connect.Type.Map.key:type_name -> flint.connect.Type
-	63,  // 195: flint.connect.Type.Map.value:type_name -> flint.connect.Type
-	63,  // 196: flint.connect.Type.Field.type:type_name -> flint.connect.Type
-	99,  // 197: flint.connect.Type.Struct.fields:type_name -> flint.connect.Type.Field
-	63,  // 198: flint.connect.Type.UserDefined.stored:type_name -> flint.connect.Type
-	199, // [199:199] is the sub-list for method output_type
-	199, // [199:199] is the sub-list for method input_type
-	199, // [199:199] is the sub-list for extension type_name
-	199, // [199:199] is the sub-list for extension extendee
-	0,   // [0:199] is the sub-list for field type_name
+	95,  // 138: flint.connect.Literal.time:type_name -> flint.connect.Literal.Time
+	11,  // 139: flint.connect.Type.null:type_name -> flint.connect.Empty
+	11,  // 140: flint.connect.Type.binary:type_name -> flint.connect.Empty
+	11,  // 141: flint.connect.Type.boolean:type_name -> flint.connect.Empty
+	11,  // 142: flint.connect.Type.tiny_int:type_name -> flint.connect.Empty
+	11,  // 143: flint.connect.Type.small_int:type_name -> flint.connect.Empty
+	11,  // 144: flint.connect.Type.int:type_name -> flint.connect.Empty
+	11,  // 145: flint.connect.Type.big_int:type_name -> flint.connect.Empty
+	11,  // 146: flint.connect.Type.float:type_name -> flint.connect.Empty
+	11,  // 147: flint.connect.Type.double:type_name -> flint.connect.Empty
+	96,  // 148: flint.connect.Type.decimal:type_name -> flint.connect.Type.Decimal
+	11,  // 149: flint.connect.Type.text:type_name -> flint.connect.Empty
+	11,  // 150: flint.connect.Type.char:type_name -> flint.connect.Empty
+	11,  // 151: flint.connect.Type.varchar:type_name -> flint.connect.Empty
+	11,  // 152: flint.connect.Type.date:type_name -> flint.connect.Empty
+	11,  // 153: flint.connect.Type.timestamp:type_name -> flint.connect.Empty
+	11,  // 154: flint.connect.Type.timestamp_ntz:type_name -> flint.connect.Empty
+	11,  // 155: flint.connect.Type.interval:type_name -> flint.connect.Empty
+	97,  // 156: flint.connect.Type.months:type_name -> flint.connect.Type.Units
+	97,  // 157: flint.connect.Type.micros:type_name -> flint.connect.Type.Units
+	98,  // 158: flint.connect.Type.array:type_name -> flint.connect.Type.Array
+	101, // 159: flint.connect.Type.struct:type_name -> flint.connect.Type.Struct
+	99,  // 160: flint.connect.Type.map:type_name -> flint.connect.Type.Map
+	103, // 161: flint.connect.Type.user_defined:type_name -> flint.connect.Type.UserDefined
+	11,  // 162: flint.connect.Type.variant:type_name -> flint.connect.Empty
+	102, // 163: flint.connect.Type.time:type_name -> flint.connect.Type.Time
+	64,  // 164: flint.connect.ExecuteRequest.Option.reattach:type_name -> flint.connect.ExecuteRequest.Reattach
+	18,  // 165: flint.connect.ExecuteResponse.Metrics.operators:type_name -> flint.connect.Operator
+	62,  // 166: flint.connect.ExecuteResponse.Observed.values:type_name -> flint.connect.Literal
+	19,  // 167: flint.connect.ExecuteResponse.Progress.stages:type_name -> flint.connect.Stage
+	70,  // 168: flint.connect.Operator.MetricsEntry.value:type_name -> flint.connect.Operator.Metric
+	13,  // 169: flint.connect.AnalyzeRequest.Subject.plan:type_name -> flint.connect.Plan
+	35,  // 170: flint.connect.AnalyzeRequest.Persist.relation:type_name -> flint.connect.Relation
+	74,  // 171: flint.connect.AnalyzeRequest.Persist.level:type_name -> flint.connect.AnalyzeRequest.StorageLevel
+	63,  // 172: flint.connect.AnalyzeResponse.Schema.type:type_name -> flint.connect.Type
+	22,  // 173: flint.connect.ConfigRequest.Pairs.pairs:type_name -> flint.connect.Pair
+	76,  // 174: flint.connect.ConfigRequest.Operation.set:type_name -> flint.connect.ConfigRequest.Pairs
+	29,  // 175: flint.connect.ConfigRequest.Operation.get:type_name -> flint.connect.Names
+	53,  // 176: flint.connect.MergeAction.Assignment.column:type_name -> flint.connect.Expr
+	53,  // 177: flint.connect.MergeAction.Assignment.value:type_name -> flint.connect.Expr
+	3,   // 178: flint.connect.Write.Table.method:type_name -> flint.connect.Write.Method
+	84,  // 179: flint.connect.Read.Files.options:type_name -> flint.connect.Read.Files.OptionsEntry
+	85,  // 180: flint.connect.Read.Table.options:type_name -> flint.connect.Read.Table.OptionsEntry
+	53,  // 181: flint.connect.Aggregate.Pivot.column:type_name -> flint.connect.Expr
+	62,  // 182: flint.connect.Aggregate.Pivot.values:type_name -> flint.connect.Literal
+	53,  // 183: flint.connect.SQL.NamedEntry.value:type_name -> flint.connect.Expr
+	53,  // 184: flint.connect.Unpivot.Values.values:type_name -> flint.connect.Expr
+	53,  // 185: flint.connect.Window.Bound.offset:type_name -> flint.connect.Expr
+	10,  // 186: flint.connect.Window.Frame.unit:type_name -> flint.connect.Window.Unit
+	89,  // 187: flint.connect.Window.Frame.start:type_name -> flint.connect.Window.Bound
+	89,  // 188: flint.connect.Window.Frame.end:type_name -> flint.connect.Window.Bound
+	63,  // 189: flint.connect.Literal.List.type:type_name -> flint.connect.Type
+	62,  // 190: flint.connect.Literal.List.items:type_name -> flint.connect.Literal
+	63,  // 191: flint.connect.Literal.Map.key_type:type_name -> flint.connect.Type
+	63,  // 192: flint.connect.Literal.Map.value_type:type_name -> flint.connect.Type
+	62,  // 193: flint.connect.Literal.Map.keys:type_name -> flint.connect.Literal
+	62,  // 194: flint.connect.Literal.Map.values:type_name -> flint.connect.Literal
+	63,  // 195: flint.connect.Type.Array.element:type_name -> flint.connect.Type
+	63,  // 196: flint.connect.Type.Map.key:type_name -> flint.connect.Type
+	63,  // 197: flint.connect.Type.Map.value:type_name -> flint.connect.Type
+	63,  // 198: flint.connect.Type.Field.type:type_name -> flint.connect.Type
+	100, // 199: flint.connect.Type.Struct.fields:type_name -> flint.connect.Type.Field
+	63,  // 200: flint.connect.Type.UserDefined.stored:type_name -> flint.connect.Type
+	201, // [201:201] is the sub-list for method output_type
+	201, // [201:201] is the sub-list for method input_type
+	201, // [201:201] is the sub-list for extension type_name
+	201, // [201:201] is the sub-list for extension extendee
+	0,   // [0:201] is the sub-list for field type_name
 }
 
 func init() { file_connect_proto_init() }
@@ -6974,13 +7100,15 @@ func file_connect_proto_init() {
 	file_connect_proto_msgTypes[80].OneofWrappers = []any{}
 	file_connect_proto_msgTypes[84].OneofWrappers = []any{}
 	file_connect_proto_msgTypes[85].OneofWrappers = []any{}
+	file_connect_proto_msgTypes[86].OneofWrappers = []any{}
+	file_connect_proto_msgTypes[91].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_connect_proto_rawDesc), len(file_connect_proto_rawDesc)),
 			NumEnums:      11,
-			NumMessages:   91,
+			NumMessages:   93,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -229,6 +229,9 @@ func (a *analyzer) valueText(v *vector.Vector) string {
 		return string(cast.AppendScientific(nil, v.Unscaled(0), v.Type.Scale()))
 	}
 	text := string(cast.AppendText(nil, a.Env.Zone, v, 0))
+	if coerce.IsTime(v.Type) {
+		return "TIME '" + text + "'"
+	}
 	if coerce.IsDatetime(v.Type) || v.Type == types.CalendarInterval {
 		return strings.ToUpper(v.Type.String()) + " '" + text + "'"
 	}
@@ -254,6 +257,10 @@ func timeForm(n *unresolved.Binary, left, right types.Type) *form {
 		f.template = "($ * $)"
 	case n.Op != "+" && n.Op != "-":
 		return nil
+	case coerce.IsTime(right) && n.Op == "+":
+		f.template, f.operands = "$ + $", []unresolved.Expr{n.Right, n.Left}
+	case coerce.IsTime(left) || coerce.IsTime(right):
+		f.template = "$ " + n.Op + " $"
 	case isDays && n.Op == "+":
 		f.template = "date_add($, extractansiintervaldays($))"
 	case isDays:

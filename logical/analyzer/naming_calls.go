@@ -23,6 +23,7 @@ var callNames = map[string]string{
 	"and/2": "($ AND $)", "or/2": "($ OR $)", "like/2": "$ LIKE $", "positive/1": "(+ $)", "extract/2": "extract($ FROM $)",
 	"trim/2": "TRIM(BOTH $ FROM $)", "ltrim/2": "TRIM(LEADING $ FROM $)", "rtrim/2": "TRIM(TRAILING $ FROM $)",
 	"log/1": "LOG(E(), $)", "ceil/2": "ceil($, $)", "floor/2": "floor($, $)", "div/2": "($ div $)",
+	"try_to_time/1": "try_to_time(to_time($))", "try_to_time/2": "try_to_time(to_time($, $))",
 	"datepart/2": "datepart($ FROM $)", "convert_timezone/2": "convert_timezone(current_timezone(), $, $)",
 }
 
@@ -47,7 +48,7 @@ var shownDefaults = map[string]string{
 	"make_interval": "0;0;0;0;0;0;0.000000", "try_make_interval": "0;0;0;0;0;0;0.000000", "make_dt_interval": "0;0;0;0.000000",
 	"make_ym_interval": "0;0", "unix_timestamp": "current_timestamp();" + usualTimeFormat,
 	"to_unix_timestamp": ";" + usualTimeFormat, "from_unixtime": ";" + usualTimeFormat,
-	"aggregate": ";;;" + identityLambda, "reduce": ";;;" + identityLambda,
+	"aggregate": ";;;" + identityLambda, "reduce": ";;;" + identityLambda, "current_time": "6",
 }
 
 // shownArguments holds the functions of which Spark writes only the first few arguments.

@@ -121,7 +121,9 @@ func (a *analyzer) hasParts(m meaning, isIndexed bool) bool {
 }
 
 // bareFunctions may be called without parentheses.
-var bareFunctions = []string{"current_date", "current_timestamp", "current_user", "user", "session_user", "grouping__id"}
+var bareFunctions = []string{
+	"current_date", "current_time", "current_timestamp", "current_user", "user", "session_user", "grouping__id",
+}
 
 // name resolves a name. If that is a whole column of the scope's own input, it returns its attribute too.
 func (a *analyzer) name(n *unresolved.Name, s *scope) (logical.Expr, *attribute) {
