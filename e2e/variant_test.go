@@ -44,7 +44,8 @@ func TestVariantsInGoAndArrow(t *testing.T) {
 		}
 	}
 	number := flint.Variant{Metadata: []byte{1, 0, 0}, Value: []byte{0x0C, 42}}
-	if rows := must(flint.Collect[flint.Row](ctx, s.SQL("SELECT ?, ?::int + 1", number, number)))(t); fmt.Sprint(rows) != "[[42 43]]" {
+	rows := must(flint.Collect[flint.Row](ctx, s.SQL("SELECT ?, ?::int + 1", number, number)))(t)
+	if fmt.Sprint(rows) != "[[42 43]]" {
 		t.Errorf("got %v", rows)
 	}
 	number.Value = number.Value[:1]
@@ -59,13 +60,15 @@ func TestVariantsArePrintedAsJSON(t *testing.T) {
 		"jsonl": `{"v":{"a":"x"},"n":null}`, "csv": `"{""a"":""x""}",null`, "table": `{"a":"x"}`,
 	} {
 		var out strings.Builder
-		if err := df.Print(t.Context(), &out, flint.PrintOptions{Format: format}); err != nil || !strings.Contains(out.String(), want) {
+		err := df.Print(t.Context(), &out, flint.PrintOptions{Format: format})
+		if err != nil || !strings.Contains(out.String(), want) {
 			t.Errorf("%s: got %s and %v", format, &out, err)
 		}
 	}
 }
 
-// BenchmarkVariantPath reports how many times as fast a query is over variants as over the same JSON as text, scan and all.
+// BenchmarkVariantPath reports how many times as fast a query is over variants as over the same JSON as text, scan and
+// all.
 func BenchmarkVariantPath(b *testing.B) {
 	for _, items := range []int{2, 30} {
 		s, err := flint.Open(flint.Warehouse(b.TempDir()), flint.Conf("spark.sql.session.timeZone", "UTC"))

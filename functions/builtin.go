@@ -77,6 +77,13 @@ func ApproxPercentile(x, p Column, more ...Column) Column {
 	return flint.Call("approx_percentile", append([]Column{x, p}, more...)...)
 }
 
+// ApproxTopK calls approx_top_k. Returns the k most frequent values, 5 by default, as structs of an item and its count. NULL is a value. The counts are exact, so `tracked`, the size of Spark's sketch, is only checked.
+//
+//	approx_top_k(x ANY[, k INT[, tracked INT]]) ARRAY
+func ApproxTopK(x Column, more ...Column) Column {
+	return flint.Call("approx_top_k", append([]Column{x}, more...)...)
+}
+
 // Array calls array. Returns an array of the arguments.
 //
 //	array(elements ANY...) ARRAY
@@ -997,6 +1004,13 @@ func FromUnixtime(seconds Column, more ...Column) Column {
 //	from_utc_timestamp(t TIMESTAMP, zone STRING) TIMESTAMP
 func FromUTCTimestamp(t, zone Column) Column {
 	return flint.Call("from_utc_timestamp", t, zone)
+}
+
+// FromXml calls from_xml. Reads XML as a struct. What is malformed gives NULLs. The options are a map of Spark's, such as attributePrefix, valueTag, nullValue and dateFormat.
+//
+//	from_xml(xml STRING, schema ANY[, options ANY]) the type that schema names
+func FromXml(xml, schema Column, more ...Column) Column {
+	return flint.Call("from_xml", append([]Column{xml, schema}, more...)...)
 }
 
 // Get calls get. Returns the element at an index from 0, or NULL if there is none.
@@ -2080,6 +2094,13 @@ func SchemaOfVariantAgg(v Column) Column {
 	return flint.Call("schema_of_variant_agg", v)
 }
 
+// SchemaOfXml calls schema_of_xml. Returns the schema that from_xml needs for a sample. The options are a map of Spark's, such as attributePrefix, valueTag, nullValue and dateFormat.
+//
+//	schema_of_xml(sample CONSTANT STRING[, options ANY]) STRING
+func SchemaOfXml(sample Column, more ...Column) Column {
+	return flint.Call("schema_of_xml", append([]Column{sample}, more...)...)
+}
+
 // Sec calls sec. Returns 1 / cos(x).
 //
 //	sec(x DOUBLE) DOUBLE
@@ -2546,6 +2567,13 @@ func ToVariantObject(x Column) Column {
 	return flint.Call("to_variant_object", x)
 }
 
+// ToXml calls to_xml. Writes x as XML. The options are a map of Spark's, such as attributePrefix, valueTag, nullValue and dateFormat.
+//
+//	to_xml(x STRUCT[, options ANY]) STRING
+func ToXml(x Column, more ...Column) Column {
+	return flint.Call("to_xml", append([]Column{x}, more...)...)
+}
+
 // Transform calls transform. Returns what f gives for each element, and its index from 0.
 //
 //	transform(array ARRAY, f LAMBDA) ARRAY
@@ -2882,7 +2910,7 @@ func Variance(x Column) Column {
 	return flint.Call("variance", x)
 }
 
-// VariantExplode calls variant_explode. Gives a row (pos, key, value) for each field of an object or element of an array, and none for anything else.
+// VariantExplode calls variant_explode. Gives a row (pos, key, value) for each field of an object or element of an array.
 //
 //	variant_explode(v VARIANT) rows
 func VariantExplode(v Column) Column {
@@ -2945,6 +2973,67 @@ func Window(time, duration Column, more ...Column) Column {
 //	window_time(window STRUCT) TIMESTAMP
 func WindowTime(window Column) Column {
 	return flint.Call("window_time", window)
+}
+
+// Xpath calls xpath. Returns the texts and attributes that an XPath selects, with NULL for an element.
+//
+//	xpath(xml STRING, path CONSTANT STRING) ARRAY<STRING>
+func Xpath(xml, path Column) Column {
+	return flint.Call("xpath", xml, path)
+}
+
+// XpathBoolean calls xpath_boolean. Tells whether an XPath is true, or selects a node.
+//
+//	xpath_boolean(xml STRING, path CONSTANT STRING) BOOLEAN
+func XpathBoolean(xml, path Column) Column {
+	return flint.Call("xpath_boolean", xml, path)
+}
+
+// XpathDouble calls xpath_double. Returns the value of an XPath as a number. What is no number gives NaN, or as an integer 0.
+//
+//	xpath_double(xml STRING, path CONSTANT STRING) DOUBLE
+func XpathDouble(xml, path Column) Column {
+	return flint.Call("xpath_double", xml, path)
+}
+
+// XpathFloat calls xpath_float. Returns the value of an XPath as a number. What is no number gives NaN, or as an integer 0.
+//
+//	xpath_float(xml STRING, path CONSTANT STRING) FLOAT
+func XpathFloat(xml, path Column) Column {
+	return flint.Call("xpath_float", xml, path)
+}
+
+// XpathInt calls xpath_int. Returns the value of an XPath as a number. What is no number gives NaN, or as an integer 0.
+//
+//	xpath_int(xml STRING, path CONSTANT STRING) INT
+func XpathInt(xml, path Column) Column {
+	return flint.Call("xpath_int", xml, path)
+}
+
+// XpathLong calls xpath_long. Returns the value of an XPath as a number. What is no number gives NaN, or as an integer 0.
+//
+//	xpath_long(xml STRING, path CONSTANT STRING) BIGINT
+func XpathLong(xml, path Column) Column {
+	return flint.Call("xpath_long", xml, path)
+}
+
+// XpathNumber is another name for [XpathDouble].
+func XpathNumber(xml, path Column) Column {
+	return flint.Call("xpath_number", xml, path)
+}
+
+// XpathShort calls xpath_short. Returns the value of an XPath as a number. What is no number gives NaN, or as an integer 0.
+//
+//	xpath_short(xml STRING, path CONSTANT STRING) SMALLINT
+func XpathShort(xml, path Column) Column {
+	return flint.Call("xpath_short", xml, path)
+}
+
+// XpathString calls xpath_string. Returns the text of the first node that an XPath selects, or the path's value.
+//
+//	xpath_string(xml STRING, path CONSTANT STRING) STRING
+func XpathString(xml, path Column) Column {
+	return flint.Call("xpath_string", xml, path)
 }
 
 // Xxhash64 calls xxhash64. Returns the 64-bit xxHash of the arguments, skipping NULLs.

@@ -103,3 +103,16 @@ func TestDataFrameCases(t *testing.T) {
 		})
 	}
 }
+
+func TestVariantsOnSpark(t *testing.T) {
+	s := onSpark(t)
+	df := s.SQL(`SELECT v, array(v:a) AS parts FROM (SELECT parse_json('{"a": [1.5, "x"]}') AS v UNION ALL SELECT NULL)`)
+	const want = `[[{"a":[1.5,"x"]} [[1.5,"x"]]] [<nil> [<nil>]]]`
+	wantRows(t, df, want)
+	records, err := flint.Collect[struct {
+		V     *flint.Variant
+		Parts []*flint.Variant
+	}](t.Context(), df)
+	check(t, err)
+	wantRows(t, flint.FromSlice(s, records), want)
+}

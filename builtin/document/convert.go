@@ -35,7 +35,8 @@ func init() {
 		Examples: "from_csv('1;tea', 'n INT, s STRING', map('sep', ';')) => {1, tea}",
 		Result:   resolveSchema(checkCSV), Compile: reading(csv.NewCellReader),
 	},
-		writing("to_json(x STRUCT|ARRAY|MAP|VARIANT", "JSON", `to_json(named_struct('a', array(1))) => {"a":[1]}`, json.NewCellWriter),
+		writing("to_json(x STRUCT|ARRAY|MAP|VARIANT", "JSON", `to_json(named_struct('a', array(1))) => {"a":[1]}`,
+			json.NewCellWriter),
 		writing("to_csv(x STRUCT", "CSV", `to_csv(struct(1, 'a,b')) => 1,"a,b"`, csv.NewCellWriter),
 		inferring("json", `schema_of_json('[{"a": 1}]') => ARRAY<STRUCT<a: BIGINT>>`, json.CellType),
 		inferring("csv", "schema_of_csv('1,tea') => STRUCT<_c0: INT, _c1: STRING>", csv.CellType))
@@ -201,6 +202,9 @@ func inferring(format, examples string, typeOf func([]byte, *format.Options, con
 		Result: func(call *builtin.Call, _ []types.Type) (types.Type, error) {
 			if _, ok := declare.Text(call, 0); !ok {
 				return types.Null, declare.Mismatch(call, "UNEXPECTED_NULL", "the sample cannot be NULL")
+			}
+			if err := declare.Uncast(call, 0, types.String.Equal, "STRING"); err != nil {
+				return types.Null, err
 			}
 			_, err := optionsOf(call, 1)
 			return types.String, err

@@ -38,8 +38,9 @@ func init() {
 		Result:   pickedType, Compile: picking(true),
 	}, declare.Function{
 		Sig: "is_variant_null(v VARIANT) BOOLEAN", Traits: declare.Total,
-		Doc: "Tells whether a variant holds JSON's null. It is false for NULL.", Examples: "is_variant_null(parse_json('null')) => true",
-		Result: onlyVariants(types.Boolean),
+		Doc:      "Tells whether a variant holds JSON's null. It is false for NULL.",
+		Examples: "is_variant_null(parse_json('null')) => true",
+		Result:   onlyVariants(types.Boolean),
 		Kernel: kernel.Rows(func(args []*vector.Vector, row int) (bool, error) {
 			return !args[0].IsNull(row) && variant.IsNull(args[0].Bytes(row)), nil
 		}),
@@ -49,14 +50,15 @@ func init() {
 		Examples: `to_variant_object(named_struct('b', 1, 'a', map('k', 'v'))) => {"a":{"k":"v"},"b":1}`,
 		Result: func(call *builtin.Call, params []types.Type) (types.Type, error) {
 			if !params[0].IsNested() || !cast.VariantConverts(params[0], true) {
-				return types.Null, declare.Mismatch(call, "CAST_WITHOUT_SUGGESTION", "cannot make an object or array of %s", params[0])
+				return types.Null, declare.Mismatch(call, "CAST_WITHOUT_SUGGESTION",
+					"cannot make an object or array of %s", params[0])
 			}
 			return types.Variant, nil
 		},
 		Compile: func(*builtin.Call) (kernel.Func, error) { return cast.ToVariant(), nil },
 	}, declare.Function{
 		Sig: "variant_explode(v VARIANT) rows", Kind: builtin.Generator,
-		Doc:      "Gives a row (pos, key, value) for each field of an object or element of an array, and none for anything else.",
+		Doc:      "Gives a row (pos, key, value) for each field of an object or element of an array.",
 		Examples: `SELECT * FROM variant_explode(parse_json('{"a": 7}')) => 0, a, 7`,
 		Result:   onlyVariants(types.Array(variantItem)), Compile: exploding(false),
 	}, declare.Function{

@@ -33,10 +33,11 @@ func init() {
 			return s.appendSQL(dst), nil
 		}),
 	}, declare.Function{
-		Sig:      "schema_of_variant_agg(v VARIANT) STRING",
-		Doc:      "Returns the type that holds what all the variants do.",
-		Examples: declare.Over("schema_of_variant_agg(parse_json(x))", `'{"a": 1}', '{"b": []}'`, "OBJECT<a: BIGINT, b: ARRAY<VOID>>"),
-		Result:   onlyVariants(types.String),
+		Sig: "schema_of_variant_agg(v VARIANT) STRING",
+		Doc: "Returns the type that holds what all the variants do.",
+		Examples: declare.Over("schema_of_variant_agg(parse_json(x))", `'{"a": 1}', '{"b": []}'`,
+			"OBJECT<a: BIGINT, b: ARRAY<VOID>>"),
+		Result: onlyVariants(types.String),
 		NewAccumulator: func(_ *builtin.Call, arena *memory.Arena) (builtin.Accumulator, error) {
 			return &shapes{arena: arena}, nil
 		},

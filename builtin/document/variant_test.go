@@ -18,10 +18,12 @@ func BenchmarkPath(b *testing.B) {
 	texts, path := vector.New(types.String), vector.ConstantText(types.String, "$.user.name")
 	for id := range rows {
 		texts.AppendString(fmt.Sprintf(`{"id":%d,"kind":"kind%d","at":"2024-02-29T12:00:00.000Z",`+
-			`"user":{"name":"user%[1]d","age":%[2]d,"active":true},"items":[{"sku":%[1]d,"price":1.25}],"tags":["new"]}`, id, id%7))
+			`"user":{"name":"user%[1]d","age":%[2]d,"active":true},"items":[{"sku":%[1]d,"price":1.25}],"tags":["new"]}`,
+			id, id%7))
 	}
 	prepare := func(name string, out *vector.Vector, args ...*vector.Vector) func() time.Duration {
-		call := &builtin.Call{Env: kernel.NewEnv(conf.Settings{}), Result: out.Type, Args: []builtin.Arg{{}, {Constant: path}}}
+		call := &builtin.Call{Env: kernel.NewEnv(conf.Settings{}), Result: out.Type}
+		call.Args = []builtin.Arg{{}, {Constant: path}}
 		run, err := builtin.Lookup(name).Compile(call)
 		return func() time.Duration {
 			start := time.Now()

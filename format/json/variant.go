@@ -80,7 +80,8 @@ func (p *VariantParser) add(c *cursor) {
 	}
 }
 
-// addScalar makes a number an integer if it can, else a decimal, and a double only if it is too long or has an exponent.
+// addScalar makes a number an integer if it can, else a decimal, and a double only if it is too long or has an
+// exponent.
 func (p *VariantParser) addScalar(kind token, written []byte) {
 	b := &p.builder
 	switch kind {

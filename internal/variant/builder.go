@@ -258,8 +258,8 @@ func (b *Builder) end(m Mark, items []item, idWidth int) {
 	b.value = slices.Insert(b.value, m.at, b.scratch...)
 }
 
-// AppendRow appends a value, which may be a part of another, as a row of a vector. It needs an idle builder. A part does
-// not take along names that would dwarf it, so that the parts of a value are together in proportion to the whole.
+// AppendRow appends a value, which may be a part of another, as a row of a vector. It needs an idle builder. A part
+// does not take along names that would dwarf it, so that the parts of a value are together in proportion to the whole.
 func (b *Builder) AppendRow(dst []byte, v Value) ([]byte, error) {
 	const fewBytes = 256
 	metadata, value := v.Parts()

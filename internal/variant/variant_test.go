@@ -103,7 +103,8 @@ var samples = []string{
 func followPaths(t *testing.T, metadata, value []byte, isSound bool) {
 	rows := vector.New(types.Variant)
 	rows.Reset(1)
-	if variant.Join(rows, vector.ConstantText(types.Binary, string(metadata)), vector.ConstantText(types.Binary, string(value))) != nil {
+	metadatas := vector.ConstantText(types.Binary, string(metadata))
+	if variant.Join(rows, metadatas, vector.ConstantText(types.Binary, string(value))) != nil {
 		return
 	}
 	for _, text := range []string{"$", "$.a[4].b", "$.é.a", "$[2]", "$.z"} {

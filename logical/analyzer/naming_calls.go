@@ -40,7 +40,8 @@ const (
 
 // shownDefaults holds, for each parameter of a function, what Spark writes where its argument is left out.
 var shownDefaults = map[string]string{
-	"substring": ";;2147483647", "substr": ";;2147483647", "round": ";0", "bround": ";0", "split": ";;-1",
+	"approx_top_k": ";5;10000",
+	"substring":    ";;2147483647", "substr": ";;2147483647", "round": ";0", "bround": ";0", "split": ";;-1",
 	"lpad": ";; ", "rpad": ";; ", "replace": ";;", "overlay": ";;;-1", "mask": ";X;x;n;NULL", "locate": ";;1", "position": ";;1",
 	"listagg": ";NULL", "string_agg": ";NULL", "sort_array": ";true", "str_to_map": ";,;:", "months_between": ";;true",
 	"percentile": ";;1", "percentile_approx": ";;10000", "approx_percentile": ";;10000", "sentences": ";;",
@@ -55,7 +56,7 @@ var shownDefaults = map[string]string{
 var shownArguments = map[string]int{
 	"first": 1, "last": 1, "first_value": 1, "last_value": 1, "any_value": 1, "mode": 1, "approx_count_distinct": 1,
 	"from_json": 1, "to_json": 1, "from_csv": 1, "to_csv": 1, "schema_of_json": 1, "schema_of_csv": 1,
-	"variant_get": 2, "try_variant_get": 2,
+	"variant_get": 2, "try_variant_get": 2, "from_xml": 1, "to_xml": 1, "schema_of_xml": 1,
 }
 
 func (w *namer) call(n *unresolved.Call) {
