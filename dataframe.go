@@ -405,14 +405,15 @@ func (df *DataFrame) DropNulls(names ...string) *DataFrame {
 func (df *DataFrame) Describe(names ...string) *DataFrame {
 	names = slices.Clone(names)
 	return df.byColumns(names, func(input *DataFrame, chosen types.Schema) *DataFrame {
-		chosen = slices.DeleteFunc(slices.Clone(chosen), func(f types.Field) bool { return !f.Type.IsNumeric() && f.Type != types.String })
+		chosen = slices.DeleteFunc(slices.Clone(chosen),
+			func(f types.Field) bool { return !f.Type.IsNumeric() && f.Type.Kind() != types.KindString })
 		measures := []string{"count", "mean", "stddev", "min", "max"}
 		aggregates, cells := []Column{Call("count", Lit(1))}, []Column{Lit(len(measures))}
 		for _, measure := range measures {
 			cells = append(cells, Lit(measure))
 			for _, f := range chosen {
 				value, name := exactly(f.Name), "m"+strconv.Itoa(len(aggregates))
-				if f.Type == types.String && (measure == "mean" || measure == "stddev") {
+				if f.Type.Kind() == types.KindString && (measure == "mean" || measure == "stddev") {
 					value = value.TryCast(types.Double)
 				}
 				aggregates, cells = append(aggregates, Call(measure, value).Cast(types.String).As(name)), append(cells, exactly(name))

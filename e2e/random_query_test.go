@@ -5,6 +5,7 @@ import (
 	"flag"
 	"fmt"
 	"path/filepath"
+	"strings"
 	"testing"
 	"time"
 
@@ -36,6 +37,34 @@ func TestRandomQueries(t *testing.T) {
 	}
 }
 
+// Collated strings must give, under every configuration, what one plain spelling of each gives.
+func TestRandomCollatedQueries(t *testing.T) {
+	const queriesPerSeed = 20
+	for seed := *randomSeed; seed < *randomSeed+*randomSeeds; seed++ {
+		t.Run(fmt.Sprint("seed=", seed), func(t *testing.T) {
+			t.Parallel()
+			g := sqltest.NewCollatedGenerator(seed)
+			sessions := openWithRandomTables(t, g)
+			for i := range 3 {
+				table := sqltest.Plain(fmt.Sprint("SELECT * FROM t", i))
+				mustExec(t, sessions[0], fmt.Sprintf("CREATE TEMPORARY VIEW plain%d AS %s", i, table))
+			}
+			overPlain := strings.NewReplacer(" t0 ", " plain0 ", " t1 ", " plain1 ", " t2 ", " plain2 ")
+			for range queriesPerSeed {
+				query := g.Query()
+				want, err := sqltest.Ask(t.Context(), sessions[0].SQL(overPlain.Replace(query)))
+				if err != nil {
+					t.Fatalf("%s\nover plain strings: %v", query, err)
+				}
+				got := compareConfigs(t, sessions, sqltest.Plain(query))
+				if difference := got.Differs(want.Rows, false); difference != "" {
+					t.Fatalf("%s\nagainst plain strings: %s", query, difference)
+				}
+			}
+		})
+	}
+}
+
 // openWithRandomTables gives each configuration the same three tables: one inline, one shuffled, and one in files.
 func openWithRandomTables(t *testing.T, g *sqltest.Generator) (sessions []*flint.Session) {
 	folder := filepath.ToSlash(t.TempDir())
@@ -51,10 +80,9 @@ func openWithRandomTables(t *testing.T, g *sqltest.Generator) (sessions []*flint
 	return sessions
 }
 
-func compareConfigs(t *testing.T, sessions []*flint.Session, query string) {
+func compareConfigs(t *testing.T, sessions []*flint.Session, query string) (first sqltest.Answer) {
 	ctx, cancel := context.WithTimeout(t.Context(), hangGuard)
 	defer cancel()
-	var first sqltest.Answer
 	for i, session := range sessions {
 		answer, err := sqltest.Ask(ctx, session.SQL(query))
 		if err != nil {
@@ -66,6 +94,7 @@ func compareConfigs(t *testing.T, sessions []*flint.Session, query string) {
 			t.Fatalf("%s\n%s against %s: %s", query, sqltest.Configs[i].Name, sqltest.Configs[0].Name, difference)
 		}
 	}
+	return first
 }
 
 func mustExec(t testing.TB, session *flint.Session, statement string) {

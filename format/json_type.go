@@ -22,10 +22,14 @@ type jsonNested struct {
 }
 
 type jsonField struct {
-	Name     string   `json:"name"`
-	Type     JSONType `json:"type"`
-	Nullable bool     `json:"nullable"`
-	Metadata struct{} `json:"metadata"`
+	Name     string       `json:"name"`
+	Type     JSONType     `json:"type"`
+	Nullable bool         `json:"nullable"`
+	Metadata jsonMetadata `json:"metadata"`
+}
+
+type jsonMetadata struct {
+	Collations fieldCollations `json:"__COLLATIONS,omitempty"`
 }
 
 var jsonNames = map[types.Type]string{
@@ -60,6 +64,9 @@ var typesByJSONName = func() map[string]types.Type {
 
 // MarshalJSON writes a name, or an object for a nested type.
 func (t JSONType) MarshalJSON() ([]byte, error) {
+	if err := checkCollations(t.Type); err != nil {
+		return nil, err
+	}
 	//exhaustive:ignore any other type is written as its name
 	switch t.Kind() {
 	case types.KindArray:
@@ -70,7 +77,7 @@ func (t JSONType) MarshalJSON() ([]byte, error) {
 	case types.KindStruct:
 		fields := []jsonField{}
 		for _, field := range t.Fields() {
-			fields = append(fields, jsonField{Name: field.Name, Type: JSONType{field.Type}, Nullable: true})
+			fields = append(fields, jsonFieldOf(field))
 		}
 		return json.Marshal(jsonNested{Type: "struct", Fields: fields})
 	}
@@ -99,7 +106,11 @@ func (t *JSONType) UnmarshalJSON(data []byte) error {
 	case nested.Type == "struct":
 		var fields types.Schema
 		for _, field := range nested.Fields {
-			fields = append(fields, types.Field{Name: field.Name, Type: field.Type.Type})
+			read, err := field.sqlField()
+			if err != nil {
+				return err
+			}
+			fields = append(fields, read)
 		}
 		t.Type = types.Struct(fields...)
 	default:
@@ -110,6 +121,10 @@ func (t *JSONType) UnmarshalJSON(data []byte) error {
 
 // typeNamed returns the type, which is not nested, that has a name in JSON.
 func typeNamed(name string) (types.Type, bool) {
+	if name, ok := strings.CutPrefix(name, "string collate "); ok {
+		t, err := types.Collated(name)
+		return t, err == nil
+	}
 	var precision, scale int
 	_, err := fmt.Sscanf(name, "decimal(%d,%d)", &precision, &scale)
 	if err == nil && precision >= 1 && precision <= types.MaxPrecision && scale >= 0 && scale <= precision {

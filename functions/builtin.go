@@ -487,6 +487,20 @@ func Coalesce(x Column, more ...Column) Column {
 	return flint.Call("coalesce", append([]Column{x}, more...)...)
 }
 
+// Collate calls collate. Returns str COLLATE collation: the same text, which is compared, sorted and searched by that collation.
+//
+//	collate(str STRING, collation CONSTANT STRING) STRING
+func Collate(str, collation Column) Column {
+	return flint.Call("collate", str, collation)
+}
+
+// Collation calls collation. Returns the full name of the collation of str.
+//
+//	collation(str STRING) STRING
+func Collation(str Column) Column {
+	return flint.Call("collation", str)
+}
+
 // CollectList calls collect_list. Returns the values that are not NULL.
 //
 //	collect_list(x ANY) ARRAY

@@ -88,7 +88,7 @@ func FormatValue(v *vector.Vector, row int) string {
 	}
 	quoted := strconv.Quote(string(cast.AppendText(nil, time.UTC, v, row)))
 	text := quoted[1 : len(quoted)-1]
-	if v.Type == types.String {
+	if v.Type.Kind() == types.KindString {
 		return "'" + strings.ReplaceAll(text, "'", `\'`) + "'"
 	}
 	return text

@@ -34,6 +34,8 @@ var batches = []batch{
 	{1, []rule{
 		{name: "InlineCTE", apply: inlineCTE, required: true},
 		{name: "ReplaceSetOperations", apply: replaceSetOperations, required: true},
+		// Before any rule that takes equal values for the same.
+		{name: "LowerCollations", apply: lowerCollations, required: true},
 		// Before subqueries become joins, so that a correlation common to the terms of an OR stands alone.
 		{name: "SimplifyExpressions", apply: simplifyWithSubqueries},
 		{name: "RewriteSubqueries", apply: rewriteSubqueries, required: true},

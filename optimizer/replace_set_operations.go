@@ -5,6 +5,7 @@ import (
 
 	"github.com/flint/flint/builtin"
 	"github.com/flint/flint/logical"
+	"github.com/flint/flint/logical/collate"
 	"github.com/flint/flint/types"
 )
 
@@ -20,14 +21,17 @@ func replaceSetOperations(q *Query, p logical.Plan) logical.Plan {
 		if n.Except {
 			join.Type = logical.LeftAnti
 		}
+		columns := n.Left.Output()
 		if n.All {
-			join.Left, _ = q.numbered(n.Left, n.Left.Output(), nil)
+			left := collate.OneSpelling(n.Left, q.IDs)
+			columns = left.Output()
+			join.Left, _ = q.numbered(left, columns, nil)
 			join.Right, _ = q.numbered(n.Right, n.Right.Output(), nil)
 		} else if !isDistinct(n.Left) {
 			join.Left = logical.Distinct(n.Left)
 		}
 		join.Condition = logical.AllOf(nullSafeEqualities(join.Left.Output(), join.Right.Output())...)
-		return &logical.Project{Exprs: logical.Refs(n.Left.Output()), Columns: n.Columns, Input: join}
+		return &logical.Project{Exprs: logical.Refs(columns), Columns: n.Columns, Input: join}
 	})
 }
 

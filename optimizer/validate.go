@@ -13,7 +13,7 @@ import (
 // validate checks that a rule kept the plan's columns, and that every expression reads what its inputs give.
 func validate(before, after logical.Plan) (err error) {
 	if !slices.EqualFunc(before.Output(), after.Output(), func(a, b logical.Column) bool {
-		return a.ID == b.ID && a.Type.Equal(b.Type)
+		return a.ID == b.ID && a.Type.WithoutCollations().Equal(b.Type.WithoutCollations())
 	}) {
 		return fmt.Errorf("its columns were %v, and are %v", before.Output(), after.Output())
 	}

@@ -29,6 +29,8 @@ func exportType(t types.Type) *wire.Type {
 		w.Months = exportUnits(t, types.Year)
 	case types.KindDayTimeInterval:
 		w.Micros = exportUnits(t, types.Day)
+	case types.KindString:
+		w.Text = exportString(t)
 	case types.KindArray:
 		w.Array = &wire.Type_Array{Element: exportType(t.Element()), Nullable: true}
 	case types.KindMap:
@@ -38,7 +40,7 @@ func exportType(t types.Type) *wire.Type {
 			return &wire.Type_Field{Name: f.Name, Type: exportType(f.Type), Nullable: true}
 		})}
 	case types.KindNull, types.KindBoolean, types.KindTinyInt, types.KindSmallInt, types.KindInt, types.KindBigInt,
-		types.KindFloat, types.KindDouble, types.KindString, types.KindBinary, types.KindDate, types.KindTimestamp,
+		types.KindFloat, types.KindDouble, types.KindBinary, types.KindDate, types.KindTimestamp,
 		types.KindTimestampNTZ, types.KindCalendarInterval, types.KindVariant:
 		*plainTypes(w)[t] = &wire.Empty{}
 	}
@@ -67,6 +69,8 @@ func importType(w *wire.Type) (_ types.Type, ok bool) {
 	switch w = cmp.Or(w, &wire.Type{}); {
 	case w.Char != nil || w.Varchar != nil:
 		return types.String, true
+	case w.Text != nil:
+		return importString(w.Text)
 	case w.UserDefined != nil:
 		return importType(w.UserDefined.Stored)
 	case w.Decimal != nil:

@@ -153,6 +153,8 @@ func (p *parser) exprText() string {
 // tableClause reads one of the clauses that may follow a table's columns, if one does.
 func (p *parser) tableClause(table *unresolved.CreateTable) bool {
 	switch {
+	case p.accept("DEFAULT", "COLLATION"):
+		p.unsupported("DEFAULT COLLATION")
 	case p.accept("USING"), p.accept("STORED", "AS"):
 		table.Format = p.format()
 	case p.accept("OPTIONS"):

@@ -189,7 +189,9 @@ func (p *parser) postfix(e unresolved.Expr) unresolved.Expr {
 		case p.isVariantPath():
 			e = p.variantPath(e)
 		case p.is("COLLATE") && p.peek(1).isName():
-			p.unsupported("collations")
+			p.advance()
+			name := unresolved.Text(strings.Join(p.collationName(), "."))
+			e = &unresolved.Call{Name: "collate", Args: []unresolved.Expr{e, name}}
 		default:
 			return e
 		}

@@ -1,7 +1,10 @@
 package sql
 
 import (
+	"strings"
+
 	"github.com/flint/flint/catalog"
+	"github.com/flint/flint/internal/collation"
 	"github.com/flint/flint/types"
 )
 
@@ -52,14 +55,33 @@ func (p *parser) columnType() (types.Type, *catalog.Chars) {
 	switch {
 	case !known || p.is("("):
 		p.failAt(first, unsupportedType, "there is no type %s", p.textOf(first))
-	case p.is("COLLATE"):
-		p.unsupported("collations")
+	case t == types.String && p.accept("COLLATE"):
+		return p.collation(), nil
 	case first.key == "TIMESTAMP" && p.accept("WITHOUT", "TIME", "ZONE"):
 		return types.TimestampNTZ, nil
 	case first.key == "TIMESTAMP":
 		p.timestampEnds = append(p.timestampEnds, first.end)
 	}
 	return t, nil
+}
+
+// collation reads the name of one, and returns the strings that have it.
+func (p *parser) collation() types.Type {
+	first, name := p.peek(0), p.collationName()
+	t, err := collation.Named(name)
+	if err != nil {
+		p.failAt(first, "COLLATION_INVALID_NAME", "there is no collation %q; collations() lists them",
+			strings.Join(name, "."))
+	}
+	return t
+}
+
+func (p *parser) collationName() []string {
+	name := []string{p.name()}
+	for p.accept(".") {
+		name = append(name, p.name())
+	}
+	return name
 }
 
 func (p *parser) chars(keyword token, kind catalog.CharKind) *catalog.Chars {

@@ -60,7 +60,8 @@ func (r rows) ColumnTypeScanType(i int) reflect.Type {
 		return reflect.TypeFor[sql.NullInt64]()
 	case t.IsFloating():
 		return reflect.TypeFor[sql.NullFloat64]()
-	case t == types.String || t == types.Variant || t.Kind() == types.KindDecimal || t.Kind() == types.KindTime:
+	case t.Kind() == types.KindString || t == types.Variant || t.Kind() == types.KindDecimal ||
+		t.Kind() == types.KindTime:
 		return reflect.TypeFor[sql.NullString]()
 	case t == types.Binary:
 		return reflect.TypeFor[[]byte]()

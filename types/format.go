@@ -27,6 +27,9 @@ func (t Type) String() string {
 	case KindDouble:
 		return "double"
 	case KindString:
+		if t.HasCollation() {
+			return "string collate " + t.Collation()
+		}
 		return "string"
 	case KindBinary:
 		return "binary"

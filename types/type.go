@@ -44,7 +44,7 @@ const MaxTimePrecision = 6
 // them is known not to be nested.
 type Type struct {
 	kind          Kind
-	first, second uint8 // precision and scale, or an interval's first and last unit
+	first, second uint8 // precision and scale, an interval's first and last unit, or a collation
 	nested        *Schema
 }
 
@@ -111,17 +111,17 @@ func Interval(first, last Unit) Type {
 
 // Array returns ARRAY<element>.
 func Array(element Type) Type {
-	return Type{kind: KindArray, nested: &Schema{{Name: "element", Type: element}}}
+	return nestedType(KindArray, Schema{{Name: "element", Type: element}})
 }
 
 // Map returns MAP<key, value>.
 func Map(key, value Type) Type {
-	return Type{kind: KindMap, nested: &Schema{{Name: "key", Type: key}, {Name: "value", Type: value}}}
+	return nestedType(KindMap, Schema{{Name: "key", Type: key}, {Name: "value", Type: value}})
 }
 
 // Struct returns STRUCT<fields>.
 func Struct(fields ...Field) Type {
-	return Type{kind: KindStruct, nested: new(Schema(slices.Clone(fields)))}
+	return nestedType(KindStruct, slices.Clone(fields))
 }
 
 // Kind returns the type without its parameters.

@@ -5,6 +5,7 @@ import (
 	_ "github.com/flint/flint/builtin/aggregate"
 	_ "github.com/flint/flint/builtin/arithmetic"
 	_ "github.com/flint/flint/builtin/coding"
+	_ "github.com/flint/flint/builtin/collated"
 	_ "github.com/flint/flint/builtin/collection"
 	_ "github.com/flint/flint/builtin/datetime"
 	_ "github.com/flint/flint/builtin/digest"

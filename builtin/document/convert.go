@@ -102,7 +102,7 @@ func parseSchema(env *kernel.Env, written string) (types.Type, error) {
 func checkJSON(call *builtin.Call, t types.Type) error {
 	if !t.IsNested() && t != types.Variant {
 		return declare.Mismatch(call, "INVALID_JSON_SCHEMA", "the schema must be a struct, array, map or variant, not %s", t)
-	} else if t.Kind() == types.KindMap && t.Key() != types.String {
+	} else if t.Kind() == types.KindMap && t.Key().Kind() != types.KindString {
 		return declare.Mismatch(call, "INVALID_JSON_MAP_KEY_TYPE", "the keys of %s must be strings", t)
 	}
 	for _, field := range t.Fields() {

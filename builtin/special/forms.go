@@ -68,6 +68,11 @@ func init() {
 	add("<=>", takes(2, 2), "a <=> b", "Is a = b, where NULL is a value like any other.", "1 <=> NULL => false")
 	add("cast", takes(0, many), "CAST(x AS type)", "Converts a value. TRY_CAST gives NULL where this fails.", "CAST('7' AS INT) => 7")
 	add("typeof", takes(1, 1), "typeof(x) STRING", "Returns the name of the type of x.", "typeof(1.5) => decimal(2,1)")
+	add("collate", takes(2, 2), "collate(str STRING, collation CONSTANT STRING) STRING",
+		"Returns str COLLATE collation: the same text, which is compared, sorted and searched by that collation.",
+		"collate('Oslo', 'UTF8_LCASE') = 'OSLO' => true\n'é' COLLATE UNICODE_CI_AI = 'E' => true")
+	add("collation", takes(1, 1), "collation(str STRING) STRING", "Returns the full name of the collation of str.",
+		"collation('a' COLLATE de_ci) => SYSTEM.BUILTIN.de_CI")
 	add("grouping", takes(1, 1), "grouping(key) TINYINT", "Returns 1 if the row's grouping set leaves the key out, and otherwise 0.",
 		"SELECT grouping(x) FROM VALUES 7 AS t(x) GROUP BY ROLLUP (x) HAVING x IS NULL => 1")
 	add("grouping_id", takes(0, many), "grouping_id([keys...]) BIGINT", "Returns the grouping of each key, as the bits of one number.",

@@ -13,6 +13,16 @@ import (
 
 func init() {
 	declare.Register(choosingBy("max_by", "greatest", "b", aggregate.Max, 1), choosingBy("min_by", "least", "a", aggregate.Min, -1))
+	declare.Register(choosingFirstBy("first_max_by", "greatest", aggregate.Max, -1),
+		choosingFirstBy("first_min_by", "least", aggregate.Min, 1))
+}
+
+// choosingFirstBy takes the first of equal keys, as max and min do of collated strings.
+func choosingFirstBy(name, which string, extreme *builtin.Function, step int64) declare.Function {
+	f := choosingBy(name, which, "", extreme, step)
+	f.Traits |= declare.Hidden
+	f.Examples = ""
+	return f
 }
 
 func choosingBy(name, which, example string, extreme *builtin.Function, step int64) declare.Function {

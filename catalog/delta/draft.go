@@ -234,8 +234,10 @@ func canHold(f *field) bool {
 		return false
 	case types.KindStruct:
 		return len(f.fields) > 0
+	case types.KindString:
+		return !f.leaf.HasCollation()
 	case types.KindBoolean, types.KindTinyInt, types.KindSmallInt, types.KindInt, types.KindBigInt, types.KindFloat,
-		types.KindDouble, types.KindDecimal, types.KindString, types.KindBinary, types.KindDate, types.KindTimestamp,
+		types.KindDouble, types.KindDecimal, types.KindBinary, types.KindDate, types.KindTimestamp,
 		types.KindTimestampNTZ, types.KindArray, types.KindMap, types.KindVariant:
 	}
 	return true

@@ -134,6 +134,10 @@ func parseSchema(text string) (*field, error) {
 
 func parseField(from jsonField, depth int) (*field, error) {
 	f := &field{name: from.Name, nullable: from.Nullable == nil || *from.Nullable, metadata: orEmpty(from.Metadata)}
+	if from.Metadata[format.CollationsKey] != nil {
+		return nil, types.UnsupportedFeature.Errorf(
+			"the column %s has a collation, which Flint does not read in a Delta table", from.Name)
+	}
 	if bytes.HasPrefix(from.Type, []byte(`"`)) {
 		var leaf format.JSONType
 		err := json.Unmarshal(from.Type, &leaf)

@@ -22,10 +22,26 @@ type Generator struct {
 
 	random         *rand.Rand
 	aliases, joins int
+	// collation, if set, is that of the column s.
+	collation string
 }
 
 // NewGenerator returns a generator whose output follows from a seed.
 func NewGenerator(seed uint64) *Generator { return &Generator{random: rand.New(rand.NewPCG(seed, 0))} }
+
+// NewCollatedGenerator is NewGenerator for strings that are spelled in several ways, and have a collation which takes
+// those for equal. DuckDB does not read its queries.
+func NewCollatedGenerator(seed uint64) *Generator {
+	g := NewGenerator(seed)
+	g.collation = []string{"UTF8_LCASE_RTRIM", "UNICODE_CI_AI_RTRIM", "de_CI_RTRIM"}[seed%3]
+	return g
+}
+
+// Plain returns a table or a query with one plain spelling for each string. Whether it is put around a query, or around
+// each table that the query reads, the answer is the same.
+func Plain(query string) string {
+	return "SELECT a, b, lower(rtrim(s COLLATE UTF8_BINARY)) AS s FROM (" + query + ")"
+}
 
 func (g *Generator) oneOf(choices ...string) string { return choices[g.random.IntN(len(choices))] }
 
@@ -33,13 +49,30 @@ func (g *Generator) oneOf(choices ...string) string { return choices[g.random.In
 func (g *Generator) Table() string {
 	rows := make([]string, 1+g.random.IntN(14))
 	for i := range rows {
-		rows[i] = fmt.Sprintf("(%s, %s, %s)", g.oneOf("NULL", "0", "1", "1", "1", "2", "3"), g.oneOf("NULL", "-1", "0", "1", "2", "5"), g.text())
+		rows[i] = fmt.Sprintf("(%s, %s, %s)", g.oneOf("NULL", "0", "1", "1", "1", "2", "3"),
+			g.oneOf("NULL", "-1", "0", "1", "2", "5"), g.spelled(g.text()))
 	}
-	return "SELECT CAST(a AS INT) AS a, CAST(b AS INT) AS b, CAST(s AS STRING) AS s FROM (VALUES " + strings.Join(rows, ", ") + ") AS v(a, b, s)"
+	text := "CAST(s AS STRING)"
+	if g.collation != "" {
+		text += " COLLATE " + g.collation
+	}
+	return "SELECT CAST(a AS INT) AS a, CAST(b AS INT) AS b, " + text + " AS s FROM (VALUES " +
+		strings.Join(rows, ", ") + ") AS v(a, b, s)"
+}
+
+func (g *Generator) spelled(text string) string {
+	if g.collation == "" {
+		return text
+	}
+	return g.oneOf(text, "upper("+text+")", text+" || '  '", "initcap("+text+") || ' '")
 }
 
 func (g *Generator) text() string {
-	return g.oneOf("CAST(NULL AS STRING)", "''", "'x'", "'x'", "'y'", "'a string that is not short'")
+	null := "CAST(NULL AS STRING)"
+	if g.collation != "" {
+		null = "NULL" // a cast would claim the plain collation
+	}
+	return g.oneOf(null, "''", "'x'", "'x'", "'y'", "'a string that is not short'")
 }
 
 // Query returns the next query.

@@ -174,6 +174,11 @@ func alterColumn(t *warehouse.Table, n *unresolved.AlterColumn) error {
 		return err
 	}
 	column := &t.Columns[indexOf(t.Columns, n.Column[0])]
+	if n.Type != nil && n.Chars == nil && column.Chars == nil && !slices.Contains(t.PartitionBy, column.Name) &&
+		n.Type.WithoutCollations().Equal(column.Type.WithoutCollations()) {
+		column.Type.Type = *n.Type // the files hold the same bytes under any collation
+		t.Statistics = nil
+	}
 	if n.Type != nil && n.Chars.Spell(*n.Type) != column.DeclaredType() {
 		return types.ErrorClass("NOT_SUPPORTED_CHANGE_COLUMN").Errorf("the files of %s hold `%s` as %s; CREATE OR REPLACE "+
 			"TABLE ... AS SELECT rewrites them", t.Name, column.Name, column.DeclaredType())

@@ -274,7 +274,7 @@ func canStore(from, to types.Type) bool {
 		return from.Kind() == to.Kind() &&
 			slices.EqualFunc(from.Fields(), to.Fields(), func(a, b types.Field) bool { return canStore(a.Type, b.Type) })
 	}
-	return from.Kind() == to.Kind() || to == types.String || from.IsNumeric() && to.IsNumeric() ||
+	return from.Kind() == to.Kind() || to.Kind() == types.KindString || from.IsNumeric() && to.IsNumeric() ||
 		coerce.IsDatetime(from) && coerce.IsDatetime(to)
 }
 

@@ -190,7 +190,7 @@ func partitionBy(t *warehouse.Table, names []string) error {
 	for _, name := range names {
 		column := t.Columns[indexOf(t.Columns, name)]
 		if of := column.Type.Type; of.IsNested() || of == types.Null || of == types.Binary || of == types.CalendarInterval ||
-			of == types.Variant {
+			of == types.Variant || of.HasCollation() {
 			return types.ErrorClass("INVALID_PARTITION_COLUMN_DATA_TYPE").Errorf("`%s`, of type %s, cannot name folders", name, of)
 		}
 		t.PartitionBy = append(t.PartitionBy, column.Name)

@@ -29,7 +29,9 @@ func quoteName(name string) string {
 func quoteString(text string) string { return "'" + stringEscapes.Replace(text) + "'" }
 
 func typeSQL(t types.Type, chars *catalog.Chars) string {
-	if !t.IsNested() {
+	if !t.IsNested() && t.HasCollation() {
+		return "STRING COLLATE " + t.Collation()
+	} else if !t.IsNested() {
 		return strings.ToUpper(chars.Spell(t))
 	}
 	var parts []string

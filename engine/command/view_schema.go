@@ -101,7 +101,8 @@ func canUpCast(from, to types.Type) bool {
 	case to.IsFloating():
 		return from.IsInteger() || from == types.Float
 	}
-	return to == types.String || from.Kind() == to.Kind() || coerce.IsDatetime(from) && coerce.IsDatetime(to) && to != types.Date
+	return to.Kind() == types.KindString || from.Kind() == to.Kind() || coerce.IsDatetime(from) &&
+		coerce.IsDatetime(to) && to != types.Date
 }
 
 // evolvedView returns a stored view with the columns that it has now, if they may have changed and can be found.

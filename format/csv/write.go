@@ -123,7 +123,7 @@ func (w *writer) quoteFirstField(dst []byte, start int) []byte {
 func (w *writer) newAppender(t types.Type, first bool) text.Appender {
 	bare := w.output.NewAppender(t)
 	switch {
-	case t == types.String:
+	case t.Kind() == types.KindString:
 		return func(dst []byte, v *vector.Vector, row int) []byte {
 			return w.appendField(dst, vector.Values[vector.View](v)[row].Bytes(v.Buffers), first)
 		}

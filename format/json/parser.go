@@ -191,7 +191,7 @@ func (p *parser) value(n *node, row int) (fits bool) {
 		fits = p.items(n, row, first+2) // the closing bracket
 	case first == '{' || first == '[':
 		p.skip()
-		fits = n.Type == types.String && n.Parse(n.Vector, row, p.data[start:p.at])
+		fits = n.Type.Kind() == types.KindString && n.Parse(n.Vector, row, p.data[start:p.at])
 	default:
 		token, written := p.scalar()
 		if token == null {
@@ -240,7 +240,7 @@ func (p *parser) setString(n *node, row int, value []byte) bool {
 
 func setScalar(n *node, row int, token token, written []byte) bool {
 	switch t := n.Type; {
-	case t == types.String, t == types.Boolean && token == boolean, t.IsInteger() && token == integer,
+	case t.Kind() == types.KindString, t == types.Boolean && token == boolean, t.IsInteger() && token == integer,
 		t.IsNumeric() && !t.IsInteger() && token != boolean:
 		return n.Parse(n.Vector, row, written)
 	case t == types.Timestamp && token == integer && !n.Spelling.IsDetected():

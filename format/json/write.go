@@ -132,7 +132,7 @@ func itemsAppender(open byte, key, value text.Appender) text.Appender {
 }
 
 func (w *writer) stringAppender(t types.Type) text.Appender {
-	switch t {
+	switch t.WithoutCollations() {
 	case types.String:
 		return func(dst []byte, v *vector.Vector, row int) []byte { return jsonstring.Append(dst, v.Bytes(row)) }
 	case types.Binary:

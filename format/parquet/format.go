@@ -52,13 +52,13 @@ func (f *Format) Schema(ctx context.Context, all []storage.File, merge bool, ski
 }
 
 func mergedSchema(footers []*footer) (types.Schema, error) {
-	merged := footers[0].root.typ
+	merged := footers[0].collatedType()
 	for _, footer := range footers[1:] {
 		var ok bool
-		merged, ok = mergeTypes(merged, footer.root.typ)
+		merged, ok = mergeTypes(merged, footer.collatedType())
 		if !ok {
 			return nil, types.ErrorClass("CANNOT_MERGE_SCHEMAS").Errorf("%s has %s, which does not go with the %s of "+
-				"the files before it", footer.file.Path, footer.root.typ, merged)
+				"the files before it", footer.file.Path, footer.collatedType(), merged)
 		}
 	}
 	return append(types.Schema{}, nullsAsInts(merged).Fields()...), nil

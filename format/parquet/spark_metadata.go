@@ -2,6 +2,7 @@ package parquet
 
 import (
 	"encoding/json"
+	"slices"
 	"strings"
 
 	pq "github.com/parquet-go/parquet-go/format"
@@ -72,6 +73,31 @@ func (f *footer) applySparkMetadata() {
 	if tellsMore && json.Unmarshal([]byte(text), &declared) == nil {
 		f.root.takeDeclared(declared.Type)
 	}
+}
+
+// collatedType returns the file's columns with the collations that Spark's schema states. The nodes stay plain, as
+// scans are.
+func (f *footer) collatedType() types.Type {
+	text, _ := f.keyValue(sparkSchemaKey)
+	var declared format.JSONType
+	if !strings.Contains(text, format.CollationsKey) || json.Unmarshal([]byte(text), &declared) != nil {
+		return f.root.typ
+	}
+	return collatedLike(f.root.typ, declared.Type)
+}
+
+func collatedLike(t, declared types.Type) types.Type {
+	switch {
+	case t.Kind() != declared.Kind() || !declared.HasCollation() || len(t.Fields()) != len(declared.Fields()):
+		return t
+	case !t.IsNested():
+		return declared
+	}
+	fields := slices.Clone(t.Fields())
+	for i, field := range declared.Fields() {
+		fields[i].Type = collatedLike(fields[i].Type, field.Type)
+	}
+	return format.WithFields(t, fields)
 }
 
 func (n *node) takeDeclared(declared types.Type) {

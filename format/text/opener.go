@@ -76,7 +76,7 @@ func (o *opener) openAll(ctx context.Context, r format.Request) (format.Opened, 
 		o.remember(key, f)
 	}
 	format.WarnOfSome(f.Remarks, r.Warn)
-	if at := f.Schema.Index(f.Settings.CorruptColumn); at >= 0 && f.Schema[at].Type != types.String {
+	if at := f.Schema.Index(f.Settings.CorruptColumn); at >= 0 && f.Schema[at].Type.Kind() != types.KindString {
 		const errType types.ErrorClass = "INVALID_CORRUPT_RECORD_TYPE"
 		return format.Opened{}, errType.Errorf("the column %s has to be a string", f.Schema[at].Name)
 	}

@@ -60,7 +60,7 @@ func newRows(f *Format, scan *format.Scan, arena *memory.Arena) *Rows {
 // NewColumn returns a column over a vector. The path is its key among the spellings.
 func (f *Format) NewColumn(field types.Field, path string, v *vector.Vector) *Column {
 	c := &Column{Field: field, Vector: v, Spelling: f.Spellings[path]}
-	if field.Type == types.String || field.Type == types.Binary {
+	if field.Type.Kind() == types.KindString || field.Type == types.Binary {
 		c.Parse = c.setText
 	} else if !field.Type.IsNested() {
 		c.Parse = f.Settings.NewSetter(field.Type, c.Spelling)

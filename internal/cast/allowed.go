@@ -10,6 +10,7 @@ import (
 // Check returns an error if values of one type cannot be cast to another.
 func Check(ansi bool, from, to types.Type, mode Mode) error {
 	checked := ansi || mode != Default
+	from, to = from.WithoutCollations(), to.WithoutCollations()
 	switch {
 	case allowed(from, to, checked, mode == Try || !checked):
 		return nil

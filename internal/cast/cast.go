@@ -37,7 +37,7 @@ func Compile(env *kernel.Env, from, to types.Type, mode Mode) (kernel.Func, erro
 		env: env, zone: calendar.NewZone(env.Zone), mode: mode,
 		checked: env.ANSI || mode != Default, raise: kernel.Raise(mode == Store || env.ANSI && mode == Default),
 	}
-	return c.between(from, to).compile(), nil
+	return c.between(from.WithoutCollations(), to.WithoutCollations()).compile(), nil
 }
 
 // Constant casts a constant of one row.

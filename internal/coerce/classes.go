@@ -23,6 +23,9 @@ func IsInterval(t types.Type) bool {
 	return t.Kind() == types.KindYearMonthInterval || t.Kind() == types.KindDayTimeInterval
 }
 
+// isString reports whether t is STRING, with any collation.
+func isString(t types.Type) bool { return t.Kind() == types.KindString }
+
 // IsAtomic reports whether t is neither nested, the NULL type nor the calendar interval.
 func IsAtomic(t types.Type) bool {
 	return !t.IsNested() && t != types.Null && t != types.CalendarInterval

@@ -49,7 +49,10 @@ func (r Rules) Wider(a, b types.Type) (types.Type, bool) {
 	if r.ANSI {
 		return promoteString(other), ok && !IsInterval(other)
 	}
-	return types.String, ok && other != types.Boolean && other != types.Binary
+	if isString(b) {
+		a = b
+	}
+	return a, ok && other != types.Boolean && other != types.Binary
 }
 
 // WiderWithoutStrings is Wider, except that a string goes only with another string.
@@ -110,10 +113,10 @@ func (r Rules) Comparison(a, b types.Type, equality bool) (types.Type, bool) {
 
 // besideString returns the other type if one is STRING and the other atomic.
 func besideString(a, b types.Type) (types.Type, bool) {
-	if b == types.String {
+	if isString(b) {
 		a, b = b, a
 	}
-	return b, a == types.String && IsAtomic(b)
+	return b, isString(a) && IsAtomic(b) && (a == b || !isString(b))
 }
 
 // promoteString returns the type that a string takes beside another in ANSI mode.
@@ -128,7 +131,7 @@ func promoteString(other types.Type) types.Type {
 }
 
 func holdsString(t types.Type) bool {
-	return t == types.String || t.Kind() == types.KindArray && holdsString(t.Element())
+	return isString(t) || t.Kind() == types.KindArray && holdsString(t.Element())
 }
 
 // nested unites two arrays, maps or structs, part by part. Fields keep the names that they have in a.
@@ -160,5 +163,5 @@ func keepsKeys(from, to types.Type) bool {
 	if from.Kind() == types.KindDecimal && to.Kind() == types.KindDecimal {
 		return to.Scale() >= from.Scale()
 	}
-	return from != types.String || to == types.String || to == types.Binary
+	return !isString(from) || isString(to) || to == types.Binary
 }

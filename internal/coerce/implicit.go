@@ -5,9 +5,9 @@ import "github.com/flint/flint/types"
 // Implicit reports whether an argument of type from may be passed to a parameter of type to.
 func (r Rules) Implicit(from, to types.Type) bool {
 	switch {
-	case from == types.String && r.ANSI:
+	case isString(from) && r.ANSI:
 		return IsAtomic(to)
-	case from == types.String:
+	case isString(from):
 		return IsAtomic(to) && to != types.Boolean && !IsInterval(to)
 	case from.IsNested() && !r.ANSI:
 		return partwise(from, to, r.Implicit)
@@ -20,7 +20,7 @@ func Assignable(from, to types.Type) bool {
 	switch {
 	case from.IsNested():
 		return partwise(from, to, Assignable)
-	case from == types.Null || to == types.String || from.Kind() == to.Kind():
+	case from == types.Null || isString(to) || from.Kind() == to.Kind():
 		return true
 	}
 	return from.IsNumeric() && to.IsNumeric() || IsDatetime(from) && IsDatetime(to)

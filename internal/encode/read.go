@@ -106,11 +106,11 @@ func plainReader(from types.Type, to reflect.Type, where place) reader {
 	case to == durationType:
 	case kind == reflect.Bool && from == types.Boolean:
 		return copyRows[bool]
-	case kind == reflect.String && from == types.String:
+	case kind == reflect.String && from.Kind() == types.KindString:
 		return readStrings
 	case kind == reflect.String && from.Kind() == types.KindTime:
 		return eachRow(func(in *vector.Vector, row int) string { return string(calendar.AppendTime(nil, in.Integer(row))) })
-	case isBytes(to) && (from == types.Binary || from == types.String):
+	case isBytes(to) && (from == types.Binary || from.Kind() == types.KindString):
 		return eachRow(func(in *vector.Vector, row int) []byte { return append([]byte{}, in.Bytes(row)...) })
 	case kind == reflect.Float64 && from == types.Double:
 		return copyRows[float64]

@@ -58,7 +58,11 @@ func (a *analyzer) aggregate(f *builtin.Function, n *unresolved.Call, s *scope) 
 		return a.fail("AGGREGATE_FUNCTION_WITH_NONDETERMINISTIC_EXPRESSION",
 			"the arguments of %s are not deterministic; compute them in a subquery", n.Name)
 	}
-	return a.addAggregate(b, call, result).Ref()
+	column := a.addAggregate(b, call, result).Ref()
+	if result.HasCollation() {
+		return a.inPlaceOf(call.Args[0], column)
+	}
+	return column
 }
 
 func (a *analyzer) addAggregate(b *block, call logical.AggregateCall, result types.Type) logical.Column {

@@ -129,6 +129,7 @@ type analyzer struct {
 	subqueries map[unresolved.Expr]logical.Plan
 	// wideStructs holds the positions of the fields of structs that have many, by the key of the name.
 	wideStructs map[types.Type]map[string][]int
+	collations  collations
 }
 
 // surroundings is what a plan node sees besides its inputs.

@@ -6,6 +6,7 @@ import (
 
 	"github.com/flint/flint/builtin"
 	"github.com/flint/flint/logical"
+	"github.com/flint/flint/logical/collate"
 	"github.com/flint/flint/logical/unresolved"
 	"github.com/flint/flint/types"
 )
@@ -101,7 +102,11 @@ func (a *analyzer) apply(f *builtin.Function, args []logical.Expr, names []strin
 	if a.err != nil {
 		return placeholder
 	}
-	return &logical.Call{Function: f, Args: args, Result: result}
+	call := &logical.Call{Function: f, Args: args, Result: result}
+	if slices.ContainsFunc(args, collate.IsCollated) && builtin.Lookup(f.Name) == f {
+		return a.byCollation(call)
+	}
+	return call
 }
 
 // expanded resolves a list in which * stands for columns. It returns the name of each that has one, too.
@@ -200,6 +205,13 @@ func (a *analyzer) describe(e logical.Expr) builtin.Arg {
 
 // bind checks a call, and casts its arguments to the types that the function asks for.
 func (a *analyzer) bind(f *builtin.Function, args []logical.Expr, names []string) ([]logical.Expr, types.Type) {
+	if slices.ContainsFunc(args, collate.IsCollated) {
+		return a.bindCollated(f, args, names)
+	}
+	return a.bindAsTyped(f, args, names)
+}
+
+func (a *analyzer) bindAsTyped(f *builtin.Function, args []logical.Expr, names []string) ([]logical.Expr, types.Type) {
 	if a.err != nil {
 		return args, types.Null
 	}

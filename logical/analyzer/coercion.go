@@ -35,7 +35,8 @@ func (a *analyzer) explicitCast(e logical.Expr, to types.Type, try bool) logical
 	a.checkSize(to)
 	a.ok(cast.Check(a.Env.ANSI, e.Type(), to, mode))
 	// A cast literal must not pass for a literal, which takes other types beside a decimal, nor a cast CHAR for a CHAR.
-	if _, isLiteral := e.(*logical.Literal); e.Type().Equal(to) && !isLiteral && a.charsOf(e) == nil {
+	if _, isLiteral := e.(*logical.Literal); e.Type().Equal(to) && !isLiteral && a.charsOf(e) == nil &&
+		!to.HasCollation() {
 		return e
 	}
 	return &logical.Cast{Input: e, To: to, Try: try}

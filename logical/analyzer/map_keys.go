@@ -19,6 +19,10 @@ func (a *analyzer) withSortedMaps(e logical.Expr) logical.Expr {
 		element := a.variable(-1, "element", t.Element())
 		return a.operator("transform", e, &logical.Lambda{Params: []logical.Column{element}, Body: a.withSortedMaps(element.Ref())})
 	case types.KindMap:
+		if t.Key().HasCollation() {
+			return a.fail(types.UnsupportedFeature+".COLLATIONS_IN_MAP_KEYS",
+				"maps with collated keys cannot be grouped")
+		}
 		entries := a.withSortedMaps(a.operator("map_entries", e))
 		// The keys differ, so the values, which may have no order, are never compared.
 		sorted := &logical.Call{Function: builtin.Lookup("sort_array"), Args: []logical.Expr{entries, logical.True}, Result: entries.Type()}

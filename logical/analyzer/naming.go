@@ -223,6 +223,8 @@ func (a *analyzer) valueText(v *vector.Vector) string {
 	switch {
 	case v.IsNull(0):
 		return "NULL"
+	case a.collations.literals[v].HasCollation() && v.Type == types.String:
+		return "'" + string(v.Bytes(0)) + "' collate " + a.collations.literals[v].Collation()
 	case v.Type == types.Binary:
 		return fmt.Sprintf("X'%X'", v.Bytes(0))
 	case v.Type.Kind() == types.KindDecimal:

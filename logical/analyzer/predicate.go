@@ -17,6 +17,8 @@ func (a *analyzer) compare(op logical.Comparison, left, right logical.Expr) logi
 
 // compareUnpadded takes a CHAR for a plain string, as Spark's BETWEEN and nullif do.
 func (a *analyzer) compareUnpadded(op logical.Comparison, left, right logical.Expr) logical.Expr {
+	operands := a.comparableAlike([]logical.Expr{left, right})
+	left, right = operands[0], operands[1]
 	isEquality := op == logical.Equal || op == logical.NotEqual || op == logical.NullSafeEqual
 	t, ok := a.rules.Comparison(comparedType(left, right), comparedType(right, left), isEquality)
 	if !ok {
@@ -83,6 +85,8 @@ func (a *analyzer) in(value logical.Expr, list []logical.Expr) logical.Expr {
 		return logical.False
 	}
 	value, list = a.paddedWithConstants(value, list)
+	operands := a.comparableAlike(append([]logical.Expr{value}, list...))
+	value, list = operands[0], operands[1:]
 	found := append([]types.Type{value.Type()}, mapped(list, func(e logical.Expr) types.Type {
 		return namedLike(e.Type(), value.Type())
 	})...)
@@ -128,13 +132,16 @@ func (a *analyzer) matching(
 }
 
 func (a *analyzer) choice(place string, conditions, results []logical.Expr, otherwise logical.Expr) logical.Expr {
+	branches := a.collatedAlike(append(slices.Clip(results), otherwise))
+	results, otherwise = branches[:len(results)], branches[len(results)]
 	t := a.common(append(mapped(results, logical.Expr.Type), otherwise.Type()), place)
-	if slices.ContainsFunc(conditions, func(e logical.Expr) bool { return e.Type() == types.String }) {
+	if slices.ContainsFunc(conditions, func(e logical.Expr) bool { return e.Type().Kind() == types.KindString }) {
 		return a.fail(errInputType, "%s takes a BOOLEAN, not a string", place)
 	}
 	return &logical.Case{Conditions: a.booleans(conditions, place), Results: a.castAll(results, t), Else: a.cast(otherwise, t)}
 }
 
 func (a *analyzer) coalesce(args ...logical.Expr) logical.Expr {
+	args = a.collatedAlike(args)
 	return &logical.Coalesce{Args: a.castAll(args, a.common(mapped(args, logical.Expr.Type), "coalesce"))}
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/flint/flint/builtin"
 	"github.com/flint/flint/builtin/special"
+	"github.com/flint/flint/internal/collation"
 	"github.com/flint/flint/logical"
 	"github.com/flint/flint/types"
 )
@@ -51,6 +52,10 @@ func (a *analyzer) special(f *builtin.Function, args []logical.Expr, s *scope) l
 	case "when":
 		conditions, results, otherwise := pairs(args)
 		return a.choice("CASE", conditions, results, otherwise)
+	case "collate":
+		return a.collate(args[0], args[1])
+	case "collation":
+		return logical.Text(collation.FullName(a.mustBeString(args[0], f.Name).Type()))
 	case "typeof":
 		return logical.Text(args[0].Type().String())
 	case "grouping", "grouping_id":

@@ -58,7 +58,9 @@ func (a *analyzer) inSubquery(n *unresolved.InSubquery, s *scope) logical.Expr {
 			"IN compares %d values with a subquery of %d columns", len(values), len(columns))
 	}
 	for i, value := range values {
-		t, ok := a.rules.Wider(value.Type(), namedLike(columns[i].Type, value.Type()))
+		operands := a.comparableAlike([]logical.Expr{value, columns[i].Ref()})
+		value = operands[0]
+		t, ok := a.rules.Wider(value.Type(), namedLike(operands[1].Type(), value.Type()))
 		if !ok {
 			return a.fail(errMismatch+".IN_SUBQUERY_DATA_TYPE_MISMATCH", "IN cannot compare %s with %s", value.Type(), columns[i].Type)
 		}

@@ -152,6 +152,9 @@ func (a *analyzer) tableFunction(call *unresolved.Call, in surroundings) *relati
 	if f := a.userFunction(call.Name, in); f != nil && f.SQL != nil {
 		return a.sqlTableFunction(f, call, s)
 	}
+	if strings.EqualFold(call.Name, "collations") {
+		return a.collationTable(len(call.Args))
+	}
 	if strings.EqualFold(call.Name, "range") {
 		return a.numbers(a.exprs(call.Args, s))
 	}

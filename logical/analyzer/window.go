@@ -43,6 +43,9 @@ func (a *analyzer) window(f *builtin.Function, n *unresolved.Call, s *scope) log
 	} else {
 		call, result = a.rankingCall(f, n, spec, &inner)
 	}
+	if f.Name == "mode" && result.HasCollation() {
+		a.refuseCollation("mode over a window")
+	}
 	if n.Distinct {
 		a.fail("DISTINCT_WINDOW_FUNCTION_UNSUPPORTED", "a window function cannot take DISTINCT")
 	}

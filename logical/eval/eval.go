@@ -6,6 +6,7 @@ import (
 	"github.com/flint/flint/internal/memory"
 	"github.com/flint/flint/internal/vector"
 	"github.com/flint/flint/logical"
+	"github.com/flint/flint/logical/collate"
 )
 
 // Context is where expressions will run. Task and Arena may be nil.
@@ -112,7 +113,7 @@ func Constant(env *kernel.Env, e logical.Expr) (*vector.Vector, error) {
 		return literal.Value, nil
 	}
 	compiler := newCompiler(Context{Env: env}, nil)
-	root := compiler.node(e)
+	root := compiler.node(collate.LowerExpr(e))
 	if compiler.err != nil {
 		return nil, compiler.err
 	}
