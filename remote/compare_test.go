@@ -168,6 +168,18 @@ func TestBothEnginesAgree(t *testing.T) {
 	}
 }
 
+func TestTimesOfDay(t *testing.T) {
+	type alarm struct {
+		At time.Duration `flint:"at,time"`
+	}
+	query := func(s *flint.Session) *flint.DataFrame {
+		return flint.FromSlice(s, []alarm{{At: 90*time.Minute + 123456*time.Microsecond}}).Select(
+			fn.Col("at"), fn.Col("at").Cast(types.Time(2)).As("short"), fn.Lit(alarm{At: time.Hour}).As("constant"),
+			fn.Expr("array(at + INTERVAL 1 HOUR) AS later"))
+	}
+	compare(t, query(open(t)), query(onSpark(t, flint.Conf("spark.sql.timeType.enabled", "true"))), "")
+}
+
 func TestArrowGoesBothWays(t *testing.T) {
 	local, spark := open(t), onSpark(t)
 	rows := flint.FromSlice(local, []everything{sample(), {}}).Select(fn.Col("*"), fn.Lit(nil).As("flag"), fn.Expr("INTERVAL '1-2' YEAR TO MONTH AS m"))

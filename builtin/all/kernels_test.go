@@ -36,6 +36,7 @@ var edges = []struct {
 	{types.Binary, []string{"", "0123456789abcdef", "\x00\xff"}},
 	{types.Date, []string{"1970-01-01", "2024-02-29", "-5877641-06-23", "+5881580-07-11"}},
 	{types.Timestamp, []string{"1969-12-31 23:59:59.5", "2024-03-31 02:30:00", "+294247-01-01"}},
+	{types.Time(3), []string{"00:00", "12:30:01.5", "23:59:59.999"}},
 	{types.Interval(types.Day, types.Second), []string{"0 00:00:00", "-1 02:00:00.5", "106751991 04:00:54"}},
 	{types.Interval(types.Year, types.Month), []string{"0-0", "-1-1", "178956970-7"}},
 	{types.Array(types.Int), []string{"[]", "[1]", "[2, null, 2, -1]"}},

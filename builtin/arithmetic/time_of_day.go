@@ -32,7 +32,7 @@ func (op operator) resolveTimeOfDay(call *builtin.Call) ([]types.Type, types.Typ
 		return params, clock, nil
 	case op != subtract || isInterval(*other):
 		return nil, types.Null, differentTypes(call)
-	case *other == types.Null || *other == types.String && call.ANSI:
+	case *other == types.Null || other.Kind() == types.KindString && call.ANSI:
 		*other = clock
 	case coerce.IsDatetime(*other):
 		return nil, types.Null, declare.WrongType(call, 1-at, "TIME")

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/flint/flint/internal/cast"
+	"github.com/flint/flint/internal/coerce"
 
 	"github.com/flint/flint/builtin"
 	"github.com/flint/flint/builtin/declare"
@@ -98,11 +99,16 @@ func making(name, afterDate, where string) declare.Function {
 		Doc:      "Returns the timestamp with these fields, or this date and time, " + where + ".",
 		Examples: name + "(2024, 2, 29, 13, 5, 9.5) => 2024-02-29 13:05:09.5",
 		Result: func(call *builtin.Call, _ []types.Type) (types.Type, error) {
-			switch name {
-			case "make_timestamp_ltz":
-				return types.Timestamp, nil
-			case "make_timestamp_ntz":
+			hasDate := len(call.Args) <= 3
+			hasTime := hasDate && len(call.Args) > 1 && coerce.IsTime(call.Args[1].Type)
+			if err := declare.Uncast(call, 0, types.Date.Equal, "DATE"); hasTime && err != nil {
+				return types.Null, err
+			}
+			switch {
+			case name == "make_timestamp_ntz":
 				return types.TimestampNTZ, nil
+			case name == "make_timestamp_ltz" || hasDate:
+				return types.Timestamp, nil
 			}
 			return conf.TimestampType(call.Settings), nil
 		},

@@ -1,6 +1,7 @@
 package document
 
 import (
+	"cmp"
 	"math"
 
 	"github.com/flint/flint/builtin"
@@ -33,7 +34,7 @@ func init() {
 				return types.Null, types.UnsupportedFeature.Errorf("a VARIANT cannot be written as XML; cast it")
 			}
 			_, err := optionsOf(call, 1)
-			return types.String, err
+			return types.String, cmp.Or(err, checkNoTime(call, params[0]))
 		},
 		Compile: writingXML,
 	}, declare.Function{

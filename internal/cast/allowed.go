@@ -31,7 +31,7 @@ func allowed(from, to types.Type, checked, givesNull bool) bool {
 	case from == types.Null || to == types.String:
 		return true
 	case from == types.Variant:
-		return VariantConverts(to, true) || coerce.IsTime(to)
+		return readsFromVariant(to)
 	case to == types.Variant:
 		return VariantConverts(from, false)
 	case from.IsNested():

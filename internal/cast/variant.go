@@ -14,7 +14,7 @@ import (
 // InvalidVariant is raised for a variant that does not convert to a type.
 const InvalidVariant types.ErrorClass = "INVALID_VARIANT_CAST"
 
-// VariantConverts reports whether values of a type can be made from variants, and into them. A struct or a map can only
+// VariantConverts reports whether values of a type can be made into variants. A struct or a map can only
 // if objects are allowed, as a cast to VARIANT would lose the order of its parts.
 func VariantConverts(t types.Type, allowsObjects bool) bool {
 	if !t.IsNested() {
@@ -24,6 +24,17 @@ func VariantConverts(t types.Type, allowsObjects bool) bool {
 		return false
 	}
 	return !slices.ContainsFunc(t.Fields(), func(f types.Field) bool { return !VariantConverts(f.Type, allowsObjects) })
+}
+
+// readsFromVariant reports whether variants can be cast to a type. They hold no TIME, but may hold its text.
+func readsFromVariant(t types.Type) bool {
+	if !t.IsNested() {
+		return variant.Holds(t) || t.Kind() == types.KindTime
+	}
+	if t.Kind() == types.KindMap && t.Key().Kind() != types.KindString {
+		return false
+	}
+	return !slices.ContainsFunc(t.Fields(), func(f types.Field) bool { return !readsFromVariant(f.Type) })
 }
 
 // ToVariant returns a kernel, for one goroutine, that makes variants of values of a type that converts.

@@ -53,6 +53,9 @@ func (a *analyzer) number(e logical.Expr, form unresolved.NumberForm) logical.Ex
 		return a.cast(a.operator("date_format", e, logical.Text("yyyyMMdd")), types.BigInt)
 	case coerce.IsTimestamp(t):
 		return a.cast(a.operator("date_format", e, logical.Text("yyyyMMddHHmmss")), types.BigInt)
+	case coerce.IsTime(t):
+		digits := a.operator("replace", a.cast(a.cast(e, types.Time(0)), types.String), logical.Text(":"))
+		return a.cast(digits, types.BigInt)
 	case t == types.String && form == unresolved.WholeNumber:
 		return a.explicitCast(a.leading(e, `[-+]?\d+`), types.BigInt, true)
 	case t == types.String:

@@ -156,8 +156,8 @@ type Cast struct {
 	IfNeeded bool
 }
 
-// Number is a value as MySQL takes it where it wants a number: a BOOLEAN is an INT, a date or timestamp is its digits,
-// and a STRING is the number that it starts with, or 0.
+// Number is a value as MySQL takes it where it wants a number: a BOOLEAN is an INT, a date, time or timestamp is its
+// digits, and a STRING is the number that it starts with, or 0.
 type Number struct {
 	spelling
 	Input Expr

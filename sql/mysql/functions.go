@@ -31,7 +31,7 @@ var renamed = map[string]string{
 }
 
 // refused holds the names that Spark has with another meaning, or that need a type which Flint lacks.
-var refused = strings.Fields("time timeliteral curtime current_time timediff to_char decode encode weight_string")
+var refused = strings.Fields("time timediff to_char decode encode weight_string")
 
 func plain(least, most int, build func(a args) unresolved.Expr) rewrite {
 	return rewrite{least, most, func(_ *translator, a args) unresolved.Expr { return build(a) }}

@@ -10,6 +10,7 @@ import (
 var timeRewrites = map[string]rewrite{
 	"dateliteral":      {1, 1, typedLiteral(types.Date)},
 	"timestampliteral": {1, 1, typedLiteral(types.Timestamp)},
+	"timeliteral":      {1, 1, typedLiteral(types.Time(types.MaxTimePrecision))},
 	"date":             plain(1, 1, func(a args) unresolved.Expr { return tryCast(a[0], types.Date) }),
 	"timestamp":        plain(1, 1, func(a args) unresolved.Expr { return tryCast(a[0], types.Timestamp) }),
 	"dayname":          plain(1, 1, func(a args) unresolved.Expr { return formatted(a[0], "EEEE") }),
@@ -53,6 +54,7 @@ var timeRewrites = map[string]rewrite{
 	}),
 	"now": plain(0, 1, now), "current_timestamp": plain(0, 1, now), "localtime": plain(0, 1, now),
 	"localtimestamp": plain(0, 1, now), "sysdate": plain(0, 1, now),
+	"curtime": plain(0, 1, timeNow), "current_time": plain(0, 1, timeNow),
 }
 
 // daysToEpoch is TO_DAYS('1970-01-01').
@@ -64,6 +66,14 @@ func now(a args) unresolved.Expr {
 		return call("now")
 	}
 	return call("date_trunc", unresolved.Text("SECOND"), call("now"))
+}
+
+// timeNow has the precision of a literal, so that the two can be compared.
+func timeNow(a args) unresolved.Expr {
+	if len(a) == 0 {
+		a = args{integer(0)}
+	}
+	return cast(call("current_time", a...), types.Time(types.MaxTimePrecision))
 }
 
 func utcNow(a args) unresolved.Expr {
