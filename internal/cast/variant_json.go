@@ -50,7 +50,7 @@ func AppendJSON(dst []byte, zone *calendar.Zone, v variant.Value) []byte {
 		dst = base64.StdEncoding.AppendEncode(append(dst, '"'), v.Bytes())
 	case variant.UUID:
 		dst = append(append(dst, '"'), uuidText(v)...)
-	default:
+	case variant.Null:
 		return append(dst, "null"...)
 	}
 	return append(dst, '"')

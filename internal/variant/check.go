@@ -81,7 +81,7 @@ var plainSizes = func() (sizes [256]uint8) {
 	for info, primitive := range primitives {
 		sizes[info<<2|basicShortString] = uint8(1 + info)
 		if kind := primitive.kind; kind != unknown && kind != Decimal && kind != String && kind != Binary {
-			sizes[info<<2|basicPrimitive] = 1 + primitive.size
+			sizes[info<<2] = 1 + primitive.size
 		}
 	}
 	return sizes
