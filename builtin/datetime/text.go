@@ -29,11 +29,13 @@ func init() {
 	}, declare.Function{
 		Sig:      "to_unix_timestamp(t " + moments + ", " + usualFormat + ") BIGINT",
 		Doc:      "Returns the seconds since the start of 1970. Text is read by a date pattern.",
-		Examples: "to_unix_timestamp('1970-01-02', 'yyyy-MM-dd') => 86400", Compile: unixTimestamp,
+		Examples: "to_unix_timestamp('1970-01-02', 'yyyy-MM-dd') => 86400",
+		Result:   resolveUnixTimestamp, Compile: unixTimestamp,
 	}, declare.Function{
 		Sig:      "unix_timestamp() BIGINT\nunix_timestamp(t " + moments + ", " + usualFormat + ") BIGINT",
 		Doc:      "Is to_unix_timestamp, by default of the instant at which the query started.",
-		Examples: "unix_timestamp('1970-01-01 00:01:30') => 90", Compile: unixTimestamp,
+		Examples: "unix_timestamp('1970-01-01 00:01:30') => 90",
+		Result:   resolveUnixTimestamp, Compile: unixTimestamp,
 	},
 		converting("to_timestamp_ltz", "TIMESTAMP", " 00:00:00"), converting("to_timestamp_ntz", "TIMESTAMP_NTZ", " 00:00:00"))
 	declare.RegisterWithTry(converting("to_timestamp", "TIMESTAMP", " 00:00:00"), converting("to_date", "DATE", ""))
@@ -102,6 +104,14 @@ func reader(call *builtin.Call, to types.Type) (kernel.Func, error) {
 		return kernel.Then(read, types.Timestamp, kernel.Pure1(zone.Date)), nil
 	}
 	return read, nil
+}
+
+// resolveUnixTimestamp keeps a TIME, which has no date, from being read as text.
+func resolveUnixTimestamp(call *builtin.Call, _ []types.Type) (types.Type, error) {
+	if len(call.Args) > 0 && call.Args[0].Type.Kind() == types.KindTime {
+		return types.Null, declare.WrongType(call, 0, moments)
+	}
+	return types.BigInt, nil
 }
 
 func unixTimestamp(call *builtin.Call) (kernel.Func, error) {

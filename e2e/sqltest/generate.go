@@ -123,7 +123,8 @@ func (g *Generator) throughVariants() string {
 
 // throughTimes returns a query whose numbers become times of day, are the keys of an operator, and come back.
 func (g *Generator) throughTimes() string {
-	times := "SELECT make_time(a, 0, 0.5) AS x, TIME'12:00' + b * INTERVAL 1 MINUTE AS y, s FROM " + g.oneOf("t0", "t1", "t2")
+	times := "SELECT make_time(a, 0, 0.5) AS x, TIME'12:00' + b * INTERVAL 1 MINUTE AS y, s FROM " +
+		g.oneOf("t0", "t1", "t2")
 	carried := strings.ReplaceAll(g.oneOf(
 		"SELECT x, max(y) AS y, min(s) AS s FROM (%) GROUP BY x",
 		"SELECT DISTINCT x, y, s FROM (%) WHERE y >= '12:00' OR x IN (TIME'01:00:00.5', TIME'02:00')",

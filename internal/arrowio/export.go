@@ -10,6 +10,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/decimal128"
 	"github.com/apache/arrow-go/v18/arrow/memory"
 
+	"github.com/flint/flint/internal/kernel"
 	"github.com/flint/flint/internal/variant"
 	"github.com/flint/flint/internal/vector"
 	"github.com/flint/flint/types"
@@ -97,6 +98,9 @@ func exportColumn(v *vector.Vector, t arrow.DataType) (_ arrow.ArrayData, err er
 func exportValues(v *vector.Vector) (_ *memory.Buffer, err error) {
 	if v.Type.Kind() == types.KindDecimal {
 		return bufferOf(v.Len(), func(row int) decimal128.Num { return decimal128.New(v.Unscaled(row).Hi, v.Unscaled(row).Lo) }), nil
+	}
+	if v.Type.Kind() == types.KindTime {
+		return bufferOf(v.Len(), func(row int) int64 { return kernel.Stored(v, row) }), nil
 	}
 	switch v.Layout() {
 	case vector.Bool:

@@ -19,7 +19,7 @@ var sameTypes = []struct {
 	{types.Timestamp, arrow.FixedWidthTypes.Timestamp_us}, {types.TimestampNTZ, &arrow.TimestampType{Unit: arrow.Microsecond}},
 	{types.Interval(types.Year, types.Month), arrow.FixedWidthTypes.MonthInterval},
 	{types.Interval(types.Day, types.Second), arrow.FixedWidthTypes.Duration_us},
-	{types.Time(types.MaxTimePrecision), arrow.FixedWidthTypes.Time64us},
+	{types.Time(types.MaxTimePrecision), arrow.FixedWidthTypes.Time64ns}, // Spark takes no other unit
 	{types.CalendarInterval, arrow.FixedWidthTypes.MonthDayNanoInterval},
 }
 
