@@ -283,7 +283,8 @@ func (in *interpreter) forEach(ctx context.Context, n *unresolved.For, outer *fr
 		for row := range batch.Len {
 			f := &frame{label: n.Row, variables: variables{}, outer: outer}
 			for i, column := range rows.schema {
-				f.variables[strings.ToLower(column.Name)] = variable{value: vector.ConstantAt(batch.Columns[i], row), initial: unresolved.Null()}
+				value := vector.ConstantAs(column.Type, batch.Columns[i], row)
+				f.variables[strings.ToLower(column.Name)] = variable{value: value, initial: unresolved.Null()}
 			}
 			if goesOn, jump, err := in.round(ctx, n.Label, n.Steps, f); !goesOn {
 				return jump, err

@@ -190,7 +190,7 @@ func (st *statement) onlyRow(ctx context.Context, plan logical.Plan) ([]*vector.
 	err := st.stream(ctx, plan, func(batch *vector.Batch) bool {
 		rows += batch.Len
 		for i := 0; i < len(values) && batch.Len == 1; i++ {
-			values[i] = vector.ConstantAt(batch.Columns[i], 0)
+			values[i] = vector.ConstantAs(values[i].Type, batch.Columns[i], 0)
 		}
 		return rows <= 1
 	})

@@ -46,8 +46,11 @@ func ConstantInteger(t types.Type, value int64) *Vector {
 }
 
 // ConstantAt returns a constant of one row that owns a copy of a row of src.
-func ConstantAt(src *Vector, row int) *Vector {
-	v := New(src.Type)
+func ConstantAt(src *Vector, row int) *Vector { return ConstantAs(src.Type, src, row) }
+
+// ConstantAs is ConstantAt under a type that is stored alike. A query's vectors lack the collations of its columns.
+func ConstantAs(t types.Type, src *Vector, row int) *Vector {
+	v := New(t)
 	v.AppendRow(src, row)
 	v.Encoding = Constant
 	return v

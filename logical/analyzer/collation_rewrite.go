@@ -42,11 +42,16 @@ func (a *analyzer) collatedForm(call *logical.Call) logical.Expr {
 	name := call.Function.Name
 	t := collationOf(name, call.Args)
 	traits := collation.TraitsOf(t.Collation())
-	switch {
-	case t == types.String, name == "initcap" && traits.Base == collation.Binary:
-		return call
-	case len(call.Args) == 1 && name != "initcap" && name != "str_to_map" &&
-		!(slices.Contains(casing, name) && traits.IsLinguistic()):
+	isAsPlain := t == types.String
+	switch name {
+	case "initcap":
+		isAsPlain = traits.Base == collation.Binary
+	case "lower", "upper":
+		isAsPlain = !traits.IsLinguistic()
+	case "btrim", "ltrim", "rtrim", "trim":
+		isAsPlain = isAsPlain || len(call.Args) == 1
+	}
+	if isAsPlain {
 		return call
 	}
 	args := mapped(call.Args, a.withoutCollations)
