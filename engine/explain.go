@@ -3,7 +3,6 @@ package engine
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"strings"
 	"time"
 
@@ -19,12 +18,34 @@ func (st *statement) explain(ctx context.Context, n *unresolved.Explain) error {
 	if n.Mode == unresolved.ExplainAnalyze {
 		describe = st.describeRun
 	}
-	text, err := describe(ctx, n)
-	if text == "" {
+	report, err := describe(ctx, n)
+	if report == nil {
 		return err
 	}
-	text += explain.Lines("Warnings", st.warnings)
+	report.Warnings = st.warnings
+	text, textErr := render(report, n)
+	if textErr != nil {
+		return textErr
+	}
 	return cmp.Or(err, st.giveText([]string{"plan"}, []string{strings.TrimRight(text, "\n") + "\n"}))
+}
+
+func render(report *explain.Report, n *unresolved.Explain) (string, error) {
+	const noPlan = "The statement runs no query.\n"
+	var text string
+	switch {
+	case n.JSON:
+		return report.JSON()
+	case report.Plans == nil && n.Mode != unresolved.ExplainAnalyze:
+		text = explain.Section(explain.PhysicalTitle, noPlan)
+	case report.Plans == nil && report.Totals == nil:
+		text = explain.Section(explain.FinalTitle, noPlan)
+	case n.Mode == unresolved.ExplainFormatted:
+		text = report.Text((*explain.Node).Formatted)
+	default:
+		text = report.Text((*explain.Node).String)
+	}
+	return text + explain.Lines("Warnings", report.Warnings), nil
 }
 
 // queryOf returns the query that a statement runs, or nil.
@@ -58,62 +79,65 @@ func (st *statement) planOf(ctx context.Context, statement unresolved.Statement)
 	return analyzer.Analyze(ctx, query, st.analysis)
 }
 
-const noPlan = "The statement runs no query.\n"
-
-func (st *statement) describePlan(ctx context.Context, n *unresolved.Explain) (text string, err error) {
+func (st *statement) describePlan(ctx context.Context, n *unresolved.Explain) (*explain.Report, error) {
 	analyzed, err := st.planOf(ctx, n.Statement)
 	if err != nil {
-		return "", err
+		return nil, err
 	}
+	report := &explain.Report{}
 	if analyzed == nil {
-		return explain.Section("Physical Plan", noPlan), nil
+		return report, nil
 	}
 	planner := st.newPlanner()
+	if n.Mode == unresolved.ExplainRules {
+		report.Record(planner.Query)
+	}
 	optimized, err := planner.Optimize(ctx, analyzed)
 	if err != nil {
-		return "", err
-	}
-	if n.Mode == unresolved.ExplainExtended || n.Mode == unresolved.ExplainCost {
-		text = explain.Section("Analyzed Logical Plan", explain.Logical(analyzed).String()) +
-			explain.Section("Optimized Logical Plan", explain.Logical(optimized).String()) +
-			explain.Lines("Rules That Fired", planner.Fired)
+		return nil, err
 	}
 	planned, err := planner.PlanResult(optimized)
 	if err != nil {
-		return "", err
+		return nil, err
 	}
-	return text + explain.Section("Physical Plan", explain.Physical(planned).String()), nil
+	add := func(title string, root *explain.Node) {
+		report.Plans = append(report.Plans, explain.Plan{Title: title, Root: root})
+	}
+	const optimizedTitle = "Optimized Logical Plan"
+	if n.Mode == unresolved.ExplainExtended || n.Mode == unresolved.ExplainRules {
+		add("Analyzed Logical Plan", explain.Logical(analyzed))
+		add(optimizedTitle, explain.Logical(optimized))
+		report.RulesFired = planner.Fired
+	}
+	if n.Mode == unresolved.ExplainCost {
+		add(optimizedTitle, explain.Detailed(optimized, planner.Estimates))
+	}
+	switch {
+	case n.JSON || n.Mode == unresolved.ExplainCost:
+		add(explain.PhysicalTitle, explain.Detailed(planned, planner.Estimates))
+	case n.Mode == unresolved.ExplainFormatted:
+		add(explain.PhysicalTitle, explain.Detailed(planned, nil))
+	default:
+		add(explain.PhysicalTitle, explain.Physical(planned))
+	}
+	return report, nil
 }
 
 // describeRun gives what it has so far, with the error, if the statement is cancelled.
-func (st *statement) describeRun(ctx context.Context, n *unresolved.Explain) (string, error) {
+func (st *statement) describeRun(ctx context.Context, n *unresolved.Explain) (*explain.Report, error) {
 	request, start := st.request, time.Now()
 	st.request.Begin, st.request.Yield = nil, nil
 	err := st.execute(ctx, n.Statement)
 	st.request = request
-	r, text, total := st.runner, "", "Total time: "
-	switch {
-	case err != nil && (ctx.Err() == nil || r == nil):
-		return "", err
-	case r == nil:
-		return explain.Section("Final Plan", noPlan), nil
-	case err != nil:
-		total = "Interrupted after "
+	if err != nil && (ctx.Err() == nil || st.runner == nil) {
+		return nil, err
 	}
-	for _, plan := range plansOf(r) {
-		text += explain.Section(plan.Title, plan.Root.String())
+	if st.runner == nil {
+		return &explain.Report{}, nil
 	}
-	decisions := make([]string, len(r.Decisions))
-	for i, d := range r.Decisions {
-		decisions[i] = explain.Decision(d)
-	}
-	total += explain.FormatDuration(time.Since(start)) + "\n\n"
 	timeline := metrics.TimelineOf(ctx)
-	model := describeParallelism(timeline.Parallelism(time.Since(timeline.Start)))
-	return text + explain.Lines("Adaptive Decisions", decisions) + model + total, err
-}
-
-func describeParallelism(p metrics.Parallelism) string {
-	return fmt.Sprintf("Work: %s, with a longest chain of %s; by that, %d cores would be %.1f times as fast as one\n",
-		explain.FormatDuration(p.Work), explain.FormatDuration(p.Chain), metrics.ModelCores, p.SpeedUp)
+	totals := &explain.Totals{
+		Took: time.Since(start), Interrupted: err != nil, Parallelism: timeline.Parallelism(time.Since(timeline.Start)),
+	}
+	return &explain.Report{Plans: plansOf(st.runner), Decisions: st.runner.Decisions, Totals: totals}, err
 }

@@ -7,15 +7,15 @@ import (
 )
 
 // plansOf returns the plans that a runner has run, or begun to, with their figures. The query's body comes first.
-func plansOf(r *adaptive.Runner) (plans []profile.Plan) {
+func plansOf(r *adaptive.Runner) (plans []explain.Plan) {
 	run := &explain.Run{Estimates: r.Planner.Estimates, Metrics: r.Exec.Metrics, Exchanges: r.Exchanges, HeavyKeys: r.HeavyKeys}
 	if r.Final != nil {
-		plans = append(plans, profile.Plan{Title: "Final Plan", Root: run.Tree(r.Final)})
+		plans = append(plans, explain.Plan{Title: explain.FinalTitle, Root: run.Tree(r.Final)})
 	} else if r.Latest != nil {
-		plans = append(plans, profile.Plan{Title: "Unfinished Subquery", Root: run.Tree(r.Latest)})
+		plans = append(plans, explain.Plan{Title: "Unfinished Subquery", Root: run.Tree(r.Latest)})
 	}
 	for _, prelude := range r.Preludes {
-		plans = append(plans, profile.Plan{Title: prelude.Title, Root: run.Tree(prelude.Plan)})
+		plans = append(plans, explain.Plan{Title: prelude.Title, Root: run.Tree(prelude.Plan)})
 	}
 	return plans
 }

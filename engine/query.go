@@ -7,6 +7,7 @@ import (
 	"github.com/flint/flint/adaptive"
 	"github.com/flint/flint/catalog/folder/write"
 	"github.com/flint/flint/exec"
+	"github.com/flint/flint/internal/conf"
 	"github.com/flint/flint/internal/vector"
 	"github.com/flint/flint/logical"
 	"github.com/flint/flint/logical/analyzer"
@@ -19,6 +20,9 @@ func (st *statement) query(ctx context.Context, plan unresolved.Plan) error {
 	analyzed, err := analyzer.Analyze(ctx, plan, st.analysis)
 	if err != nil || !st.begin(logical.SchemaOf(analyzed.Output())) {
 		return err
+	}
+	if conf.VerifyAnswers.Get(st.analysis.Env.Settings) {
+		return st.verify(ctx, analyzed)
 	}
 	return st.stream(ctx, analyzed, st.yield)
 }
@@ -43,6 +47,9 @@ func (st *statement) newPlanner() *physical.Planner {
 	planner := &physical.Planner{
 		Query: optimizer.NewQuery(st.analysis.Env, st.analysis.IDs, st.warn), Cores: st.Cores, Memory: st.memoryShare,
 	}
+	if st.watchRules != nil {
+		st.watchRules(planner.Query)
+	}
 	if cluster := st.Scheduler.Cluster; cluster != nil {
 		planner.Distributed = true
 		planner.Cores, planner.Memory = cluster.Slots(), cluster.Memory
@@ -53,6 +60,7 @@ func (st *statement) newPlanner() *physical.Planner {
 // run optimizes a plan, and gives the statement a runner for it, whose stages last until finish returns.
 func (st *statement) run(ctx context.Context, analyzed logical.Plan, finish func(optimized logical.Plan) error) error {
 	env, planner := st.analysis.Env, st.newPlanner()
+	input := optimizerInput{analyzed: analyzed, env: env, ids: *st.analysis.IDs}
 	optimized, err := planner.Optimize(ctx, analyzed)
 	if err != nil {
 		return err
@@ -67,5 +75,6 @@ func (st *statement) run(ctx context.Context, analyzed logical.Plan, finish func
 	query := exec.NewQuery(env, st.Scheduler, st.progress)
 	defer query.Close()
 	st.runner, st.runnerStart = &adaptive.Runner{Planner: planner, Exec: query}, time.Now()
+	st.optimizerInput = input
 	return finish(optimized)
 }

@@ -19,9 +19,10 @@ type record struct {
 	timeline *metrics.Timeline
 	progress *metrics.Progress
 	// runner is nil for an RDD job.
-	runner      *adaptive.Runner
-	runnerStart time.Time
-	warnings    []string
+	runner         *adaptive.Runner
+	runnerStart    time.Time
+	optimizerInput optimizerInput
+	warnings       []string
 	// collector is the process's time in the garbage collector: so far at the start, and since then at the end.
 	took, collector time.Duration
 	err             error
@@ -53,6 +54,7 @@ func (st *statement) recorded(ctx context.Context, work func(context.Context) er
 	err := st.protect(func() error { return work(ctx) })
 	err = redact.Error(err)
 	r.timeline.Add(metrics.Evictions, st.tables.Evictions()-evictions)
+	r.optimizerInput = st.optimizerInput
 	if r.runner, r.warnings, r.runnerStart = st.runner, st.warnings, st.runnerStart; r.runner != nil {
 		st.keep(ctx, r, err)
 	}
@@ -99,6 +101,7 @@ func (r *record) page(cores int) *profile.Page {
 	}
 	if r.runner != nil {
 		run.Plans, run.Revisions = plansOf(r.runner), revisionsOf(r.runner)
+		run.Rewrites = r.optimizerInput.replay()
 		run.PlansBegin = r.runnerStart.Sub(r.timeline.Start)
 	}
 	return profile.NewPage(run)

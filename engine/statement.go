@@ -19,6 +19,7 @@ import (
 	"github.com/flint/flint/logical"
 	"github.com/flint/flint/logical/analyzer"
 	"github.com/flint/flint/logical/unresolved"
+	"github.com/flint/flint/optimizer"
 	"github.com/flint/flint/sql"
 	"github.com/flint/flint/types"
 )
@@ -35,9 +36,12 @@ type statement struct {
 	frame *frame
 	depth int
 	// runner is that of the latest plan to run.
-	runner      *adaptive.Runner
-	runnerStart time.Time
-	outcome     Outcome
+	runner         *adaptive.Runner
+	runnerStart    time.Time
+	optimizerInput optimizerInput
+	// watchRules, if set, is given each optimizer before that starts.
+	watchRules func(*optimizer.Query)
+	outcome    Outcome
 	// warnings may be added to by tasks, which hold warningsMu.
 	warningsMu sync.Mutex
 	warnings   []string

@@ -24,6 +24,8 @@ type Query struct {
 	Fired []string
 	// Trace, if set, is told of each change.
 	Trace func(rule string, before, after logical.Plan)
+	// TraceJoins, if set, is told of each tree of joins that is put in order.
+	TraceJoins func(JoinOrder)
 
 	excluded []string
 	// shared holds the definitions that the running rule has made, each after those that it reads.
@@ -40,6 +42,9 @@ func NewQuery(env *kernel.Env, ids *logical.IDs, warn func(string)) *Query {
 func (q *Query) Optimize(ctx context.Context, p logical.Plan) (logical.Plan, error) {
 	return q.run(ctx, p, batches...)
 }
+
+// ExcludeOptionalRules leaves only the required rules from now on. Trace may call it.
+func (q *Query) ExcludeOptionalRules() { q.excluded = []string{"*"} }
 
 // Simplify folds the expressions of a plan whose subqueries have become literals.
 func (q *Query) Simplify(ctx context.Context, p logical.Plan) (logical.Plan, error) {

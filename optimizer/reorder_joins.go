@@ -33,6 +33,9 @@ func reorderJoins(q *Query, p logical.Plan) logical.Plan {
 	if best == nil {
 		best = o.greedy()
 	}
+	if q.TraceJoins != nil {
+		q.TraceJoins(JoinOrder{Chosen: o.describe(best), Written: o.describe(o.asWritten(p))})
+	}
 	needed := union(logical.SetOf(p.Output()), logical.References(g.last...))
 	joined := o.build(best, needed, true)
 	return withOutput(logical.Where(joined, g.last...), p.Output())

@@ -87,7 +87,7 @@ func (p *parser) withStatement() unresolved.Statement {
 
 var explainModes = map[string]unresolved.ExplainMode{
 	"CODEGEN": unresolved.ExplainSimple, "EXTENDED": unresolved.ExplainExtended, "ANALYZE": unresolved.ExplainAnalyze,
-	"FORMATTED": unresolved.ExplainFormatted, "COST": unresolved.ExplainCost,
+	"FORMATTED": unresolved.ExplainFormatted, "COST": unresolved.ExplainCost, "RULES": unresolved.ExplainRules,
 }
 
 func (p *parser) explain() unresolved.Statement {
@@ -95,7 +95,8 @@ func (p *parser) explain() unresolved.Statement {
 	if ok {
 		p.advance()
 	}
-	explain := &unresolved.Explain{Mode: mode, Statement: p.statement()}
+	isJSON := p.accept("JSON")
+	explain := &unresolved.Explain{Mode: mode, JSON: isJSON, Statement: p.statement()}
 	if _, ok := explain.Statement.(*unresolved.MultiInsert); ok {
 		p.unsupported("EXPLAIN of several inserts at once")
 	}

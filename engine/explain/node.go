@@ -2,6 +2,7 @@ package explain
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 	"time"
@@ -17,10 +18,16 @@ import (
 // Node is one operator of a plan.
 type Node struct {
 	Name, Detail string
+	// Output has the columns with their types, and Statistics their size. They are set only where they are asked for.
+	Output     []string    `json:",omitempty"`
+	Statistics *Statistics `json:",omitempty"`
 	// Figures is nil unless the operator has run.
-	Figures *Figures
-	Inputs  []*Node
+	Figures *Figures `json:",omitempty"`
+	Inputs  []*Node  `json:",omitempty"`
 }
+
+// Statistics is the estimated size of an operator's output.
+type Statistics struct{ Rows, Bytes float64 }
 
 // Figures are what was estimated and measured of an operator.
 type Figures struct {
@@ -45,6 +52,11 @@ func Logical(p logical.Plan) *Node { return builder{}.node(p) }
 // Physical returns the tree of a physical plan.
 func Physical(p logical.Plan) *Node { return builder{}.node(p) }
 
+// Detailed returns the tree of a plan with each operator's output and, unless estimates is nil, its statistics.
+func Detailed(p logical.Plan, estimates *optimizer.Estimates) *Node {
+	return builder{withOutput: true, estimates: estimates}.node(p)
+}
+
 // Run is what is known of a plan that has run, or is running.
 type Run struct {
 	Estimates *optimizer.Estimates
@@ -58,7 +70,9 @@ type Run struct {
 func (r *Run) Tree(p logical.Plan) *Node { return builder{run: r}.node(p) }
 
 type builder struct {
-	run *Run
+	run        *Run
+	withOutput bool
+	estimates  *optimizer.Estimates
 }
 
 func (b builder) node(p logical.Plan) *Node {
@@ -76,6 +90,14 @@ func (b builder) node(p logical.Plan) *Node {
 	}
 	if n.Name == "" {
 		return b.node(logical.Inputs(p)[0])
+	}
+	if b.withOutput {
+		for _, column := range p.Output() {
+			n.Output = append(n.Output, column.String()+": "+plantext.Cut(column.Type.String()))
+		}
+	}
+	if b.estimates != nil {
+		n.Statistics = &Statistics{Rows: finite(b.estimates.Rows(p)), Bytes: finite(b.estimates.Bytes(p))}
 	}
 	if b.run != nil {
 		n.Figures = b.run.figures(p)
@@ -97,6 +119,14 @@ func (b builder) node(p logical.Plan) *Node {
 		})
 	}
 	return n
+}
+
+// finite returns an estimate as a number that JSON can hold.
+func finite(estimate float64) float64 {
+	if math.IsNaN(estimate) {
+		return math.MaxFloat64
+	}
+	return min(estimate, math.MaxFloat64)
 }
 
 // stage returns the exchange that made a stage or, with no run to take that from, a leaf.
@@ -147,7 +177,7 @@ func (r *Run) figures(p logical.Plan) *Figures {
 		return nil
 	}
 	f := &Figures{
-		Rows: counters.Rows.Load(), Estimated: r.Estimates.Rows(p), Time: time.Duration(counters.Nanos.Load()),
+		Rows: counters.Rows.Load(), Estimated: finite(r.Estimates.Rows(p)), Time: time.Duration(counters.Nanos.Load()),
 		PeakBytes: counters.PeakBytes.Load(), SpilledBytes: counters.SpilledBytes.Load(),
 		Notes: slices.Concat(counters.Notes(), trafficOf(counters), requestsOf(&counters.Store)),
 	}

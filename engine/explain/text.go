@@ -20,12 +20,7 @@ func (n *Node) String() string {
 }
 
 func (n *Node) draw(text *strings.Builder, first, rest string) {
-	line := strings.TrimSpace(n.Name + " " + n.Detail)
-	if n.Figures != nil {
-		line += "  " + n.Figures.String()
-	}
-	// A name may hold a line break.
-	text.WriteString(first + strings.ReplaceAll(line, "\n", `\n`) + "\n")
+	text.WriteString(first + n.line() + "\n")
 	rest = rest[:min(len(rest), maxIndent)]
 	for i, input := range n.Inputs {
 		if i == len(n.Inputs)-1 {
@@ -33,6 +28,28 @@ func (n *Node) draw(text *strings.Builder, first, rest string) {
 		} else {
 			input.draw(text, rest+":- ", rest+":  ")
 		}
+	}
+}
+
+func (n *Node) line() string {
+	line := strings.TrimSpace(n.Name + " " + n.Detail)
+	if n.Figures != nil {
+		line += "  " + n.Figures.String()
+	} else if size := n.Statistics; size != nil {
+		line += fmt.Sprintf(", Statistics(sizeInBytes=%s, rowCount=%.0f)",
+			memory.FormatBytes(int64(min(size.Bytes, 1<<62))), size.Rows)
+	}
+	return oneLine(line)
+}
+
+// oneLine escapes the line breaks that a name may hold.
+func oneLine(text string) string { return strings.ReplaceAll(text, "\n", `\n`) }
+
+// walk visits each operator before its inputs.
+func (n *Node) walk(depth int, visit func(n *Node, depth int)) {
+	visit(n, depth)
+	for _, input := range n.Inputs {
+		input.walk(depth+1, visit)
 	}
 }
 

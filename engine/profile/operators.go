@@ -1,7 +1,6 @@
 package profile
 
 import (
-	"math"
 	"regexp"
 	"strings"
 	"time"
@@ -43,7 +42,7 @@ func subjectOf(n *explain.Node) string {
 // String names an operator within a sentence.
 func (o *operator) String() string { return strings.TrimSpace(o.Name + " " + o.Subject) }
 
-func (p *Page) addPlans(plans []Plan) {
+func (p *Page) addPlans(plans []explain.Plan) {
 	stageTimes := p.stageTimes()
 	// add returns the time of a node, and of those under it in the same stage.
 	var add func(n *explain.Node, parent int) time.Duration
@@ -56,9 +55,6 @@ func (p *Page) addPlans(plans []Plan) {
 		f := n.Figures
 		if f == nil {
 			return below
-		}
-		if math.IsNaN(f.Estimated) || math.IsInf(f.Estimated, 0) { // which JSON cannot hold
-			f.Estimated = math.MaxFloat64
 		}
 		if f.Stage == 0 {
 			return below + f.Time

@@ -18,17 +18,12 @@ type Run struct {
 	RowsRead, SpilledBytes int64
 	Timeline               *metrics.Timeline
 	// An RDD job has none of these.
-	Plans     []Plan
+	Plans     []explain.Plan
 	Revisions []Revision
+	Rewrites  explain.Rewrites
 	Warnings  []string
 	// PlansBegin is when the plans began to run. Any stages before that filled a cache.
 	PlansBegin time.Duration
-}
-
-// Plan is the body of a query, or a part that ran before it.
-type Plan struct {
-	Title string
-	Root  *explain.Node
 }
 
 // Revision is some adaptive decisions, with the plan before and after them.
@@ -50,6 +45,7 @@ type Page struct {
 	Warnings                          []string
 	metrics.Parallelism
 
+	Rewrites  explain.Rewrites
 	Operators []*operator
 	Revisions []comparison
 	Stages    []metrics.StageRecord
@@ -62,7 +58,7 @@ func NewPage(run Run) *Page {
 	t := run.Timeline
 	p := &Page{
 		Title: run.Title, Outcome: "finished", Took: run.Took, Collector: run.Collector, Cores: run.Cores,
-		RowsRead: run.RowsRead, SpilledBytes: run.SpilledBytes, Warnings: run.Warnings,
+		RowsRead: run.RowsRead, SpilledBytes: run.SpilledBytes, Warnings: run.Warnings, Rewrites: run.Rewrites,
 		TaskCount: t.Count(metrics.TasksEnded), Retries: t.Count(metrics.Retries),
 		CacheHits: t.Count(metrics.CacheHits), CacheMisses: t.Count(metrics.CacheMisses), Evictions: t.Count(metrics.Evictions),
 	}

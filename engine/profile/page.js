@@ -250,9 +250,31 @@ function revision(r) {
     r.Before && html("details", {toggle: open}, html("summary", {class: "faint"}, "The plan before and after")));
 }
 
+// The optimizer's steps.
+
+function rewrites({Steps: steps = [], JoinOrders: orders = [], Omitted: omitted}) {
+  const lines = html("pre", {id: "diff", tabindex: 0}), marks = {"-": "gone", "+": "new"};
+  const menu = html("select", {"aria-label": "Step", change: () => show(menu.selectedIndex)},
+    steps.map((step, i) => html("option", {}, `${i + 1} of ${steps.length}: ${step.Rule}`)));
+  function show(i) {
+    if (!steps[i]) return;
+    menu.selectedIndex = i;
+    lines.replaceChildren(...steps[i].Diff.map(line => html("div", {class: marks[line[0]] ?? ""}, line)));
+  }
+  show(0);
+  const order = (label, o) => html("p", {class: "wrapped"}, html("b", {}, `${label}, at a cost of ${exact(o.Cost)}: `), o.Order);
+  return section("Optimizer", "What each rule changed in the logical plan." + (omitted ? ` ${omitted} more steps are not shown.` : ""),
+    html("div", {class: "card"},
+      steps.length && [html("p", {class: "stepper"},
+        html("button", {click: () => show(menu.selectedIndex - 1)}, "Previous"),
+        html("button", {id: "next", click: () => show(menu.selectedIndex + 1)}, "Next"), menu), lines],
+      orders.map(o => html("div", {class: "revision"}, order("Join order chosen", o.Chosen), order("As written", o.Written)))));
+}
+
 make(document.body, {}, [
   header(), operators.length && plan(), stages.length && timeline(),
   page.Shuffles && section("Shuffles", "The number of partitions, and the size of each.",
     html("div", {class: "shuffles"}, page.Shuffles.toSorted((a, b) => sum(b.Written) - sum(a.Written)).map(shuffle))),
+  (page.Rewrites.Steps || page.Rewrites.JoinOrders) && rewrites(page.Rewrites),
   page.Revisions && section("Adaptive decisions", "", html("div", {class: "card"}, page.Revisions.map(revision))),
 ]);

@@ -22,11 +22,14 @@ const (
 	ExplainAnalyze
 	ExplainFormatted
 	ExplainCost
+	ExplainRules
 )
 
 // Explain shows the plan of a statement.
 type Explain struct {
-	Mode      ExplainMode
+	Mode ExplainMode
+	// JSON asks for the form that tools read.
+	JSON      bool
 	Statement Statement
 }
 
