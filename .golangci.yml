@@ -32,7 +32,7 @@ linters:
           deny:
             - {pkg: "C$", desc: Flint is pure Go}
         heavy-dependencies:
-          files: ["$all", "!**/cluster/**", "!**/remote/**", "!**/sql/mysql/**"]
+          files: ["$all", "!**/cluster/**", "!**/remote/**", "!**/server/**", "!**/sql/mysql/**"]
           deny:
             - {pkg: google.golang.org/grpc, desc: only the packages that need gRPC may link it}
             - {pkg: github.com/pingcap, desc: only the MySQL dialect may link TiDB}
@@ -108,6 +108,7 @@ linters:
             - {pkg: github.com/flint/flint/sql/mysql}
             - {pkg: github.com/flint/flint/cluster}
             - {pkg: github.com/flint/flint/remote}
+            - {pkg: github.com/flint/flint/server}
         programs-and-suites:
           files: ["!$test", "!${config-path}/{cmd,e2e,examples,bench}/**"]
           deny:

@@ -2,11 +2,10 @@ package flint
 
 import (
 	"reflect"
-	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/flint/flint/internal/encode"
+	"github.com/flint/flint/logical/frames"
 	"github.com/flint/flint/logical/unresolved"
 	"github.com/flint/flint/sql"
 	"github.com/flint/flint/types"
@@ -44,36 +43,7 @@ func mapped[A, B any](list []A, f func(A) B) (results []B) {
 func exprsOf(columns []Column) []unresolved.Expr { return mapped(columns, Column.expr) }
 
 // Col returns the column with a name, such as a, t.a, a.field, * or t.*. Backquotes keep a dot inside a name.
-func Col(name string) Column { return column(nameOf(name, nil)) }
-
-func nameOf(name string, origin unresolved.Plan) unresolved.Expr {
-	parts, err := splitName(name)
-	switch {
-	case err != nil:
-		return &unresolved.Invalid{Err: err}
-	case name == "*":
-		return &unresolved.Star{Origin: origin}
-	case strings.HasSuffix(name, ".*"):
-		return &unresolved.Star{Qualifier: parts[:len(parts)-1], Origin: origin}
-	}
-	return &unresolved.Name{Parts: parts, Origin: origin}
-}
-
-var namePart = regexp.MustCompile("^(?:`((?:[^`]|``)*)`|([^.`]+))(\\.|$)")
-
-// splitName is looser than SQL: a part needs backquotes only for a dot or a backquote.
-func splitName(name string) (parts []string, _ error) {
-	for rest := name; ; {
-		found := namePart.FindStringSubmatch(rest)
-		if found == nil {
-			return nil, types.ErrorClass("INVALID_ATTRIBUTE_NAME_SYNTAX").Errorf("%q is not a name; check its dots and backquotes", name)
-		}
-		parts, rest = append(parts, strings.ReplaceAll(found[1], "``", "`")+found[2]), rest[len(found[0]):]
-		if found[3] == "" {
-			return parts, nil
-		}
-	}
-}
+func Col(name string) Column { return column(frames.Column(name, nil)) }
 
 // Lit returns a Go value as a constant, and a Column as it is. Nil is NULL.
 func Lit(value any) Column {

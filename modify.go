@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/flint/flint/engine"
+	"github.com/flint/flint/logical/frames"
 	"github.com/flint/flint/logical/unresolved"
 )
 
@@ -55,7 +56,7 @@ func (m Modifier) apply(ctx context.Context, where Column, clause unresolved.Cla
 
 // run gives a statement its table, and runs it.
 func (m Modifier) run(ctx context.Context, statement unresolved.Modify, request engine.Request) (Result, error) {
-	table, err := splitName(m.table)
+	table, err := frames.SplitName(m.table)
 	if err != nil {
 		return Result{}, err
 	}
@@ -72,7 +73,7 @@ func assignmentsOf(set map[string]Column) ([]unresolved.Assignment, error) {
 	}
 	var assignments []unresolved.Assignment
 	for _, name := range slices.Sorted(maps.Keys(set)) {
-		parts, err := splitName(name)
+		parts, err := frames.SplitName(name)
 		if err != nil {
 			return nil, err
 		}

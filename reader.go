@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/flint/flint/engine"
+	"github.com/flint/flint/logical/frames"
 	"github.com/flint/flint/logical/unresolved"
 	"github.com/flint/flint/sql"
 )
@@ -65,7 +66,7 @@ func (r Reader) Table(name string) *DataFrame {
 	if r.err != nil || r.files.Schema != nil || r.files.FS != nil {
 		return r.session.failed(errArgument.Errorf("a table has its own columns and files, so it takes no Schema or FS"))
 	}
-	parts, err := splitName(name)
+	parts, err := frames.SplitName(name)
 	if err != nil {
 		return r.session.failed(err)
 	}

@@ -26,6 +26,13 @@ type Session struct {
 	closed  sync.Once
 }
 
+func init() {
+	engine.Inside = func(session io.Closer) (*engine.Session, *slog.Logger) {
+		s := session.(*Session)
+		return s.local, s.logger
+	}
+}
+
 // Open returns a new session. Unless it is to have executors, it starts no goroutine and touches no file.
 func Open(choices ...Option) (*Session, error) {
 	var o engine.Choices

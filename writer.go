@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/flint/flint/engine"
+	"github.com/flint/flint/logical/frames"
 	"github.com/flint/flint/logical/unresolved"
 )
 
@@ -104,7 +105,7 @@ func (w Writer) File(ctx context.Context, path string) (Result, error) {
 
 // SaveAsTable makes a table of the rows. With Append, it adds them to one that exists, matching columns by name.
 func (w Writer) SaveAsTable(ctx context.Context, name string) (_ Result, err error) {
-	if w.save.Table, err = splitName(name); err != nil {
+	if w.save.Table, err = frames.SplitName(name); err != nil {
 		return Result{}, err
 	}
 	return w.run(ctx, &w.save)
@@ -113,7 +114,7 @@ func (w Writer) SaveAsTable(ctx context.Context, name string) (_ Result, err err
 // InsertInto adds the rows to a table, matching columns by position. With Overwrite, they replace its rows, or under
 // spark.sql.sources.partitionOverwriteMode=dynamic, only the partitions that get any. The table's own format applies.
 func (w Writer) InsertInto(ctx context.Context, name string) (Result, error) {
-	table, err := splitName(name)
+	table, err := frames.SplitName(name)
 	if err != nil {
 		return Result{}, err
 	} else if w.save.PartitionBy != nil {

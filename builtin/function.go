@@ -30,6 +30,8 @@ type Function struct {
 	// Name is in lower case; an operator's is its symbol.
 	Name    string
 	Aliases []string
+	// Foreign is set for a function in another language.
+	Foreign *Foreign
 	// Declared is the name by which executors know a function of the user's, if it has one.
 	Declared string
 	Kind     Kind
@@ -59,8 +61,18 @@ type Function struct {
 	TakesNarrow bool
 	// Collects marks an aggregate whose state is its rows, so that merging some of them early saves nothing.
 	Collects bool
-	// Hidden functions are written by the optimizer, and left out of Names.
+	// Hidden functions are written by the optimizer or the server, and left out of Names.
 	Hidden bool
+}
+
+// Foreign says how a function in another language is called.
+type Foreign struct {
+	// Title is the name as its user wrote it.
+	Title string
+	// Aggregates is set if its one argument is a list of structs, which has those of the call for each row of a group.
+	Aggregates bool
+	// WithNames returns the function for a call. It is given the name of each argument that is passed by one.
+	WithNames func(names []string) *Function
 }
 
 // Example is a SQL expression or query, and its result as text. Examples run as tests.

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"io"
 	"log/slog"
 	"slices"
 
@@ -39,3 +40,7 @@ func (c *Choices) MakeStores() (err error) {
 	c.Stores, err = storage.NewStores(c.AddedStores, allowed)
 	return err
 }
+
+// Inside returns what lies behind a session of the root package, which sets it. It is here so that the server can reach
+// that, and programs cannot.
+var Inside func(session io.Closer) (*Session, *slog.Logger)

@@ -18,6 +18,9 @@ import (
 
 func (st *statement) query(ctx context.Context, plan unresolved.Plan) error {
 	analyzed, err := analyzer.Analyze(ctx, plan, st.analysis)
+	if err == nil && st.request.Analyzed != nil {
+		st.request.Analyzed(analyzed)
+	}
 	if err != nil || !st.begin(logical.SchemaOf(analyzed.Output())) {
 		return err
 	}

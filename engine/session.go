@@ -12,6 +12,7 @@ import (
 	"github.com/flint/flint/internal/conf"
 	"github.com/flint/flint/internal/redact"
 	"github.com/flint/flint/internal/vector"
+	"github.com/flint/flint/logical"
 	"github.com/flint/flint/logical/unresolved"
 	"github.com/flint/flint/types"
 )
@@ -71,6 +72,16 @@ func (s *Session) Settings() conf.Settings {
 	return s.settings
 }
 
+// IsCached reports whether CACHE TABLE is in force for a table or a view.
+func (s *Session) IsCached(ctx context.Context, name []string) bool {
+	st := s.newStatement(ctx, Request{})
+	defer st.close()
+	return st.names.IsCached(name)
+}
+
+// HasKept reports whether a statement has computed the rows of a node since it was last unpersisted.
+func (s *Session) HasKept(node *unresolved.Cached) bool { return s.tables.HasKept(node) }
+
 // Request is a statement, with what is to receive its result. Any of the functions may be nil. Begin and Yield are called
 // on the goroutine that executes the request.
 type Request struct {
@@ -78,6 +89,8 @@ type Request struct {
 	Parameters unresolved.Parameters
 	// Text is the statement's SQL, if it has any, for its profile.
 	Text string
+	// Analyzed is shown the plan of a query, before Begin.
+	Analyzed func(logical.Plan)
 	// SchemaOnly tells that Begin will return false.
 	SchemaOnly bool
 	// Begin is told the columns and the session's time zone before any rows. If it returns false, a query is not run.

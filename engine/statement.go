@@ -80,7 +80,7 @@ func onlyPlans(statement unresolved.Statement) bool {
 
 func (st *statement) close() { st.names.Close() }
 
-// protect is core.Protect, except that it lets a panic in the caller's own code go on its way.
+// protect is parallel.Protect, except that it lets a panic in the caller's own code go on its way.
 func (st *statement) protect(f func() error) (err error) {
 	defer func() {
 		if st.inCaller {

@@ -1,6 +1,7 @@
 package format
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 
@@ -15,6 +16,14 @@ func Names(schema types.Schema) []string {
 		names[i] = field.Name
 	}
 	return names
+}
+
+// Position returns that of the column with a name, in exactly that case if there is one, or -1.
+func Position(schema types.Schema, name string) int {
+	if at := slices.IndexFunc(schema, func(f types.Field) bool { return f.Name == name }); at >= 0 {
+		return at
+	}
+	return schema.Index(name)
 }
 
 // ErrType is raised for a column whose type a format cannot hold.

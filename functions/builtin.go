@@ -1827,6 +1827,13 @@ func Printf(format Column, more ...Column) Column {
 	return flint.Call("printf", append([]Column{format}, more...)...)
 }
 
+// Product calls product. Multiplies the values.
+//
+//	product(x DOUBLE) DOUBLE
+func Product(x Column) Column {
+	return flint.Call("product", x)
+}
+
 // Quarter calls quarter. Returns the quarter, from 1 to 4.
 //
 //	quarter(date DATE) INT
@@ -2195,7 +2202,7 @@ func Shiftrightunsigned(x, n Column) Column {
 	return flint.Call("shiftrightunsigned", x, n)
 }
 
-// Shuffle calls shuffle. Puts the elements in a random order.
+// Shuffle calls shuffle. Puts the elements in a random order. With a seed, each partition gives the same orders as in Spark.
 //
 //	shuffle(array ARRAY[, seed CONSTANT BIGINT]) SAME
 func Shuffle(array Column, more ...Column) Column {

@@ -10,7 +10,7 @@ import (
 // persist asks Spark to keep a relation's rows once they are computed. Spark recognises the relation in later plans,
 // and asking again does nothing.
 func (s *session) persist(ctx context.Context, node *unresolved.Cached, relation *wire.Relation) error {
-	level := &wire.AnalyzeRequest_StorageLevel{Memory: node.Memory, Disk: node.Disk, Deserialized: node.Memory, Replication: 1}
+	level := &wire.StorageLevel{Memory: node.Memory, Disk: node.Disk, Deserialized: node.Memory, Replication: 1}
 	if _, err := s.analyze(ctx, &wire.AnalyzeRequest{Persist: &wire.AnalyzeRequest_Persist{Relation: relation, Level: level}}); err != nil {
 		return err
 	}
@@ -21,7 +21,7 @@ func (s *session) persist(ctx context.Context, node *unresolved.Cached, relation
 }
 
 func (s *session) unpersist(ctx context.Context, relation *wire.Relation) error {
-	_, err := s.analyze(ctx, &wire.AnalyzeRequest{Unpersist: &wire.AnalyzeRequest_Persist{Relation: relation}})
+	_, err := s.analyze(ctx, &wire.AnalyzeRequest{Unpersist: &wire.AnalyzeRequest_Unpersist{Relation: relation}})
 	return err
 }
 

@@ -10,6 +10,7 @@ import (
 
 	"github.com/flint/flint/internal/vector"
 	"github.com/flint/flint/logical/unresolved"
+	"github.com/flint/flint/sql"
 	"github.com/flint/flint/types"
 )
 
@@ -110,7 +111,7 @@ func (t *translator) exprSQL(e unresolved.Expr) string {
 	return ""
 }
 
-func (t *translator) castType(to types.Type) string { return t.withoutVariables(typeSQL(to)) }
+func (t *translator) castType(to types.Type) string { return t.withoutVariables(sql.TypeText(to)) }
 
 // isInert matches text that means itself between quotes, whatever the parser's settings are.
 var isInert = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[\w %.,:/@+*^-]*$`) })

@@ -71,7 +71,7 @@ func (e *execution) take(ctx context.Context, response *wire.ExecuteResponse) er
 		}
 	}
 	if response.Schema != nil && !e.hasBegun && (e.request.Begin != nil || e.request.Yield != nil) {
-		schema, err := importSchema(response.Schema)
+		schema, err := wire.ImportSchema(response.Schema)
 		if err != nil {
 			return err
 		} else if err := e.beginPatiently(ctx, schema); err != nil {

@@ -80,7 +80,7 @@ func (t *translator) tree(e unresolved.Expr) *wire.Expr {
 	case *unresolved.Case:
 		return t.apply("when", branchesOf(n)...)
 	case *unresolved.Cast:
-		cast := &wire.Cast{Input: t.expr(n.Input), Type: exportType(n.To)}
+		cast := &wire.Cast{Input: t.expr(n.Input), Type: wire.ExportType(n.To)}
 		if n.Try {
 			cast.Mode = wire.Cast_TRY
 		}

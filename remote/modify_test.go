@@ -179,6 +179,16 @@ func TestSparkUnderstandsChanges(t *testing.T) {
 
 	_, err = everyClause(source, "t").Merge(ctx)
 	wantClass(t, err, "UNSUPPORTED_FEATURE.TABLE_OPERATION", "MERGE")
+	table := s.Modify("t").Alias("x")
+	isOld := fn.TimestampSeconds(fn.Col("x.n")).Lt(fn.Lit(time.Now()).Sub(time.Hour))
+	_, err = table.Update(ctx, isOld, assignments{"n": fn.Col("id").Add(1)})
+	wantClass(t, err, "UNSUPPORTED_FEATURE.TABLE_OPERATION", "UPDATE")
+	_, err = table.Delete(ctx, isOld)
+	wantClass(t, err, "UNSUPPORTED_FEATURE.TABLE_OPERATION", "DELETE")
+
+	// Spark resolves the names first, and Flint only for a table that can be changed.
+	exec(t, s, byServer("SELECT 1", "DROP TABLE t"))
+	exec(t, s, byServer("SELECT 1", "CREATE TABLE t USING delta AS SELECT 1L id, 2L n"))
 	merge, missing := source.MergeInto("t", fn.Col("t.id").Eq(source.Col("id"))), fn.Col("missing")
 	for _, wrong := range []flint.MergeWriter{
 		merge.WhenMatched(missing).Delete(),
@@ -188,13 +198,6 @@ func TestSparkUnderstandsChanges(t *testing.T) {
 		_, err = wrong.Merge(ctx)
 		wantClass(t, err, "UNRESOLVED_COLUMN", "missing")
 	}
-
-	table := s.Modify("t").Alias("x")
-	isOld := fn.TimestampSeconds(fn.Col("x.n")).Lt(fn.Lit(time.Now()).Sub(time.Hour))
-	_, err = table.Update(ctx, isOld, assignments{"n": fn.Col("id").Add(1)})
-	wantClass(t, err, "UNSUPPORTED_FEATURE.TABLE_OPERATION", "UPDATE")
-	_, err = table.Delete(ctx, isOld)
-	wantClass(t, err, "UNSUPPORTED_FEATURE.TABLE_OPERATION", "DELETE")
 	_, err = table.Update(ctx, isOld, assignments{"n": missing})
 	wantClass(t, err, "UNRESOLVED_COLUMN", "missing")
 }

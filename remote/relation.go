@@ -8,6 +8,7 @@ import (
 	"github.com/flint/flint/engine"
 	"github.com/flint/flint/internal/wire"
 	"github.com/flint/flint/logical/unresolved"
+	"github.com/flint/flint/sql"
 	"github.com/flint/flint/types"
 )
 
@@ -40,11 +41,14 @@ func (t *translator) fail(err error)          { t.err = cmp.Or(t.err, err) }
 func (t *translator) refuse(what, why string) { t.fail(engine.CannotTravel(what, why)) }
 
 // idOf returns a node's number, and for nil, 0, which is not sent.
-func (t *translator) idOf(plan unresolved.Plan) int64 {
-	if plan != nil && t.ids[plan] == 0 {
+func (t *translator) idOf(plan unresolved.Plan) *int64 {
+	if plan == nil {
+		return nil
+	}
+	if t.ids[plan] == 0 {
 		t.ids[plan] = t.session.lastID.Add(1)
 	}
-	return t.ids[plan]
+	return new(t.ids[plan])
 }
 
 func (t *translator) relation(plan unresolved.Plan) *wire.Relation {
@@ -181,7 +185,7 @@ func (t *translator) files(n *unresolved.Files) *wire.Read_Files {
 		t.refuse("a file whose format is to be detected",
 			"Spark must be told the format; use Format and Load, or in SQL, parquet.`path`")
 	}
-	return &wire.Read_Files{Format: n.Format, Schema: columnsSQL(n.Schema), Options: n.Options, Paths: n.Paths}
+	return &wire.Read_Files{Format: n.Format, Schema: sql.ColumnsText(n.Schema), Options: n.Options, Paths: n.Paths}
 }
 
 func (t *translator) count(input unresolved.Plan, count unresolved.Expr) *wire.Count {

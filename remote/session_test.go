@@ -19,7 +19,7 @@ import (
 func newDatabase(t *testing.T, s *flint.Session) {
 	t.Helper()
 	name := "flint_" + rand.Text()
-	exec(t, s, "CREATE DATABASE "+name+" LOCATION '"+filepath.ToSlash(t.TempDir())+"'")
+	exec(t, s, "CREATE DATABASE "+name+byServer(" LOCATION '"+filepath.ToSlash(t.TempDir())+"'", ""))
 	exec(t, s, "USE "+name)
 	t.Cleanup(func() {
 		_, err := s.Exec(context.Background(), "DROP DATABASE "+name+" CASCADE")
@@ -34,12 +34,12 @@ func explain(t *testing.T, df *flint.DataFrame, mode flint.ExplainMode) string {
 	return plan
 }
 
-func TestSyntaxThatOnlySparkHas(t *testing.T) {
+func TestVariablesAndVariants(t *testing.T) {
 	s := onSpark(t)
 	exec(t, s, "DECLARE VARIABLE n INT DEFAULT 7")
 	wantRows(t, s.SQL("EXECUTE IMMEDIATE 'SELECT n + ?' USING 1"), "[[8]]")
 	wantRows(t, s.SQL(`SELECT parse_json('{"a": 2}'):a::int AS a`).SelectExpr("a + 1", `parse_json('{"b": 4}'):b::int`), "[[3 4]]")
-	wantClass(t, failure(t, s.SQL("SELECT parse_json('1') AS v")), types.UnsupportedFeature, "`v`")
+	wantRows(t, s.SQL("SELECT parse_json('[1, 2]') AS v"), "[[[1,2]]]")
 }
 
 func TestACommandRunsOnlyAtAnAction(t *testing.T) {
@@ -50,7 +50,7 @@ func TestACommandRunsOnlyAtAnAction(t *testing.T) {
 	_, err := insert.Schema(t.Context())
 	wantClass(t, err, types.UnsupportedFeature, "only a query")
 	wantClass(t, failure(t, insert.Limit(1)), types.UnsupportedFeature, "only a query")
-	if plan := explain(t, insert, flint.ExplainSimple); !strings.Contains(plan, "InsertInto") {
+	if plan := explain(t, insert, flint.ExplainSimple); !strings.Contains(plan, byServer("InsertInto", "Physical Plan")) {
 		t.Errorf("the plan is\n%s", plan)
 	}
 	count := s.SQL("SELECT count(*) FROM t")
@@ -131,7 +131,8 @@ func TestCacheAndExplain(t *testing.T) {
 	cached := flint.FromSlice(s, []int64{1, 2, 3}).Repartition(2).Cache()
 	large := cached.Filter(cached.Col("value").Gt(1))
 	for mode, part := range map[flint.ExplainMode]string{
-		flint.ExplainSimple: "InMemoryTableScan", flint.ExplainExtended: "== Analyzed Logical Plan ==", flint.ExplainAnalyze: "Filter (rows: 2)",
+		flint.ExplainSimple: byServer("InMemoryTableScan", "Filter"), flint.ExplainExtended: "== Analyzed Logical Plan ==",
+		flint.ExplainAnalyze: byServer("Filter (rows: 2)", "== Final Plan =="),
 	} {
 		if plan := explain(t, large, mode); !strings.Contains(plan, part) {
 			t.Errorf("%q is not in\n%s", part, plan)

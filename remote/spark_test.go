@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"net"
 	"os"
 	"slices"
 	"strings"
@@ -13,6 +14,7 @@ import (
 	"github.com/flint/flint"
 	"github.com/flint/flint/e2e/frametest"
 	"github.com/flint/flint/remote"
+	"github.com/flint/flint/server"
 	"github.com/flint/flint/types"
 )
 
@@ -24,14 +26,37 @@ func open(t *testing.T, options ...flint.Option) *flint.Session {
 	return s
 }
 
-// onSpark opens a session on a real server, which must see this machine's files.
+// onSpark opens a session on the Spark that FLINT_TEST_SPARK names, which must see this machine's files, or else on
+// Flint's own server.
 func onSpark(t *testing.T, options ...flint.Option) *flint.Session {
 	t.Helper()
 	address := os.Getenv("FLINT_TEST_SPARK")
 	if address == "" {
-		t.Skip("FLINT_TEST_SPARK names no Spark Connect server; .ci/spark starts one and runs these tests")
+		address = serve(t)
 	}
 	return open(t, append(options, remote.Connect(address))...)
+}
+
+// byServer returns the first of two expectations on Spark, and the second on Flint's server.
+func byServer[T any](spark, own T) T {
+	if os.Getenv("FLINT_TEST_SPARK") != "" {
+		return spark
+	}
+	return own
+}
+
+func serve(t *testing.T) (address string) {
+	s, err := server.New(open(t))
+	check(t, err)
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	check(t, err)
+	served := make(chan error)
+	go func() { served <- s.Serve(listener) }()
+	t.Cleanup(func() {
+		s.Close()
+		check(t, <-served)
+	})
+	return "sc://" + listener.Addr().String()
 }
 
 func check(t *testing.T, err error) {

@@ -97,7 +97,7 @@ func (s *session) schemaOf(ctx context.Context, relation *wire.Relation) (types.
 	if err != nil {
 		return nil, err
 	}
-	return importSchema(response.GetSchema().GetType())
+	return wire.ImportSchema(response.GetSchema().GetType())
 }
 
 var saveModes = [...]wire.Write_Mode{
@@ -149,7 +149,7 @@ func (t *translator) write(write *wire.Write, query unresolved.Plan) *wire.Plan 
 	count := t.expr(unresolved.Named(unresolved.Apply("count", unresolved.Bool(true)), "rows"))
 	id := t.session.lastID.Add(1)
 	write.Input = &wire.Relation{
-		Common:  &wire.Relation_Common{Id: id},
+		Common:  &wire.Relation_Common{Id: &id},
 		Observe: &wire.Named{Input: t.relation(query), Name: "flint_written_" + strconv.FormatInt(id, 10), Args: []*wire.Expr{count}},
 	}
 	return &wire.Plan{Command: &wire.Command{Write: write}}

@@ -1,11 +1,8 @@
 package remote
 
 import (
-	"bytes"
 	"cmp"
 	"context"
-
-	"github.com/apache/arrow-go/v18/arrow/ipc"
 
 	"github.com/flint/flint/catalog"
 	"github.com/flint/flint/engine"
@@ -28,15 +25,9 @@ func (t *translator) upload(source catalog.Source) []byte {
 	if t.err != nil {
 		return nil
 	}
-	schema := arrowio.ExportSchema(source.Schema())
-	record, err := arrowio.Export(rows, schema)
-	if t.fail(err); err != nil {
-		return nil
-	}
-	var stream bytes.Buffer
-	writer := ipc.NewWriter(&stream, ipc.WithSchema(schema))
-	t.fail(cmp.Or(writer.Write(record), writer.Close()))
-	return stream.Bytes()
+	stream, err := arrowio.Encode(source.Schema(), rows)
+	t.fail(err)
+	return stream
 }
 
 // readInto appends all the rows of a source, unless they take more than so many bytes.

@@ -3,7 +3,6 @@ package collection
 import (
 	"cmp"
 	"encoding/binary"
-	"math/rand/v2"
 	"slices"
 
 	"github.com/flint/flint/builtin"
@@ -84,16 +83,17 @@ func init() {
 			},
 		}, declare.Function{
 			Sig: "shuffle(array ARRAY[, seed CONSTANT BIGINT]) SAME", Traits: declare.Safe | declare.Volatile,
-			Doc: "Puts the elements in a random order.", Examples: "sort_array(shuffle(array(2, 1))) => [1, 2]",
-			Result: func(call *builtin.Call, params []types.Type) (types.Type, error) {
-				if len(params) == 2 {
-					return params[0], types.UnsupportedFeature.Errorf("shuffle with a seed cannot give Spark's order")
-				}
-				return params[0], nil
+			Doc:      "Puts the elements in a random order. With a seed, each partition gives the same orders as in Spark.",
+			Examples: "sort_array(shuffle(array(2, 1))) => [1, 2]",
+			Compile: func(call *builtin.Call) (kernel.Func, error) {
+				random := declare.NewTwister(call, 1)
+				return pick(rearranging(func(_ *vector.Vector, positions []int32) {
+					for i := range positions {
+						j := random.Below(int32(i + 1))
+						positions[i], positions[j] = positions[j], positions[i]
+					}
+				})), nil
 			},
-			Compile: picking(rearranging(func(_ *vector.Vector, positions []int32) {
-				rand.Shuffle(len(positions), func(i, j int) { positions[i], positions[j] = positions[j], positions[i] })
-			})),
 		}, declare.Function{
 			Sig: "reverse(x STRING|ARRAY) SAME", Traits: declare.Safe,
 			Doc: "Reverses the characters of a string, or the elements of an array.", Examples: "reverse('abc') => cba",

@@ -20,6 +20,10 @@ func init() {
 		folding("bit_or(x INTEGRAL) SAME", "", "Returns the bits that some value has.", "3, 5", "7", or),
 		folding("bit_xor(x INTEGRAL) SAME", "", "Returns the bits that an odd number of values have.", "3, 5", "6",
 			func(a, b int64) int64 { return a ^ b }),
+		declare.Function{ // only DataFrames have it in Spark
+			Sig: "product(x DOUBLE) DOUBLE", Traits: declare.Total, Doc: "Multiplies the values.",
+			Examples: declare.Over("product(x)", "2, 3.5, NULL", "7.0"), NewAccumulator: newProduct,
+		},
 		declare.Function{
 			Sig: "count_if(condition BOOLEAN) BIGINT", Traits: declare.Total, Doc: "Counts the rows for which a condition is true.",
 			Examples: declare.Over("count_if(x > 1)", "1, 2, NULL", "1"),
@@ -34,6 +38,30 @@ func init() {
 				}).start(arena)
 			},
 		})
+}
+
+type product struct {
+	value float64
+	has   bool
+}
+
+func (p *product) merge(other *product) {
+	if !p.has {
+		*p = *other
+	} else if other.has {
+		p.value *= other.value
+	}
+}
+
+func newProduct(_ *builtin.Call, arena *memory.Arena) (builtin.Accumulator, error) {
+	return (&fixed[product]{
+		add:   func(p *product, args []*vector.Vector, row int) { p.merge(&product{args[0].Floating(row), true}) },
+		merge: (*product).merge,
+		finish: func(p *product, out *vector.Vector, row int) error {
+			vector.Values[float64](out)[row] = p.value
+			return kernel.NullUnless(p.has)
+		},
+	}).start(arena)
 }
 
 // folded is the result of an operator over the values so far, if there are any.

@@ -247,3 +247,19 @@ func (s *Statement) refresh(ctx context.Context, n *unresolved.Refresh) error {
 	}
 	return err
 }
+
+// IsCached reports whether CACHE TABLE is in force for a table or a view.
+func (s *Statement) IsCached(parts []string) bool {
+	name, _, _ := s.locate(parts) // a name that is not valid is not cached
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	_, isCached := s.cached[s.keyOf(name)]
+	return isCached
+}
+
+// HasKept reports whether a statement has computed the rows of a node since it was last unpersisted.
+func (c *Catalog) HasKept(node *unresolved.Cached) bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.cached[key{owner: c, frame: node}] != nil
+}

@@ -20,11 +20,7 @@ func mergeTypes(a, b types.Type) (types.Type, bool) {
 	fields := slices.Clone(a.Fields())
 	for _, field := range b.Fields() {
 		var ok bool
-		at := slices.IndexFunc(fields, func(f types.Field) bool { return f.Name == field.Name })
-		if at < 0 {
-			at = fields.Index(field.Name)
-		}
-		if at < 0 {
+		if at := format.Position(fields, field.Name); at < 0 {
 			fields = append(fields, field)
 		} else if fields[at].Type, ok = mergeTypes(fields[at].Type, field.Type); !ok {
 			return a, false

@@ -114,6 +114,9 @@ func (c *caster) toInterval() kernel.Func {
 	_, last := c.to.Units()
 	unit := calendar.UnitLength(last)
 	if coerce.IsInterval(c.from) {
+		if last == types.Second { // which has a fraction
+			unit = 1
+		}
 		return kernel.Integers(func(args []*vector.Vector, row int) (int64, error) {
 			return args[0].Integer(row) / unit * unit, nil
 		})

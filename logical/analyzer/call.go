@@ -33,6 +33,8 @@ func (a *analyzer) call(n *unresolved.Call, s *scope) logical.Expr {
 		return a.decode(a.exprs(n.Args, s))
 	case f == nil:
 		return a.unknownFunction(n.Name)
+	case f.Foreign != nil && f.Kind == builtin.Scalar:
+		return a.foreignCall(f, n, s)
 	case n.Over != nil:
 		return a.window(f, n, s)
 	case f.Kind == builtin.Aggregate && s.clause == aggregateFilter:

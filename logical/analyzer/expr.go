@@ -86,6 +86,8 @@ func (a *analyzer) exprNode(e unresolved.Expr, s *scope) logical.Expr {
 		return a.number(a.expr(n.Input, s), n.Form)
 	case *unresolved.Field:
 		return a.field(a.expr(n.Input, s), n.Name)
+	case *unresolved.UpdateField:
+		return a.updateField(n, s)
 	case *unresolved.Index:
 		s.indexed = n.Input
 		resolved := a.index(a.expr(n.Input, s), a.expr(n.Key, s))

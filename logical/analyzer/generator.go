@@ -30,7 +30,8 @@ func (a *analyzer) generator(n *unresolved.Call, names []string, s *scope) *logi
 		return nil
 	}
 	a.checkPlainCall(n)
-	g := &logical.Generate{Rows: a.scalar(f, n.Args, s), Outer: outer}
+	f, args := byPosition(f, n.Args)
+	g := &logical.Generate{Rows: a.scalar(f, args, s), Outer: outer}
 	if a.err != nil {
 		return g
 	}

@@ -142,6 +142,12 @@ func (w *namer) expr(e unresolved.Expr) {
 		}
 	case *unresolved.Field:
 		w.write("$."+n.Name, n.Input)
+	case *unresolved.UpdateField:
+		if n.Value == nil {
+			w.write("update_fields($, dropfield())", n.Input)
+		} else {
+			w.write("update_fields($, WithField($))", n.Input, n.Value)
+		}
 	case *unresolved.Index:
 		w.write("$[$]", n.Input, n.Key)
 	case *unresolved.Row:

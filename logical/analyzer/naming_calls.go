@@ -15,7 +15,8 @@ import (
 
 // upperCased holds the functions whose names Spark writes in capitals.
 var upperCased = strings.Fields(`acos acosh asin asinh atan atan2 atanh cbrt ceil cos cosh cot csc degrees e exp expm1 floor
-	hypot log log10 log1p log2 pi power radians regexp regexp_like rlike sec signum sin sinh sqrt tan tanh`)
+	hypot log log10 log1p log2 pi power radians regexp regexp_like rlike sec signum sin sinh spark_partition_id
+	 sqrt tan tanh`)
 
 // callNames holds the templates of the calls that Spark does not write as they were made, by name and number of arguments.
 var callNames = map[string]string{
@@ -23,7 +24,7 @@ var callNames = map[string]string{
 	"and/2": "($ AND $)", "or/2": "($ OR $)", "like/2": "$ LIKE $", "positive/1": "(+ $)", "extract/2": "extract($ FROM $)",
 	"trim/2": "TRIM(BOTH $ FROM $)", "ltrim/2": "TRIM(LEADING $ FROM $)", "rtrim/2": "TRIM(TRAILING $ FROM $)",
 	"log/1": "LOG(E(), $)", "ceil/2": "ceil($, $)", "floor/2": "floor($, $)", "div/2": "($ div $)",
-	"try_to_time/1": "try_to_time(to_time($))", "try_to_time/2": "try_to_time(to_time($, $))",
+	"seeded_uuid/1": "uuid()", "try_to_time/1": "try_to_time(to_time($))", "try_to_time/2": "try_to_time(to_time($, $))",
 	"datepart/2": "datepart($ FROM $)", "convert_timezone/2": "convert_timezone(current_timezone(), $, $)",
 }
 
@@ -56,7 +57,7 @@ var shownDefaults = map[string]string{
 var shownArguments = map[string]int{
 	"first": 1, "last": 1, "first_value": 1, "last_value": 1, "any_value": 1, "mode": 1, "approx_count_distinct": 1,
 	"from_json": 1, "to_json": 1, "from_csv": 1, "to_csv": 1, "schema_of_json": 1, "schema_of_csv": 1,
-	"variant_get": 2, "try_variant_get": 2, "from_xml": 1, "to_xml": 1, "schema_of_xml": 1,
+	"try_make_timestamp": 6, "shuffle": 1, "variant_get": 2, "try_variant_get": 2, "from_xml": 1, "to_xml": 1, "schema_of_xml": 1,
 }
 
 func (w *namer) call(n *unresolved.Call) {
@@ -70,6 +71,10 @@ func (w *namer) call(n *unresolved.Call) {
 	}
 	if template, ok := callNames[name+"/"+strconv.Itoa(len(n.Args))]; ok {
 		w.write(template, n.Args...)
+	} else if name == "assert_true" && len(n.Args) == 1 {
+		w.write("assert_true($, '$' is not true!)", n.Args[0], n.Args[0])
+	} else if name == "mode" && len(n.Args) == 2 && isTrue(n.Args[1]) {
+		w.write("mode() WITHIN GROUP (ORDER BY $ DESC)", n.Args[0])
 	} else {
 		w.plainCall(cmp.Or(usualNames[name], name), n)
 	}
@@ -82,6 +87,11 @@ func (w *namer) call(n *unresolved.Call) {
 	if n.Filter != nil {
 		w.write(" FILTER (WHERE $)", n.Filter)
 	}
+}
+
+func isTrue(e unresolved.Expr) bool {
+	literal, ok := e.(*unresolved.Literal)
+	return ok && logical.IsBool(&logical.Literal{Value: literal.Value}, true)
 }
 
 func (w *namer) plainCall(name string, n *unresolved.Call) {

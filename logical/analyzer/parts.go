@@ -76,7 +76,11 @@ func (a *analyzer) rebuiltStruct(original logical.Expr, names types.Schema, fiel
 	if !changed {
 		return original
 	}
-	built := a.operator("named_struct", args...)
+	return nullWith(original, a.operator("named_struct", args...))
+}
+
+// nullWith returns built, or NULL where the original is.
+func nullWith(original, built logical.Expr) logical.Expr {
 	return &logical.Case{
 		Conditions: []logical.Expr{&logical.IsNull{Input: original}}, Results: []logical.Expr{logical.Null(built.Type())}, Else: built,
 	}

@@ -13,6 +13,9 @@ import (
 // star returns the columns, or the fields of a struct, that a star stands for.
 func (a *analyzer) star(n *unresolved.Star, s *scope) []attribute {
 	found := a.starColumns(n, s)
+	if n.Matching != nil {
+		found = slices.DeleteFunc(slices.Clone(found), func(t attribute) bool { return !n.Matching(t.name) })
+	}
 	if n.Except != nil {
 		found = a.except(found, n.Except)
 	}

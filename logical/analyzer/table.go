@@ -125,7 +125,8 @@ func (a *analyzer) inputFileName(s *scope) logical.Expr {
 	}
 	switch found, _ := s.input.find([]string{catalog.MetadataColumn}, a.names); {
 	case len(found) == 1 && found[0].implied:
-		return a.field(found[0].expr(), "file_path")
+		// Here, unlike in the metadata, Spark writes the empty host of a local file.
+		return a.operator("regexp_replace", a.field(found[0].expr(), "file_path"), logical.Text("^file:/+"), logical.Text("file:///"))
 	case len(found) == 0 && !readsFiles(s.input.plan):
 		return logical.Text("")
 	}

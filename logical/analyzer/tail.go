@@ -33,13 +33,18 @@ func (a *analyzer) selectWithTail(p unresolved.Plan, in surroundings) *relation 
 	}
 	a.ascend()
 	for _, node := range tail {
-		if _, isSelect := p.(*unresolved.Select); isSelect || tailInput(p) != nil {
+		if isSelect(p) || tailInput(p) != nil {
 			a.remember(p, r, a.depth)
 		}
 		p = node
 		a.depth--
 	}
 	return a.settleHints(r, in.hints[outerHints:])
+}
+
+func isSelect(p unresolved.Plan) bool {
+	_, ok := p.(*unresolved.Select)
+	return ok
 }
 
 func tailInput(p unresolved.Plan) unresolved.Plan {
@@ -68,8 +73,14 @@ func (a *analyzer) tailAlone(r *relation, tail []unresolved.Plan, in surrounding
 // tail returns the nodes, from the bottom up, without their inputs.
 func (a *analyzer) tail(tail []unresolved.Plan, shared *scope) []logical.Plan {
 	var nodes []logical.Plan
-	for _, p := range tail {
+	for i, p := range tail {
 		s := *shared
+		// A node may name the columns of those below it, which are remembered for good only once all are resolved.
+		if input := tailInput(p); i > 0 || isSelect(input) {
+			before := a.origins[input]
+			a.remember(input, s.block.output, a.depth-i)
+			defer func() { a.origins[input] = before }()
+		}
 		switch n := p.(type) {
 		case *unresolved.Sort:
 			s.clause = "ORDER BY"

@@ -15,6 +15,13 @@ type Invalid struct {
 	Err error
 }
 
+// UpdateField is a struct with the field at a path set to Value, or if that is nil, without it.
+type UpdateField struct {
+	spelling
+	Input, Value Expr
+	Path         []string
+}
+
 // Deferred is a plan whose shape depends on the columns of its input. Build must use the input that it is given once.
 type Deferred struct {
 	Build func(input Plan, columns types.Schema) Plan

@@ -31,6 +31,8 @@ type Star struct {
 	spelling
 	Qualifier []string
 	Except    [][]string
+	// Matching, if set, keeps only the columns whose names match.
+	Matching func(name string) bool
 	// Origin is as in Name.
 	Origin Plan
 }

@@ -61,24 +61,30 @@ func Main() int {
 	set.StringArrayVarP(&f.files, "file", "f", nil, "run the script in this `FILE`")
 	set.StringVar(&f.format, "format", "table", "write results in this `FORMAT`: "+strings.Join(render.Formats, ", "))
 	set.BoolVar(&f.keepGoing, "keep-going", false, "go on after a statement fails")
-	set.StringArrayVar(&f.settings, "conf", nil, "set a configuration `KEY=VALUE`")
 	set.StringArrayVar(&f.parameters, "param", nil, "give :NAME a string, as `NAME=VALUE`")
-	set.StringVar(&f.warehouse, "warehouse", "", "keep tables in this `DIR`, which is made at the first write (default flint-warehouse)")
-	set.StringVar(&f.memoryLimit, "memory-limit", "", "keep queries within this `SIZE`, such as 512MiB (default 60% of memory)")
-	set.StringVar(&f.tempDir, "temp-dir", "", "spill to this `DIR` (default the system's)")
-	set.StringArrayVar(&f.allowedPaths, "allow-path", nil, "let statements reach only this folder or URL `PREFIX`, and others so given")
 	set.StringVar(&f.dialect, "dialect", "spark", "read queries in this `DIALECT`: spark or mysql")
-	set.StringVar(&f.master, "master", "", "run on this `MASTER`: local[N] cores (default all), local-cluster[E,C] or flint://HOST:PORT")
 	set.StringVar(&f.remote, "remote", "", "run on the Apache Spark at this `ADDRESS`: sc://HOST:PORT")
+	f.addSessionFlags(command)
 	command.MarkFlagsMutuallyExclusive("master", "remote")
-	f.security.addFlags(command)
-	command.AddCommand(executorCommand())
+	command.AddCommand(executorCommand(), serveCommand())
 	set.StringVar(&f.profile, "profile", "", "write an HTML page on the last query's time to this `FILE`")
 	for flag, choices := range map[string][]string{"format": render.Formats, "dialect": {"spark", "mysql"}} {
 		// This fails only for a flag that does not exist.
 		_ = command.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(choices, cobra.ShellCompDirectiveNoFileComp))
 	}
 	return statusOf(command.Execute())
+}
+
+// addSessionFlags adds those that say how a session is opened.
+func (f *flags) addSessionFlags(command *cobra.Command) {
+	set := command.Flags()
+	set.StringArrayVar(&f.settings, "conf", nil, "set a configuration `KEY=VALUE`")
+	set.StringVar(&f.warehouse, "warehouse", "", "keep tables in this `DIR`, which is made at the first write (default flint-warehouse)")
+	set.StringVar(&f.memoryLimit, "memory-limit", "", "keep queries within this `SIZE`, such as 512MiB (default 60% of memory)")
+	set.StringVar(&f.tempDir, "temp-dir", "", "spill to this `DIR` (default the system's)")
+	set.StringArrayVar(&f.allowedPaths, "allow-path", nil, "let statements reach only this folder or URL `PREFIX`, and others so given")
+	set.StringVar(&f.master, "master", "", "run on this `MASTER`: local[N] cores (default all), local-cluster[E,C] or flint://HOST:PORT")
+	f.security.addFlags(command)
 }
 
 // statusOf shows an error that has not been shown, and returns the exit status.

@@ -1,11 +1,10 @@
-package remote
+package wire
 
 import (
 	"testing"
 
 	"google.golang.org/protobuf/proto"
 
-	"github.com/flint/flint/internal/wire"
 	"github.com/flint/flint/types"
 )
 
@@ -15,14 +14,14 @@ func TestCollationIsTheSecondFieldOfAString(t *testing.T) {
 		t.Fatal(err)
 	}
 	const message = "\x12\x05de_CI"
-	if sent, err := proto.Marshal(exportType(want).Text); err != nil || string(sent) != message {
+	if sent, err := proto.Marshal(ExportType(want).Text); err != nil || string(sent) != message {
 		t.Errorf("sent %q, %v", sent, err)
 	}
-	received := &wire.Type{Text: &wire.Empty{}}
+	received := &Type{Text: &Type_Collated{}}
 	if err := proto.Unmarshal([]byte("\x08\x00"+message), received.Text); err != nil {
 		t.Fatal(err)
 	}
-	if got, ok := importType(received); !ok || got != want {
+	if got, ok := ImportType(received); !ok || got != want {
 		t.Errorf("received %s", got)
 	}
 }

@@ -1,0 +1,119 @@
+"""A PySpark job that checks its own results, which were worked out by reasoning. Usage: job.py SQLSHELL"""
+import datetime
+import decimal
+import os
+import sys
+import tempfile
+import threading
+import time
+import unittest
+from typing import Iterator
+
+import serving  # first, as it silences a warning of the next imports
+import pandas as pd
+from pyspark import errors
+from pyspark.sql import Observation, Row, SparkSession, Window
+from pyspark.sql import functions as F
+
+
+class Job(unittest.TestCase):
+    def setUp(self):
+        self.spark = SparkSession.builder.remote(address).create()
+        self.addCleanup(self.spark.stop)
+        self.sales = self.spark.createDataFrame(
+            [("north", "tent", 3, 120.0), ("north", "stove", 1, None), ("south", "tent", 2, 110.0), ("south", "tent", 4, 100.0)],
+            "shop string, product string, n int, price double")
+
+    def rows(self, df, *wanted):
+        self.assertCountEqual([tuple(row) for row in df.collect()], wanted)
+
+    def test_columns_of_frames(self):
+        doubled = self.sales.select("shop", (self.sales.n * 2).alias("twice"))
+        large = doubled.filter(doubled.twice > 2)
+        self.rows(large.filter(large.twice < 8).orderBy(doubled.twice), ("north", 6), ("south", 4))
+        a, b = self.sales.alias("a"), self.sales.filter("n > 2").alias("b")
+        self.rows(a.join(b, a.n == b.n + 1).select(a.shop, b.shop), ("south", "north"))
+        nested = self.sales.limit(1).select(F.struct("shop", "n").withField("m", F.lit(1)).dropFields("shop").alias("s"))
+        self.rows(nested, (Row(n=3, m=1),))
+
+    def test_reshaping(self):
+        self.rows(self.sales.groupBy("shop").pivot("product").sum("n"), ("north", 1, 3), ("south", None, 6))
+        self.rows(self.sales.crosstab("shop", "product"), ("north", 1, 1), ("south", 0, 2))
+        self.rows(self.sales.na.fill(0).na.replace("tent", "tarp").where("shop = 'north'"), ("north", "tarp", 3, 120.0), ("north", "stove", 1, 0.0))
+        running = F.sum("n").over(Window.partitionBy("shop").orderBy("n").rowsBetween(-1, 0))
+        self.rows(self.sales.select(running), (1,), (4,), (2,), (6,))
+        parts = self.spark.range(1000).randomSplit([1.0, 3.0], seed=7)
+        self.assertEqual(sorted(row.id for part in parts for row in part.collect()), list(range(1000)))
+
+    def test_values_go_there_and_back(self):
+        row = (datetime.date(2024, 2, 29), datetime.datetime(2024, 2, 29, 1, 2, 3, 4), decimal.Decimal("1.50"), b"\0", [1, None], {"k": [2]},
+               datetime.timedelta(days=-1, microseconds=1))
+        df = self.spark.createDataFrame([row], "d date, t timestamp, m decimal(5,2), b binary, a array<int>, p map<string,array<int>>, i interval day to second")
+        self.rows(df, row)
+        self.rows(df.select(*(F.udf(lambda value: value, field.dataType)(field.name) for field in df.schema)), row)
+        large = pd.DataFrame({"n": range(300_000), "s": "text"})  # this is uploaded in chunks
+        self.assertEqual(self.spark.createDataFrame(large).orderBy("n").toPandas().to_dict("list"), large.to_dict("list"))
+
+    def test_files_and_tables(self):
+        with tempfile.TemporaryDirectory() as folder:
+            seen = Observation()
+            self.sales.observe(seen, F.sum("n").alias("n")).write.partitionBy("shop").parquet(f"{folder}/sales")
+            self.assertEqual(seen.get, {"n": 10})
+            self.rows(self.spark.read.parquet(f"{folder}/sales").where("shop = 'south'").select("n"), (2,), (4,))
+            self.sales.select("product").distinct().write.text(f"{folder}/words")
+            self.rows(self.spark.read.text(f"{folder}/words"), ("tent",), ("stove",))
+        self.spark.createDataFrame([("tent", 1), ("rope", 5)], "product string, n int").writeTo("stock").using("delta").createOrReplace()
+        sold = self.sales.groupBy("product").agg(F.sum("n").cast("int").alias("n")).alias("sold")
+        merge = sold.mergeInto("stock", F.expr("stock.product = sold.product"))
+        merge.whenMatched().update({"n": F.expr("stock.n + sold.n")}).whenNotMatched().insertAll().merge()
+        self.rows(self.spark.table("stock"), ("tent", 10), ("rope", 5), ("stove", 1))
+        self.spark.createDataFrame([("rope", 0)], "product string, n int").writeTo("stock").overwrite(F.col("product") == "rope")
+        self.rows(self.spark.table("stock"), ("tent", 10), ("rope", 0), ("stove", 1))
+
+    def test_python_functions(self):
+        @F.pandas_udf("long")
+        def plus_one(batches: Iterator[pd.Series]) -> Iterator[pd.Series]:
+            for batch in batches:
+                yield batch + 1
+
+        @F.pandas_udf("double")
+        def spread(values: pd.Series) -> float:
+            return values.max() - values.min()
+
+        numbers = self.spark.range(100_000)
+        self.rows(numbers.select(F.sum(plus_one("id"))), (100_000 * 100_001 // 2,))
+        self.rows(self.sales.groupBy("shop").agg(spread("n")), ("north", 2.0), ("south", 2.0))
+        self.rows(self.sales.select(spread("n").over(Window.partitionBy("product"))), (2.0,), (2.0,), (2.0,), (0.0,))
+        self.rows(numbers.mapInPandas(lambda frames: (f[f.id % 50_000 == 0] for f in frames), "id long"), (0,), (50_000,))
+        sizes = self.sales.groupBy("shop").applyInPandas(lambda key, f: pd.DataFrame({"shop": key, "rows": len(f)}), "shop string, rows int")
+        self.rows(sizes, ("north", 2), ("south", 2))
+
+    def test_a_function_fails_alone(self):
+        def raises(n):
+            print("this goes to the server's log")
+            return 1 / (n - 3)
+
+        with self.assertRaisesRegex(errors.PythonException, r"(?s)in raises.*ZeroDivisionError"):
+            self.sales.select(F.udf(raises, "double")("n")).collect()
+        with self.assertRaisesRegex(errors.PySparkException, "exit status 9"):
+            self.sales.select(F.udf(lambda n: os._exit(9))("n")).collect()
+        timer = threading.Timer(2, self.spark.interruptAll)
+        timer.start()
+        with self.assertRaisesRegex(errors.PySparkException, "OPERATION_CANCELED"):
+            self.sales.select(F.udf(lambda n: time.sleep(3600))("n")).collect()
+        timer.join()
+        self.rows(self.spark.range(1).select(F.udf(lambda n: n + 1, "long")("id")), (1,))
+
+    def test_errors_have_their_classes(self):
+        for text, exception in [("SELEC 1", errors.ParseException), ("SELECT nothing", errors.AnalysisException),
+                                ("SELECT 1 / 0", errors.ArithmeticException), ("SELECT int('x')", errors.NumberFormatException)]:
+            with self.subTest(text), self.assertRaises(exception):
+                self.spark.sql(text).collect()
+        with self.assertRaisesRegex(errors.UnsupportedOperationException, "streaming"):
+            self.spark.readStream.format("rate").load().schema
+
+
+if __name__ == "__main__":
+    with serving.flint(sys.argv[1]) as (address, _):
+        passed = unittest.main(argv=sys.argv[:1] + sys.argv[2:], exit=False).result.wasSuccessful()
+    sys.exit(not passed)

@@ -1,0 +1,150 @@
+package server
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"strings"
+
+	"github.com/flint/flint/internal/wire"
+	"github.com/flint/flint/sql"
+	"github.com/flint/flint/types"
+)
+
+// typeOf also reads a type that comes as SQL or as JSON.
+func (t *translator) typeOf(w *wire.Type) (types.Type, error) {
+	if w.GetUnparsed() != nil {
+		parsed, err := t.parseType(w.Unparsed.Text)
+		if err != nil {
+			return types.Null, err
+		}
+		w = parsed
+	}
+	imported, ok := wire.ImportType(w)
+	if !ok {
+		return types.Null, refuse("one of the plan's types")
+	}
+	return imported, nil
+}
+
+// parseType reads a type or a list of columns, in SQL or in Spark's JSON.
+func (t *translator) parseType(text string) (*wire.Type, error) {
+	if !json.Valid([]byte(text)) {
+		parsed, err := sql.ParseTypeOrSchema(t.spelled(text))
+		return wire.ExportType(parsed), err
+	}
+	var described jsonType
+	if err := json.Unmarshal([]byte(text), &described); err != nil {
+		return nil, errArgument.Errorf("a schema's JSON is not valid: %w", err)
+	}
+	return described.message()
+}
+
+// parseSchema takes a type other than a struct for one column.
+func (t *translator) parseSchema(text string) ([]*wire.Type_Field, types.Schema, error) {
+	parsed, err := t.parseType(text)
+	if err != nil {
+		return nil, nil, err
+	}
+	if parsed.Struct == nil {
+		parsed = &wire.Type{Struct: &wire.Type_Struct{Fields: []*wire.Type_Field{{Name: "value", Type: parsed, Nullable: true}}}}
+	}
+	schema, err := wire.ImportSchema(parsed)
+	return parsed.Struct.Fields, schema, err
+}
+
+// jsonType is a type in Spark's JSON: a name, or an object for a nested one.
+type jsonType struct {
+	Type                            string
+	ElementType, KeyType, ValueType *jsonType
+	ContainsNull, ValueContainsNull bool
+	Fields                          []struct {
+		Name     string
+		Type     *jsonType
+		Nullable bool
+		Metadata map[string]json.RawMessage
+	}
+}
+
+func (j *jsonType) UnmarshalJSON(data []byte) error {
+	if data[0] == '"' {
+		return json.Unmarshal(data, &j.Type)
+	}
+	type object jsonType
+	return json.Unmarshal(data, (*object)(j))
+}
+
+func (j *jsonType) message() (*wire.Type, error) {
+	if j == nil {
+		return nil, malformed("schema").Err
+	}
+	switch j.Type {
+	case "udt":
+		return nil, refuse("user-defined types")
+	case "array":
+		element, err := j.ElementType.message()
+		return &wire.Type{Array: &wire.Type_Array{Element: element, Nullable: j.ContainsNull}}, err
+	case "map":
+		key, keyErr := j.KeyType.message()
+		value, err := j.ValueType.message()
+		return &wire.Type{Map: &wire.Type_Map{Key: key, Value: value, Nullable: j.ValueContainsNull}}, cmp.Or(keyErr, err)
+	case "struct":
+		fields := &wire.Type_Struct{}
+		for _, f := range j.Fields {
+			own, err := f.Type.message()
+			if err != nil {
+				return nil, err
+			} else if f.Metadata["__COLLATIONS"] != nil {
+				return nil, refuse("collations in a StructType; give the schema as SQL")
+			}
+			field := &wire.Type_Field{Name: f.Name, Type: own, Nullable: f.Nullable}
+			if metadata, _ := json.Marshal(f.Metadata); len(f.Metadata) > 0 { // it was read from JSON
+				field.Metadata = string(metadata)
+			}
+			fields.Fields = append(fields.Fields, field)
+		}
+		return &wire.Type{Struct: fields}, nil
+	}
+	parsed, err := sql.ParseType(j.Type)
+	return wire.ExportType(parsed), err
+}
+
+// treeOf returns a schema as printSchema shows it, to a number of levels, or with 0, whole.
+func treeOf(schema *wire.Type, levels int) string {
+	text := []byte("root\n")
+	var branch func(depth int, name string, of *wire.Type, flag string, isNullable bool)
+	inside := func(depth int, of *wire.Type) {
+		for _, f := range of.GetStruct().GetFields() {
+			branch(depth, f.Name, f.Type, "nullable", f.Nullable)
+		}
+		if of.Array != nil {
+			branch(depth, "element", of.Array.Element, "containsNull", of.Array.Nullable)
+		} else if of.Map != nil {
+			branch(depth, "key", of.Map.Key, "", false)
+			branch(depth, "value", of.Map.Value, "valueContainsNull", of.Map.Nullable)
+		}
+	}
+	branch = func(depth int, name string, of *wire.Type, flag string, isNullable bool) {
+		if levels > 0 && depth >= levels {
+			return
+		}
+		text = fmt.Appendf(text, "%s |-- %s: %s", strings.Repeat(" |   ", depth), escapes.Replace(name), typeName(of))
+		if flag != "" {
+			text = fmt.Appendf(text, " (%s = %t)", flag, isNullable)
+		}
+		text = append(text, '\n')
+		inside(depth+1, of)
+	}
+	inside(0, schema)
+	return string(text)
+}
+
+var longNames = map[types.Kind]string{
+	types.KindTinyInt: "byte", types.KindSmallInt: "short", types.KindInt: "integer", types.KindBigInt: "long",
+	types.KindArray: "array", types.KindMap: "map", types.KindStruct: "struct",
+}
+
+func typeName(w *wire.Type) string {
+	of, _ := wire.ImportType(w)
+	return cmp.Or(longNames[of.Kind()], of.String())
+}
