@@ -15,6 +15,9 @@ const ErrOption types.ErrorClass = "INVALID_OPTIONS"
 // Options reads the options of a format, whose names ignore case. It keeps the first fault for Err, and meanwhile
 // gives defaults.
 type Options struct {
+	// Place names the files that are read, for Call.
+	Place string
+
 	values map[string]string
 	err    error
 	// ignored says which options have no effect.

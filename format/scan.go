@@ -17,6 +17,9 @@ type Scan struct {
 	Predicates []Predicate
 	// KeepPartitions, if set, is given rows of the partition columns, or of the first few, and returns which of them are wanted.
 	KeepPartitions func(values *vector.Batch) ([]int32, error)
+	// KeepFiles, if set, is given a row for each file, with only the column that describes it, as that is in Columns. It
+	// returns which of them are wanted.
+	KeepFiles func(metadata *vector.Batch) ([]int32, error)
 	// BatchRows is the most rows in one run.
 	BatchRows int
 	// BatchBytes, unless it is 0, is about the most that the columns of a run of several rows take together.

@@ -11,7 +11,8 @@ import (
 
 // commonOptions are those that every format has, besides its own Options.
 const commonOptions = "path basePath pathGlobFilter recursiveFileLookup modifiedBefore modifiedAfter ignoreCorruptFiles " +
-	"ignoreMissingFiles timeZone compression maxRecordsPerFile partitionOverwriteMode detect "
+	"ignoreMissingFiles timeZone compression maxRecordsPerFile partitionOverwriteMode detect allowEmpty " +
+	HintsOption + " " + ParsedHintsOption + " "
 
 // ignoredOptions are Spark's that may change an answer, each with the value whose behaviour Flint has.
 var ignoredOptions = map[string]string{

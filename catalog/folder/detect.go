@@ -22,6 +22,16 @@ func formatOf(file storage.File) *format.Format {
 	return format.ByExtension(format.ParseFileName(file.Path).Extension)
 }
 
+// formatOfNothing returns a format for paths that lead to no file: that of their extension, or one that holds any type.
+func formatOfNothing(paths []string) string {
+	for _, path := range paths {
+		if f := format.ByExtension(format.ParseFileName(path).Extension); f != nil {
+			return f.Name
+		}
+	}
+	return "parquet"
+}
+
 // detectFormat returns the name of the one format of some files, and the files without any notes that lie among them.
 func detectFormat(ctx context.Context, all []storage.File) (string, []storage.File, error) {
 	known := slices.IndexFunc(all, func(file storage.File) bool { return formatOf(file) != nil })

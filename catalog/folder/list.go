@@ -24,8 +24,6 @@ func (o *Opener) list(ctx context.Context, r Request, options *format.Options) (
 		files, err := o.spool(ctx, r)
 		return files, nil, err
 	}
-	options.Refuse("modifiedBefore", "")
-	options.Refuse("modifiedAfter", "")
 	flatten := options.Bool("recursiveFileLookup", false)
 	var skipped []string
 	listing := storage.Listing{
@@ -41,6 +39,9 @@ func (o *Opener) list(ctx context.Context, r Request, options *format.Options) (
 	all, err := listing.List(ctx, r.Paths)
 	if errors.Is(err, storage.ErrNotFound) && r.isOfTableInStore() {
 		return nil, nil, nil // a store has no empty folders
+	}
+	if errors.Is(err, storage.ErrNotFound) && len(r.Paths) == 1 && options.Bool("allowEmpty", false) {
+		return nil, nil, nil
 	}
 	if err != nil {
 		return nil, nil, err

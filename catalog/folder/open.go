@@ -15,6 +15,7 @@ import (
 	"github.com/flint/flint/internal/conf"
 	"github.com/flint/flint/internal/kernel"
 	"github.com/flint/flint/internal/metrics"
+	"github.com/flint/flint/internal/nearest"
 	"github.com/flint/flint/storage"
 	"github.com/flint/flint/types"
 )
@@ -116,12 +117,25 @@ func (o *Opener) describe(ctx context.Context, r Request) (Spec, *deferred, erro
 	options := format.NewOptions(r.Options)
 	detect := options.Bool("detect", false)
 	place := placeOf(r.Paths)
+	period := periodOf(r, options)
+	if err := options.Err(); err != nil {
+		return Spec{}, nil, err
+	}
+	r.Defers = r.Defers && period == always
 	files, rest, err := o.list(ctx, r, options)
 	if err != nil {
 		return Spec{}, nil, err
 	}
-	if len(files) == 0 && (r.Schema == nil || r.Format == "") {
-		return Spec{}, nil, format.ErrNoSchema.Errorf("%s holds no files to take columns from", place)
+	// A load that finds nothing new takes its columns from the older files, unless it has been given them.
+	recent := period.filter(files)
+	if len(recent) > 0 || r.Schema != nil {
+		files = recent
+	}
+	if len(files) == 0 && r.Schema == nil {
+		return Spec{}, nil, format.ErrNoSchema.Errorf("%s holds no files to take columns from; give a schema", place)
+	}
+	if len(files) == 0 {
+		r.Format = cmp.Or(r.Format, formatOfNothing(r.Paths))
 	}
 	if r.Format == "" {
 		r.Format, files, err = detectFormat(ctx, files)
@@ -150,7 +164,23 @@ func (o *Opener) describe(ctx context.Context, r Request) (Spec, *deferred, erro
 	if detect && len(spec.Data) == 0 && r.Schema == nil {
 		return Spec{}, nil, format.ErrNoSchema.Errorf("%s is empty, so it has no columns", place)
 	}
-	return spec, rest, cmp.Or(options.Err(), format.CheckNamesIn(r.Settings, format.Names(spec.Data)))
+	if len(recent) == 0 {
+		spec.Files = nil
+		spec.Recipe.Given = spec.Data
+	}
+	return spec, rest, cmp.Or(checkColumns(spec, options.Hints()), options.Err())
+}
+
+// checkColumns refuses a name that two columns have, and a hint for a column that is not there.
+func checkColumns(spec Spec, hints types.Schema) error {
+	columns := slices.Concat(spec.Data, spec.Partitions)
+	for _, hint := range hints {
+		if columns.Index(hint.Name) < 0 {
+			return format.ErrOption.Errorf("schemaHints names the column %s, which %s lacks; did you mean %s?",
+				hint.Name, placeOf(spec.Paths), nearest.Name(hint.Name, format.Names(columns)))
+		}
+	}
+	return format.CheckNamesIn(spec.Recipe.Settings, format.Names(spec.Data))
 }
 
 // placeOf names some paths in plans and messages.
@@ -170,15 +200,16 @@ func (o *Opener) openFormat(ctx context.Context, spec *Spec, options *format.Opt
 		return err
 	}
 	spec.Skip = format.NewSkipper(options, recipe.Settings, warn)
+	options.Place = placeOf(spec.Paths)
 	opened, err := o.openerOf(f).Open(ctx, format.Request{
-		Place: placeOf(spec.Paths), Files: spec.Files, Schema: recipe.Given, Found: spec.Data,
+		Place: options.Place, Files: spec.Files, Schema: recipe.Given, Found: spec.Data,
 		Options: options, Settings: recipe.Settings, Skip: spec.Skip, Warn: warn,
 	})
 	if err != nil {
 		return err
 	}
 	spec.Decoding = opened.Decoding
-	spec.Data = opened.Schema
+	spec.Data = format.Hinted(opened.Schema, options.Hints())
 	// The options and the zone also decide the values of the partition columns.
 	spec.Settings = fmt.Sprintln(options, conf.TimeZone.Get(recipe.Settings), opened.Settings)
 	return nil
@@ -215,5 +246,5 @@ func partitionColumns(r Request, all []storage.File, detect bool) (types.Schema,
 			columns[i].Type = conf.TimestampType(r.Settings)
 		}
 	}
-	return columns, nil
+	return format.Hinted(columns, format.NewOptions(r.Options).Hints()), nil
 }

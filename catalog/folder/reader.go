@@ -107,7 +107,7 @@ func describe(out *vector.Vector, file storage.File) {
 		case "file_size":
 			vector.Values[int64](child)[0] = file.Size
 		case "file_modification_time":
-			vector.Values[int64](child)[0] = file.Modified.UnixMilli() * 1000
+			vector.Values[int64](child)[0] = modifiedAt(file)
 		}
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/flint/flint/catalog"
 	"github.com/flint/flint/format"
 	"github.com/flint/flint/internal/parallel"
 	"github.com/flint/flint/internal/vector"
@@ -80,6 +81,30 @@ func (s *Source) wantedFiles(scan *format.Scan) (kept []int, _ error) {
 	}
 	if s.Manifest != nil {
 		kept = s.withinBounds(kept, s.innerScan(scan).Predicates)
+	}
+	if scan.KeepFiles != nil && s.hasMetadata && len(kept) > 0 {
+		return s.withWantedMetadata(kept, scan)
+	}
+	return kept, nil
+}
+
+// withWantedMetadata returns those of some files that the scan's KeepFiles chooses.
+func (s *Source) withWantedMetadata(files []int, scan *format.Scan) (kept []int, _ error) {
+	t := scan.Columns[scan.Columns.Index(catalog.MetadataColumn)].Type
+	one := vector.New(t)
+	for some := range slices.Chunk(files, scan.BatchRows) {
+		all := vector.New(t)
+		for _, file := range some {
+			describe(one, s.Files[file])
+			all.AppendRow(one, 0)
+		}
+		rows, err := scan.KeepFiles(&vector.Batch{Len: len(some), Columns: []*vector.Vector{all}})
+		if err != nil {
+			return nil, err
+		}
+		for _, row := range rows {
+			kept = append(kept, some[row])
+		}
 	}
 	return kept, nil
 }

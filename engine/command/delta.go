@@ -98,6 +98,12 @@ func needsDelta(what string) error {
 }
 
 func (s *scope) deltaFiles(ctx context.Context, n *unresolved.Files) (*analyzer.Relation, error) {
+	given := format.NewOptions(n.Options)
+	for _, name := range []string{format.HintsOption, "modifiedAfter", "modifiedBefore"} {
+		if given.Has(name) {
+			return nil, format.ErrOption.Errorf("the option %s is for plain files, and not for a Delta table", name)
+		}
+	}
 	if len(n.Paths) != 1 || n.FS != nil || n.Schema != nil {
 		return nil, types.UnsupportedFeature.Errorf("a Delta table is read from one path, on a disk or in a store, with its own columns")
 	}

@@ -213,7 +213,12 @@ func (s *scope) Files(ctx context.Context, n *unresolved.Files) (*analyzer.Relat
 	if n.Format == warehouse.DeltaFormat {
 		return s.deltaFiles(ctx, n)
 	}
+	options, err := withParsedHints(n)
+	if err != nil {
+		return nil, err
+	}
 	request := s.requestFor(n)
+	request.Options = options
 	request.Defers = s.mayDefer()
 	source, err := s.track(s.formats.Open(ctx, request))
 	if n.Format == "" && errors.Is(err, storage.ErrDeltaTable) && len(n.Paths) == 1 {

@@ -3,6 +3,7 @@ package scan
 import (
 	"slices"
 
+	"github.com/flint/flint/catalog"
 	"github.com/flint/flint/exec/operator"
 	"github.com/flint/flint/exec/runtimefilter"
 	"github.com/flint/flint/format"
@@ -49,6 +50,28 @@ type scanFilter struct {
 // Pruning returns what rules out partitions of a scan before any runtime filter is known.
 func Pruning(c *operator.Compiler, n *physical.Scan) *format.Scan {
 	return &format.Scan{Predicates: n.Predicates(), KeepPartitions: partitionFilter(c, n, nil)}
+}
+
+// fileFilter returns the test of which files to read, by the conditions on their metadata alone, or nil.
+func fileFilter(c *operator.Compiler, n *physical.Scan) func(*vector.Batch) ([]int32, error) {
+	at := slices.IndexFunc(n.Columns, func(column logical.Column) bool { return column.Name == catalog.MetadataColumn })
+	if at < 0 {
+		return nil
+	}
+	metadata := n.Columns[at : at+1]
+	conditions := slices.DeleteFunc(slices.Clone(n.Conditions), func(e logical.Expr) bool {
+		return !logical.References(e).SubsetOf(logical.SetOf(metadata)) || logical.HasSubquery(e) || optimizer.CanFail(e)
+	})
+	if len(conditions) == 0 {
+		return nil
+	}
+	return func(files *vector.Batch) ([]int32, error) {
+		predicate, err := eval.Context{Env: c.Env}.Predicate(logical.AllOf(conditions...), metadata)
+		if err != nil {
+			return nil, err
+		}
+		return predicate.Select(files)
+	}
 }
 
 // partitionFilter returns the test of which folders to read, or nil.

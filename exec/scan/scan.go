@@ -31,6 +31,7 @@ func compileScan(c *operator.Compiler, n *physical.Scan, needed logical.ColumnSe
 		}
 	}
 	request.KeepPartitions = partitionFilter(c, n, filters)
+	request.KeepFiles = fileFilter(c, n)
 	out := operator.SubsetOf(n.Columns, needed)
 	if slices.ContainsFunc(filters, func(f scanFilter) bool { return f.set.IsEmpty() }) {
 		return values(logical.Empty(out.Columns))

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/flint/flint/format"
 	"github.com/flint/flint/format/text"
@@ -49,7 +50,8 @@ func (f *decoding) detectDialect(head *text.Chunk) (*sample, error) {
 	}
 	if len(candidates) == 0 && belowTitle != nil {
 		return nil, head.Errorf(text.ErrAmbiguous, head.At, "this is a title above columns that %q separates, or the name of "+
-			"the only column; %s", belowTitle.delimiter, head.Doc.Advice("sep"))
+			"the only column; %s", belowTitle.delimiter,
+			head.Doc.Advice("sep => '"+strings.ReplaceAll(belowTitle.delimiter, "\t", `\t`)+"'", "another sep"))
 	} else if len(candidates) == 0 {
 		return f.sampleWith(usual, head), nil
 	}

@@ -67,7 +67,7 @@ func (f *decoding) ending(l *layout) *text.Ending {
 			return false, nil
 		}
 		return false, tail.Errorf(text.ErrAmbiguous, start, "the last row looks like totals, which would be counted twice; %s",
-			tail.Doc.Advice("totalsRow 'skip' or 'keep'"))
+			tail.Doc.Advice("totalsRow => 'skip'", "'keep'"))
 	}
 	return &text.Ending{Filler: l.delimiter + " \t\r\n", IsRecord: isRecord}
 }

@@ -78,7 +78,7 @@ func newDecoding(schema types.Schema, o *format.Options, session conf.Settings) 
 
 func checkTypes(schema types.Schema) error {
 	for _, field := range schema {
-		if field.Type.IsNested() || field.Type == types.CalendarInterval || field.Type == types.Variant {
+		if !text.FitsInField(field.Type) {
 			return format.ErrType.Errorf("CSV cannot hold the column %s, of type %s", field.Name, field.Type)
 		}
 	}

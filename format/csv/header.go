@@ -33,10 +33,10 @@ func (f *decoding) findHeader(t *sample, head *text.Chunk) (int, error) {
 		return -1, nil
 	case t.typed == 0 && t.width > 1 && bytes.HasPrefix(first.line, []byte("# ")):
 		return 0, head.Errorf(text.ErrAmbiguous, first.start, "the line may be a comment or the header; %s",
-			head.Doc.Advice("comment '#', or header true"))
+			head.Doc.Advice("comment => '#'", "header => true"))
 	case t.typed > 1 && at+2 < len(t.rows) && t.isNames(at+1) && !slices.Equal(first.cells, t.rows[at+1].cells):
 		return 0, head.Errorf(text.ErrAmbiguous, t.rows[at+1].start, "the row looks like units or a second header; "+
-			"remove it, or %s", head.Doc.Advice("skipRows 1, or header true to keep it as data"))
+			"remove it, or %s", head.Doc.Advice("skipRows => 1", "header => true to keep it as data"))
 	case t.typed == 0 && first.filled() == 1 && first.cells[0] != "" && t.namedWidth() > 2:
 		head.Remark(first.start, "%.60q is taken as the header; if it is a title, skipRows 1 drops it", first.line)
 	}

@@ -107,7 +107,7 @@ func (r *records) isWellFormed(width int) bool {
 func (r *records) fault(chunk *text.Chunk, width int) error {
 	advice := ""
 	if r.format.Settings.Detect {
-		advice = "; mend it, or " + chunk.Doc.Advice("sep, escape, skipRows or mode 'PERMISSIVE'")
+		advice = "; mend it, or " + chunk.Doc.Advice("mode => 'PERMISSIVE'", "sep, escape or skipRows")
 	}
 	switch r.flaw {
 	case unclosedQuote:

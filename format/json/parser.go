@@ -53,7 +53,7 @@ func (f *decoding) newParser(doc *text.Document, rows *text.Rows) *parser {
 	return p
 }
 
-const pathSeparator = "\x00"
+const pathSeparator = text.PathSeparator
 
 func childPath(path, name string) string { return path + pathSeparator + name }
 
@@ -231,6 +231,7 @@ func (p *parser) setString(n *node, row int, value []byte) bool {
 	case kind == types.KindBinary:
 		decoded, err := base64.StdEncoding.AppendDecode(nil, value)
 		return err == nil && n.Parse(n.Vector, row, decoded)
+	case n.Spelling.IsDetected() && !n.Type.IsNested(): // a hint may ask for a number that is written as a string
 	case n.Type.IsFloating() && (p.noNumberWords || !slices.Contains(nonFinite, string(value))), n.Type.IsInteger(), n.Type.IsNested(),
 		kind == types.KindBoolean:
 		return false

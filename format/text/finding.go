@@ -42,11 +42,11 @@ func (h *Habits) prefer(open, a, b readings) readings {
 }
 
 var (
-	doubtfulComma = &doubt{"may have a decimal comma or a comma between thousands", "decimalSeparator ','"}
+	doubtfulComma = &doubt{"may have a decimal comma or a comma between thousands", "decimalSeparator => ','", "'.'"}
 	doubtfulOrder = &doubt{"may start with the day or with the month",
-		"dateFormat 'd/M/yyyy' or timestampFormat 'M/d/yyyy H:mm'"}
+		"dateFormat => 'd/M/yyyy'", "'M/d/yyyy', or timestampFormat if it has a time"}
 	mixedStyles = &doubt{"is written in another style than in the other files, which are best read apart",
-		"decimalSeparator or dateFormat"}
+		"decimalSeparator => ','", "dateFormat"}
 )
 
 // Finding is what the evidence allows a column to be. The zero Finding is that of a column with no values.
@@ -64,7 +64,10 @@ type Finding struct {
 func (g *Guess) Settle(habits Habits, s *Settings) Finding {
 	f := Finding{seen: g.typed > 0 || g.IsText(), clues: g.clues}
 	if g.IsText() {
-		if !g.isFreeText && g.strays > 0 && g.typed >= g.strays {
+		if g.clues&(hasShortYear|hasOtherStray) == hasShortYear {
+			f.Remark = "is text, as its years have two digits; an option such as dateFormat => 'd/M/yy' in read_files " +
+				"reads them as 2000 to 2099"
+		} else if !g.isFreeText && g.strays > 0 && g.typed >= g.strays {
 			f.Remark = StrayRemark(g.stray)
 		}
 		return f

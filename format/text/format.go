@@ -61,7 +61,7 @@ func (f *Format) Documents(ctx context.Context, all []storage.File) ([]*Document
 
 // RemarkOn adds a remark, unless it is empty, on a column of some files.
 func (f *Format) RemarkOn(all []storage.File, column, remark string) {
-	if remark == "" {
+	if remark == "" || f.Settings.hints.Index(column) >= 0 {
 		return
 	}
 	place := all[0].Path

@@ -50,6 +50,9 @@ const (
 	hasDecimalComma
 	// provesDecimalComma is one that no list resembles: 1.234,5 or 3,05.
 	provesDecimalComma
+	// hasShortYear is a value that fits no reading, and looks like a date but for its century. hasOtherStray is any other.
+	hasShortYear
+	hasOtherStray
 )
 
 // Guess narrows down, value by value, what a column can be. The zero Guess has seen nothing.
@@ -128,6 +131,8 @@ func (r *Guesser) Add(g *Guess, text []byte) {
 		fits |= r.timeReadings(g, text)
 	}
 	if fits&^g.ruledOut == 0 {
+		isShortDate := shortYearLast.Match(text)
+		g.clues |= when(isShortDate, hasShortYear) | when(!isShortDate, hasOtherStray)
 		g.addStray(string(text), 1)
 		return
 	}

@@ -65,7 +65,8 @@ func CheckPlainText(head *Chunk) error {
 		}
 	}
 	if bytes.Count(start[:min(len(start), 64)], []byte{0}) > min(len(start), 64)/3 {
-		return head.Errorf(ErrMalformed, head.At, "the file is not UTF-8 text; %s", head.Doc.Advice("encoding 'UTF-16LE'"))
+		return head.Errorf(ErrMalformed, head.At, "the file is not UTF-8 text; %s",
+			head.Doc.Advice("encoding => 'UTF-16LE'", "another encoding"))
 	}
 	return nil
 }

@@ -69,6 +69,9 @@ func (o *opener) openAll(ctx context.Context, r format.Request) (format.Opened, 
 	if f == nil {
 		var err error
 		f, err = o.open(ctx, r.Files, r.Schema, r.Options, r.Settings)
+		if err == nil && r.Schema == nil {
+			err = f.applyHints()
+		}
 		if err != nil {
 			return format.Opened{}, err
 		}

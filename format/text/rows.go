@@ -141,8 +141,8 @@ func (r *Rows) Reject(record []byte, fault func() error) error {
 func (r *Rows) BadValue(chunk *Chunk, at int, column *Column, value []byte) error {
 	if doubt := column.Spelling.doubt; doubt != nil {
 		return chunk.Errorf(ErrAmbiguous, at, "%.60q in the column %s %s; %s", value, column.Name, doubt.question,
-			chunk.Doc.Advice(doubt.option))
-	} else if r.format.Spellings != nil {
+			chunk.Doc.Advice(doubt.option, doubt.others))
+	} else if r.format.Spellings != nil && r.format.Settings.hints.Index(column.Name) < 0 {
 		return Misfit(chunk, at, "%.60q in the column %s is not the %s that was guessed", value, column.Name, column.Type)
 	}
 	return chunk.Errorf(ErrMalformed, at, "%.60q in the column %s is not a valid %s", value, column.Name, column.Type)

@@ -27,6 +27,10 @@ const (
 
 // Settings are the options that all text formats take.
 type Settings struct {
+	// options are all that were given, and hints the columns whose types they name.
+	options *format.Options
+	hints   types.Schema
+
 	// Detect finds the dialect and the spelling of values from the files, rather than from Spark's defaults.
 	Detect   bool
 	Mode     Mode
@@ -55,8 +59,9 @@ func NewSettings(name string, o *format.Options, session conf.Settings) *Setting
 		Detect:        o.Bool("detect", false),
 		CorruptColumn: o.Text("columnNameOfCorruptRecord", conf.CorruptRecordColumn.Get(session)),
 		infersWalls:   conf.TimestampType(session) == types.TimestampNTZ,
-		NameKey:       format.NameKey(session),
-		format:        name, splitSize: max(16, conf.TextSplitSize.Get(session)), sampleSize: -1,
+		options:       o, hints: o.Hints(),
+		NameKey: format.NameKey(session),
+		format:  name, splitSize: max(16, conf.TextSplitSize.Get(session)), sampleSize: -1,
 	}
 	s.readPatterns(o, calendar.CompileParser)
 	s.readLocale(o, session)

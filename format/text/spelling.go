@@ -15,6 +15,8 @@ import (
 // Spelling is how the values of a column were found to be written. The zero Spelling is Spark's.
 type Spelling struct {
 	detected, decimalComma, monthFirst bool
+	// hinted is set if the type is the user's, and not the one that was found.
+	hinted bool
 	// unproven has the clues of the values that the sample gave no evidence for taking as numbers.
 	unproven clues
 	// doubt is set if the values could mean two things. The column can then be left unread, but not read.
@@ -22,9 +24,9 @@ type Spelling struct {
 }
 
 // IsDetected reports whether the spelling is not Spark's.
-func (s Spelling) IsDetected() bool { return s.detected }
+func (s Spelling) IsDetected() bool { return s.detected || s.hinted }
 
-type doubt struct{ question, option string }
+type doubt struct{ question, option, others string }
 
 // IsNullWord reports whether text stands for NULL among numbers or dates.
 func IsNullWord(text []byte) bool {
@@ -108,6 +110,9 @@ var (
 		return names
 	}()
 )
+
+var shortYearLast = regexp.MustCompile(`^(?:[0-3]?\d[-/][0-3]?\d[-/]|[0-3]\d\.[01]\d\.|` +
+	`[0-3]?\d[- ][A-Z][A-Za-z]{2}[- ])\d\d(?: \d\d?:|$)`)
 
 // cutDate reads the date at the start of text.
 func cutDate(text []byte, monthFirst bool) (date int32, rest []byte, ok bool) {

@@ -187,14 +187,17 @@ func (s *stream) mendUTF8() (err error) {
 		r, size := utf8.DecodeRune(s.Data[at:])
 		if r == utf8.RuneError && size == 1 {
 			return s.Errorf(ErrMalformed, at, "the byte 0x%02X is not UTF-8; %s", s.Data[at],
-				s.Doc.Advice("encoding 'windows-1252'"))
+				s.Doc.Advice("encoding => 'windows-1252'", "another encoding"))
 		}
 		at += size
 	}
 }
 
-// Advice says how to give an option, which FROM 'path' has no place for.
-func (d *Document) Advice(option string) string {
-	return fmt.Sprintf("settle it with an option such as %s, in CREATE TEMPORARY VIEW v USING %s OPTIONS "+
-		"(path '...', detect true, ...)", option, d.settings.format)
+// Advice shows the call that reads the files with an option, written as name => value, and names any others that serve.
+func (d *Document) Advice(option, others string) string {
+	advice := "settle it with " + d.settings.options.Call(d.settings.format, option)
+	if others != "" {
+		advice += ", or with " + others
+	}
+	return advice
 }

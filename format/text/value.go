@@ -30,6 +30,9 @@ func integers[T vector.Integer](v *vector.Vector, row int, text []byte) bool {
 
 // NewSetter returns the reader of a type that is neither nested nor a string.
 func (s *Settings) NewSetter(t types.Type, spelling Spelling) Setter {
+	if spelling.hinted {
+		return s.hintedSetter(t, spelling)
+	}
 	zone := calendar.NewZone(s.Zone)
 	if spelling.detected {
 		return s.detectedSetter(t, spelling, zone)

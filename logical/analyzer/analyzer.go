@@ -27,6 +27,8 @@ type Query struct {
 	ParseLate func(late *unresolved.Late, evaluate func(unresolved.Expr) (*vector.Vector, error)) (unresolved.Statement, error)
 	// ParseName reads the name of a table that is given as a string.
 	ParseName func(text string) ([]string, error)
+	// ParseSchema reads a list of columns that is given as a string.
+	ParseSchema func(text string) (types.Schema, error)
 	// Warn, if set, is told of hints that have no effect.
 	Warn func(message string)
 	// Parameters gives the values of ? and :name. An array that is the only member of an IN list stands for its elements.

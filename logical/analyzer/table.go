@@ -156,6 +156,9 @@ func (a *analyzer) tableFunction(call *unresolved.Call, in surroundings) *relati
 	if strings.EqualFold(call.Name, "collations") {
 		return a.collationTable(len(call.Args))
 	}
+	if strings.EqualFold(call.Name, readFilesName) {
+		return a.readFiles(call.Args, s, in)
+	}
 	if strings.EqualFold(call.Name, "range") {
 		return a.numbers(a.exprs(call.Args, s))
 	}

@@ -1,0 +1,28 @@
+package format
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/flint/flint/internal/redact"
+)
+
+var stringEscaper = strings.NewReplacer(`\`, `\\`, `'`, `\'`)
+
+func sqlString(text string) string { return "'" + stringEscaper.Replace(text) + "'" }
+
+// Call returns the read_files that reads the same files in a format, with these options and one more, which is written
+// as name => value.
+func (o *Options) Call(format, option string) string {
+	args := []string{sqlString(o.Place)}
+	if f := ByExtension(ParseFileName(o.Place).Extension); f == nil || f.Name != format {
+		args = append(args, "format => "+sqlString(format))
+	}
+	added, _, _ := strings.Cut(option, " ")
+	for _, name := range strings.Fields(commonOptions + byName[format].Options) {
+		if o.Has(name) && !slices.Contains([]string{added, "path", "detect", ParsedHintsOption}, name) {
+			args = append(args, name+" => "+sqlString(redact.Value(name, o.Text(name, ""))))
+		}
+	}
+	return "read_files(" + strings.Join(append(args, option), ", ") + ")"
+}
