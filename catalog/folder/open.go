@@ -126,13 +126,14 @@ func (o *Opener) describe(ctx context.Context, r Request) (Spec, *deferred, erro
 	if err != nil {
 		return Spec{}, nil, err
 	}
+	if len(files) == 0 && (r.Schema == nil || r.Format == "" && !options.Bool("allowEmpty", false)) {
+		return Spec{}, nil, format.ErrNoSchema.Errorf(
+			"%s holds no files to take columns from; read_files reads it as empty with schema and allowEmpty", place)
+	}
 	// A load that finds nothing new takes its columns from the older files, unless it has been given them.
 	recent := period.filter(files)
 	if len(recent) > 0 || r.Schema != nil {
 		files = recent
-	}
-	if len(files) == 0 && r.Schema == nil {
-		return Spec{}, nil, format.ErrNoSchema.Errorf("%s holds no files to take columns from; give a schema", place)
 	}
 	if len(files) == 0 {
 		r.Format = cmp.Or(r.Format, formatOfNothing(r.Paths))
