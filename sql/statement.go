@@ -50,6 +50,8 @@ func (p *parser) statement() unresolved.Statement {
 		return p.commentOn()
 	case p.accept("COPY"):
 		return p.copyTo()
+	case p.accept("SUMMARIZE"):
+		return p.summarize()
 	case p.accept("SHOW"):
 		return p.show()
 	case p.acceptOneOf("DESCRIBE", "DESC"):

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/flint/flint/catalog/warehouse"
@@ -19,13 +20,15 @@ import (
 // null stands for NULL among the cells of a listing.
 const null = "\x00"
 
-// listing returns a result with no rows yet, whose columns are strings but for isTemporary.
+// listing returns a result with no rows yet, whose columns are strings but for isTemporary and ordinal_position.
 func listing(names ...string) Result {
 	r := Result{Rows: &vector.Batch{}}
 	for _, name := range names {
 		t := types.String
 		if name == "isTemporary" {
 			t = types.Boolean
+		} else if name == "ordinal_position" {
+			t = types.Int
 		}
 		r.Schema, r.Rows.Columns = append(r.Schema, types.Field{Name: name, Type: t}), append(r.Rows.Columns, vector.New(t))
 	}
@@ -36,6 +39,9 @@ func (r Result) add(cells ...string) {
 	for i, cell := range cells {
 		if column := r.Rows.Columns[i]; column.Type == types.Boolean {
 			vector.AppendValue(column, cell == "true")
+		} else if column.Type == types.Int {
+			number, _ := strconv.ParseInt(cell, 10, 32) // the caller has written it
+			vector.AppendValue(column, int32(number))
 		} else if cell == null {
 			column.AppendNulls(1)
 		} else {

@@ -48,7 +48,9 @@ type Statement struct {
 	filling map[warehouse.Name]bool
 	// signing counts the caches whose signatures are being made.
 	signing int
-	written *write.Result
+	// isListingColumns is set while information_schema.columns is being filled.
+	isListingColumns bool
+	written          *write.Result
 	// answer is the rows, such as counts, that a statement which changes something gives.
 	answer Result
 }

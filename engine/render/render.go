@@ -16,7 +16,7 @@ import (
 )
 
 // Formats names the formats.
-var Formats = []string{"table", "csv", "tsv", "json", "jsonl", "markdown", "spreadsheet", "json-strings"}
+var Formats = []string{"table", "vertical", "csv", "tsv", "json", "jsonl", "markdown", "spreadsheet", "json-strings"}
 
 // Style says how a result is to look. Only a table heeds more than the Format.
 type Style struct {
@@ -55,10 +55,12 @@ func New(out io.Writer, style Style, schema types.Schema, zone *time.Location, s
 		return newStringsWriter(base), nil
 	case len(schema) == 0:
 		return silent{}, nil
-	case style.Format == "table" && style.IsPlan:
+	case (style.Format == "table" || style.Format == "vertical") && style.IsPlan:
 		return planWriter{base}, nil
 	case style.Format == "table":
 		return newTable(base, style), nil
+	case style.Format == "vertical":
+		return newVertical(base), nil
 	case style.Format == "markdown":
 		return newMarkdown(base), nil
 	case style.Format == "spreadsheet":

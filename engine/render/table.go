@@ -36,12 +36,12 @@ func newCell(text string, isDim bool) cell { return cell{text, uniseg.StringWidt
 
 func newTable(base output, style Style) *table { return &table{output: base, Style: style} }
 
-func (t *table) cells(batch *vector.Batch, row int) []cell {
+func (o *output) cells(batch *vector.Batch, row int) []cell {
 	cells := make([]cell, len(batch.Columns))
 	for i, column := range batch.Columns {
 		if column.IsNull(row) {
 			cells[i] = newCell("NULL", true)
-		} else if text := t.text(column, row); text == "NULL" {
+		} else if text := o.labelled(column, row); text == "NULL" {
 			cells[i] = newCell("'NULL'", false)
 		} else {
 			cells[i] = newCell(Visible(text), false)

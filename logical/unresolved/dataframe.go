@@ -7,7 +7,7 @@ import (
 	"github.com/flint/flint/types"
 )
 
-// The nodes in this file have no SQL: only DataFrames make them.
+// The nodes in this file have no SQL of their own: they are there for DataFrames.
 
 // Invalid stands for an expression or a plan that could not be built. Resolving it fails with Err.
 type Invalid struct {

@@ -15,6 +15,7 @@ import (
 	"github.com/flint/flint"
 	"github.com/flint/flint/engine/render"
 	"github.com/flint/flint/sql"
+	"github.com/flint/flint/types"
 )
 
 const (
@@ -45,8 +46,11 @@ func (c *completion) offer(kind string, values ...string) {
 var (
 	dotStart = regexp.MustCompile(`^\s*(\.\w*)(?:(\s+)(.*))?$`)
 	lastWord = regexp.MustCompile(`[\pL\pN\pM_]*$`)
+	// pathStep matches a name, any subscripts, and a dot.
+	pathStep  = regexp.MustCompile("([\\pL\\pN\\pM_]+|(?:`[^`]*`)+)(?:\\[[^\\]]*\\])*\\.")
+	pathAtEnd = regexp.MustCompile("(?:" + pathStep.String() + ")+$")
 	// beforeTable matches text that the name of a table follows.
-	beforeTable = regexp.MustCompile(`(?i)\b(from|join|into|overwrite|table|view|describe|copy|` +
+	beforeTable = regexp.MustCompile(`(?i)\b(from|join|into|overwrite|table|view|describe|summarize|copy|` +
 		`update|using|optimize|vacuum|restore|history|detail)\s+$`)
 )
 
@@ -121,11 +125,17 @@ func (s *shell) completeName(ctx context.Context, c *completion, statement strin
 			return c
 		}
 	}
+	var columns types.Schema
 	for _, source := range sourcesIn(statement, tables) {
 		schema, _ := s.session.SQL("SELECT * FROM " + source).Schema(ctx)
-		for _, field := range schema {
-			c.offer("columns", quotedName(field.Name))
-		}
+		columns = append(columns, schema...)
+	}
+	kind := "columns"
+	if fields := fieldsAfter(c.before, columns); fields != nil {
+		kind, columns = "fields", fields
+	}
+	for _, column := range columns {
+		c.offer(kind, quotedName(column.Name))
 	}
 	if c.word == "" || strings.HasSuffix(c.before, ".") {
 		return c
@@ -140,6 +150,23 @@ func (s *shell) completeName(ctx context.Context, c *completion, statement strin
 	functions, _ := flint.Collect[string](ctx, s.session.SQL("SHOW FUNCTIONS"))
 	c.offer("functions", functions...)
 	return c
+}
+
+// fieldsAfter returns those of the struct that some text ends with, as "o.lines[0].item." does, or nil.
+func fieldsAfter(text string, columns types.Schema) types.Schema {
+	var fields types.Schema
+	for _, step := range pathStep.FindAllStringSubmatch(pathAtEnd.FindString(text), -1) {
+		name := strings.ReplaceAll(strings.Trim(step[1], "`"), "``", "`")
+		within := fields
+		if within == nil { // the names so far may be those of a table
+			within = columns
+		}
+		fields = nil
+		if at := within.Index(name); at >= 0 {
+			_, fields = outline(within[at].Type)
+		}
+	}
+	return fields
 }
 
 // sourcesIn returns the tables and files that a statement names or, if it names none, the first of all tables.

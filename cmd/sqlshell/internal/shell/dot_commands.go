@@ -12,8 +12,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/rivo/uniseg"
-
 	"github.com/flint/flint/engine/render"
 )
 
@@ -126,14 +124,7 @@ func (s *shell) writeSchema(ctx context.Context, table string) error {
 	if err != nil {
 		return err
 	}
-	lines, width := []string{table}, 0
-	for _, field := range schema {
-		width = max(width, uniseg.StringWidth(field.Name))
-	}
-	for _, field := range schema {
-		lines = append(lines, "  "+field.Name+strings.Repeat(" ", width-uniseg.StringWidth(field.Name)+2)+field.Type.String())
-	}
-	return s.writeLines(lines...)
+	return s.writeLines(append([]string{table}, schemaTree(schema)...)...)
 }
 
 func (s *shell) dotFormat(_ context.Context, format string) error {
