@@ -3,6 +3,7 @@ package text
 import (
 	"bytes"
 
+	"github.com/flint/flint/format"
 	"github.com/flint/flint/internal/calendar"
 	"github.com/flint/flint/internal/coerce"
 	"github.com/flint/flint/types"
@@ -54,15 +55,12 @@ func (s *Settings) TimestampFinder() func([]byte) (types.Type, bool) {
 // CheckPlainText names some things that are often taken for a text table.
 func CheckPlainText(head *Chunk) error {
 	start := bytes.TrimSpace(head.Data[head.At:])
-	for _, other := range [...]struct{ start, cause string }{
-		{"```", "the file starts with a Markdown code fence; remove it, and the one at the end"},
-		{"PK\x03\x04", "the file is a ZIP archive, such as an Excel workbook; save it as CSV"},
-		{"\xd0\xcf\x11\xe0", "the file is an Excel workbook; save it as CSV"},
-		{"PAR1\x15", "the file is Parquet; read it with parquet.`path`"},
-	} {
-		if bytes.HasPrefix(start, []byte(other.start)) {
-			return head.Errorf(ErrMalformed, head.At, "%s", other.cause)
-		}
+	if bytes.HasPrefix(start, []byte("```")) {
+		return head.Errorf(ErrMalformed, head.At,
+			"the file starts with a Markdown code fence; remove it, and the one at the end")
+	}
+	if what := format.Foreign(format.ParseFileName(head.Doc.Path), start); what != "" {
+		return head.Errorf(ErrMalformed, head.At, "the file is %s", what)
 	}
 	if bytes.Count(start[:min(len(start), 64)], []byte{0}) > min(len(start), 64)/3 {
 		return head.Errorf(ErrMalformed, head.At, "the file is not UTF-8 text; %s",

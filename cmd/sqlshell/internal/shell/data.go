@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	_ "github.com/flint/flint/format/avro" // registers itself, for the shell and its executors
 	"github.com/flint/flint/storage"
 )
 

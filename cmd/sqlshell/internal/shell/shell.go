@@ -120,6 +120,9 @@ func (s *shell) runInputs(ctx context.Context) error {
 // execute runs one statement, and writes its result.
 func (s *shell) execute(ctx context.Context, text string) error {
 	style := flint.PrintOptions{Format: s.format}
+	if s.out.isTerminal && s.format == "arrow" {
+		return errors.New("arrow is binary, and not for a terminal; send it to a pipe, or to a file with .output")
+	}
 	if s.out.isTerminal {
 		style.Width, _ = sizeOf(s.out.file)
 		style.MaxRows, style.Color = s.maxRows, wantsColor()
