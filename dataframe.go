@@ -399,7 +399,7 @@ func (df *DataFrame) Checkpoint(ctx context.Context, dir string) (*DataFrame, er
 
 // PrintOptions say how Print writes a result. The zero value gives a whole table with no colour.
 type PrintOptions struct {
-	// Format is table, csv, tsv, json, jsonl, markdown, spreadsheet or json-strings.
+	// Format is table, vertical, csv, tsv, json, jsonl, markdown, spreadsheet, json-strings or arrow.
 	Format string
 	// Width, unless it is 0, is how many characters a table may be wide.
 	Width int
