@@ -83,7 +83,8 @@ var summarySteps = [][]string{
 		"column_name", "column_type", "min", "max", "nulls", "approx_distinct",
 		"percentiles[25] AS q25", "percentiles[50] AS q50", "percentiles[75] AS q75",
 		`CASE WHEN array_max(heights) > 0 THEN array_join(transform(heights,
-			height -> substr(' ▁▂▃▄▅▆▇█', 1 + int(ceil(try_divide(8 * height, array_max(heights)))), 1)), '') END AS histogram`,
+			height -> substr(' ▁▂▃▄▅▆▇█', 1 + int(ceil(try_divide(8 * height, array_max(heights)))), 1)), '')
+			END AS histogram`,
 	},
 }
 

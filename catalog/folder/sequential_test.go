@@ -45,7 +45,8 @@ func TestAvroTypes(t *testing.T) {
 		{`{"type": "record", "name": "p", "fields": [{"name": "a", "type": {"type": "fixed", "name": "f", "size": 1}},
 			{"name": "b", "type": "f"}]}`, "xy", "struct<a:binary,b:binary>", "{x, y}"},
 	} {
-		schema, rows, err := read(t, Request{Paths: save(t, "t.avro", avroFile(t, c.fieldType, c.datum)), Settings: settings(t)})
+		paths := save(t, "t.avro", avroFile(t, c.fieldType, c.datum))
+		schema, rows, err := read(t, Request{Paths: paths, Settings: settings(t)})
 		if err != nil || schema[0].Type.String() != c.wantType || !slices.Equal(rows, []string{c.want}) {
 			t.Errorf("%s: got %s, %q, %v", c.fieldType, schema, rows, err)
 		}

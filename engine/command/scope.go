@@ -151,7 +151,8 @@ func (s *scope) Relation(ctx context.Context, parts []string, options unresolved
 		found.Source, err = s.track(s.openTable(ctx, t, s.mayDefer()))
 		return err
 	})
-	if errors.Is(err, warehouse.ErrNoTable) || errors.Is(err, warehouse.ErrNoDatabase) && name.Database == informationDatabase {
+	isImplied := errors.Is(err, warehouse.ErrNoDatabase) && name.Database == informationDatabase
+	if isImplied || errors.Is(err, warehouse.ErrNoTable) {
 		return s.informationView(ctx, name)
 	}
 	return found, err

@@ -16,7 +16,9 @@ import (
 )
 
 // Formats names the formats.
-var Formats = []string{"table", "vertical", "csv", "tsv", "json", "jsonl", "markdown", "spreadsheet", "json-strings", "arrow"}
+var Formats = []string{
+	"table", "vertical", "csv", "tsv", "json", "jsonl", "markdown", "spreadsheet", "json-strings", "arrow",
+}
 
 // Style says how a result is to look. Only a table heeds more than the Format.
 type Style struct {

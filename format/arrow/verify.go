@@ -9,8 +9,8 @@ import (
 	flatbuffers "github.com/google/flatbuffers/go"
 )
 
-// The library allocates for the length that a list in the metadata claims, and running out of memory cannot be recovered
-// from. So each message is verified here first. What lies outside its metadata causes a panic, for recoverDamage.
+// The library allocates for the length that a list in the metadata claims, and running out of memory is fatal. So
+// each message is verified here first. What lies outside its metadata causes a panic, for recoverDamage.
 
 // The positions of fields in the tables of Arrow's Message.fbs, Schema.fbs and File.fbs.
 const (

@@ -94,6 +94,8 @@ func unionType(branches []avro.SchemaNode, path string) (types.Type, error) {
 }
 
 // writtenTypes has those without parameters, by their kinds.
+//
+//exhaustive:ignore nullableNode decides on the rest, and refuses a new one
 var writtenTypes = map[types.Kind]avro.SchemaNode{
 	types.KindNull: {Type: "null"}, types.KindBoolean: {Type: "boolean"},
 	types.KindTinyInt: {Type: "int"}, types.KindSmallInt: {Type: "int"}, types.KindInt: {Type: "int"},

@@ -30,7 +30,9 @@ func (f *Format) applyHints() error {
 			continue
 		}
 		spelling := f.Spellings[column.Name]
-		if !(found.IsNumeric() && column.Type.IsNumeric() || coerce.IsDatetime(found) && coerce.IsDatetime(column.Type)) {
+		areNumbers := found.IsNumeric() && column.Type.IsNumeric()
+		areTimes := coerce.IsDatetime(found) && coerce.IsDatetime(column.Type)
+		if !areNumbers && !areTimes {
 			spelling = f.Settings.statedSpelling(column.Type)
 		}
 		spelling.hinted = true

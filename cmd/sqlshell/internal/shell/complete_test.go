@@ -9,7 +9,8 @@ import (
 )
 
 func TestFieldsAreCompleted(t *testing.T) {
-	columns, err := sql.ParseSchema("id INT, `ship to` STRUCT<city: STRING>, lines ARRAY<STRUCT<n: INT, item: STRUCT<sku: INT>>>")
+	columns, err := sql.ParseSchema(
+		"id INT, `ship to` STRUCT<city: STRING>, lines ARRAY<STRUCT<n: INT, item: STRUCT<sku: INT>>>")
 	if err != nil {
 		t.Fatal(err)
 	}
