@@ -139,5 +139,6 @@ func (st *statement) describeRun(ctx context.Context, n *unresolved.Explain) (*e
 	totals := &explain.Totals{
 		Took: time.Since(start), Interrupted: err != nil, Parallelism: timeline.Parallelism(time.Since(timeline.Start)),
 	}
-	return &explain.Report{Plans: plansOf(st.runner), Decisions: st.runner.Decisions, Totals: totals}, err
+	plans := withoutResults(plansOf(st.runs))
+	return &explain.Report{Plans: plans, Decisions: st.runner.Decisions, Totals: totals}, err
 }

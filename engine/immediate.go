@@ -27,6 +27,7 @@ func (st *statement) inner(ctx context.Context, request Request, in *frame, work
 	own.frame = in
 	own.depth = st.depth + 1
 	err := own.recorded(ctx, func(ctx context.Context) error { return work(ctx, own) })
+	st.failedInside = err != nil
 	st.outcome.RowsWritten += own.outcome.RowsWritten
 	st.outcome.FilesWritten += own.outcome.FilesWritten
 	return err

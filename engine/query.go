@@ -31,11 +31,13 @@ func (st *statement) query(ctx context.Context, plan unresolved.Plan) error {
 }
 
 func (st *statement) stream(ctx context.Context, analyzed logical.Plan, yield func(*vector.Batch) bool) error {
-	return st.run(ctx, analyzed, func(optimized logical.Plan) error { return st.runner.Stream(ctx, optimized, yield) })
+	return st.run(ctx, analyzed, resultSink, func(optimized logical.Plan) error {
+		return st.runner.Stream(ctx, optimized, yield)
+	})
 }
 
 func (st *statement) cache(ctx context.Context, analyzed logical.Plan, how exec.Caching) (cached *exec.Cached, err error) {
-	err = st.run(ctx, analyzed, func(optimized logical.Plan) (err error) {
+	err = st.run(ctx, analyzed, cacheSink, func(optimized logical.Plan) (err error) {
 		cached, err = st.runner.Cache(ctx, optimized, how)
 		return err
 	})
@@ -43,7 +45,9 @@ func (st *statement) cache(ctx context.Context, analyzed logical.Plan, how exec.
 }
 
 func (st *statement) write(ctx context.Context, analyzed logical.Plan, job *write.Job) error {
-	return st.run(ctx, analyzed, func(optimized logical.Plan) error { return st.runner.Write(ctx, optimized, job) })
+	return st.run(ctx, analyzed, filesSink, func(optimized logical.Plan) error {
+		return st.runner.Write(ctx, optimized, job)
+	})
 }
 
 func (st *statement) newPlanner() *physical.Planner {
@@ -61,7 +65,9 @@ func (st *statement) newPlanner() *physical.Planner {
 }
 
 // run optimizes a plan, and gives the statement a runner for it, whose stages last until finish returns.
-func (st *statement) run(ctx context.Context, analyzed logical.Plan, finish func(optimized logical.Plan) error) error {
+func (st *statement) run(
+	ctx context.Context, analyzed logical.Plan, sink string, finish func(optimized logical.Plan) error,
+) error {
 	env, planner := st.analysis.Env, st.newPlanner()
 	input := optimizerInput{analyzed: analyzed, env: env, ids: *st.analysis.IDs}
 	optimized, err := planner.Optimize(ctx, analyzed)
@@ -79,5 +85,6 @@ func (st *statement) run(ctx context.Context, analyzed logical.Plan, finish func
 	defer query.Close()
 	st.runner, st.runnerStart = &adaptive.Runner{Planner: planner, Exec: query}, time.Now()
 	st.optimizerInput = input
+	st.runs = append(st.runs[max(len(st.runs)+1-maxPlanRuns, 0):], planRun{st.runner, sink})
 	return finish(optimized)
 }

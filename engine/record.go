@@ -18,8 +18,9 @@ type record struct {
 	title    string
 	timeline *metrics.Timeline
 	progress *metrics.Progress
-	// runner is nil for an RDD job.
+	// runner is nil for an RDD job, and for a statement that failed before it ran.
 	runner         *adaptive.Runner
+	runs           []planRun
 	runnerStart    time.Time
 	optimizerInput optimizerInput
 	warnings       []string
@@ -46,7 +47,7 @@ func (s *Session) keep(ctx context.Context, r *record, err error) {
 	s.lastPage.Store(&page)
 }
 
-// recorded does the work of a statement, which becomes the session's last if it runs a plan.
+// recorded does the work of a statement, which becomes the session's last if it runs a plan or fails.
 func (st *statement) recorded(ctx context.Context, work func(context.Context) error) error {
 	ctx, r := beginRecord(ctx, cmp.Or(st.request.Text, "DataFrame"), st.progress)
 	defer func() { r.stopWatching(st.outcome) }()
@@ -54,8 +55,9 @@ func (st *statement) recorded(ctx context.Context, work func(context.Context) er
 	err := st.protect(func() error { return work(ctx) })
 	err = redact.Error(err)
 	r.timeline.Add(metrics.Evictions, st.tables.Evictions()-evictions)
-	r.optimizerInput = st.optimizerInput
-	if r.runner, r.warnings, r.runnerStart = st.runner, st.warnings, st.runnerStart; r.runner != nil {
+	r.runner, r.runs, r.runnerStart = st.runner, st.runs, st.runnerStart
+	r.optimizerInput, r.warnings = st.optimizerInput, st.warnings
+	if r.runner != nil || err != nil && !st.request.SchemaOnly && !st.failedInside {
 		st.keep(ctx, r, err)
 	}
 	return err
@@ -100,7 +102,7 @@ func (r *record) page(cores int) *profile.Page {
 		RowsRead: r.progress.RowsScanned.Load(), SpilledBytes: r.spilledBytes(), Warnings: r.warnings,
 	}
 	if r.runner != nil {
-		run.Plans, run.Revisions = plansOf(r.runner), revisionsOf(r.runner)
+		run.Plans, run.Revisions = plansOf(r.runs), revisionsOf(r.runner)
 		run.Rewrites = r.optimizerInput.replay()
 		run.PlansBegin = r.runnerStart.Sub(r.timeline.Start)
 	}

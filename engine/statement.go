@@ -39,6 +39,10 @@ type statement struct {
 	runner         *adaptive.Runner
 	runnerStart    time.Time
 	optimizerInput optimizerInput
+	// runs ends with that of runner.
+	runs []planRun
+	// failedInside is set if a statement inside this one has failed, and so has left its own profile.
+	failedInside bool
 	// watchRules, if set, is given each optimizer before that starts.
 	watchRules func(*optimizer.Query)
 	outcome    Outcome

@@ -162,9 +162,15 @@ func (p *program) writing() exchange.Writing {
 }
 
 func (a *attemptRun) recorded(partition int, f func() error) error {
-	end := a.attempt.Record.BeginTask(metrics.Task{Partition: partition, Attempt: a.task.Attempt})
-	err := f()
-	end(err)
+	var err error
+	took, _ := a.attempt.Record.RunTask(metrics.Task{Partition: partition, Attempt: a.task.Attempt}, func() error {
+		err = f()
+		if err != nil && a.task.Context.Err() != nil {
+			return context.Canceled // whatever the cause, it is not this task's
+		}
+		return err
+	})
+	a.counters.TaskNanos.Add(int64(took))
 	return err
 }
 

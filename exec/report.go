@@ -25,16 +25,17 @@ type report struct {
 }
 
 type nodeReport struct {
-	counts [counterCount]int64
-	notes  []string
+	counts      [counterCount]int64
+	notes       []string
+	expressions []metrics.Expression
 }
 
-const counterCount = 10
+const counterCount = 12
 
 func countersOf(o *metrics.Operator) [counterCount]*atomic.Int64 {
 	return [...]*atomic.Int64{
 		&o.Rows, &o.Nanos, &o.SetupNanos, &o.PeakBytes, &o.SpilledBytes, &o.LocalBytes, &o.RemoteBytes,
-		&o.Store.Requests, &o.Store.Bytes, &o.Store.WaitNanos,
+		&o.Store.Requests, &o.Store.Bytes, &o.Store.WaitNanos, &o.TaskNanos, &o.RowsRead,
 	}
 }
 
@@ -42,7 +43,7 @@ func takeReport(o *metrics.Operator) *nodeReport {
 	if o == nil {
 		return nil
 	}
-	r := &nodeReport{notes: o.Notes()}
+	r := &nodeReport{notes: o.Notes(), expressions: o.TakeExpressions()}
 	for i, counter := range countersOf(o) {
 		r.counts[i] = counter.Swap(0)
 	}
@@ -55,6 +56,9 @@ func (r *nodeReport) addTo(o *metrics.Operator) {
 	}
 	for _, note := range r.notes {
 		o.Note(note)
+	}
+	for _, e := range r.expressions {
+		o.AddExpression(e)
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"github.com/flint/flint/format"
 	"github.com/flint/flint/internal/vector"
 	"github.com/flint/flint/logical"
+	"github.com/flint/flint/logical/plantext"
 	"github.com/flint/flint/optimizer"
 	"github.com/flint/flint/types"
 )
@@ -39,6 +40,38 @@ func (n *Scan) Predicates() []format.Predicate {
 		}
 	}
 	return predicates
+}
+
+// NotPushed says, for each condition that the source is not told of, why that is.
+func (n *Scan) NotPushed() (notes []string) {
+	for _, condition := range n.Conditions {
+		if ref, _ := predicateOf(condition); ref == nil && !n.isOnPartitions(condition) {
+			notes = append(notes, plantext.Expr(condition)+" is not pushed down, as "+obstacleIn(condition))
+		}
+	}
+	return notes
+}
+
+func obstacleIn(condition logical.Expr) string {
+	if logical.References(condition).Len() > 1 {
+		return "it reads several columns"
+	}
+	var tested logical.Expr
+	switch n := condition.(type) {
+	case *logical.Or:
+		return "it is an OR"
+	case *logical.Compare, *logical.In, *logical.IsNull:
+		tested = logical.Operands(n)[0]
+	}
+	switch tested.(type) {
+	case *logical.Cast:
+		return "it casts the column"
+	case *logical.Call:
+		return "it tests a function of the column"
+	case *logical.GetField:
+		return "it tests a nested field"
+	}
+	return "it is no plain comparison of a column with constants"
 }
 
 var operators = [...]format.Operator{

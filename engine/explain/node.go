@@ -33,8 +33,10 @@ type Statistics struct{ Rows, Bytes float64 }
 type Figures struct {
 	Rows      int64
 	Estimated float64
-	// Time is the operator's own, summed over its tasks. It is 0 for an exchange.
-	Time                    time.Duration
+	// Time is the operator's own, summed over its tasks. That of an exchange is for writing its rows and reading them.
+	Time time.Duration
+	// Expressions are the costliest parts of that time.
+	Expressions             []metrics.Expression `json:",omitempty"`
 	PeakBytes, SpilledBytes int64
 	Notes                   []string
 	// Stage is set for an exchange, with the bytes of each of its partitions and, if a join found it skewed, its
@@ -69,6 +71,16 @@ type Run struct {
 // Tree returns the tree of one of the run's plans, with its figures.
 func (r *Run) Tree(p logical.Plan) *Node { return builder{run: r}.node(p) }
 
+// TreeInto is Tree under a node for what took the plan's rows, such as the writing of files.
+func (r *Run) TreeInto(sink string, p logical.Plan) *Node {
+	n := &Node{Name: sink, Inputs: []*Node{r.Tree(p)}}
+	if root := r.Metrics(p); root != nil {
+		took := time.Duration(max(root.TaskNanos.Load()-root.Nanos.Load(), 0))
+		n.Figures = &Figures{Rows: root.Rows.Load(), Estimated: finite(r.Estimates.Rows(p)), Time: took}
+	}
+	return n
+}
+
 type builder struct {
 	run        *Run
 	withOutput bool
@@ -89,7 +101,11 @@ func (b builder) node(p logical.Plan) *Node {
 		n.Name, n.Detail = plantext.Describe(p)
 	}
 	if n.Name == "" {
-		return b.node(logical.Inputs(p)[0])
+		shown := b.node(logical.Inputs(p)[0])
+		if b.run != nil && shown.Figures != nil {
+			shown.Figures.Time += b.run.ownTime(p)
+		}
+		return shown
 	}
 	if b.withOutput {
 		for _, column := range p.Output() {
@@ -137,6 +153,7 @@ func (b builder) stage(stage *physical.Stage) *Node {
 	n := b.node(b.run.Exchanges[stage.ID])
 	n.Figures.PartitionBytes, n.Figures.HeavyKeys = stage.Sizes.PartitionBytes, b.run.HeavyKeys[stage.ID]
 	if read := b.run.Metrics(stage); read != nil {
+		n.Figures.Time += b.run.ownTime(stage)
 		n.Figures.Notes = append(n.Figures.Notes, trafficOf(read)...)
 	}
 	return n
@@ -177,7 +194,7 @@ func (r *Run) figures(p logical.Plan) *Figures {
 		return nil
 	}
 	f := &Figures{
-		Rows: counters.Rows.Load(), Estimated: finite(r.Estimates.Rows(p)), Time: time.Duration(counters.Nanos.Load()),
+		Rows: counters.Rows.Load(), Estimated: finite(r.Estimates.Rows(p)), Time: r.ownTime(p),
 		PeakBytes: counters.PeakBytes.Load(), SpilledBytes: counters.SpilledBytes.Load(),
 		Notes: slices.Concat(counters.Notes(), trafficOf(counters), requestsOf(&counters.Store)),
 	}
@@ -187,10 +204,16 @@ func (r *Run) figures(p logical.Plan) *Figures {
 	var rowsIn int64
 	for _, input := range logical.Inputs(p) {
 		if below := r.Metrics(input); below != nil {
-			f.Time, rowsIn = max(f.Time-time.Duration(below.Nanos.Load()), 0), rowsIn+below.Rows.Load()
+			rowsIn += below.Rows.Load()
 		}
 	}
-	f.Time += time.Duration(counters.SetupNanos.Load())
+	f.Expressions = costliest(counters.Expressions(), f.Time)
+	if scan, ok := p.(*physical.Scan); ok {
+		f.Notes = append(f.Notes, skippingOf(scan, counters)...)
+	}
+	if build := time.Duration(counters.SetupNanos.Load()); build > 0 {
+		f.Notes = append(f.Notes, "table built in "+FormatDuration(build))
+	}
 	if _, isJoin := p.(*physical.Join); isJoin {
 		f.Notes = append(f.Notes, fmt.Sprintf("%.2f rows out per row in", float64(f.Rows)/float64(max(rowsIn, 1))))
 		if median, slowest := counters.PartitionTimes(); slowest > 0 {
@@ -199,6 +222,44 @@ func (r *Run) figures(p logical.Plan) *Figures {
 		f.Notes = append(f.Notes, r.heavyKeysUnder(p)...)
 	}
 	return f
+}
+
+// ownTime is that of a node without its inputs'. An exchange has what its stage's tasks spent outside its input.
+func (r *Run) ownTime(p logical.Plan) time.Duration {
+	counters := r.Metrics(p)
+	if counters == nil {
+		return 0
+	}
+	nanos := counters.Nanos.Load() + counters.SetupNanos.Load()
+	if _, isExchange := p.(*physical.Exchange); isExchange {
+		nanos += counters.TaskNanos.Load()
+	}
+	for _, input := range logical.Inputs(p) {
+		if below := r.Metrics(input); below != nil {
+			nanos -= below.Nanos.Load()
+		}
+	}
+	return time.Duration(max(nanos, 0))
+}
+
+// costliest keeps the first few expressions, as far as they took a tenth of an operator's time.
+func costliest(expressions []metrics.Expression, whole time.Duration) []metrics.Expression {
+	const most, leastTime = 3, time.Millisecond
+	return slices.DeleteFunc(expressions[:min(len(expressions), most)], func(e metrics.Expression) bool {
+		return e.Time < max(whole/10, leastTime)
+	})
+}
+
+// skippingOf returns notes on how much a scan's filters have kept it from reading, and why no more.
+func skippingOf(scan *physical.Scan, counters *metrics.Operator) []string {
+	if len(scan.Conditions)+len(scan.RuntimeFilters) == 0 {
+		return nil
+	}
+	read := fmt.Sprintf("%d rows read", counters.RowsRead.Load())
+	if all := scan.Source.Statistics().Rows; all > 0 {
+		read += fmt.Sprintf(" of about %.0f", all)
+	}
+	return append([]string{read}, scan.NotPushed()...)
 }
 
 func (r *Run) heavyKeysUnder(join logical.Plan) (notes []string) {

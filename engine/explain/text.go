@@ -62,6 +62,9 @@ func (f *Figures) String() string {
 	if f.Time > 0 {
 		parts = append(parts, FormatDuration(f.Time))
 	}
+	for _, e := range f.Expressions {
+		parts = append(parts, FormatDuration(e.Time)+" in "+e.Text)
+	}
 	if f.PeakBytes > 0 {
 		parts = append(parts, "peak "+memory.FormatBytes(f.PeakBytes))
 	}

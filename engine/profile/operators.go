@@ -2,8 +2,8 @@ package profile
 
 import (
 	"regexp"
+	"slices"
 	"strings"
-	"time"
 
 	"github.com/flint/flint/engine/explain"
 	"github.com/flint/flint/internal/metrics"
@@ -43,26 +43,20 @@ func subjectOf(n *explain.Node) string {
 func (o *operator) String() string { return strings.TrimSpace(o.Name + " " + o.Subject) }
 
 func (p *Page) addPlans(plans []explain.Plan) {
-	stageTimes := p.stageTimes()
-	// add returns the time of a node, and of those under it in the same stage.
-	var add func(n *explain.Node, parent int) time.Duration
-	add = func(n *explain.Node, parent int) (below time.Duration) {
+	var add func(n *explain.Node, parent int)
+	add = func(n *explain.Node, parent int) {
 		at := len(p.Operators)
-		p.Operators = append(p.Operators, &operator{Name: n.Name, Detail: n.Detail, Subject: subjectOf(n), Parent: parent, Figures: n.Figures})
+		p.Operators = append(p.Operators, &operator{
+			Name: n.Name, Detail: n.Detail, Subject: subjectOf(n), Parent: parent, Figures: n.Figures,
+		})
+		if n.Figures != nil {
+			p.Unattributed -= n.Figures.Time
+		}
 		for _, input := range n.Inputs {
-			below += add(input, at)
+			add(input, at)
 		}
-		f := n.Figures
-		if f == nil {
-			return below
-		}
-		if f.Stage == 0 {
-			return below + f.Time
-		}
-		// An exchange is its stage's sink, so it took whatever the operators did not.
-		f.Time = max(stageTimes[metrics.StageName(f.Stage)]-below, 0)
-		return 0
 	}
+	p.Unattributed = p.TaskTime
 	for _, plan := range plans {
 		root := len(p.Operators)
 		add(plan.Root, -1)
@@ -76,6 +70,25 @@ type shuffle struct {
 	Written, Read         []int64
 	SpilledBytes          int64
 	HeavyKeys             []string
+	// HotFrom is the size from which a partition is taken to have a hot key.
+	HotFrom int64
+}
+
+// hotFrom compares with the partitions that have rows, since few keys leave most empty. One that has nearly all rows
+// is hot in any case.
+func hotFrom(sizes []int64) int64 {
+	filled := slices.DeleteFunc(slices.Sorted(slices.Values(sizes)), func(size int64) bool { return size == 0 })
+	if len(filled) == 0 {
+		return skewBytes
+	}
+	return max(skewBytes, min(skewFactor*filled[(len(filled)-1)/2], total(filled)*9/10))
+}
+
+func total(sizes []int64) (sum int64) {
+	for _, size := range sizes {
+		sum += size
+	}
+	return sum
 }
 
 func (p *Page) addShuffles() {
@@ -97,5 +110,8 @@ func (p *Page) addShuffles() {
 			p.Shuffles = append(p.Shuffles, shuffle{Stage: stage.Name, Written: stage.ShuffleBytes})
 		}
 		p.Stages[i].ShuffleBytes = nil
+	}
+	for i, s := range p.Shuffles {
+		p.Shuffles[i].HotFrom = hotFrom(s.Written)
 	}
 }

@@ -1,6 +1,8 @@
 package profile
 
 import (
+	"fmt"
+	"slices"
 	"time"
 
 	"github.com/flint/flint/engine/explain"
@@ -44,12 +46,17 @@ type Page struct {
 	CacheHits, CacheMisses, Evictions int64
 	Warnings                          []string
 	metrics.Parallelism
+	// FailedAt names the task that the failure came from, if any.
+	FailedAt string
+	// TaskTime is that of all tasks and builds. It is the sum of the operators' times and Unattributed.
+	TaskTime, Unattributed time.Duration
 
 	Rewrites  explain.Rewrites
 	Operators []*operator
 	Revisions []comparison
 	Stages    []metrics.StageRecord
 	Tasks     []metrics.Task
+	Builds    []metrics.Build
 	Shuffles  []shuffle
 }
 
@@ -74,13 +81,40 @@ func NewPage(run Run) *Page {
 			p.Stages[i].Name = "filling a cache"
 		}
 	}
+	if p.Outcome == "failed" {
+		p.FailedAt = p.lastFailure()
+	}
+	p.TaskTime, p.Builds = t.TaskTime(), t.Builds()
 	p.addPlans(run.Plans)
+	p.Unattributed = max(p.Unattributed, 0) // the driver and its executors have different clocks
 	p.addShuffles()
 	for _, revision := range run.Revisions {
 		p.Revisions = append(p.Revisions, compare(revision))
 	}
 	p.Summary = p.summarize()
 	return p
+}
+
+// lastFailure names the last task that failed and was not made good by another attempt.
+func (p *Page) lastFailure() string {
+	type work struct{ stage, partition int }
+	done := map[work]bool{}
+	for _, task := range slices.Backward(p.Tasks) {
+		own := work{task.Stage, task.Partition}
+		if task.Failure == "" || done[own] {
+			done[own] = done[own] || !task.Stopped
+			continue
+		}
+		place := p.Stages[task.Stage-1].Name
+		if task.Partition >= 0 {
+			place += fmt.Sprintf(", partition %d", task.Partition)
+		}
+		if task.Executor != "" {
+			place += ", on executor " + task.Executor
+		}
+		return place
+	}
+	return ""
 }
 
 // stageTimes returns the time of all tasks, by the name of their stage.

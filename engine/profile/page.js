@@ -42,6 +42,7 @@ function header() {
     html("h1", {}, "Flint profile · ", html("span", {class: page.Outcome === "finished" ? "good" : "hot"}, page.Outcome)),
     html("p", {id: "summary"}, page.Summary),
     page.Failure && html("p", {class: "hot wrapped"}, page.Failure),
+    page.FailedAt && html("p", {class: "hot"}, `It failed in ${page.FailedAt}.`),
     (page.Warnings ?? []).map(warning => html("p", {class: "hot"}, "Warning: " + warning)),
     html("dl", {class: "totals"}, terms(totals).map(pair => html("div", {}, pair))),
     html("pre", {id: "query", class: "card wrapped"}, page.Title));
@@ -51,7 +52,7 @@ function header() {
 
 const box = {width: 220, height: 56, column: 236, row: 74, margin: 40};
 const timeOf = operator => operator.Figures?.Time ?? 0;
-const totalTime = Math.max(sum(operators.map(timeOf)), 1);
+const totalTime = Math.max(sum(operators.map(timeOf)) + page.Unattributed, 1);
 const isSurprise = f => f.Rows >= 1000 && f.Rows >= 10 * f.Estimated;
 
 // arrange puts subtrees side by side, as close as their outlines let them, with the deepest at offset 0, which keeps a
@@ -97,13 +98,14 @@ function drawOperator(operator) {
   const f = operator.Figures, share = timeOf(operator) / totalTime, size = {width: box.width, height: box.height, rx: 6};
   const onKey = event => event.key === "Enter" && choose(operator);
   return operator.element = svg("g", {
-    class: f ? "operator" : "operator idle", transform: `translate(${operator.x} ${operator.y})`, tabindex: 0, role: "button",
+    class: !f ? "operator idle" : share > 0.02 ? "operator warm" : "operator", transform: `translate(${operator.x} ${operator.y})`, tabindex: 0, role: "button",
     click: () => choose(operator), keydown: onKey,
   },
     tip(operator.Name + " " + operator.Detail),
     operators.some(other => other.Plan && other !== operator) && operator.Plan && svg("text", {class: "faint", y: -6}, cut(operator.Plan, 32)),
-    svg("rect", {class: "box", ...size}), svg("rect", {class: "heat", opacity: 0.5 * share ** 0.7, ...size}),
-    svg("text", {class: "name", x: 8, y: 16}, cut(operator.Name, 28)),
+    svg("rect", {class: "box", ...size}), svg("rect", {class: "heat", opacity: 0.4 * share ** 0.7, ...size}),
+    svg("text", {class: "name", x: 8, y: 16}, cut(operator.Name, f?.SpilledBytes ? 20 : 28)),
+    f?.SpilledBytes && svg("text", {class: "small name", x: box.width - 8, y: 16, "text-anchor": "end"}, "▼ spilled"),
     svg("text", {class: "small faint", x: 8, y: 32}, cut([f?.Stage && "stage " + f.Stage, operator.Subject].filter(Boolean).join(", "), 32)),
     svg("text", {class: "small", x: 8, y: 48}, f ? brief(f.Rows) + (f.Rows === 1 ? " row " : " rows ") : "did not run",
       f && svg("tspan", {class: isSurprise(f) ? "hot" : "faint"}, `est. ${brief(f.Estimated)}`)),
@@ -111,10 +113,12 @@ function drawOperator(operator) {
 }
 
 const details = html("div", {id: "details"});
+let chosen;
 
 function choose(operator) {
   document.querySelector(".chosen")?.classList.remove("chosen");
   operator.element.classList.add("chosen");
+  chosen = operator;
   const f = operator.Figures;
   details.replaceChildren(html("div", {},
     html("h3", {}, operator.Name, f?.Stage && " · stage " + f.Stage),
@@ -122,6 +126,8 @@ function choose(operator) {
       ["Time", `${time(f.Time)}, ${percent(f.Time / totalTime)} of the work`], ["Rows", exact(f.Rows)], ["Estimated", exact(f.Estimated)],
       f.PeakBytes && ["Peak memory", bytes(f.PeakBytes)], f.SpilledBytes && ["Spilled", bytes(f.SpilledBytes)],
     ])),
+    (f?.Expressions ?? []).map(e => html("p", {class: "wrapped"}, html("b", {}, time(e.Time)), " in " + e.Text)),
+    operator.Name === "Result" && html("p", {}, "Passing rows on, and waiting for their reader."),
     (f?.Notes ?? []).map(note => html("p", {class: "wrapped"}, note)),
     f && operator.Detail.includes(", RuntimeFilters: [") && html("p", {}, "The estimate is of the rows before runtime filters."),
     html("pre", {class: "wrapped faint"}, operator.Detail)));
@@ -134,14 +140,14 @@ function plan() {
   const drag = event => event.buttons === 1 && event.pointerType === "mouse" && graph.scrollBy(-event.movementX, -event.movementY);
   const graph = html("div", {id: "graph", pointermove: drag}, drawing);
   let scale = 1;
-  function view(newScale, x = (graph.scrollLeft + graph.clientWidth / 2) / scale, y = (graph.scrollTop + graph.clientHeight / 2) / scale) {
+  function view(newScale) {
     scale = Math.min(Math.max(newScale, 0.02), 2);
     make(drawing, {width: width * scale, height: height * scale}, []);
-    graph.scrollTo(x * scale - graph.clientWidth / 2, y * scale - graph.clientHeight / 2);
+    graph.scrollTo((chosen.x + box.width / 2) * scale - graph.clientWidth / 2, (chosen.y + box.height / 2) * scale - graph.clientHeight / 2);
   }
   function reveal(operator) {
     choose(operator);
-    view(Math.max(scale, 1), operator.x + box.width / 2, operator.y + box.height / 2);
+    view(Math.max(scale, 1));
   }
   const fitting = () => Math.min(graph.clientWidth / width, (Math.min(0.78 * innerHeight, 900) - 20) / height, 1), fit = () => view(fitting());
   const slowest = operators.toSorted((a, b) => timeOf(b) - timeOf(a)).slice(0, 6);
@@ -151,14 +157,16 @@ function plan() {
   });
   return section("Plan", "Rows flow upwards. An operator's time is its own, summed over its tasks; the redder, the longer.",
     html("div", {class: "plan"},
-      html("div", {class: "card frame"}, graph, html("div", {class: "zoom"},
-        html("button", {click: () => view(scale / 1.4), "aria-label": "Zoom out"}, "−"),
-        html("button", {click: () => view(scale * 1.4), "aria-label": "Zoom in"}, "+"), html("button", {id: "fit", click: fit}, "Fit"))),
       html("div", {class: "card side"}, html("h3", {}, "Slowest operators"),
         slowest.map(operator => html("button", {class: "slow", click: () => reveal(operator)},
           html("span", {}, operator.Name + " ", html("span", {class: "faint"}, operator.Subject)),
           html("b", {}, percent(timeOf(operator) / totalTime)))),
-        details)));
+        page.Unattributed >= 0.005 * totalTime && html("p", {class: "faint"},
+          `${percent(page.Unattributed / totalTime)} was outside these operators: starting tasks on executors, tasks that did not finish there, and stages that are no longer in the plan.`),
+        details),
+      html("div", {class: "card frame"}, html("div", {class: "zoom"},
+        html("button", {click: () => view(scale / 1.4), "aria-label": "Zoom out"}, "−"),
+        html("button", {click: () => view(scale * 1.4), "aria-label": "Zoom in"}, "+"), html("button", {id: "fit", click: fit}, "Fit")), graph)));
 }
 
 // The timeline.
@@ -176,47 +184,91 @@ function lanes(spans) {
 
 function taskText(task) {
   return [`${stages[task.Stage - 1].Name}, ${task.Partition < 0 ? "finishing" : "partition " + task.Partition}`, time(task.End - task.Begin),
-    task.Attempt && "attempt " + (task.Attempt + 1), task.Locality, task.Failure].filter(Boolean).join("\n");
+    task.Attempt && "attempt " + (task.Attempt + 1), task.Executor ? "executor " + task.Executor : "driver", task.Locality,
+    task.Stopped && "stopped", task.Failure].filter(Boolean).join("\n");
+}
+
+const shades = [...new Set(stages.map(stage => stage.Name))], shade = stage => "shade" + shades.indexOf(stage.Name) % 6;
+
+// timelineRows returns the rows, each with a label and its bars. A bar is a span with a class, a text and maybe a name.
+function timelineRows() {
+  const rowsOf = (label, bars) => lanes(bars).map((bars, i) => ({label: label(i), bars}));
+  const stageBar = stage => {
+    const End = stage.End || page.Took;
+    return {Begin: stage.Begin, End, name: stage.Name, class: "stage " + shade(stage),
+      text: `${stage.Name}\n${stage.Done} of ${stage.Partitions} partitions\n${time(End - stage.Begin)}`};
+  };
+  const buildBar = build => ({...build, class: "task build", text: `building a join's table\n${time(build.Work)} of work`});
+  const taskBar = task => ({...task, text: taskText(task),
+    class: "task " + (task.Failure ? "failed" : task.Stopped ? "stopped" : shade(stages[task.Stage - 1]))});
+  return [
+    ...rowsOf(i => i ? "" : "Stages", stages.map(stageBar)),
+    ...rowsOf(i => i ? "" : "Driver, join builds", (page.Builds ?? []).map(buildBar)),
+    ...[...new Set(tasks.map(task => task.Executor))].sort().flatMap(executor => rowsOf(
+      i => `${executor ? "Executor " + cut(executor, 6) : "Driver"}, core ${i + 1}`, tasks.filter(task => task.Executor === executor).map(taskBar))),
+  ];
+}
+
+// drawTimeline draws at the width that it is shown at, so that its text keeps its size.
+function drawTimeline(rows, width) {
+  const left = 150, step = 22, height = step * (rows.length + 1), x = ns => left + (width - left - 10) * ns / Math.max(page.Took, 1);
+  function drawBar(bar, y) {
+    const length = x(bar.End) - x(bar.Begin), least = bar.Failure ? 4 : 0.6;
+    bar.element = svg("rect", {class: bar.class + (length < 3 ? " thin" : ""), x: x(bar.Begin), y, width: Math.max(length, least), height: step - 4});
+    return svg("g", {}, tip(bar.text), bar.element, bar.name && length > 7 * bar.name.length + 6 && svg("text", {x: x(bar.Begin) + 4, y: y + 13}, bar.name));
+  }
+  const mostTicks = Math.max(Math.min((width - left) / 70, 8), 1), unit = 10 ** Math.floor(Math.log10(Math.max(page.Took, 1) / mostTicks));
+  const tick = [1, 2, 5, 10].map(n => n * unit).find(n => page.Took / n <= mostTicks);
+  const ticks = Array.from({length: Math.floor(0.92 * page.Took / tick) + 1}, (_, i) => [
+    svg("line", {class: "grid", x1: x(i * tick), x2: x(i * tick), y1: 0, y2: height}),
+    svg("text", {class: "faint", x: x(i * tick) + 3, y: 12}, i ? time(i * tick) : "0")]);
+  return svg("svg", {width, height}, ticks, rows.map((row, i) => [
+    svg("text", {class: "faint", y: step * (i + 1) + 13}, row.label), row.bars.map(bar => drawBar(bar, step * (i + 1)))]));
 }
 
 function timeline() {
-  const width = 1200, left = 130, step = 22, x = ns => left + (width - left - 10) * ns / Math.max(page.Took, 1);
-  const names = [...new Set(stages.map(stage => stage.Name))], shade = stage => "shade" + names.indexOf(stage.Name) % 6;
-  const rows = lanes(stages).map((spans, i) => ({label: i ? "" : "Stages", spans}));
-  for (const executor of [...new Set(tasks.map(task => task.Executor))].sort()) {
-    lanes(tasks.filter(task => task.Executor === executor)).forEach((spans, i) =>
-      rows.push({label: `${executor ? cut(executor, 11) + ", core" : "Core"} ${i + 1}`, spans, ofTasks: true}));
+  const rows = timelineRows(), readout = html("p", {id: "readout", "aria-live": "polite"});
+  let row = 0, column = 0, width = 0;
+  function move(down, right) {
+    rows[row].bars[column].element.classList.remove("current");
+    row = Math.min(Math.max(row + down, 0), rows.length - 1);
+    column = Math.min(Math.max(column + right, 0), rows[row].bars.length - 1);
+    const bar = rows[row].bars[column];
+    bar.element.classList.add("current");
+    readout.textContent = bar.text.replaceAll("\n", " · ");
+    return bar;
   }
-  function bar(span, ofTasks, y) {
-    const length = x(span.End || page.Took) - x(span.Begin), place = {x: x(span.Begin), y, width: Math.max(length, 0.6), height: step - 4};
-    if (ofTasks) {
-      const color = span.Failure && page.Outcome !== "cancelled" ? "failed" : shade(stages[span.Stage - 1]);
-      return svg("rect", {class: `task ${color} ${length < 3 ? "thin" : ""}`, ...place}, tip(taskText(span)));
-    }
-    return svg("g", {}, tip(`${span.Name}\n${span.Done} of ${span.Partitions} partitions\n${time((span.End || page.Took) - span.Begin)}`),
-      svg("rect", {class: shade(span), opacity: 0.45, rx: 3, ...place}),
-      length > 7 * span.Name.length + 6 && svg("text", {x: place.x + 4, y: y + 13}, span.Name));
+  function onKey(event) {
+    const step = {ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1]}[event.key];
+    if (!step) return;
+    event.preventDefault();
+    move(...step).element.scrollIntoView({block: "nearest"});
   }
-  const height = step * (rows.length + 1), unit = 10 ** Math.floor(Math.log10(Math.max(page.Took, 1) / 8));
-  const tick = [1, 2, 5, 10].map(n => n * unit).find(n => page.Took / n <= 8);
-  const ticks = Array.from({length: Math.floor(0.96 * page.Took / tick) + 1}, (_, i) => [
-    svg("line", {class: "grid", x1: x(i * tick), x2: x(i * tick), y1: 0, y2: height}),
-    svg("text", {class: "faint", x: x(i * tick) + 3, y: 12}, i ? time(i * tick) : "0")]);
-  const partial = tasks.length < page.TaskCount ? ` Only the first ${exact(tasks.length)} tasks are drawn.` : "";
-  return section("Stages and tasks", "Point at a bar for its figures. A gap is planning, or waiting for the result to be read." + partial,
-    html("div", {id: "timeline", class: "card"}, svg("svg", {viewBox: `0 0 ${width} ${height}`}, ticks, rows.map((row, i) => [
-      svg("text", {class: "faint", y: step * (i + 1) + 13}, row.label), row.spans.map(span => bar(span, row.ofTasks, step * (i + 1)))]))));
+  const card = html("div", {
+    id: "timeline", class: "card", tabindex: 0, role: "group", "aria-label": "Timeline", keydown: onKey, focus: () => move(0, 0),
+  });
+  function redraw() {
+    const available = Math.max(card.clientWidth - 24, 300);
+    if (available === width) return;
+    width = available;
+    card.replaceChildren(drawTimeline(rows, width));
+  }
+  queueMicrotask(redraw);
+  addEventListener("resize", redraw);
+  const partial = tasks.length < page.TaskCount ? ` Only ${exact(tasks.length)} tasks are drawn.` : "";
+  return section("Stages and tasks",
+    "Point at a bar for its figures, or use the arrow keys. A gap is planning, or waiting for the result to be read." + partial, card, readout);
 }
 
 // The shuffles.
 
-function sizes(label, values, top, marksSkew) {
+function sizes(label, values, top, hotFrom) {
   const sorted = values.toSorted((a, b) => a - b), median = sorted[(sorted.length - 1) >> 1], each = Math.ceil(values.length / 256);
   const bars = Array.from({length: Math.ceil(values.length / each)}, (_, i) => largest(values.slice(i * each, (i + 1) * each)));
   return [
     html("p", {}, html("b", {}, label), `: ${exact(values.length)}, median ${bytes(median)}, largest ${bytes(sorted.at(-1))}`),
     svg("svg", {class: "bars", viewBox: `0 0 ${Math.max(bars.length, 8)} 1`, preserveAspectRatio: "none"}, bars.map((size, i) =>
-      svg("rect", {class: marksSkew && size > 5 * median && size > 1 << 20 ? "hot" : "", x: i, width: 0.85, y: 1 - size / top, height: size / top},
+      svg("rect", {class: size >= hotFrom ? "hot" : "", x: i, width: 0.85, y: 1 - size / top, height: size / top},
         tip(`partition ${i * each}: ${bytes(size)}`)))),
   ];
 }
@@ -229,7 +281,7 @@ function shuffle(s) {
       s.SpilledBytes && html("span", {class: "hot"}, ` · spilled ${bytes(s.SpilledBytes)}`),
       retries && html("span", {class: "hot"}, ` · ${retries} retried`)),
     s.Layout && html("p", {class: "faint"}, cut(s.Layout, 120), s.ReadAs && "; " + s.ReadAs.split(",")[0].replace("skewed", "split")),
-    sizes("Written", s.Written, top, true), s.Read && sizes("Read", s.Read, top, false),
+    sizes("Written", s.Written, top, s.HotFrom), s.Read && sizes("Read", s.Read, top, Infinity),
     s.HeavyKeys && html("p", {class: "hot"}, "Heaviest keys: " + s.HeavyKeys.join(", ")));
 }
 

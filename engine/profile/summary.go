@@ -27,27 +27,48 @@ func (p *Page) summarize() string {
 	return p.dominant() + " " + strings.ToUpper(sentence[:1]) + sentence[1:] + "."
 }
 
-func (p *Page) dominant() string {
-	times := p.stageTimes()
-	if len(p.Operators) > 0 {
-		clear(times)
-		for _, o := range p.started() {
-			times[o.String()] += o.Figures.Time
+// part is a share of the tasks' time.
+type part struct {
+	name string
+	took time.Duration
+}
+
+// parts returns the operators or, if none has figures, the stages.
+func (p *Page) parts() (parts []part) {
+	for _, o := range p.started() {
+		name, f := o.String(), o.Figures
+		if len(f.Expressions) > 0 && 2*f.Expressions[0].Time > f.Time {
+			name += ", mostly to " + shortened(columnID.ReplaceAllString(f.Expressions[0].Text, ""), 80)
+		}
+		if f.Time > 0 {
+			parts = append(parts, part{name, f.Time})
 		}
 	}
-	var total time.Duration
-	for _, took := range times {
-		total += took
+	if len(parts) > 0 {
+		return append(parts, part{"tasks outside the operators shown", p.Unattributed})
 	}
-	if total == 0 {
+	times := p.stageTimes()
+	for _, name := range slices.Sorted(maps.Keys(times)) {
+		parts = append(parts, part{name, times[name]})
+	}
+	return parts
+}
+
+func (p *Page) dominant() string {
+	parts := p.parts()
+	var whole time.Duration
+	for _, part := range parts {
+		whole += part.took
+	}
+	if whole == 0 {
 		return "No task ran."
 	}
-	top := slices.MaxFunc(slices.Sorted(maps.Keys(times)), func(a, b string) int { return cmp.Compare(times[a], times[b]) })
-	share := 100 * times[top].Seconds() / total.Seconds()
+	top := slices.MaxFunc(parts, func(a, b part) int { return cmp.Compare(a.took, b.took) })
+	share := 100 * top.took.Seconds() / whole.Seconds()
 	if share < 20 {
-		return fmt.Sprintf("The work was spread out: its largest part, %s, took %.0f%%.", top, share)
+		return fmt.Sprintf("The work was spread out: its largest part, %.0f%%, went to %s.", share, top.name)
 	}
-	return fmt.Sprintf("%.0f%% of the work went to %s.", share, top)
+	return fmt.Sprintf("%.0f%% of the work went to %s.", share, top.name)
 }
 
 func (p *Page) started() []*operator {
@@ -71,15 +92,13 @@ func (p *Page) spill() string {
 func (p *Page) skew() (text string) {
 	var worst int64
 	for _, s := range p.Shuffles {
-		sizes, total := slices.Sorted(slices.Values(s.Written)), int64(0)
-		for _, size := range sizes {
-			total += size
-		}
-		largest, median := sizes[len(sizes)-1], sizes[(len(sizes)-1)/2]
-		if largest < max(skewBytes, skewFactor*median, worst) {
+		largest := slices.Max(s.Written)
+		if largest < max(s.HotFrom, worst) {
 			continue
 		}
-		worst, text = largest, fmt.Sprintf("a hot key put %d%% of %s in one of its %d partitions", 100*largest/total, s.Stage, len(sizes))
+		worst = largest
+		text = fmt.Sprintf("a hot key put %d%% of %s in one of its %d partitions",
+			100*largest/total(s.Written), s.Stage, len(s.Written))
 		if len(s.HeavyKeys) > 0 {
 			text += ": " + shortened(s.HeavyKeys[0], 80)
 		}

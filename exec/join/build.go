@@ -4,11 +4,13 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"github.com/flint/flint/exec/operator"
 	"github.com/flint/flint/internal/keys"
 	"github.com/flint/flint/internal/memory"
+	"github.com/flint/flint/internal/metrics"
 	"github.com/flint/flint/internal/vector"
 	"github.com/flint/flint/rdd/core"
 )
@@ -45,15 +47,17 @@ func startBuild(c *operator.Compiler, table *joinTable, input *operator.StageInp
 		}
 	}
 	build := func() error {
-		start := time.Now()
-		err := copyRows(c, table, parts, int(input.Rows))
+		clock := &buildClock{compiler: c, start: time.Now()}
+		err := copyRows(clock, table, parts, int(input.Rows))
 		if err == nil {
-			err = table.index(c.Env, workerPool(c))
+			err = table.index(c.Env, workerPool(clock))
 		}
 		for _, arena := range arenas {
 			counters.PeakBytes.Add(arena.Peak())
 		}
-		counters.SetupNanos.Add(int64(time.Since(start)))
+		work := clock.work()
+		counters.SetupNanos.Add(int64(work))
+		metrics.TimelineOf(c.Context).AddBuild(clock.start, work)
 		return cmp.Or(context.Cause(c.Context), err)
 	}
 	if input.Rows <= fewRows && input.Bytes <= smallTable {
@@ -63,14 +67,37 @@ func startBuild(c *operator.Compiler, table *joinTable, input *operator.StageInp
 	}
 }
 
+// buildClock sums the time of a build over the cores that take part.
+type buildClock struct {
+	compiler *operator.Compiler
+	start    time.Time
+	// extra is the time of the build's tasks, less the time for which it has waited for them.
+	extra atomic.Int64
+}
+
+func (b *buildClock) work() time.Duration { return time.Since(b.start) + time.Duration(b.extra.Load()) }
+
+// each is Executor.Each, timed.
+func (b *buildClock) each(n int, f func(*core.Task, int) error) error {
+	waiting := time.Now()
+	err := b.compiler.Executor.Each(b.compiler.Context, n, func(running *core.Task, i int) error {
+		start := time.Now()
+		err := f(running, i)
+		b.extra.Add(int64(time.Since(start)))
+		return err
+	})
+	b.extra.Add(-int64(time.Since(waiting)))
+	return err
+}
+
 // copyRows has a task read the build side for each part, and copy that part's columns.
-func copyRows(c *operator.Compiler, table *joinTable, parts [][]int32, rows int) error {
+func copyRows(clock *buildClock, table *joinTable, parts [][]int32, rows int) error {
 	table.rows.Len = rows
-	return c.Executor.Each(c.Context, len(parts), func(running *core.Task, part int) error {
+	return clock.each(len(parts), func(running *core.Task, part int) error {
 		for _, at := range parts[part] {
 			table.rows.Columns[at].Reserve(rows)
 		}
-		t := c.NewTask(running)
+		t := clock.compiler.NewTask(running)
 		whole := table.shape.build.Create(t)
 		if t.Err != nil {
 			return t.Err
@@ -84,9 +111,9 @@ func copyRows(c *operator.Compiler, table *joinTable, parts [][]int32, rows int)
 	})
 }
 
-func workerPool(c *operator.Compiler) keys.WorkerPool {
-	return keys.WorkerPool{Size: c.Executor.Cores(), Run: func(n int, f func(worker int)) error {
-		return c.Executor.Each(c.Context, n, func(_ *core.Task, worker int) error {
+func workerPool(clock *buildClock) keys.WorkerPool {
+	return keys.WorkerPool{Size: clock.compiler.Executor.Cores(), Run: func(n int, f func(worker int)) error {
+		return clock.each(n, func(_ *core.Task, worker int) error {
 			f(worker)
 			return nil
 		})

@@ -86,7 +86,13 @@ func (c *Compiler) Compile(p logical.Plan, needed logical.ColumnSet) Producer {
 	counters := c.Counters(p)
 	made := compileNode(c, p, needed)
 	create := made.Create
-	made.Create = func(t *Task) Operator { return &measured{Operator: create(t), counters: counters} }
+	made.Create = func(t *Task) Operator {
+		reader := t.making
+		t.making = counters
+		own := create(t)
+		t.making = reader
+		return &measured{Operator: own, counters: counters}
+	}
 	return made
 }
 

@@ -3,6 +3,7 @@ package operator
 import (
 	"cmp"
 	"context"
+	"time"
 
 	"github.com/flint/flint/builtin"
 	"github.com/flint/flint/internal/memory"
@@ -10,6 +11,7 @@ import (
 	"github.com/flint/flint/internal/vector"
 	"github.com/flint/flint/logical"
 	"github.com/flint/flint/logical/eval"
+	"github.com/flint/flint/logical/plantext"
 	"github.com/flint/flint/physical"
 	"github.com/flint/flint/rdd/core"
 	"github.com/flint/flint/types"
@@ -27,6 +29,8 @@ type Task struct {
 	Err error
 	// Listeners free what the operators hold. A task from NewTask completes them when it ends.
 	core.Listeners
+	// making has the counters of the operator that is being made, if any.
+	making *metrics.Operator
 }
 
 // NewTask returns the place for the operators of a task that is running.
@@ -64,7 +68,25 @@ func (t *Task) Arena(owner string, counters *metrics.Operator) *memory.Arena {
 }
 
 func (t *Task) evaluator() eval.Context {
-	return eval.Context{Env: t.Env, Task: t.Place, Arena: t.Scratch, MostBytes: 2 * t.BatchBytes}
+	c := eval.Context{Env: t.Env, Task: t.Place, Arena: t.Scratch, MostBytes: 2 * t.BatchBytes}
+	if t.making != nil {
+		c.OnSlowCall = slowCallsTo(t.making)
+	}
+	return c
+}
+
+// slowCallsTo returns a function, for one goroutine, that credits an operator with the time of its expressions.
+func slowCallsTo(counters *metrics.Operator) func(logical.Expr, time.Duration) {
+	var texts map[logical.Expr]string
+	return func(e logical.Expr, took time.Duration) {
+		if texts == nil {
+			texts = map[logical.Expr]string{}
+		}
+		if texts[e] == "" {
+			texts[e] = plantext.Expr(e)
+		}
+		counters.AddExpression(metrics.Expression{Text: texts[e], Time: took})
+	}
 }
 
 // Projection returns the means to compute expressions over batches of some columns.

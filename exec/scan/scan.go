@@ -70,11 +70,13 @@ func compileScan(c *operator.Compiler, n *physical.Scan, needed logical.ColumnSe
 		if err == nil {
 			t.OnCompletion(func() { _ = reader.Close() }) // nothing was written, so there is nothing to lose
 		}
-		return &scanOperator{
+		o := &scanOperator{
 			task: t, cursor: cursor, ctx: ctx, reader: reader, splits: splits, steps: scanSteps(t, n, filters, bound), positions: out.Positions,
 			bound: bound, best: best,
 			out: vector.Batch{Columns: make([]*vector.Vector, len(out.Columns))},
 		}
+		t.OnCompletion(func() { counters.RowsRead.Add(o.rowsRead) })
+		return o
 	}}
 }
 
@@ -93,6 +95,7 @@ type scanOperator struct {
 	best     []uint64
 	skipping bool
 	runs     int
+	rowsRead int64
 	rows     []int32
 	out      vector.Batch
 }
@@ -122,6 +125,7 @@ func (o *scanOperator) Next() (*vector.Batch, error) {
 		if errors.Is(err, format.ErrRunTooLarge) {
 			continue
 		}
+		o.rowsRead += int64(n)
 		o.task.Progress.RowsScanned.Add(int64(n))
 		if o.out.Len > 0 || err != nil {
 			return &o.out, err

@@ -1,6 +1,7 @@
 package metrics
 
 import (
+	"cmp"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -15,6 +16,10 @@ type Operator struct {
 	Nanos atomic.Int64
 	// SetupNanos is the time that it took before its stage began, which its reader's Nanos leaves out.
 	SetupNanos atomic.Int64
+	// TaskNanos is the whole time of the tasks whose rows it took or, at the root of a plan, gave.
+	TaskNanos atomic.Int64
+	// RowsRead is what a scan took from its source, before its own filters.
+	RowsRead atomic.Int64
 	// PeakBytes is the sum of its tasks' peaks.
 	PeakBytes atomic.Int64
 	// SpilledBytes is what it wrote to temporary files.
@@ -24,9 +29,50 @@ type Operator struct {
 	// Store is what a scan has asked of stores.
 	Store Traffic
 
-	mu         sync.Mutex
-	partitions []time.Duration
-	notes      []string
+	mu          sync.Mutex
+	partitions  []time.Duration
+	notes       []string
+	expressions map[string]time.Duration
+}
+
+// Expression is the time that an operator is known to have spent in one function, without its arguments.
+type Expression struct {
+	Text string
+	Time time.Duration
+}
+
+// AddExpression adds to the time of an expression.
+func (o *Operator) AddExpression(e Expression) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if o.expressions == nil {
+		o.expressions = map[string]time.Duration{}
+	}
+	o.expressions[e.Text] += e.Time
+}
+
+// Expressions returns those that were timed, the costliest first.
+func (o *Operator) Expressions() []Expression {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	return byTime(o.expressions)
+}
+
+// TakeExpressions is Expressions, and forgets them.
+func (o *Operator) TakeExpressions() []Expression {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	taken := byTime(o.expressions)
+	o.expressions = nil
+	return taken
+}
+
+func byTime(times map[string]time.Duration) (expressions []Expression) {
+	for text, took := range times {
+		expressions = append(expressions, Expression{text, took})
+	}
+	slices.SortFunc(expressions, func(a, b Expression) int { return cmp.Compare(b.Time, a.Time) })
+	return expressions
 }
 
 // AddPartition records how long one partition took.

@@ -3,6 +3,7 @@ package metrics
 import (
 	"cmp"
 	"context"
+	"errors"
 	"slices"
 	"strconv"
 	"sync"
@@ -28,6 +29,12 @@ type Timeline struct {
 	started int
 	tasks   []Task
 	shared  []*phase
+	builds  []Build
+	// taskTime is that of all tasks and builds, kept or not.
+	taskTime time.Duration
+	// failed is the task that failed last, and failedIn its stage. They are kept whatever the limits.
+	failed   Task
+	failedIn *Stage
 }
 
 // Counter names something that a timeline counts.
@@ -55,6 +62,15 @@ type Task struct {
 	Stage      int
 	Begin, End time.Duration
 	Failure    string
+	// Stopped is set if the task was told to stop, which is no failure of its own.
+	Stopped bool
+}
+
+// Build is the making of a join's table, which the tasks of a stage wait for and then share.
+type Build struct {
+	Begin, End time.Duration
+	// Work is its time, summed over the cores that took part.
+	Work time.Duration
 }
 
 // StageRecord is what is known of a stage.
@@ -145,26 +161,78 @@ func (s *Stage) BeginTask(task Task) (end func(error)) {
 	if s == nil {
 		return func(error) {}
 	}
+	task.Begin = s.begin(task)
+	return func(err error) { s.end(task, err) }
+}
+
+// RunTask records an attempt that f makes, and returns its time. The stage may be nil.
+func (s *Stage) RunTask(task Task, f func() error) (time.Duration, error) {
+	if s == nil {
+		start := time.Now()
+		err := f()
+		return time.Since(start), err
+	}
+	task.Begin = s.begin(task)
+	err := f()
+	return s.end(task, err), err
+}
+
+func (s *Stage) begin(task Task) time.Duration {
+	if task.Attempt > 0 && task.Partition >= 0 {
+		s.timeline.Add(Retries, 1)
+	}
+	return time.Since(s.timeline.Start)
+}
+
+func (s *Stage) end(task Task, err error) time.Duration {
 	t := s.timeline
-	if task.Begin = time.Since(t.Start); task.Attempt > 0 && task.Partition >= 0 {
-		t.Add(Retries, 1)
+	t.Add(TasksEnded, 1)
+	s.update(func(r *StageRecord) {
+		task.Stage = r.Number
+		task.End = time.Since(t.Start)
+		t.taskTime += task.End - task.Begin
+		s.phase.add(task.Begin, task.End, task.Partition < 0)
+		switch {
+		case errors.Is(err, context.Canceled):
+			task.Stopped = true
+		case err != nil:
+			task.Failure = err.Error()
+			t.failed, t.failedIn = task, s
+		case task.Partition >= 0:
+			r.Done = min(r.Done+1, r.Partitions)
+		}
+		if len(t.tasks) < maxTasks && r.Number <= maxStages {
+			t.tasks = append(t.tasks, task)
+		}
+	})
+	return task.End - task.Begin
+}
+
+// AddBuild records a build that ends now.
+func (t *Timeline) AddBuild(start time.Time, work time.Duration) {
+	if t == nil {
+		return
 	}
-	return func(err error) {
-		t.Add(TasksEnded, 1)
-		s.update(func(r *StageRecord) {
-			task.Stage = r.Number
-			task.End = time.Since(t.Start)
-			s.phase.add(task.Begin, task.End, task.Partition < 0)
-			if err != nil {
-				task.Failure = err.Error()
-			} else if task.Partition >= 0 {
-				r.Done = min(r.Done+1, r.Partitions)
-			}
-			if len(t.tasks) < maxTasks && r.Number <= maxStages {
-				t.tasks = append(t.tasks, task)
-			}
-		})
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.taskTime += work
+	if len(t.builds) < maxStages {
+		t.builds = append(t.builds, Build{Begin: start.Sub(t.Start), End: time.Since(t.Start), Work: work})
 	}
+}
+
+// Builds returns those that were kept.
+func (t *Timeline) Builds() []Build {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return slices.Clone(t.builds)
+}
+
+// TaskTime returns the time of all tasks and builds that have ended.
+func (t *Timeline) TaskTime() time.Duration {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.taskTime
 }
 
 // Latest returns the stage that began last. Its Number is 0 if there is none.
@@ -177,12 +245,21 @@ func (t *Timeline) Latest() StageRecord {
 	return t.latest.record
 }
 
-// Records returns the stages that were kept, and their tasks that have ended.
+// Records returns the stages that were kept, and their tasks that have ended. The task that failed last is always
+// among them, with its stage. A task's Stage is a position in those stages, counted from 1.
 func (t *Timeline) Records() (stages []StageRecord, tasks []Task) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	for _, s := range t.stages {
 		stages = append(stages, s.record)
 	}
-	return stages, slices.Clone(t.tasks)
+	tasks = slices.Clone(t.tasks)
+	if failed := t.failed; t.failedIn != nil && !slices.Contains(tasks, failed) {
+		if failed.Stage > len(stages) {
+			stages = append(stages, t.failedIn.record)
+			failed.Stage = len(stages)
+		}
+		tasks = append(tasks, failed)
+	}
+	return stages, tasks
 }

@@ -1,6 +1,8 @@
 package eval
 
 import (
+	"time"
+
 	"github.com/flint/flint/builtin"
 	"github.com/flint/flint/internal/cast"
 	"github.com/flint/flint/internal/kernel"
@@ -19,14 +21,15 @@ type application struct {
 	// arena is set if the kernel may list the elements of its arguments, on the Go heap.
 	arena *memory.Arena
 	// in and rows are those of the call in progress, for its lambdas.
-	in   *vector.Batch
-	rows []int32
+	in        *vector.Batch
+	rows      []int32
+	stopwatch stopwatch
 }
 
 func (c *compiler) call(n *logical.Call) node {
 	a := &application{
 		operands: make([]operand, len(n.Args)), args: make([]*vector.Vector, len(n.Args)),
-		takesNarrow: n.Function.TakesNarrow, out: c.scratch(n.Result),
+		takesNarrow: n.Function.TakesNarrow, out: c.scratch(n.Result), stopwatch: stopwatch{expr: n, report: c.OnSlowCall},
 	}
 	call := &builtin.Call{Env: c.Env, Function: n.Function, Args: c.describe(n.Args), Result: n.Result, Task: c.Task}
 	for i, arg := range n.Args {
@@ -57,7 +60,7 @@ func (c *compiler) cast(n *logical.Cast) node {
 	c.fail(err)
 	return &application{
 		kernel: kernel, operands: []operand{c.flat(n.Input)}, args: make([]*vector.Vector, 1), takesNarrow: true,
-		out: c.scratch(n.To),
+		out: c.scratch(n.To), stopwatch: stopwatch{expr: n, report: c.OnSlowCall},
 	}
 }
 
@@ -73,7 +76,13 @@ func (a *application) values(in *vector.Batch, rows []int32) (_ *vector.Vector, 
 		a.expectElements(len(rows))
 	}
 	a.in, a.rows = in, rows
-	return a.out, a.kernel(a.args, len(rows), a.out)
+	if !a.stopwatch.isDue() {
+		return a.out, a.kernel(a.args, len(rows), a.out)
+	}
+	start := time.Now()
+	err = a.kernel(a.args, len(rows), a.out)
+	a.stopwatch.stop(start)
+	return a.out, err
 }
 
 // expectElements has the pacer take fewer rows if those share long arrays or maps, whose elements count for each.
@@ -122,6 +131,7 @@ func (c *compiler) lambda(n *logical.Lambda, caller *application) builtin.Lambda
 		}
 	})
 	inner := newCompiler(c.Context, columns)
+	inner.OnSlowCall = nil // the body's time is part of its caller's
 	body := inner.flat(n.Body)
 	c.fail(inner.err)
 	batch := vector.NewBatch(c.Arena, logical.TypesOf(columns))

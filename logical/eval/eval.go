@@ -1,6 +1,8 @@
 package eval
 
 import (
+	"time"
+
 	"github.com/flint/flint/builtin"
 	"github.com/flint/flint/internal/kernel"
 	"github.com/flint/flint/internal/memory"
@@ -16,6 +18,8 @@ type Context struct {
 	Arena *memory.Arena
 	// MostBytes, unless it is 0, is about the most that EvalFrom or Select holds for more than one row. It needs an Arena.
 	MostBytes int64
+	// OnSlowCall, if set, is told of calls of functions and casts that took long, without their arguments.
+	OnSlowCall func(logical.Expr, time.Duration)
 
 	// mostEntries, unless it is 0, is the size of the largest dictionary whose entries are computed.
 	mostEntries int

@@ -161,13 +161,18 @@ func (d *Driver) closeRecords(j *job, all bool) {
 }
 
 func (a Kill) perform(d *Driver) {
-	// A job waits for those in process, since they share its caller's memory.
-	if j, record := d.jobs[a.Attempt.Job], a.Attempt.onEnd; j != nil && a.Attempt.Place == InProcess {
+	j, record := d.jobs[a.Attempt.Job], a.Attempt.onEnd
+	if j != nil && a.Attempt.Place == InProcess {
+		// A job waits for those in process, since they share its caller's memory.
 		j.killed.Add(1)
-		a.Attempt.onEnd = func(err error) {
-			record(err)
+		a.Attempt.onEnd = func(error) {
+			record(context.Canceled)
 			j.killed.Done()
 		}
+	} else {
+		// The job may be over before an executor answers.
+		record(context.Canceled)
+		a.Attempt.onEnd = func(error) {}
 	}
 	d.executors[a.Attempt.Place.Executor].Kill(a.Attempt.ID)
 }
