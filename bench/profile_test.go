@@ -87,13 +87,27 @@ func TestQueryProfileInChromium(t *testing.T) {
 		"NAME", "`"+name+"`"))
 	page := openProfile(browser, p)
 	page.click("#fit")
-	page.click(".operator")
+	page.click(".operator + .operator") // the one under Result
 	page.expect(`document.querySelector("#details").innerText.match(/^Project.*Rows\s100\s/s)`)
 	page.expect(`document.querySelector("#details").innerText.includes(` + strconv.Quote(name) + `)`)
 	page.click(".revision summary")
 	page.expect(`document.querySelector(".sides .new")`)
 	page.expect(`document.querySelector(".shuffle rect") && document.querySelector(".task")`)
 	page.expect(`!window.ran && document.images.length === 0 && document.scripts.length === 2`)
+}
+
+func TestProfileControlsInChromium(t *testing.T) {
+	browser, p := openBrowser(t), openPeers(t)
+	p.inFlint("SET flint.spill.threshold = 64KB")
+	p.inFlint("SELECT id FROM range(100000) WHERE id > 1 + 2 SORT BY hash(id)")
+	page := openProfile(browser, p)
+	page.expect(`document.querySelector("#graph").textContent.includes("spilled")`)
+	page.expect(`document.querySelector("button, [tabindex]").matches(".slow")`)
+	page.expect(`document.querySelector("#diff .gone").innerText.includes("1 + 2")`)
+	page.click("#next")
+	page.expect(`document.querySelector("select").value.startsWith("2 of")`)
+	page.expect(`document.querySelector("#timeline").dispatchEvent(new KeyboardEvent("keydown", {key: "ArrowDown"}))`)
+	page.expect(`document.querySelector("#readout").innerText.match(/partition \d.*driver/)`)
 }
 
 func TestJobProfileInChromium(t *testing.T) {

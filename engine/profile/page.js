@@ -214,8 +214,9 @@ function drawTimeline(rows, width) {
   const left = 150, step = 22, height = step * (rows.length + 1), x = ns => left + (width - left - 10) * ns / Math.max(page.Took, 1);
   function drawBar(bar, y) {
     const length = x(bar.End) - x(bar.Begin), least = bar.Failure ? 4 : 0.6;
-    bar.element = svg("rect", {class: bar.class + (length < 3 ? " thin" : ""), x: x(bar.Begin), y, width: Math.max(length, least), height: step - 4});
-    return svg("g", {}, tip(bar.text), bar.element, bar.name && length > 7 * bar.name.length + 6 && svg("text", {x: x(bar.Begin) + 4, y: y + 13}, bar.name));
+    bar.element = svg("rect", {class: bar.class + (length < 3 ? " thin" : ""), x: x(bar.Begin), y, width: Math.max(length, least), height: step - 4},
+      tip(bar.text));
+    return [bar.element, bar.name && length > 7 * bar.name.length + 6 && svg("text", {x: x(bar.Begin) + 4, y: y + 13}, bar.name)];
   }
   const mostTicks = Math.max(Math.min((width - left) / 70, 8), 1), unit = 10 ** Math.floor(Math.log10(Math.max(page.Took, 1) / mostTicks));
   const tick = [1, 2, 5, 10].map(n => n * unit).find(n => page.Took / n <= mostTicks);
