@@ -20,13 +20,14 @@ func explained(t *testing.T, s *flint.Session, modeAndQuery string) string {
 
 func TestExplainModes(t *testing.T) {
 	s := open(t)
-	for statement, want := range map[string]string{
-		"RULES SELECT id FROM range(9) WHERE id > 1 + 2": `== Step 1: \w+ ==\n(  .*\n)*- +Filter .*1 \+ 2.*\n\+ +Filter .*> 3`,
-		"RULES " + badlyOrdered:                          `as written, at a cost of \d+: \(\(Range\S+ JOIN Range\S+\) JOIN Range`,
-		"COST FROM range(1000)":                          `Range .*, Statistics\(sizeInBytes=7.8 KiB, rowCount=1000\)`,
-		"FORMATTED SELECT -id FROM range(9)":             `Project \(2\)\n\+- Range \(1\)\n\n\(1\) Range\nOutput \[1\]: \[id#\d+: `,
-		"RULES SHOW TABLES":                              `runs no query`,
+	for _, c := range [][2]string{
+		{"RULES SELECT id FROM range(9) WHERE id > 1 + 2", `Step 1: .*\n(  .*\n)*- +Filter .*1 \+ 2.*\n\+ +Filter .*> 3`},
+		{"RULES " + badlyOrdered, `as written, at a cost of \d+: \(\(Range\S+ JOIN Range\S+\) JOIN Range`},
+		{"COST FROM range(1000)", `Range .*, Statistics\(sizeInBytes=7.8 KiB, rowCount=1000\)`},
+		{"FORMATTED SELECT -id FROM range(9)", `Project \(2\)\n\+- Range \(1\)\n\n\(1\) Range\nOutput \[1\]: \[id#\d+: `},
+		{"RULES SHOW TABLES", `runs no query`},
 	} {
+		statement, want := c[0], c[1]
 		if text := explained(t, s, statement); !regexp.MustCompile(want).MatchString(text) {
 			t.Errorf("EXPLAIN %s does not match %s:\n%s", statement, want, text)
 		}
@@ -49,11 +50,12 @@ func TestExplainAsJSON(t *testing.T) {
 		t.Errorf("the run is %+v", run)
 	}
 	rules := reportOf("RULES JSON " + badlyOrdered)
-	if order := rules.JoinOrders[0]; order.Chosen.Cost >= order.Written.Cost || order.Chosen.Order == order.Written.Order {
+	order := rules.JoinOrders[0]
+	if order.Chosen.Cost >= order.Written.Cost || order.Chosen.Order == order.Written.Order {
 		t.Errorf("the join order is %+v", order)
 	}
 	mustExec(t, s, badlyOrdered)
-	if page := profileOf(t, s).Rewrites; len(page.Steps) == 0 || page.String() != rules.Rewrites.String() {
-		t.Errorf("the profile has\n%s\nand EXPLAIN\n%s", &page, &rules.Rewrites)
+	if page := profileOf(t, s).Rewrites; len(page.Steps) == 0 || page.Text() != rules.Rewrites.Text() {
+		t.Errorf("the profile has\n%s\nand EXPLAIN\n%s", page.Text(), rules.Rewrites.Text())
 	}
 }

@@ -15,7 +15,8 @@ func TestProfilePartsAddUpToTheTasks(t *testing.T) {
 	const joined = "SELECT a.id % 8 k, count(*) n FROM range(90000) a JOIN range(50000) b USING (id) GROUP BY 1"
 	for _, c := range []struct{ statement, operator string }{
 		{joined, "BroadcastHashJoin"},
-		{"SELECT /*+ MERGE(a) */ * FROM range(0, 30000, 1, 4) a JOIN range(30000) b USING (id) ORDER BY -id", "Exchange"},
+		{"SELECT /*+ MERGE(a) */ * FROM range(0, 30000, 1, 4) a JOIN range(30000) b USING (id) ORDER BY -id",
+			"Exchange"},
 		{"SELECT id FROM range(50000) WHERE id > (SELECT avg(id) FROM range(9000))", "Result"},
 		{"WITH j AS (" + joined + ") SELECT * FROM j a JOIN j b USING (k)", "HashAggregate"},
 		{"CREATE TABLE w AS " + joined, "WriteFiles"},
@@ -56,6 +57,22 @@ func TestProfileNamesTheCostlyExpression(t *testing.T) {
 		}
 	}
 	t.Error("no aggregate names sha2")
+}
+
+func TestProfileNamesACostlyGoFunction(t *testing.T) {
+	s := open(t)
+	err := s.Register("nap", flint.Func1(func(id int64) (int64, error) {
+		time.Sleep(50 * time.Millisecond)
+		return id, nil
+	}))
+	if err != nil {
+		t.Fatal(err)
+	}
+	const want = `HashAggregate .*s in nap\(id#\d+\)`
+	text := explained(t, s, "ANALYZE SELECT sum(nap(id)) FROM range(2)")
+	if !regexp.MustCompile(want).MatchString(text) {
+		t.Error(text)
+	}
 }
 
 func TestScanSaysWhatItSkipped(t *testing.T) {

@@ -36,7 +36,8 @@ func TestProfileSaysWhatDominated(t *testing.T) {
 			`\. A hot key put 90% of stage \d in one of its 64 partitions: \(7\) in about \d+ rows`},
 		{"flint.spill.threshold", "64KB", "SELECT id FROM range(100000) SORT BY hash(id)", `spilled to disk, mostly by Sort`},
 		{noBroadcast, "-1", "SELECT explode(sequence(1, id + 20000)) FROM range(1)", `An estimate was bad: Generate .* gave 20000 rows`},
-		{noBroadcast, "-1", "SELECT sha2(string(id), 512) AS `</script>` FROM range(100000)", `^\d+% of the work went to Project \[sha2.*</script>\](, mostly to sha2.*)?\.$`},
+		{noBroadcast, "-1", "SELECT sha2(string(id), 512) AS `</script>` FROM range(100000)",
+			`^\d+% of the work went to Project \[sha2.*</script>\](, mostly to sha2.*)?\.$`},
 	} {
 		s := open(t, flint.Cores(2), flint.Conf(c.key, c.value))
 		if _, err := s.Exec(t.Context(), c.query); err != nil {

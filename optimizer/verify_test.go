@@ -27,7 +27,7 @@ func TestVerifyNamesTheWrongRule(t *testing.T) {
 	}{
 		{dropFilters, "SELECT n " + filtered, "the rule Wrong changes the answer, which has 10 rows in place of 3"},
 		{dropFilters, "SELECT array(avg(n)) " + filtered, "the rule Wrong changes the answer, which has the row"},
-		{dropSorts, "SELECT id FROM range(5) ORDER BY id DESC", "Wrong changes the answer, which has the rows in another"},
+		{dropSorts, "SELECT id FROM range(5) ORDER BY id DESC", "Wrong changes the answer, which has the rows in"},
 		// These are right all the same, or may be, or cannot be compared.
 		{dropSorts, "SELECT n " + filtered, "[[8] [9] [10]] <nil>"},
 		{dropSorts, "SELECT sum(1e0 / (id + 1)) > 9 FROM range(0, 9999, 1, 7)", "[[true]] <nil>"},

@@ -72,14 +72,14 @@ func (r *row) add(v *vector.Vector, at int) {
 		return
 	}
 	r.exact = append(r.exact, 1)
-	switch layout := v.Layout(); {
-	case layout == vector.Float64:
+	switch v.Layout() {
+	case vector.Float64:
 		r.numbers = append(r.numbers, number{v.Floating(at), doubleTolerance})
-	case layout == vector.Float32:
+	case vector.Float32:
 		r.numbers = append(r.numbers, number{v.Floating(at), floatTolerance})
-	case layout == vector.Fields:
+	case vector.Fields:
 		r.addChildren(v, at)
-	case layout == vector.Spans:
+	case vector.Spans:
 		span := vector.Values[vector.Span](v)[at]
 		for k := range span.Len {
 			r.exact = append(r.exact, 1)

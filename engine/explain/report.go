@@ -58,7 +58,7 @@ func (r *Report) Text(draw func(*Node) string) string {
 		}
 		text.WriteString(Section(plan.Title, draw(plan.Root)))
 		if i == 0 {
-			text.WriteString(r.Rewrites.String())
+			text.WriteString(r.Rewrites.Text())
 		}
 	}
 	decisions := make([]string, len(r.Decisions))

@@ -39,8 +39,8 @@ func (r *Rewrites) Record(q *optimizer.Query) {
 	}
 }
 
-// String returns a section for each step, and one for the join orders.
-func (r *Rewrites) String() string {
+// Text returns a section for each step, and one for the join orders.
+func (r *Rewrites) Text() string {
 	var text strings.Builder
 	for i, step := range r.Steps {
 		text.WriteString(Lines(fmt.Sprintf("Step %d: %s", i+1, step.Rule), step.Diff))

@@ -16,7 +16,8 @@ func TestTheFailedTaskIsAlwaysKept(t *testing.T) {
 	last.BeginTask(Task{Partition: 7})(errors.New("broken"))
 	last.BeginTask(Task{Partition: 8})(context.Canceled)
 	stages, tasks := timeline.Records()
-	if task := tasks[len(tasks)-1]; task.Failure != "broken" || task.Partition != 7 || stages[task.Stage-1].Name != "last" {
+	task := tasks[len(tasks)-1]
+	if task.Failure != "broken" || task.Partition != 7 || stages[task.Stage-1].Name != "last" {
 		t.Errorf("the last task is %+v", task)
 	}
 }

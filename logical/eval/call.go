@@ -29,7 +29,8 @@ type application struct {
 func (c *compiler) call(n *logical.Call) node {
 	a := &application{
 		operands: make([]operand, len(n.Args)), args: make([]*vector.Vector, len(n.Args)),
-		takesNarrow: n.Function.TakesNarrow, out: c.scratch(n.Result), stopwatch: stopwatch{expr: n, report: c.OnSlowCall},
+		takesNarrow: n.Function.TakesNarrow, out: c.scratch(n.Result),
+		stopwatch: stopwatch{expr: n, report: c.OnSlowCall},
 	}
 	call := &builtin.Call{Env: c.Env, Function: n.Function, Args: c.describe(n.Args), Result: n.Result, Task: c.Task}
 	for i, arg := range n.Args {
