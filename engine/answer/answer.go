@@ -86,7 +86,8 @@ func (r *row) add(v *vector.Vector, at int) {
 			r.addChildren(v, int(span.Offset+k))
 		}
 		r.exact = append(r.exact, 0)
-	default:
+	case vector.Bool, vector.Int8, vector.Int16, vector.Int32, vector.Int64, vector.Int128, vector.Intervals,
+		vector.Views:
 		r.exact = vector.AppendKey(r.exact, v, at)
 	}
 }
