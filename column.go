@@ -303,3 +303,19 @@ func (c Column) ILike(pattern any) Column {
 func (c Column) RLike(pattern any) Column {
 	return column(&unresolved.Like{Op: "rlike", Input: c.unnamed(), Pattern: operand(pattern)})
 }
+
+// WithField returns a struct with one field replaced, or added at the end. The name may be a path, such as a.b.
+func (c Column) WithField(name string, value Column) Column {
+	return c.updateField(name, value.unnamed())
+}
+
+// DropField returns a struct without a field, if it has one of that name, which may be a path.
+func (c Column) DropField(name string) Column { return c.updateField(name, nil) }
+
+func (c Column) updateField(name string, value unresolved.Expr) Column {
+	path, err := frames.SplitName(name)
+	if err != nil {
+		return column(&unresolved.Invalid{Err: err})
+	}
+	return column(&unresolved.UpdateField{Input: c.unnamed(), Path: path, Value: value})
+}

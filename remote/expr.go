@@ -87,6 +87,12 @@ func (t *translator) tree(e unresolved.Expr) *wire.Expr {
 		return &wire.Expr{Cast: cast}
 	case *unresolved.Field:
 		return t.tree(&unresolved.Index{Input: n.Input, Key: unresolved.Text(n.Name)})
+	case *unresolved.UpdateField:
+		update := &wire.UpdateField{Input: t.expr(n.Input), Path: quoted(n.Path...)}
+		if n.Value != nil {
+			update.Value = t.expr(n.Value)
+		}
+		return &wire.Expr{UpdateField: update}
 	case *unresolved.Index:
 		return &wire.Expr{Extract: &wire.Extract{Input: t.expr(n.Input), Key: t.expr(n.Key)}}
 	case *unresolved.Row:

@@ -46,14 +46,15 @@ func (o *unionOperator) Open(partition int) error {
 	if at != o.current {
 		// A task meets partitions in ascending order, so it is done with the input before.
 		o.scope.Complete()
-		o.scope = o.task.NewScope()
+		o.scope = o.task.NewNumbering()
 		o.Operator = o.inputs[at].Create(o.scope)
 		o.current = at
 		if o.scope.Err != nil {
 			return o.scope.Err
 		}
 	}
-	return o.Operator.Open(partition - o.ends[at] + o.inputs[at].Partitions)
+	o.scope.Place.Partition = partition - o.ends[at] + o.inputs[at].Partitions
+	return o.Operator.Open(o.scope.Place.Partition)
 }
 
 func compileCoalesce(c *operator.Compiler, n *physical.Coalesce, needed logical.ColumnSet) operator.Producer {
@@ -64,12 +65,17 @@ func compileCoalesce(c *operator.Compiler, n *physical.Coalesce, needed logical.
 func shrink(input operator.Producer, count int) operator.Producer {
 	count = max(min(count, input.Partitions), 1)
 	return operator.Producer{Columns: input.Columns, Partitions: count, Create: func(t *operator.Task) operator.Operator {
-		return &shrinkOperator{input: input.Create(t), before: input.Partitions, after: count}
+		scope := t.NewNumbering()
+		t.OnCompletion(scope.Complete)
+		o := &shrinkOperator{input: input.Create(scope), scope: scope, before: input.Partitions, after: count}
+		t.Fail(scope.Err)
+		return o
 	}}
 }
 
 type shrinkOperator struct {
 	input         operator.Operator
+	scope         *operator.Task
 	before, after int
 	at, end       int
 }
@@ -79,6 +85,11 @@ func (o *shrinkOperator) Open(partition int) error {
 	if o.at == o.end {
 		return nil
 	}
+	return o.openInput()
+}
+
+func (o *shrinkOperator) openInput() error {
+	o.scope.Place.Partition = o.at
 	return o.input.Open(o.at)
 }
 
@@ -89,7 +100,7 @@ func (o *shrinkOperator) Next() (*vector.Batch, error) {
 		}
 		o.at++
 		if o.at < o.end {
-			if err := o.input.Open(o.at); err != nil {
+			if err := o.openInput(); err != nil {
 				return nil, err
 			}
 		}

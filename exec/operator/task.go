@@ -50,6 +50,10 @@ func (r *Runtime) newTask(running *core.Task, place *builtin.Task) *Task {
 // NewScope returns a place within t for operators that are done before it is. The caller must complete it.
 func (t *Task) NewScope() *Task { return t.newTask(t.Task, t.Place) }
 
+// NewNumbering is NewScope for operators whose partitions have numbers of their own, which the caller sets in its Place.
+// So rand(seed) gives the same values below a union or a coalesce as without it, as in Spark.
+func (t *Task) NewNumbering() *Task { return t.newTask(t.Task, &builtin.Task{}) }
+
 // Fail records a failure in making an operator. It passes over nil.
 func (t *Task) Fail(err error) { t.Err = cmp.Or(t.Err, err) }
 

@@ -11,8 +11,13 @@ import (
 
 // foreignCall resolves a call of a function in another language. One that aggregates reads what collect_list gathers.
 func (a *analyzer) foreignCall(f *builtin.Function, n *unresolved.Call, s *scope) logical.Expr {
-	places := strings.Join(slices.Repeat([]string{"$"}, len(n.Args)), ", ")
-	a.forms[n] = &form{strings.ReplaceAll(f.Foreign.Title, "$", "") + "(" + places + ")", n.Args}
+	places := mapped(n.Args, func(arg unresolved.Expr) string {
+		if named, ok := arg.(*unresolved.NamedArg); ok {
+			return withoutPlaces(named.Name) + " => $"
+		}
+		return "$"
+	})
+	a.forms[n] = &form{withoutPlaces(f.Foreign.Title) + "(" + strings.Join(places, ", ") + ")", n.Args}
 	named, args := byPosition(f, n.Args)
 	if f.Foreign.Aggregates {
 		list := *n
@@ -25,6 +30,9 @@ func (a *analyzer) foreignCall(f *builtin.Function, n *unresolved.Call, s *scope
 	a.checkPlainCall(n)
 	return a.scalar(named, args, s)
 }
+
+// withoutPlaces keeps a name from being read as a part of a template.
+func withoutPlaces(name string) string { return strings.ReplaceAll(name, "$", "") }
 
 // byPosition takes the names off the arguments of a function in another language, which deals with them itself.
 func byPosition(f *builtin.Function, args []unresolved.Expr) (*builtin.Function, []unresolved.Expr) {
