@@ -16,9 +16,9 @@ import (
 const lakeTable = "delta.`memory://lake/t`"
 
 // withLakeTable returns a session whose store has a table of the ids 0 to 29, in a file for each ten and partition.
-func withLakeTable(t *testing.T, more ...flint.Option) (*flint.Session, *spy) {
+func withLakeTable(t *testing.T) (*flint.Session, *spy) {
 	t.Helper()
-	s, lake := openWithSpy(t, more...)
+	s, lake := openWithSpy(t)
 	execAll(t, s, "CREATE TABLE "+lakeTable+" (id BIGINT, p BIGINT) PARTITIONED BY (p)")
 	for _, ids := range []string{"0, 10", "10, 20", "20, 30"} {
 		execAll(t, s, "INSERT INTO "+lakeTable+" SELECT id, id % 2 FROM range("+ids+")")

@@ -139,6 +139,7 @@ func treeOf(schema *wire.Type, levels int) string {
 	return string(text)
 }
 
+//exhaustive:ignore any other type has the name that SQL gives it
 var longNames = map[types.Kind]string{
 	types.KindTinyInt: "byte", types.KindSmallInt: "short", types.KindInt: "integer", types.KindBigInt: "long",
 	types.KindArray: "array", types.KindMap: "map", types.KindStruct: "struct",

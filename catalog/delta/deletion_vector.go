@@ -38,9 +38,10 @@ const (
 	absoluteVector = "p"
 )
 
+const errVector types.ErrorClass = "DELTA_CORRUPT_DELETION_VECTOR"
+
 const (
-	errVector   types.ErrorClass = "DELTA_CORRUPT_DELETION_VECTOR"
-	vectorMagic                  = 1681511377
+	vectorMagic = 1681511377
 	// wordBytes is the size of the magic number, and of the length and the checksum around a vector in a file.
 	wordBytes = 4
 )

@@ -71,10 +71,11 @@ func (x *transaction) findRemoved() error {
 	for _, number := range x.change.Removed {
 		x.removed = append(x.removed, x.base.files[number])
 	}
+	if x.change.Replaces == table.ReplaceWritten {
+		return x.removeWrittenPartitions()
+	}
 	if x.change.Replaces == table.ReplaceAll {
 		x.removed = x.base.files
-	} else if x.change.Replaces == table.ReplaceWritten {
-		return x.removeWrittenPartitions()
 	}
 	return nil
 }

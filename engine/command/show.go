@@ -25,9 +25,10 @@ func listing(names ...string) Result {
 	r := Result{Rows: &vector.Batch{}}
 	for _, name := range names {
 		t := types.String
-		if name == "isTemporary" {
+		switch name {
+		case "isTemporary":
 			t = types.Boolean
-		} else if name == "ordinal_position" {
+		case "ordinal_position":
 			t = types.Int
 		}
 		r.Schema, r.Rows.Columns = append(r.Schema, types.Field{Name: name, Type: t}), append(r.Rows.Columns, vector.New(t))

@@ -3,6 +3,7 @@ package frames
 import (
 	"fmt"
 	"slices"
+
 	"github.com/flint/flint/catalog"
 	"github.com/flint/flint/format"
 	casts "github.com/flint/flint/internal/cast"
@@ -53,7 +54,9 @@ func cast(e expr, to types.Type) expr { return &unresolved.Cast{Input: e, To: to
 
 func integer(value int) expr { return unresolved.Integer(types.Int, int64(value)) }
 
-func double(value float64) expr { return &unresolved.Literal{Value: vector.ConstantOf(types.Double, value)} }
+func double(value float64) expr {
+	return &unresolved.Literal{Value: vector.ConstantOf(types.Double, value)}
+}
 
 func binary(left expr, op string, right expr) expr {
 	return &unresolved.Binary{Op: op, Left: left, Right: right}

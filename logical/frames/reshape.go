@@ -2,6 +2,7 @@ package frames
 
 import (
 	"slices"
+
 	"github.com/flint/flint/catalog"
 	"github.com/flint/flint/format"
 	"github.com/flint/flint/internal/coerce"

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
 	"github.com/flint/flint/internal/coerce"
 	"github.com/flint/flint/logical/unresolved"
 	"github.com/flint/flint/types"
