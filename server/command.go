@@ -59,18 +59,28 @@ func (t *translator) write(w *wire.Write) error {
 		} else if save.Path == "" {
 			return errArgument.Errorf("there is no path to write to")
 		}
-		return t.do(save)
+		return t.store(save)
 	}
 	name, err := sql.ParseName(w.Table.Name)
 	if err != nil {
 		return err
 	}
 	if save.Table = name; w.Table.Method != wire.Write_INSERT_INTO {
-		return t.do(save)
+		return t.store(save)
 	} else if w.PartitionBy != nil {
 		return errArgument.Errorf("insertInto takes its partitions from the table")
 	}
-	return t.do(&unresolved.Insert{Table: name, Overwrite: save.Mode == unresolved.Overwrite, Options: save.Options, Query: save.Query})
+	return t.store(&unresolved.Insert{Table: name, Overwrite: save.Mode == unresolved.Overwrite, Options: save.Options, Query: save.Query})
+}
+
+// store runs a write. Its rows are observed first, as it may change what they are read from.
+func (t *translator) store(statement unresolved.Statement) error {
+	if save, isSave := statement.(*unresolved.Save); !isSave || save.Mode != unresolved.Ignore {
+		if err := t.observe(true); err != nil {
+			return err
+		}
+	}
+	return t.do(statement)
 }
 
 func (t *translator) warnOfLayout(isAskedFor bool) {
@@ -95,7 +105,7 @@ func (t *translator) writeTo(w *wire.WriteTo) error {
 	default:
 		return t.createAs(w, insert)
 	}
-	return t.do(insert)
+	return t.store(insert)
 }
 
 func (t *translator) createAs(w *wire.WriteTo, rows *unresolved.Insert) error {
@@ -116,7 +126,7 @@ func (t *translator) createAs(w *wire.WriteTo, rows *unresolved.Insert) error {
 			return err
 		}
 	}
-	return t.do(create)
+	return t.store(create)
 }
 
 func (t *translator) merge(m *wire.Merge) error {
@@ -139,7 +149,7 @@ func (t *translator) merge(m *wire.Merge) error {
 	if node.Clauses == nil {
 		return types.ErrorClass("NO_MERGE_ACTION_SPECIFIED").Errorf("a merge needs at least one clause")
 	}
-	return t.do(node)
+	return t.store(node)
 }
 
 var mergeActions = map[wire.MergeAction_Kind]unresolved.Clause{

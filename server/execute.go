@@ -82,7 +82,7 @@ func (s *session) run(ctx context.Context, plan *wire.Plan, emit emitter) (err e
 	if err != nil {
 		return err
 	}
-	return t.observe()
+	return t.observe(false)
 }
 
 // log tells of an operation, and keeps its profile if it was slow. SQL is left out, as it may hold people's data.

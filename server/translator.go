@@ -95,6 +95,7 @@ type observation struct {
 	// rows are kept, so that the result and the aggregates are of the same ones.
 	rows       *unresolved.Cached
 	aggregates []expr
+	isSent     bool
 }
 
 func (t *translator) observed(r *wire.Relation) plan {
@@ -103,12 +104,13 @@ func (t *translator) observed(r *wire.Relation) plan {
 	return rows
 }
 
-// observe emits the observations of the relations that were computed.
-func (t *translator) observe() error {
-	for _, o := range t.observations {
-		if !t.session.engine.HasKept(o.rows) {
+// observe emits the observations that have not been sent: all, or only those of the relations that were computed.
+func (t *translator) observe(all bool) error {
+	for i, o := range t.observations {
+		if o.isSent || !all && !t.session.engine.HasKept(o.rows) {
 			continue
 		}
+		t.observations[i].isSent = true
 		schema, row, err := t.collector(&unresolved.Select{Items: o.aggregates, GroupBy: unresolved.Keys(), From: o.rows})
 		if err != nil {
 			return err

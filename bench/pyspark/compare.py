@@ -3,6 +3,7 @@
 Usage: compare.py SQLSHELL TPCH_FOLDER QUERY_FOLDER
 
 TPCH_FOLDER has a Parquet file for each table, and QUERY_FOLDER a .sql file for each query."""
+import os
 import pathlib
 import subprocess
 import sys
@@ -64,7 +65,7 @@ with serving.flint(shell) as (address, _):
     print(f"the first answer, with the client's own start: {time.perf_counter() - start:.2f} s", flush=True)
     tpch(flint)
     with subprocess.Popen([pathlib.Path(__file__).parents[2] / ".ci/spark", "serve"], stdout=subprocess.PIPE, text=True,
-                          env=serving.os.environ | {"PYSPARK_PYTHON": sys.executable, "SPARK_MEMORY": "4g"}) as peer:
+                          env=os.environ | {"PYSPARK_PYTHON": sys.executable, "SPARK_MEMORY": "4g"}) as peer:
         try:
             spark = SparkSession.builder.remote(peer.stdout.readline().strip()).create()
             report("toPandas, beside Spark", *race(lambda: rows(flint).toPandas(), lambda: rows(spark).toPandas()))
