@@ -81,7 +81,8 @@ type measured struct {
 
 func (m *measured) Open(partition int) error {
 	m.took = 0
-	defer m.since(time.Since(epoch))
+	start := time.Since(epoch)
+	defer m.since(start)
 	return m.Operator.Open(partition)
 }
 
