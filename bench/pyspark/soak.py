@@ -1,7 +1,7 @@
 """Has 32 clients query, cancel and vanish at random, and checks that the server holds no more at the end than early on.
 
 Usage: soak.py SQLSHELL [SECONDS]. It reads /proc, so it needs Linux."""
-import collections
+import multiprocessing
 import os
 import pathlib
 import random
@@ -17,13 +17,13 @@ from pyspark.sql import SparkSession
 from pyspark.sql import functions as F
 
 CLIENTS, PAUSE = 32, 4
-counts = collections.Counter()
 
 
 def step(spark, chance):
     """Returns whether the client is still there."""
     n, kind = chance.randrange(1, 20_000), chance.choice(["sum", "cache", "python", "upload", "error", "cancel", "vanish"])
-    counts[kind] += 1
+    with steps.get_lock():
+        steps.value += 1
     if kind == "sum":
         assert spark.range(n).groupBy(F.col("id") % 7).count().agg(F.sum("count")).first()[0] == n
     elif kind == "cache":
@@ -83,20 +83,20 @@ def holdings():
 
 
 seconds = int(sys.argv[2]) if len(sys.argv) > 2 else 600
-threading.excepthook = lambda failure: (counts.update(["failed"]), threading.__excepthook__(failure))
+processes = multiprocessing.get_context("fork")  # in one process, sessions that stop can block each other
+steps = processes.Value("q")
 with serving.flint(sys.argv[1], "--idle", "30s", "--memory-limit", "512MiB") as (address, server):
-    clients = [threading.Thread(target=client, args=(seed, time.time() + seconds)) for seed in range(CLIENTS)]
-    for thread in clients:
-        thread.start()
+    clients = [processes.Process(target=client, args=(seed, time.time() + seconds)) for seed in range(CLIENTS)]
+    for process in clients:
+        process.start()
     samples = []
     for _ in range(20):
         time.sleep(seconds / 20)
         samples.append(holdings())
-        print(samples[-1], flush=True)
-    for thread in clients:
-        thread.join()
-print(dict(counts))
-assert not counts["failed"]
+        print(samples[-1], "after", steps.value, "steps", flush=True)
+    for process in clients:
+        process.join(120)
+assert all(process.exitcode == 0 for process in clients), "a client failed, or hangs"
 for name in samples[0]:
     early, late = (max(sample[name] for sample in part) for part in (samples[2:10], samples[12:]))
     assert late <= 1.3 * early + 8, f"{name} grew from {early} to {late}"

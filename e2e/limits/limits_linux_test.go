@@ -132,6 +132,7 @@ func TestAnyShapeStaysWithinTheLimit(t *testing.T) {
 			if got.Error != "" {
 				t.Fatalf("%s\n%s", about, got.Error)
 			}
+			t.Logf("the process took %d of the %d MiB that it may", got.resident/mib, (limit+tr.allowance())/mib)
 			if got.Peak > limit || got.resident > limit+tr.allowance() {
 				t.Errorf("%s\nthe budget reached %d MiB, and the process %d MiB", about, got.Peak/mib, got.resident/mib)
 			}

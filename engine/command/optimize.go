@@ -87,6 +87,7 @@ func (s *Statement) optimize(ctx context.Context, n *unresolved.Optimize) error 
 func inPartition(spec write.Spec, partition string) write.Spec {
 	spec.Folder.Path = storage.Join(spec.Folder.Path, partition)
 	spec.Partitions = nil
+	spec.Compacts = true
 	return spec
 }
 

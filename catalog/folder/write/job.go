@@ -48,6 +48,8 @@ type Spec struct {
 	Mark string
 	// EscapesSpaces spells the folders of partitions as WithoutSpaces does.
 	EscapesSpaces bool
+	// Compacts keeps the writing in one process, where tasks fill the same files. Executors would each begin their own.
+	Compacts bool
 	// KeepEmpty writes a file even for no rows, if there are no partitions, so that the columns can be found.
 	KeepEmpty bool
 	// Budget gives the memory, of which a task gathers at most about BufferBytes.
