@@ -1,6 +1,8 @@
 """Has 32 clients query, cancel and vanish at random, and checks that the server holds no more at the end than early on.
 
 Usage: soak.py SQLSHELL [SECONDS]. It reads /proc, so it needs Linux."""
+import faulthandler
+import gc
 import multiprocessing
 import os
 import pathlib
@@ -62,11 +64,13 @@ def cancel_until(spark, done):
 
 
 def client(seed, deadline):
+    gc.disable()  # PySpark's finalizers take its locks, in whatever thread they run
     chance = random.Random(seed)
     while time.time() < deadline:
         spark = SparkSession.builder.remote(address).create()
         spark.release_session_on_close = True
         for _ in range(chance.randrange(1, 8)):
+            faulthandler.dump_traceback_later(90, exit=True)
             time.sleep(chance.uniform(0, 2 * PAUSE))
             if not step(spark, chance):
                 spark.release_session_on_close = False

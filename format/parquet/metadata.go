@@ -28,17 +28,17 @@ type rowGroup struct {
 	Rows    int64                     `thrift:"3,required"`
 }
 
+// A wide file has very many of these, so the fields here and inside are arranged to take little room.
 type columnChunk struct {
 	FilePath          string        `thrift:"1,optional"`
 	Meta              chunkMetadata `thrift:"3,required"`
 	OffsetIndexOffset int64         `thrift:"4,optional"`
-	OffsetIndexLength int32         `thrift:"5,optional"`
 	ColumnIndexOffset int64         `thrift:"6,optional"`
+	OffsetIndexLength int32         `thrift:"5,optional"`
 	ColumnIndexLength int32         `thrift:"7,optional"`
 }
 
 type chunkMetadata struct {
-	Codec             pq.CompressionCodec `thrift:"4,required"`
 	Values            int64               `thrift:"5,required"`
 	UncompressedSize  int64               `thrift:"6,required"`
 	CompressedSize    int64               `thrift:"7,required"`
@@ -47,6 +47,7 @@ type chunkMetadata struct {
 	Statistics        chunkStatistics     `thrift:"12,optional"`
 	BloomFilterOffset int64               `thrift:"14,optional"`
 	BloomFilterLength int32               `thrift:"15,optional"`
+	Codec             pq.CompressionCodec `thrift:"4,required"`
 }
 
 // start returns where the chunk's first page lies. Some writers give 0 as the offset of an absent dictionary.
@@ -58,12 +59,19 @@ func (m *chunkMetadata) start() int64 {
 }
 
 type chunkStatistics struct {
-	SignedMax thrift.Null[[]byte] `thrift:"1,optional"`
-	SignedMin thrift.Null[[]byte] `thrift:"2,optional"`
+	SignedMax *[]byte             `thrift:"1,optional"`
+	SignedMin *[]byte             `thrift:"2,optional"`
 	Nulls     thrift.Null[int64]  `thrift:"3,optional"`
 	Distinct  int64               `thrift:"4,optional"`
 	Max       thrift.Null[[]byte] `thrift:"5,optional"`
 	Min       thrift.Null[[]byte] `thrift:"6,optional"`
+}
+
+func ifGiven(bound *[]byte) thrift.Null[[]byte] {
+	if bound == nil {
+		return thrift.Null[[]byte]{}
+	}
+	return thrift.Null[[]byte]{V: *bound, Valid: true}
 }
 
 type pageHeader struct {

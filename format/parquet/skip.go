@@ -54,7 +54,7 @@ func (f *footer) boundsOf(n *node) groupBounds {
 			s := &group.Columns[n.index].Meta.Statistics
 			low, high := s.Min, s.Max
 			if !low.Valid && !high.Valid && n.order == signedOrder {
-				low, high = s.SignedMin, s.SignedMax
+				low, high = ifGiven(s.SignedMin), ifGiven(s.SignedMax)
 			}
 			n.appendBound(n.bounds.min, scratch, low.V, trusted && low.Valid)
 			n.appendBound(n.bounds.max, scratch, high.V, trusted && high.Valid)
