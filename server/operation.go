@@ -19,7 +19,7 @@ import (
 
 const (
 	// mostUnsent is how many bytes of responses an operation computes ahead of its client.
-	mostUnsent = 8 << 20
+	mostUnsent = 2 << 20
 	// mostKept is how many bytes that were sent, and not released, are kept in case the stream breaks.
 	mostKept = 32 << 20
 )

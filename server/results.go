@@ -14,7 +14,7 @@ import (
 )
 
 // responseBytes is about how much of a result goes in one response. A client makes a call for each that it gets.
-const responseBytes = 4 << 20
+const responseBytes = 1 << 20
 
 func (t *translator) warn(message string) {
 	t.session.server.logger.Warn(message, "session", t.session.key.id)
