@@ -71,13 +71,6 @@ func wantFenced(t *testing.T, s *flint.Session, statements ...string) {
 	}
 }
 
-func execAll(t *testing.T, s *flint.Session, statements ...string) {
-	t.Helper()
-	for _, text := range statements {
-		mustExec(t, s, text)
-	}
-}
-
 func TestFenceConfinesReads(t *testing.T) {
 	root := enterFolders(t)
 	s := open(t, flint.AllowPath("data"))

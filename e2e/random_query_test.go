@@ -103,3 +103,10 @@ func mustExec(t testing.TB, session *flint.Session, statement string) {
 		t.Fatalf("%s\n%v", statement, err)
 	}
 }
+
+func execAll(t *testing.T, s *flint.Session, statements ...string) {
+	t.Helper()
+	for _, text := range statements {
+		mustExec(t, s, text)
+	}
+}
