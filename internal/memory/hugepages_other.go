@@ -2,7 +2,5 @@
 
 package memory
 
-func adviseHugePages([]byte) {}
-
 // UseHugePagesForHeap does nothing on this system.
 func UseHugePagesForHeap(int) {}
