@@ -125,6 +125,10 @@ def or_null_row(wanted):
     return convert
 
 
+def is_number(arrow_type):
+    return pa.types.is_integer(arrow_type) or pa.types.is_floating(arrow_type)
+
+
 class Pandas:
     """Converts between Arrow and pandas, as Spark does."""
 
@@ -138,6 +142,8 @@ class Pandas:
             spark_type(arrow_type), timezone=self.zone, error_on_duplicated_field_names=False))
 
     def series(self, array):
+        if is_number(array.type) and array.null_count == 0:  # the general way takes longer than most functions
+            return self.pandas.Series(whole(array).to_numpy(zero_copy_only=False, writable=True), copy=False)
         return self.reader(array.type)(array.to_pandas(date_as_object=True, coerce_temporal_nanoseconds=True))
 
     def frame(self, table):
@@ -152,6 +158,8 @@ class Pandas:
     def array(self, result, arrow_type):
         if isinstance(result, self.pandas.DataFrame):
             return self.rows(result, arrow_type)
+        if is_number(arrow_type) and isinstance(result, self.pandas.Series) and result.dtype in ("int64", "float64"):
+            return pa.array(result.to_numpy(), arrow_type, from_pandas=True)
         if not hasattr(result, "__len__"):
             raise TypeError(f"the function must return a pandas Series, not {type(result).__name__}")
         series = self.writer(arrow_type)(self.pandas.Series(result))
