@@ -1,6 +1,8 @@
 """A PySpark job that checks its own results, which were worked out by reasoning. Usage: job.py SQLSHELL"""
 import datetime
 import decimal
+import faulthandler
+import gc
 import os
 import sys
 import tempfile
@@ -100,7 +102,12 @@ class Job(unittest.TestCase):
             self.sales.select(F.udf(raises, "double")("n")).collect()
         with self.assertRaisesRegex(errors.PySparkException, "exit status 9"):
             self.sales.select(F.udf(lambda n: os._exit(9))("n")).collect()
-        timer = threading.Timer(2, self.spark.interruptAll)
+
+        def interrupt():
+            while not self.spark.interruptAll():  # the query may not have begun
+                time.sleep(0.2)
+
+        timer = threading.Timer(2, interrupt)
         timer.start()
         with self.assertRaisesRegex(errors.PySparkException, "OPERATION_CANCELED"):
             self.sales.select(F.udf(lambda n: time.sleep(3600))("n")).collect()
@@ -117,6 +124,8 @@ class Job(unittest.TestCase):
 
 
 if __name__ == "__main__":
+    gc.disable()  # PySpark's finalizers take its locks, in whatever thread they run
+    faulthandler.dump_traceback_later(300, exit=True)
     with serving.flint(sys.argv[1]) as (address, _):
         passed = unittest.main(argv=sys.argv[:1] + sys.argv[2:], exit=False).result.wasSuccessful()
     sys.exit(not passed)
