@@ -65,7 +65,8 @@ func (t *translator) write(w *wire.Write) error {
 	if err != nil {
 		return err
 	}
-	if save.Table = name; w.Table.Method != wire.Write_INSERT_INTO {
+	save.Table = name
+	if w.Table.Method != wire.Write_INSERT_INTO {
 		return t.store(save)
 	} else if w.PartitionBy != nil {
 		return errArgument.Errorf("insertInto takes its partitions from the table")

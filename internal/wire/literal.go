@@ -34,7 +34,8 @@ func ExportLiteral(v *vector.Vector, row int, refuse func(what, why string)) *Li
 	case types.KindDecimal:
 		l.Decimal = &Literal_Decimal{Digits: string(cast.AppendText(nil, time.UTC, v, row)), Precision: new(int32(v.Type.Precision())), Scale: new(int32(v.Type.Scale()))}
 	case types.KindString:
-		if l.Text = new(string(v.Bytes(row))); !utf8.ValidString(*l.Text) {
+		l.Text = new(string(v.Bytes(row)))
+		if !utf8.ValidString(*l.Text) {
 			refuse("a string that is not UTF-8", "as a parameter, or inside another value, it must be a []byte")
 		}
 	case types.KindBinary:
