@@ -1,6 +1,6 @@
 version: "2"
 run:
-  build-tags: [servers] # the tests that .ci/stores runs
+  build-tags: [servers] # the tests that .ci/stores and .ci/postgres run
 linters:
   default: standard
   disable: [govet] # .ci/run has go vet do that
@@ -47,6 +47,9 @@ linters:
           deny:
             - {pkg: golang.org/x/oauth2/google, desc: only the store for Google may link its credentials}
             - {pkg: cloud.google.com, desc: "it is heavy, and the store for Google speaks plain HTTP"}
+        database-drivers:
+          files: ["!$test", "!${config-path}/{cmd,e2e,examples,bench}/**"]
+          deny: [{pkg: github.com/lib/pq, desc: a program chooses its drivers}]
         network-stores:
           files: ["!$test", "!${config-path}/{cmd,e2e,examples,bench}/**"]
           deny:
@@ -106,6 +109,7 @@ linters:
           files: ["!$test", "${config-path}/{types,internal,storage,format,builtin,rdd,catalog,logical,sql,optimizer,physical,exec,adaptive,engine,functions,sqldriver}/**", "${config-path}/*.go"]
           deny:
             - {pkg: github.com/flint/flint/sql/mysql}
+            - {pkg: github.com/flint/flint/sqldb}
             - {pkg: github.com/flint/flint/cluster}
             - {pkg: github.com/flint/flint/remote}
             - {pkg: github.com/flint/flint/server}

@@ -26,6 +26,13 @@ type Source interface {
 	NewReader(scan *format.Scan, arena *memory.Arena) (format.Reader, error)
 }
 
+// Selective is a source that can use only some predicates.
+type Selective interface {
+	Source
+	// Accepts reports whether a predicate has any effect on what is read.
+	Accepts(format.Predicate) bool
+}
+
 // MetadataColumn is the name of the struct that tells which file a row came from. A star does not include it.
 const MetadataColumn = "_metadata"
 

@@ -8,6 +8,7 @@ import (
 	"runtime"
 	"sync"
 
+	"github.com/flint/flint/catalog/jdbc"
 	"github.com/flint/flint/internal/memory"
 	"github.com/flint/flint/rdd/core"
 	"github.com/flint/flint/rdd/core/blocks"
@@ -30,6 +31,8 @@ type Options struct {
 	Faults             *memory.Faults
 	// Stores is nil for the local files alone, with no fence.
 	Stores *storage.Stores
+	// Databases is nil if statements reach no other database.
+	Databases *jdbc.Databases
 }
 
 // Engine is what sessions share. It is safe for concurrent use.

@@ -3,6 +3,7 @@ package physical
 import (
 	"slices"
 
+	"github.com/flint/flint/catalog"
 	"github.com/flint/flint/format"
 	"github.com/flint/flint/internal/vector"
 	"github.com/flint/flint/logical"
@@ -34,19 +35,39 @@ func (n *Scan) isOnPartitions(e logical.Expr) bool {
 func (n *Scan) Predicates() []format.Predicate {
 	var predicates []format.Predicate
 	for _, condition := range n.Conditions {
-		if ref, predicate := predicateOf(condition); ref != nil && !n.isOnPartitions(condition) {
-			predicate.Column = n.Columns[logical.IndexOf(n.Columns, ref.Column.ID)].Name
+		if predicate, ok := n.predicateFor(condition); ok && !n.isOnPartitions(condition) && n.accepts(predicate) {
 			predicates = append(predicates, predicate)
 		}
 	}
 	return predicates
 }
 
+// predicateFor is predicateOf, with the source's name for the column.
+func (n *Scan) predicateFor(condition logical.Expr) (format.Predicate, bool) {
+	ref, predicate := predicateOf(condition)
+	if ref == nil {
+		return predicate, false
+	}
+	predicate.Column = n.Columns[logical.IndexOf(n.Columns, ref.Column.ID)].Name
+	return predicate, true
+}
+
+func (n *Scan) accepts(predicate format.Predicate) bool {
+	source, isSelective := n.Source.(catalog.Selective)
+	return !isSelective || source.Accepts(predicate)
+}
+
 // NotPushed says, for each condition that the source is not told of, why that is.
 func (n *Scan) NotPushed() (notes []string) {
 	for _, condition := range n.Conditions {
-		if ref, _ := predicateOf(condition); ref == nil && !n.isOnPartitions(condition) {
+		if n.isOnPartitions(condition) {
+			continue
+		}
+		predicate, ok := n.predicateFor(condition)
+		if !ok {
 			notes = append(notes, plantext.Expr(condition)+" is not pushed down, as "+obstacleIn(condition))
+		} else if !n.accepts(predicate) {
+			notes = append(notes, plantext.Expr(condition)+" is not pushed down, as the source is not trusted to decide it as Flint does")
 		}
 	}
 	return notes

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"strings"
 
+	"github.com/flint/flint/catalog/jdbc"
 	"github.com/flint/flint/internal/wire"
 	"github.com/flint/flint/logical/unresolved"
 	"github.com/flint/flint/sql"
@@ -56,7 +57,7 @@ func (t *translator) write(w *wire.Write) error {
 		delete(save.Options, "path")
 		if save.Format == "noop" { // it computes the rows, and writes none
 			return t.do(&unresolved.Query{Plan: save.Query})
-		} else if save.Path == "" {
+		} else if save.Path == "" && save.Format != jdbc.Format {
 			return errArgument.Errorf("there is no path to write to")
 		}
 		return t.store(save)

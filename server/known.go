@@ -17,7 +17,7 @@ var lacking = map[protoreflect.Name]map[protowire.Number]string{
 	"Command":  {6: streams, 7: streams, 8: "resources", 9: streams, 11: streams, 12: pythonSources, 13: "resources", 17: ml, 19: "pipelines"},
 	"Relation": {30: "parsing a Dataset of strings", 33: streams, 34: streams, 39: "as-of joins", 40: pythonSources, 300: ml},
 	"Read":     {3: streams},
-	"Files":    {5: "JDBC"},
+	"Files":    {5: "the predicates of read.jdbc"},
 	"Function": {5: jvm, 6: jvm},
 	"Expr":     {20: jvm, 22: "partitioning by id"},
 	"Subquery": {3: "tables as arguments"},

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/flint/flint/catalog/jdbc"
 	"github.com/flint/flint/engine"
 	"github.com/flint/flint/internal/conf"
 	"github.com/flint/flint/internal/wire"
@@ -147,7 +148,7 @@ func (t *translator) read(r *wire.Read) plan {
 		files.Paths = append(slices.Clip(files.Paths), path)
 		delete(files.Options, "path")
 	}
-	if len(files.Paths) == 0 {
+	if len(files.Paths) == 0 && files.Format != jdbc.Format {
 		return failed(errArgument.Errorf("there is no path to read"))
 	}
 	if r.Files.Schema != "" {

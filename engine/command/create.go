@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/flint/flint/catalog/folder/write"
+	"github.com/flint/flint/catalog/jdbc"
 	"github.com/flint/flint/catalog/table"
 	"github.com/flint/flint/catalog/warehouse"
 	"github.com/flint/flint/format"
@@ -29,6 +30,9 @@ func (s *Statement) createTable(ctx context.Context, n *unresolved.CreateTable) 
 }
 
 func (s *Statement) createNewTable(ctx context.Context, n *unresolved.CreateTable) error {
+	if n.Format == jdbc.Format {
+		return refuseStoredJDBC("a table of the warehouse")
+	}
 	if s.isDeltaPath(n.Name) {
 		return s.createAtPath(ctx, n)
 	}

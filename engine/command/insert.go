@@ -43,6 +43,9 @@ func (s *Statement) planInsert(ctx context.Context, n *unresolved.Insert) (logic
 }
 
 func (s *Statement) insert(ctx context.Context, n *unresolved.Insert) error {
+	if view := s.jdbcView(n.Table); view != nil {
+		return s.insertJDBC(ctx, n, view)
+	}
 	plan, in, err := s.planInsert(ctx, n)
 	if err != nil {
 		return err

@@ -38,7 +38,11 @@ func (s *Statement) multiInsert(ctx context.Context, n *unresolved.MultiInsert) 
 func (s *Statement) checkInsert(ctx context.Context, insert unresolved.Statement) (err error) {
 	switch n := insert.(type) {
 	case *unresolved.Insert:
-		_, _, err = s.planInsert(ctx, n)
+		if view := s.jdbcView(n.Table); view != nil {
+			_, _, err = s.planInsertJDBC(ctx, n, view)
+		} else {
+			_, _, err = s.planInsert(ctx, n)
+		}
 	case *unresolved.InsertDirectory:
 		_, err = s.analyze(ctx, n.Query)
 	}

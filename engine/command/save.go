@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/flint/flint/catalog/jdbc"
 	"github.com/flint/flint/catalog/table"
 	"github.com/flint/flint/catalog/warehouse"
 	"github.com/flint/flint/logical/unresolved"
@@ -16,6 +17,9 @@ import (
 
 // save writes a table, a folder or, given a path with no format, a single file.
 func (s *Statement) save(ctx context.Context, n *unresolved.Save) error {
+	if n.Format == jdbc.Format {
+		return s.saveJDBC(ctx, n)
+	}
 	if n.Table != nil {
 		return s.saveAsTable(ctx, n)
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/flint/flint/catalog"
 	"github.com/flint/flint/catalog/delta"
 	"github.com/flint/flint/catalog/folder"
+	"github.com/flint/flint/catalog/jdbc"
 	"github.com/flint/flint/catalog/warehouse"
 	"github.com/flint/flint/internal/vector"
 	"github.com/flint/flint/logical"
@@ -210,6 +211,9 @@ func (s *scope) track(source *folder.Source, err error) (catalog.Source, error) 
 
 // Files opens files that a query names by their paths.
 func (s *scope) Files(ctx context.Context, n *unresolved.Files) (*analyzer.Relation, error) {
+	if n.Format == jdbc.Format {
+		return s.jdbcRelation(ctx, n)
+	}
 	n = s.withWholePaths(n)
 	if n.Format == warehouse.DeltaFormat {
 		return s.deltaFiles(ctx, n)

@@ -8,6 +8,7 @@ import (
 	"github.com/flint/flint/catalog/delta"
 	"github.com/flint/flint/catalog/folder"
 	"github.com/flint/flint/catalog/folder/write"
+	"github.com/flint/flint/catalog/jdbc"
 	"github.com/flint/flint/catalog/warehouse"
 	"github.com/flint/flint/exec"
 	"github.com/flint/flint/internal/vector"
@@ -29,6 +30,8 @@ type Host struct {
 	// Stream is Write for rows that are lent to a function until it returns false, and Cache for those that are kept.
 	Stream func(ctx context.Context, plan logical.Plan, yield func(*vector.Batch) bool) error
 	Cache  func(ctx context.Context, plan logical.Plan, how exec.Caching) (*exec.Cached, error)
+	// Databases is nil if the session reaches no other database.
+	Databases *jdbc.Databases
 	// PlansOnly keeps a cache from being filled for a query that will not run.
 	PlansOnly bool
 }

@@ -45,6 +45,14 @@ var statements = map[string]string{
 
 	"OPTIONS (password 'a''b', 'fs.token' = \"c\", d 'e')": "OPTIONS (password ***, 'fs.token' = ***, d 'e')",
 
+	"OPTIONS (url 'jdbc:postgresql://h/d?user=u&password=a b', dbtable 't')": "OPTIONS (url 'jdbc:postgresql://h/d?***', dbtable 't')",
+
+	"url 'postgres://u:a/b?c@h/d'":           "url 'postgres://***'",
+	"url 'JDBC:sqlserver://h;password=a'":    "url 'JDBC:sqlserver://h;***'",
+	"url \"jdbc:oracle:thin:u/p@h\"":         "url \"jdbc:***@h\"",
+	"url 'jdbc:postgresql://h/d' '?pw=a', b": "url 'jdbc:postgresql://h/d' '?***', b",
+	"url 'jdbc:postgresql://h:5432/d', b":    "",
+
 	"SET fs.s3a.secret.key;":                           "",
 	"SET spark.sql.ansi.enabled=false":                 "",
 	"OPTIONS (a 'b'); FROM t WHERE t.token = 'the'":    "",

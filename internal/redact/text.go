@@ -14,7 +14,7 @@ type span struct{ start, end int }
 // SQL returns statements with *** in place of each secret.
 func SQL(text string) string { return shorten(text, inSQL(text)) }
 
-// URLs returns a message with *** in place of the secrets of its web addresses.
+// URLs returns a message with *** in place of the secrets of its URLs.
 func URLs(text string) string { return shorten(text, inURLs(text)) }
 
 // Mask is SQL with a star for each byte, so that an offset in the text holds for the result too.
@@ -58,7 +58,10 @@ func shorten(text string, secrets []span) string {
 }
 
 func inSQL(text string) []span {
-	secrets := append(inURLs(text), inValues(text)...)
+	return inOrder(append(inURLs(text), inValues(text)...))
+}
+
+func inOrder(secrets []span) []span {
 	slices.SortFunc(secrets, func(a, b span) int { return a.start - b.start })
 	return secrets
 }
@@ -70,8 +73,10 @@ var address = regexp.MustCompile(`(?i)` +
 	"`https?://[^`\n]*|" +
 	"https?://[^\\s'\"`]*")
 
-// inURLs finds what storage.Shown leaves out.
-func inURLs(text string) (secrets []span) {
+func inURLs(text string) []span { return inOrder(append(inWebURLs(text), inDatabaseURLs(text)...)) }
+
+// inWebURLs finds what storage.Shown leaves out.
+func inWebURLs(text string) (secrets []span) {
 	if !strings.Contains(text, "://") {
 		return nil
 	}

@@ -118,7 +118,7 @@ func (f *flags) arguments() (arguments []any, _ error) {
 }
 
 func (f *flags) options() ([]flint.Option, error) {
-	options := []flint.Option{flint.Warehouse(f.warehouse), flint.TempDir(f.tempDir)}
+	options := []flint.Option{flint.Warehouse(f.warehouse), flint.TempDir(f.tempDir), databases()}
 	for _, store := range stores() {
 		options = append(options, flint.Store(store))
 	}
