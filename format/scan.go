@@ -28,6 +28,8 @@ type Scan struct {
 	HeldBytes int64
 	// Limit, unless it is 0, tells that only the first so many rows are wanted. It is not set with predicates.
 	Limit int64
+	// Pruning, if set, is where the source counts what it makes no splits of.
+	Pruning *Pruning
 }
 
 // ErrRunTooLarge is what a Reader's Column returns if the run turns out to be far over BatchBytes. It is no failure: the

@@ -59,6 +59,8 @@ func (s *Source) Splits(ctx context.Context, scan *format.Scan) ([]format.Split,
 	if err != nil {
 		return nil, err
 	}
+	scan.Counts().Folders.Add(int64(len(s.rest.entries)))
+	scan.Counts().UnlistedFolders.Add(int64(len(s.rest.entries) - len(entries)))
 	return splitsUpTo(s.limitOf(scan), entries, func(some []storage.File) ([]format.Split, error) {
 		listed, err := s.over(ctx, some)
 		if err != nil {
@@ -79,12 +81,22 @@ func (s *Source) wantedFiles(scan *format.Scan) (kept []int, _ error) {
 			kept = append(kept, i)
 		}
 	}
+	inPartitions := len(kept)
 	if s.Manifest != nil {
 		kept = s.withinBounds(kept, s.innerScan(scan).Predicates)
 	}
+	inBounds := len(kept)
 	if scan.KeepFiles != nil && s.hasMetadata && len(kept) > 0 {
-		return s.withWantedMetadata(kept, scan)
+		kept, err = s.withWantedMetadata(kept, scan)
+		if err != nil {
+			return nil, err
+		}
 	}
+	counts := scan.Counts()
+	counts.Files.Add(int64(len(s.Files)))
+	counts.ByPartition.Add(int64(len(s.Files) - inPartitions))
+	counts.ByBounds.Add(int64(inPartitions - inBounds))
+	counts.ByMetadata.Add(int64(inBounds - len(kept)))
 	return kept, nil
 }
 
@@ -132,6 +144,7 @@ func (s *Source) splitsOfListed(ctx context.Context, scan *format.Scan) ([]forma
 		return nil, err
 	}
 	inner := s.innerScan(scan)
+	inner.Pruning = scan.Pruning
 	splitFile := func(file int) ([]format.Split, error) { return s.splitsOfFile(ctx, file, inner) }
 	return splitsUpTo(s.limitOf(scan), kept, func(some []int) ([]format.Split, error) {
 		perFile, err := parallel.MapOn(ctx, storage.ReadersFor(s.Files), some, splitFile)

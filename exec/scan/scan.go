@@ -20,7 +20,7 @@ func init() { operator.Register(compileScan) }
 func compileScan(c *operator.Compiler, n *physical.Scan, needed logical.ColumnSet) operator.Producer {
 	request := &format.Scan{
 		Columns: logical.SchemaOf(n.Columns), Predicates: n.Predicates(), BatchRows: c.BatchRows, BatchBytes: c.BatchBytes,
-		HeldBytes: c.Budget.Limit() / int64(4*c.Executor.Cores()),
+		HeldBytes: c.Budget.Limit() / int64(4*c.Executor.Cores()), Pruning: &format.Pruning{},
 	}
 	var filters []scanFilter
 	for _, f := range n.RuntimeFilters {
@@ -43,6 +43,12 @@ func compileScan(c *operator.Compiler, n *physical.Scan, needed logical.ColumnSe
 	ctx := storage.Counting(c.Context, &counters.Store)
 	splits, err := n.Source.Splits(ctx, request)
 	c.Fail(err)
+	if len(n.Conditions)+len(filters) > 0 {
+		// These are notes and not counters, which would add up over executors, as each makes all the splits.
+		for _, note := range request.Pruning.Notes() {
+			counters.Note(note)
+		}
+	}
 	if len(splits) == 0 {
 		return values(logical.Empty(out.Columns))
 	}

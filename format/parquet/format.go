@@ -149,6 +149,8 @@ func (f *Format) Splits(ctx context.Context, file storage.File, scan *format.Sca
 	if file.Storage.IsRemote() {
 		splits, err = footer.narrow(ctx, splits, scan.Predicates)
 	}
+	scan.Counts().RowGroups.Add(int64(len(footer.RowGroups)))
+	scan.Counts().SkippedRowGroups.Add(int64(len(footer.RowGroups) - len(splits)))
 	all := make([]format.Split, len(splits))
 	for i, split := range splits {
 		all[i] = split
