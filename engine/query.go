@@ -7,7 +7,6 @@ import (
 	"github.com/flint/flint/adaptive"
 	"github.com/flint/flint/catalog/folder/write"
 	"github.com/flint/flint/exec"
-	"github.com/flint/flint/internal/conf"
 	"github.com/flint/flint/internal/vector"
 	"github.com/flint/flint/logical"
 	"github.com/flint/flint/logical/analyzer"
@@ -24,8 +23,8 @@ func (st *statement) query(ctx context.Context, plan unresolved.Plan) error {
 	if err != nil || !st.begin(logical.SchemaOf(analyzed.Output())) {
 		return err
 	}
-	if conf.VerifyAnswers.Get(st.analysis.Env.Settings) {
-		return st.verify(ctx, analyzed)
+	if st.verifies() {
+		return st.streamVerified(ctx, analyzed)
 	}
 	return st.stream(ctx, analyzed, st.yield)
 }
@@ -36,7 +35,18 @@ func (st *statement) stream(ctx context.Context, analyzed logical.Plan, yield fu
 	})
 }
 
+// lend is stream for a command.
+func (st *statement) lend(ctx context.Context, analyzed logical.Plan, yield func(*vector.Batch) bool) error {
+	if err := st.verifyAhead(ctx, analyzed); err != nil {
+		return err
+	}
+	return st.stream(ctx, analyzed, yield)
+}
+
 func (st *statement) cache(ctx context.Context, analyzed logical.Plan, how exec.Caching) (cached *exec.Cached, err error) {
+	if err := st.verifyAhead(ctx, analyzed); err != nil {
+		return nil, err
+	}
 	err = st.run(ctx, analyzed, cacheSink, func(optimized logical.Plan) (err error) {
 		cached, err = st.runner.Cache(ctx, optimized, how)
 		return err
@@ -45,6 +55,9 @@ func (st *statement) cache(ctx context.Context, analyzed logical.Plan, how exec.
 }
 
 func (st *statement) write(ctx context.Context, analyzed logical.Plan, job *write.Job) error {
+	if err := st.verifyAhead(ctx, analyzed); err != nil {
+		return err
+	}
 	return st.run(ctx, analyzed, filesSink, func(optimized logical.Plan) error {
 		return st.runner.Write(ctx, optimized, job)
 	})

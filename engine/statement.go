@@ -66,7 +66,7 @@ func (s *Session) newStatement(ctx context.Context, request Request) *statement 
 		Parameters: request.Parameters, User: cmp.Or(os.Getenv("USER"), os.Getenv("USERNAME"), "flint"),
 	}
 	st.names = s.tables.Begin(command.Host{
-		Query: st.analysis, Variable: st.findVariable, Cores: s.Cores, Write: st.write, Stream: st.stream, Cache: st.cache,
+		Query: st.analysis, Variable: st.findVariable, Cores: s.Cores, Write: st.write, Stream: st.lend, Cache: st.cache,
 		Databases: s.Databases, PlansOnly: request.SchemaOnly || onlyPlans(request.Statement),
 	})
 	return st

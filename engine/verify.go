@@ -15,6 +15,7 @@ import (
 	"github.com/flint/flint/internal/metrics"
 	"github.com/flint/flint/internal/vector"
 	"github.com/flint/flint/logical"
+	"github.com/flint/flint/logical/analyzer"
 	"github.com/flint/flint/optimizer"
 	"github.com/flint/flint/types"
 )
@@ -26,28 +27,17 @@ const maxVerifiedRows, maxVerifiedBytes = 1_000_000, 64 << 20
 
 var errAnswerTooLarge = errors.New("its answer has more than a million rows or 64 MiB")
 
-// verify runs a query, and passes its rows on once a run without optional rules and adaptive execution has agreed.
-func (st *statement) verify(ctx context.Context, analyzed logical.Plan) error {
-	const unverified = "the query was not verified, as "
-	if !logical.IsDeterministicPlan(analyzed) {
-		st.warn(unverified + "it is not deterministic")
-		return st.stream(ctx, analyzed, st.yield)
-	}
-	got, err := st.collect(ctx, analyzed)
-	if errors.Is(err, errAnswerTooLarge) {
-		st.warn(unverified + err.Error())
-		return st.stream(ctx, analyzed, st.yield)
-	} else if err != nil {
-		return err
-	}
-	expected, _, err := st.trial(ctx, analyzed, 0)
+const unverified = "the query was not verified, as "
+
+func (st *statement) verifies() bool { return conf.VerifyAnswers.Get(st.analysis.Env.Settings) }
+
+// streamVerified runs a query, and passes its rows on once they are verified.
+func (st *statement) streamVerified(ctx context.Context, analyzed logical.Plan) error {
+	got, isWhole, err := st.verify(ctx, analyzed, st)
 	if err != nil {
-		st.warn(unverified + "it fails without the optional rules: " + err.Error())
-	} else if err := st.compare(ctx, analyzed, got, expected); err != nil {
 		return err
-	}
-	if ctx.Err() != nil {
-		return context.Cause(ctx)
+	} else if !isWhole {
+		return st.stream(ctx, analyzed, st.yield)
 	}
 	for _, batch := range got {
 		if !st.yield(batch) {
@@ -55,6 +45,51 @@ func (st *statement) verify(ctx context.Context, analyzed logical.Plan) error {
 		}
 	}
 	return nil
+}
+
+// verifyAhead verifies, if the settings ask for it, a plan that a command is about to run. It comes first, so that wrong
+// rows reach no file.
+func (st *statement) verifyAhead(ctx context.Context, analyzed logical.Plan) error {
+	if !st.verifies() {
+		return nil
+	}
+	_, _, err := st.verify(offTheRecord(ctx), analyzed, st.aside(st.analysis))
+	return err
+}
+
+// verify has a statement run a query, and compares the answer with that of a run without optional rules and adaptive
+// execution. Unless it returns the whole answer, the query is still to be run.
+func (st *statement) verify(
+	ctx context.Context, analyzed logical.Plan, runner *statement,
+) (got answer.Answer, isWhole bool, err error) {
+	if !logical.IsDeterministicPlan(analyzed) {
+		st.warn(unverified + "it is not deterministic")
+		return nil, false, nil
+	}
+	got, err = runner.collect(ctx, analyzed)
+	if errors.Is(err, errAnswerTooLarge) {
+		st.warn(unverified + err.Error())
+		return nil, false, nil
+	} else if err != nil {
+		return nil, false, err
+	}
+	expected, _, err := st.trial(ctx, analyzed, 0)
+	if ctx.Err() != nil {
+		return nil, false, context.Cause(ctx)
+	} else if err != nil {
+		st.warn(unverified + "it fails without the optional rules: " + err.Error())
+		return got, true, nil
+	}
+	return got, true, st.compare(ctx, analyzed, got, expected)
+}
+
+// aside returns a statement whose runs leave nothing in this one's profile or warnings, if they are offTheRecord.
+func (st *statement) aside(analysis *analyzer.Query) *statement {
+	return &statement{Session: st.Session, analysis: analysis, progress: &metrics.Progress{}}
+}
+
+func offTheRecord(ctx context.Context) context.Context {
+	return metrics.WithTimeline(ctx, metrics.NewTimeline())
 }
 
 // compare returns an error if the answers differ, but only warns if both may be right.
@@ -102,8 +137,7 @@ func (st *statement) findCulprit(
 	return "the rule " + first.rule, explain.Diff(first.before, first.after)
 }
 
-// trial runs a query without adaptive execution, and without optional rules once the plan has had mostChanges. It
-// leaves nothing in the statement's profile or warnings.
+// trial runs a query without adaptive execution, and without optional rules once the plan has had mostChanges.
 func (st *statement) trial(
 	ctx context.Context, analyzed logical.Plan, mostChanges int,
 ) (rows answer.Answer, changes []change, err error) {
@@ -112,7 +146,7 @@ func (st *statement) trial(
 	if env.Settings, err = env.Settings.With(conf.Adaptive.Name, "false"); err != nil {
 		return nil, nil, err
 	}
-	own := &statement{Session: st.Session, analysis: &analysis, progress: &metrics.Progress{}}
+	own := st.aside(&analysis)
 	own.watchRules = func(q *optimizer.Query) {
 		if mostChanges == 0 {
 			q.ExcludeOptionalRules()
@@ -124,7 +158,7 @@ func (st *statement) trial(
 			}
 		}
 	}
-	rows, err = own.collect(metrics.WithTimeline(ctx, metrics.NewTimeline()), analyzed)
+	rows, err = own.collect(offTheRecord(ctx), analyzed)
 	return rows, changes, err
 }
 

@@ -9,7 +9,7 @@ var (
 	ValidatePlans = declare("flint.optimizer.validate", "false",
 		"Checks the plan after each optimizer rule, and names a rule that breaks it.", parseBool)
 	VerifyAnswers = declare("flint.optimizer.verify", "false",
-		"Runs each query also without optional rules and adaptive execution, and names what changes its answer.",
+		"Runs each query, that of a write too, also without optional rules and adaptive execution, and names what changes its answer.",
 		parseBool)
 	ExcludedRules = declare("spark.sql.optimizer.excludedRules", "",
 		"Optional optimizer rules to leave out, separated by commas; * is all of them.", parseText)
