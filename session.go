@@ -106,7 +106,9 @@ func (s *Session) SQL(text string, args ...any) *DataFrame {
 	}
 	statement, err := s.local.Parse(text)
 	if err != nil {
-		return s.failed(err)
+		unparsed := s.failed(err)
+		unparsed.text = text // for the profile
+		return unparsed
 	}
 	if query, ok := statement.(*unresolved.Query); ok && len(args) > 0 {
 		statement, parameters = &unresolved.Query{Plan: &unresolved.Bind{Parameters: parameters, Input: query.Plan}}, unresolved.Parameters{}

@@ -85,6 +85,31 @@ func TestScanSaysWhatItSkipped(t *testing.T) {
 	}
 }
 
+func TestScanCountsTheFilesAndRowGroupsThatItSkipped(t *testing.T) {
+	s := open(t, flint.Cores(1))
+	for _, name := range []string{"parquet", "delta"} {
+		mustExec(t, s, "CREATE TABLE in_"+name+" (id BIGINT, k BIGINT) USING "+name+" PARTITIONED BY (k)")
+		// Each of two partitions gets three files, with one row group each.
+		for _, ids := range []string{"0, 10", "10, 20", "20, 30"} {
+			mustExec(t, s, "INSERT INTO in_"+name+" SELECT id, id % 2 FROM range("+ids+", 1, 1)")
+		}
+	}
+	for query, want := range map[string]string{
+		"in_parquet WHERE id >= 0":                 "skipped 0 of 6 files; skipped 0 of 6 row groups",
+		"in_parquet WHERE k = 1 AND id > 20":       "skipped 3 of 6 files (3 by partition); skipped 2 of 3 row groups",
+		"in_parquet WHERE _metadata.file_size = 0": "skipped 6 of 6 files (6 by _metadata)",
+		"in_delta WHERE k = 1 AND id > 20":         "skipped 5 of 6 files (3 by partition, 2 by the table's bounds); skipped 0 of 1 row groups",
+	} {
+		if text := explained(t, s, "ANALYZE SELECT id FROM "+query); !strings.Contains(text, want) {
+			t.Errorf("%s lacks %q:\n%s", query, want, text)
+		}
+		operators := profileOf(t, s).Operators
+		if notes := strings.Join(operators[len(operators)-1].Figures.Notes, "; "); !strings.Contains(notes, want) {
+			t.Errorf("the profile of %s has %q", query, notes)
+		}
+	}
+}
+
 func TestEquallyCommonKeysAreNotHot(t *testing.T) {
 	s := open(t)
 	for keys, isHot := range map[string]bool{"id % 20": false, "id % 1": true} {
@@ -109,9 +134,11 @@ func TestProfileOfAFailure(t *testing.T) {
 	if err == nil || !slices.Equal(failed, []int{1}) || page.FailedAt != "stage 1, partition 1" {
 		t.Errorf("%v came from %q, and these partitions failed: %v", err, page.FailedAt, failed)
 	}
-	const unknown = "SELECT nothing"
-	_, _ = s.Exec(t.Context(), unknown)
-	if page := profileOf(t, s); page.Title != unknown || page.Outcome != "failed" {
-		t.Errorf("%s is %s", page.Title, page.Outcome)
+	for _, invalid := range []string{"SELECT nothing", "SELEC 1", "SELECT 'open"} {
+		mustExec(t, s, "SELECT 1")
+		_, _ = s.Exec(t.Context(), invalid)
+		if page := profileOf(t, s); page.Title != invalid || page.Outcome != "failed" {
+			t.Errorf("after %s, %s is %s", invalid, page.Title, page.Outcome)
+		}
 	}
 }
