@@ -109,34 +109,3 @@ func cogroup[K comparable, V, W any](
 		}, out)
 	}).keeping(partitioner)
 }
-
-// Join gives every pair of values that have the same key. For an outer join, use Cogroup.
-func Join[K comparable, V, W any](left *RDD[Pair[K, V]], right *RDD[Pair[K, W]], by ...Partitioner[K]) *RDD[Pair[K, Joined[V, W]]] {
-	groups := cogroup(left, right, by, pairParts[K, V, W])
-	return derive(groups, "Join", func(t *attempt, partition int, out sink[Pair[K, Joined[V, W]]]) error {
-		return groups.each(t, partition, func(group Pair[K, Joined[[]V, []W]]) error {
-			return each(t, group.Value.Left, func(v V) error {
-				return each(t, group.Value.Right, func(w W) error { return out(Pair[K, Joined[V, W]]{group.Key, Joined[V, W]{v, w}}) })
-			})
-		})
-	}).keeping(groups.partitioner)
-}
-
-// pairParts gives each part of a key's left values with each part of its right ones.
-func pairParts[K comparable, V, W any](parts feed[Pair[K, Joined[[]V, []W]]], out sink[Pair[K, Joined[[]V, []W]]]) error {
-	type part = Pair[K, Joined[[]V, []W]]
-	hasRight := true
-	return parts(func(left part) error {
-		if len(left.Value.Left) == 0 || !hasRight {
-			return nil
-		}
-		hasRight = false
-		return parts(func(right part) error {
-			if len(right.Value.Right) == 0 {
-				return nil
-			}
-			hasRight = true
-			return out(part{left.Key, Joined[[]V, []W]{left.Value.Left, right.Value.Right}})
-		})
-	})
-}

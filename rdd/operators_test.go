@@ -94,11 +94,36 @@ func checkByKey(t *testing.T, c *rdd.Context, left, right []pair, partitions int
 	equal(t, asMap(t, appended), groups)
 	digits := rdd.MapValues(rdd.Join(a, b), func(j rdd.Joined[int, int]) (int, error) { return 10*j.Left + j.Right, nil })
 	equal(t, sorted(must(digits.Collect(ctx))(t)), sorted(joined))
+	checkOuterJoins(t, a, b, joined, unmatched(left, right, 10, 900), unmatched(right, left, 1, 9000))
 	equal(t, sorted(must(rdd.Distinct(a).Collect(ctx))(t)), slices.Compact(sorted(left)))
 	equal(t, sorted(must(a.Repartition(3).Collect(ctx))(t)), sorted(left))
 	ordered := must(rdd.SortByKey(a, cmp.Compare[int], 3).Collect(ctx))(t)
 	equal(t, slices.IsSortedFunc(ordered, byKey), true)
 	equal(t, sorted(ordered), sorted(left))
+}
+
+// unmatched returns the pairs whose keys others lacks, with their values times a factor, plus a mark.
+func unmatched(pairs, others []pair, factor, mark int) (alone []pair) {
+	for _, p := range pairs {
+		if !slices.ContainsFunc(others, func(q pair) bool { return q.Key == p.Key }) {
+			alone = append(alone, pair{p.Key, factor*p.Value + mark})
+		}
+	}
+	return alone
+}
+
+// checkOuterJoins counts a missing side as 900.
+func checkOuterJoins(t *testing.T, a, b *rdd.RDD[pair], both, onlyLeft, onlyRight []pair) {
+	digits := func(left, right *int) (int, error) {
+		return 10**cmp.Or(left, new(900)) + *cmp.Or(right, new(900)), nil
+	}
+	left := rdd.MapValues(rdd.LeftOuterJoin(a, b), func(j rdd.Joined[int, *int]) (int, error) { return digits(&j.Left, j.Right) })
+	right := rdd.MapValues(rdd.RightOuterJoin(a, b), func(j rdd.Joined[*int, int]) (int, error) { return digits(j.Left, &j.Right) })
+	// The shuffle shows that a nil stays nil on its way.
+	full := rdd.MapValues(rdd.FullOuterJoin(a, b).Repartition(2), func(j rdd.Joined[*int, *int]) (int, error) { return digits(j.Left, j.Right) })
+	equal(t, sorted(must(left.Collect(ctx))(t)), sorted(slices.Concat(both, onlyLeft)))
+	equal(t, sorted(must(right.Collect(ctx))(t)), sorted(slices.Concat(both, onlyRight)))
+	equal(t, sorted(must(full.Collect(ctx))(t)), sorted(slices.Concat(both, onlyLeft, onlyRight)))
 }
 
 func asMap[V any](t *testing.T, r *rdd.RDD[rdd.Pair[int, V]]) map[int]V {

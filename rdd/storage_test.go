@@ -90,6 +90,10 @@ func TestOperatorsSpillPastTheBudget(t *testing.T) {
 	few := rdd.Parallelize(c, []pair{{0, 1}, {1, 2}, {0, 3}, {0, 4}}, 2)
 	equal(t, must(rdd.Join(hot, few).Count(ctx))(t), 3*1000*n)
 	equal(t, must(rdd.Join(few, hot).Count(ctx))(t), 3*1000*n)
+	equal(t, must(rdd.FullOuterJoin(hot, few).Count(ctx))(t), 3*1000*n+1)
+	other := rdd.Parallelize(c, []pair{{1, 2}}, 1)
+	equal(t, must(rdd.LeftOuterJoin(hot, other).Count(ctx))(t), 1000*n)
+	equal(t, must(rdd.RightOuterJoin(hot, other).Count(ctx))(t), 1)
 }
 
 func TestSortMergesManyRuns(t *testing.T) {
