@@ -105,8 +105,9 @@ linters:
             - {pkg: github.com/flint/flint$}
             - {pkg: github.com/flint/flint/functions}
             - {pkg: github.com/flint/flint/sqldriver}
+            - {pkg: github.com/flint/flint/flinttest}
         options:
-          files: ["!$test", "${config-path}/{types,internal,storage,format,builtin,rdd,catalog,logical,sql,optimizer,physical,exec,adaptive,engine,functions,sqldriver}/**", "${config-path}/*.go"]
+          files: ["!$test", "${config-path}/{types,internal,storage,format,builtin,rdd,catalog,logical,sql,optimizer,physical,exec,adaptive,engine,functions,sqldriver,flinttest}/**", "${config-path}/*.go"]
           deny:
             - {pkg: github.com/flint/flint/sql/mysql}
             - {pkg: github.com/flint/flint/sqldb}

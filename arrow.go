@@ -3,12 +3,14 @@ package flint
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"sync/atomic"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
 
 	"github.com/flint/flint/catalog"
+	"github.com/flint/flint/engine/extension"
 	"github.com/flint/flint/internal/arrowio"
 	"github.com/flint/flint/internal/vector"
 	"github.com/flint/flint/logical/unresolved"
@@ -36,6 +38,24 @@ func FromArrow(s *Session, reader array.RecordReader) (*DataFrame, error) {
 		return nil, err
 	}
 	return s.frame(&unresolved.Source{Source: catalog.NewBatches("Arrow", catalog.UniqueNames(schema), batches)}).ToDF(namesOf(schema)...), nil
+}
+
+// FromArrowSource is FromSource for records, whose columns are found by name, and have the types of the schema. A record
+// needs only those that are wanted; if none is, its number of rows counts. Flint has copied what it needs by the time
+// that yield returns, and releases nothing.
+func FromArrowSource(s *Session, schema *arrow.Schema, source Source[arrow.RecordBatch]) *DataFrame {
+	if schema == nil {
+		return s.failed(errArgument.Errorf("the schema is nil"))
+	}
+	columns, err := arrowio.ImportSchema(schema)
+	if err != nil {
+		return s.failed(err)
+	}
+	if err := checkSourceColumns(columns); err != nil {
+		return s.failed(err)
+	}
+	records := &extension.ArrowSource{Title: fmt.Sprintf("%T", source), Columns: columns, Partitions: partitionsOf(source)}
+	return s.frame(&unresolved.Source{Source: records})
 }
 
 // Arrow starts the query, and returns a reader of its rows, in the Arrow types that Spark uses. The caller must release

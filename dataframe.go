@@ -13,6 +13,7 @@ import (
 
 	"github.com/flint/flint/engine"
 	"github.com/flint/flint/engine/render"
+	"github.com/flint/flint/internal/callsite"
 	"github.com/flint/flint/internal/variant"
 	"github.com/flint/flint/internal/vector"
 	"github.com/flint/flint/logical/frames"
@@ -22,7 +23,8 @@ import (
 )
 
 // DataFrame is rows that have not been computed yet. It never changes, so goroutines may share one. Building one does
-// no I/O and cannot fail: mistakes show at an action, or in Schema. Each action computes the rows anew.
+// no I/O and cannot fail: mistakes show at an action, or in Schema, with the file and line of the call that made them.
+// Each action computes the rows anew.
 type DataFrame struct {
 	session   *Session
 	statement unresolved.Statement
@@ -30,15 +32,28 @@ type DataFrame struct {
 	parameters unresolved.Parameters
 	// text is the statement's SQL, if it was given as that.
 	text string
+	// observations are those of the DataFrames that this one is built from, each after those below it.
+	observations []*observation
 }
 
+// frame returns the DataFrame of a new node, which remembers the program's call.
 func (s *Session) frame(plan unresolved.Plan) *DataFrame {
+	*plan.Site() = callsite.Here()
+	return s.query(plan)
+}
+
+func (s *Session) query(plan unresolved.Plan) *DataFrame {
 	return &DataFrame{session: s, statement: &unresolved.Query{Plan: plan}}
 }
 
 func (s *Session) failed(err error) *DataFrame { return s.frame(&unresolved.Invalid{Err: err}) }
 
-func (df *DataFrame) with(plan unresolved.Plan) *DataFrame { return df.session.frame(plan) }
+// with returns the DataFrame of a new node over df.
+func (df *DataFrame) with(plan unresolved.Plan) *DataFrame {
+	next := df.session.frame(plan)
+	next.observations = df.observations
+	return next
+}
 
 func (df *DataFrame) plan() unresolved.Plan {
 	if query, ok := df.statement.(*unresolved.Query); ok {
@@ -48,6 +63,14 @@ func (df *DataFrame) plan() unresolved.Plan {
 }
 
 func (df *DataFrame) run(ctx context.Context, request engine.Request) (Result, error) {
+	explain, isExplain := df.statement.(*unresolved.Explain)
+	if df.observations == nil || isExplain && explain.Mode != unresolved.ExplainAnalyze {
+		return df.execute(ctx, request)
+	}
+	return df.runObserved(ctx, request)
+}
+
+func (df *DataFrame) execute(ctx context.Context, request engine.Request) (Result, error) {
 	request.Statement, request.Parameters, request.Text = df.statement, df.parameters, df.text
 	request.Warn = func(message string) { df.session.logger.WarnContext(ctx, message) }
 	outcome, err := df.session.local.Execute(ctx, request)
@@ -56,7 +79,7 @@ func (df *DataFrame) run(ctx context.Context, request engine.Request) (Result, e
 
 // command returns the DataFrame of a statement about df.
 func (df *DataFrame) command(statement unresolved.Statement) *DataFrame {
-	return &DataFrame{session: df.session, statement: statement, parameters: df.parameters}
+	return &DataFrame{session: df.session, statement: statement, parameters: df.parameters, observations: df.observations}
 }
 
 // Col is the function Col for a column of this very DataFrame, which tells the sides of a join apart.
@@ -64,7 +87,7 @@ func (df *DataFrame) Col(name string) Column { return column(frames.Column(name,
 
 // Schema returns the names and types of a query's columns. It does not run the query.
 func (df *DataFrame) Schema(ctx context.Context) (schema types.Schema, err error) {
-	_, err = df.with(df.plan()).run(ctx, engine.Request{SchemaOnly: true, Begin: func(columns types.Schema, _ *time.Location) bool {
+	_, err = df.session.query(df.plan()).run(ctx, engine.Request{SchemaOnly: true, Begin: func(columns types.Schema, _ *time.Location) bool {
 		schema = slices.Clone(columns)
 		return false
 	}})
@@ -83,26 +106,6 @@ func only[T any](ctx context.Context, df *DataFrame) (value T, err error) {
 	return value, err
 }
 
-// ExplainMode is what Explain shows.
-type ExplainMode uint8
-
-const (
-	// ExplainSimple is the physical plan.
-	ExplainSimple = ExplainMode(unresolved.ExplainSimple)
-	// ExplainExtended adds the logical plans, and the rules that fired.
-	ExplainExtended = ExplainMode(unresolved.ExplainExtended)
-	// ExplainAnalyze runs the query, and shows the final plan with its rows, times and adaptive decisions.
-	ExplainAnalyze = ExplainMode(unresolved.ExplainAnalyze)
-)
-
-// Explain returns the plan as text.
-func (df *DataFrame) Explain(ctx context.Context, mode ExplainMode) (string, error) {
-	if mode != ExplainSimple && mode != ExplainExtended && mode != ExplainAnalyze {
-		return "", errArgument.Errorf("%d is not a mode of Explain", mode)
-	}
-	return only[string](ctx, df.command(&unresolved.Explain{Mode: unresolved.ExplainMode(mode), Statement: df.statement}))
-}
-
 // CreateTempView lets the session's SQL read the DataFrame by a name that no temporary view has yet.
 func (df *DataFrame) CreateTempView(ctx context.Context, name string) error {
 	return df.createView(ctx, name, false)
@@ -114,6 +117,9 @@ func (df *DataFrame) CreateOrReplaceTempView(ctx context.Context, name string) e
 }
 
 func (df *DataFrame) createView(ctx context.Context, name string, replace bool) error {
+	if df.observations != nil {
+		return types.UnsupportedFeature.Errorf("a view cannot have observed metrics; observe the DataFrame that reads it")
+	}
 	parts, err := frames.SplitName(name)
 	if err == nil {
 		view := &unresolved.CreateView{Name: parts, Replace: replace, Temporary: true, Plan: df.plan()}
@@ -142,6 +148,27 @@ func (df *DataFrame) WithColumn(name string, value Column) *DataFrame {
 	return df.with(&unresolved.WithColumns{Names: []string{name}, Exprs: []unresolved.Expr{value.unnamed()}, Input: df.plan()})
 }
 
+// WithColumns is WithColumn for several columns at once, each named by As. Where a name is both a new column's and an
+// old one's, they all read the old.
+func (df *DataFrame) WithColumns(columns ...Column) *DataFrame {
+	node := &unresolved.WithColumns{Input: df.plan()}
+	for i, c := range columns {
+		if mistake, isInvalid := c.expr().(*unresolved.Invalid); isInvalid {
+			return df.session.failed(mistake.Err)
+		}
+		alias, isNamed := c.node.(*unresolved.Alias)
+		if !isNamed || len(alias.Names) != 1 {
+			return df.with(invalid("column %d of WithColumns needs one name, from As", i+1))
+		}
+		node.Names = append(node.Names, alias.Names[0])
+		node.Exprs = append(node.Exprs, alias.Input)
+	}
+	if len(columns) == 0 {
+		return df
+	}
+	return df.with(node)
+}
+
 // WithColumnRenamed renames a column, if there is one with that name.
 func (df *DataFrame) WithColumnRenamed(from, to string) *DataFrame {
 	return df.with(&unresolved.Rename{From: []string{from}, To: []string{to}, Input: df.plan()})
@@ -163,7 +190,7 @@ func (df *DataFrame) Drop(columns ...Column) *DataFrame {
 	for _, c := range columns {
 		name, ok := c.node.(*unresolved.Name)
 		if mistake, isInvalid := c.node.(*unresolved.Invalid); isInvalid {
-			return df.with(mistake)
+			return df.session.failed(mistake.Err)
 		} else if !ok {
 			return df.with(invalid("Drop takes only the names of columns"))
 		}
@@ -280,7 +307,7 @@ func (df *DataFrame) join(right *DataFrame, how JoinType, node *unresolved.Join)
 		return df.with(invalid("%d is not a type of join", how))
 	}
 	node.Type, node.Left, node.Right = unresolved.JoinType(how), df.plan(), df.partner(right)
-	return df.with(node)
+	return df.with(node).observing(right)
 }
 
 // partner returns the plan of a second input. Its names would be resolved in the session of the first.
@@ -293,7 +320,7 @@ func (df *DataFrame) partner(other *DataFrame) unresolved.Plan {
 
 func (df *DataFrame) combine(other *DataFrame, node unresolved.SetOperation) *DataFrame {
 	node.Left, node.Right = df.plan(), df.partner(other)
-	return df.with(&node)
+	return df.with(&node).observing(other)
 }
 
 // Union gives the rows of both, with columns matched by position. Like UNION ALL, it keeps duplicates.
@@ -369,10 +396,11 @@ func (df *DataFrame) Persist(level rdd.StorageLevel) *DataFrame {
 // Unpersist frees the rows of a DataFrame that Cache or Persist returned. It still works afterwards, but keeps nothing.
 func (df *DataFrame) Unpersist(ctx context.Context) error {
 	node, ok := df.plan().(*unresolved.Cached)
-	if !ok {
+	isObserved := slices.ContainsFunc(df.observations, func(o *observation) bool { return o.rows == node })
+	if !ok || isObserved {
 		return errArgument.Errorf("Unpersist is for the DataFrame that Cache or Persist returned")
 	}
-	_, err := df.command(&unresolved.Unpersist{Node: node}).run(ctx, engine.Request{})
+	_, err := df.command(&unresolved.Unpersist{Node: node}).execute(ctx, engine.Request{})
 	return err
 }
 
@@ -394,7 +422,7 @@ func (df *DataFrame) Checkpoint(ctx context.Context, dir string) (*DataFrame, er
 	if _, err := df.ToDF(stored...).Write().Parquet(ctx, folder); err != nil {
 		return nil, err
 	}
-	return df.with(&unresolved.Files{Format: "parquet", Paths: []string{folder}, Schema: schema}).ToDF(names...), nil
+	return df.session.frame(&unresolved.Files{Format: "parquet", Paths: []string{folder}, Schema: schema}).ToDF(names...), nil
 }
 
 // PrintOptions say how Print writes a result. The zero value gives a whole table with no colour.

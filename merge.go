@@ -23,7 +23,9 @@ type MergeWriter struct {
 // row of each match if on is true of them. The table's columns are qualified by its name, and those of the source by
 // DataFrame.Alias or DataFrame.Col.
 func (df *DataFrame) MergeInto(table string, on Column) MergeWriter {
-	return MergeWriter{target: df.session.Modify(table), merge: unresolved.Modify{Source: df.plan(), On: on.unnamed()}}
+	target := df.session.Modify(table)
+	target.observations = df.observations
+	return MergeWriter{target: target, merge: unresolved.Modify{Source: df.plan(), On: on.unnamed()}}
 }
 
 // TargetAlias qualifies the table's columns by a name, in place of the table's own.

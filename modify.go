@@ -20,6 +20,8 @@ type Changes struct {
 type Modifier struct {
 	session      *Session
 	table, alias string
+	// observations are those of a MERGE's source.
+	observations []*observation
 }
 
 // Modify returns the means to change the rows of a table, which is named as for Table: sales, or delta.`path`.
@@ -62,7 +64,7 @@ func (m Modifier) run(ctx context.Context, statement unresolved.Modify, request 
 	}
 	statement.Table = table
 	statement.Alias = m.alias
-	command := &DataFrame{session: m.session, statement: &statement}
+	command := &DataFrame{session: m.session, statement: &statement, observations: m.observations}
 	return command.run(ctx, request)
 }
 

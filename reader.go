@@ -1,11 +1,13 @@
 package flint
 
 import (
+	"io"
 	"io/fs"
 	"maps"
 	"slices"
 	"strings"
 
+	"github.com/flint/flint/catalog/folder"
 	"github.com/flint/flint/engine"
 	"github.com/flint/flint/logical/frames"
 	"github.com/flint/flint/logical/unresolved"
@@ -59,6 +61,16 @@ func (r Reader) Load(paths ...string) *DataFrame {
 		return r.session.failed(errArgument.Errorf("Load needs a Format"))
 	}
 	return r.load(r.files.Format, paths)
+}
+
+// From reads one file's bytes, in the Format that was chosen, or with none, as Detect does. The first action, or Schema,
+// copies the whole input to a temporary file, which serves all later ones. The input must stay open until then, and is
+// the caller's to close.
+func (r Reader) From(input io.Reader) *DataFrame {
+	if input == nil || r.files.FS != nil {
+		return r.session.failed(errArgument.Errorf("From needs an input, and takes no FS"))
+	}
+	return r.FS(folder.NewStream(input)).load(r.files.Format, []string{folder.StreamPath})
 }
 
 // Table is Session.Table with the reader's options, such as versionAsOf. The table's own format applies.

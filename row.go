@@ -44,9 +44,10 @@ func decoding[T any](ctx context.Context, df *DataFrame, f func(*encode.Decoder[
 // stops the query.
 //
 // The fields of a struct take the columns with their names, without regard to case, or with the name in their tag
-// `flint:"name"`. Any other T takes a single column, and Row takes any. NULL needs a pointer, a slice, a map or an
-// sql.Null. A value that does not fit its field is an error, but a float64 takes the nearest to any number. A pointer to
-// a struct is read as the struct is. An sql.Scanner is given the values that its type could not otherwise take.
+// `flint:"name"`. A field that finds none takes the one that its db or json tag names, or whose name differs only in
+// underscores. Any other T takes a single column, and Row takes any. NULL needs a pointer, a slice, a map or an sql.Null.
+// A value that does not fit its field is an error, but a float64 takes the nearest to any number. A pointer to a struct
+// is read as the struct is. An sql.Scanner is given the values that its type could not otherwise take.
 func Rows[T any](ctx context.Context, df *DataFrame) iter.Seq2[T, error] {
 	return func(yield func(T, error) bool) {
 		var values []T

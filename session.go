@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/flint/flint/engine"
+	"github.com/flint/flint/internal/callsite"
 	"github.com/flint/flint/logical/unresolved"
 	"github.com/flint/flint/rdd"
 )
@@ -102,7 +103,7 @@ func (s *Session) SQL(text string, args ...any) *DataFrame {
 		}
 	}
 	if s.local.IsRemote() {
-		return &DataFrame{session: s, statement: engine.Verbatim(text, parameters)}
+		return &DataFrame{session: s, statement: sited(engine.Verbatim(text, parameters))}
 	}
 	statement, err := s.local.Parse(text)
 	if err != nil {
@@ -113,7 +114,15 @@ func (s *Session) SQL(text string, args ...any) *DataFrame {
 	if query, ok := statement.(*unresolved.Query); ok && len(args) > 0 {
 		statement, parameters = &unresolved.Query{Plan: &unresolved.Bind{Parameters: parameters, Input: query.Plan}}, unresolved.Parameters{}
 	}
-	return &DataFrame{session: s, statement: statement, parameters: parameters, text: text}
+	return &DataFrame{session: s, statement: sited(statement), parameters: parameters, text: text}
+}
+
+// sited has a new statement remember the program's call, if it is a query.
+func sited(statement unresolved.Statement) unresolved.Statement {
+	if query, isQuery := statement.(*unresolved.Query); isQuery && query.Plan != nil {
+		*query.Plan.Site() = callsite.Here()
+	}
+	return statement
 }
 
 // Table returns the rows of a table or a view. A Delta table may also be named by its folder, as delta.`path`.

@@ -4,12 +4,15 @@ import (
 	"context"
 	"fmt"
 	"iter"
+	"slices"
 	"time"
 
 	"github.com/flint/flint/engine/extension"
 	"github.com/flint/flint/format"
+	"github.com/flint/flint/internal/conf"
 	"github.com/flint/flint/internal/encode"
 	"github.com/flint/flint/logical/unresolved"
+	"github.com/flint/flint/types"
 )
 
 // FromSlice returns a DataFrame over some values, which must not change while it is in use. The exported fields of a
@@ -59,7 +62,50 @@ var operatorNames = [...]string{
 
 // FromSource returns a DataFrame over a source. Its columns are as for FromSlice.
 func FromSource[T any](s *Session, source Source[T]) *DataFrame {
-	partitions := func(ctx context.Context, request *format.Scan) ([]iter.Seq2[T, error], error) {
+	return scan(s, &extension.Source[T]{Title: fmt.Sprintf("%T", source), Partitions: partitionsOf(source)})
+}
+
+// FromRows is FromSlice for columns that are known only at run time. Each row has a value for each column: nil, what a
+// Row would hold, or another Go value of that kind that fits.
+func FromRows(s *Session, schema types.Schema, rows []Row) *DataFrame {
+	return scanRows(s, schema, &extension.Source[Row]{Title: "rows", Values: rows})
+}
+
+// FromRowSource is FromSource for rows as FromRows takes them. A column that is not wanted may be nil. A partition may
+// use one Row again, but not what its values point to.
+func FromRowSource(s *Session, schema types.Schema, source Source[Row]) *DataFrame {
+	partitions := func(ctx context.Context, request *format.Scan) ([]iter.Seq2[Row, error], error) {
+		parts, err := partitionsOf(source)(ctx, request)
+		return mapped(parts, clonedRows), err
+	}
+	return scanRows(s, schema, &extension.Source[Row]{Title: fmt.Sprintf("%T", source), Partitions: partitions})
+}
+
+func clonedRows(rows iter.Seq2[Row, error]) iter.Seq2[Row, error] {
+	return func(yield func(Row, error) bool) {
+		rows(func(row Row, err error) bool { return yield(slices.Clone(row), err) })
+	}
+}
+
+func scanRows(s *Session, schema types.Schema, source *extension.Source[Row]) *DataFrame {
+	if err := checkSourceColumns(schema); err != nil {
+		return s.failed(err)
+	}
+	source.Encoder = encode.NewRowEncoder(slices.Clone(schema))
+	return s.frame(&unresolved.Source{Source: source})
+}
+
+// checkSourceColumns refuses columns that a Pushdown could not name.
+func checkSourceColumns(schema types.Schema) error {
+	if len(schema) == 0 {
+		return errArgument.Errorf("a source needs at least one column")
+	}
+	return format.CheckNamesIn(conf.Settings{}, namesOf(schema))
+}
+
+// partitionsOf tells a source what each scan wants.
+func partitionsOf[T any](source Source[T]) func(context.Context, *format.Scan) ([]iter.Seq2[T, error], error) {
+	return func(ctx context.Context, request *format.Scan) ([]iter.Seq2[T, error], error) {
 		wanted := Pushdown{Columns: namesOf(request.Columns)}
 		for _, p := range request.Predicates {
 			predicate := Predicate{Column: p.Column, Operator: operatorNames[p.Operator]}
@@ -70,7 +116,6 @@ func FromSource[T any](s *Session, source Source[T]) *DataFrame {
 		}
 		return source.Partitions(ctx, wanted)
 	}
-	return scan(s, &extension.Source[T]{Title: fmt.Sprintf("%T", source), Partitions: partitions})
 }
 
 func scan[T any](s *Session, source *extension.Source[T]) *DataFrame {

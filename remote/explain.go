@@ -5,22 +5,36 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/flint/flint/engine"
 	"github.com/flint/flint/internal/vector"
 	"github.com/flint/flint/internal/wire"
 	"github.com/flint/flint/logical/unresolved"
 	"github.com/flint/flint/types"
 )
 
+// explainModes has each mode as SQL and as the protocol name it.
+var explainModes = map[unresolved.ExplainMode]struct {
+	prefix string
+	number int32
+}{
+	unresolved.ExplainSimple:    {"EXPLAIN ", 1},
+	unresolved.ExplainExtended:  {"EXPLAIN EXTENDED ", 2},
+	unresolved.ExplainCost:      {"EXPLAIN COST ", 4},
+	unresolved.ExplainFormatted: {"EXPLAIN FORMATTED ", 5},
+	unresolved.ExplainAnalyze:   {}, // the query is run instead
+}
+
 // explain serves DataFrame.Explain. An EXPLAIN in SQL is text like any other.
 func (e *execution) explain(ctx context.Context, n *unresolved.Explain) error {
-	prefix, mode, statement := "EXPLAIN ", int32(1), n.Statement
-	if n.Mode == unresolved.ExplainExtended {
-		prefix, mode = "EXPLAIN EXTENDED ", 2
+	mode, isKnown := explainModes[n.Mode]
+	if !isKnown || n.JSON {
+		return engine.CannotTravel("ExplainRules or ExplainJSON", "those modes are Flint's own")
 	}
+	statement := n.Statement
 	command, isCommand := statement.(*unresolved.Verbatim)
 	if isCommand = isCommand && n.Mode != unresolved.ExplainAnalyze; isCommand {
 		// Asked for the plan of a command, Spark would run it.
-		statement = &unresolved.Verbatim{Text: prefix + command.Text, Parameters: command.Parameters}
+		statement = &unresolved.Verbatim{Text: mode.prefix + command.Text, Parameters: command.Parameters}
 	}
 	plan, err := e.prepare(ctx, statement, true)
 	switch {
@@ -35,7 +49,7 @@ func (e *execution) explain(ctx context.Context, n *unresolved.Explain) error {
 		}
 		return e.givePlan(ctx, finalPlan(measured.operators))
 	}
-	response, err := e.analyze(ctx, &wire.AnalyzeRequest{Explain: &wire.AnalyzeRequest_Subject{Plan: plan, Mode: mode}})
+	response, err := e.analyze(ctx, &wire.AnalyzeRequest{Explain: &wire.AnalyzeRequest_Subject{Plan: plan, Mode: mode.number}})
 	if err != nil {
 		return err
 	}

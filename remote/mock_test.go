@@ -188,6 +188,7 @@ func TestRefusalsComeBeforeAnyCall(t *testing.T) {
 		flint.Map(flint.As[int64](ids), same).DataFrame().Limit(1): "MapElements",
 		flint.FromRDD(s, numbers).DataFrame():                      "RDD",
 		s.Read().FS(fstest.MapFS{}).CSV("a"):                       "fs.FS",
+		s.Read().Format("csv").From(strings.NewReader("1")):        "io.Reader",
 		s.Read().Detect("a.csv"):                                   "format",
 		s.Table("${x}"):                                            "variable",
 		ids.Select(fn.Sum(ids.Col("id")).Filter(id.Gt(0))):         "DataFrame.Col",
@@ -201,6 +202,11 @@ func TestRefusalsComeBeforeAnyCall(t *testing.T) {
 	wantClass(t, err, class, "RDD")
 	_, err = flint.As[int64](ids).RDD().Collect(ctx)
 	wantClass(t, err, class, "RDD")
+	_, err = ids.Explain(ctx, flint.ExplainRules)
+	wantClass(t, err, class, "ExplainRules")
+	_, err = ids.Explain(ctx, flint.ExplainAnalyze|flint.ExplainJSON)
+	wantClass(t, err, class, "ExplainJSON")
+	wantClass(t, failure(t, ids.Sample(2, 0).Limit(1)), "INVALID_ARGUMENT", "remote/mock_test.go:")
 	_, err = ids.Write().File(ctx, "a.csv")
 	wantClass(t, err, class, "single file")
 	_, err = flint.Open(remote.Connect(m.address), func(o *engine.Choices) error { o.Dialect = sql.Parse; return nil })

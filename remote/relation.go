@@ -19,6 +19,8 @@ type translator struct {
 	session  *session
 	withRows bool
 	err      error
+	// isBlamed is set once err names the Go line that built its node.
+	isBlamed bool
 	// uploaded counts the bytes of local data.
 	uploaded int64
 
@@ -53,7 +55,12 @@ func (t *translator) idOf(plan unresolved.Plan) *int64 {
 
 func (t *translator) relation(plan unresolved.Plan) *wire.Relation {
 	if t.relations[plan] == nil {
+		isSound := t.err == nil
 		relation := cmp.Or(t.node(plan), &wire.Relation{})
+		if isSound && t.err != nil && !t.isBlamed && plan != nil && plan.Site().IsKnown() {
+			t.err = plan.Site().Blame(t.err)
+			t.isBlamed = true
+		}
 		relation.Common, t.relations[plan] = &wire.Relation_Common{Id: t.idOf(plan)}, relation
 	}
 	return t.relations[plan]
@@ -180,7 +187,7 @@ func (t *translator) table(n *unresolved.Table) *wire.Read_Table {
 
 func (t *translator) files(n *unresolved.Files) *wire.Read_Files {
 	if n.FS != nil {
-		t.refuse("an fs.FS", "its files are in this process; put them on Spark's storage")
+		t.refuse("an fs.FS or an io.Reader", "its bytes are in this process; put them on Spark's storage")
 	} else if n.Format == "" {
 		t.refuse("a file whose format is to be detected",
 			"Spark must be told the format; use Format and Load, or in SQL, parquet.`path`")

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/flint/flint"
+	"github.com/flint/flint/e2e/frametest"
 	fn "github.com/flint/flint/functions"
 	"github.com/flint/flint/sqldriver"
 	"github.com/flint/flint/types"
@@ -126,12 +127,15 @@ func TestViewsAndSettingsOfSessions(t *testing.T) {
 	wantClass(t, failure(t, onSpark(t, flint.Conf("spark.sql.shuffle.partitions", "many")).Range(0, 1)), "INVALID_CONF_VALUE", "many")
 }
 
+func TestSourcesAndMetricsOnSpark(t *testing.T) { frametest.CheckSourcesAndMetrics(t, onSpark(t)) }
+
 func TestCacheAndExplain(t *testing.T) {
 	s := onSpark(t)
 	cached := flint.FromSlice(s, []int64{1, 2, 3}).Repartition(2).Cache()
 	large := cached.Filter(cached.Col("value").Gt(1))
 	for mode, part := range map[flint.ExplainMode]string{
 		flint.ExplainSimple: byServer("InMemoryTableScan", "Filter"), flint.ExplainExtended: "== Analyzed Logical Plan ==",
+		flint.ExplainCost: "== Optimized Logical Plan ==", flint.ExplainFormatted: "(1) ",
 		flint.ExplainAnalyze: byServer("Filter (rows: 2)", "== Final Plan =="),
 	} {
 		if plan := explain(t, large, mode); !strings.Contains(plan, part) {

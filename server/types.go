@@ -3,9 +3,8 @@ package server
 import (
 	"cmp"
 	"encoding/json"
-	"fmt"
-	"strings"
 
+	"github.com/flint/flint/engine/render"
 	"github.com/flint/flint/internal/wire"
 	"github.com/flint/flint/sql"
 	"github.com/flint/flint/types"
@@ -111,41 +110,27 @@ func (j *jsonType) message() (*wire.Type, error) {
 
 // treeOf returns a schema as printSchema shows it, to a number of levels, or with 0, whole.
 func treeOf(schema *wire.Type, levels int) string {
-	text := []byte("root\n")
-	var branch func(depth int, name string, of *wire.Type, flag string, isNullable bool)
-	inside := func(depth int, of *wire.Type) {
-		for _, f := range of.GetStruct().GetFields() {
-			branch(depth, f.Name, f.Type, "nullable", f.Nullable)
-		}
-		if of.Array != nil {
-			branch(depth, "element", of.Array.Element, "containsNull", of.Array.Nullable)
-		} else if of.Map != nil {
-			branch(depth, "key", of.Map.Key, "", false)
-			branch(depth, "value", of.Map.Value, "valueContainsNull", of.Map.Nullable)
-		}
-	}
-	branch = func(depth int, name string, of *wire.Type, flag string, isNullable bool) {
-		if levels > 0 && depth >= levels {
-			return
-		}
-		text = fmt.Appendf(text, "%s |-- %s: %s", strings.Repeat(" |   ", depth), escapes.Replace(name), typeName(of))
-		if flag != "" {
-			text = fmt.Appendf(text, " (%s = %t)", flag, isNullable)
-		}
-		text = append(text, '\n')
-		inside(depth+1, of)
-	}
-	inside(0, schema)
-	return string(text)
+	columns, _ := wire.ImportType(schema) // it was made from Flint's types
+	return render.SchemaTree(columns.Fields(), levels, func(path []int) bool { return isNullableAt(schema, path) })
 }
 
-//exhaustive:ignore any other type has the name that SQL gives it
-var longNames = map[types.Kind]string{
-	types.KindTinyInt: "byte", types.KindSmallInt: "short", types.KindInt: "integer", types.KindBigInt: "long",
-	types.KindArray: "array", types.KindMap: "map", types.KindStruct: "struct",
-}
-
-func typeName(w *wire.Type) string {
-	of, _ := wire.ImportType(w)
-	return cmp.Or(longNames[of.Kind()], of.String())
+// isNullableAt follows the positions of fields, as render.SchemaTree gives them, into a type.
+func isNullableAt(of *wire.Type, path []int) (isNullable bool) {
+	for _, position := range path {
+		switch {
+		case of.Struct != nil:
+			isNullable = of.Struct.Fields[position].Nullable
+			of = of.Struct.Fields[position].Type
+		case of.Array != nil:
+			isNullable = of.Array.Nullable
+			of = of.Array.Element
+		case position == 0:
+			isNullable = false
+			of = of.Map.Key
+		default:
+			isNullable = of.Map.Nullable
+			of = of.Map.Value
+		}
+	}
+	return isNullable
 }

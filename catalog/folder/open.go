@@ -66,6 +66,11 @@ func (o *Opener) Open(ctx context.Context, r Request) (*Source, error) {
 	if err != nil {
 		return nil, err
 	}
+	if stream, isStream := r.FS.(*Stream); isStream {
+		if err := stream.fill(ctx, o); err != nil {
+			return nil, err
+		}
+	}
 	if r.FS != nil {
 		// Its files may have the paths, sizes and times of others, so nothing is remembered of them.
 		o = NewOpener()

@@ -7,6 +7,7 @@ import (
 	"os"
 	"runtime"
 
+	"github.com/flint/flint/internal/parallel"
 	"github.com/flint/flint/storage"
 	"github.com/flint/flint/storage/store"
 )
@@ -33,20 +34,28 @@ func (o *Opener) spool(ctx context.Context, r Request) ([]storage.File, error) {
 	if path == "-" && !o.Stores.AllowsStandardInput() {
 		return nil, storage.ErrFenced.Errorf("standard input is not among the paths that this session is allowed")
 	}
-	s, err := o.startSpool(path)
+	s, err := o.startSpool(path, func() (io.ReadCloser, error) { return openPipe(path) })
 	if err != nil {
 		return nil, storage.ReadError(path, err)
 	}
-	select {
-	case <-ctx.Done():
-		return nil, ctx.Err()
-	case <-s.done:
-	}
-	if s.err != nil {
-		return nil, storage.ReadError(path, s.err)
+	if err := s.wait(ctx, path); err != nil {
+		return nil, err
 	}
 	file, err := storage.Copied(path, s.file)
 	return []storage.File{file}, err
+}
+
+// wait returns once the pipe with a path has ended.
+func (s *spool) wait(ctx context.Context, path string) error {
+	select {
+	case <-ctx.Done():
+		return ctx.Err()
+	case <-s.done:
+	}
+	if s.err != nil {
+		return storage.ReadError(path, s.err)
+	}
+	return nil
 }
 
 func (o *Opener) newTempFile() (*os.File, error) {
@@ -81,11 +90,11 @@ func (o *Opener) downloadUnsized(ctx context.Context, all []storage.File) error 
 	return nil
 }
 
-// startSpool begins to copy a pipe, unless that has begun.
-func (o *Opener) startSpool(path string) (*spool, error) {
+// startSpool begins to copy the pipe with a key, unless that has begun.
+func (o *Opener) startSpool(key string, open func() (io.ReadCloser, error)) (*spool, error) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	if s := o.spools[path]; s != nil {
+	if s := o.spools[key]; s != nil {
 		return s, nil
 	}
 	file, err := o.newTempFile()
@@ -93,26 +102,43 @@ func (o *Opener) startSpool(path string) (*spool, error) {
 		return nil, err
 	}
 	s := &spool{file: file, done: make(chan struct{})}
-	o.spools[path] = s
+	o.spools[key] = s
 	go func() { // a read of a pipe cannot be cancelled, so it goes on without the statement
 		defer close(s.done)
-		s.err = s.fill(path)
+		s.err = parallel.Protect(func() error { return s.fill(open) })
 	}()
 	return s, nil
 }
 
-func (s *spool) fill(path string) error {
-	pipe := os.Stdin
-	if path != "-" {
-		named, err := os.Open(path)
-		if err != nil {
-			return err
-		}
-		defer func() { _ = named.Close() }()
-		pipe = named
+func openPipe(path string) (io.ReadCloser, error) {
+	if path == "-" {
+		return io.NopCloser(os.Stdin), nil
 	}
-	_, err := io.Copy(s.file, pipe)
+	return os.Open(path)
+}
+
+func (s *spool) fill(open func() (io.ReadCloser, error)) error {
+	pipe, err := open()
+	if err != nil {
+		return err
+	}
+	defer func() { _ = pipe.Close() }()
+	_, err = io.Copy(s.file, pipe)
 	return err
+}
+
+func (s *spool) remove() {
+	_ = s.file.Close()
+	_ = os.Remove(s.file.Name())
+}
+
+func (o *Opener) dropSpool(key string) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if s := o.spools[key]; s != nil {
+		s.remove()
+		delete(o.spools, key)
+	}
 }
 
 // Close removes the copies of pipes.
@@ -120,8 +146,7 @@ func (o *Opener) Close() {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	for _, s := range o.spools {
-		_ = s.file.Close()
-		_ = os.Remove(s.file.Name())
+		s.remove()
 	}
 	clear(o.spools)
 }

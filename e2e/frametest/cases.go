@@ -66,6 +66,10 @@ func rowCases(s *flint.Session) []Case {
 			Want: "a b: [10 <nil>]"},
 		{Name: "columns", Frame: staff.WithColumn("Pay", pay.Neg()).WithColumn("one", fn.Lit(1)).WithColumnRenamed("name", "who").
 			Drop(teamID, fn.Col("absent")).Filter(pay.Lt(-25)), Want: "who Pay one: [ann -30 1]"},
+		{Name: "several columns", Frame: staff.Filter(pay.Eq(30)).WithColumns(name.As("pay"), fn.Expr("pay + 1 AS more"), pay.As("name")).WithColumns(),
+			Want: "name Team pay more: [30 1 ann 31]"},
+		{Name: "rows with a schema", Frame: flint.FromRows(s, types.Schema{{Name: "n", Type: types.Int}, {Name: "tags", Type: types.Array(types.String)}},
+			[]flint.Row{{1, []string{"a"}}, {nil, nil}}), Want: "n tags: [1 [a]] [<nil> <nil>]"},
 		{Name: "order", Frame: staff.OrderBy(teamID.Desc().NullsFirst(), pay).Select(name).Limit(3), Ordered: true, Want: "name: [di] [cy] [bo]"},
 		{Name: "offset", Frame: staff.Select(name).OrderBy(name).Offset(3), Want: "name: [di]"},
 		{Name: "drop duplicates", Frame: staff.DropDuplicates("pay").Select(pay), Want: "pay: [10] [20] [30]"},

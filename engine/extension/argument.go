@@ -22,17 +22,18 @@ type parameter struct {
 func parameterOf[T any]() parameter {
 	return parameter{encode.TakesNull(reflect.TypeFor[T]()), func(call *builtin.Call, position int) (types.Type, error) {
 		given := call.Args[position].Type
-		_, mismatch := decoderOf[T](call, position)
-		if mismatch == nil {
+		decoder, mismatch := decoderOf[T](call, position)
+		if mismatch == nil && !decoder.UsesSimilarNames {
 			return given, nil
 		}
+		// A cast, which pairs fields by position, goes before similar names.
 		natural, err := encode.NewValueEncoder[T]()
 		if err != nil {
 			return given, mismatch
 		}
 		rules, wanted := coerce.Rules{ANSI: call.ANSI}, natural.Schema[0].Type
 		target, misplaced := castTarget(given, wanted)
-		if !rules.Implicit(given, target) {
+		if !rules.Implicit(given, target) || misplaced != "" && mismatch == nil {
 			return given, mismatch
 		} else if misplaced != "" {
 			return given, types.ErrorClass("DATATYPE_MISMATCH.UNEXPECTED_INPUT_TYPE").Errorf(

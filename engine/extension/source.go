@@ -16,6 +16,9 @@ import (
 // unknownRows is the estimate for a source that cannot be counted: too many to broadcast before they have been.
 const unknownRows = 1e7
 
+// splitBytes stands for the size of a partition, which is not known.
+const splitBytes = 1 << 20
+
 // Source is rows that are Go values. It has Values, or else Partitions.
 type Source[T any] struct {
 	Title   string
@@ -48,7 +51,7 @@ func (s *Source[T]) Statistics() format.Statistics {
 // split gives runs of at most n values.
 type split[T any] func(n *runLength) iter.Seq2[[]T, error]
 
-func (split[T]) Bytes() int64 { return 1 << 20 }
+func (split[T]) Bytes() int64 { return splitBytes }
 
 // Splits implements catalog.Source.
 func (s *Source[T]) Splits(ctx context.Context, scan *format.Scan) (splits []format.Split, err error) {

@@ -18,10 +18,12 @@ type reader func(in *vector.Vector, rows []int32, targets pointers, offset uintp
 type place struct {
 	column, field string
 	zone          *time.Location
+	// takesSimilar lets a field whose own name no column has take one that resembles it.
+	takesSimilar bool
 }
 
 func (p place) within(column, field string) place {
-	return place{p.column + column, p.field + field, p.zone}
+	return place{p.column + column, p.field + field, p.zone, p.takesSimilar}
 }
 
 func (p place) describe(from types.Type, to reflect.Type) string {

@@ -43,16 +43,15 @@ type binding struct {
 	read     reader
 }
 
-// bind finds a column for each field, by name, without regard to case. Other columns are left out.
+// bind finds a column for each field. Other columns are left out.
 func bind(schema types.Schema, to reflect.Type, where place) (bindings []binding, err error) {
-	for _, f := range fieldsOf(to) {
-		position := schema.Index(f.name)
-		if position < 0 {
-			return nil, errNoColumn.Errorf("%s.%s, of type %s, needs a column %s%s, but there are only %s",
-				where.field, f.goName, f.typ, where.column, f.name, schema)
-		} else if schema[position+1:].Index(f.name) >= 0 {
-			return nil, errAmbiguous.Errorf("%s.%s could be read from several columns called %s", where.field, f.goName, f.name)
-		}
+	fields := fieldsOf(to)
+	positions, err := matchColumns(schema, fields, where)
+	if err != nil {
+		return nil, err
+	}
+	for i, f := range fields {
+		position := positions[i]
 		read, err := readerFor(schema[position].Type, f.typ, where.within(schema[position].Name, "."+f.goName))
 		if err != nil {
 			return nil, err

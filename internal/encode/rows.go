@@ -91,6 +91,9 @@ type Row []any
 
 // Decoder turns rows into Go values, which share nothing with them. Goroutines may share one.
 type Decoder[T any] struct {
+	// UsesSimilarNames is set if a field is read from a column that does not have its own name.
+	UsesSimilarNames bool
+
 	bindings []binding
 	// pointee is set if T points to the struct that the bindings are of.
 	pointee reflect.Type
@@ -100,31 +103,39 @@ type Decoder[T any] struct {
 
 // NewDecoder matches the fields of a struct with columns by name. Any other type, but Row, takes a single column.
 func NewDecoder[T any](schema types.Schema, zone *time.Location) (*Decoder[T], error) {
+	return exactOrSimilar(func(takesSimilar bool) (*Decoder[T], error) { return newDecoder[T](schema, zone, takesSimilar) })
+}
+
+func newDecoder[T any](schema types.Schema, zone *time.Location, takesSimilar bool) (*Decoder[T], error) {
 	t := reflect.TypeFor[T]()
 	switch {
 	case t == reflect.TypeFor[Row]():
 		return &Decoder[T]{zone: zone}, nil
 	case hasFields(t):
-		bindings, err := bind(schema, t, place{field: t.String(), zone: zone})
+		bindings, err := bind(schema, t, place{field: t.String(), zone: zone, takesSimilar: takesSimilar})
 		if err != nil && len(schema) == 1 && hasOwn(t, scannerType) {
-			return NewValueDecoder[T](schema[0], zone)
+			return newValueDecoder[T](schema[0], zone, takesSimilar)
 		}
 		return &Decoder[T]{bindings: bindings}, err
 	case hasFieldsBehind(t):
-		bindings, err := bind(schema, t.Elem(), place{field: t.Elem().String(), zone: zone})
+		bindings, err := bind(schema, t.Elem(), place{field: t.Elem().String(), zone: zone, takesSimilar: takesSimilar})
 		if err != nil && len(schema) == 1 && (schema[0].Type.Kind() == types.KindStruct || hasOwn(t.Elem(), scannerType)) { // one that may be NULL
-			return NewValueDecoder[T](schema[0], zone)
+			return newValueDecoder[T](schema[0], zone, takesSimilar)
 		}
 		return &Decoder[T]{bindings: bindings, pointee: t.Elem()}, err
 	case len(schema) != 1:
 		return nil, errMismatch.Errorf("%s takes one column, but there are %d: %s", t, len(schema), schema)
 	}
-	return NewValueDecoder[T](schema[0], zone)
+	return newValueDecoder[T](schema[0], zone, takesSimilar)
 }
 
 // NewValueDecoder returns a decoder of one column, even if T is a struct.
 func NewValueDecoder[T any](column types.Field, zone *time.Location) (*Decoder[T], error) {
-	read, err := readerFor(column.Type, reflect.TypeFor[T](), place{column.Name, "a Go value", zone})
+	return exactOrSimilar(func(takesSimilar bool) (*Decoder[T], error) { return newValueDecoder[T](column, zone, takesSimilar) })
+}
+
+func newValueDecoder[T any](column types.Field, zone *time.Location, takesSimilar bool) (*Decoder[T], error) {
+	read, err := readerFor(column.Type, reflect.TypeFor[T](), place{column.Name, "a Go value", zone, takesSimilar})
 	return &Decoder[T]{bindings: []binding{{read: read}}}, err
 }
 

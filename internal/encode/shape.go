@@ -36,6 +36,7 @@ type field struct {
 	offset             uintptr
 	// depth counts the embedded structs that it is inside.
 	depth int
+	tag   reflect.StructTag
 }
 
 // fieldsOf leaves out the fields that, as in Go, are hidden by one of their name that is less deeply embedded.
@@ -57,7 +58,7 @@ func allFieldsOf(t reflect.Type) (fields []field) {
 				fields = append(fields, inner)
 			}
 		case f.IsExported() || f.Anonymous && (hasFields(f.Type) || hasFieldsBehind(f.Type)):
-			fields = append(fields, field{cmp.Or(name, f.Name), f.Name, strings.TrimSpace(hint), f.Type, f.Offset, 0})
+			fields = append(fields, field{cmp.Or(name, f.Name), f.Name, strings.TrimSpace(hint), f.Type, f.Offset, 0, f.Tag})
 		}
 	}
 	return fields

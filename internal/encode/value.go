@@ -57,11 +57,7 @@ func nestedValue(in *vector.Vector, row int, zone *time.Location) any {
 	if in.Type.Kind() == types.KindStruct {
 		fields := map[string]any{}
 		for i, f := range in.Type.Fields() {
-			name := f.Name
-			if _, repeats := fields[name]; repeats {
-				name += "#" + strconv.Itoa(i)
-			}
-			fields[name] = Value(in.Children[i], row, zone)
+			fields[keyOf(fields, f.Name, i)] = Value(in.Children[i], row, zone)
 		}
 		return fields
 	}
@@ -82,6 +78,14 @@ func nestedValue(in *vector.Vector, row int, zone *time.Location) any {
 		}
 	}
 	return entries
+}
+
+// keyOf returns the key of a struct's field in a map that has those before it.
+func keyOf[V any](earlier map[string]V, name string, position int) string {
+	if _, repeats := earlier[name]; repeats {
+		return name + "#" + strconv.Itoa(position)
+	}
+	return name
 }
 
 func decimalAt(in *vector.Vector, row int) types.BigDecimal {

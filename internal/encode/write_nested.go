@@ -127,16 +127,22 @@ func mapWriter(t reflect.Type, hint string, inside []reflect.Type) (types.Type, 
 		if err := cmp.Or(writeKeys(entries[0], keys, 0), writeValues(entries[1], elements, 0)); err != nil {
 			return err
 		}
-		order, base := slices.Clone(vector.Sequence(len(keys))), int32(out.Children[0].Len())
-		for _, span := range vector.Values[vector.Span](out)[first:] {
-			slices.SortFunc(order[max(span.Offset-base, 0):][:span.Len], func(a, b int32) int {
-				return vector.Compare(entries[0], int(a), entries[0], int(b))
-			})
-		}
-		out.Children[0].Append(entries[0], order)
-		out.Children[1].Append(entries[1], order)
+		appendSortedEntries(out, first, entries)
 		return nil
 	}, cmp.Or(keyErr, err)
+}
+
+// appendSortedEntries gives the maps from a first row on their entries, which come as a column of keys and one of values.
+func appendSortedEntries(out *vector.Vector, first int, entries []*vector.Vector) {
+	order := slices.Clone(vector.Sequence(entries[0].Len()))
+	base := int32(out.Children[0].Len())
+	for _, span := range vector.Values[vector.Span](out)[first:] {
+		slices.SortFunc(order[max(span.Offset-base, 0):][:span.Len], func(a, b int32) int {
+			return vector.Compare(entries[0], int(a), entries[0], int(b))
+		})
+	}
+	out.Children[0].Append(entries[0], order)
+	out.Children[1].Append(entries[1], order)
 }
 
 // addressOf returns where a copy of a value is.

@@ -132,6 +132,8 @@ type analyzer struct {
 	// wideStructs holds the positions of the fields of structs that have many, by the key of the name.
 	wideStructs map[types.Type]map[string][]int
 	collations  collations
+	// isBlamed is set once err needs no Go line, or no further one.
+	isBlamed bool
 }
 
 // surroundings is what a plan node sees besides its inputs.

@@ -46,6 +46,9 @@ func (a *analyzer) cached(n *unresolved.Cached, in surroundings) *relation {
 		input = input.with(logical.Keep(input.plan, columnsOf(visible)), visible)
 		return input.plan, a.err
 	})
+	if a.err == nil && err != nil {
+		a.isBlamed = true // computing the rows failed, which is no mistake in building
+	}
 	if !a.ok(err) || source == nil {
 		return input
 	}

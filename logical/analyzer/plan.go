@@ -17,10 +17,25 @@ func (a *analyzer) plan(p unresolved.Plan, in surroundings) *relation {
 	defer a.ascend()
 	r := a.planNode(p, in)
 	if a.err != nil {
+		a.blame(p)
 		return noColumns()
 	}
 	a.remember(p, r, a.depth)
 	return r
+}
+
+// blame names in the error, if there is one, the Go line that built a node. The nodes around the cause are offered from
+// the inside out, and the first that has a line takes the blame.
+func (a *analyzer) blame(nodes ...unresolved.Plan) {
+	for _, node := range nodes {
+		if a.err == nil || a.isBlamed {
+			return
+		}
+		if node != nil && node.Site().IsKnown() {
+			a.err = node.Site().Blame(a.err)
+			a.isBlamed = true
+		}
+	}
 }
 
 func (a *analyzer) planNode(p unresolved.Plan, in surroundings) *relation {

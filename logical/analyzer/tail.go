@@ -32,6 +32,8 @@ func (a *analyzer) selectWithTail(p unresolved.Plan, in surroundings) *relation 
 		r = a.tailAlone(a.plan(p, in), tail, in)
 	}
 	a.ascend()
+	a.blame(p)
+	a.blame(tail...)
 	for _, node := range tail {
 		if isSelect(p) || tailInput(p) != nil {
 			a.remember(p, r, a.depth)
@@ -73,6 +75,7 @@ func (a *analyzer) tailAlone(r *relation, tail []unresolved.Plan, in surrounding
 // tail returns the nodes, from the bottom up, without their inputs.
 func (a *analyzer) tail(tail []unresolved.Plan, shared *scope) []logical.Plan {
 	var nodes []logical.Plan
+	isSound := a.err == nil
 	for i, p := range tail {
 		s := *shared
 		// A node may name the columns of those below it, which are remembered for good only once all are resolved.
@@ -100,6 +103,9 @@ func (a *analyzer) tail(tail []unresolved.Plan, shared *scope) []logical.Plan {
 			if node := a.partitionHint(n, &s); node != nil {
 				nodes = append(nodes, node)
 			}
+		}
+		if isSound {
+			a.blame(tail[i:]...)
 		}
 	}
 	return nodes

@@ -11,6 +11,7 @@ import (
 
 // Invalid stands for an expression or a plan that could not be built. Resolving it fails with Err.
 type Invalid struct {
+	sited
 	spelling
 	Err error
 }
@@ -24,6 +25,7 @@ type UpdateField struct {
 
 // Deferred is a plan whose shape depends on the columns of its input. Build must use the input that it is given once.
 type Deferred struct {
+	sited
 	Build func(input Plan, columns types.Schema) Plan
 	Input Plan
 }
@@ -31,6 +33,7 @@ type Deferred struct {
 // Transform passes each partition through a Go function. With Grouped, the rows with an equal first column come
 // together, and in the order of that column.
 type Transform struct {
+	sited
 	Name    string
 	Bind    logical.BindTransform
 	Origin  *logical.Origin
@@ -40,6 +43,7 @@ type Transform struct {
 
 // Cached keeps the rows of its input between statements. The node's address is the key that they are kept under.
 type Cached struct {
+	sited
 	// Memory and Disk say where they may be.
 	Memory, Disk bool
 	Input        Plan
@@ -73,6 +77,7 @@ type Unpersist struct{ Node *Cached }
 
 // Verbatim is SQL for a backend to parse. It is a plan if it is a query, and otherwise a statement.
 type Verbatim struct {
+	sited
 	Text       string
 	Parameters Parameters
 	// Parsed is what Flint makes of the text, or nil if it cannot read it.

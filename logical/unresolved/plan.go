@@ -4,14 +4,24 @@ import (
 	"io/fs"
 
 	"github.com/flint/flint/catalog"
+	"github.com/flint/flint/internal/callsite"
 	"github.com/flint/flint/types"
 )
 
 // Plan is a pointer to one of the relational nodes of this package.
-type Plan interface{ isPlan() }
+type Plan interface {
+	isPlan()
+	// Site is where a Go program built the node, if one did. It is set before the node is shared.
+	Site() *callsite.Site
+}
+
+type sited struct{ site callsite.Site }
+
+func (s *sited) Site() *callsite.Site { return &s.site }
 
 // Table reads the CTE, view or table with a name. Two parts such as parquet.`path` may also name files.
 type Table struct {
+	sited
 	Name []string
 	// AsOf is nil for the latest version.
 	AsOf *AsOf
@@ -20,10 +30,14 @@ type Table struct {
 }
 
 // Source reads a source that is already open.
-type Source struct{ Source catalog.Source }
+type Source struct {
+	sited
+	Source catalog.Source
+}
 
 // Files reads files, folders or globs.
 type Files struct {
+	sited
 	// Format is in lower case. It is empty for FROM 'path', where the files themselves tell.
 	Format  string
 	Paths   []string
@@ -38,14 +52,21 @@ type Files struct {
 type Options map[string]string
 
 // Values is an inline table, whose columns are col1, col2, ... unless the items of the first row have aliases.
-type Values struct{ Rows [][]Expr }
+type Values struct {
+	sited
+	Rows [][]Expr
+}
 
 // TableFunction is a call in a FROM clause: range, a generator or a SQL function.
-type TableFunction struct{ Call *Call }
+type TableFunction struct {
+	sited
+	Call *Call
+}
 
 // As gives a relation a name, which hides those inside it, and perhaps names its columns. With no Name, the names
 // inside it stay in reach.
 type As struct {
+	sited
 	Name    string
 	Columns []string
 	Input   Plan
@@ -54,6 +75,7 @@ type As struct {
 // Select is one SELECT, without its ORDER BY and LIMIT. It aggregates if it has a GroupBy or a Having, or if an item
 // calls an aggregate function.
 type Select struct {
+	sited
 	Distinct bool
 	Items    []Expr
 	// From is nil if there is no FROM clause.
@@ -114,6 +136,7 @@ type Grouping struct {
 
 // Filter keeps the rows for which Condition is true.
 type Filter struct {
+	sited
 	Condition Expr
 	Input     Plan
 }
@@ -133,6 +156,7 @@ const (
 
 // Join matches two relations by at most one of On, Using and Natural.
 type Join struct {
+	sited
 	Type    JoinType
 	On      Expr
 	Using   []string
@@ -144,6 +168,7 @@ type Join struct {
 
 // LateralView joins each row with the rows that a generator gives for it. Name and Columns may be empty.
 type LateralView struct {
+	sited
 	Call    *Call
 	Outer   bool
 	Name    string
@@ -163,6 +188,7 @@ const (
 
 // SetOperation is UNION, INTERSECT or EXCEPT.
 type SetOperation struct {
+	sited
 	Op  SetOperator
 	All bool
 	// ByName matches columns by name, not by position. With AllowMissing, one that a side lacks is NULL there.
@@ -173,6 +199,7 @@ type SetOperation struct {
 // Sort orders all rows, or with Local, those of each partition. Over a Select, its keys also see what the select list
 // sees. ORDER BY ALL is one key, the name "all".
 type Sort struct {
+	sited
 	Keys  []SortKey
 	Local bool
 	Input Plan
@@ -180,12 +207,14 @@ type Sort struct {
 
 // Limit skips Offset rows and keeps Count. Either may be nil.
 type Limit struct {
+	sited
 	Count, Offset Expr
 	Input         Plan
 }
 
 // Distribute is DISTRIBUTE BY.
 type Distribute struct {
+	sited
 	Keys  []Expr
 	Input Plan
 }
@@ -193,6 +222,7 @@ type Distribute struct {
 // Hint applies a hint such as BROADCAST(t), REPARTITION(8, a) or COALESCE(1) to its input. A join hint with no
 // arguments is for the whole input. A DataFrame's Repartition and Coalesce are hints too.
 type Hint struct {
+	sited
 	Name  string
 	Args  []Expr
 	Input Plan
@@ -200,6 +230,7 @@ type Hint struct {
 
 // Sample keeps each row with the chance Fraction.
 type Sample struct {
+	sited
 	Fraction float64
 	// Seed is nil for a different sample each time.
 	Seed  *int64
@@ -208,6 +239,7 @@ type Sample struct {
 
 // With names queries for its Body, and each for those after it; with Recursive, also for itself.
 type With struct {
+	sited
 	Recursive bool
 	CTEs      []CTE
 	Body      Plan
@@ -225,6 +257,7 @@ type CTE struct {
 // Pivot gives a column for each of Values and each of Aggregates, which may both have aliases. A value is a Row if
 // there are several Columns.
 type Pivot struct {
+	sited
 	Aggregates, Columns, Values []Expr
 	// GroupBy is nil to group by all the columns that the pivot does not mention.
 	GroupBy *GroupBy
@@ -233,6 +266,7 @@ type Pivot struct {
 
 // Unpivot gives a row for each of Groups, with its name in NameColumn and its columns in ValueColumns.
 type Unpivot struct {
+	sited
 	// Keep is nil to keep all the columns that are in no group.
 	Keep []Expr
 	// Groups is nil for one group per column that is not kept.
@@ -251,6 +285,7 @@ type UnpivotGroup struct {
 
 // WithColumns replaces the columns with the given names by Exprs, and appends those that the input lacks.
 type WithColumns struct {
+	sited
 	Names []string
 	Exprs []Expr
 	// MustExist, as for |> SET, makes a name that the input lacks an error.
@@ -260,24 +295,28 @@ type WithColumns struct {
 
 // Rename calls the columns named From[i] To[i]. A name that the input lacks is ignored.
 type Rename struct {
+	sited
 	From, To []string
 	Input    Plan
 }
 
 // Drop leaves columns out. A name that the input lacks is ignored.
 type Drop struct {
+	sited
 	Columns []*Name
 	Input   Plan
 }
 
 // DropDuplicates keeps one row for each value of Columns, or if there are none, of all columns.
 type DropDuplicates struct {
+	sited
 	Columns []string
 	Input   Plan
 }
 
 // Bind gives values to the parameters inside Input, so that a query with parameters can be part of a larger plan.
 type Bind struct {
+	sited
 	Parameters Parameters
 	Input      Plan
 }

@@ -5,6 +5,7 @@ import "github.com/flint/flint/types"
 // Late is SQL that can be parsed only when it runs, since a name or a literal in it is a parameter's or a variable's value.
 // It is a plan if it is a query, and otherwise a statement.
 type Late struct {
+	sited
 	Text string
 	// FirstParameter is the position of the first ? in the text, which may be a part of a script.
 	FirstParameter int
