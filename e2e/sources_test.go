@@ -5,6 +5,7 @@ import (
 	"compress/gzip"
 	"context"
 	"database/sql"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -54,6 +55,9 @@ func TestValuesOfRows(t *testing.T) {
 	type level uint8
 	for df, want := range map[*flint.DataFrame]string{
 		one(types.TinyInt, level(7)):                                            "7",
+		one(types.Int, 8.0):                                                     "8",
+		one(types.BigInt, json.Number("9007199254740993")):                      "9007199254740993",
+		one(types.Double, json.Number("1e2")):                                   "100.0",
 		one(types.Double, 2):                                                    "2.0",
 		one(types.Decimal(5, 2), -3):                                            "-3.00",
 		one(types.Decimal(5, 2), "1.005"):                                       "1.01",
@@ -73,7 +77,10 @@ func TestValuesOfRows(t *testing.T) {
 	for df, class := range map[*flint.DataFrame]types.ErrorClass{
 		one(types.TinyInt, 128):                                              misfit,
 		one(types.BigInt, uint64(math.MaxUint64)):                            misfit,
-		one(types.BigInt, 1.0):                                               misfit,
+		one(types.BigInt, 1.5):                                               misfit,
+		one(types.BigInt, 1e17):                                              misfit,
+		one(types.TinyInt, 300.0):                                            misfit,
+		one(types.Int, json.Number("3000000000")):                            misfit,
 		one(types.BigInt, time.Second):                                       misfit,
 		one(types.Float, 1e300):                                              misfit,
 		one(types.String, 1):                                                 misfit,

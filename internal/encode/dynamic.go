@@ -1,6 +1,7 @@
 package encode
 
 import (
+	"encoding/json"
 	"fmt"
 	"math"
 	"reflect"
@@ -160,6 +161,8 @@ func toBool(v reflect.Value) (value, fits bool) {
 	return fits && v.Bool(), fits
 }
 
+var jsonNumberType = reflect.TypeFor[json.Number]()
+
 // isNumber tells a signed integer from a duration.
 func isNumber(v reflect.Value) bool { return v.CanInt() && v.Type() != durationType }
 
@@ -170,6 +173,12 @@ func toInteger[G int8 | int16 | int32 | int64](v reflect.Value) (G, bool) {
 	case v.CanUint():
 		value := G(v.Uint())
 		return value, value >= 0 && uint64(value) == v.Uint()
+	case v.Kind() == reflect.Float64: // as JSON is decoded; a larger one may have lost digits already
+		value := G(v.Float())
+		return value, float64(value) == v.Float() && math.Abs(v.Float()) < 1<<53
+	case v.Type() == jsonNumberType:
+		whole, err := json.Number(v.String()).Int64()
+		return G(whole), err == nil && int64(G(whole)) == whole
 	}
 	return 0, false
 }
@@ -183,6 +192,9 @@ func toFloat[G float32 | float64](v reflect.Value) (G, bool) {
 		return G(v.Int()), true
 	case v.CanUint():
 		return G(v.Uint()), true
+	case v.Type() == jsonNumberType:
+		wide, err := json.Number(v.String()).Float64()
+		return G(wide), err == nil && !math.IsInf(float64(G(wide)), 0)
 	}
 	return 0, false
 }
