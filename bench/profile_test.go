@@ -110,6 +110,53 @@ func TestProfileControlsInChromium(t *testing.T) {
 	page.expect(`document.querySelector("#readout").innerText.match(/partition \d.*driver/)`)
 }
 
+// wideQuery has a plan that is larger than its frame, in which one projection takes most of the time.
+var wideQuery = "SELECT max(sha2(repeat(string(id), 200), 512)) FROM range(50000)" +
+	strings.Repeat(" UNION ALL SELECT string(count(*)) FROM range(9) WHERE rand() < 2", 12)
+
+func TestZoomKeepsTheChosenOperatorInChromium(t *testing.T) {
+	const isInSight = `(() => {
+		const node = document.querySelector(".chosen"), box = node.getBoundingClientRect();
+		const frame = document.querySelector("#graph").getBoundingClientRect();
+		return node === window.picked &&
+			box.left >= frame.left && box.right <= frame.right && box.top >= frame.top && box.bottom <= frame.bottom;
+	})()`
+	browser, p := openBrowser(t), openPeers(t)
+	p.inFlint(wideQuery)
+	page := openProfile(browser, p)
+	page.click("#fit")
+	page.click(".operator:last-of-type")
+	page.expect(`window.picked = document.querySelector(".operator:last-of-type")`)
+	for range 6 {
+		page.click(`[aria-label="Zoom in"]`)
+		page.expect(isInSight)
+	}
+	page.expect(`document.querySelector("#graph").scrollLeft > 1000`)
+	page.click(`[aria-label="Zoom out"]`)
+	page.expect(isInSight)
+}
+
+func TestTextOnTheHottestOperatorIsLegibleInChromium(t *testing.T) {
+	// This is the contrast of WCAG 2, of each text against the box with its heat over it.
+	const leastContrast = `(() => {
+		const node = document.querySelector(".chosen"), heat = node.querySelector(".heat");
+		const color = element => getComputedStyle(element).fill.match(/[\d.]+/g).slice(0, 3).map(Number);
+		const linear = c => c <= 0.04045 ? c / 12.92 : ((c + 0.055) / 1.055) ** 2.4;
+		const luminance = rgb => [0.2126, 0.7152, 0.0722].reduce((all, weight, i) => all + weight * linear(rgb[i] / 255), 0.05);
+		const opacity = Number(getComputedStyle(heat).opacity);
+		const ground = luminance(color(node.querySelector(".box")).map((c, i) => c + opacity * (color(heat)[i] - c)));
+		const ratios = [...node.querySelectorAll("text, tspan")].map(text => luminance(color(text)) / ground);
+		return ratios.length > 3 && opacity > 0.3 ? Math.min(...ratios.map(ratio => Math.max(ratio, 1 / ratio))) : 0;
+	})()`
+	browser, p := openBrowser(t), openPeers(t)
+	p.inFlint("SELECT max(sha2(repeat(string(id), 200), 512)) FROM range(50000)")
+	page := openProfile(browser, p)
+	for _, scheme := range []string{"light", "dark"} {
+		page.expect(`document.documentElement.style.colorScheme = "` + scheme + `"`)
+		page.expect(leastContrast + " >= 4.5")
+	}
+}
+
 func TestJobProfileInChromium(t *testing.T) {
 	browser, p := openBrowser(t), openPeers(t)
 	p.inFlint("SET spark.task.maxFailures = 2")
