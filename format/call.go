@@ -9,19 +9,20 @@ import (
 
 var stringEscaper = strings.NewReplacer(`\`, `\\`, `'`, `\'`)
 
-func sqlString(text string) string { return "'" + stringEscaper.Replace(text) + "'" }
+// SQLString returns a text as a literal.
+func SQLString(text string) string { return "'" + stringEscaper.Replace(text) + "'" }
 
 // Call returns the read_files that reads the same files in a format, with these options and one more, which is written
 // as name => value.
 func (o *Options) Call(format, option string) string {
-	args := []string{sqlString(o.Place)}
+	args := []string{SQLString(o.Place)}
 	if f := ByExtension(ParseFileName(o.Place).Extension); f == nil || f.Name != format {
-		args = append(args, "format => "+sqlString(format))
+		args = append(args, "format => "+SQLString(format))
 	}
 	added, _, _ := strings.Cut(option, " ")
 	for _, name := range strings.Fields(commonOptions + byName[format].Options) {
 		if o.Has(name) && !slices.Contains([]string{added, "path", "detect", ParsedHintsOption}, name) {
-			args = append(args, name+" => "+sqlString(redact.Value(name, o.Text(name, ""))))
+			args = append(args, name+" => "+SQLString(redact.Value(name, o.Text(name, ""))))
 		}
 	}
 	return "read_files(" + strings.Join(append(args, option), ", ") + ")"

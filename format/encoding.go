@@ -45,6 +45,9 @@ func NewEncoding(name string, schema types.Schema, options map[string]string, se
 	if err != nil {
 		return nil, err
 	}
+	if f.NewEncoding == nil {
+		return nil, types.UnsupportedFeature.Errorf("Flint reads the format %s, and does not write it; write CSV instead", name)
+	}
 	if !f.IsPositional {
 		if err := CheckNames(Names(schema)); err != nil {
 			return nil, err
@@ -62,8 +65,10 @@ func NewFileEncoding(path, kind string, schema types.Schema, options map[string]
 	}
 	f := ByExtension(name.Extension)
 	if f == nil {
+		written := maps.Clone(byExtension)
+		maps.DeleteFunc(written, func(_ string, f *Format) bool { return f.NewEncoding == nil })
 		return nil, ErrUnknown.Errorf("%s has no format; end its name with one of %s, or give one of those after USING",
-			path, listKeys(byExtension))
+			path, listKeys(written))
 	}
 	all := map[string]string{"portable": "true"}
 	if f.FileOptions != nil {

@@ -30,7 +30,7 @@ type Format struct {
 
 	// NewOpener returns the opener for one session.
 	NewOpener func() Opener
-	// NewEncoding returns a writer of these columns, with Spark's options and defaults.
+	// NewEncoding returns a writer of these columns, with Spark's options and defaults. It is nil if the format is only read.
 	NewEncoding func(schema types.Schema, o *Options, session conf.Settings) (Encoding, error)
 	// FileOptions, if set, returns the options with which to write a single file that other programs read with none.
 	FileOptions func(name FileName) map[string]string

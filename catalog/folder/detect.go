@@ -17,6 +17,12 @@ const fallbackFormat = "csv"
 // notes are what people keep beside their data.
 var notes = regexp.MustCompile(`(?i)[/\\](readme|license|notes)[^/\\]*$|\.(md|pdf|html?|xlsx?|docx?|crc|ini|db)$`)
 
+// isNote reports whether a file is passed over among data. A workbook is data only if there is no other.
+func isNote(file storage.File) bool {
+	f := formatOf(file)
+	return (f == nil || f.Name == "excel") && notes.MatchString(file.Path)
+}
+
 // formatOf returns nil if the file's name does not tell.
 func formatOf(file storage.File) *format.Format {
 	return format.ByExtension(format.ParseFileName(file.Path).Extension)
@@ -34,14 +40,17 @@ func formatOfNothing(paths []string) string {
 
 // detectFormat returns the name of the one format of some files, and the files without any notes that lie among them.
 func detectFormat(ctx context.Context, all []storage.File) (string, []storage.File, error) {
-	known := slices.IndexFunc(all, func(file storage.File) bool { return formatOf(file) != nil })
+	known := slices.IndexFunc(all, func(file storage.File) bool { return formatOf(file) != nil && !isNote(file) })
+	if known < 0 {
+		known = slices.IndexFunc(all, func(file storage.File) bool { return formatOf(file) != nil })
+	}
 	if known < 0 {
 		name, err := formatOfContent(ctx, all[0])
 		return name, all, err
 	}
 	first := all[known]
 	found := formatOf(first)
-	all = slices.DeleteFunc(all, func(file storage.File) bool { return formatOf(file) == nil && notes.MatchString(file.Path) })
+	all = slices.DeleteFunc(all, func(file storage.File) bool { return formatOf(file) != found && isNote(file) })
 	for _, file := range all {
 		if formatOf(file) != found {
 			return "", nil, format.ErrUnknown.Errorf("%s and %s are not in one format; choose the files with a glob",

@@ -33,7 +33,7 @@ func FuzzRead(f *testing.F) {
 		f.Add(out.Bytes())
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {
-		file, err := open(io.NewSectionReader(bytes.NewReader(data), 0, int64(len(data))))
+		file, err := open(t.Context(), io.NewSectionReader(bytes.NewReader(data), 0, int64(len(data))))
 		for err == nil && len(file.Schema()) > 0 {
 			var batch *vector.Batch
 			batch, err = file.Next([]int{0})

@@ -2,6 +2,7 @@ package arrow
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -53,7 +54,7 @@ func recoverDamage(err *error) {
 	}
 }
 
-func open(input *io.SectionReader) (_ sequential.File, err error) {
+func open(_ context.Context, input *io.SectionReader) (_ sequential.File, err error) {
 	defer recoverDamage(&err)
 	head := make([]byte, len(fileMagic))
 	if _, err := input.ReadAt(head, 0); err != nil {

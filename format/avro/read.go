@@ -2,6 +2,7 @@ package avro
 
 import (
 	"bufio"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -31,7 +32,7 @@ type file struct {
 	isLegacy bool
 }
 
-func open(input *io.SectionReader) (sequential.File, error) {
+func open(_ context.Context, input *io.SectionReader) (sequential.File, error) {
 	records, err := ocf.NewReader(bufio.NewReaderSize(input, int(min(input.Size(), bufferSize))))
 	if err != nil {
 		return nil, err

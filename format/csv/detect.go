@@ -2,7 +2,6 @@ package csv
 
 import (
 	"bytes"
-	"regexp"
 	"slices"
 
 	"github.com/flint/flint/format"
@@ -72,9 +71,7 @@ func (f *decoding) ending(l *layout) *text.Ending {
 	return &text.Ending{Filler: l.delimiter + " \t\r\n", IsRecord: isRecord}
 }
 
-var totalsLabel = regexp.MustCompile(`(?i)^((grand )?totals?|sum|summe|gesamt):?$`)
-
 func isTotals(cells []string, guesser *text.Guesser) bool {
 	first := slices.IndexFunc(cells, func(cell string) bool { return cell != "" })
-	return first >= 0 && totalsLabel.MatchString(cells[first]) && slices.ContainsFunc(cells[first+1:], guesser.IsValue)
+	return first >= 0 && format.IsTotalsLabel(cells[first]) && slices.ContainsFunc(cells[first+1:], guesser.IsValue)
 }

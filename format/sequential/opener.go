@@ -22,7 +22,7 @@ type File interface {
 }
 
 // OpenFunc reads the head of a file. It is a format.Opener and a format.Decoding.
-type OpenFunc func(input *io.SectionReader) (File, error)
+type OpenFunc func(ctx context.Context, input *io.SectionReader) (File, error)
 
 // Open takes the columns from the first file or, with mergeSchema or detect, from all.
 func (open OpenFunc) Open(ctx context.Context, r format.Request) (format.Opened, error) {
@@ -122,8 +122,8 @@ func (open OpenFunc) NewReader(scan *format.Scan, _ *memory.Arena) format.Reader
 	return r
 }
 
-// failure names the file in an error. One without a class of its own is damage.
-func failure(path string, err error) error {
+// Failure names the file in an error. One without a class of its own is damage.
+func Failure(path string, err error) error {
 	if named, ok := errors.AsType[*types.Error](err); ok {
 		return named.Class.Errorf("%s: %s", path, named.Message)
 	}

@@ -40,9 +40,9 @@ func (r *reader) Open(ctx context.Context, s format.Split) (err error) {
 	if err != nil {
 		return err
 	}
-	opened, err := r.open(io.NewSectionReader(r.input, 0, file.Size))
+	opened, err := r.open(ctx, io.NewSectionReader(r.input, 0, file.Size))
 	if err != nil {
-		return failure(r.path, err)
+		return Failure(r.path, err)
 	}
 	r.file = opened
 	for _, column := range r.scan.Columns {
@@ -54,7 +54,7 @@ func (r *reader) Open(ctx context.Context, s format.Split) (err error) {
 		r.sources = append(r.sources, source)
 	}
 	if err := format.CheckNames(format.Names(opened.Schema())); err != nil {
-		return failure(r.path, err)
+		return Failure(r.path, err)
 	}
 	return nil
 }
@@ -76,7 +76,7 @@ func (r *reader) Next() (int, error) {
 		if errors.Is(err, io.EOF) {
 			return 0, nil
 		} else if err != nil {
-			return 0, failure(r.path, err)
+			return 0, Failure(r.path, err)
 		}
 	}
 	r.start = r.end

@@ -14,8 +14,7 @@ import (
 // PathSeparator parts the names in the key of a nested field's spelling.
 const PathSeparator = "\x00"
 
-// applyHints gives columns the types that the user has named. What was found of how their values are written still
-// holds, if it is about the same kind of value.
+// applyHints gives columns the types that the user has named.
 func (f *Format) applyHints() error {
 	for i, column := range format.Hinted(f.Schema, f.Settings.hints) {
 		found := f.Schema[i].Type
@@ -29,19 +28,25 @@ func (f *Format) applyHints() error {
 		if f.Spellings == nil {
 			continue
 		}
-		spelling := f.Spellings[column.Name]
-		areNumbers := found.IsNumeric() && column.Type.IsNumeric()
-		areTimes := coerce.IsDatetime(found) && coerce.IsDatetime(column.Type)
-		if !areNumbers && !areTimes {
-			spelling = f.Settings.statedSpelling(column.Type)
-		}
-		spelling.hinted = true
+		spelling := f.Settings.HintedSpelling(column.Type, found, f.Spellings[column.Name])
 		maps.DeleteFunc(f.Spellings, func(path string, _ Spelling) bool {
 			return strings.HasPrefix(path, column.Name+PathSeparator)
 		})
 		f.Spellings[column.Name] = spelling
 	}
 	return nil
+}
+
+// HintedSpelling returns the spelling of a column whose type the user has named. What was found of how its values are
+// written still holds, if it is about the same kind of value.
+func (s *Settings) HintedSpelling(hint, found types.Type, spelling Spelling) Spelling {
+	areNumbers := found.IsNumeric() && hint.IsNumeric()
+	areTimes := coerce.IsDatetime(found) && coerce.IsDatetime(hint)
+	if !areNumbers && !areTimes {
+		spelling = s.statedSpelling(hint)
+	}
+	spelling.hinted = true
+	return spelling
 }
 
 // statedSpelling is what the options alone say of a type's values. JSON's numbers have a point, whatever they say.

@@ -11,7 +11,8 @@ import (
 	"slices"
 	"strings"
 
-	_ "github.com/flint/flint/format/avro" // registers itself, for the shell and its executors
+	_ "github.com/flint/flint/format/avro"  // registers itself, for the shell and its executors
+	_ "github.com/flint/flint/format/excel" // likewise
 	"github.com/flint/flint/storage"
 )
 

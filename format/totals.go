@@ -1,0 +1,8 @@
+package format
+
+import "regexp"
+
+var totalsLabel = regexp.MustCompile(`(?i)^((grand |sub-?)?totals?|sum|summe|gesamt):?$`)
+
+// IsTotalsLabel reports whether a text is what people put at the start of a row of totals.
+func IsTotalsLabel(text string) bool { return totalsLabel.MatchString(text) }
