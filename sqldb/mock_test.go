@@ -171,3 +171,20 @@ func (c *mockConn) ExecContext(_ context.Context, text string, args []driver.Nam
 func (c *mockConn) Begin() (driver.Tx, error) { return c, c.mock.note("BEGIN", nil) }
 func (c *mockConn) Commit() error             { return c.mock.note("COMMIT", nil) }
 func (c *mockConn) Rollback() error           { return c.mock.note("ROLLBACK", nil) }
+
+func (c *mockConn) Prepare(text string) (driver.Stmt, error) {
+	return mockStatement{conn: c, text: text}, nil
+}
+
+type mockStatement struct {
+	driver.Stmt
+	conn *mockConn
+	text string
+}
+
+func (mockStatement) NumInput() int { return -1 }
+func (mockStatement) Close() error  { return nil }
+
+func (s mockStatement) ExecContext(ctx context.Context, args []driver.NamedValue) (driver.Result, error) {
+	return s.conn.ExecContext(ctx, s.text, args)
+}

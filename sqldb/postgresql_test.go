@@ -146,6 +146,14 @@ func TestServerWritesAllOrNothing(t *testing.T) {
 	_, err = p.save("SELECT string(id) AS s FROM t", flint.Overwrite, "t")
 	check(t, err)
 	p.wantThere("SELECT string_agg(s, ' ' ORDER BY s) FROM t", "-10 -20")
+
+	// The same INSERT meets a column of another type.
+	p.db.SetMaxOpenConns(1)
+	for _, value := range []string{"7", "'007'"} {
+		_, err = p.save("SELECT "+value+" AS a", flint.Overwrite, "t")
+		check(t, err)
+	}
+	p.want("FROM t", "[[007]]")
 }
 
 func TestServerOverwritesOneAtATime(t *testing.T) {
@@ -210,12 +218,12 @@ func TestServerIsReachedByURL(t *testing.T) {
 		}
 	}
 	for options, want := range map[string]string{
-		"url '" + p.url + "', password 'hush'":                       "password authentication failed",
-		"url '" + p.url + "?ssl=true', password 'hush'":              "[FAILED_JDBC.CONNECTION]",
-		"url '" + p.url + "?sslmode=require&password=hush'":          "SSL is not enabled",
-		"url '" + p.url + "?password=a&hush'":                        "has a property that is none of",
-		"url '" + p.url + "?password=hush%'":                         "is not of the form",
-		"url '" + strings.Replace(p.url, "//", "//a:hush@", 1) + "'": "is not of the form",
+		"url '" + p.url + "', password 'hush'":                        "password authentication failed",
+		"url '" + p.url + "?ssl=true', password 'hush +&/@%é'":        "[FAILED_JDBC.CONNECTION]",
+		"url '" + p.url + "?sslmode=require', password 'hush +&/@%é'": "[FAILED_JDBC.CONNECTION]",
+		"url '" + p.url + "?password=a&hush'":                         "has a property that is none of",
+		"url '" + p.url + "?password=hush%'":                          "is not of the form",
+		"url '" + strings.Replace(p.url, "//", "//a:hush@", 1) + "'":  "is not of the form",
 	} {
 		err := create(options)
 		wantError(t, err, want)

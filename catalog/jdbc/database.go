@@ -87,6 +87,25 @@ type connection struct {
 	own *sql.DB
 }
 
+// query runs one again if a driver such as pgx has kept it from before its table changed. The failure makes that forget it.
+func (c *connection) query(ctx context.Context, text string, parameters ...any) (*sql.Rows, error) {
+	const stalePlan = "0A000"
+	rows, err := c.QueryContext(ctx, text, parameters...)
+	if sqlState(err) == stalePlan {
+		return c.QueryContext(ctx, text, parameters...)
+	}
+	return rows, err
+}
+
+// sqlState returns that of an error of PostgreSQL's drivers, and otherwise nothing.
+func sqlState(err error) string {
+	var coded interface{ SQLState() string }
+	if !errors.As(err, &coded) {
+		return ""
+	}
+	return coded.SQLState()
+}
+
 func (c *connection) release() {
 	_ = c.Close() // all that was to be kept has been committed
 	if c.own != nil {

@@ -48,6 +48,42 @@ func TestAFullPoolIsWaitedForOnlyWhileItWorks(t *testing.T) {
 	})
 }
 
+// stale is idle, with a query that fails once as pgx's does after its table has changed.
+type stale struct {
+	idle
+	queries int
+}
+
+type stalePlanError struct{ error }
+
+func (stalePlanError) SQLState() string { return "0A000" }
+
+var errSecondQuery = errors.New("the second query")
+
+func (s *stale) Connect(context.Context) (driver.Conn, error) { return s, nil }
+
+func (s *stale) QueryContext(context.Context, string, []driver.NamedValue) (driver.Rows, error) {
+	s.queries++
+	if s.queries == 1 {
+		return nil, stalePlanError{errors.New("cached plan must not change result type")}
+	}
+	return nil, errSecondQuery
+}
+
+func TestAStaleQueryIsRunAgain(t *testing.T) {
+	pool := sql.OpenDB(&stale{})
+	defer func() { _ = pool.Close() }()
+	var databases Databases
+	databases.Add("a", pool, Generic)
+	table, err := databases.Table(map[string]string{"url": "a", "dbtable": "t"}, time.UTC)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if _, err := table.Open(t.Context()); !errors.Is(err, errSecondQuery) {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestURLs(t *testing.T) {
 	const start = "postgresql://h/d?application_name=Flint&connect_timeout=10&"
 	for properties, want := range map[string]string{

@@ -20,6 +20,10 @@ type inserter struct {
 	head    string
 	maxRows int
 	written int64
+	// prepared takes preparedRows rows. A statement that a driver such as pgx has kept by
+	// itself might convert its parameters to the types of a table that has since been replaced.
+	prepared     *sql.Stmt
+	preparedRows int
 
 	// The rest is the statement so far.
 	tuples []string
@@ -56,6 +60,14 @@ func (in *inserter) insertAll(ctx context.Context, rows Rows) error {
 	return in.flush(ctx)
 }
 
+// close comes before the end of the transaction, after which a proxy may lend the server's connection to someone else.
+func (in *inserter) close() error {
+	if in.prepared == nil {
+		return nil
+	}
+	return in.prepared.Close()
+}
+
 func (in *inserter) add(ctx context.Context, batch *vector.Batch, row int) error {
 	placeholders := make([]string, len(batch.Columns))
 	for i, column := range batch.Columns {
@@ -84,7 +96,10 @@ func (in *inserter) flush(ctx context.Context) error {
 	if len(in.tuples) == 0 {
 		return nil
 	}
-	if _, err := in.tx.ExecContext(ctx, in.head+strings.Join(in.tuples, ", "), in.bound.values...); err != nil {
+	if err := in.prepare(ctx); err != nil {
+		return in.table.writeError(ctx, err)
+	}
+	if _, err := in.prepared.ExecContext(ctx, in.bound.values...); err != nil {
 		return in.table.writeError(ctx, err)
 	}
 	in.written += int64(len(in.tuples))
@@ -92,4 +107,16 @@ func (in *inserter) flush(ctx context.Context) error {
 	in.bound.values = in.bound.values[:0]
 	in.bytes = 0
 	return nil
+}
+
+func (in *inserter) prepare(ctx context.Context) (err error) {
+	if len(in.tuples) == in.preparedRows {
+		return nil
+	}
+	if err := in.close(); err != nil {
+		return err
+	}
+	in.preparedRows = len(in.tuples)
+	in.prepared, err = in.tx.PrepareContext(ctx, in.head+strings.Join(in.tuples, ", "))
+	return err
 }

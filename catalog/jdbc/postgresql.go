@@ -3,7 +3,6 @@ package jdbc
 import (
 	"context"
 	"database/sql"
-	"errors"
 	"fmt"
 	"math"
 	"strconv"
@@ -91,10 +90,7 @@ func postgreSQLStoresUTF8(ctx context.Context, conn *sql.Conn) (bool, error) {
 	return encoding == "UTF8", err
 }
 
-func isUndefinedTable(err error) bool {
-	var coded interface{ SQLState() string }
-	return errors.As(err, &coded) && coded.SQLState() == "42P01"
-}
+func isUndefinedTable(err error) bool { return sqlState(err) == "42P01" }
 
 // postgreSQLParameter gives floats and times as text, since drivers differ in what they make of infinities and zones.
 func postgreSQLParameter(values *vector.Vector, row int) (any, error) {

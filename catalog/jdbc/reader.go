@@ -52,7 +52,7 @@ func (r *reader) Open(ctx context.Context, s format.Split) error {
 	r.conn = conn
 	r.ctx, r.cancel = context.WithCancel(ctx)
 	query := s.(split)
-	r.rows, err = conn.QueryContext(r.ctx, query.text, query.parameters...)
+	r.rows, err = conn.query(r.ctx, query.text, query.parameters...)
 	if err != nil {
 		r.release()
 		return r.table.readError(ctx, err)

@@ -140,7 +140,7 @@ func (t *Table) columns(ctx context.Context, conn *connection) (columns []*colum
 			return nil, err
 		}
 	}
-	rows, err := conn.QueryContext(ctx, "SELECT *"+t.from()+" WHERE 1 = 0")
+	rows, err := conn.query(ctx, "SELECT *"+t.from()+" WHERE 1 = 0")
 	if err != nil {
 		return nil, err
 	}

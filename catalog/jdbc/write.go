@@ -113,6 +113,9 @@ func (t *Table) transact(ctx context.Context, conn *connection, mode Mode, schem
 	if err := in.insertAll(ctx, rows); err != nil {
 		return 0, err
 	}
+	if err := in.close(); err != nil {
+		return 0, t.writeError(ctx, err)
+	}
 	if err := tx.Commit(); err != nil {
 		return 0, failure(ctx, ErrStatement, "the database did not confirm the write to "+t.name, err)
 	}
