@@ -86,6 +86,23 @@ func TestWhatCannotBeWrittenReachesNoDatabase(t *testing.T) {
 	m.want(t)
 }
 
+func TestADatabaseGetsNoValueThatItMightChange(t *testing.T) {
+	s, _ := openMock(t, sqldb.Generic)
+	_, err := s.save("SELECT -1234567890123.45000 AS a", flint.Append, "fresh")
+	check(t, err)
+	_, err = s.save("SELECT 1234567890123.456 AS a", flint.Append, "fresh")
+	wantError(t, err, "a decimal of over 15 digits")
+	_, err = s.save("SELECT TIMESTAMP_NTZ '2024-01-01' AS a", flint.Append, "fresh")
+	wantError(t, err, "[UNSUPPORTED_DATA_TYPE_FOR_DATASOURCE]")
+}
+
+func TestMySQLKeepsABooleanInATinyInt(t *testing.T) {
+	s, m := openMock(t, sqldb.MySQL, "CREATE TABLE flags (a TINYINT)")
+	_, err := s.save("SELECT true AS a", flint.Append, "flags")
+	check(t, err)
+	m.want(t, "BEGIN", "INSERT INTO `flags` (`a`) VALUES (?) <true>", "COMMIT")
+}
+
 func TestLongRowsAreSentInSmallStatements(t *testing.T) {
 	s, m := openMock(t, sqldb.MySQL, orders)
 	s.run(ordersView, "INSERT INTO o (city) SELECT repeat('a', 300000) FROM range(20)")

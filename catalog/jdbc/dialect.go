@@ -53,6 +53,8 @@ type column struct {
 	cast, collation string
 	// isRounded is set if the database may hold more digits than the type has.
 	isRounded bool
+	// takesBoolean is set for an integer that may have been declared BOOLEAN, as in MySQL.
+	takesBoolean bool
 	// zone is set if the database holds times on a wall clock, which Flint reads as instants in that zone.
 	zone *time.Location
 }

@@ -1,6 +1,7 @@
 package jdbc
 
 import (
+	"bytes"
 	"database/sql"
 	"math"
 	"strconv"
@@ -13,12 +14,12 @@ import (
 
 // Generic is the dialect of a database of which nothing is known, but that it takes names in double quotes and ? for a
 // parameter. Only its integers are trusted to compare as Flint's do.
-var Generic = newGeneric(`"`, "TEXT", "BLOB", "TIMESTAMP")
+var Generic = newGeneric(`"`, "TEXT", "BLOB", "TIMESTAMP", cautiousParameter)
 
 // MySQL is Generic with MySQL's quotes, and its names for the types that have no small limit.
-var MySQL = newGeneric("`", "LONGTEXT", "LONGBLOB", "DATETIME(6)")
+var MySQL = newGeneric("`", "LONGTEXT", "LONGBLOB", "DATETIME(6)", genericParameter)
 
-func newGeneric(quoteMark, text, binary, timestamp string) *Dialect {
+func newGeneric(quoteMark, text, binary, timestamp string, parameter func(*vector.Vector, int) (any, error)) *Dialect {
 	return &Dialect{
 		quoteMark:     quoteMark,
 		fold:          func(name string) string { return name },
@@ -28,11 +29,11 @@ func newGeneric(quoteMark, text, binary, timestamp string) *Dialect {
 			types.KindBoolean: "BOOLEAN", types.KindTinyInt: "SMALLINT", types.KindSmallInt: "SMALLINT", types.KindInt: "INTEGER",
 			types.KindBigInt: "BIGINT", types.KindFloat: "DOUBLE PRECISION", types.KindDouble: "DOUBLE PRECISION",
 			types.KindDecimal: "DECIMAL", types.KindString: text, types.KindBinary: binary, types.KindDate: "DATE",
-			types.KindTimestamp: timestamp, types.KindTimestampNTZ: timestamp,
+			types.KindTimestamp: timestamp, // not one without a zone, which a driver might move to its own
 		},
 		describe:  describeGeneric,
 		isMissing: func(error) bool { return true },
-		parameter: genericParameter,
+		parameter: parameter,
 	}
 }
 
@@ -49,6 +50,7 @@ func describeGeneric(c *column, found *sql.ColumnType) {
 		c.Type = types.BigInt
 		c.isComparable = true
 		c.isDivisible = true
+		c.takesBoolean = name == "TINYINT"
 	case "BOOL", "BOOLEAN":
 		c.Type = types.Boolean
 	case "REAL", "FLOAT", "FLOAT4", "FLOAT8", "DOUBLE", "DOUBLE PRECISION":
@@ -81,6 +83,19 @@ func decimalSize(found *sql.ColumnType, size string) (precision, scale int64, ok
 	return precision, scale, precisionErr == nil && scaleErr == nil
 }
 
+// cautiousParameter refuses a decimal that would lose digits in SQLite, which keeps it as a double.
+func cautiousParameter(values *vector.Vector, row int) (any, error) {
+	const exactDigits = 15
+	if values.Type.Kind() == types.KindDecimal {
+		digits := values.Unscaled(row).Abs().Append(nil, 0)
+		if len(bytes.TrimRight(digits, "0")) > exactDigits {
+			return nil, types.UnsupportedFeature.Errorf("a decimal of over %d digits cannot be written to this database, which might round it",
+				exactDigits)
+		}
+	}
+	return genericParameter(values, row)
+}
+
 func genericParameter(values *vector.Vector, row int) (any, error) {
 	switch values.Type {
 	case types.Float, types.Double:
@@ -90,7 +105,7 @@ func genericParameter(values *vector.Vector, row int) (any, error) {
 		return values.Floating(row), nil
 	case types.Date:
 		return timeAt(values, row).Format(time.DateOnly), nil // a driver might move a time.Time to another day
-	case types.Timestamp, types.TimestampNTZ:
+	case types.Timestamp:
 		return timeAt(values, row), nil
 	}
 	return plainParameter(values, row)

@@ -48,7 +48,7 @@ func (s *Source) Target(name string, given types.Type) (types.Field, error) {
 	if err != nil {
 		return types.Field{}, err
 	}
-	if c.isRounded && given.IsNumeric() {
+	if c.isRounded && given.IsNumeric() || c.takesBoolean && given == types.Boolean {
 		return types.Field{Name: c.Name, Type: given}, nil
 	}
 	return types.Field{Name: c.Name, Type: c.storedType()}, nil
