@@ -20,20 +20,22 @@ var Generic = newGeneric(`"`, "TEXT", "BLOB", "TIMESTAMP", cautiousParameter)
 var MySQL = newGeneric("`", "LONGTEXT", "LONGBLOB", "DATETIME(6)", genericParameter)
 
 func newGeneric(quoteMark, text, binary, timestamp string, parameter func(*vector.Vector, int) (any, error)) *Dialect {
+	//exhaustive:ignore // any other type is refused
+	typeNames := map[types.Kind]string{
+		types.KindBoolean: "BOOLEAN", types.KindTinyInt: "SMALLINT", types.KindSmallInt: "SMALLINT", types.KindInt: "INTEGER",
+		types.KindBigInt: "BIGINT", types.KindFloat: "DOUBLE PRECISION", types.KindDouble: "DOUBLE PRECISION",
+		types.KindDecimal: "DECIMAL", types.KindString: text, types.KindBinary: binary, types.KindDate: "DATE",
+		types.KindTimestamp: timestamp, // not one without a zone, which a driver might move to its own
+	}
 	return &Dialect{
 		quoteMark:     quoteMark,
 		fold:          func(name string) string { return name },
 		placeholder:   func(int) string { return "?" },
 		maxParameters: 999, // the limit of SQLite before 3.32
-		typeNames: map[types.Kind]string{ //exhaustive:ignore // any other type is refused
-			types.KindBoolean: "BOOLEAN", types.KindTinyInt: "SMALLINT", types.KindSmallInt: "SMALLINT", types.KindInt: "INTEGER",
-			types.KindBigInt: "BIGINT", types.KindFloat: "DOUBLE PRECISION", types.KindDouble: "DOUBLE PRECISION",
-			types.KindDecimal: "DECIMAL", types.KindString: text, types.KindBinary: binary, types.KindDate: "DATE",
-			types.KindTimestamp: timestamp, // not one without a zone, which a driver might move to its own
-		},
-		describe:  describeGeneric,
-		isMissing: func(error) bool { return true },
-		parameter: parameter,
+		typeNames:     typeNames,
+		describe:      describeGeneric,
+		isMissing:     func(error) bool { return true },
+		parameter:     parameter,
 	}
 }
 

@@ -22,16 +22,19 @@ var PostgreSQL = &Dialect{
 	hasLimit:            true,
 	hasTransactionalDDL: true,
 	lockTable:           "LOCK TABLE %s IN EXCLUSIVE MODE",
-	typeNames: map[types.Kind]string{ //exhaustive:ignore // any other type is refused
-		types.KindBoolean: "boolean", types.KindTinyInt: "smallint", types.KindSmallInt: "smallint", types.KindInt: "integer",
-		types.KindBigInt: "bigint", types.KindFloat: "real", types.KindDouble: "double precision", types.KindDecimal: "numeric",
-		types.KindString: "text", types.KindBinary: "bytea", types.KindDate: "date", types.KindTimestamp: "timestamptz",
-		types.KindTimestampNTZ: "timestamp",
-	},
-	describe:   describePostgreSQL,
-	storesUTF8: postgreSQLStoresUTF8,
-	isMissing:  isUndefinedTable,
-	parameter:  postgreSQLParameter,
+	typeNames:           postgreSQLTypeNames,
+	describe:            describePostgreSQL,
+	storesUTF8:          postgreSQLStoresUTF8,
+	isMissing:           isUndefinedTable,
+	parameter:           postgreSQLParameter,
+}
+
+//exhaustive:ignore // any other type is refused
+var postgreSQLTypeNames = map[types.Kind]string{
+	types.KindBoolean: "boolean", types.KindTinyInt: "smallint", types.KindSmallInt: "smallint", types.KindInt: "integer",
+	types.KindBigInt: "bigint", types.KindFloat: "real", types.KindDouble: "double precision", types.KindDecimal: "numeric",
+	types.KindString: "text", types.KindBinary: "bytea", types.KindDate: "date", types.KindTimestamp: "timestamptz",
+	types.KindTimestampNTZ: "timestamp",
 }
 
 func lowerASCII(name string) string {

@@ -25,8 +25,8 @@ func postgreSQLAt(driver, text string, options *format.Options) (*database, erro
 		return nil, format.ErrOption.Errorf("the option url must be jdbc:postgresql://HOST:PORT/DATABASE, " +
 			"or name a database that the session was given")
 	}
-	malformed := format.ErrOption.Errorf("the option url is not of the form jdbc:postgresql://HOST:PORT/DATABASE?NAME=VALUE; " +
-		"give a user and a password as options")
+	malformed := format.ErrOption.Errorf("the option url is not of the form jdbc:postgresql://HOST:PORT/DATABASE, " +
+		"perhaps with ?NAME=VALUE; give a user and a password as options")
 	parsed, err := url.Parse(strings.TrimPrefix(text, "jdbc:"))
 	if err != nil || parsed.User != nil || parsed.Hostname() == "" || strings.Contains(text, "#") || strings.Contains(parsed.Path, "@") {
 		return nil, malformed

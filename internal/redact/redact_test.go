@@ -47,6 +47,7 @@ var statements = map[string]string{
 
 	"OPTIONS (url 'jdbc:postgresql://h/d?user=u&password=a b', dbtable 't')": "OPTIONS (url 'jdbc:postgresql://h/d?***', dbtable 't')",
 
+	"OPTIONS (password r'a', b 'c')":         "OPTIONS (password ***, b 'c')",
 	"url 'postgres://u:a/b?c@h/d'":           "url 'postgres://***'",
 	"url 'JDBC:sqlserver://h;password=a'":    "url 'JDBC:sqlserver://h;***'",
 	"url \"jdbc:oracle:thin:u/p@h\"":         "url \"jdbc:***@h\"",

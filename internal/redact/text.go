@@ -101,7 +101,7 @@ var (
 	settingKey = regexp.MustCompile(`^(fs|spark)\.`)
 	// A setting's value is the rest of its statement, and an option's is a literal.
 	settingValue = regexp.MustCompile(`(?s)^['"` + "`" + `]?\s*=?\s*((?:` + quoted + `|[^;])*)`)
-	optionValue  = regexp.MustCompile(`(?s)^['"` + "`" + `]?\s*(?:=>?)?\s*((?:` + quoted + `)+|\w*)`)
+	optionValue  = regexp.MustCompile(`(?s)^['"` + "`" + `]?\s*(?:=>?)?\s*([rR]?(?:` + quoted + `)+|\w*)`)
 )
 
 // inValues finds the values of secret keys, in SET and in lists of options and properties. A key that can only be a
