@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"github.com/flint/flint/catalog/jdbc"
+	"github.com/flint/flint/catalog/table"
 	"github.com/flint/flint/internal/memory"
 	"github.com/flint/flint/rdd/core"
 	"github.com/flint/flint/rdd/core/blocks"
@@ -33,6 +34,8 @@ type Options struct {
 	Stores *storage.Stores
 	// Databases is nil if statements reach no other database.
 	Databases *jdbc.Databases
+	// Iceberg is nil if statements reach no such table.
+	Iceberg table.Lake
 }
 
 // Engine is what sessions share. It is safe for concurrent use.
@@ -99,6 +102,9 @@ func (e *Engine) Release() error {
 		err = errors.Join(err, e.Scheduler.Cluster.Close())
 	}
 	e.Stores.Close()
+	if e.Iceberg != nil {
+		e.Iceberg.Close()
+	}
 	e.Budget.Close()
 	return err
 }

@@ -54,7 +54,7 @@ func (st *statement) set(n *unresolved.Set) error {
 
 // checkChangeable keeps a statement inside a fence from sending the session's credentials elsewhere, or taking others.
 func (st *statement) checkChangeable(key string) error {
-	if st.Stores.IsFenced() && conf.IsStoreKey(key) {
+	if st.Stores.IsFenced() && (conf.IsStoreKey(key) || strings.HasPrefix(key, conf.CatalogPrefix)) {
 		return errFixedSetting.Errorf("%s cannot be changed, as this session is allowed only some paths; "+
 			"set it when the session is opened", redact.SQL(key))
 	}

@@ -67,7 +67,7 @@ func (s *Session) newStatement(ctx context.Context, request Request) *statement 
 	}
 	st.names = s.tables.Begin(command.Host{
 		Query: st.analysis, Variable: st.findVariable, Cores: s.Cores, Write: st.write, Stream: st.lend, Cache: st.cache,
-		Databases: s.Databases, PlansOnly: request.SchemaOnly || onlyPlans(request.Statement),
+		Databases: s.Databases, Iceberg: s.Iceberg, PlansOnly: request.SchemaOnly || onlyPlans(request.Statement),
 	})
 	return st
 }

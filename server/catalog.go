@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/flint/flint/engine/command"
 	"github.com/flint/flint/internal/cast"
 	"github.com/flint/flint/internal/vector"
 	"github.com/flint/flint/internal/wire"
@@ -42,15 +41,14 @@ func one(value expr) [][]expr { return [][]expr{{value}} }
 func (t *translator) catalogRows(c *wire.Catalog) ([][]expr, error) {
 	switch {
 	case c.CurrentCatalog != nil:
-		return one(text(catalogName)), nil
-	case c.UseCatalog != nil && !strings.EqualFold(c.UseCatalog.Text, catalogName):
-		return nil, types.ErrorClass("CATALOG_NOT_FOUND").Errorf("the only catalog is %s", catalogName)
-	case c.UseCatalog != nil, c.RefreshPath != nil: // a change of files is always seen
-		return nil, nil
-	case c.ListCatalogs != nil && !command.Matcher(c.ListCatalogs.Pattern)(catalogName):
+		return one(unresolved.Apply("current_catalog")), nil
+	case c.UseCatalog != nil:
+		return nil, t.do(&unresolved.Use{Database: []string{c.UseCatalog.Text}, IsCatalog: true})
+	case c.RefreshPath != nil: // a change of files is always seen
 		return nil, nil
 	case c.ListCatalogs != nil:
-		return [][]expr{{text(catalogName), text("")}}, nil
+		return t.listing(&unresolved.Show{Kind: unresolved.ShowCatalogs, Pattern: c.ListCatalogs.Pattern},
+			func(name []string) ([]expr, error) { return []expr{text(name[0]), text("")}, nil })
 	case c.CurrentDatabase != nil:
 		return one(unresolved.Apply("current_database")), nil
 	case c.ListDatabases != nil:
@@ -218,7 +216,7 @@ func (t *translator) listing(show *unresolved.Show, describe rowFunc) (rows [][]
 
 func (t *translator) databaseRow(name []string) ([]expr, error) {
 	facts, err := t.facts(unresolved.DescribeDatabase, name)
-	return []expr{text(facts["Namespace Name"]), text(catalogName), unresolved.Text(facts["Comment"]), text(facts["Location"])}, err
+	return []expr{text(facts["Namespace Name"]), text(facts["Catalog Name"]), unresolved.Text(facts["Comment"]), text(facts["Location"])}, err
 }
 
 func namespace(parts ...string) expr {
@@ -232,7 +230,7 @@ func (t *translator) tableRow(name []string) ([]expr, error) {
 		return []expr{text(name[last]), text(""), namespace(name[:last]...), text(""), text("TEMPORARY"), unresolved.Bool(true)}, err
 	}
 	return []expr{
-		text(facts["Table"]), text(catalogName), namespace(facts["Database"]), text(facts["Comment"]), text(facts["Type"]), unresolved.Bool(false),
+		text(facts["Table"]), text(facts["Catalog"]), namespace(facts["Database"]), text(facts["Comment"]), text(facts["Type"]), unresolved.Bool(false),
 	}, err
 }
 

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"strings"
 
+	"github.com/flint/flint/builtin/transform"
 	"github.com/flint/flint/catalog/jdbc"
 	"github.com/flint/flint/internal/wire"
 	"github.com/flint/flint/logical/unresolved"
@@ -116,13 +117,19 @@ func (t *translator) createAs(w *wire.WriteTo, rows *unresolved.Insert) error {
 		Format: t.formatOr(w.Format), Options: rows.Options, Properties: w.Properties, Query: rows.Query,
 	}
 	t.warnOfLayout(len(w.ClusterBy) > 0)
+	var fields []transform.Field
 	for _, key := range t.exprs(w.PartitionBy) {
-		column, isColumn := key.(*unresolved.Name)
-		if !isColumn || len(column.Parts) != 1 {
-			return refuse("partitions by anything but columns")
+		call, isCall := key.(*unresolved.Call)
+		if !isCall {
+			call = unresolved.Apply(string(transform.Identity), key)
 		}
-		create.PartitionBy = append(create.PartitionBy, column.Parts[0])
+		field, ok := unresolved.PartitionTransform(call.Name, call.Args)
+		if !ok {
+			return refuse("partitions by anything but columns and their transforms")
+		}
+		fields = append(fields, field)
 	}
+	create.PartitionBy, create.Transforms = unresolved.Partitioning(fields)
 	if w.Mode == wire.WriteTo_REPLACE {
 		if _, _, err := t.describe(&unresolved.Table{Name: rows.Table}); err != nil {
 			return err

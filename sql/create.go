@@ -166,17 +166,7 @@ func (p *parser) tableClause(table *unresolved.CreateTable) bool {
 	case p.accept("COMMENT"):
 		table.Comment = p.string()
 	case p.accept("PARTITIONED", "BY"):
-		table.PartitionBy = parenthesizedList(p, func() string {
-			if p.peek(1).key == "(" {
-				p.unsupported("partitioning by a function of a column")
-			}
-			if p.peek(1).kind != word {
-				return p.plainName()
-			}
-			column := p.columnDefinition()
-			table.Columns = append(table.Columns, column)
-			return column.Name
-		})
+		p.partitionedBy(table)
 	case p.is("CLUSTERED", "BY"), p.is("CLUSTER", "BY"):
 		p.unsupported("bucketed or clustered tables")
 	case p.is("ROW", "FORMAT"):

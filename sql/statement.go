@@ -32,10 +32,8 @@ func (p *parser) statement() unresolved.Statement {
 	case p.accept("RESET"):
 		return &unresolved.Reset{Key: strings.Trim(p.restOfStatement(), "`")}
 	case p.accept("USE"):
-		if p.peek(1).isName() {
-			p.acceptDatabase()
-		}
-		return &unresolved.Use{Database: p.qualifiedName()}
+		isNamespace := p.peek(1).isName() && p.acceptDatabase()
+		return &unresolved.Use{Database: p.qualifiedName(), IsNamespace: isNamespace}
 	case p.isOneOf("CREATE", "REPLACE"):
 		return p.create()
 	case p.accept("DROP"):
@@ -118,6 +116,12 @@ func (p *parser) set() unresolved.Statement {
 	if p.accept("TIME", "ZONE") {
 		return p.setTimeZone()
 	}
+	if p.peek(1).kind == stringLiteral && p.accept("CATALOG") {
+		return &unresolved.Use{Database: []string{p.string()}, IsCatalog: true}
+	}
+	if p.peek(1).isName() && p.accept("CATALOG") {
+		return &unresolved.Use{Database: []string{p.plainName()}, IsCatalog: true}
+	}
 	if p.acceptVariable() || p.peek(1).key == "(" && p.acceptOneOf("VAR", "VARIABLE") {
 		return p.setVariables()
 	}
@@ -179,8 +183,7 @@ func (p *parser) drop() unresolved.Statement {
 		drop.Cascade = !p.accept("RESTRICT") && p.accept("CASCADE")
 		return drop
 	case p.isOneOf("TABLE", "VIEW"):
-		defer p.accept("PURGE")
-		return &unresolved.DropTable{View: p.advance().key == "VIEW", IfExists: p.ifExists(), Name: p.qualifiedName()}
+		return &unresolved.DropTable{View: p.advance().key == "VIEW", IfExists: p.ifExists(), Name: p.qualifiedName(), Purge: p.accept("PURGE")}
 	}
 	temporary := p.acceptOneOf("TEMPORARY", "TEMP")
 	if temporary && p.acceptVariable() {

@@ -10,6 +10,7 @@ import (
 	"io"
 	"io/fs"
 	"runtime"
+	"slices"
 	"time"
 
 	"github.com/flint/flint/internal/parallel"
@@ -32,8 +33,17 @@ type File struct {
 	Storage *Storage
 	// Partition holds the name=value folders that it lies in, outermost first.
 	Partition []PartitionValue
+	// Implied has what a table's log says of columns that the file need not hold.
+	Implied []ImpliedValue
 	// address is the whole URL, if Path is not.
 	address string
+}
+
+// ImpliedValue is the one value that a column has in a file, as a string that casts to it.
+type ImpliedValue struct {
+	FieldID int32
+	Text    string
+	IsNull  bool
 }
 
 func (s *Storage) fileOf(info store.Info, partition []PartitionValue) File {
@@ -65,7 +75,7 @@ func (f File) Detached() (File, bool) {
 // Same reports whether the two are one file, unchanged.
 func (f File) Same(other File) bool {
 	return f.Address() == other.Address() && f.Size == other.Size && f.Modified.Equal(other.Modified) &&
-		f.Version == other.Version && f.Storage == other.Storage
+		f.Version == other.Version && f.Storage == other.Storage && slices.Equal(f.Implied, other.Implied)
 }
 
 // Fingerprint changes when any of the files does. Warehouses hold those of local files.

@@ -11,6 +11,7 @@ import (
 	"net/url"
 	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -30,6 +31,29 @@ const hudiLog = ".hoodie"
 
 // ErrDeltaTable is raised where the folder of a Delta table is taken for plain files.
 const ErrDeltaTable types.ErrorClass = "DELTA_INVALID_FORMAT"
+
+// ErrIcebergTable is ErrDeltaTable for Iceberg.
+const ErrIcebergTable types.ErrorClass = "ICEBERG_INVALID_FORMAT"
+
+// IcebergSuffix ends the name of an Iceberg table's metadata file, but for any .gz.
+const IcebergSuffix = ".metadata.json"
+
+// IsIcebergMetadata reports whether a path has the name of such a file.
+func IsIcebergMetadata(path string) bool {
+	return strings.HasSuffix(strings.TrimSuffix(path, ".gz"), IcebergSuffix) && !strings.HasPrefix(filepath.Base(path), ".")
+}
+
+// checkIceberg refuses a folder whose folder "metadata" is that of an Iceberg table.
+func (w *walker) checkIceberg(folder, metadata string) error {
+	entries, _ := w.entriesOf(metadata, "", nil) // what cannot be listed is taken for an ordinary folder
+	isMetadata := func(entry store.Info) bool { return icebergVersion.MatchString(filepath.Base(entry.Path)) }
+	if !slices.ContainsFunc(entries, isMetadata) {
+		return nil
+	}
+	return ErrIcebergTable.Errorf("%s is an Iceberg table, whose files also hold rows that were removed; read it as iceberg.`%[1]s`", folder)
+}
+
+var icebergVersion = regexp.MustCompile(`^(v\d+|\d+-[-0-9a-f]+)(\.gz)?\.metadata\.json`)
 
 // checkLogsOf is checkLogs for a folder whose entries are not all at hand, and may be very many.
 func (w *walker) checkLogsOf(folder string) error {
@@ -53,6 +77,11 @@ func (w *walker) checkLogs(folder string, entries []store.Info) error {
 		if name == DeltaLog {
 			return ErrDeltaTable.Errorf("%s is a Delta table, whose files also hold rows that were removed; read it whole, "+
 				"as delta.`%[1]s`", folder)
+		}
+		if name == "metadata" && entry.IsFolder {
+			if err := w.checkIceberg(folder, entry.Path); err != nil {
+				return err
+			}
 		}
 		if name == hudiLog {
 			return types.UnsupportedFeature.Errorf("%s is a Hudi table, which Flint cannot read: its files also hold "+

@@ -1,6 +1,5 @@
 package all
 
-// Each family registers its functions when it is imported.
 import (
 	_ "github.com/flint/flint/builtin/aggregate"
 	_ "github.com/flint/flint/builtin/arithmetic"
@@ -17,4 +16,7 @@ import (
 	_ "github.com/flint/flint/builtin/special"
 	_ "github.com/flint/flint/builtin/statistics"
 	_ "github.com/flint/flint/builtin/text"
+	_ "github.com/flint/flint/builtin/transform"
 )
+
+// Each family registers its functions when it is imported.

@@ -81,7 +81,7 @@ func init() {
 		"length(input_file_name()) => 0")
 	add("current_database current_schema", takes(0, 0), "current_database() STRING",
 		"Returns the database in which names are looked up.", "current_database() => default")
-	add("current_catalog", takes(0, 0), "current_catalog() STRING", "Returns the name of the one catalog.", "current_catalog() => spark_catalog")
+	add("current_catalog", takes(0, 0), "current_catalog() STRING", "Returns the name of the current catalog.", "current_catalog() => spark_catalog")
 	add("current_user user session_user", takes(0, 0), "current_user() STRING", "Returns the name of the user.", "typeof(current_user()) => string")
 
 	for _, t := range []types.Type{

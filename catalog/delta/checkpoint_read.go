@@ -20,11 +20,6 @@ import (
 	"github.com/flint/flint/types"
 )
 
-// plainParquet returns a reader of files that are read once, whatever the session's settings.
-func plainParquet(options map[string]string) *parquet.Format {
-	return parquet.NewFormat(&parquet.Footers{}, parquet.NewOptions(format.NewOptions(options), conf.Settings{}))
-}
-
 // readCheckpoint returns the actions in the parts of a checkpoint, and in their sidecars.
 func (l log) readCheckpoint(ctx context.Context, parts []store.Info) ([]action, error) {
 	actions, err := l.readParts(ctx, parts)
@@ -79,7 +74,7 @@ func actionColumns(stored types.Schema) (types.Schema, error) {
 }
 
 func readParquetActions(ctx context.Context, file storage.File) ([]action, error) {
-	decoding := plainParquet(nil)
+	decoding := parquet.NewPlainFormat(nil)
 	stored, err := decoding.Schema(ctx, []storage.File{file}, false, nil)
 	if err != nil {
 		return nil, err

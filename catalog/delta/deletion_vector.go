@@ -1,14 +1,10 @@
 package delta
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"encoding/binary"
 	"errors"
-	"fmt"
-	"hash/crc32"
-	"io"
 	"math"
 	"path/filepath"
 	"slices"
@@ -18,6 +14,7 @@ import (
 	"github.com/RoaringBitmap/roaring/v2/roaring64"
 	"github.com/google/uuid"
 
+	"github.com/flint/flint/catalog/folder"
 	"github.com/flint/flint/storage"
 	"github.com/flint/flint/types"
 )
@@ -39,12 +36,6 @@ const (
 )
 
 const errVector types.ErrorClass = "DELTA_CORRUPT_DELETION_VECTOR"
-
-const (
-	vectorMagic = 1681511377
-	// wordBytes is the size of the magic number, and of the length and the checksum around a vector in a file.
-	wordBytes = 4
-)
 
 // id is empty for nil.
 func (v *deletionVector) id() string {
@@ -89,9 +80,9 @@ func (v *deletionVector) read(ctx context.Context, table string, find finder) (*
 	} else if data, err = v.readFramed(ctx, path, find); err != nil {
 		return nil, err
 	} else {
-		data, err = unframe(data)
+		data, err = folder.UnframeVector(data)
 	}
-	rows, parseErr := parseVector(data, v.Cardinality)
+	rows, parseErr := folder.ParseVector(data, v.Cardinality)
 	if err := cmp.Or(err, parseErr); err != nil {
 		return nil, errVector.Errorf("a deletion vector in %s is damaged: %w", cmp.Or(path, table), err)
 	}
@@ -108,41 +99,7 @@ func (v *deletionVector) readFramed(ctx context.Context, path string, find finde
 		return nil, storage.ReadError(path, err)
 	}
 	start := int64(valueOf(v.Offset))
-	return in.File(info).Read(ctx, storage.Range{Start: start, End: start + int64(v.SizeInBytes) + 2*wordBytes})
-}
-
-// unframe returns what lies between a length and a checksum.
-func unframe(framed []byte) ([]byte, error) {
-	if len(framed) < 2*wordBytes || int(binary.BigEndian.Uint32(framed)) != len(framed)-2*wordBytes {
-		return nil, errors.New("its length is not the one in the log")
-	}
-	end := len(framed) - wordBytes
-	if crc32.ChecksumIEEE(framed[wordBytes:end]) != binary.BigEndian.Uint32(framed[end:]) {
-		return nil, errors.New("its checksum is wrong")
-	}
-	return framed[wordBytes:end], nil
-}
-
-func parseVector(data []byte, cardinality int64) (*roaring64.Bitmap, error) {
-	const countBytes, leastPerBitmap = 8, 12
-	if len(data) < wordBytes+countBytes || binary.LittleEndian.Uint32(data) != vectorMagic {
-		return nil, errors.New("it does not start as one")
-	}
-	data = data[wordBytes:]
-	if binary.LittleEndian.Uint64(data) > uint64(len(data)/leastPerBitmap) { // the library would allocate so many
-		return nil, io.ErrUnexpectedEOF
-	}
-	rows := roaring64.New()
-	if _, err := rows.ReadFrom(bytes.NewReader(data)); err != nil {
-		return nil, err
-	}
-	if err := rows.Validate(); err != nil {
-		return nil, err
-	}
-	if found := rows.GetCardinality(); found != uint64(cardinality) {
-		return nil, fmt.Errorf("it has %d rows, where the log says %d", found, cardinality)
-	}
-	return rows, nil
+	return in.File(info).Read(ctx, storage.Range{Start: start, End: start + int64(v.SizeInBytes) + folder.VectorFrameBytes})
 }
 
 const z85Digits = "0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ.-:+=^!/*?&<>()[]{}@%$#"

@@ -4,13 +4,11 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/flint/flint/catalog/folder"
 	"github.com/flint/flint/format"
 	"github.com/flint/flint/storage"
 	"github.com/flint/flint/types"
 )
-
-// sampledFiles is the most files whose statistics the columns are estimated from.
-const sampledFiles = 128
 
 // Statistics implements folder.Manifest. The log has rows, ranges and NULLs; only a footer has distinct values.
 func (m *manifest) Statistics(ofFile func(storage.File) format.Statistics) format.Statistics {
@@ -44,43 +42,28 @@ func (m *manifest) estimateRows(rowsPerByte float64) (rows float64) {
 
 func (m *manifest) estimateColumns(model format.Statistics, rows float64) []format.ColumnStatistics {
 	var sample []fileStats
-	sampleRows := 0.0
-	for i, file := range m.live {
-		if i*sampledFiles%len(m.live) < sampledFiles || i == len(m.live)-1 {
-			sample = append(sample, parseStats(file.Stats))
-			sampleRows += float64(max(0, sample[len(sample)-1].rows))
-		}
+	for _, file := range folder.Sample(m.live) {
+		sample = append(sample, parseStats(file.Stats))
 	}
 	columns := make([]format.ColumnStatistics, len(m.schema))
 	for i, column := range m.schema {
-		if column.Type.IsNested() {
-			continue
+		if !column.Type.IsNested() {
+			columns[i] = folder.EstimateColumn(model, i, chunksOf(sample, m.storedName(m.root.fields[i]), column.Type), rows)
 		}
-		var estimator format.Estimator
-		if i < len(model.Columns) {
-			estimator.Add(chunkOf(model.Columns[i], model.Rows))
-		}
-		addFiles(&estimator, sample, m.storedName(m.root.fields[i]), column.Type)
-		columns[i] = estimator.Result(rows / max(1, sampleRows+model.Rows))
 	}
 	return columns
 }
 
-func chunkOf(column format.ColumnStatistics, rows float64) format.Chunk {
-	return format.Chunk{
-		Bounds: format.Bounds{Min: column.Min, Max: column.Max},
-		Values: rows - column.Nulls, Nulls: column.Nulls, Distinct: column.Distinct, Width: column.Width,
-	}
-}
-
-func addFiles(estimator *format.Estimator, files []fileStats, column string, t types.Type) {
+func chunksOf(files []fileStats, column string, t types.Type) []format.Chunk {
 	stats := make([]columnStats, len(files))
 	for i, file := range files {
 		stats[i] = file.column(column)
 	}
 	bounds := boundsOf(stats, t)
+	chunks := make([]format.Chunk, len(files))
 	for i, s := range stats {
 		nulls := float64(max(0, s.nulls))
-		estimator.Add(format.Chunk{Bounds: bounds.At(i), Values: max(0, float64(s.rows)-nulls), Nulls: nulls})
+		chunks[i] = format.Chunk{Bounds: bounds.At(i), Values: max(0, float64(s.rows)-nulls), Nulls: nulls}
 	}
+	return chunks
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/RoaringBitmap/roaring/v2/roaring64"
 
+	"github.com/flint/flint/catalog/folder"
 	"github.com/flint/flint/catalog/folder/write"
 	"github.com/flint/flint/format"
 	"github.com/flint/flint/internal/cast"
@@ -73,7 +74,8 @@ func vectorBytes(t testing.TB, rows *roaring64.Bitmap) []byte {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return append(binary.LittleEndian.AppendUint32(nil, vectorMagic), data...)
+	const magic = 1681511377
+	return append(binary.LittleEndian.AppendUint32(nil, magic), data...)
 }
 
 // FuzzDeletionVector wants one that is taken to ascend, and to have as many rows as the log says.
@@ -84,9 +86,9 @@ func FuzzDeletionVector(f *testing.F) {
 	f.Add(vectorBytes(f, roaring64.BitmapOf(3, 4, 7)), int64(3))
 	f.Add(vectorBytes(f, runs), int64(69_991))
 	f.Fuzz(func(t *testing.T, data []byte, cardinality int64) {
-		_, _ = unframe(data)
+		_, _ = folder.UnframeVector(data)
 		_, _ = decodeZ85(string(data))
-		rows, err := parseVector(data, cardinality)
+		rows, err := folder.ParseVector(data, cardinality)
 		if err != nil || cardinality > 1<<20 {
 			return
 		}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/flint/flint/catalog/folder"
 	"github.com/flint/flint/catalog/folder/write"
+	"github.com/flint/flint/format/parquet"
 	"github.com/flint/flint/internal/cast"
 	"github.com/flint/flint/internal/kernel"
 	"github.com/flint/flint/internal/parallel"
@@ -51,7 +52,7 @@ func (t *Table) addsOf(ctx context.Context, env *kernel.Env, files []newFile, wi
 		return nil, err
 	}
 	adds := make([]*add, len(files))
-	decoding := plainParquet(t.readOptions())
+	decoding := parquet.NewPlainFormat(t.readOptions())
 	now := time.Now().UnixMilli()
 	return adds, parallel.Each(ctx, len(files), storage.ReadersFor(readable), func(ctx context.Context, i int) error {
 		a := &add{Path: uriOf(files[i].path), Size: files[i].size, ModificationTime: now, DataChange: true, PartitionValues: nullableTexts{}}

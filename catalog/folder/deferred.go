@@ -160,11 +160,15 @@ func (s *Source) deferTo(d *deferred) (err error) {
 // Listed returns a source that has all the files that a scan may want.
 func (s *Source) Listed(ctx context.Context, scan *format.Scan) (*Source, error) {
 	if s.Manifest != nil {
-		kept, err := s.wantedFiles(scan)
+		selected, err := s.selected(ctx, scan)
 		if err != nil {
 			return nil, err
 		}
-		return s.subset(kept)
+		kept, err := selected.wantedFiles(scan)
+		if err != nil {
+			return nil, err
+		}
+		return selected.subset(kept)
 	}
 	if s.rest == nil {
 		return s, nil
@@ -258,4 +262,7 @@ func (s *Source) Seen() (paths []string, files []storage.File) {
 }
 
 // IsSample reports whether Files lacks those of partitions that are listed only when they are wanted.
-func (s *Source) IsSample() bool { return s.rest != nil }
+func (s *Source) IsSample() bool {
+	selector, ok := s.Manifest.(Selector)
+	return s.rest != nil || ok && selector.IsSample()
+}

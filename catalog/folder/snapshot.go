@@ -22,7 +22,7 @@ type Snapshot struct {
 // SnapshotOf returns the files of a source that a scan may want, or nil if only this process can read them.
 func SnapshotOf(ctx context.Context, source catalog.Source, scan *format.Scan) (*Snapshot, error) {
 	s, ok := source.(*Source)
-	if !ok {
+	if !ok || s.IsPrivate {
 		return nil, nil
 	}
 	listed, err := s.Listed(ctx, scan)

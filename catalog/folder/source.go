@@ -34,6 +34,8 @@ type Spec struct {
 	Manifest Manifest
 	Version  string
 	Numbers  []int32
+	// IsPrivate is set if only this process has the credentials for the Files.
+	IsPrivate bool
 }
 
 // Recipe is how a Decoding was made, as plain data, from which another process can make the same.
@@ -162,7 +164,7 @@ func (s *Source) estimate() format.Statistics {
 	data := s.estimateData()
 	partitions := s.values.Columns
 	if s.rest != nil {
-		data = scaled(data, float64(len(s.rest.entries))/float64(s.rest.sampled))
+		data = Scaled(data, float64(len(s.rest.entries))/float64(s.rest.sampled))
 		partitions = slices.Concat(s.rest.values.Columns, partitions[len(s.rest.values.Columns):])
 	}
 	all := format.Statistics{Rows: data.Rows, Columns: make([]format.ColumnStatistics, len(s.schema))}
@@ -179,19 +181,6 @@ func (s *Source) estimate() format.Statistics {
 		all.Columns[s.schema.Index(s.Partitions[i].Name)] = partitionStatistics(values, all.Rows)
 	}
 	return all
-}
-
-// scaled returns estimates for so many times the rows of a sample. A column with few repeats is taken to grow with them.
-func scaled(sample format.Statistics, times float64) format.Statistics {
-	whole := format.Statistics{Rows: sample.Rows * times}
-	for _, column := range sample.Columns {
-		column.Nulls *= times
-		if 2*column.Distinct > sample.Rows {
-			column = format.ColumnStatistics{Distinct: column.Distinct * times, Nulls: column.Nulls, Width: column.Width}
-		}
-		whole.Columns = append(whole.Columns, column)
-	}
-	return whole
 }
 
 // partitionStatistics describes a partition column from its value in each partition, which it takes to be of one size.

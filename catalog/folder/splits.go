@@ -53,7 +53,11 @@ func (s fileSplit) rows() int64 {
 func (s *Source) Splits(ctx context.Context, scan *format.Scan) ([]format.Split, error) {
 	storage.TrafficOf(ctx).Take(s.opening)
 	if s.rest == nil {
-		return s.splitsOfListed(ctx, scan)
+		selected, err := s.selected(ctx, scan)
+		if err != nil {
+			return nil, err
+		}
+		return selected.splitsOfListed(ctx, scan)
 	}
 	entries, err := s.wantedEntries(scan)
 	if err != nil {

@@ -73,6 +73,7 @@ type Constraint struct {
 // The errors of rows that a table does not take.
 const (
 	ErrNotNull    types.ErrorClass = "DELTA_NOT_NULL_CONSTRAINT_VIOLATED"
+	ErrRequired   types.ErrorClass = "NOT_NULL_ASSERT_VIOLATION"
 	ErrConstraint types.ErrorClass = "DELTA_VIOLATE_CONSTRAINT_WITH_VALUES"
 )
 

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"syscall"
 
+	"github.com/flint/flint/builtin/transform"
 	"github.com/flint/flint/catalog"
 	"github.com/flint/flint/format"
 	"github.com/flint/flint/storage"
@@ -58,10 +59,18 @@ type Table struct {
 	Location   string      `json:"location,omitempty"`
 	Query      *Query      `json:"query,omitempty"`
 	Statistics *Statistics `json:"statistics,omitempty"`
+
+	// The rest is for an Iceberg table, which the warehouse does not store. Its files have all its columns, so it has
+	// Transforms in place of PartitionBy. Outside is its whole name, from its catalog on, unless it was found by its path.
+	Transforms []transform.Field `json:"-"`
+	Outside    []string          `json:"-"`
 }
 
-// DeltaFormat is the Format of a Delta table.
-const DeltaFormat = "delta"
+// The Format of a table that is no plain folder.
+const (
+	DeltaFormat   = "delta"
+	IcebergFormat = "iceberg"
+)
 
 // Column is a column of a table or a view.
 type Column struct {
@@ -83,8 +92,9 @@ func (c Column) DeclaredType() string { return c.Chars.Spell(c.Type.Type) }
 // Query is what a view stands for.
 type Query struct {
 	Text string `json:"text"`
-	// Database is where the names in the text are looked for.
-	Database string `json:"database"`
+	// Database is where the names in the text are looked for, unless a Namespace, from its catalog on, is.
+	Database  string   `json:"database"`
+	Namespace []string `json:"namespace,omitempty"`
 	// Columns has, for each of the view's columns, its name in the query's result.
 	Columns []string `json:"columns"`
 	// Folder is where the relative paths in the text start. If it is empty, they start in the working folder.
@@ -144,6 +154,18 @@ func (t *Table) Partitions() types.Schema {
 		partitions[i] = schema[schema.Index(name)]
 	}
 	return partitions
+}
+
+// IdentityColumns returns those that a PARTITION clause may name.
+func (t *Table) IdentityColumns() types.Schema {
+	columns := t.Partitions()
+	schema := t.Schema()
+	for _, by := range t.Transforms {
+		if by.Kind == transform.Identity && len(by.Column) == 1 {
+			columns = append(columns, schema[schema.Index(by.Column[0])])
+		}
+	}
+	return columns
 }
 
 // isSound reports whether a definition that was read has the shape that all others rely on.

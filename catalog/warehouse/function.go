@@ -26,10 +26,11 @@ const (
 // Function is the definition of a SQL function.
 type Function struct {
 	Version int `json:"version"`
-	// Text is its CREATE FUNCTION statement. Database and Folder are as in a Query.
-	Text     string `json:"text"`
-	Database string `json:"database"`
-	Folder   string `json:"folder,omitempty"`
+	// Text is its CREATE FUNCTION statement. Database, Namespace and Folder are as in a Query.
+	Text      string   `json:"text"`
+	Database  string   `json:"database"`
+	Namespace []string `json:"namespace,omitempty"`
+	Folder    string   `json:"folder,omitempty"`
 }
 
 func (w Warehouse) functionPath(name Name) string {

@@ -241,7 +241,7 @@ func (s *Statement) refresh(ctx context.Context, n *unresolved.Refresh) error {
 	if n.Table == nil {
 		return nil
 	}
-	t, err := s.find(ctx, n.Table)
+	t, err := s.findAny(ctx, n.Table)
 	if err == nil {
 		s.lookUp(s.keyOf(t.Name), "")
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/flint/flint/catalog/delta"
 	"github.com/flint/flint/catalog/folder"
 	"github.com/flint/flint/catalog/warehouse"
+	"github.com/flint/flint/internal/conf"
 	"github.com/flint/flint/internal/memory"
 	"github.com/flint/flint/logical/analyzer"
 	"github.com/flint/flint/logical/unresolved"
@@ -18,7 +19,7 @@ import (
 )
 
 const (
-	catalogName = "spark_catalog"
+	catalogName = conf.SessionCatalog
 	// globalDatabase holds the global temporary views. The others have a name with no database.
 	globalDatabase = "global_temp"
 )
@@ -28,7 +29,8 @@ type Catalog struct {
 	*shared
 	isChild bool
 	// The rest is guarded by the shared mutex.
-	database string
+	// chosen is nil until USE has chosen.
+	chosen *current
 	// functions are the temporary ones, and created has the stored ones that this session has made, by their own names.
 	functions map[string]*analyzer.Function
 	created   map[string]warehouse.Name
@@ -74,7 +76,7 @@ func NewCatalog(root, tempDir string, stores *storage.Stores, budget *memory.Bud
 	c.formats.TempDir = tempDir
 	c.formats.Stores = stores
 	return &Catalog{
-		shared: c, database: warehouse.DefaultDatabase, functions: map[string]*analyzer.Function{}, created: map[string]warehouse.Name{},
+		shared: c, functions: map[string]*analyzer.Function{}, created: map[string]warehouse.Name{},
 	}
 }
 
@@ -82,7 +84,7 @@ func NewCatalog(root, tempDir string, stores *storage.Stores, budget *memory.Bud
 func (c *Catalog) NewChild() *Catalog {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	return &Catalog{shared: c.shared, isChild: true, database: c.database, functions: maps.Clone(c.functions), created: maps.Clone(c.created)}
+	return &Catalog{shared: c.shared, isChild: true, chosen: c.chosen, functions: maps.Clone(c.functions), created: maps.Clone(c.created)}
 }
 
 // Close frees what the catalog has cached. Closing the first closes its children, whose statements must have ended.
@@ -97,11 +99,19 @@ func (c *Catalog) Close() {
 	}
 }
 
-// Database returns the name of the current database.
-func (c *Catalog) Database() string {
+func (c *Catalog) currentUnder(settings conf.Settings) current {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	return c.database
+	if c.chosen != nil {
+		return *c.chosen
+	}
+	return current{database: warehouse.DefaultDatabase, namespace: startOf(settings, conf.DefaultCatalog.Get(settings))}
+}
+
+func (c *Catalog) choose(chosen current) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.chosen = &chosen
 }
 
 func (c *Catalog) view(name warehouse.Name) *temporaryView {
@@ -133,8 +143,8 @@ func databaseName(parts []string) (string, error) {
 		parts = parts[1:]
 	}
 	if len(parts) != 1 {
-		return "", types.ErrorClass("REQUIRES_SINGLE_PART_NAMESPACE").Errorf("%s is not a database; the only catalog is %s",
-			strings.Join(parts, "."), catalogName)
+		return "", types.ErrorClass("REQUIRES_SINGLE_PART_NAMESPACE").Errorf("%s is not a database of %s, and no other catalog is called %s",
+			strings.Join(parts, "."), catalogName, parts[0])
 	}
 	return strings.ToLower(parts[0]), nil
 }

@@ -33,7 +33,17 @@ func (s *Statement) createNewTable(ctx context.Context, n *unresolved.CreateTabl
 	if n.Format == jdbc.Format {
 		return refuseStoredJDBC("a table of the warehouse")
 	}
-	if s.isDeltaPath(n.Name) {
+	isPath := s.isDeltaPath(n.Name) || s.isIcebergPath(n.Name)
+	if outside := s.outsideName(n.Name, s.current()); outside != nil && !isPath {
+		return s.createIceberg(ctx, outside, n)
+	}
+	if n.Format == warehouse.IcebergFormat || s.isIcebergPath(n.Name) {
+		return needsCatalog()
+	}
+	if n.Transforms != nil {
+		return types.UnsupportedFeature.Errorf("partitioning by a function or a field of a column needs a table in an Iceberg catalog")
+	}
+	if isPath {
 		return s.createAtPath(ctx, n)
 	}
 	t, err := s.newDefinition(ctx, n)
@@ -81,7 +91,7 @@ func (s *Statement) newDefinition(ctx context.Context, n *unresolved.CreateTable
 	t := &warehouse.Table{Kind: warehouse.Managed, Format: s.formatOf(ctx, n), Comment: n.Comment,
 		Options: maps.Clone(n.Options), Properties: n.Properties}
 	var err error
-	if t.Name, err = qualify(n.Name, s.host.Query.Database); err != nil {
+	if t.Name, err = s.newName(n.Name); err != nil {
 		return nil, err
 	}
 	path := t.Options["path"]
@@ -122,9 +132,12 @@ func (s *Statement) findColumns(ctx context.Context, n *unresolved.CreateTable, 
 		}
 	case n.Like != nil:
 		var model *warehouse.Table
-		if model, err = s.find(ctx, n.Like); err == nil {
+		if model, err = s.findAny(ctx, n.Like); err == nil {
 			t.Columns = slices.Clone(model.Columns)
 			partitions = model.PartitionBy
+			if t.Transforms == nil && t.Format == model.Format {
+				t.Transforms = model.Transforms
+			}
 			if t.Options == nil && t.Format == model.Format {
 				t.Options = model.Options
 			}
@@ -140,6 +153,9 @@ func (s *Statement) findColumns(ctx context.Context, n *unresolved.CreateTable, 
 	}
 	if err != nil {
 		return nil, err
+	}
+	if t.Format == warehouse.IcebergFormat {
+		return plan, nil
 	}
 	if t.Format == warehouse.DeltaFormat {
 		return plan, partitionBy(t, partitions)
@@ -262,8 +278,11 @@ func (s *Statement) createFilled(ctx context.Context, t *warehouse.Table, replac
 }
 
 func (s *Statement) drop(ctx context.Context, n *unresolved.DropTable) error {
-	if s.isDeltaPath(n.Name) && !plainWord.MatchString(n.Name[1]) {
+	if (s.isDeltaPath(n.Name) || s.isIcebergPath(n.Name)) && !plainWord.MatchString(n.Name[1]) {
 		return errTableOperation.Errorf("a table that is known by its path has no name to drop; delete its folder")
+	}
+	if outside := s.newScope().outsideTable(n.Name); outside != nil {
+		return s.dropIceberg(ctx, outside, n)
 	}
 	name, view, err := s.locate(n.Name)
 	if err != nil {

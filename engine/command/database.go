@@ -11,23 +11,39 @@ import (
 	"github.com/flint/flint/types"
 )
 
-func (s *Statement) use(n *unresolved.Use) error {
-	name, err := databaseName(n.Database)
-	if len(n.Database) == 1 && strings.EqualFold(name, catalogName) {
+func (s *Statement) use(ctx context.Context, n *unresolved.Use) error {
+	in := s.current()
+	if len(n.Database) == 1 && strings.EqualFold(n.Database[0], catalogName) {
+		if in.namespace != nil {
+			s.choose(current{database: warehouse.DefaultDatabase})
+		}
 		return nil
-	} else if err == nil {
+	}
+	if n.IsCatalog && s.catalogCalled(n.Database[0]) == "" {
+		return noCatalog(n.Database[0])
+	}
+	outside := s.outsideNamespace(n.Database, in)
+	if n.IsNamespace {
+		outside = s.namespaceOf(n.Database)
+	}
+	if outside != nil {
+		return s.useOutside(ctx, outside)
+	}
+	name, err := databaseName(n.Database)
+	if err == nil {
 		_, err = s.warehouse.Database(name)
 	}
 	if err == nil {
-		s.mu.Lock()
-		defer s.mu.Unlock()
-		s.database = name
+		s.choose(current{database: name})
 	}
 	return err
 }
 
 func (s *Statement) createDatabase(ctx context.Context, n *unresolved.CreateDatabase) error {
-	name, err := databaseName(n.Name)
+	if outside := s.namespaceOf(n.Name); outside != nil {
+		return s.createNamespace(ctx, outside, n)
+	}
+	name, err := s.ownDatabase(n.Name)
 	switch {
 	case err != nil:
 		return err
@@ -41,7 +57,7 @@ func (s *Statement) createDatabase(ctx context.Context, n *unresolved.CreateData
 }
 
 func (s *Statement) commentOnDatabase(ctx context.Context, n *unresolved.CommentOnDatabase) error {
-	name, err := databaseName(n.Name)
+	name, err := s.ownDatabase(n.Name)
 	if err != nil {
 		return err
 	}
@@ -49,7 +65,7 @@ func (s *Statement) commentOnDatabase(ctx context.Context, n *unresolved.Comment
 }
 
 func (s *Statement) alterDatabase(ctx context.Context, n *unresolved.AlterDatabase) error {
-	name, err := databaseName(n.Name)
+	name, err := s.ownDatabase(n.Name)
 	if err != nil {
 		return err
 	}
@@ -63,7 +79,10 @@ func (s *Statement) alterDatabase(ctx context.Context, n *unresolved.AlterDataba
 }
 
 func (s *Statement) dropDatabase(ctx context.Context, n *unresolved.DropDatabase) error {
-	name, err := databaseName(n.Name)
+	if outside := s.namespaceOf(n.Name); outside != nil {
+		return s.dropNamespace(ctx, outside, n)
+	}
+	name, err := s.ownDatabase(n.Name)
 	if err == nil {
 		err = s.warehouse.DropDatabase(ctx, name, n.Cascade)
 	}

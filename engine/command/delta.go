@@ -36,6 +36,9 @@ func (s *Statement) isDeltaPath(parts []string) bool {
 	if len(parts) != 2 || !strings.EqualFold(parts[0], warehouse.DeltaFormat) {
 		return false
 	}
+	if !strings.ContainsAny(parts[1], `/\`) && s.outsideName(parts, s.current()) != nil {
+		return false
+	}
 	return s.warehouse.CheckNew(warehouse.Name{Database: warehouse.DeltaFormat, Table: strings.ToLower(parts[1])}) != nil
 }
 
@@ -157,13 +160,23 @@ func (s *Statement) chosenVersion(options *format.Options, byNumber, byTime stri
 		return int64(options.Int(byNumber, int(fallback))), options.Err()
 	}
 	if options.Has(byNumber) {
-		return 0, types.ErrorClass("INVALID_TIME_TRAVEL_SPEC").Errorf("give a version or a time, and not both")
+		return 0, errTimeTravel.Errorf("give a version or a time, and not both")
 	}
-	at, err := cast.Constant(s.host.Query.Env, vector.ConstantText(types.String, options.Text(byTime, "")), types.Timestamp, cast.Store)
+	at, err := s.timeOf(options.Text(byTime, ""))
 	if err != nil {
 		return 0, err
 	}
-	return versionAt(time.UnixMicro(at.Integer(0)))
+	return versionAt(at)
+}
+
+const errTimeTravel types.ErrorClass = "INVALID_TIME_TRAVEL_SPEC"
+
+func (s *Statement) timeOf(text string) (time.Time, error) {
+	at, err := cast.Constant(s.host.Query.Env, vector.ConstantText(types.String, text), types.Timestamp, cast.Store)
+	if err != nil {
+		return time.Time{}, err
+	}
+	return time.UnixMicro(at.Integer(0)), nil
 }
 
 func (s *scope) feed(ctx context.Context, latest *delta.Table, options *format.Options) (unresolved.Plan, error) {

@@ -20,7 +20,7 @@ import (
 func (s *Statement) describe(ctx context.Context, n *unresolved.Describe) (Result, error) {
 	switch n.Kind {
 	case unresolved.DescribeDatabase:
-		return s.describeDatabase(n)
+		return s.describeDatabase(ctx, n)
 	case unresolved.DescribeFunction:
 		return Result{}, types.InternalError.Errorf("DESCRIBE FUNCTION is not a statement about tables")
 	case unresolved.DescribeQuery:
@@ -30,7 +30,7 @@ func (s *Statement) describe(ctx context.Context, n *unresolved.Describe) (Resul
 		}
 		return s.describeTable(&warehouse.Table{Columns: warehouse.ColumnsOf(schemaOf(plan.Output()))}, false), nil
 	}
-	t, err := s.find(ctx, n.Name)
+	t, err := s.findAny(ctx, n.Name)
 	if err != nil {
 		return Result{}, err
 	}
@@ -65,21 +65,29 @@ func joinPairs(pairs map[string]string, layout string) string {
 	return strings.Join(joined, ", ")
 }
 
-func (s *Statement) describeDatabase(n *unresolved.Describe) (Result, error) {
+func (s *Statement) describeDatabase(ctx context.Context, n *unresolved.Describe) (Result, error) {
+	if outside := s.namespaceOf(n.Name); outside != nil {
+		return s.describeNamespace(ctx, outside, n.Extended)
+	}
 	name, err := databaseName(n.Name)
 	if err != nil {
 		return Result{}, err
 	}
 	d, err := s.warehouse.Database(name)
+	d.Comment += when(name == warehouse.DefaultDatabase, "default database")
+	return databaseRows(catalogName, name, fileURL(s.warehouse.DatabaseFolder(name)), d, n.Extended), err
+}
+
+func databaseRows(catalog, name, location string, d warehouse.Database, extended bool) Result {
 	r := listing("info_name", "info_value")
-	r.add("Catalog Name", catalogName)
+	r.add("Catalog Name", catalog)
 	r.add("Namespace Name", name)
-	r.add("Comment", d.Comment+when(name == warehouse.DefaultDatabase, "default database"))
-	r.add("Location", fileURL(s.warehouse.DatabaseFolder(name)))
-	if n.Extended {
+	r.add("Comment", d.Comment)
+	r.add("Location", location)
+	if extended {
 		r.add("Properties", when(len(d.Properties) > 0, "("+joinPairs(d.Properties, "(%s,%s)")+")"))
 	}
-	return r, err
+	return r
 }
 
 func (s *Statement) describeTable(t *warehouse.Table, extended bool) Result {
@@ -96,6 +104,13 @@ func (s *Statement) describeTable(t *warehouse.Table, extended bool) Result {
 			at := indexOf(t.Columns, name)
 			addColumns(t.Columns[at : at+1])
 		}
+	}
+	for i, by := range t.Transforms {
+		if i == 0 {
+			r.add("", "", "")
+			r.add("# Partitioning", "", "")
+		}
+		r.add(fmt.Sprint("Part ", i), by.SQL(spelt(by.Column)), "")
 	}
 	if extended {
 		r.add("", "", "")
@@ -118,8 +133,13 @@ func (s *Statement) describeTable(t *warehouse.Table, extended bool) Result {
 
 func (s *Statement) details(t *warehouse.Table) [][2]string {
 	bracketed := func(pairs map[string]string) string { return when(len(pairs) > 0, "["+joinPairs(pairs, "%s=%s")+"]") }
+	catalog, database := catalogName, t.Name.Database
+	if t.Outside != nil {
+		catalog = t.Outside[0]
+		database = spelt(t.Outside[1 : len(t.Outside)-1])
+	}
 	details := [][2]string{
-		{"Catalog", catalogName}, {"Database", t.Name.Database}, {"Table", t.Name.Table}, {"Type", strings.ToUpper(string(t.Kind))},
+		{"Catalog", catalog}, {"Database", database}, {"Table", t.Name.Table}, {"Type", strings.ToUpper(string(t.Kind))},
 		{"Provider", t.Format}, {"Comment", t.Comment}, {"Table Properties", bracketed(t.Properties)},
 	}
 	if t.Kind == warehouse.View {

@@ -57,7 +57,7 @@ func (s *scope) Function(_ context.Context, name string) (*analyzer.Function, er
 	if len(parts) > 3 {
 		return nil, types.ErrorClass("IDENTIFIER_TOO_MANY_NAME_PARTS").Errorf("%s is not the name of a function", name)
 	}
-	whole, err := qualify(parts, s.database)
+	whole, err := qualify(parts, s.current.database)
 	if err != nil {
 		return nil, err
 	}
@@ -71,7 +71,7 @@ func (s *scope) Function(_ context.Context, name string) (*analyzer.Function, er
 		return nil, err
 	}
 	s.trace.note(*stored.Function)
-	return &analyzer.Function{SQL: stored.parsed, Catalog: s.insideStored(stored.Database, stored.Folder)}, nil
+	return &analyzer.Function{SQL: stored.parsed, Catalog: s.insideStored(current{stored.Database, stored.Namespace}, stored.Folder)}, nil
 }
 
 func (s *scope) withoutLocals() *scope {
@@ -110,8 +110,16 @@ func functionExists(name string) error {
 	return warehouse.ErrFunctionExists.Errorf("there is a function %s already; use OR REPLACE", name)
 }
 
+// functionName returns that of one which is made or dropped. A temporary one is in no catalog.
+func (s *Statement) functionName(parts []string, isTemporary bool) (warehouse.Name, error) {
+	if isTemporary {
+		return qualify(parts, s.host.Query.Database)
+	}
+	return s.newName(parts)
+}
+
 func (s *Statement) createFunction(ctx context.Context, n *unresolved.CreateFunction) error {
-	name, err := qualify(n.Name, s.host.Query.Database)
+	name, err := s.functionName(n.Name, n.Temporary)
 	if err != nil {
 		return err
 	}
@@ -165,7 +173,7 @@ func (s *Statement) storeFunction(ctx context.Context, name warehouse.Name, n *u
 	if err != nil {
 		return err
 	}
-	f := warehouse.Function{Text: n.Text, Database: s.host.Query.Database, Folder: folder}
+	f := warehouse.Function{Text: n.Text, Database: s.host.Query.Database, Namespace: s.host.Query.Namespace, Folder: folder}
 	isOwn := s.createdFunction(name.Table) == name
 	err = s.warehouse.CreateFunction(ctx, name, f, func(old *warehouse.Function) error {
 		// A program may make the same functions each time that it starts.
@@ -184,7 +192,7 @@ func (s *Statement) storeFunction(ctx context.Context, name warehouse.Name, n *u
 }
 
 func (s *Statement) dropFunction(n *unresolved.DropFunction) error {
-	name, err := qualify(n.Name, s.host.Query.Database)
+	name, err := s.functionName(n.Name, n.Temporary)
 	if err != nil {
 		return err
 	}

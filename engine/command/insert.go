@@ -27,15 +27,12 @@ type insertion struct {
 
 // planInsert returns the rows of an INSERT, with the table's columns, and where they go.
 func (s *Statement) planInsert(ctx context.Context, n *unresolved.Insert) (logical.Plan, *insertion, error) {
-	t, err := s.findWritable(ctx, n.Table)
+	to, err := s.findTarget(ctx, n.Table, n.Options)
 	if err != nil {
 		return nil, nil, err
 	}
-	in := &insertion{overwrite: n.Overwrite, replaceWhere: n.ReplaceWhere, options: n.Options}
-	if in.to, err = s.tableOf(ctx, t); err != nil {
-		return nil, nil, err
-	}
-	if in.static, err = s.resolvePartition(ctx, t, n.Partition); err != nil {
+	in := &insertion{to: to, overwrite: n.Overwrite, replaceWhere: n.ReplaceWhere, options: n.Options}
+	if in.static, err = s.resolvePartition(ctx, to.Definition(), n.Partition); err != nil {
 		return nil, nil, err
 	}
 	plan, err := s.assign(ctx, n, in)
@@ -52,13 +49,25 @@ func (s *Statement) insert(ctx context.Context, n *unresolved.Insert) error {
 	}
 	t := in.to.Definition()
 	if n.IfNotExists {
-		if !n.Overwrite || len(in.static) == 0 || len(in.static) < len(t.PartitionBy) || t.Format == warehouse.DeltaFormat {
+		if _, isLogged := in.to.(table.Logged); !n.Overwrite || len(in.static) == 0 || len(in.static) < len(t.PartitionBy) || isLogged {
 			return types.UnsupportedFeature.Errorf("IF NOT EXISTS is for overwriting a partition of a plain table, whose values are all given")
 		} else if existing, err := s.partitions(ctx, t, in.static); len(existing) > 0 || err != nil {
 			return err
 		}
 	}
 	return s.store(ctx, plan, in)
+}
+
+// findTarget returns the table, of whatever kind, that a statement with some options writes to.
+func (s *Statement) findTarget(ctx context.Context, parts []string, options unresolved.Options) (table.Table, error) {
+	if t, err := s.findIceberg(ctx, parts); t != nil || err != nil {
+		return t, cmp.Or(err, s.checkIcebergWrite(options))
+	}
+	t, err := s.findWritable(ctx, parts)
+	if err != nil {
+		return nil, err
+	}
+	return s.tableOf(ctx, t)
 }
 
 // findWritable takes a temporary view USING a format for a table, as Spark does.
@@ -73,6 +82,9 @@ func (s *Statement) findWritable(ctx context.Context, parts []string) (*warehous
 	}
 	if err := analyzer.RefuseVersions(n.Options, "what is written to"); err != nil {
 		return nil, err
+	}
+	if n.Format == warehouse.IcebergFormat {
+		return nil, needsCatalog()
 	}
 	if n.Format == warehouse.DeltaFormat {
 		return definitionOf(s.openPath(ctx, n.Paths[0]))
@@ -119,7 +131,7 @@ func (s *Statement) replacementOf(in *insertion) (table.Replacement, error) {
 	replaces := table.ReplaceAll
 	if !in.overwrite {
 		replaces = table.ReplaceNone
-	} else if mode == "dynamic" && len(in.static) < len(t.PartitionBy) {
+	} else if mode == "dynamic" && len(in.static) < len(t.PartitionBy)+len(t.Transforms) {
 		replaces = table.ReplaceWritten
 	}
 	return replaces, cmp.Or(ofTable.Err(), ofWrite.Err())

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/flint/flint/catalog/table"
+	"github.com/flint/flint/catalog/warehouse"
 	"github.com/flint/flint/format"
 	"github.com/flint/flint/internal/conf"
 	"github.com/flint/flint/internal/vector"
@@ -82,7 +83,7 @@ func (in *insertion) replacedRows(replaces table.Replacement) (unresolved.Expr, 
 	all := &unresolved.And{Terms: []unresolved.Expr{unresolved.Bool(true)}}
 	for _, static := range in.static {
 		value := static.value
-		if value.Type == types.String && !value.IsNull(0) && len(value.Bytes(0)) == 0 {
+		if in.to.Definition().Format == warehouse.DeltaFormat && value.Type == types.String && !value.IsNull(0) && len(value.Bytes(0)) == 0 {
 			value = vector.ConstantNull(types.String) // as the partition will be read
 		}
 		all.Terms = append(all.Terms, &unresolved.Binary{Op: "<=>", Left: unresolved.Column(static.column), Right: &unresolved.Literal{Value: value}})
@@ -108,7 +109,7 @@ func (s *Statement) replaceRows(ctx context.Context, t table.Logged, rows logica
 	if err != nil {
 		return 0, err
 	}
-	deletion := &unresolved.Modify{Table: partsOf(t.Definition().Name), On: condition, Clauses: []unresolved.Clause{{Action: unresolved.DeleteRow}}}
+	deletion := &unresolved.Modify{Table: nameOf(t.Definition()), On: condition, Clauses: []unresolved.Clause{{Action: unresolved.DeleteRow}}}
 	r, deleted, err := s.planRewrite(ctx, t, deletion, change)
 	if err != nil {
 		return 0, err

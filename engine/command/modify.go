@@ -53,9 +53,17 @@ func addsRows(n *unresolved.Modify) bool {
 	return hasAction(n, unresolved.UpdateRow) || hasAction(n, unresolved.InsertRow)
 }
 
+// findLogged is findDelta for a statement that suits an Iceberg table too.
+func (s *Statement) findLogged(ctx context.Context, parts []string, statement string) (table.Logged, error) {
+	if t, err := s.findIceberg(ctx, parts); t != nil || err != nil {
+		return t, cmp.Or(err, s.checkIcebergWrite(nil))
+	}
+	return s.findDelta(ctx, parts, statement)
+}
+
 // ChangesOf returns the plan that finds the rows which a statement changes.
 func (s *Statement) ChangesOf(ctx context.Context, n *unresolved.Modify) (logical.Plan, error) {
-	t, err := s.findDelta(ctx, n.Table, operationOf(n))
+	t, err := s.findLogged(ctx, n.Table, operationOf(n))
 	if err != nil {
 		return nil, err
 	}
@@ -64,7 +72,7 @@ func (s *Statement) ChangesOf(ctx context.Context, n *unresolved.Modify) (logica
 }
 
 func (s *Statement) modify(ctx context.Context, n *unresolved.Modify) error {
-	t, err := s.findDelta(ctx, n.Table, operationOf(n))
+	t, err := s.findLogged(ctx, n.Table, operationOf(n))
 	if err != nil {
 		return err
 	}
@@ -123,13 +131,13 @@ func (s *Statement) planRewrite(ctx context.Context, t table.Logged, n *unresolv
 
 func (r *rewrite) analyze(ctx context.Context, n *unresolved.Modify, build func(*analyzer.Modification) (logical.Plan, error)) (
 	_ logical.Plan, err error) {
-	if r.source, err = r.table.Scan(ctx); err != nil {
+	if r.source, err = r.scanLive(ctx, r.table); err != nil {
 		return nil, err
 	}
 	definition := r.table.Definition()
 	target := analyzer.Relation{Name: n.Table, Source: r.source.WithPositions(), Chars: charsOf(definition.Columns)}
 	if definition.Name.Table != "" {
-		target.Name = partsOf(definition.Name)
+		target.Name = nameOf(definition)
 	}
 	return analyzer.Modify(ctx, n, target, r.host.Query, build)
 }

@@ -20,6 +20,7 @@ func (s *Statement) multiInsert(ctx context.Context, n *unresolved.MultiInsert) 
 	for i, insert := range n.Inserts {
 		s.read = nil
 		clear(s.deltas)
+		clear(s.icebergs)
 		s.written = &write.Result{}
 		if err := s.change(ctx, insert); err != nil && i > 0 {
 			return fmt.Errorf("%w (in INSERT number %d; those before it are committed)", err, i+1)

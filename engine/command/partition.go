@@ -44,7 +44,7 @@ func (p partitionSpec) folders() (names []string) {
 }
 
 func (s *Statement) resolvePartition(ctx context.Context, t *warehouse.Table, given []unresolved.PartitionValue) (partitionSpec, error) {
-	columns := t.Partitions()
+	columns := t.IdentityColumns()
 	values, named := make(partitionSpec, len(columns)), make([]bool, len(columns))
 	for _, entry := range given {
 		at := columns.Index(entry.Column)
@@ -114,6 +114,13 @@ func (s *Statement) changeFiles(ctx context.Context, t *warehouse.Table, decide 
 
 // truncate keeps the partitions, empty.
 func (s *Statement) truncate(ctx context.Context, n *unresolved.Truncate) error {
+	if n.Partition == nil {
+		if t, err := s.findIceberg(ctx, n.Table); err != nil {
+			return err
+		} else if t != nil {
+			return s.truncateIceberg(ctx, t)
+		}
+	}
 	t, err := s.findTable(ctx, n.Table)
 	if err != nil {
 		return err

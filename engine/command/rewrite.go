@@ -12,6 +12,7 @@ import (
 	"github.com/flint/flint/catalog"
 	"github.com/flint/flint/catalog/folder"
 	"github.com/flint/flint/catalog/table"
+	"github.com/flint/flint/catalog/warehouse"
 	"github.com/flint/flint/exec"
 	"github.com/flint/flint/internal/vector"
 	"github.com/flint/flint/logical"
@@ -83,7 +84,11 @@ func (r *rewrite) run(ctx context.Context, n *unresolved.Modify, changes logical
 		return err
 	}
 	if mustMatchOnce(n) && r.isMatchedTwice() {
-		return types.ErrorClass("DELTA_MULTIPLE_SOURCE_ROW_MATCHING_TARGET_ROW_IN_MERGE").Errorf("several rows of the source " +
+		class := types.ErrorClass("MERGE_CARDINALITY_VIOLATION")
+		if r.table.Definition().Format == warehouse.DeltaFormat {
+			class = "DELTA_MULTIPLE_SOURCE_ROW_MATCHING_TARGET_ROW_IN_MERGE"
+		}
+		return class.Errorf("several rows of the source " +
 			"match one row of the table, so it is unclear which is to change it; keep one row of the source for each key")
 	}
 	return r.commit(ctx, newRows)

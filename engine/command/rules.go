@@ -24,6 +24,9 @@ func rulesOf(t table.Logged) ([]table.Constraint, error) {
 		name := "`" + strings.ReplaceAll(column.Name, "`", "``") + "`"
 		if column.NotNull {
 			rule := table.Constraint{Name: "NOT NULL on " + column.Name, SQL: name + " IS NOT NULL", Class: table.ErrNotNull}
+			if definition.Format != warehouse.DeltaFormat {
+				rule.Class = table.ErrRequired
+			}
 			if column.Type.Type == types.String && slices.Contains(definition.PartitionBy, column.Name) {
 				rule.SQL = name + " <> ''" // which a partition takes for NULL
 			}
@@ -160,7 +163,7 @@ func (s *Statement) checked(ctx context.Context, t table.Logged, plan logical.Pl
 // failure returns an expression that raises the error of a check, with the values that it has read.
 func (s *Statement) failure(ctx context.Context, c check, columns []logical.Column) (logical.Expr, error) {
 	message := "a row breaks " + c.Name
-	if c.Class != table.ErrNotNull && c.SQL != "" {
+	if c.Class != table.ErrNotNull && c.Class != table.ErrRequired && c.SQL != "" {
 		message += ", " + c.SQL
 	}
 	parts := []logical.Expr{logical.Text(message)}

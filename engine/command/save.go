@@ -20,6 +20,12 @@ func (s *Statement) save(ctx context.Context, n *unresolved.Save) error {
 	if n.Format == jdbc.Format {
 		return s.saveJDBC(ctx, n)
 	}
+	if name := s.savedIceberg(n); name != nil {
+		return s.saveIceberg(ctx, name, n)
+	}
+	if n.Format == warehouse.IcebergFormat {
+		return needsCatalog()
+	}
 	if n.Table != nil {
 		return s.saveAsTable(ctx, n)
 	}

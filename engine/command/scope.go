@@ -25,7 +25,7 @@ import (
 // scope finds the names in a statement, or in a view that it reads. It is an analyzer.Catalog.
 type scope struct {
 	*Statement
-	database string
+	current current
 	// visible is nil for a statement. A view sees only the temporary views that it saw when it was made: as they are
 	// now, or if it is frozen, as they were.
 	visible map[warehouse.Name]*temporaryView
@@ -56,20 +56,20 @@ type trace struct {
 func (t *trace) note(values ...any) { _, _ = fmt.Fprintln(&t.signature, values...) }
 
 func (s *Statement) newScope() *scope {
-	return &scope{Statement: s, database: s.host.Query.Database, used: map[warehouse.Name]*temporaryView{}, trace: &trace{}}
+	return &scope{Statement: s, current: s.current(), used: map[warehouse.Name]*temporaryView{}, trace: &trace{}}
 }
 
 // inside returns the scope of a view's query.
-func (s *scope) inside(database string, visible map[warehouse.Name]*temporaryView, frozen bool) *scope {
+func (s *scope) inside(at current, visible map[warehouse.Name]*temporaryView, frozen bool) *scope {
 	return &scope{
-		Statement: s.Statement, database: database, visible: visible, frozen: frozen,
+		Statement: s.Statement, current: at, visible: visible, frozen: frozen,
 		used: map[warehouse.Name]*temporaryView{}, trace: s.trace,
 	}
 }
 
 // insideStored returns the scope of a view or a function of the warehouse.
-func (s *scope) insideStored(database, folder string) *scope {
-	in := s.inside(database, map[warehouse.Name]*temporaryView{}, false)
+func (s *scope) insideStored(at current, folder string) *scope {
+	in := s.inside(at, map[warehouse.Name]*temporaryView{}, false)
 	in.isStored = true
 	in.folder = folder
 	return in
@@ -89,14 +89,18 @@ func (s *scope) analyzeAlone(ctx context.Context, plan unresolved.Plan) (logical
 	return analyzer.Analyze(ctx, plan, s.alone())
 }
 
+// locate refuses a name that is outside the warehouse.
 func (s *scope) locate(parts []string) (warehouse.Name, *temporaryView, error) {
 	name, err := qualify(parts, "")
 	view := s.visible[name]
 	if s.visible == nil || view != nil && !s.frozen {
 		view = s.view(name)
 	}
+	if outside := s.outsideName(parts, s.current); view == nil && outside != nil {
+		return warehouse.Name{}, nil, refuseOutside(outside)
+	}
 	if view == nil && len(parts) == 1 {
-		name.Database = s.database
+		name.Database = s.current.database
 	}
 	return name, view, err
 }
@@ -106,8 +110,14 @@ func (s *scope) Relation(ctx context.Context, parts []string, options unresolved
 	if s.isDeltaPath(parts) {
 		return s.Files(ctx, &unresolved.Files{Format: warehouse.DeltaFormat, Paths: parts[1:], Options: options})
 	}
+	if s.isIcebergPath(parts) {
+		return s.icebergFiles(ctx, &unresolved.Files{Paths: []string{strings.Join(parts[1:], "#")}, Options: options})
+	}
 	name, view, err := s.locate(parts)
 	if err != nil {
+		if outside := s.outsideName(parts, s.current); outside != nil && !isFilePath(parts) {
+			return s.icebergTable(ctx, outside, options)
+		}
 		return nil, err
 	}
 	noVersions := analyzer.RefuseVersions(options, name.String())
@@ -142,7 +152,7 @@ func (s *scope) Relation(ctx context.Context, parts []string, options unresolved
 		found = &analyzer.Relation{Name: partsOf(name)}
 		if t.Kind == warehouse.View {
 			s.trace.note(name, *t.Query, t.Schema())
-			found.Catalog = s.insideStored(t.Query.Database, t.Query.Folder)
+			found.Catalog = s.insideStored(current{t.Query.Database, t.Query.Namespace}, t.Query.Folder)
 			return s.expandView(t, found)
 		}
 		found.Chars = charsOf(t.Columns)
@@ -159,6 +169,9 @@ func (s *scope) Relation(ctx context.Context, parts []string, options unresolved
 	return found, err
 }
 
+// isFilePath reports whether some parts are format.`path`, which no catalog is asked about.
+func isFilePath(parts []string) bool { return len(parts) == 2 && strings.ContainsAny(parts[1], `/\.`) }
+
 // charsOf returns nil if no column has CHAR or VARCHAR in it.
 func charsOf(columns []warehouse.Column) (chars []*catalog.Chars) {
 	if slices.ContainsFunc(columns, func(c warehouse.Column) bool { return c.Chars != nil }) {
@@ -174,6 +187,14 @@ func declaredTypes(columns []warehouse.Column) (spelled []string) {
 		spelled = append(spelled, column.DeclaredType())
 	}
 	return spelled
+}
+
+// nameOf returns the whole name of a table.
+func nameOf(t *warehouse.Table) []string {
+	if t.Outside != nil {
+		return t.Outside
+	}
+	return partsOf(t.Name)
 }
 
 func partsOf(name warehouse.Name) []string {
@@ -214,6 +235,9 @@ func (s *scope) Files(ctx context.Context, n *unresolved.Files) (*analyzer.Relat
 	if n.Format == jdbc.Format {
 		return s.jdbcRelation(ctx, n)
 	}
+	if n.Format == warehouse.IcebergFormat {
+		return s.icebergFiles(ctx, n)
+	}
 	n = s.withWholePaths(n)
 	if n.Format == warehouse.DeltaFormat {
 		return s.deltaFiles(ctx, n)
@@ -232,6 +256,9 @@ func (s *scope) Files(ctx context.Context, n *unresolved.Files) (*analyzer.Relat
 			return found, deltaErr
 		}
 	}
+	if n.Format == "" && errors.Is(err, storage.ErrIcebergTable) && len(n.Paths) == 1 && !storage.HasWildcards(n.Paths[0]) {
+		return s.icebergFiles(ctx, n)
+	}
 	return &analyzer.Relation{Source: source}, cmp.Or(err, analyzer.RefuseVersions(n.Options, "a plain file"))
 }
 
@@ -248,7 +275,7 @@ func (s *Statement) requestFor(n *unresolved.Files) folder.Request {
 // RelationNames lists the temporary views, and the tables and views of the database.
 func (s *scope) RelationNames(ctx context.Context) []string {
 	names := s.viewsIn("")
-	stored, _ := s.warehouse.Tables(ctx, s.database) // suggestions can do without
+	stored, _ := s.warehouse.Tables(ctx, s.current.database) // suggestions can do without
 	for _, t := range stored {
 		names = append(names, t.Name.Table)
 	}

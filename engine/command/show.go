@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/flint/flint/catalog/warehouse"
+	"github.com/flint/flint/internal/conf"
 	"github.com/flint/flint/internal/redact"
 	"github.com/flint/flint/internal/vector"
 	"github.com/flint/flint/logical/unresolved"
@@ -89,20 +90,23 @@ func (s *Statement) databaseOr(parts []string) (string, error) {
 func (s *Statement) show(ctx context.Context, n *unresolved.Show) (Result, error) {
 	switch n.Kind {
 	case unresolved.ShowCatalogs:
-		return namesLike("catalog", []string{catalogName}, n.Pattern), nil
+		return namesLike("catalog", slices.Sorted(slices.Values(append(conf.Catalogs(s.host.Query.Env.Settings), catalogName))), n.Pattern), nil
 	case unresolved.ShowDatabases:
-		names, err := s.warehouse.Databases()
-		return namesLike("namespace", names, n.Pattern), err
+		return s.showDatabases(ctx, n)
 	case unresolved.ShowCurrentDatabase:
 		r := listing("catalog", "namespace")
-		r.add(catalogName, s.host.Query.Database)
+		if outside := s.host.Query.Namespace; outside != nil {
+			r.add(outside[0], spelt(outside[1:]))
+		} else {
+			r.add(catalogName, s.host.Query.Database)
+		}
 		return r, nil
 	case unresolved.ShowTables, unresolved.ShowViews:
 		return s.showTables(ctx, n)
 	case unresolved.ShowFunctions:
 		return Result{}, types.InternalError.Errorf("SHOW FUNCTIONS is not a statement about tables")
 	}
-	t, err := s.find(ctx, n.Name)
+	t, err := s.findAny(ctx, n.Name)
 	if err != nil {
 		return Result{}, err
 	}
@@ -121,22 +125,57 @@ func (s *Statement) show(ctx context.Context, n *unresolved.Show) (Result, error
 	return r, nil
 }
 
+func (s *Statement) showDatabases(ctx context.Context, n *unresolved.Show) (Result, error) {
+	if parent := s.outsideNamespace(n.Name, s.current()); parent != nil {
+		if n.Name == nil {
+			parent = parent[:1]
+		}
+		return s.showNamespaces(ctx, parent, n.Pattern)
+	}
+	if n.Name == nil || len(n.Name) == 1 && strings.EqualFold(n.Name[0], catalogName) {
+		names, err := s.warehouse.Databases()
+		return namesLike("namespace", names, n.Pattern), err
+	}
+	name, err := databaseName(n.Name)
+	if err == nil {
+		_, err = s.warehouse.Database(name)
+	}
+	return listing("namespace"), err // a database holds no others
+}
+
+// storedNames returns the namespace of SHOW TABLES or SHOW VIEWS, and what that lists but for temporary views.
+func (s *Statement) storedNames(ctx context.Context, n *unresolved.Show) (namespace string, names []string, err error) {
+	if outside := s.outsideNamespace(n.Name, s.current()); outside != nil {
+		if n.Kind == unresolved.ShowTables {
+			names, err = s.tablesOutside(ctx, outside)
+		}
+		return spelt(outside[1:]), names, err
+	}
+	database, err := s.databaseOr(n.Name)
+	if err != nil || database == globalDatabase {
+		return database, nil, err
+	}
+	stored, err := s.warehouse.Tables(ctx, database)
+	for _, t := range stored {
+		if n.Kind == unresolved.ShowTables || t.Kind == warehouse.View {
+			names = append(names, t.Name.Table)
+		}
+	}
+	return database, names, err
+}
+
 func (s *Statement) showTables(ctx context.Context, n *unresolved.Show) (Result, error) {
 	r, matches := listing("namespace", "tableName", "isTemporary"), Matcher(n.Pattern)
 	if n.Kind == unresolved.ShowViews {
 		r.Schema[1].Name = "viewName"
 	}
-	database, err := s.databaseOr(n.Name)
-	var stored []*warehouse.Table
-	if err == nil && database != globalDatabase {
-		stored, err = s.warehouse.Tables(ctx, database)
-	}
-	for _, t := range stored {
-		if matches(t.Name.Table) && (n.Kind == unresolved.ShowTables || t.Kind == warehouse.View) {
-			r.add(database, t.Name.Table, "false")
+	database, names, err := s.storedNames(ctx, n)
+	for _, name := range names {
+		if matches(name) {
+			r.add(database, name, "false")
 		}
 	}
-	for _, database := range []string{database, ""} {
+	for _, database := range slices.Compact([]string{database, ""}) {
 		for _, name := range s.viewsIn(database) {
 			if matches(name) {
 				r.add(database, name, "true")
@@ -147,6 +186,9 @@ func (s *Statement) showTables(ctx context.Context, n *unresolved.Show) (Result,
 }
 
 func (s *Statement) showPartitions(ctx context.Context, t *warehouse.Table, given []unresolved.PartitionValue) (Result, error) {
+	if t.Format == warehouse.IcebergFormat {
+		return Result{}, errTableOperation.Errorf("the partitions of an Iceberg table are in the column partition of its listing files")
+	}
 	spec, err := s.resolvePartition(ctx, t, given)
 	if err = cmp.Or(mustBeTable(t), mustBePartitioned(t), err); err != nil {
 		return Result{}, err
@@ -180,7 +222,7 @@ func showProperties(t *warehouse.Table, only *string) Result {
 	} else if value, ok := t.Properties[*only]; ok {
 		r.add(*only, redact.Value(*only, value))
 	} else {
-		r.add(*only, "Table "+strings.Join(partsOf(t.Name), ".")+" does not have property: "+*only)
+		r.add(*only, "Table "+strings.Join(nameOf(t), ".")+" does not have property: "+*only)
 	}
 	return r
 }

@@ -75,9 +75,14 @@ func showCreate(t *warehouse.Table) (Result, error) {
 	for _, name := range t.PartitionBy {
 		partitions = append(partitions, quoteName(name))
 	}
+	for _, by := range t.Transforms {
+		partitions = append(partitions, by.SQL(spelt(by.Column)))
+	}
 	head := quoteName(t.Name.Database) + "." + quoteName(t.Name.Table) + parenthesized(columns)
 	tableHead, location := catalogName+"."+head, t.Location
-	if t.Name.Table == "" {
+	if t.Outside != nil {
+		tableHead = spelt(t.Outside) + parenthesized(columns)
+	} else if t.Name.Table == "" {
 		tableHead, location = t.Format+"."+quoteName(t.Location)+parenthesized(columns), ""
 	}
 	comment, properties := when(t.Comment != "", "COMMENT "+quoteString(t.Comment)+"\n"), pairsSQL("TBLPROPERTIES", t.Properties)

@@ -9,6 +9,7 @@ import (
 	"github.com/flint/flint/catalog/folder"
 	"github.com/flint/flint/catalog/folder/write"
 	"github.com/flint/flint/catalog/jdbc"
+	"github.com/flint/flint/catalog/table"
 	"github.com/flint/flint/catalog/warehouse"
 	"github.com/flint/flint/exec"
 	"github.com/flint/flint/internal/vector"
@@ -20,7 +21,7 @@ import (
 
 // Host is what the engine gives a statement.
 type Host struct {
-	// Query is how to analyze. Begin sets its Catalog and Database.
+	// Query is how to analyze. Begin sets its Catalog, Database and Namespace.
 	Query *analyzer.Query
 	// Variable finds one of the session or, with withLocals, of the script that the statement is in. It may be nil.
 	Variable func(name []string, withLocals bool) (v *analyzer.Variable, fields []string)
@@ -32,6 +33,8 @@ type Host struct {
 	Cache  func(ctx context.Context, plan logical.Plan, how exec.Caching) (*exec.Cached, error)
 	// Databases is nil if the session reaches no other database.
 	Databases *jdbc.Databases
+	// Iceberg is nil if it reaches no such table.
+	Iceberg table.Lake
 	// PlansOnly keeps a cache from being filled for a query that will not run.
 	PlansOnly bool
 }
@@ -44,6 +47,8 @@ type Statement struct {
 	read []*folder.Source
 	// deltas has the Delta tables that it has opened, by their paths, so that it sees one version of each.
 	deltas map[string]*delta.Table
+	// icebergs is the same for Iceberg tables, by their paths or whole names.
+	icebergs map[string]table.Versioned
 	// storedFunctions has those that it has looked for, which are nil if there is none.
 	storedFunctions map[warehouse.Name]*storedFunction
 	// held lets go of the cached rows that the statement reads, and filling names the caches that are being checked or filled.
@@ -60,8 +65,12 @@ type Statement struct {
 
 // Begin starts a statement. The caller must call Close after the last use of any plan that was analyzed for it.
 func (c *Catalog) Begin(host Host) *Statement {
-	s := &Statement{Catalog: c, host: host, filling: map[warehouse.Name]bool{}, deltas: map[string]*delta.Table{}}
-	host.Query.Database = c.Database()
+	s := &Statement{
+		Catalog: c, host: host, filling: map[warehouse.Name]bool{}, deltas: map[string]*delta.Table{}, icebergs: map[string]table.Versioned{},
+	}
+	in := c.currentUnder(host.Query.Env.Settings)
+	host.Query.Database = in.database
+	host.Query.Namespace = in.namespace
 	host.Query.Catalog = s.newScope()
 	return s
 }
@@ -103,7 +112,7 @@ func (s *Statement) Execute(ctx context.Context, statement unresolved.Statement)
 func (s *Statement) change(ctx context.Context, statement unresolved.Statement) error {
 	switch n := statement.(type) {
 	case *unresolved.Use:
-		return s.use(n)
+		return s.use(ctx, n)
 	case *unresolved.CreateDatabase:
 		return s.createDatabase(ctx, n)
 	case *unresolved.DropDatabase:
@@ -188,6 +197,9 @@ func (s *Statement) locate(parts []string) (warehouse.Name, *temporaryView, erro
 func (s *Statement) find(ctx context.Context, parts []string) (*warehouse.Table, error) {
 	if s.isDeltaPath(parts) {
 		return definitionOf(s.openPath(ctx, parts[1]))
+	}
+	if s.isIcebergPath(parts) {
+		return nil, errTableOperation.Errorf("Flint does not offer this statement for an Iceberg table")
 	}
 	name, view, err := s.locate(parts)
 	if err != nil {

@@ -24,7 +24,7 @@ func (s *Statement) analyzeTables(ctx context.Context, n *unresolved.Analyze) er
 		}
 		return s.analyzeTable(ctx, t, n)
 	}
-	database, err := s.databaseOr(n.Database)
+	database, err := s.ownDatabase(n.Database)
 	if err != nil {
 		return err
 	}

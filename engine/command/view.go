@@ -18,18 +18,18 @@ const errTemporaryExists types.ErrorClass = "TEMP_TABLE_OR_VIEW_ALREADY_EXISTS"
 
 // temporaryView never changes, and no other of its catalog has its serial number.
 type temporaryView struct {
-	serial   int
-	plan     unresolved.Plan
-	columns  []unresolved.ColumnDefinition
-	database string
-	visible  map[warehouse.Name]*temporaryView
+	serial  int
+	plan    unresolved.Plan
+	columns []unresolved.ColumnDefinition
+	current current
+	visible map[warehouse.Name]*temporaryView
 	// frozen is set for a DataFrame, which may be given the name of a view that it reads.
 	frozen bool
 	check  viewCheck
 }
 
 func (v *temporaryView) relation(name warehouse.Name, in *scope) *analyzer.Relation {
-	found := &analyzer.Relation{Name: partsOf(name), Version: v.serial, Plan: v.plan, Catalog: in.inside(v.database, v.visible, v.frozen)}
+	found := &analyzer.Relation{Name: partsOf(name), Version: v.serial, Plan: v.plan, Catalog: in.inside(v.current, v.visible, v.frozen)}
 	for _, column := range v.columns {
 		found.Columns = append(found.Columns, column.Name)
 	}
@@ -94,7 +94,7 @@ func (s *Statement) createView(ctx context.Context, n *unresolved.CreateView) er
 	if n.Temporary {
 		return s.createTemporaryView(ctx, n)
 	}
-	name, err := qualify(n.Name, s.host.Query.Database)
+	name, err := s.newName(n.Name)
 	if err != nil {
 		return err
 	}
@@ -128,7 +128,7 @@ func (s *Statement) defineView(ctx context.Context, name warehouse.Name, n *unre
 	return &warehouse.Table{
 		Name: name, Kind: warehouse.View, Columns: viewColumns(columns, n.Columns), Comment: n.Comment, Properties: n.Properties,
 		Query: &warehouse.Query{
-			Text: n.Text, Database: in.database, Columns: namesOf(columns), Folder: folder,
+			Text: n.Text, Database: in.current.database, Namespace: in.current.namespace, Columns: namesOf(columns), Folder: folder,
 			SchemaMode: storedSchemaMode(n.SchemaMode, n.Columns != nil),
 		},
 	}, err
@@ -169,7 +169,7 @@ func (s *Statement) createTemporaryView(ctx context.Context, n *unresolved.Creat
 		s.viewChanges.Add(1)
 	}
 	s.serial++
-	s.views[s.keyOf(name)] = &temporaryView{s.serial, n.Plan, n.Columns, s.host.Query.Database, used, n.Text == "", check}
+	s.views[s.keyOf(name)] = &temporaryView{s.serial, n.Plan, n.Columns, s.current(), used, n.Text == "", check}
 	s.forget(s.keyOf(name))
 	return nil
 }

@@ -76,6 +76,10 @@ func (s *Statement) commitRows(ctx context.Context, to table.Table, plan logical
 	if err != nil {
 		return err
 	}
+	plan, err = s.withTransforms(ctx, to.Definition(), plan)
+	if err != nil {
+		return err
+	}
 	return s.write(ctx, plan, spec, func(job *write.Job) error {
 		change.Job = job
 		change.Read = s.read

@@ -188,6 +188,8 @@ type part struct {
 	children        []*part
 	places, scratch []int32
 	variant         *variantPart
+	// implied, if set, is the value of a field that the file lacks.
+	implied *vector.Vector
 }
 
 // nestedColumn reads an array, map, struct or variant, from only the leaves that its wanted type has.
@@ -236,6 +238,9 @@ func (c *nestedColumn) plan(n *node, wanted types.Type) (*part, error) {
 			stored = n.children[i]
 		}
 		child, err := c.plan(stored, field.Type)
+		if _, isImplied := n.implied[field.Name]; isImplied && stored == nil {
+			child.implied, err = n.absentValue(field)
+		}
 		if err != nil {
 			return nil, err
 		}
@@ -279,6 +284,11 @@ func (c *nestedColumn) read(start, n int, rows []int32, _ bool) (*vector.Vector,
 
 // assemble makes out the node's n values in the run.
 func (p *part) assemble(out *vector.Vector, n int) error {
+	if p.implied != nil {
+		out.Reset(0)
+		out.Append(p.implied, vector.Zeros(n))
+		return nil
+	}
 	if p.node == nil {
 		out.Reset(0)
 		out.AppendNulls(n)

@@ -20,6 +20,11 @@ type Options struct {
 	mapping string
 }
 
+// NewPlainFormat returns a reader of files that are read once, whatever the session's settings.
+func NewPlainFormat(options map[string]string) *Format {
+	return NewFormat(&Footers{}, NewOptions(format.NewOptions(options), conf.Settings{}))
+}
+
 // NewOptions takes each from the options of a read, or else from the session.
 func NewOptions(o *format.Options, session conf.Settings) Options {
 	mode := func(option string, key *conf.Key[string]) rebaseMode {

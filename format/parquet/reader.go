@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"maps"
 	"slices"
 
 	"github.com/flint/flint/format"
@@ -19,19 +20,6 @@ type column interface {
 	open(group *rowGroup)
 	// read is format.Reader.Column, for the run of n rows that starts at a row of the row group.
 	read(start, n int, rows []int32, coded bool) (*vector.Vector, error)
-}
-
-// absentColumn is a column that a file lacks, or has as the null type.
-type absentColumn struct{ out *vector.Vector }
-
-func (absentColumn) open(*rowGroup) {}
-
-func (c absentColumn) read(_, n int, rows []int32, _ bool) (*vector.Vector, error) {
-	if rows != nil {
-		n = len(rows)
-	}
-	c.out.RepeatNull(n)
-	return c.out, nil
 }
 
 // defaultBatchBytes serves a scan that sets no BatchBytes.
@@ -133,14 +121,16 @@ func (r *reader) openFile(ctx context.Context, f *footer) error {
 // sameLayout reports whether the columns made for one file can read another.
 func sameLayout(a, b *node) bool {
 	return a.name == b.name && a.typ.Equal(b.typ) && a.levels == b.levels && a.annotation == b.annotation &&
-		a.stored == b.stored && a.width == b.width && a.rebase == b.rebase && slices.EqualFunc(a.children, b.children, sameLayout)
+		a.stored == b.stored && a.width == b.width && a.rebase == b.rebase && maps.Equal(a.implied, b.implied) &&
+		slices.EqualFunc(a.children, b.children, sameLayout)
 }
 
 func newColumn(in *input, f *footer, field types.Field) (column, error) {
 	n := f.root.child(field.Name)
 	switch {
 	case n == nil || n.typ == types.Null || field.Type == types.Null:
-		return absentColumn{vector.New(field.Type)}, nil
+		value, err := f.root.absentValue(field)
+		return absentColumn{value, vector.New(field.Type)}, err
 	case len(n.children) > 0:
 		return newNestedColumn(in, n, field.Type)
 	}

@@ -23,6 +23,8 @@ type node struct {
 	children []*node // as typ.Fields(), or the parts that store a variant
 	// byName has the fields of a struct; the first, if a name repeats.
 	byName map[string]*node
+	// implied has the values, other than NULL, of the fields that the file lacks.
+	implied map[string]string
 	levels
 
 	// The rest is set for leaves.

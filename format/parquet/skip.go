@@ -87,7 +87,8 @@ func comparedBy(p format.Predicate) types.Field {
 func (f *footer) boundsIn(group int, column types.Field) format.Bounds {
 	n := f.root.child(column.Name)
 	if n == nil || n.typ == types.Null {
-		return format.Bounds{NoValues: true}
+		_, isImplied := f.root.implied[column.Name]
+		return format.Bounds{NoValues: !isImplied}
 	} else if !n.hasValues() || f.hasWrongChunkStatistics() {
 		return format.Bounds{}
 	}

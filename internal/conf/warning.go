@@ -23,7 +23,7 @@ var sparkKeys string
 func (s Settings) Warning(key string) string {
 	name, isSQL := strings.CutPrefix(key, sparkPrefix)
 	_, isDeclared := declared[key]
-	if _, isFixed := fixedSemantics[key]; !isSQL || isDeclared || isFixed {
+	if _, isFixed := fixedSemantics[key]; !isSQL || isDeclared || isFixed || strings.HasPrefix(key, CatalogPrefix) {
 		return ""
 	}
 	known := slices.Sorted(maps.Keys(declared))

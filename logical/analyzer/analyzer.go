@@ -35,6 +35,8 @@ type Query struct {
 	Parameters unresolved.Parameters
 	// Database and User are what current_database() and current_user() return.
 	Database, User string
+	// Namespace, if set, is the current one in place of Database. It starts with its catalog.
+	Namespace []string
 }
 
 // Catalog finds what a query names.

@@ -2,10 +2,12 @@ package analyzer
 
 import (
 	"cmp"
+	"strings"
 
 	"github.com/flint/flint/builtin"
 	"github.com/flint/flint/builtin/special"
 	"github.com/flint/flint/internal/collation"
+	"github.com/flint/flint/internal/conf"
 	"github.com/flint/flint/logical"
 	"github.com/flint/flint/types"
 )
@@ -65,9 +67,15 @@ func (a *analyzer) special(f *builtin.Function, args []logical.Expr, s *scope) l
 	case "window", "session_window":
 		return a.fail(types.UnsupportedFeature, "%s must be a key of GROUP BY or an item of the select list", f.Name)
 	case "current_database":
+		if a.Namespace != nil {
+			return logical.Text(strings.Join(a.Namespace[1:], "."))
+		}
 		return logical.Text(cmp.Or(a.Database, "default"))
 	case "current_catalog":
-		return logical.Text("spark_catalog")
+		if a.Namespace != nil {
+			return logical.Text(a.Namespace[0])
+		}
+		return logical.Text(conf.SessionCatalog)
 	case "current_user":
 		return logical.Text(a.User)
 	}

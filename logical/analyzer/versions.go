@@ -28,7 +28,7 @@ const (
 func RefuseVersions(options unresolved.Options, what string) error {
 	for _, key := range []string{VersionOption, TimestampOption, FeedOption} {
 		if value, ok := options[key]; ok && !strings.EqualFold(value, "false") {
-			return (types.UnsupportedFeature + ".TIME_TRAVEL").Errorf("%s has no earlier versions, as only Delta tables do", what)
+			return (types.UnsupportedFeature + ".TIME_TRAVEL").Errorf("%s has no earlier versions, as only Delta and Iceberg tables do", what)
 		}
 	}
 	return nil

@@ -1,6 +1,7 @@
 package unresolved
 
 import (
+	"github.com/flint/flint/builtin/transform"
 	"github.com/flint/flint/catalog"
 	"github.com/flint/flint/types"
 )
@@ -45,7 +46,11 @@ type Set struct {
 type Reset struct{ Key string }
 
 // Use makes a database the current one.
-type Use struct{ Database []string }
+type Use struct {
+	Database []string
+	// IsCatalog is set for SET CATALOG, and IsNamespace for USE DATABASE and its kin. Otherwise one word may be either.
+	IsCatalog, IsNamespace bool
+}
 
 // CreateDatabase is CREATE DATABASE, SCHEMA or NAMESPACE.
 type CreateDatabase struct {
@@ -90,9 +95,11 @@ type CreateTable struct {
 	Options, Properties Options
 	Location, Comment   string
 	PartitionBy         []string
-	Constraints         []Constraint
-	Query               Plan
-	Like                []string
+	// Transforms takes the place of PartitionBy if that has more than plain columns.
+	Transforms  []transform.Field
+	Constraints []Constraint
+	Query       Plan
+	Like        []string
 }
 
 // CreateView is CREATE VIEW ... AS. For CREATE TEMPORARY VIEW ... USING, Plan is a *Files, and Text is empty.
@@ -151,6 +158,8 @@ type DropFunction struct {
 type DropTable struct {
 	Name           []string
 	View, IfExists bool
+	// Purge has an Iceberg catalog delete the files too.
+	Purge bool
 }
 
 // PartitionValue is one entry of a PARTITION clause. Value is a constant, or nil if only the column is named.

@@ -40,7 +40,9 @@ type File struct {
 }
 
 // CanDelegate reports whether the job writes several files to a disk.
-func (j *Job) CanDelegate() bool { return j.File == "" && !j.Compacts && j.Folder.Storage.IsLocal() }
+func (j *Job) CanDelegate() bool {
+	return j.File == "" && !j.Compacts && j.FolderOf == nil && j.Folder.Storage.IsLocal()
+}
 
 // Delegate is for a job that can.
 func (j *Job) Delegate() *Delegation {

@@ -48,6 +48,8 @@ type Spec struct {
 	Mark string
 	// EscapesSpaces spells the folders of partitions as WithoutSpaces does.
 	EscapesSpaces bool
+	// FolderOf, if set, takes the place of PartitionPath. It gives each partition a folder of its own, from any goroutine.
+	FolderOf func(values []*vector.Vector, row int) string
 	// Compacts keeps the writing in one process, where tasks fill the same files. Executors would each begin their own.
 	Compacts bool
 	// KeepEmpty writes a file even for no rows, if there are no partitions, so that the columns can be found.
@@ -129,6 +131,14 @@ type file struct {
 	staged      string
 	assembler   format.Assembler // nil once it is finished
 	rows, bytes int64
+}
+
+// folderOf returns the files of the partition whose values are in a row.
+func (j *Job) folderOf(values []*vector.Vector, row int) *partitionFiles {
+	if j.FolderOf != nil {
+		return j.folder(j.FolderOf(values, row))
+	}
+	return j.folder(PartitionPath(j.Partitions, values, row, j.Zone))
 }
 
 func (j *Job) folder(path string) *partitionFiles {

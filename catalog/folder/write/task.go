@@ -241,7 +241,7 @@ func (t *Task) assign(batch *vector.Batch) {
 			t.members = append(t.members, nil)
 		}
 		if t.folders[id] == nil {
-			t.folders[id] = t.job.folder(PartitionPath(t.job.Partitions, values, row, t.job.Zone))
+			t.folders[id] = t.job.folderOf(values, row)
 		}
 		t.members[id] = append(t.members[id], int32(t.rows.Len+row))
 	}

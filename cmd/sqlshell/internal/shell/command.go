@@ -16,6 +16,7 @@ import (
 	"github.com/flint/flint"
 	"github.com/flint/flint/cluster"
 	"github.com/flint/flint/engine/render"
+	"github.com/flint/flint/iceberg"
 	"github.com/flint/flint/internal/conf"
 	"github.com/flint/flint/internal/memory"
 	"github.com/flint/flint/internal/redact"
@@ -118,7 +119,7 @@ func (f *flags) arguments() (arguments []any, _ error) {
 }
 
 func (f *flags) options() ([]flint.Option, error) {
-	options := []flint.Option{flint.Warehouse(f.warehouse), flint.TempDir(f.tempDir), databases()}
+	options := []flint.Option{flint.Warehouse(f.warehouse), flint.TempDir(f.tempDir), databases(), iceberg.Tables()}
 	for _, store := range stores() {
 		options = append(options, flint.Store(store))
 	}

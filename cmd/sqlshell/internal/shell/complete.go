@@ -50,9 +50,10 @@ var (
 	pathStep  = regexp.MustCompile("([\\pL\\pN\\pM_]+|(?:`[^`]*`)+)(?:\\[[^\\]]*\\])*\\.")
 	pathAtEnd = regexp.MustCompile("(?:" + pathStep.String() + ")+$")
 	// beforeTable matches text that the name of a table follows.
-	beforeTable = regexp.MustCompile(`(?i)\b(from|join|into|overwrite|table|view|describe|summarize|copy|` +
-		`update|using|optimize|vacuum|restore|history|detail)\s+$`)
+	beforeTable = regexp.MustCompile(`(?i)\b(` + tableWords + `)\s+$`)
 )
+
+const tableWords = "from|join|into|overwrite|table|view|describe|summarize|copy|update|using|optimize|vacuum|restore|history|detail"
 
 // complete takes the text on either side of the cursor.
 func (s *shell) complete(ctx context.Context, before, after string) *completion {
@@ -119,6 +120,9 @@ func (s *shell) completePath(c *completion) *completion {
 }
 
 func (s *shell) completeName(ctx context.Context, c *completion, statement string) *completion {
+	if s.offerQualified(ctx, c) && len(c.choices) > 0 {
+		return c
+	}
 	tables := s.quotedTableNames(ctx)
 	if beforeTable.MatchString(c.before) {
 		if c.offer("tables", tables...); len(c.choices) > 0 {
@@ -171,6 +175,7 @@ func fieldsAfter(text string, columns types.Schema) types.Schema {
 
 // sourcesIn returns the tables and files that a statement names or, if it names none, the first of all tables.
 func sourcesIn(statement string, tables []string) (sources []string) {
+	sources = qualifiedTablesIn(statement)
 	follows := ""
 	for span := range sql.Spans(statement) {
 		text := statement[span.Start:span.End]
