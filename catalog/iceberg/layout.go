@@ -61,6 +61,10 @@ func (t *Table) partitionColumns() (columns types.Schema, _ error) {
 		if !isKnown {
 			return nil, errFeature.Errorf("%s is partitioned by %s, a %s transform that Flint cannot compute", t.shownName, p.Name, p.Transform)
 		}
+		isOtherDecimal := func(other types.Field) bool { return other.Type.Kind() == types.KindDecimal && other.Type != result }
+		if result.Kind() == types.KindDecimal && slices.ContainsFunc(columns, isOtherDecimal) { // the library gives both one name in Avro
+			return nil, errFeature.Errorf("%s is partitioned by decimals of two types, for which Flint cannot write a manifest", t.shownName)
+		}
 		columns = append(columns, types.Field{Name: p.Name, Type: result})
 	}
 	return columns, nil

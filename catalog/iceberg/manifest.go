@@ -2,6 +2,7 @@ package iceberg
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/binary"
 	"fmt"
@@ -132,6 +133,9 @@ func (t *Table) readList(ctx context.Context, path string) (list []ice.ManifestF
 	}
 	return list, damaged(t.locate(path), parallel.Protect(func() error {
 		list, err = ice.ReadManifestList(bytes.NewReader(data))
+		if total := cmp.Or(t.snapshot.Summary["total-data-files"], "0"); err == nil && len(list) == 0 && total != "0" {
+			return fmt.Errorf("it is empty, and its snapshot has %s files", total)
+		}
 		return err
 	}))
 }

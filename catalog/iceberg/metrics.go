@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 
 	ice "github.com/apache/iceberg-go"
@@ -58,7 +59,25 @@ func (t *Table) storedPath(written write.Written) string {
 	return t.folderFor("data") + "/" + filepath.ToSlash(written.Path)
 }
 
-func (s *storedSpec) forLibrary() ice.PartitionSpec { return ice.NewPartitionSpecID(s.ID, s.Fields...) }
+// forLibrary returns the spec with names that Avro allows, spelt as Iceberg's other writers do. Readers go by the ids.
+func (s *storedSpec) forLibrary() ice.PartitionSpec {
+	fields := slices.Clone(s.Fields)
+	for i, p := range fields {
+		var name strings.Builder
+		for at, c := range p.Name {
+			switch {
+			case c >= utf8.RuneSelf || c != '_' && !unicode.IsLetter(c) && !unicode.IsDigit(c):
+				_, _ = fmt.Fprintf(&name, "_x%X", c)
+			case at == 0 && unicode.IsDigit(c):
+				name.WriteString("_" + string(c))
+			default:
+				name.WriteRune(c)
+			}
+		}
+		fields[i].Name = name.String()
+	}
+	return ice.NewPartitionSpecID(s.ID, fields...)
+}
 
 // measure adds the figures of the fields of a struct, as far as the table's properties want them.
 func (t *Table) measure(m metrics, parent *field, prefix string, summaries []parquet.Summary, rows int64) {

@@ -1,0 +1,136 @@
+package iceberg
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"strings"
+	"sync"
+	"testing"
+)
+
+func isCommit(r *http.Request) bool {
+	return r.Method == http.MethodPost && strings.Contains(r.URL.Path, "/tables/")
+}
+
+// atNextCommit has a function take the place of the catalog, once.
+func (s session) atNextCommit(instead func(http.ResponseWriter, *http.Request, http.Handler)) {
+	s.catalog.interceptWith(func(w http.ResponseWriter, r *http.Request, serve http.Handler) {
+		if !isCommit(r) {
+			serve.ServeHTTP(w, r)
+			return
+		}
+		s.catalog.interceptWith(nil)
+		instead(w, r, serve)
+	})
+}
+
+func TestAnotherWriterComesFirst(t *testing.T) {
+	const conflict = ""
+	for _, c := range []struct{ ours, theirs, want string }{
+		{"INSERT INTO t VALUES (3, 'a')", "DELETE FROM t WHERE k = 'a'", "2 | b; 3 | a"},
+		{"INSERT OVERWRITE t VALUES (3, 'a')", "INSERT INTO t VALUES (4, 'b')", "3 | a"},
+		{"UPDATE t SET n = 5 WHERE k = 'a'", "UPDATE t SET n = 6 WHERE k = 'b'", "5 | a; 6 | b"},
+		{"UPDATE t SET n = 5 WHERE k = 'a'", "INSERT INTO t VALUES (4, 'a')", conflict},
+		{"DELETE FROM t WHERE n = 1", "UPDATE t SET n = 7 WHERE n = 1", conflict},
+		{"INSERT INTO t SELECT max(n) + 1, 'c' FROM t", "INSERT INTO t VALUES (3, 'c')", conflict},
+		{"MERGE INTO t USING (SELECT 3 AS n, 'c' AS k) s ON t.n = s.n WHEN NOT MATCHED THEN INSERT *", "INSERT INTO t VALUES (3, 'c')", conflict},
+		{"INSERT INTO t VALUES (3, 'a')", "CREATE OR REPLACE TABLE t AS SELECT 1 AS other", conflict},
+		{"CREATE OR REPLACE TABLE t AS SELECT 1 AS other", "INSERT INTO t VALUES (3, 'a')", conflict},
+	} {
+		s := open(t)
+		other := s.another()
+		s.run("CREATE TABLE t PARTITIONED BY (k) AS FROM VALUES (1, 'a'), (2, 'b') v(n, k)")
+		theirs := make(chan string, 1)
+		s.atNextCommit(func(w http.ResponseWriter, r *http.Request, serve http.Handler) {
+			other.run(c.theirs)
+			theirs <- other.rows("FROM t")
+			serve.ServeHTTP(w, r)
+		})
+		if c.want == conflict {
+			s.refuses(c.ours, "ICEBERG_COMMIT_CONFLICT", "run the statement again")
+			s.want("FROM t", <-theirs)
+			// Each file that is left belongs to a snapshot.
+			s.want("SELECT sum(bigint(summary['added-data-files'])) FROM lake.db.t.snapshots", fmt.Sprint(len(s.filesIn("t", "data"))))
+		} else {
+			s.run(c.ours)
+			s.want("FROM t", c.want)
+		}
+	}
+}
+
+func TestDeletesThatComeFirstConflict(t *testing.T) {
+	s := open(t)
+	other := s.another()
+	s.run("CREATE TABLE t AS FROM range(3)")
+	s.atNextCommit(func(w http.ResponseWriter, r *http.Request, serve http.Handler) {
+		other.commitForeign("t", equality("SELECT 2L", 1))
+		serve.ServeHTTP(w, r)
+	})
+	s.refuses("DELETE FROM t WHERE id = 0", "ICEBERG_COMMIT_CONFLICT", "rewrites")
+	s.want("FROM t", "0; 1")
+}
+
+func TestTwoCreateOneTable(t *testing.T) {
+	s := open(t)
+	other := s.another()
+	s.atNextCommit(func(w http.ResponseWriter, r *http.Request, serve http.Handler) {
+		other.run("CREATE TABLE t AS SELECT 'theirs' AS s")
+		serve.ServeHTTP(w, r)
+	})
+	s.refuses("CREATE TABLE t AS SELECT 'ours' AS s", "TABLE_OR_VIEW_ALREADY_EXISTS", "")
+	s.want("FROM t", "theirs")
+}
+
+func TestLostAnswers(t *testing.T) {
+	s := open(t)
+	s.run("CREATE TABLE t (n INT)")
+	for _, status := range []int{http.StatusBadGateway, http.StatusConflict} {
+		s.atNextCommit(func(w http.ResponseWriter, r *http.Request, serve http.Handler) {
+			serve.ServeHTTP(httptest.NewRecorder(), r)
+			w.WriteHeader(status)
+		})
+		s.run(fmt.Sprint("INSERT INTO t SELECT ", status))
+	}
+	s.want("FROM t", "409; 502")
+
+	s.atNextCommit(func(w http.ResponseWriter, _ *http.Request, _ http.Handler) { w.WriteHeader(http.StatusForbidden) })
+	s.refuses("INSERT INTO t VALUES (0)", "CATALOG_ACCESS_DENIED", "403")
+	if files := s.filesIn("t", ""); len(files) != 2*3 {
+		t.Errorf("two commits have left %v", files)
+	}
+
+	// A commit that is carried out only after the writer has given up finds its files.
+	late := make(chan func(), 1)
+	s.atNextCommit(func(w http.ResponseWriter, r *http.Request, serve http.Handler) {
+		body, _ := io.ReadAll(r.Body)
+		late <- func() {
+			serve.ServeHTTP(httptest.NewRecorder(), httptest.NewRequest(r.Method, r.URL.Path, bytes.NewReader(body)))
+		}
+		w.WriteHeader(http.StatusGatewayTimeout)
+	})
+	s.refuses("INSERT INTO t VALUES (504)", "ICEBERG_COMMIT_OUTCOME_UNKNOWN", "no file was deleted")
+	(<-late)()
+	s.want("FROM t", "409; 502; 504")
+}
+
+func TestWritersThatAppendAtOnce(t *testing.T) {
+	const writers, appends = 4, 10
+	s := open(t)
+	s.run("CREATE TABLE t (n INT)")
+	var running sync.WaitGroup
+	for writer := range writers {
+		own := s.another()
+		running.Go(func() {
+			for i := range appends {
+				if err := own.try(fmt.Sprint("INSERT INTO t SELECT ", writer*appends+i)); err != nil {
+					t.Error(err)
+				}
+			}
+		})
+	}
+	running.Wait()
+	s.want("SELECT count(*), count(DISTINCT n) FROM t", "40 | 40")
+}
