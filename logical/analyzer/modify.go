@@ -47,11 +47,22 @@ type Assignment struct {
 func Modify(ctx context.Context, n *unresolved.Modify, target Relation, query *Query,
 	build func(*Modification) (logical.Plan, error)) (logical.Plan, error) {
 	a, top := newAnalyzer(ctx, query)
+	built := a.modify(n, target, top, build)
+	if a.missedMetadata { // as in Analyze
+		a, top = newAnalyzer(ctx, query)
+		a.readsMetadata = true
+		built = a.modify(n, target, top, build)
+	}
+	return built.plan, a.err
+}
+
+func (a *analyzer) modify(n *unresolved.Modify, target Relation, top surroundings,
+	build func(*Modification) (logical.Plan, error)) *relation {
 	a.checkClauses(n.Clauses)
 	with := cmp.Or(n.With, &unresolved.With{})
-	built := a.with(with, top, func(_ unresolved.Plan, in surroundings) *relation {
+	return a.with(with, top, func(_ unresolved.Plan, in surroundings) *relation {
 		m := a.modification(n, target, in)
-		if a.err != nil {
+		if a.err != nil || a.missedMetadata && !a.readsMetadata {
 			return noColumns()
 		}
 		plan, err := build(m)
@@ -60,7 +71,6 @@ func Modify(ctx context.Context, n *unresolved.Modify, target Relation, query *Q
 		}
 		return relationOf(plan)
 	})
-	return built.plan, a.err
 }
 
 // checkClauses refuses one that can never be reached.
@@ -86,7 +96,9 @@ func (a *analyzer) modification(n *unresolved.Modify, found Relation, in surroun
 	if n.Alias != "" {
 		name = []string{n.Alias}
 	}
-	target := a.withChars(a.scan(found.Source), found).qualified(name...)
+	// The table has no metadata column, so that its last two are the positions.
+	scan := relationOf(&logical.Scan{Source: found.Source, Columns: a.columnsFor(found.Source.Schema())})
+	target := a.withChars(scan, found).qualified(name...)
 	all := columnsOf(target.attributes)
 	own := len(all) - 2
 	target.attributes = target.attributes[:own]
