@@ -24,8 +24,8 @@ func (t *table) findHeader() error {
 		return nil
 	}
 	if titles := t.countTitles(); titles > 0 && t.area.first.row == 0 {
-		t.remark("%.60q in row %d%s is skipped as a title; to start there, use %s",
-			t.rows[0].cells[0], t.rows[0].number, andMore(titles), t.rangeCall(t.rows[0].number, t.area.last.row))
+		t.remark("%.60q in row %d%s is skipped as a title; settle it with %s, or with another first row",
+			t.rows[0].cells[0], t.rows[0].number, andMore(titles), t.rangeCall(t.rows[titles].number, t.area.last.row))
 		t.rows = t.rows[titles:]
 	}
 	first := t.rows[0]

@@ -115,8 +115,8 @@ func (t *table) dropNotes() error {
 		}
 	}
 	if notes := t.rows[first:]; len(notes) > 0 {
-		t.remark("%.60q in row %d%s is skipped as a note; to keep it, use %s", notes[0].cells[0].text, notes[0].number,
-			andMore(len(notes)), t.rangeCall(t.firstRow(), notes[len(notes)-1].number))
+		t.remark("%.60q in row %d%s is skipped as a note; settle it with %s, or with another last row",
+			notes[0].cells[0].text, notes[0].number, andMore(len(notes)), t.rangeCall(t.firstRow(), t.rows[first-1].number))
 	}
 	t.rows = t.rows[:first]
 	return nil
