@@ -71,8 +71,10 @@ func (s *Storage) retry(ctx context.Context, call func() error) error {
 	wait := firstWait
 	for tries := 1; ; tries++ {
 		err := call()
-		if err == nil {
+		if err == nil || errors.Is(err, fs.ErrNotExist) || errors.Is(err, store.ErrDenied) {
 			s.hasAnswered.Store(true)
+		}
+		if err == nil {
 			return nil
 		}
 		if ctx.Err() != nil {

@@ -23,7 +23,7 @@ const requestsInFlight = 32
 type Storage struct {
 	store store.Store
 	fence fence
-	// hasAnswered is set once a request has succeeded. Until then, a silent endpoint is more likely wrong than busy.
+	// hasAnswered is set once a request has been answered. Until then, a silent endpoint is more likely wrong than busy.
 	hasAnswered atomic.Bool
 }
 

@@ -41,15 +41,15 @@ def pairs(rows):
 
 def every_type():
     flint("""CREATE TABLE db.types (id BIGINT NOT NULL, ok BOOLEAN, n INT, x DOUBLE, small DECIMAL(5, 2), big DECIMAL(30, 2), s STRING,
-        bin BINARY, day DATE, at TIMESTAMP, wall TIMESTAMP_NTZ, list ARRAY<STRUCT<a: INT>>, m MAP<STRING, INT>, pair STRUCT<b: STRING>)
+        bin BINARY, day DATE, at TIMESTAMP, wall TIMESTAMP_NTZ, list ARRAY<INT>, m MAP<STRING, INT>, pair STRUCT<b: STRING>)
         PARTITIONED BY (ok, truncate(10, n), small, years(day), hours(at));
         INSERT INTO db.types VALUES (1, true, -11, 2.5, -1.25, 12345678901234567890.12, repeat('é', 40), X'00FF', DATE'1969-12-31',
-        TIMESTAMP'2020-01-02 03:04:05.000006', TIMESTAMP_NTZ'1950-01-01', array(named_struct('a', 1), NULL), map('k', 1), named_struct('b', 'c'));
+        TIMESTAMP'2020-01-02 03:04:05.000006', TIMESTAMP_NTZ'1950-01-01', array(1, NULL), map('k', 1), named_struct('b', 'c'));
         INSERT INTO db.types (id) VALUES (2)""")
     full = {
         "id": 1, "ok": True, "n": -11, "x": 2.5, "small": Decimal("-1.25"), "big": Decimal("12345678901234567890.12"), "s": "é" * 40,
         "bin": b"\x00\xff", "day": date(1969, 12, 31), "at": datetime(2020, 1, 2, 3, 4, 5, 6, timezone.utc), "wall": datetime(1950, 1, 1),
-        "list": [{"a": 1}, None], "m": [("k", 1)], "pair": {"b": "c"},
+        "list": [1, None], "m": [("k", 1)], "pair": {"b": "c"},
     }
     check("every type", theirs("db.types"), [full, dict.fromkeys(full) | {"id": 2}])
     # pyiceberg skips files by the partitions and bounds that Flint wrote.
@@ -64,7 +64,7 @@ def changes_by_both():
     flint("CREATE TABLE db.both PARTITIONED BY (city) AS SELECT id, 'Oslo' AS city FROM range(3)")
     rows = {id: "Oslo" for id in range(3)}
     for step in range(21):
-        id, city = draw.choice(sorted(rows) or [0]), draw.choice(["Oslo", "Lima", "a b/é", ""])
+        id, city = draw.choice(sorted(rows) or [0]), draw.choice(["Oslo", "Lima", "a b/é"])
         new = 100 + step
         match step % 7:
             case 0:

@@ -3,6 +3,7 @@ package iceberg
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -20,6 +21,8 @@ import (
 	"github.com/flint/flint/format"
 	"github.com/flint/flint/internal/conf"
 	"github.com/flint/flint/internal/vector"
+	"github.com/flint/flint/storage"
+	"github.com/flint/flint/storage/store"
 	"github.com/flint/flint/types"
 )
 
@@ -77,7 +80,7 @@ func (t *Table) folderFor(kind string) string {
 }
 
 // Layout implements table.Table.
-func (t *Table) Layout(context.Context) (spec write.Spec, _ error) {
+func (t *Table) Layout(ctx context.Context) (spec write.Spec, _ error) {
 	if err := t.CheckWritable(false); err != nil {
 		return spec, err
 	}
@@ -86,6 +89,10 @@ func (t *Table) Layout(context.Context) (spec write.Spec, _ error) {
 	fields, err := t.schema.root.mapped(nil)
 	if err := cmp.Or(placeErr, partitionErr, err); err != nil {
 		return spec, err
+	}
+	// The catalog has answered, but nothing has shown yet that the store does. It is better to learn that before the query runs.
+	if _, err := place.Storage.Stat(ctx, place.Path); storage.IsStoreFailure(err) && !errors.Is(err, store.ErrDenied) {
+		return spec, storage.ReadError(place.Path, err)
 	}
 	options := map[string]string{strings.ToLower(format.MappingOption): format.Mapping{Fields: fields}.String()}
 	codec := strings.ToLower(t.metadata.Properties["write.parquet.compression-codec"])
@@ -129,7 +136,7 @@ func (p *newPartitions) folderOf(values []*vector.Vector, row int) string {
 	partition := map[int]any{}
 	for i, field := range p.fields {
 		partition[field.FieldID] = libraryValue(values[i], row)
-		folder = filepath.Join(folder, safeName(field.Name)+"="+safeName(shownValue(transformOf(field).Kind, values[i], row)))
+		folder = filepath.Join(folder, safeName(identifier(field.Name))+"="+safeName(shownValue(transformOf(field).Kind, values[i], row)))
 	}
 	for p.values[strings.ToLower(folder)] != nil {
 		folder += fmt.Sprint("-", len(p.values))
@@ -159,7 +166,7 @@ func shownValue(kind transform.Kind, values *vector.Vector, row int) string {
 	return textOf(values, row)
 }
 
-// safeName returns some text as a name that needs no escaping, on any system or in any store.
+// safeName returns some text as a name that needs no escaping, on any system or in any store. Buckets for tables are strict.
 func safeName(text string) string {
 	const mostBytes = 64
 	name := []byte(text[:min(len(text), mostBytes)])
@@ -169,5 +176,5 @@ func safeName(text string) string {
 			name[i] = '_'
 		}
 	}
-	return string(name)
+	return cmp.Or(string(name), "_")
 }

@@ -59,24 +59,29 @@ func (t *Table) storedPath(written write.Written) string {
 	return t.folderFor("data") + "/" + filepath.ToSlash(written.Path)
 }
 
-// forLibrary returns the spec with names that Avro allows, spelt as Iceberg's other writers do. Readers go by the ids.
+// forLibrary returns the spec with names that Avro allows. Readers go by the ids.
 func (s *storedSpec) forLibrary() ice.PartitionSpec {
 	fields := slices.Clone(s.Fields)
 	for i, p := range fields {
-		var name strings.Builder
-		for at, c := range p.Name {
-			switch {
-			case c >= utf8.RuneSelf || c != '_' && !unicode.IsLetter(c) && !unicode.IsDigit(c):
-				_, _ = fmt.Fprintf(&name, "_x%X", c)
-			case at == 0 && unicode.IsDigit(c):
-				name.WriteString("_" + string(c))
-			default:
-				name.WriteRune(c)
-			}
-		}
-		fields[i].Name = name.String()
+		fields[i].Name = identifier(p.Name)
 	}
 	return ice.NewPartitionSpecID(s.ID, fields...)
+}
+
+// identifier returns a name in ASCII letters, digits and _, spelt as Iceberg's other writers do.
+func identifier(name string) string {
+	var plain strings.Builder
+	for at, c := range name {
+		switch {
+		case c >= utf8.RuneSelf || c != '_' && !unicode.IsLetter(c) && !unicode.IsDigit(c):
+			_, _ = fmt.Fprintf(&plain, "_x%X", c)
+		case at == 0 && unicode.IsDigit(c):
+			plain.WriteString("_" + string(c))
+		default:
+			plain.WriteRune(c)
+		}
+	}
+	return plain.String()
 }
 
 // measure adds the figures of the fields of a struct, as far as the table's properties want them.

@@ -98,7 +98,8 @@ func (p place) put(ctx context.Context, stored string, data []byte) error {
 	if err != nil {
 		return err
 	}
-	return commit.WriteError(in.Put(ctx, path, io.NewSectionReader(bytes.NewReader(data), 0, int64(len(data))), store.Replace))
+	err = in.Put(ctx, path, io.NewSectionReader(bytes.NewReader(data), 0, int64(len(data))), store.Replace)
+	return storage.ReadError(path, commit.WriteError(err)) // which adds the path, and keeps the class
 }
 
 // discard deletes files that no commit names. What it cannot delete does no harm.

@@ -29,7 +29,7 @@ func (x *transaction) newSnapshot(ctx context.Context, base *Table) (*snapshot, 
 	}
 	s := &snapshot{
 		ID: x.snapshotID, ParentID: m.SnapshotID, Millis: time.Now().UnixMilli(), SchemaID: &m.SchemaID,
-		List:    fmt.Sprintf("%s/snap-%d-%s.avro", x.folderFor(metadataFolder), x.snapshotID, uuid.NewString()),
+		List:    fmt.Sprintf("%s/snap-%d-1-%s.avro", x.folderFor(metadataFolder), x.snapshotID, uuid.NewString()),
 		Summary: x.summarize(base.snapshot, removed),
 	}
 	var list bytes.Buffer
