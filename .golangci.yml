@@ -50,6 +50,14 @@ linters:
         database-drivers:
           files: ["!$test", "!${config-path}/{cmd,e2e,examples,bench}/**"]
           deny: [{pkg: github.com/lib/pq, desc: a program chooses its drivers}]
+        iceberg-library:
+          files: ["!$test", "!${config-path}/catalog/iceberg/**"]
+          deny: [{pkg: github.com/apache/iceberg-go, desc: only Iceberg's tables may link its library}]
+        iceberg-option:
+          files: ["!$test", "!${config-path}/{iceberg,catalog/iceberg}/**", "!${config-path}/{cmd,e2e,examples,bench}/**"]
+          deny:
+            - {pkg: github.com/flint/flint/catalog/iceberg, desc: a program chooses whether it has Iceberg}
+            - {pkg: github.com/flint/flint/iceberg, desc: a program chooses whether it has Iceberg}
         network-stores:
           files: ["!$test", "!${config-path}/{cmd,e2e,examples,bench}/**"]
           deny:

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/flint/flint/catalog/folder"
+	"github.com/flint/flint/catalog/jdbc"
 	"github.com/flint/flint/engine"
 	"github.com/flint/flint/logical/frames"
 	"github.com/flint/flint/logical/unresolved"
@@ -98,7 +99,9 @@ func (r Reader) JSON(paths ...string) *DataFrame { return r.load("json", paths) 
 func (r Reader) Detect(paths ...string) *DataFrame { return r.load("", paths) }
 
 func (r Reader) load(format string, paths []string) *DataFrame {
-	if r.files.Format, r.files.Paths = format, slices.Clone(paths); r.err == nil && len(paths) == 0 {
+	r.files.Format = format
+	r.files.Paths = slices.Clone(paths)
+	if r.err == nil && len(paths) == 0 && format != jdbc.Format { // whose options may name the table
 		r.err = errArgument.Errorf("there is no path to read")
 	}
 	if r.err != nil {

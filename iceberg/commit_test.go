@@ -6,9 +6,12 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
+	"os"
+	"path/filepath"
 	"strings"
 	"sync"
 	"testing"
+	"time"
 )
 
 func isCommit(r *http.Request) bool {
@@ -23,8 +26,19 @@ func (s session) atNextCommit(instead func(http.ResponseWriter, *http.Request, h
 			return
 		}
 		s.catalog.interceptWith(nil)
+		s.endTurns()
 		instead(w, r, serve)
 	})
+}
+
+// endTurns lets another session commit at once, as a program would that takes no turns.
+func (s session) endTurns() {
+	paths, _ := filepath.Glob(s.catalog.root + "/*/metadata/*.avro")
+	for _, path := range paths {
+		if text, _ := os.ReadFile(path); bytes.HasPrefix(text, []byte("Flint is committing")) {
+			s.check(os.Remove(path))
+		}
+	}
 }
 
 func TestAnotherWriterComesFirst(t *testing.T) {
@@ -116,10 +130,25 @@ func TestLostAnswers(t *testing.T) {
 	s.want("FROM t", "409; 502; 504")
 }
 
+// TestWritersThatAppendAtOnce also wants no two to ask for a commit on one snapshot together, which some catalogs would grant.
 func TestWritersThatAppendAtOnce(t *testing.T) {
 	const writers, appends = 4, 10
 	s := open(t)
 	s.run("CREATE TABLE t (n INT)")
+	var asking sync.Map
+	s.catalog.interceptWith(func(w http.ResponseWriter, r *http.Request, serve http.Handler) {
+		if isCommit(r) {
+			body, _ := io.ReadAll(r.Body)
+			r.Body = io.NopCloser(bytes.NewReader(body))
+			requirements := fmt.Sprint(decode(bytes.NewReader(body))["requirements"])
+			if _, isAsked := asking.LoadOrStore(requirements, true); isAsked {
+				t.Errorf("two writers ask at once with %s", requirements)
+			}
+			time.Sleep(5 * time.Millisecond)
+			asking.Delete(requirements)
+		}
+		serve.ServeHTTP(w, r)
+	})
 	var running sync.WaitGroup
 	for writer := range writers {
 		own := s.another()

@@ -100,7 +100,8 @@ def their_table():
     table.append(pa.table({"id": pa.array([1], pa.int32()), "town": ["Oslo"]}))
     first = table.current_snapshot().snapshot_id
     table.manage_snapshots().create_tag(first, "first").commit()
-    table.update_schema().rename_column("town", "city").add_column("town", StringType()).commit()
+    table.update_schema().rename_column("town", "city").commit()
+    table.update_schema().add_column("town", StringType()).commit()
     table.update_spec().add_identity("city").commit()
     flint("INSERT INTO db.theirs VALUES (2, 'Lima', 'x'); UPDATE db.theirs SET town = 'y' WHERE id = 1")
     check("evolved", theirs("db.theirs"), [{"id": 1, "city": "Oslo", "town": "y"}, {"id": 2, "city": "Lima", "town": "x"}])
@@ -110,7 +111,7 @@ def their_table():
 
 
 def four_writers():
-    appends = 10
+    appends = 15
     flint("CREATE TABLE db.busy (id BIGINT, city STRING)")
     scripts = [";".join(f"INSERT INTO db.busy VALUES ({writer * appends + i}, 'c')" for i in range(appends)) for writer in range(4)]
     with ThreadPoolExecutor(4) as pool:

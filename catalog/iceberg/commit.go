@@ -135,10 +135,10 @@ func (x *transaction) commit(ctx context.Context) error {
 func (x *transaction) attempt(ctx context.Context, base *Table) (latest *Table, _ error) {
 	began := time.Now()
 	next, err := x.newSnapshot(ctx, base)
-	if err := cmp.Or(err, ctx.Err()); err != nil {
+	if err != nil {
 		return nil, err
 	}
-	commitErr := x.catalog.CommitTable(ctx, x.name, x.request(base, next))
+	commitErr := x.send(ctx, base, next)
 	isLost := errors.Is(commitErr, rest.ErrConflict)
 	if commitErr == nil || !isLost && !errors.Is(commitErr, rest.ErrNoAnswer) {
 		return nil, commitErr
@@ -158,6 +158,15 @@ func (x *transaction) attempt(ctx context.Context, base *Table) (latest *Table, 
 	}
 	return nil, errUnknown.Errorf("the snapshot %d of %s may or may not have been committed; the table's snapshots will tell, "+
 		"and no file was deleted: %v", x.snapshotID, x.shownName, cmp.Or(err, commitErr))
+}
+
+func (x *transaction) send(ctx context.Context, base *Table, next *snapshot) error {
+	release, err := x.takeTurn(ctx, base)
+	if err != nil {
+		return err
+	}
+	defer release()
+	return x.catalog.CommitTable(ctx, x.name, x.request(base, next))
 }
 
 func (x *transaction) request(base *Table, next *snapshot) rest.Commit {

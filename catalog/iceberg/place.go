@@ -93,13 +93,17 @@ func (p place) read(ctx context.Context, stored string, size int64) ([]byte, err
 
 // put writes a file under a new name.
 func (p place) put(ctx context.Context, stored string, data []byte) error {
+	err := p.putAs(ctx, stored, data, store.Replace)
+	return storage.ReadError(p.locate(stored), commit.WriteError(err)) // which adds the path, and keeps the class
+}
+
+func (p place) putAs(ctx context.Context, stored string, data []byte, mode store.Mode) error {
 	path := p.locate(stored)
 	in, err := p.storageOf(path)
 	if err != nil {
 		return err
 	}
-	err = in.Put(ctx, path, io.NewSectionReader(bytes.NewReader(data), 0, int64(len(data))), store.Replace)
-	return storage.ReadError(path, commit.WriteError(err)) // which adds the path, and keeps the class
+	return in.Put(ctx, path, io.NewSectionReader(bytes.NewReader(data), 0, int64(len(data))), mode)
 }
 
 // discard deletes files that no commit names. What it cannot delete does no harm.
