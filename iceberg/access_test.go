@@ -37,7 +37,7 @@ func TestTokens(t *testing.T) {
 		}
 	})
 	s.refuses("FROM t", "CATALOG_ACCESS_DENIED", "401")
-	for _, setting := range []string{"credential = me:mistaken", "token = mistaken"} {
+	for _, setting := range []string{"credential = me:mistaken", "token = mistaken", "header.Cookie = mistaken"} {
 		s.run("SET " + prefix + setting)
 		if err := s.try("FROM t"); !errors.Is(err, types.ErrorClass("CATALOG_ACCESS_DENIED")) || strings.Contains(err.Error()+s.rows("SET"), "mistaken") {
 			t.Errorf("with %s: %v", setting, err)

@@ -156,7 +156,7 @@ func (c *mockCatalog) loadTable(r *http.Request, _ object) (int, any) {
 	if found := c.tables[keyOf(r)]; found != nil {
 		return 200, object{"metadata": found, "config": c.config}
 	}
-	return failure(404, "NoSuchTable")
+	return failure(404, "NotFound")
 }
 
 func (c *mockCatalog) dropTable(r *http.Request, _ object) (int, any) {
@@ -231,7 +231,7 @@ func number(value any) int64 {
 	return n
 }
 
-// apply makes a schema or a spec current as it is added, so the updates that do that have nothing left to do.
+// apply makes a schema or a spec current as it is added, so an update that chooses the last one has nothing to do.
 func apply(m, update object) {
 	switch update["action"] {
 	case "assign-uuid":
@@ -249,6 +249,10 @@ func apply(m, update object) {
 	case "add-spec":
 		add(m, "partition-specs", update["spec"])
 		m["default-spec-id"] = update["spec"].(object)["spec-id"]
+	case "set-current-schema", "set-default-spec":
+		if id := cmp.Or(update["schema-id"], update["spec-id"]); number(id) >= 0 {
+			m[strings.TrimPrefix(update["action"].(string), "set-")+"-id"] = id
+		}
 	case "add-snapshot":
 		snapshot := update["snapshot"].(object)
 		add(m, "snapshots", snapshot)

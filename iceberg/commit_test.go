@@ -12,6 +12,8 @@ import (
 	"sync"
 	"testing"
 	"time"
+
+	ice "github.com/apache/iceberg-go"
 )
 
 func isCommit(r *http.Request) bool {
@@ -162,4 +164,42 @@ func TestWritersThatAppendAtOnce(t *testing.T) {
 	}
 	running.Wait()
 	s.want("SELECT count(*), count(DISTINCT n) FROM t", "40 | 40")
+}
+
+func (s session) manifestsOf(table string) []ice.ManifestFile {
+	snapshots := s.metadataOf(table)["snapshots"].([]any)
+	list, err := os.ReadFile(snapshots[len(snapshots)-1].(object)["manifest-list"].(string))
+	s.check(err)
+	manifests, err := ice.ReadManifestList(bytes.NewReader(list))
+	s.check(err)
+	return manifests
+}
+
+func TestManifestsAreMergedAndKeepEmptyBounds(t *testing.T) {
+	for _, version := range []string{"1", "2", "3"} {
+		s := open(t)
+		s.run("CREATE TABLE t (n INT, k STRING) PARTITIONED BY (k) " +
+			"TBLPROPERTIES ('commit.manifest.min-count-to-merge' = '6', 'format-version' = '" + version + "')")
+		for n := range 12 {
+			s.run(fmt.Sprintf("INSERT INTO t VALUES (%d, ''), (%[1]d, 'a'), (%[1]d, NULL)", n))
+			s.want("SELECT count(*) FROM t WHERE k = 'a'", fmt.Sprint(n+1))
+			for _, manifest := range s.manifestsOf("t") {
+				if manifest.Partitions()[0].LowerBound == nil {
+					t.Fatalf("in version %s, after commit %d, the bound '' is NULL", version, n)
+				}
+			}
+		}
+		// The seventh commit merges six, and the twelfth that one and five more.
+		if manifests := s.manifestsOf("t"); len(manifests) != 2 {
+			t.Errorf("version %s has %d manifests", version, len(manifests))
+		}
+	}
+}
+
+func TestReplacingKeepsFieldIDs(t *testing.T) {
+	s := open(t)
+	s.run("CREATE TABLE t PARTITIONED BY (k) AS SELECT 1 AS n, 2 AS k", "CREATE OR REPLACE TABLE t PARTITIONED BY (k) AS SELECT 'x' AS k, 3 AS m")
+	s.want("SELECT partition.k, spec_id, array_sort(map_keys(value_counts)) FROM lake.db.t.files", "x | 0 | [2, 3]")
+	s.run("CREATE OR REPLACE TABLE t AS SELECT 4 AS n, 5 AS k")
+	s.want("FROM t", "4 | 5")
 }

@@ -181,10 +181,7 @@ func (s session) commitForeign(table string, files ...foreign) {
 	id, sequence := rand.Int64(), number(m["last-sequence-number"])+1
 	var manifests []ice.ManifestFile
 	if m["snapshots"] != nil {
-		list, err := os.ReadFile(last("snapshots").(object)["manifest-list"].(string))
-		s.check(err)
-		manifests, err = ice.ReadManifestList(bytes.NewReader(list))
-		s.check(err)
+		manifests = s.manifestsOf(table)
 	}
 	for _, f := range files {
 		var data bytes.Buffer

@@ -193,6 +193,8 @@ func TestByPath(t *testing.T) {
 	s.refuses("INSERT INTO "+name+" VALUES (1)", "ICEBERG_UNSUPPORTED_FEATURE", "catalog")
 	s.refuses("TRUNCATE TABLE "+name, "ICEBERG_UNSUPPORTED_FEATURE", "catalog")
 
+	s.refuses("INSERT OVERWRITE DIRECTORY '"+filepath.ToSlash(moved)+"' USING parquet SELECT 1", "ICEBERG_INVALID_FORMAT", "catalog")
+
 	put("00010-a.metadata.json", versions[0])
 	s.refuses("FROM "+name, "ICEBERG_MISSING_TABLE", "newest")
 
@@ -201,6 +203,10 @@ func TestByPath(t *testing.T) {
 	_, err := writer.Write(versions[2])
 	s.check(errors.Join(err, writer.Close()))
 	put("v11.gz.metadata.json", zipped.Bytes())
+	s.want("FROM "+name, "0; 1; 2")
+	put("00000-a.metadata.json", versions[0])
+	put("00000-b.metadata.json", versions[0])
+	s.refuses("FROM "+name, "ICEBERG_MISSING_TABLE", "newest")
 	put("version-hint.text", []byte("9\r\n"))
 	s.want("FROM "+name, "0; 1; 2")
 	put("version-hint.text", []byte("00010-a"))

@@ -3,6 +3,7 @@ package storage
 import (
 	"bufio"
 	"cmp"
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -43,14 +44,10 @@ func IsIcebergMetadata(path string) bool {
 	return strings.HasSuffix(strings.TrimSuffix(path, ".gz"), IcebergSuffix) && !strings.HasPrefix(filepath.Base(path), ".")
 }
 
-// checkIceberg refuses a folder whose folder "metadata" is that of an Iceberg table.
-func (w *walker) checkIceberg(folder, metadata string) error {
-	entries, _ := w.entriesOf(metadata, "", nil) // what cannot be listed is taken for an ordinary folder
-	isMetadata := func(entry store.Info) bool { return icebergVersion.MatchString(filepath.Base(entry.Path)) }
-	if !slices.ContainsFunc(entries, isMetadata) {
-		return nil
-	}
-	return ErrIcebergTable.Errorf("%s is an Iceberg table, whose files also hold rows that were removed; read it as iceberg.`%[1]s`", folder)
+// HasIcebergTable reports whether a folder is that of one. What cannot be listed is taken for an ordinary folder.
+func (s *Storage) HasIcebergTable(ctx context.Context, folder string) bool {
+	entries, _ := s.List(ctx, store.Query{Folder: Join(folder, "metadata")})
+	return slices.ContainsFunc(entries, func(entry store.Info) bool { return icebergVersion.MatchString(filepath.Base(entry.Path)) })
 }
 
 var icebergVersion = regexp.MustCompile(`^(v\d+|\d+-[-0-9a-f]+)(\.gz)?\.metadata\.json`)
@@ -78,10 +75,9 @@ func (w *walker) checkLogs(folder string, entries []store.Info) error {
 			return ErrDeltaTable.Errorf("%s is a Delta table, whose files also hold rows that were removed; read it whole, "+
 				"as delta.`%[1]s`", folder)
 		}
-		if name == "metadata" && entry.IsFolder {
-			if err := w.checkIceberg(folder, entry.Path); err != nil {
-				return err
-			}
+		if name == "metadata" && entry.IsFolder && w.storage.HasIcebergTable(w.ctx, folder) {
+			return ErrIcebergTable.Errorf("%s is an Iceberg table, whose files also hold rows that were removed; read it whole, "+
+				"as iceberg.`%[1]s`", folder)
 		}
 		if name == hudiLog {
 			return types.UnsupportedFeature.Errorf("%s is a Hudi table, which Flint cannot read: its files also hold "+

@@ -92,6 +92,10 @@ def changes_by_both():
         check(f"pyiceberg after step {step}", pairs(theirs("db.both")), sorted(rows.items()))
         check(f"Flint after step {step}", ours("db.both"), sorted(rows.items()))
     flint("CREATE OR REPLACE TABLE db.both PARTITIONED BY (bucket(2, id)) AS SELECT 1 AS id, 'new' AS city")
+    catalog.load_table("db.both").inspect.files()
+    flint("CREATE OR REPLACE TABLE db.both PARTITIONED BY (city) AS SELECT 1 AS id, 'new' AS city UNION ALL SELECT 2, ''")
+    check("beside the empty string", pairs(theirs("db.both", row_filter="city = 'new'")), [(1, "new")])
+    flint("CREATE OR REPLACE TABLE db.both PARTITIONED BY (bucket(2, id)) AS SELECT 1 AS id, 'new' AS city")
     check("replaced", pairs(theirs("db.both")), [(1, "new")])
 
 

@@ -20,12 +20,7 @@ type facts struct {
 }
 
 // column returns nil if there is none of the name.
-func (v *view) column(name string) *field {
-	if at := slices.IndexFunc(v.root.fields, func(f *field) bool { return f.name == name }); at >= 0 {
-		return v.root.fields[at]
-	}
-	return nil
-}
+func (v *view) column(name string) *field { return v.root.partNamed(name) }
 
 // Bounds implements folder.Manifest.
 func (s *fileSet) Bounds(column types.Field) *folder.FileBounds {

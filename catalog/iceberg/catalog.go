@@ -65,7 +65,7 @@ func (c *restCatalog) Create(ctx context.Context, name []string, definition *war
 }
 
 func (c *restCatalog) create(ctx context.Context, name []string, definition *warehouse.Table, isStaged bool) (*rest.Table, error) {
-	d, err := newDraft(definition, &metadata{LastPartitionID: firstPartitionID - 1})
+	d, err := newDraft(definition, &Table{metadata: &metadata{LastPartitionID: firstPartitionID - 1}, schema: &schema{root: &field{}}})
 	if err != nil {
 		return nil, err
 	}

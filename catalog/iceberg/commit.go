@@ -9,7 +9,6 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
-	"strconv"
 	"time"
 
 	ice "github.com/apache/iceberg-go"
@@ -108,10 +107,7 @@ func (x *transaction) commit(ctx context.Context) error {
 	if len(x.added)+len(x.rewritten)+len(x.pending.Updates) == 0 && x.change.Replaces != table.ReplaceAll {
 		return nil
 	}
-	retries, err := strconv.Atoi(x.metadata.Properties["commit.retry.num-retries"])
-	if err != nil {
-		retries = defaultRetries
-	}
+	retries := x.metadata.number("commit.retry.num-retries", defaultRetries)
 	base := x.Table
 	for attempt := 0; ; attempt++ {
 		latest, err := x.attempt(ctx, base)

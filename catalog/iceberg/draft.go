@@ -26,16 +26,19 @@ type draft struct {
 	spec         storedSpec
 	lastColumnID int
 	properties   map[string]string
+	// What the table has already is not added again, which some catalogs would refuse.
+	hasSchema, hasSpec, hasSortOrder bool
 }
 
-// newDraft gives ids that follow those of some metadata.
-func newDraft(definition *warehouse.Table, after *metadata) (*draft, error) {
-	d := &draft{lastColumnID: after.LastColumnID, properties: map[string]string{}}
+// newDraft keeps the ids of the fields that an old table has under the same names. The rest follow that one's.
+func newDraft(definition *warehouse.Table, old *Table) (*draft, error) {
+	after := old.metadata
+	d := &draft{lastColumnID: after.LastColumnID, properties: map[string]string{}, hasSortOrder: slices.Contains(after.SortOrders, sortOrder{})}
 	maps.Copy(d.properties, definition.Properties)
 	if definition.Comment != "" {
 		d.properties[commentKey] = definition.Comment
 	}
-	fields, err := d.newFields(definition.Schema())
+	fields, err := d.newFields(definition.Schema(), old.schema.root)
 	if err != nil {
 		return nil, err
 	}
@@ -46,8 +49,13 @@ func newDraft(definition *warehouse.Table, after *metadata) (*draft, error) {
 		fields[i].Required = column.NotNull
 		fields[i].Doc = column.Comment
 	}
-	for _, s := range after.Schemas {
-		d.schema.id = max(d.schema.id, s.id+1)
+	for _, stored := range after.Schemas {
+		if known, err := old.schemaWithID(stored.id); err == nil && known.Equals(ice.NewSchema(stored.id, fields...)) {
+			d.schema.id = stored.id
+			d.hasSchema = true
+			break
+		}
+		d.schema.id = max(d.schema.id, stored.id+1)
 	}
 	d.schema.text, err = json.Marshal(ice.NewSchema(d.schema.id, fields...))
 	if err != nil {
@@ -56,15 +64,20 @@ func newDraft(definition *warehouse.Table, after *metadata) (*draft, error) {
 	return d, d.partitionBy(definition.Transforms, after)
 }
 
-// newFields numbers the fields of a struct before those inside them, as Iceberg's own catalogs do.
-func (d *draft) newFields(columns types.Schema) (_ []ice.NestedField, err error) {
+// newFields numbers the fields of a type before those inside them, as Iceberg's own catalogs do.
+func (d *draft) newFields(columns types.Schema, old *field) (_ []ice.NestedField, err error) {
 	fields := make([]ice.NestedField, len(columns))
+	olds := make([]*field, len(columns))
 	for i, column := range columns {
-		d.lastColumnID++
-		fields[i] = ice.NestedField{ID: d.lastColumnID, Name: column.Name}
+		olds[i] = old.partNamed(column.Name)
+		if olds[i] == nil {
+			d.lastColumnID++
+			olds[i] = &field{id: d.lastColumnID}
+		}
+		fields[i] = ice.NestedField{ID: olds[i].id, Name: column.Name}
 	}
 	for i, column := range columns {
-		fields[i].Type, err = d.newType(column)
+		fields[i].Type, err = d.newType(column, olds[i])
 		if err != nil {
 			return nil, err
 		}
@@ -72,9 +85,9 @@ func (d *draft) newFields(columns types.Schema) (_ []ice.NestedField, err error)
 	return fields, nil
 }
 
-func (d *draft) newType(column types.Field) (ice.Type, error) {
+func (d *draft) newType(column types.Field, old *field) (ice.Type, error) {
 	t := column.Type
-	parts, err := d.newFields(t.Fields())
+	parts, err := d.newFields(t.Fields(), old)
 	switch {
 	case err != nil:
 		return nil, err
@@ -110,7 +123,8 @@ func (d *draft) partitionBy(transforms []transform.Field, after *metadata) error
 	}
 	d.spec.Fields = []ice.PartitionField{}
 	isTaken := map[string]bool{}
-	for i, by := range transforms {
+	lastID := after.LastPartitionID
+	for _, by := range transforms {
 		p, err := newPartitionField(columns.root, by)
 		if err != nil {
 			return err
@@ -119,17 +133,38 @@ func (d *draft) partitionBy(transforms []transform.Field, after *metadata) error
 			return errPartition.Errorf("%s would be called %s, as another partition field or a column is", by.SQL(strings.Join(by.Column, ".")), p.Name)
 		}
 		isTaken[p.Name] = true
-		p.FieldID = after.LastPartitionID + 1 + i
+		p.FieldID = after.idOfAlike(p)
+		if p.FieldID == 0 {
+			lastID++
+			p.FieldID = lastID
+		}
 		d.spec.Fields = append(d.spec.Fields, p)
 	}
 	for _, spec := range after.Specs {
-		if len(spec.Fields) == 0 && len(transforms) == 0 { // a catalog gives a spec that it has already the same id
-			d.spec.ID = spec.ID
+		if slices.EqualFunc(spec.Fields, d.spec.Fields, func(a, b ice.PartitionField) bool { return isAlike(a, b) && a.Name == b.Name }) {
+			d.spec = spec
+			d.hasSpec = true
 			break
 		}
 		d.spec.ID = max(d.spec.ID, spec.ID+1)
 	}
 	return nil
+}
+
+func isAlike(a, b ice.PartitionField) bool {
+	return a.SourceID() == b.SourceID() && a.Transform.Equals(b.Transform)
+}
+
+// idOfAlike returns that of a partition field with the same source and transform in any spec, or 0.
+func (m *metadata) idOfAlike(wanted ice.PartitionField) int {
+	for _, spec := range m.Specs {
+		for _, p := range spec.Fields {
+			if isAlike(p, wanted) {
+				return p.FieldID
+			}
+		}
+	}
+	return 0
 }
 
 func newPartitionField(root *field, by transform.Field) (p ice.PartitionField, err error) {
@@ -163,27 +198,34 @@ func (d *draft) specJSON() json.RawMessage {
 
 // updates returns those that give a table the draft's definition.
 func (d *draft) updates() []rest.Update {
-	justAdded := new(-1)
-	updates := []rest.Update{
-		{Action: "add-schema", Schema: d.schema.text, LastColumnID: d.lastColumnID}, {Action: "set-current-schema", SchemaID: justAdded},
-		{Action: "add-spec", Spec: d.specJSON()}, {Action: "set-default-spec", SpecID: justAdded},
-		{Action: "add-sort-order", SortOrder: json.RawMessage(`{"order-id":0,"fields":[]}`)},
-		{Action: "set-default-sort-order", SortOrderID: justAdded},
+	var updates []rest.Update
+	add := func(isThere bool, id int, update rest.Update) (chosen *int) {
+		const justAdded = -1
+		if isThere {
+			return &id
+		}
+		updates = append(updates, update)
+		return new(justAdded)
 	}
+	schemaID := add(d.hasSchema, d.schema.id, rest.Update{Action: "add-schema", Schema: d.schema.text, LastColumnID: d.lastColumnID})
+	updates = append(updates, rest.Update{Action: "set-current-schema", SchemaID: schemaID})
+	specID := add(d.hasSpec, d.spec.ID, rest.Update{Action: "add-spec", Spec: d.specJSON()})
+	orderID := add(d.hasSortOrder, 0, rest.Update{Action: "add-sort-order", SortOrder: json.RawMessage(`{"order-id":0,"fields":[]}`)})
+	updates = append(updates, rest.Update{Action: "set-default-spec", SpecID: specID}, rest.Update{Action: "set-default-sort-order", SortOrderID: orderID})
 	if len(d.properties) > 0 {
 		updates = append(updates, rest.Update{Action: "set-properties", Properties: d.properties})
 	}
 	return updates
 }
 
-// Redefined implements table.Versioned. The columns get new ids, so that no old file is read by the new schema.
+// Redefined implements table.Versioned.
 func (t *Table) Redefined(definition *warehouse.Table) (table.Versioned, error) {
 	old := t.metadata
 	version := cmp.Or(definition.Properties[versionKey], strconv.Itoa(old.Version))
 	if old.Version == 1 || version != strconv.Itoa(old.Version) || definition.Location != "" && storage.Clean(definition.Location) != t.location {
 		return nil, errFeature.Errorf("Flint replaces no Iceberg table of version 1, and changes neither version nor location; drop %s first", t.shownName)
 	}
-	d, err := newDraft(definition, old)
+	d, err := newDraft(definition, t)
 	if err != nil {
 		return nil, err
 	}

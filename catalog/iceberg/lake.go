@@ -18,6 +18,7 @@ import (
 
 	"github.com/flint/flint/catalog/iceberg/rest"
 	"github.com/flint/flint/catalog/table"
+	"github.com/flint/flint/internal/vector"
 	"github.com/flint/flint/storage"
 	"github.com/flint/flint/storage/store"
 )
@@ -51,7 +52,7 @@ func (l *Lake) Open(ctx context.Context, env table.Env, path string) (table.Vers
 	}
 	at.location = storage.Clean(m.Location)
 	at.folder = at.location
-	if inside := storage.Dir(found.Path); filepath.Base(inside) == metadataFolder {
+	if inside := storage.Dir(found.Path); filepath.Base(inside) == metadataFolder && inside != storage.Clean(m.Properties["write.metadata.path"]) {
 		at.folder = storage.Dir(inside)
 	}
 	return (&Table{lake: l, place: at, shownName: path}).with(m, m.current(), m.SchemaID)
@@ -131,12 +132,14 @@ func newestMetadata(table string, entries []store.Info, hint string) (store.Info
 	byStem := map[string]store.Info{}
 	var highest []store.Info
 	most := int64(0)
+	beginnings := 0 // a table that was dropped may have left its files, with higher numbers
 	for _, entry := range entries {
 		if !storage.IsIcebergMetadata(entry.Path) {
 			continue
 		}
 		stem := stemOf(entry.Path)
 		byStem[stem] = entry
+		beginnings += vector.OneIf(numberOf(stem) == 0)
 		if number := numberOf(stem); number > most {
 			most = number
 			highest = []store.Info{entry}
@@ -158,7 +161,7 @@ func newestMetadata(table string, entries []store.Info, hint string) (store.Info
 		return hinted, errNoTable.Errorf("%s is not an Iceberg table: it has no metadata/*%s", table, storage.IcebergSuffix)
 	case hint != "":
 		return hinted, errDamaged.Errorf("the version-hint.text of %s names a file that is not there; give the path of a metadata file", table)
-	case len(highest) != 1:
+	case len(highest) != 1 || beginnings > 1:
 		return hinted, errNoTable.Errorf("only its catalog knows which metadata of %s is the newest; use that, or give the path "+
 			"of a metadata file", table)
 	}

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
 	"time"
@@ -104,7 +103,7 @@ func (t *Table) Layout(ctx context.Context) (spec write.Spec, _ error) {
 		Folder: place, Data: t.schema.root.typ.Fields(), Partitions: partitions, FolderOf: t.partitions.folderOf, Zone: time.UTC,
 		MaxRecords: conf.MaxRecordsPerFile.Get(t.env.Settings),
 	}
-	spec.FileBytes, _ = strconv.ParseInt(t.metadata.Properties["write.target-file-size-bytes"], 10, 64) // or else 0, the default
+	spec.FileBytes = int64(t.metadata.number("write.target-file-size-bytes", 0))
 	// Iceberg has one calendar, and one unit of time.
 	settings := t.env.Settings.Without(conf.OutputTimestampType.Name).Without(conf.DatetimeRebaseInWrite.Name)
 	spec.Encoding, err = format.NewEncoding("parquet", spec.Data, options, settings)

@@ -34,6 +34,7 @@ type metadata struct {
 	Specs           []storedSpec      `json:"partition-specs"`
 	SpecID          int               `json:"default-spec-id"`
 	LastPartitionID int               `json:"last-partition-id"`
+	SortOrders      []sortOrder       `json:"sort-orders"`
 	Properties      map[string]string `json:"properties"`
 	SnapshotID      *int64            `json:"current-snapshot-id"`
 	Snapshots       []*snapshot       `json:"snapshots"`
@@ -63,6 +64,11 @@ func (s *storedSchema) UnmarshalJSON(text []byte) error {
 type storedSpec struct {
 	ID     int                  `json:"spec-id"`
 	Fields []ice.PartitionField `json:"fields"`
+}
+
+// sortOrder is known only by its id, which is 0 for no order.
+type sortOrder struct {
+	ID int `json:"order-id"`
 }
 
 type snapshot struct {
@@ -146,6 +152,14 @@ func (m *metadata) completeVersion1() {
 			m.LastPartitionID = max(m.LastPartitionID, spec.Fields[i].FieldID)
 		}
 	}
+}
+
+// number returns a property, or else a default.
+func (m *metadata) number(key string, fallback int) int {
+	if value, err := strconv.Atoi(m.Properties[key]); err == nil {
+		return value
+	}
+	return fallback
 }
 
 // Each of these returns nil if there is none.

@@ -149,7 +149,7 @@ func (p *partitionTests) mayHoldAmong(manifest ice.ManifestFile) bool {
 		if mayHaveNaN {
 			upper = nil
 		}
-		noValues := summary.ContainsNull && summary.LowerBound == nil && !mayHaveNaN
+		noValues := summary.ContainsNull && summary.LowerBound == nil && summary.UpperBound == nil && !mayHaveNaN
 		return !t.mayHold(valueOf(summary.LowerBound), upper, !summary.ContainsNull, noValues)
 	})
 }

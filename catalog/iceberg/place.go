@@ -28,6 +28,9 @@ type place struct {
 func (p place) locate(stored string) string {
 	path := storage.Clean(stored)
 	if p.location == p.folder {
+		if storage.IsURL(stored) && strings.HasPrefix(stored, p.location+"//") && !strings.Contains(stored, "/.") {
+			return stored // a key of a writer that added a slash to a location which had one
+		}
 		return path
 	}
 	if inside, ok := strings.CutPrefix(filepath.ToSlash(path), filepath.ToSlash(p.location)+"/"); ok {

@@ -156,6 +156,14 @@ func (f *field) defaultText(value json.RawMessage) (*string, error) {
 	return new(string(raw)), err
 }
 
+// partNamed returns nil if there is none.
+func (f *field) partNamed(name string) *field {
+	if at := slices.IndexFunc(f.fields, func(part *field) bool { return part.name == name }); at >= 0 {
+		return f.fields[at]
+	}
+	return nil
+}
+
 // pathTo returns the fields from a column down to the one with an id, or nil if no structs lead to it.
 func (f *field) pathTo(id int) []*field {
 	if f.typ.Kind() != types.KindStruct {

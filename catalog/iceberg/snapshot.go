@@ -24,6 +24,10 @@ func (x *transaction) newSnapshot(ctx context.Context, base *Table) (*snapshot, 
 	if err != nil {
 		return nil, err
 	}
+	manifests, err = x.merged(ctx, base, manifests)
+	if err != nil {
+		return nil, err
+	}
 	if x.newManifest != nil {
 		manifests = slices.Insert(manifests, 0, x.newManifest)
 	}
@@ -69,8 +73,8 @@ func (x *transaction) carryOver(ctx context.Context, base *Table) (kept []ice.Ma
 	if len(x.rewritten) > 0 || x.change.Replaces != table.ReplaceNone {
 		removed, err = x.removedFrom(ctx, base)
 	}
-	if err != nil {
-		return nil, nil, err
+	if x.pending.Updates != nil || err != nil { // a new definition starts with no manifests
+		return nil, removed, err
 	}
 	isRemoved := map[entryKey]bool{}
 	for _, f := range removed {
@@ -143,28 +147,4 @@ func (x *transaction) without(ctx context.Context, base *Table, manifest ice.Man
 		x.scratch = append(x.scratch, written.FilePath())
 	}
 	return written, err
-}
-
-func (x *transaction) writeManifest(ctx context.Context, spec *storedSpec, content ice.ManifestContent,
-	fill func(*ice.ManifestWriter) error) (ice.ManifestFile, error) {
-	var sources []int
-	for _, p := range spec.Fields {
-		sources = append(sources, p.SourceID())
-	}
-	schema := cmp.Or(x.schemaHaving(sources...), x.schema)
-	var data bytes.Buffer
-	writer, err := ice.NewManifestWriter(x.metadata.Version, &data, spec.forLibrary(), schema.Schema, x.snapshotID,
-		ice.WithManifestWriterContent(content))
-	if err != nil {
-		return nil, commit.WriteError(err)
-	}
-	if err := errors.Join(fill(writer), writer.Close()); err != nil {
-		return nil, commit.WriteError(err)
-	}
-	path := fmt.Sprintf("%s/%s-m0.avro", x.folderFor(metadataFolder), uuid.NewString())
-	manifest, err := writer.ToManifestFile(path, int64(data.Len()))
-	if err != nil {
-		return nil, commit.WriteError(err)
-	}
-	return manifest, x.put(ctx, path, data.Bytes())
 }

@@ -87,6 +87,9 @@ func (f *Folder) Commit(ctx context.Context, c *Change) error {
 		if c.Replaces == ReplaceNone {
 			return Reads(c.Read).checkAppend(ctx, place)
 		}
+		if place.Storage.HasIcebergTable(ctx, place.Path) {
+			return storage.ErrIcebergTable.Errorf("%s is an Iceberg table, which plain files cannot replace; write to it through its catalog", place.Path)
+		}
 		if err := f.removeReplaced(ctx, c, files); err != nil {
 			return err
 		}

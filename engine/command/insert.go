@@ -131,7 +131,7 @@ func (s *Statement) replacementOf(in *insertion) (table.Replacement, error) {
 	replaces := table.ReplaceAll
 	if !in.overwrite {
 		replaces = table.ReplaceNone
-	} else if mode == "dynamic" && len(in.static) < len(t.PartitionBy)+len(t.Transforms) {
+	} else if mode == "dynamic" && (len(in.static) < len(t.PartitionBy) || t.Format == warehouse.IcebergFormat) {
 		replaces = table.ReplaceWritten
 	}
 	return replaces, cmp.Or(ofTable.Err(), ofWrite.Err())

@@ -22,9 +22,9 @@ func (s *Statement) current() current {
 	return current{database: s.host.Query.Database, namespace: s.host.Query.Namespace}
 }
 
-// startOf returns the namespace that is current when a catalog has just been chosen, or nil for the warehouse.
+// startOf returns the namespace that is current when a catalog has just been chosen, or nil for the warehouse or an unknown name.
 func startOf(settings conf.Settings, catalog string) []string {
-	if strings.EqualFold(catalog, catalogName) {
+	if !slices.Contains(conf.Catalogs(settings), catalog) {
 		return nil
 	}
 	start := conf.CatalogSettings(settings, catalog)["default-namespace"]

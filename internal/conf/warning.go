@@ -21,6 +21,9 @@ var sparkKeys string
 // Warning says that a key's value will not have the effect that its user expects. It is empty if it will, or if no
 // answer depends on it.
 func (s Settings) Warning(key string) string {
+	if name := DefaultCatalog.Get(s); key == DefaultCatalog.Name && name != SessionCatalog && !slices.Contains(Catalogs(s), name) {
+		return fmt.Sprintf("the setting %s is ignored until %s%s.type makes that catalog", key, CatalogPrefix, name)
+	}
 	name, isSQL := strings.CutPrefix(key, sparkPrefix)
 	_, isDeclared := declared[key]
 	if _, isFixed := fixedSemantics[key]; !isSQL || isDeclared || isFixed || strings.HasPrefix(key, CatalogPrefix) {

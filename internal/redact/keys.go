@@ -7,7 +7,7 @@ const hiddenValue = "*********(redacted)"
 
 var (
 	secretKey = regexp.MustCompile(
-		`(?i)secret|password|token|credential|authorization|\bsas\b|(access|account|api|encryption|private)[._-]?key`)
+		`(?i)secret|password|token|credential|authorization|(^|\.)header\.|\bsas\b|(access|account|api|encryption|private)[._-]?key`)
 	// plainKey says where a store is or how to sign in, though its name, or that of its bucket, has a word above.
 	plainKey = regexp.MustCompile(`(?i)\.(endpoint|region|provider|style\.access|enabled)$|\.auth\.type\b`)
 )

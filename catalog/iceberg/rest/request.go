@@ -45,7 +45,7 @@ type nothing struct{}
 
 func (*nothing) UnmarshalJSON([]byte) error { return nil }
 
-// call is send for a path below the catalog's prefix.
+// call is send for a path below the catalog's prefix. What is not found there is a namespace, unless its caller knows better.
 func call[T any](ctx context.Context, c *Client, r request) (answer T, _ error) {
 	config, err := c.configured(ctx)
 	if err != nil {
@@ -54,7 +54,8 @@ func call[T any](ctx context.Context, c *Client, r request) (answer T, _ error) 
 	if prefix := strings.Trim(config["prefix"], "/"); prefix != "" {
 		r.path = prefix + "/" + r.path
 	}
-	return send[T](ctx, c, r)
+	answer, err = send[T](ctx, c, r)
+	return answer, renamed(err, errNotFound, warehouse.ErrNoDatabase)
 }
 
 func send[T any](ctx context.Context, c *Client, r request) (answer T, _ error) {
@@ -127,17 +128,13 @@ func (c *Client) exchange(ctx context.Context, r request, token string) (status 
 
 func (c *Client) failure(status int, body []byte) error {
 	var answer struct {
-		Error struct{ Message, Type string }
+		Error struct{ Message string }
 	}
 	_ = json.Unmarshal(body, &answer) // a proxy may answer with anything
 	class := errRefused
 	switch {
 	case status == http.StatusUnauthorized || status == http.StatusForbidden:
 		class = errDenied
-	case status == http.StatusNotFound && answer.Error.Type == "NoSuchNamespaceException":
-		class = warehouse.ErrNoDatabase
-	case status == http.StatusNotFound && answer.Error.Type == "NoSuchTableException":
-		class = warehouse.ErrNoTable
 	case status == http.StatusNotFound:
 		class = errNotFound
 	case status == http.StatusConflict:

@@ -156,5 +156,5 @@ func (c *Client) CommitTable(ctx context.Context, name []string, commit Commit) 
 		return err
 	}
 	_, err = call[nothing](ctx, c, request{method: http.MethodPost, path: path, body: body})
-	return err
+	return renamed(err, warehouse.ErrNoDatabase, warehouse.ErrNoTable)
 }
