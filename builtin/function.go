@@ -73,6 +73,9 @@ type Foreign struct {
 	Aggregates bool
 	// WithNames returns the function for a call. It is given the name of each argument that is passed by one.
 	WithNames func(names []string) *Function
+	// Prepare is set for a table function, and returns how one call runs. It is told the position of the argument that
+	// is a table, whose type is that of a row, or else -1.
+	Prepare func(call *Call, table int) (*TableCall, error)
 }
 
 // Example is a SQL expression or query, and its result as text. Examples run as tests.

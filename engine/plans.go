@@ -45,6 +45,12 @@ func plansOf(runs []planRun) (plans []explain.Plan) {
 	return plans
 }
 
+// countedPlan returns the final plan with only the figures that cost nothing to find.
+func countedPlan(r *adaptive.Runner) *explain.Node {
+	run := &explain.Run{Metrics: r.Exec.Metrics, Exchanges: r.Exchanges}
+	return run.Tree(r.Final)
+}
+
 // withoutResults leaves out the sinks that only pass rows on.
 func withoutResults(plans []explain.Plan) []explain.Plan {
 	for i, plan := range plans {

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/flint/flint/engine/command"
+	"github.com/flint/flint/engine/explain"
 	"github.com/flint/flint/engine/profile"
 	"github.com/flint/flint/internal/conf"
 	"github.com/flint/flint/internal/redact"
@@ -98,6 +99,10 @@ type Request struct {
 	// Yield takes flat batches, which it may keep, until it returns false.
 	Yield func(*vector.Batch) bool
 	Warn  func(message string)
+	// Annotated is told of each column that an alias gives metadata to, before Analyzed.
+	Annotated func(column logical.ColumnID, metadata string)
+	// Ran is called at the end if the statement has run a plan. Its argument builds the last one, with its counts.
+	Ran func(plan func() *explain.Node)
 }
 
 // Outcome is what a statement did.
@@ -122,5 +127,8 @@ func (s *Session) Execute(ctx context.Context, request Request) (outcome Outcome
 	st := s.newStatement(ctx, request)
 	defer st.close()
 	err = st.recorded(ctx, func(ctx context.Context) error { return st.execute(ctx, request.Statement) })
+	if request.Ran != nil && st.runner != nil && st.runner.Final != nil {
+		request.Ran(func() *explain.Node { return countedPlan(st.runner) })
+	}
 	return st.outcome, err
 }

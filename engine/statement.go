@@ -62,7 +62,7 @@ func (s *Session) newStatement(ctx context.Context, request Request) *statement 
 	env.ParseType = func(text string) (types.Type, error) { return sql.ParseTypeOrSchema(SpellTypes(text, env.Settings)) }
 	st.analysis = &analyzer.Query{
 		Env: env, IDs: &logical.IDs{}, Parse: s.parseView, ParseName: sql.ParseName, ParseLate: sql.ParseLate,
-		ParseSchema: sql.ParseSchema, Warn: st.warn,
+		ParseSchema: sql.ParseSchema, ParseExpr: sql.ParseExpr, Annotated: request.Annotated, Warn: st.warn,
 		Parameters: request.Parameters, User: cmp.Or(os.Getenv("USER"), os.Getenv("USERNAME"), "flint"),
 	}
 	st.names = s.tables.Begin(command.Host{

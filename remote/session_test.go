@@ -136,7 +136,7 @@ func TestCacheAndExplain(t *testing.T) {
 	for mode, part := range map[flint.ExplainMode]string{
 		flint.ExplainSimple: byServer("InMemoryTableScan", "Filter"), flint.ExplainExtended: "== Analyzed Logical Plan ==",
 		flint.ExplainCost: "== Optimized Logical Plan ==", flint.ExplainFormatted: "(1) ",
-		flint.ExplainAnalyze: byServer("Filter (rows: 2)", "== Final Plan =="),
+		flint.ExplainAnalyze: byServer("Filter (rows: 2)", " (rows: 2)"),
 	} {
 		if plan := explain(t, large, mode); !strings.Contains(plan, part) {
 			t.Errorf("%q is not in\n%s", part, plan)

@@ -4,32 +4,68 @@ import (
 	"cmp"
 	"context"
 	"maps"
+	"slices"
 
 	"github.com/google/uuid"
-	"google.golang.org/protobuf/proto"
 
+	"github.com/flint/flint/catalog"
 	"github.com/flint/flint/engine"
 	"github.com/flint/flint/internal/wire"
+	"github.com/flint/flint/logical"
 	"github.com/flint/flint/logical/unresolved"
 )
 
-// cachedRelation is a DataFrame whose rows are kept. Later plans are matched with it by its id.
+// cachedRelation is a DataFrame whose rows are kept. So are those of any that is built by the same steps.
 type cachedRelation struct {
 	message *wire.Relation
 	level   *wire.StorageLevel
 	node    *unresolved.Cached
+	// isVolatile is set if the same steps give other rows each time, so that the kept ones are this DataFrame's alone.
+	isVolatile bool
 	// inside has the nodes below it, which columns may name.
-	inside map[int64]plan
+	inside   map[int64]plan
+	declared map[catalog.Source][]*wire.Type_Field
 }
 
 func (s *session) cachedAs(r *wire.Relation) *cachedRelation {
 	s.mu.Lock()
-	cached := s.cached[r.GetCommon().GetId()]
+	all := s.cached
 	s.mu.Unlock()
-	if cached == nil || !proto.Equal(cached.message, r) {
-		return nil
+	for _, cached := range all {
+		if cached.isVolatile && cached.message.GetCommon().GetId() != r.GetCommon().GetId() {
+			continue
+		}
+		if _, isSame := matchSteps(r, cached.message); isSame {
+			return cached
+		}
 	}
-	return cached
+	return nil
+}
+
+// fromCache returns the plan of a relation that matches a cached one.
+func (t *translator) fromCache(r *wire.Relation, cached *cachedRelation) plan {
+	maps.Copy(t.declared, cached.declared)
+	if r.Common.GetId() == cached.message.GetCommon().GetId() {
+		t.readsVolatileCache = t.readsVolatileCache || cached.isVolatile
+		maps.Copy(t.plans, cached.inside)
+		return cached.node
+	}
+	// An equal DataFrame needs nodes of its own, as its columns are not the other's. It shares the sources of local
+	// data, because kept rows hold only for the sources that they came from.
+	match, _ := matchSteps(r, cached.message)
+	for _, id := range match.locals {
+		local, isKnown := cached.inside[match.ids[id]].(*unresolved.As)
+		if !isKnown {
+			continue
+		}
+		own := &unresolved.As{Columns: local.Columns, Input: local.Input}
+		if id == r.Common.GetId() {
+			return &unresolved.Cached{SameAs: cached.node, Input: own}
+		} else if t.plans[id] == nil {
+			t.plans[id] = own
+		}
+	}
+	return &unresolved.Cached{SameAs: cached.node, Input: t.node(r)}
 }
 
 func (t *translator) persist(r *wire.Relation, level *wire.StorageLevel) error {
@@ -38,24 +74,23 @@ func (t *translator) persist(r *wire.Relation, level *wire.StorageLevel) error {
 	}
 	level = cmp.Or(level, &wire.StorageLevel{Memory: true, Disk: true, Deserialized: true, Replication: 1})
 	node := &unresolved.Cached{Memory: level.Memory, Disk: level.Disk, Input: t.relation(r)}
-	if _, _, err := t.describe(node); err != nil || !node.Memory && !node.Disk {
+	_, analyzed, err := t.describe(node)
+	if err != nil || !node.Memory && !node.Disk {
 		return err
 	}
 	t.session.mu.Lock()
-	replaced := t.session.cached[r.GetCommon().GetId()]
-	t.session.cached[r.GetCommon().GetId()] = &cachedRelation{message: r, level: level, node: node, inside: t.plans}
-	t.session.mu.Unlock()
-	if replaced != nil {
-		t.session.unpersist(replaced.node)
-	}
+	defer t.session.mu.Unlock()
+	cached := &cachedRelation{message: r, level: level, node: node, inside: t.plans, declared: t.declared}
+	cached.isVolatile = t.readsVolatileCache || !logical.IsDeterministicPlan(analyzed)
+	t.session.cached = append(t.session.cached, cached)
 	return nil
 }
 
 // uncache frees the DataFrames that a test picks.
 func (s *session) uncache(isMeant func(*cachedRelation) bool) {
 	s.mu.Lock()
-	all := maps.Clone(s.cached)
-	maps.DeleteFunc(s.cached, func(_ int64, cached *cachedRelation) bool { return isMeant(cached) })
+	all := s.cached
+	s.cached = slices.DeleteFunc(slices.Clone(all), isMeant)
 	s.mu.Unlock()
 	for _, cached := range all {
 		if isMeant(cached) {

@@ -20,6 +20,7 @@ import (
 
 // clientDefaults has the keys that PySpark asks for, and that mean nothing to Flint, with Spark's values.
 var clientDefaults = map[string]string{
+	"spark.app.name": "Flint",
 	"spark.sql.session.localRelationCacheThreshold":                   "1048576",
 	"spark.sql.session.localRelationChunkSizeRows":                    "10000",
 	"spark.sql.session.localRelationChunkSizeBytes":                   "16777216",

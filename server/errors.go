@@ -35,6 +35,7 @@ var (
 		"UNSUPPORTED_FEATURE": "java.lang.UnsupportedOperationException", "INVALID_ARGUMENT": badArgument, "INVALID_CONF_VALUE": badArgument,
 		"INVALID_PARAMETER_VALUE": atRunTime, "USER_RAISED_EXCEPTION": atRunTime, "DUPLICATED_MAP_KEY": atRunTime,
 		"CANNOT_MODIFY_CONFIG": analysis, "INVALID_FORMAT": badArgument,
+		"TABLE_VALUED_FUNCTION_FAILED_TO_ANALYZE_IN_PYTHON": analysis, "TABLE_VALUED_FUNCTION_TOO_MANY_TABLE_ARGUMENTS": analysis,
 	}
 	exceptionByState = []struct{ start, exception string }{
 		{"42601", "org.apache.spark.sql.catalyst.parser.ParseException"}, {"42", analysis}, {"0A", analysis}, {"3F", analysis}, {"2B", analysis},

@@ -27,12 +27,19 @@ func (s *Server) execute(request *wire.ExecuteRequest, stream grpc.ServerStream)
 	canReattach := slices.ContainsFunc(request.Options, func(o *wire.ExecuteRequest_Option) bool { return o.GetReattach().GetReattachable() })
 	o, err := own.start(request, func(o *operation) error {
 		start := time.Now()
-		err := own.run(engine.Observe(o.ctx, o.reporter()), request.Plan, o.emit)
+		metrics, err := own.run(engine.Observe(o.ctx, o.reporter()), request.Plan, o.emit)
 		own.log(o, request.Plan, time.Since(start), err)
-		if err != nil || !canReattach && request.Plan.GetCommand().GetRemoveCheckpoint() == nil {
+		if err != nil {
 			return err
 		}
-		return o.emit(&wire.ExecuteResponse{Complete: &wire.Empty{}})
+		// The metrics share the last response, as a client makes a call for each.
+		last := &wire.ExecuteResponse{Metrics: metrics}
+		if canReattach || request.Plan.GetCommand().GetRemoveCheckpoint() != nil {
+			last.Complete = &wire.Empty{}
+		} else if metrics == nil {
+			return nil
+		}
+		return o.emit(last)
 	})
 	own.leave()
 	if err != nil {
@@ -67,9 +74,10 @@ func (o *operation) reporter() func(engine.Progress) {
 // emitter passes on a response.
 type emitter func(*wire.ExecuteResponse) error
 
-func (s *session) run(ctx context.Context, plan *wire.Plan, emit emitter) (err error) {
+// run returns the metrics of the plan's operators, if it had any.
+func (s *session) run(ctx context.Context, plan *wire.Plan, emit emitter) (_ *wire.ExecuteResponse_Metrics, err error) {
 	if err := checkKnown(plan); err != nil {
-		return err
+		return nil, err
 	}
 	t := s.newTranslator(ctx)
 	t.emit = emit
@@ -80,9 +88,10 @@ func (s *session) run(ctx context.Context, plan *wire.Plan, emit emitter) (err e
 		err = t.stream(&unresolved.Query{Plan: t.relation(plan.GetRoot())})
 	}
 	if err != nil {
-		return err
+		return nil, err
 	}
-	return t.observe(false)
+	metrics := t.metrics() // before the observations run plans of their own
+	return metrics, t.observe(false)
 }
 
 // log tells of an operation, and keeps its profile if it was slow. SQL is left out, as it may hold people's data.

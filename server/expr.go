@@ -15,8 +15,6 @@ import (
 	"github.com/flint/flint/types"
 )
 
-var errMetadata = refuse("metadata on a column")
-
 func (t *translator) exprs(list []*wire.Expr) []expr { return mapped(list, t.expr) }
 
 func (t *translator) expr(e *wire.Expr) expr {
@@ -24,6 +22,8 @@ func (t *translator) expr(e *wire.Expr) expr {
 	case e == nil:
 	case e.Literal != nil:
 		return t.literal(e.Literal)
+	case e.Name.GetIsMetadata(): // it is none of the DataFrame's own columns
+		return frames.Column(e.Name.Text, nil)
 	case e.Name != nil:
 		return frames.Column(e.Name.Text, t.origin(e.Name.Relation))
 	case e.Star != nil:
@@ -46,10 +46,8 @@ func (t *translator) expr(e *wire.Expr) expr {
 			return failed(err)
 		}
 		return parsed
-	case e.Alias != nil && e.Alias.Metadata != "":
-		return failed(errMetadata)
 	case e.Alias != nil && len(e.Alias.Names) > 0:
-		return &unresolved.Alias{Input: unnamed(t.expr(e.Alias.Input)), Names: e.Alias.Names}
+		return &unresolved.Alias{Input: unnamed(t.expr(e.Alias.Input)), Names: e.Alias.Names, Metadata: e.Alias.Metadata}
 	case e.Cast != nil:
 		return t.cast(e.Cast)
 	case e.Extract != nil:
@@ -176,6 +174,11 @@ func (t *translator) subquery(s *wire.Subquery) expr {
 		return &unresolved.InSubquery{Input: values[0], Plan: query}
 	case s.Kind == wire.Subquery_IN && len(values) > 1:
 		return &unresolved.InSubquery{Input: &unresolved.Row{Items: values}, Plan: query}
+	case s.Kind == wire.Subquery_TABLE:
+		return &unresolved.TableArgument{
+			Plan: query, PartitionBy: t.exprs(s.Layout.GetPartitionBy()), OrderBy: mapped(s.Layout.GetOrderBy(), t.sortKey),
+			SinglePartition: s.Layout.GetSinglePartition(),
+		}
 	}
-	return failed(refuse("tables as arguments"))
+	return malformed("kind of subquery")
 }

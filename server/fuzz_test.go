@@ -97,7 +97,7 @@ func FuzzPlan(f *testing.F) {
 		defer s.end(own)
 		ctx, cancel := context.WithTimeout(t.Context(), 200*time.Millisecond)
 		defer cancel()
-		if err := own.run(ctx, plan, func(*wire.ExecuteResponse) error { return nil }); errors.Is(err, types.InternalError) {
+		if _, err := own.run(ctx, plan, func(*wire.ExecuteResponse) error { return nil }); errors.Is(err, types.InternalError) {
 			t.Fatalf("%v\n%v", plan, err)
 		}
 	})

@@ -15,12 +15,11 @@ import (
 var lacking = map[protoreflect.Name]map[protowire.Number]string{
 	"Plan":     {3: "compressed plans"},
 	"Command":  {6: streams, 7: streams, 8: "resources", 9: streams, 11: streams, 12: pythonSources, 13: "resources", 17: ml, 19: "pipelines"},
-	"Relation": {30: "parsing a Dataset of strings", 33: streams, 34: streams, 39: "as-of joins", 40: pythonSources, 300: ml},
+	"Relation": {30: "parsing a Dataset of strings", 34: streams, 39: "as-of joins", 40: pythonSources, 300: ml},
 	"Read":     {3: streams},
 	"Files":    {5: "the predicates of read.jdbc"},
 	"Function": {5: jvm, 6: jvm},
 	"Expr":     {20: jvm, 22: "partitioning by id"},
-	"Subquery": {3: "tables as arguments"},
 	"Type":     {26: "geospatial types", 27: "geospatial types"},
 	// These are the numbers of what keeps a state.
 	"MapGroups":   {5: streams, 7: streams, 11: streams},

@@ -15,7 +15,7 @@ import (
 // Flint's plans do not say what cannot be NULL, so it is worked out here, for the schemas that clients show. It is
 // always safe to call a value nullable, and that is what is said of whatever this file does not know.
 
-// known has the columns of a plan of which more is known than their types. It is never changed once it is returned.
+// known has the columns of a plan of which more is known than their types. Its fields are shared, and never changed.
 type known map[logical.ColumnID]*wire.Type_Field
 
 func (t *translator) schemaOf(p logical.Plan) *wire.Type {
@@ -32,6 +32,21 @@ func valueOfType(t types.Type, isNullable bool) *wire.Type_Field {
 }
 
 func (t *translator) knownOf(p logical.Plan) known {
+	columns := t.derived(p)
+	if len(t.metadata) == 0 {
+		return columns
+	}
+	for _, column := range p.Output() {
+		if metadata := t.metadata[column.ID]; metadata != "" {
+			field := columns.of(column.Ref())
+			columns[column.ID] = &wire.Type_Field{Type: field.Type, Nullable: field.Nullable, Metadata: metadata}
+		}
+	}
+	return columns
+}
+
+// derived returns what follows from a node and its inputs.
+func (t *translator) derived(p logical.Plan) known {
 	columns := known{}
 	switch n := p.(type) {
 	case *logical.Filter, *logical.Sort, *logical.Limit, *logical.Repartition:

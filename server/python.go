@@ -13,21 +13,24 @@ var errNoPython = types.UnsupportedFeature.Errorf("Python functions are off, as 
 
 // function checks a function of Python's.
 func (t *translator) function(name string, isDeterministic bool, p *wire.Python) (*python.Function, error) {
-	if t.session.server.workers == nil {
+	if t.session.python == nil {
 		return nil, errNoPython
 	}
 	if p == nil {
 		return nil, malformed("function").Err
-	} else if p.Result == nil {
-		return nil, refuse("a table function whose columns come from its method analyze")
 	}
-	result, err := t.typeOf(p.Result)
+	analyzes := p.Result == nil && python.Kind(p.Kind).Shape() == python.Table
+	declared := p.Result
+	if analyzes {
+		declared = &wire.Type{Struct: &wire.Type_Struct{}}
+	}
+	result, err := t.typeOf(declared)
 	if err != nil {
 		return nil, err
 	}
 	f := &python.Function{
-		Pool: t.session.server.workers, Name: name, Kind: python.Kind(p.Kind), Pickle: p.Pickle, Version: p.Version,
-		Result: result, Volatile: !isDeterministic,
+		Environment: t.session.python, Name: name, Kind: python.Kind(p.Kind), Pickle: p.Pickle, Version: p.Version,
+		Result: result, Volatile: !isDeterministic, Analyzes: analyzes,
 	}
 	return f, f.Check()
 }

@@ -66,6 +66,8 @@ func (t *translator) node(r *wire.Relation) plan {
 		return t.repartition(r.Repartition)
 	case r.RepartitionBy != nil:
 		return t.repartitionBy(r.RepartitionBy)
+	case r.Watermark != nil: // it means nothing to a batch
+		return &unresolved.As{Input: t.relation(r.Watermark.Input)}
 	case r.Observe != nil:
 		return t.observed(r)
 	case r.Show != nil:
@@ -265,7 +267,7 @@ func (t *translator) sample(s *wire.Sample) plan {
 	input, seed := t.relation(s.Input), cmp.Or(s.Seed, new(rand.Int64()))
 	switch {
 	case s.WithReplacement:
-		return failed(refuse("a sample with replacement"))
+		return frames.Resample(input, s.Fraction-s.From, *seed)
 	case !(s.From >= 0 && s.From <= s.Fraction && s.Fraction <= 1+1e-6): //nolint:staticcheck // NaN must fail too
 		return failed(errArgument.Errorf("the fraction of a sample must be from 0 to 1, not %v", s.Fraction-s.From))
 	case s.Sorts || s.From > 0:
@@ -310,33 +312,38 @@ func (t *translator) repartitionBy(r *wire.RepartitionBy) plan {
 		hint.Args = append(hint.Args, integer(*r.Partitions))
 	}
 	for _, key := range r.Keys {
-		if key.GetSortKey().GetDirection() == wire.SortKey_DESCENDING {
-			return failed(refuse("partitions by descending ranges"))
-		} else if key.SortKey != nil {
-			hint.Name, key = "repartition_by_range", key.SortKey.Key
+		if key.GetSortKey() != nil {
+			hint.Name = "repartition_by_range"
+			hint.Order = append(hint.Order, t.sortKey(key.SortKey))
+		} else {
+			hint.Args = append(hint.Args, t.expr(key))
 		}
-		hint.Args = append(hint.Args, t.expr(key))
 	}
 	return hint
 }
 
 func (t *translator) drop(d *wire.Drop) plan {
-	node := &unresolved.Drop{Input: t.relation(d.Input), Columns: mapped(d.Names, unresolved.Column)}
+	node := &unresolved.Drop{Input: t.relation(d.Input), Strict: true}
 	for _, column := range t.exprs(d.Columns) {
 		if name, isName := column.(*unresolved.Name); isName { // anything else is no column of the input
 			node.Columns = append(node.Columns, name)
 		}
 	}
-	return node
+	if node.Columns == nil {
+		return &unresolved.Drop{Input: node.Input, Columns: mapped(d.Names, unresolved.Column)}
+	}
+	return &unresolved.Drop{Input: node, Columns: mapped(d.Names, unresolved.Column)}
 }
 
 func (t *translator) withColumns(w *wire.WithColumns) plan {
-	node := &unresolved.WithColumns{Input: t.relation(w.Input)}
+	node := &unresolved.WithColumns{Input: t.relation(w.Input), Metadata: map[string]string{}}
 	for _, column := range w.Columns {
 		if len(column.Names) != 1 {
 			return malformed("name for a column")
-		} else if column.Metadata != "" {
-			return failed(errMetadata)
+		}
+		node.Metadata[column.Names[0]] = column.Metadata
+		if column.Metadata == "" && column.Input.GetName() != nil { // unlike an alias, it takes none from the other column
+			node.Metadata[column.Names[0]] = "{}"
 		}
 		node.Names = append(node.Names, column.Names[0])
 		node.Exprs = append(node.Exprs, unnamed(t.expr(column.Input)))

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/flint/flint/engine"
+	"github.com/flint/flint/engine/explain"
 	"github.com/flint/flint/internal/arrowio"
 	"github.com/flint/flint/internal/vector"
 	"github.com/flint/flint/internal/wire"
@@ -22,6 +23,9 @@ func (t *translator) warn(message string) {
 
 func (t *translator) execute(request engine.Request) error {
 	request.Warn = t.warn
+	request.Ran = func(plan func() *explain.Node) { t.lastPlan = plan }
+	request.Annotated = func(column logical.ColumnID, metadata string) { t.metadata[column] = metadata }
+	clear(t.metadata)
 	_, err := t.session.engine.Execute(t.ctx, request)
 	return err
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/flint/flint/engine"
 	"github.com/flint/flint/internal/wire"
 	"github.com/flint/flint/logical/unresolved"
+	"github.com/flint/flint/server/internal/python"
 	"github.com/flint/flint/types"
 )
 
@@ -33,6 +34,8 @@ type session struct {
 	// ownID lets a client notice that the server has started anew.
 	ownID  string
 	engine *engine.Session
+	// python is nil if Python is not allowed.
+	python *python.Environment
 	life   context.Context
 	cancel context.CancelCauseFunc
 	// busy counts the calls and operations that are under way.
@@ -44,8 +47,9 @@ type session struct {
 	users      int
 	operations map[string]*operation
 	// ended has the operations that are gone, which must not run again.
-	ended       recent[string]
-	cached      map[int64]*cachedRelation
+	ended recent[string]
+	// cached is read without the mutex once it is taken, so its elements are never overwritten.
+	cached      []*cachedRelation
 	checkpoints map[string]*unresolved.Cached
 	uploads     uploads
 }
@@ -80,7 +84,10 @@ func (s *Server) enter(request addressed) (*session, error) {
 func (s *Server) open(key sessionKey) *session {
 	own := &session{
 		server: s, key: key, ownID: uuid.NewString(), engine: s.parent.NewChild(), operations: map[string]*operation{},
-		cached: map[int64]*cachedRelation{}, checkpoints: map[string]*unresolved.Cached{},
+		checkpoints: map[string]*unresolved.Cached{},
+	}
+	if s.workers != nil {
+		own.python = python.NewEnvironment(s.workers, s.parent.TempDir)
 	}
 	own.life, own.cancel = context.WithCancelCause(context.Background())
 	own.expiry = time.AfterFunc(s.choices.idle, func() { s.end(own) })
@@ -136,6 +143,7 @@ func (s *Server) end(own *session) {
 		}
 		own.engine.Close()
 		own.uploads.close()
+		own.python.Close()
 		s.mu.Lock()
 		delete(s.sessions, own.key)
 		open := len(s.sessions)

@@ -2,12 +2,13 @@ package server
 
 import (
 	"context"
-	"maps"
 
 	"github.com/flint/flint/catalog"
 	"github.com/flint/flint/engine"
+	"github.com/flint/flint/engine/explain"
 	"github.com/flint/flint/format"
 	"github.com/flint/flint/internal/wire"
+	"github.com/flint/flint/logical"
 	"github.com/flint/flint/logical/unresolved"
 	"github.com/flint/flint/types"
 )
@@ -31,11 +32,18 @@ type translator struct {
 	// declared has the fields of local data, which say what cannot be NULL.
 	declared     map[catalog.Source][]*wire.Type_Field
 	observations []observation
+	// metadata has what aliases say of the columns of the latest statement.
+	metadata map[logical.ColumnID]string
+	// readsVolatileCache is set by kept rows that are random, which an analyzed plan shows as a plain scan.
+	readsVolatileCache bool
+	// lastPlan is nil until a plan has run.
+	lastPlan func() *explain.Node
 }
 
 func (s *session) newTranslator(ctx context.Context) *translator {
 	return &translator{
 		ctx: ctx, session: s, plans: map[int64]plan{}, references: map[int64]*wire.Relation{}, declared: map[catalog.Source][]*wire.Type_Field{},
+		metadata: map[logical.ColumnID]string{},
 	}
 }
 
@@ -63,11 +71,10 @@ func (t *translator) relation(r *wire.Relation) plan {
 	if known := t.plans[id]; known != nil {
 		return known
 	}
+	t.plans[id] = malformed("relation, but one that is inside itself")
 	if cached := t.session.cachedAs(r); cached != nil {
-		maps.Copy(t.plans, cached.inside)
-		t.plans[id] = cached.node
+		t.plans[id] = t.fromCache(r, cached)
 	} else {
-		t.plans[id] = malformed("relation, but one that is inside itself")
 		t.plans[id] = t.node(r)
 	}
 	return t.plans[id]

@@ -3,6 +3,7 @@ package server
 import (
 	"cmp"
 	"encoding/json"
+	"strings"
 
 	"github.com/flint/flint/engine/render"
 	"github.com/flint/flint/internal/wire"
@@ -93,9 +94,11 @@ func (j *jsonType) message() (*wire.Type, error) {
 			own, err := f.Type.message()
 			if err != nil {
 				return nil, err
-			} else if f.Metadata["__COLLATIONS"] != nil {
-				return nil, refuse("collations in a StructType; give the schema as SQL")
 			}
+			if err := setCollations(own, f.Name, f.Metadata[collationsKey]); err != nil {
+				return nil, err
+			}
+			delete(f.Metadata, collationsKey)
 			field := &wire.Type_Field{Name: f.Name, Type: own, Nullable: f.Nullable}
 			if metadata, _ := json.Marshal(f.Metadata); len(f.Metadata) > 0 { // it was read from JSON
 				field.Metadata = string(metadata)
@@ -106,6 +109,33 @@ func (j *jsonType) message() (*wire.Type, error) {
 	}
 	parsed, err := sql.ParseType(j.Type)
 	return wire.ExportType(parsed), err
+}
+
+// collationsKey is where the metadata of a field has the collations of its strings, by paths such as name.element.
+const collationsKey = "__COLLATIONS"
+
+func setCollations(field *wire.Type, name string, text json.RawMessage) error {
+	if text == nil {
+		return nil
+	}
+	var byPath map[string]string
+	if err := json.Unmarshal(text, &byPath); err != nil {
+		return errArgument.Errorf("a schema's collations are not valid: %w", err)
+	}
+	var set func(t *wire.Type, path string)
+	set = func(t *wire.Type, path string) {
+		switch {
+		case t.Array != nil:
+			set(t.Array.Element, path+".element")
+		case t.Map != nil:
+			set(t.Map.Key, path+".key")
+			set(t.Map.Value, path+".value")
+		case t.Text != nil && byPath[path] != "":
+			_, t.Text.Collation, _ = strings.Cut(byPath[path], ".") // the first part names its provider
+		}
+	}
+	set(field, name)
+	return nil
 }
 
 // treeOf returns a schema as printSchema shows it, to a number of levels, or with 0, whole.

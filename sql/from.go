@@ -127,10 +127,62 @@ func (p *parser) tablePrimary() unresolved.Plan {
 	}
 	name := p.qualifiedName()
 	if p.is("(") {
-		call := unresolved.Apply(strings.Join(name, "."), optionalList(p, p.argument)...)
+		call := unresolved.Apply(strings.Join(name, "."), optionalList(p, p.tableFunctionArgument)...)
 		return p.tableAlias(&unresolved.TableFunction{Call: call})
 	}
 	return p.sampled(&unresolved.Table{Name: name, AsOf: p.optionalAsOf()})
+}
+
+// tableFunctionArgument reads an argument that may be a table.
+func (p *parser) tableFunctionArgument() unresolved.Expr {
+	switch {
+	case p.is("TABLE") && p.startsQuery(p.at):
+		return p.tableArgument()
+	case p.peek(1).key == "=>" && p.peek(2).key == "TABLE" && p.startsQuery(p.at+2):
+		name := p.name()
+		p.advance()
+		return &unresolved.NamedArg{Name: name, Value: p.tableArgument()}
+	}
+	return p.argument()
+}
+
+// tableArgument reads TABLE t, TABLE(t) or TABLE(query), and how it is partitioned and sorted.
+func (p *parser) tableArgument() unresolved.Expr {
+	p.expect("TABLE")
+	table := &unresolved.TableArgument{}
+	named := func() unresolved.Plan { return &unresolved.Table{Name: p.qualifiedName()} }
+	switch {
+	case !p.is("("):
+		table.Plan = named()
+	case p.peek(1).key == "(" || p.startsQuery(p.at+1):
+		table.Plan = parenthesized(p, p.query)
+	default:
+		table.Plan = parenthesized(p, named)
+	}
+	switch {
+	case p.accept("WITH", "SINGLE", "PARTITION"):
+		table.SinglePartition = true
+	case p.accept("PARTITION", "BY") || p.accept("DISTRIBUTE", "BY"):
+		table.PartitionBy = oneOrParenthesized(p, p.expr)
+	default:
+		return table
+	}
+	if p.accept("ORDER", "BY") || p.accept("SORT", "BY") {
+		table.OrderBy = oneOrParenthesized(p, p.sortKey)
+	}
+	return table
+}
+
+// oneOrParenthesized reads a list inside another, where several items need parentheses.
+func oneOrParenthesized[T any](p *parser, item func() T) []T {
+	if p.is("(") {
+		return parenthesizedList(p, item)
+	}
+	only := item()
+	if p.is(",") && p.peek(2).key != "=>" { // what follows could be another key or another argument
+		p.fail("parentheses around the keys")
+	}
+	return []T{only}
 }
 
 // sampled reads an alias and TABLESAMPLE, in either order.

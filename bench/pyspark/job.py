@@ -9,13 +9,16 @@ import tempfile
 import threading
 import time
 import unittest
+import zipfile
 from typing import Iterator
 
 import serving  # first, as it silences a warning of the next imports
 import pandas as pd
-from pyspark import errors
+import pyarrow as pa
+from pyspark import SparkFiles, errors
 from pyspark.sql import Observation, Row, SparkSession, Window
 from pyspark.sql import functions as F
+from pyspark.sql.types import ArrayType, StringType, StructType
 
 
 class Job(unittest.TestCase):
@@ -65,6 +68,9 @@ class Job(unittest.TestCase):
             again = Observation()
             self.spark.read.parquet(f"{folder}/sales").observe(again, F.sum("n").alias("n")).write.parquet(f"{folder}/sales", "append", "shop")
             self.assertEqual(again.get, {"n": 10})
+            named = self.spark.read.parquet(f"{folder}/sales").withColumn("one", F.lit(1)).withColumn("file", F.input_file_name())
+            self.assertEqual(named.columns, ["product", "n", "price", "shop", "one", "file"])
+            self.assertTrue(all(f"/shop={row.shop}/" in row.file for row in named.collect()))
             self.sales.select("product").distinct().write.text(f"{folder}/words")
             self.rows(self.spark.read.text(f"{folder}/words"), ("tent",), ("stove",))
         self.spark.createDataFrame([("tent", 1), ("rope", 5)], "product string, n int").writeTo("stock").using("delta").createOrReplace()
@@ -92,6 +98,119 @@ class Job(unittest.TestCase):
         self.rows(numbers.mapInPandas(lambda frames: (f[f.id % 50_000 == 0] for f in frames), "id long"), (0,), (50_000,))
         sizes = self.sales.groupBy("shop").applyInPandas(lambda key, f: pd.DataFrame({"shop": key, "rows": len(f)}), "shop string, rows int")
         self.rows(sizes, ("north", 2), ("south", 2))
+
+    def test_schemas(self):
+        marked = self.sales.withMetadata("n", {"unit": "piece"}).select("n", F.col("shop").alias("s", metadata={"key": True}))
+        later = marked.where("n > 1").withColumnRenamed("s", "t").withColumn("copy", F.col("n"))
+        self.assertEqual([field.metadata for field in later.schema], [{"unit": "piece"}, {"key": True}, {}])
+        schema = StructType().add("a b", ArrayType(StringType("UTF8_LCASE"))).add("c", "integer")
+        self.rows(self.spark.createDataFrame([(["x"], 1)], schema).where("`a b`[0] = 'X'").select("c"), (1,))
+        self.assertEqual(self.sales.select(F.struct("n").alias("a b"), "shop").schema.toDDL()[:13], "`a b` STRUCT<")
+        self.assertEqual(self.sales.select("shop", "n").schema.toDDL(), "shop STRING,n INT")
+        self.assertEqual(self.sales.select(F.uuid(F.lit(1))).columns, ["uuid()"])
+        both = self.sales.crossJoin(self.spark.range(1).toDF("n"))
+        self.assertEqual(both.drop("n").columns, ["shop", "product", "price"])
+        with self.assertRaisesRegex(errors.AnalysisException, "AMBIGUOUS_REFERENCE"):
+            both.drop(F.col("n")).collect()
+
+    def test_samples_and_partitions(self):
+        counts = self.spark.range(10_000).sample(True, 2.0, seed=1).groupBy("id").count()
+        drawn, distinct = counts.agg(F.sum("count"), F.count("*")).first()
+        self.assertAlmostEqual(drawn, 20_000, delta=700)  # five standard deviations
+        self.assertAlmostEqual(distinct, 8_647, delta=170)  # a row is missed with the chance exp(-2)
+        ranges = self.spark.range(100).repartitionByRange(2, F.desc("id")).select("id", F.spark_partition_id())
+        self.assertLessEqual({(99, 0), (0, 1)}, {tuple(row) for row in ranges.collect()})
+
+    def test_an_equal_frame_is_cached_too(self):
+        clock = F.udf(lambda n: time.time_ns(), "long")  # it shows whether rows were computed again
+
+        def timed(least):
+            local = self.spark.createDataFrame([(1,), (2,)], "n int")
+            return local.where(local.n >= least).select(local.n, clock("n").alias("time"))
+
+        first, equal = timed(1).cache(), timed(1)
+        kept = first.collect()
+        self.assertEqual(equal.collect(), kept)
+        self.assertEqual(first.collect(), kept)
+        self.assertNotEqual(timed(0).collect(), kept)
+        self.rows(first.join(equal, first.n < equal.n).select(first.n, equal.n), (1, 2))
+        equal.unpersist()
+        self.assertNotEqual(first.collect(), kept)
+
+        def random():
+            inner = self.spark.sql("SELECT uuid() AS u").cache()
+            inner.collect()
+            return inner.select("u").cache().collect()
+
+        self.assertNotEqual(random(), random())
+
+    def test_operators_have_metrics(self):
+        large = self.spark.range(10).where("id % 3 = 0")
+        large.collect()
+        root, operators = large.executionInfo.metrics.extract_graph()
+        self.assertEqual([m.value for m in operators[root].metrics if m.name == "numOutputRows"], [4])
+        self.assertIn("Range(numOutputRows: 10 ", large.executionInfo.metrics.toText())
+
+    def test_table_functions(self):
+        @F.udtf(returnType="shop string, digits int")
+        class Digits:
+            shop, digits = None, 0
+
+            def eval(self, row, base):
+                self.shop, self.digits = row.shop, self.digits * base + row.n
+
+            def terminate(self):
+                yield self.shop, self.digits
+
+        @F.udtf
+        class Largest:
+            @staticmethod
+            def analyze(name, table):
+                return F.AnalyzeResult(StructType().add(name.value, table.dataType["n"].dataType), partitionBy=[F.PartitioningColumn("shop")],
+                                       orderBy=[F.OrderingColumn("n", ascending=False)], select=[F.SelectedColumn("n * 2", "twice")])
+
+            def eval(self, name, row):
+                yield tuple(row)
+                raise F.SkipRestOfInputTableException()
+
+        @F.arrow_udtf(returnType="rows long")
+        class Sizes:
+            def eval(self, batch):
+                yield pa.table({"rows": [batch.num_rows]})
+
+        self.rows(Digits(self.sales.asTable().partitionBy("shop").orderBy("n"), F.lit(10)), ("north", 13), ("south", 24))
+        self.spark.udtf.register("digits", Digits)
+        self.sales.createTempView("sales")
+        self.rows(self.spark.sql("SELECT * FROM digits(base => 10, row => TABLE(sales) WITH SINGLE PARTITION ORDER BY n DESC)"), ("north", 4321))
+        with self.assertRaises(errors.ParseException):
+            self.spark.sql("SELECT * FROM digits(TABLE(sales) PARTITION BY shop ORDER BY n, 10)")
+        self.rows(Largest(F.lit("most"), self.sales.asTable()).select("most"), (6,), (8,))
+        with self.assertRaisesRegex(errors.AnalysisException, "No StructField named n"):
+            Largest(F.lit("most"), self.spark.range(1).asTable()).collect()
+        self.rows(Sizes(self.sales.asTable().partitionBy("product")), (3,), (1,))
+
+    def test_modules_belong_to_their_session(self):
+        def answer(_):
+            import added
+            import packed
+
+            with open(SparkFiles.get("large.txt")) as file:
+                return added.VALUE + packed.VALUE + len(file.read())
+
+        other = SparkSession.builder.remote(address).create()
+        self.addCleanup(other.stop)
+        for spark, value in [(self.spark, 1), (other, 2)]:
+            with self.assertRaisesRegex(errors.PythonException, "No module named 'added'"):
+                spark.range(1).select(F.udf(answer, "int")("id")).collect()
+            with tempfile.TemporaryDirectory() as folder:
+                for name, text in [("added.py", f"VALUE = {value}"), ("large.txt", "x" * 100_000)]:
+                    with open(f"{folder}/{name}", "w") as file:
+                        file.write(text)
+                with zipfile.ZipFile(f"{folder}/packed.zip", "w") as archive:
+                    archive.writestr("packed/__init__.py", "VALUE = 10")
+                spark.addArtifacts(f"{folder}/added.py", f"{folder}/packed.zip", pyfile=True)
+                spark.addArtifacts(f"{folder}/large.txt", file=True)
+            self.rows(spark.range(1).select(F.udf(answer, "int")("id")), (100_010 + value,))
 
     def test_a_function_fails_alone(self):
         def raises(n):
@@ -124,7 +243,9 @@ class Job(unittest.TestCase):
 
 
 if __name__ == "__main__":
-    gc.disable()  # PySpark's finalizers take its locks, in whatever thread they run
+    # The finalizer of a dropped SparkSession shuts a thread pool down. A collection that runs it inside that pool's submit
+    # waits for a lock that its own thread holds, whatever the server.
+    gc.disable()
     faulthandler.dump_traceback_later(300, exit=True)
     with serving.flint(sys.argv[1]) as (address, _):
         passed = unittest.main(argv=sys.argv[:1] + sys.argv[2:], exit=False).result.wasSuccessful()

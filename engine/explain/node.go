@@ -61,6 +61,7 @@ func Detailed(p logical.Plan, estimates *optimizer.Estimates) *Node {
 
 // Run is what is known of a plan that has run, or is running.
 type Run struct {
+	// Estimates is nil if only what operators have counted is wanted, without notes.
 	Estimates *optimizer.Estimates
 	// Metrics returns nil for an operator that has not started.
 	Metrics   func(logical.Plan) *metrics.Operator
@@ -194,10 +195,13 @@ func (r *Run) figures(p logical.Plan) *Figures {
 		return nil
 	}
 	f := &Figures{
-		Rows: counters.Rows.Load(), Estimated: finite(r.Estimates.Rows(p)), Time: r.ownTime(p),
-		PeakBytes: counters.PeakBytes.Load(), SpilledBytes: counters.SpilledBytes.Load(),
-		Notes: slices.Concat(counters.Notes(), trafficOf(counters), requestsOf(&counters.Store)),
+		Rows: counters.Rows.Load(), Time: r.ownTime(p), PeakBytes: counters.PeakBytes.Load(), SpilledBytes: counters.SpilledBytes.Load(),
 	}
+	if r.Estimates == nil {
+		return f
+	}
+	f.Estimated = finite(r.Estimates.Rows(p))
+	f.Notes = slices.Concat(counters.Notes(), trafficOf(counters), requestsOf(&counters.Store))
 	if read, ok := p.(*physical.ShuffleRead); ok {
 		f.ReadBytes = readBytes(read)
 	}

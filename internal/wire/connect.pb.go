@@ -11,12 +11,11 @@
 package wire
 
 import (
+	protoreflect "google.golang.org/protobuf/reflect/protoreflect"
+	protoimpl "google.golang.org/protobuf/runtime/protoimpl"
 	reflect "reflect"
 	sync "sync"
 	unsafe "unsafe"
-
-	protoreflect "google.golang.org/protobuf/reflect/protoreflect"
-	protoimpl "google.golang.org/protobuf/runtime/protoimpl"
 )
 
 const (
@@ -518,7 +517,7 @@ func (x Cast_Mode) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use Cast_Mode.Descriptor instead.
 func (Cast_Mode) EnumDescriptor() ([]byte, []int) {
-	return file_connect_proto_rawDescGZIP(), []int{78, 0}
+	return file_connect_proto_rawDescGZIP(), []int{79, 0}
 }
 
 type Subquery_Kind int32
@@ -573,7 +572,7 @@ func (x Subquery_Kind) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use Subquery_Kind.Descriptor instead.
 func (Subquery_Kind) EnumDescriptor() ([]byte, []int) {
-	return file_connect_proto_rawDescGZIP(), []int{81, 0}
+	return file_connect_proto_rawDescGZIP(), []int{82, 0}
 }
 
 type SortKey_Direction int32
@@ -622,7 +621,7 @@ func (x SortKey_Direction) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use SortKey_Direction.Descriptor instead.
 func (SortKey_Direction) EnumDescriptor() ([]byte, []int) {
-	return file_connect_proto_rawDescGZIP(), []int{87, 0}
+	return file_connect_proto_rawDescGZIP(), []int{88, 0}
 }
 
 type SortKey_Nulls int32
@@ -671,7 +670,7 @@ func (x SortKey_Nulls) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use SortKey_Nulls.Descriptor instead.
 func (SortKey_Nulls) EnumDescriptor() ([]byte, []int) {
-	return file_connect_proto_rawDescGZIP(), []int{87, 1}
+	return file_connect_proto_rawDescGZIP(), []int{88, 1}
 }
 
 type Window_Unit int32
@@ -720,7 +719,7 @@ func (x Window_Unit) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use Window_Unit.Descriptor instead.
 func (Window_Unit) EnumDescriptor() ([]byte, []int) {
-	return file_connect_proto_rawDescGZIP(), []int{88, 0}
+	return file_connect_proto_rawDescGZIP(), []int{89, 0}
 }
 
 type Empty struct {
@@ -3435,6 +3434,7 @@ type Relation struct {
 	Observe       *Named                 `protobuf:"bytes,29,opt,name=observe,proto3" json:"observe,omitempty"`
 	MapGroups     *MapGroups             `protobuf:"bytes,31,opt,name=map_groups,json=mapGroups,proto3" json:"map_groups,omitempty"`
 	MapCogroups   *MapCogroups           `protobuf:"bytes,32,opt,name=map_cogroups,json=mapCogroups,proto3" json:"map_cogroups,omitempty"`
+	Watermark     *Watermark             `protobuf:"bytes,33,opt,name=watermark,proto3" json:"watermark,omitempty"`
 	Html          *Show                  `protobuf:"bytes,35,opt,name=html,proto3" json:"html,omitempty"`
 	Checkpointed  *Text                  `protobuf:"bytes,37,opt,name=checkpointed,proto3" json:"checkpointed,omitempty"`
 	PythonTable   *TableFunction         `protobuf:"bytes,38,opt,name=python_table,json=pythonTable,proto3" json:"python_table,omitempty"`
@@ -3702,6 +3702,13 @@ func (x *Relation) GetMapGroups() *MapGroups {
 func (x *Relation) GetMapCogroups() *MapCogroups {
 	if x != nil {
 		return x.MapCogroups
+	}
+	return nil
+}
+
+func (x *Relation) GetWatermark() *Watermark {
+	if x != nil {
+		return x.Watermark
 	}
 	return nil
 }
@@ -5480,6 +5487,66 @@ func (x *WithRelations) GetReferences() []*Relation {
 	return nil
 }
 
+type Watermark struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Input         *Relation              `protobuf:"bytes,1,opt,name=input,proto3" json:"input,omitempty"`
+	Column        string                 `protobuf:"bytes,2,opt,name=column,proto3" json:"column,omitempty"`
+	Delay         string                 `protobuf:"bytes,3,opt,name=delay,proto3" json:"delay,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Watermark) Reset() {
+	*x = Watermark{}
+	mi := &file_connect_proto_msgTypes[64]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Watermark) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Watermark) ProtoMessage() {}
+
+func (x *Watermark) ProtoReflect() protoreflect.Message {
+	mi := &file_connect_proto_msgTypes[64]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Watermark.ProtoReflect.Descriptor instead.
+func (*Watermark) Descriptor() ([]byte, []int) {
+	return file_connect_proto_rawDescGZIP(), []int{64}
+}
+
+func (x *Watermark) GetInput() *Relation {
+	if x != nil {
+		return x.Input
+	}
+	return nil
+}
+
+func (x *Watermark) GetColumn() string {
+	if x != nil {
+		return x.Column
+	}
+	return ""
+}
+
+func (x *Watermark) GetDelay() string {
+	if x != nil {
+		return x.Delay
+	}
+	return ""
+}
+
 type Transpose struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Input         *Relation              `protobuf:"bytes,1,opt,name=input,proto3" json:"input,omitempty"`
@@ -5490,7 +5557,7 @@ type Transpose struct {
 
 func (x *Transpose) Reset() {
 	*x = Transpose{}
-	mi := &file_connect_proto_msgTypes[64]
+	mi := &file_connect_proto_msgTypes[65]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -5502,7 +5569,7 @@ func (x *Transpose) String() string {
 func (*Transpose) ProtoMessage() {}
 
 func (x *Transpose) ProtoReflect() protoreflect.Message {
-	mi := &file_connect_proto_msgTypes[64]
+	mi := &file_connect_proto_msgTypes[65]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -5515,7 +5582,7 @@ func (x *Transpose) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Transpose.ProtoReflect.Descriptor instead.
 func (*Transpose) Descriptor() ([]byte, []int) {
-	return file_connect_proto_rawDescGZIP(), []int{64}
+	return file_connect_proto_rawDescGZIP(), []int{65}
 }
 
 func (x *Transpose) GetInput() *Relation {
@@ -5542,7 +5609,7 @@ type Uploaded struct {
 
 func (x *Uploaded) Reset() {
 	*x = Uploaded{}
-	mi := &file_connect_proto_msgTypes[65]
+	mi := &file_connect_proto_msgTypes[66]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -5554,7 +5621,7 @@ func (x *Uploaded) String() string {
 func (*Uploaded) ProtoMessage() {}
 
 func (x *Uploaded) ProtoReflect() protoreflect.Message {
-	mi := &file_connect_proto_msgTypes[65]
+	mi := &file_connect_proto_msgTypes[66]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -5567,7 +5634,7 @@ func (x *Uploaded) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Uploaded.ProtoReflect.Descriptor instead.
 func (*Uploaded) Descriptor() ([]byte, []int) {
-	return file_connect_proto_rawDescGZIP(), []int{65}
+	return file_connect_proto_rawDescGZIP(), []int{66}
 }
 
 func (x *Uploaded) GetData() []string {
@@ -5595,7 +5662,7 @@ type Fill struct {
 
 func (x *Fill) Reset() {
 	*x = Fill{}
-	mi := &file_connect_proto_msgTypes[66]
+	mi := &file_connect_proto_msgTypes[67]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -5607,7 +5674,7 @@ func (x *Fill) String() string {
 func (*Fill) ProtoMessage() {}
 
 func (x *Fill) ProtoReflect() protoreflect.Message {
-	mi := &file_connect_proto_msgTypes[66]
+	mi := &file_connect_proto_msgTypes[67]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -5620,7 +5687,7 @@ func (x *Fill) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Fill.ProtoReflect.Descriptor instead.
 func (*Fill) Descriptor() ([]byte, []int) {
-	return file_connect_proto_rawDescGZIP(), []int{66}
+	return file_connect_proto_rawDescGZIP(), []int{67}
 }
 
 func (x *Fill) GetInput() *Relation {
@@ -5655,7 +5722,7 @@ type DropNulls struct {
 
 func (x *DropNulls) Reset() {
 	*x = DropNulls{}
-	mi := &file_connect_proto_msgTypes[67]
+	mi := &file_connect_proto_msgTypes[68]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -5667,7 +5734,7 @@ func (x *DropNulls) String() string {
 func (*DropNulls) ProtoMessage() {}
 
 func (x *DropNulls) ProtoReflect() protoreflect.Message {
-	mi := &file_connect_proto_msgTypes[67]
+	mi := &file_connect_proto_msgTypes[68]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -5680,7 +5747,7 @@ func (x *DropNulls) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DropNulls.ProtoReflect.Descriptor instead.
 func (*DropNulls) Descriptor() ([]byte, []int) {
-	return file_connect_proto_rawDescGZIP(), []int{67}
+	return file_connect_proto_rawDescGZIP(), []int{68}
 }
 
 func (x *DropNulls) GetInput() *Relation {
@@ -5715,7 +5782,7 @@ type Replace struct {
 
 func (x *Replace) Reset() {
 	*x = Replace{}
-	mi := &file_connect_proto_msgTypes[68]
+	mi := &file_connect_proto_msgTypes[69]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -5727,7 +5794,7 @@ func (x *Replace) String() string {
 func (*Replace) ProtoMessage() {}
 
 func (x *Replace) ProtoReflect() protoreflect.Message {
-	mi := &file_connect_proto_msgTypes[68]
+	mi := &file_connect_proto_msgTypes[69]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -5740,7 +5807,7 @@ func (x *Replace) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Replace.ProtoReflect.Descriptor instead.
 func (*Replace) Descriptor() ([]byte, []int) {
-	return file_connect_proto_rawDescGZIP(), []int{68}
+	return file_connect_proto_rawDescGZIP(), []int{69}
 }
 
 func (x *Replace) GetInput() *Relation {
@@ -5776,7 +5843,7 @@ type SampleBy struct {
 
 func (x *SampleBy) Reset() {
 	*x = SampleBy{}
-	mi := &file_connect_proto_msgTypes[69]
+	mi := &file_connect_proto_msgTypes[70]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -5788,7 +5855,7 @@ func (x *SampleBy) String() string {
 func (*SampleBy) ProtoMessage() {}
 
 func (x *SampleBy) ProtoReflect() protoreflect.Message {
-	mi := &file_connect_proto_msgTypes[69]
+	mi := &file_connect_proto_msgTypes[70]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -5801,7 +5868,7 @@ func (x *SampleBy) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SampleBy.ProtoReflect.Descriptor instead.
 func (*SampleBy) Descriptor() ([]byte, []int) {
-	return file_connect_proto_rawDescGZIP(), []int{69}
+	return file_connect_proto_rawDescGZIP(), []int{70}
 }
 
 func (x *SampleBy) GetInput() *Relation {
@@ -5844,7 +5911,7 @@ type TwoColumns struct {
 
 func (x *TwoColumns) Reset() {
 	*x = TwoColumns{}
-	mi := &file_connect_proto_msgTypes[70]
+	mi := &file_connect_proto_msgTypes[71]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -5856,7 +5923,7 @@ func (x *TwoColumns) String() string {
 func (*TwoColumns) ProtoMessage() {}
 
 func (x *TwoColumns) ProtoReflect() protoreflect.Message {
-	mi := &file_connect_proto_msgTypes[70]
+	mi := &file_connect_proto_msgTypes[71]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -5869,7 +5936,7 @@ func (x *TwoColumns) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use TwoColumns.ProtoReflect.Descriptor instead.
 func (*TwoColumns) Descriptor() ([]byte, []int) {
-	return file_connect_proto_rawDescGZIP(), []int{70}
+	return file_connect_proto_rawDescGZIP(), []int{71}
 }
 
 func (x *TwoColumns) GetInput() *Relation {
@@ -5912,7 +5979,7 @@ type Quantiles struct {
 
 func (x *Quantiles) Reset() {
 	*x = Quantiles{}
-	mi := &file_connect_proto_msgTypes[71]
+	mi := &file_connect_proto_msgTypes[72]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -5924,7 +5991,7 @@ func (x *Quantiles) String() string {
 func (*Quantiles) ProtoMessage() {}
 
 func (x *Quantiles) ProtoReflect() protoreflect.Message {
-	mi := &file_connect_proto_msgTypes[71]
+	mi := &file_connect_proto_msgTypes[72]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -5937,7 +6004,7 @@ func (x *Quantiles) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Quantiles.ProtoReflect.Descriptor instead.
 func (*Quantiles) Descriptor() ([]byte, []int) {
-	return file_connect_proto_rawDescGZIP(), []int{71}
+	return file_connect_proto_rawDescGZIP(), []int{72}
 }
 
 func (x *Quantiles) GetInput() *Relation {
@@ -5979,7 +6046,7 @@ type Frequent struct {
 
 func (x *Frequent) Reset() {
 	*x = Frequent{}
-	mi := &file_connect_proto_msgTypes[72]
+	mi := &file_connect_proto_msgTypes[73]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -5991,7 +6058,7 @@ func (x *Frequent) String() string {
 func (*Frequent) ProtoMessage() {}
 
 func (x *Frequent) ProtoReflect() protoreflect.Message {
-	mi := &file_connect_proto_msgTypes[72]
+	mi := &file_connect_proto_msgTypes[73]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -6004,7 +6071,7 @@ func (x *Frequent) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Frequent.ProtoReflect.Descriptor instead.
 func (*Frequent) Descriptor() ([]byte, []int) {
-	return file_connect_proto_rawDescGZIP(), []int{72}
+	return file_connect_proto_rawDescGZIP(), []int{73}
 }
 
 func (x *Frequent) GetInput() *Relation {
@@ -6061,7 +6128,7 @@ type Catalog struct {
 
 func (x *Catalog) Reset() {
 	*x = Catalog{}
-	mi := &file_connect_proto_msgTypes[73]
+	mi := &file_connect_proto_msgTypes[74]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -6073,7 +6140,7 @@ func (x *Catalog) String() string {
 func (*Catalog) ProtoMessage() {}
 
 func (x *Catalog) ProtoReflect() protoreflect.Message {
-	mi := &file_connect_proto_msgTypes[73]
+	mi := &file_connect_proto_msgTypes[74]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -6086,7 +6153,7 @@ func (x *Catalog) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Catalog.ProtoReflect.Descriptor instead.
 func (*Catalog) Descriptor() ([]byte, []int) {
-	return file_connect_proto_rawDescGZIP(), []int{73}
+	return file_connect_proto_rawDescGZIP(), []int{74}
 }
 
 func (x *Catalog) GetCurrentDatabase() *Empty {
@@ -6292,7 +6359,7 @@ type Expr struct {
 
 func (x *Expr) Reset() {
 	*x = Expr{}
-	mi := &file_connect_proto_msgTypes[74]
+	mi := &file_connect_proto_msgTypes[75]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -6304,7 +6371,7 @@ func (x *Expr) String() string {
 func (*Expr) ProtoMessage() {}
 
 func (x *Expr) ProtoReflect() protoreflect.Message {
-	mi := &file_connect_proto_msgTypes[74]
+	mi := &file_connect_proto_msgTypes[75]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -6317,7 +6384,7 @@ func (x *Expr) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Expr.ProtoReflect.Descriptor instead.
 func (*Expr) Descriptor() ([]byte, []int) {
-	return file_connect_proto_rawDescGZIP(), []int{74}
+	return file_connect_proto_rawDescGZIP(), []int{75}
 }
 
 func (x *Expr) GetLiteral() *Literal {
@@ -6471,7 +6538,7 @@ type Name struct {
 
 func (x *Name) Reset() {
 	*x = Name{}
-	mi := &file_connect_proto_msgTypes[75]
+	mi := &file_connect_proto_msgTypes[76]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -6483,7 +6550,7 @@ func (x *Name) String() string {
 func (*Name) ProtoMessage() {}
 
 func (x *Name) ProtoReflect() protoreflect.Message {
-	mi := &file_connect_proto_msgTypes[75]
+	mi := &file_connect_proto_msgTypes[76]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -6496,7 +6563,7 @@ func (x *Name) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Name.ProtoReflect.Descriptor instead.
 func (*Name) Descriptor() ([]byte, []int) {
-	return file_connect_proto_rawDescGZIP(), []int{75}
+	return file_connect_proto_rawDescGZIP(), []int{76}
 }
 
 func (x *Name) GetText() string {
@@ -6533,7 +6600,7 @@ type Call struct {
 
 func (x *Call) Reset() {
 	*x = Call{}
-	mi := &file_connect_proto_msgTypes[76]
+	mi := &file_connect_proto_msgTypes[77]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -6545,7 +6612,7 @@ func (x *Call) String() string {
 func (*Call) ProtoMessage() {}
 
 func (x *Call) ProtoReflect() protoreflect.Message {
-	mi := &file_connect_proto_msgTypes[76]
+	mi := &file_connect_proto_msgTypes[77]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -6558,7 +6625,7 @@ func (x *Call) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Call.ProtoReflect.Descriptor instead.
 func (*Call) Descriptor() ([]byte, []int) {
-	return file_connect_proto_rawDescGZIP(), []int{76}
+	return file_connect_proto_rawDescGZIP(), []int{77}
 }
 
 func (x *Call) GetName() string {
@@ -6607,7 +6674,7 @@ type Alias struct {
 
 func (x *Alias) Reset() {
 	*x = Alias{}
-	mi := &file_connect_proto_msgTypes[77]
+	mi := &file_connect_proto_msgTypes[78]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -6619,7 +6686,7 @@ func (x *Alias) String() string {
 func (*Alias) ProtoMessage() {}
 
 func (x *Alias) ProtoReflect() protoreflect.Message {
-	mi := &file_connect_proto_msgTypes[77]
+	mi := &file_connect_proto_msgTypes[78]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -6632,7 +6699,7 @@ func (x *Alias) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Alias.ProtoReflect.Descriptor instead.
 func (*Alias) Descriptor() ([]byte, []int) {
-	return file_connect_proto_rawDescGZIP(), []int{77}
+	return file_connect_proto_rawDescGZIP(), []int{78}
 }
 
 func (x *Alias) GetInput() *Expr {
@@ -6668,7 +6735,7 @@ type Cast struct {
 
 func (x *Cast) Reset() {
 	*x = Cast{}
-	mi := &file_connect_proto_msgTypes[78]
+	mi := &file_connect_proto_msgTypes[79]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -6680,7 +6747,7 @@ func (x *Cast) String() string {
 func (*Cast) ProtoMessage() {}
 
 func (x *Cast) ProtoReflect() protoreflect.Message {
-	mi := &file_connect_proto_msgTypes[78]
+	mi := &file_connect_proto_msgTypes[79]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -6693,7 +6760,7 @@ func (x *Cast) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Cast.ProtoReflect.Descriptor instead.
 func (*Cast) Descriptor() ([]byte, []int) {
-	return file_connect_proto_rawDescGZIP(), []int{78}
+	return file_connect_proto_rawDescGZIP(), []int{79}
 }
 
 func (x *Cast) GetInput() *Expr {
@@ -6736,7 +6803,7 @@ type UpdateField struct {
 
 func (x *UpdateField) Reset() {
 	*x = UpdateField{}
-	mi := &file_connect_proto_msgTypes[79]
+	mi := &file_connect_proto_msgTypes[80]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -6748,7 +6815,7 @@ func (x *UpdateField) String() string {
 func (*UpdateField) ProtoMessage() {}
 
 func (x *UpdateField) ProtoReflect() protoreflect.Message {
-	mi := &file_connect_proto_msgTypes[79]
+	mi := &file_connect_proto_msgTypes[80]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -6761,7 +6828,7 @@ func (x *UpdateField) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use UpdateField.ProtoReflect.Descriptor instead.
 func (*UpdateField) Descriptor() ([]byte, []int) {
-	return file_connect_proto_rawDescGZIP(), []int{79}
+	return file_connect_proto_rawDescGZIP(), []int{80}
 }
 
 func (x *UpdateField) GetInput() *Expr {
@@ -6795,7 +6862,7 @@ type NamedArg struct {
 
 func (x *NamedArg) Reset() {
 	*x = NamedArg{}
-	mi := &file_connect_proto_msgTypes[80]
+	mi := &file_connect_proto_msgTypes[81]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -6807,7 +6874,7 @@ func (x *NamedArg) String() string {
 func (*NamedArg) ProtoMessage() {}
 
 func (x *NamedArg) ProtoReflect() protoreflect.Message {
-	mi := &file_connect_proto_msgTypes[80]
+	mi := &file_connect_proto_msgTypes[81]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -6820,7 +6887,7 @@ func (x *NamedArg) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use NamedArg.ProtoReflect.Descriptor instead.
 func (*NamedArg) Descriptor() ([]byte, []int) {
-	return file_connect_proto_rawDescGZIP(), []int{80}
+	return file_connect_proto_rawDescGZIP(), []int{81}
 }
 
 func (x *NamedArg) GetName() string {
@@ -6838,17 +6905,19 @@ func (x *NamedArg) GetValue() *Expr {
 }
 
 type Subquery struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Relation      int64                  `protobuf:"varint,1,opt,name=relation,proto3" json:"relation,omitempty"`
-	Kind          Subquery_Kind          `protobuf:"varint,2,opt,name=kind,proto3,enum=flint.connect.Subquery_Kind" json:"kind,omitempty"`
-	Values        []*Expr                `protobuf:"bytes,4,rep,name=values,proto3" json:"values,omitempty"`
+	state    protoimpl.MessageState `protogen:"open.v1"`
+	Relation int64                  `protobuf:"varint,1,opt,name=relation,proto3" json:"relation,omitempty"`
+	Kind     Subquery_Kind          `protobuf:"varint,2,opt,name=kind,proto3,enum=flint.connect.Subquery_Kind" json:"kind,omitempty"`
+	// Only for a table.
+	Layout        *Subquery_Layout `protobuf:"bytes,3,opt,name=layout,proto3" json:"layout,omitempty"`
+	Values        []*Expr          `protobuf:"bytes,4,rep,name=values,proto3" json:"values,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Subquery) Reset() {
 	*x = Subquery{}
-	mi := &file_connect_proto_msgTypes[81]
+	mi := &file_connect_proto_msgTypes[82]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -6860,7 +6929,7 @@ func (x *Subquery) String() string {
 func (*Subquery) ProtoMessage() {}
 
 func (x *Subquery) ProtoReflect() protoreflect.Message {
-	mi := &file_connect_proto_msgTypes[81]
+	mi := &file_connect_proto_msgTypes[82]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -6873,7 +6942,7 @@ func (x *Subquery) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Subquery.ProtoReflect.Descriptor instead.
 func (*Subquery) Descriptor() ([]byte, []int) {
-	return file_connect_proto_rawDescGZIP(), []int{81}
+	return file_connect_proto_rawDescGZIP(), []int{82}
 }
 
 func (x *Subquery) GetRelation() int64 {
@@ -6888,6 +6957,13 @@ func (x *Subquery) GetKind() Subquery_Kind {
 		return x.Kind
 	}
 	return Subquery_UNSPECIFIED
+}
+
+func (x *Subquery) GetLayout() *Subquery_Layout {
+	if x != nil {
+		return x.Layout
+	}
+	return nil
 }
 
 func (x *Subquery) GetValues() []*Expr {
@@ -6910,7 +6986,7 @@ type Function struct {
 
 func (x *Function) Reset() {
 	*x = Function{}
-	mi := &file_connect_proto_msgTypes[82]
+	mi := &file_connect_proto_msgTypes[83]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -6922,7 +6998,7 @@ func (x *Function) String() string {
 func (*Function) ProtoMessage() {}
 
 func (x *Function) ProtoReflect() protoreflect.Message {
-	mi := &file_connect_proto_msgTypes[82]
+	mi := &file_connect_proto_msgTypes[83]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -6935,7 +7011,7 @@ func (x *Function) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Function.ProtoReflect.Descriptor instead.
 func (*Function) Descriptor() ([]byte, []int) {
-	return file_connect_proto_rawDescGZIP(), []int{82}
+	return file_connect_proto_rawDescGZIP(), []int{83}
 }
 
 func (x *Function) GetName() string {
@@ -6985,7 +7061,7 @@ type TableFunction struct {
 
 func (x *TableFunction) Reset() {
 	*x = TableFunction{}
-	mi := &file_connect_proto_msgTypes[83]
+	mi := &file_connect_proto_msgTypes[84]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -6997,7 +7073,7 @@ func (x *TableFunction) String() string {
 func (*TableFunction) ProtoMessage() {}
 
 func (x *TableFunction) ProtoReflect() protoreflect.Message {
-	mi := &file_connect_proto_msgTypes[83]
+	mi := &file_connect_proto_msgTypes[84]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -7010,7 +7086,7 @@ func (x *TableFunction) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use TableFunction.ProtoReflect.Descriptor instead.
 func (*TableFunction) Descriptor() ([]byte, []int) {
-	return file_connect_proto_rawDescGZIP(), []int{83}
+	return file_connect_proto_rawDescGZIP(), []int{84}
 }
 
 func (x *TableFunction) GetName() string {
@@ -7053,7 +7129,7 @@ type Python struct {
 
 func (x *Python) Reset() {
 	*x = Python{}
-	mi := &file_connect_proto_msgTypes[84]
+	mi := &file_connect_proto_msgTypes[85]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -7065,7 +7141,7 @@ func (x *Python) String() string {
 func (*Python) ProtoMessage() {}
 
 func (x *Python) ProtoReflect() protoreflect.Message {
-	mi := &file_connect_proto_msgTypes[84]
+	mi := &file_connect_proto_msgTypes[85]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -7078,7 +7154,7 @@ func (x *Python) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Python.ProtoReflect.Descriptor instead.
 func (*Python) Descriptor() ([]byte, []int) {
-	return file_connect_proto_rawDescGZIP(), []int{84}
+	return file_connect_proto_rawDescGZIP(), []int{85}
 }
 
 func (x *Python) GetResult() *Type {
@@ -7119,7 +7195,7 @@ type Lambda struct {
 
 func (x *Lambda) Reset() {
 	*x = Lambda{}
-	mi := &file_connect_proto_msgTypes[85]
+	mi := &file_connect_proto_msgTypes[86]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -7131,7 +7207,7 @@ func (x *Lambda) String() string {
 func (*Lambda) ProtoMessage() {}
 
 func (x *Lambda) ProtoReflect() protoreflect.Message {
-	mi := &file_connect_proto_msgTypes[85]
+	mi := &file_connect_proto_msgTypes[86]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -7144,7 +7220,7 @@ func (x *Lambda) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Lambda.ProtoReflect.Descriptor instead.
 func (*Lambda) Descriptor() ([]byte, []int) {
-	return file_connect_proto_rawDescGZIP(), []int{85}
+	return file_connect_proto_rawDescGZIP(), []int{86}
 }
 
 func (x *Lambda) GetBody() *Expr {
@@ -7171,7 +7247,7 @@ type Extract struct {
 
 func (x *Extract) Reset() {
 	*x = Extract{}
-	mi := &file_connect_proto_msgTypes[86]
+	mi := &file_connect_proto_msgTypes[87]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -7183,7 +7259,7 @@ func (x *Extract) String() string {
 func (*Extract) ProtoMessage() {}
 
 func (x *Extract) ProtoReflect() protoreflect.Message {
-	mi := &file_connect_proto_msgTypes[86]
+	mi := &file_connect_proto_msgTypes[87]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -7196,7 +7272,7 @@ func (x *Extract) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Extract.ProtoReflect.Descriptor instead.
 func (*Extract) Descriptor() ([]byte, []int) {
-	return file_connect_proto_rawDescGZIP(), []int{86}
+	return file_connect_proto_rawDescGZIP(), []int{87}
 }
 
 func (x *Extract) GetInput() *Expr {
@@ -7224,7 +7300,7 @@ type SortKey struct {
 
 func (x *SortKey) Reset() {
 	*x = SortKey{}
-	mi := &file_connect_proto_msgTypes[87]
+	mi := &file_connect_proto_msgTypes[88]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -7236,7 +7312,7 @@ func (x *SortKey) String() string {
 func (*SortKey) ProtoMessage() {}
 
 func (x *SortKey) ProtoReflect() protoreflect.Message {
-	mi := &file_connect_proto_msgTypes[87]
+	mi := &file_connect_proto_msgTypes[88]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -7249,7 +7325,7 @@ func (x *SortKey) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SortKey.ProtoReflect.Descriptor instead.
 func (*SortKey) Descriptor() ([]byte, []int) {
-	return file_connect_proto_rawDescGZIP(), []int{87}
+	return file_connect_proto_rawDescGZIP(), []int{88}
 }
 
 func (x *SortKey) GetKey() *Expr {
@@ -7285,7 +7361,7 @@ type Window struct {
 
 func (x *Window) Reset() {
 	*x = Window{}
-	mi := &file_connect_proto_msgTypes[88]
+	mi := &file_connect_proto_msgTypes[89]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -7297,7 +7373,7 @@ func (x *Window) String() string {
 func (*Window) ProtoMessage() {}
 
 func (x *Window) ProtoReflect() protoreflect.Message {
-	mi := &file_connect_proto_msgTypes[88]
+	mi := &file_connect_proto_msgTypes[89]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -7310,7 +7386,7 @@ func (x *Window) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Window.ProtoReflect.Descriptor instead.
 func (*Window) Descriptor() ([]byte, []int) {
-	return file_connect_proto_rawDescGZIP(), []int{88}
+	return file_connect_proto_rawDescGZIP(), []int{89}
 }
 
 func (x *Window) GetFunction() *Expr {
@@ -7371,7 +7447,7 @@ type Literal struct {
 
 func (x *Literal) Reset() {
 	*x = Literal{}
-	mi := &file_connect_proto_msgTypes[89]
+	mi := &file_connect_proto_msgTypes[90]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -7383,7 +7459,7 @@ func (x *Literal) String() string {
 func (*Literal) ProtoMessage() {}
 
 func (x *Literal) ProtoReflect() protoreflect.Message {
-	mi := &file_connect_proto_msgTypes[89]
+	mi := &file_connect_proto_msgTypes[90]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -7396,7 +7472,7 @@ func (x *Literal) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Literal.ProtoReflect.Descriptor instead.
 func (*Literal) Descriptor() ([]byte, []int) {
-	return file_connect_proto_rawDescGZIP(), []int{89}
+	return file_connect_proto_rawDescGZIP(), []int{90}
 }
 
 func (x *Literal) GetNull() *Type {
@@ -7587,7 +7663,7 @@ type Type struct {
 
 func (x *Type) Reset() {
 	*x = Type{}
-	mi := &file_connect_proto_msgTypes[90]
+	mi := &file_connect_proto_msgTypes[91]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -7599,7 +7675,7 @@ func (x *Type) String() string {
 func (*Type) ProtoMessage() {}
 
 func (x *Type) ProtoReflect() protoreflect.Message {
-	mi := &file_connect_proto_msgTypes[90]
+	mi := &file_connect_proto_msgTypes[91]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -7612,7 +7688,7 @@ func (x *Type) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Type.ProtoReflect.Descriptor instead.
 func (*Type) Descriptor() ([]byte, []int) {
-	return file_connect_proto_rawDescGZIP(), []int{90}
+	return file_connect_proto_rawDescGZIP(), []int{91}
 }
 
 func (x *Type) GetNull() *Empty {
@@ -7806,7 +7882,7 @@ type ExecuteRequest_Reattach struct {
 
 func (x *ExecuteRequest_Reattach) Reset() {
 	*x = ExecuteRequest_Reattach{}
-	mi := &file_connect_proto_msgTypes[91]
+	mi := &file_connect_proto_msgTypes[92]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -7818,7 +7894,7 @@ func (x *ExecuteRequest_Reattach) String() string {
 func (*ExecuteRequest_Reattach) ProtoMessage() {}
 
 func (x *ExecuteRequest_Reattach) ProtoReflect() protoreflect.Message {
-	mi := &file_connect_proto_msgTypes[91]
+	mi := &file_connect_proto_msgTypes[92]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -7850,7 +7926,7 @@ type ExecuteRequest_Option struct {
 
 func (x *ExecuteRequest_Option) Reset() {
 	*x = ExecuteRequest_Option{}
-	mi := &file_connect_proto_msgTypes[92]
+	mi := &file_connect_proto_msgTypes[93]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -7862,7 +7938,7 @@ func (x *ExecuteRequest_Option) String() string {
 func (*ExecuteRequest_Option) ProtoMessage() {}
 
 func (x *ExecuteRequest_Option) ProtoReflect() protoreflect.Message {
-	mi := &file_connect_proto_msgTypes[92]
+	mi := &file_connect_proto_msgTypes[93]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -7895,7 +7971,7 @@ type ExecuteResponse_Batch struct {
 
 func (x *ExecuteResponse_Batch) Reset() {
 	*x = ExecuteResponse_Batch{}
-	mi := &file_connect_proto_msgTypes[93]
+	mi := &file_connect_proto_msgTypes[94]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -7907,7 +7983,7 @@ func (x *ExecuteResponse_Batch) String() string {
 func (*ExecuteResponse_Batch) ProtoMessage() {}
 
 func (x *ExecuteResponse_Batch) ProtoReflect() protoreflect.Message {
-	mi := &file_connect_proto_msgTypes[93]
+	mi := &file_connect_proto_msgTypes[94]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -7946,7 +8022,7 @@ type ExecuteResponse_Metrics struct {
 
 func (x *ExecuteResponse_Metrics) Reset() {
 	*x = ExecuteResponse_Metrics{}
-	mi := &file_connect_proto_msgTypes[94]
+	mi := &file_connect_proto_msgTypes[95]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -7958,7 +8034,7 @@ func (x *ExecuteResponse_Metrics) String() string {
 func (*ExecuteResponse_Metrics) ProtoMessage() {}
 
 func (x *ExecuteResponse_Metrics) ProtoReflect() protoreflect.Message {
-	mi := &file_connect_proto_msgTypes[94]
+	mi := &file_connect_proto_msgTypes[95]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -7993,7 +8069,7 @@ type ExecuteResponse_Observed struct {
 
 func (x *ExecuteResponse_Observed) Reset() {
 	*x = ExecuteResponse_Observed{}
-	mi := &file_connect_proto_msgTypes[95]
+	mi := &file_connect_proto_msgTypes[96]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -8005,7 +8081,7 @@ func (x *ExecuteResponse_Observed) String() string {
 func (*ExecuteResponse_Observed) ProtoMessage() {}
 
 func (x *ExecuteResponse_Observed) ProtoReflect() protoreflect.Message {
-	mi := &file_connect_proto_msgTypes[95]
+	mi := &file_connect_proto_msgTypes[96]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -8058,7 +8134,7 @@ type ExecuteResponse_Progress struct {
 
 func (x *ExecuteResponse_Progress) Reset() {
 	*x = ExecuteResponse_Progress{}
-	mi := &file_connect_proto_msgTypes[96]
+	mi := &file_connect_proto_msgTypes[97]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -8070,7 +8146,7 @@ func (x *ExecuteResponse_Progress) String() string {
 func (*ExecuteResponse_Progress) ProtoMessage() {}
 
 func (x *ExecuteResponse_Progress) ProtoReflect() protoreflect.Message {
-	mi := &file_connect_proto_msgTypes[96]
+	mi := &file_connect_proto_msgTypes[97]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -8104,7 +8180,7 @@ type Operator_Metric struct {
 
 func (x *Operator_Metric) Reset() {
 	*x = Operator_Metric{}
-	mi := &file_connect_proto_msgTypes[97]
+	mi := &file_connect_proto_msgTypes[98]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -8116,7 +8192,7 @@ func (x *Operator_Metric) String() string {
 func (*Operator_Metric) ProtoMessage() {}
 
 func (x *Operator_Metric) ProtoReflect() protoreflect.Message {
-	mi := &file_connect_proto_msgTypes[97]
+	mi := &file_connect_proto_msgTypes[98]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -8164,7 +8240,7 @@ type AnalyzeRequest_Subject struct {
 
 func (x *AnalyzeRequest_Subject) Reset() {
 	*x = AnalyzeRequest_Subject{}
-	mi := &file_connect_proto_msgTypes[99]
+	mi := &file_connect_proto_msgTypes[100]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -8176,7 +8252,7 @@ func (x *AnalyzeRequest_Subject) String() string {
 func (*AnalyzeRequest_Subject) ProtoMessage() {}
 
 func (x *AnalyzeRequest_Subject) ProtoReflect() protoreflect.Message {
-	mi := &file_connect_proto_msgTypes[99]
+	mi := &file_connect_proto_msgTypes[100]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -8216,7 +8292,7 @@ type AnalyzeRequest_Persist struct {
 
 func (x *AnalyzeRequest_Persist) Reset() {
 	*x = AnalyzeRequest_Persist{}
-	mi := &file_connect_proto_msgTypes[100]
+	mi := &file_connect_proto_msgTypes[101]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -8228,7 +8304,7 @@ func (x *AnalyzeRequest_Persist) String() string {
 func (*AnalyzeRequest_Persist) ProtoMessage() {}
 
 func (x *AnalyzeRequest_Persist) ProtoReflect() protoreflect.Message {
-	mi := &file_connect_proto_msgTypes[100]
+	mi := &file_connect_proto_msgTypes[101]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -8268,7 +8344,7 @@ type AnalyzeRequest_Unpersist struct {
 
 func (x *AnalyzeRequest_Unpersist) Reset() {
 	*x = AnalyzeRequest_Unpersist{}
-	mi := &file_connect_proto_msgTypes[101]
+	mi := &file_connect_proto_msgTypes[102]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -8280,7 +8356,7 @@ func (x *AnalyzeRequest_Unpersist) String() string {
 func (*AnalyzeRequest_Unpersist) ProtoMessage() {}
 
 func (x *AnalyzeRequest_Unpersist) ProtoReflect() protoreflect.Message {
-	mi := &file_connect_proto_msgTypes[101]
+	mi := &file_connect_proto_msgTypes[102]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -8320,7 +8396,7 @@ type AnalyzeRequest_Both struct {
 
 func (x *AnalyzeRequest_Both) Reset() {
 	*x = AnalyzeRequest_Both{}
-	mi := &file_connect_proto_msgTypes[102]
+	mi := &file_connect_proto_msgTypes[103]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -8332,7 +8408,7 @@ func (x *AnalyzeRequest_Both) String() string {
 func (*AnalyzeRequest_Both) ProtoMessage() {}
 
 func (x *AnalyzeRequest_Both) ProtoReflect() protoreflect.Message {
-	mi := &file_connect_proto_msgTypes[102]
+	mi := &file_connect_proto_msgTypes[103]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -8371,7 +8447,7 @@ type AnalyzeResponse_Schema struct {
 
 func (x *AnalyzeResponse_Schema) Reset() {
 	*x = AnalyzeResponse_Schema{}
-	mi := &file_connect_proto_msgTypes[103]
+	mi := &file_connect_proto_msgTypes[104]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -8383,7 +8459,7 @@ func (x *AnalyzeResponse_Schema) String() string {
 func (*AnalyzeResponse_Schema) ProtoMessage() {}
 
 func (x *AnalyzeResponse_Schema) ProtoReflect() protoreflect.Message {
-	mi := &file_connect_proto_msgTypes[103]
+	mi := &file_connect_proto_msgTypes[104]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -8415,7 +8491,7 @@ type AnalyzeResponse_Level struct {
 
 func (x *AnalyzeResponse_Level) Reset() {
 	*x = AnalyzeResponse_Level{}
-	mi := &file_connect_proto_msgTypes[104]
+	mi := &file_connect_proto_msgTypes[105]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -8427,7 +8503,7 @@ func (x *AnalyzeResponse_Level) String() string {
 func (*AnalyzeResponse_Level) ProtoMessage() {}
 
 func (x *AnalyzeResponse_Level) ProtoReflect() protoreflect.Message {
-	mi := &file_connect_proto_msgTypes[104]
+	mi := &file_connect_proto_msgTypes[105]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -8459,7 +8535,7 @@ type AnalyzeResponse_Hash struct {
 
 func (x *AnalyzeResponse_Hash) Reset() {
 	*x = AnalyzeResponse_Hash{}
-	mi := &file_connect_proto_msgTypes[105]
+	mi := &file_connect_proto_msgTypes[106]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -8471,7 +8547,7 @@ func (x *AnalyzeResponse_Hash) String() string {
 func (*AnalyzeResponse_Hash) ProtoMessage() {}
 
 func (x *AnalyzeResponse_Hash) ProtoReflect() protoreflect.Message {
-	mi := &file_connect_proto_msgTypes[105]
+	mi := &file_connect_proto_msgTypes[106]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -8504,7 +8580,7 @@ type ConfigRequest_Pairs struct {
 
 func (x *ConfigRequest_Pairs) Reset() {
 	*x = ConfigRequest_Pairs{}
-	mi := &file_connect_proto_msgTypes[106]
+	mi := &file_connect_proto_msgTypes[107]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -8516,7 +8592,7 @@ func (x *ConfigRequest_Pairs) String() string {
 func (*ConfigRequest_Pairs) ProtoMessage() {}
 
 func (x *ConfigRequest_Pairs) ProtoReflect() protoreflect.Message {
-	mi := &file_connect_proto_msgTypes[106]
+	mi := &file_connect_proto_msgTypes[107]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -8562,7 +8638,7 @@ type ConfigRequest_Operation struct {
 
 func (x *ConfigRequest_Operation) Reset() {
 	*x = ConfigRequest_Operation{}
-	mi := &file_connect_proto_msgTypes[107]
+	mi := &file_connect_proto_msgTypes[108]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -8574,7 +8650,7 @@ func (x *ConfigRequest_Operation) String() string {
 func (*ConfigRequest_Operation) ProtoMessage() {}
 
 func (x *ConfigRequest_Operation) ProtoReflect() protoreflect.Message {
-	mi := &file_connect_proto_msgTypes[107]
+	mi := &file_connect_proto_msgTypes[108]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -8649,7 +8725,7 @@ type UploadRequest_Chunk struct {
 
 func (x *UploadRequest_Chunk) Reset() {
 	*x = UploadRequest_Chunk{}
-	mi := &file_connect_proto_msgTypes[108]
+	mi := &file_connect_proto_msgTypes[109]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -8661,7 +8737,7 @@ func (x *UploadRequest_Chunk) String() string {
 func (*UploadRequest_Chunk) ProtoMessage() {}
 
 func (x *UploadRequest_Chunk) ProtoReflect() protoreflect.Message {
-	mi := &file_connect_proto_msgTypes[108]
+	mi := &file_connect_proto_msgTypes[109]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -8701,7 +8777,7 @@ type UploadRequest_Whole struct {
 
 func (x *UploadRequest_Whole) Reset() {
 	*x = UploadRequest_Whole{}
-	mi := &file_connect_proto_msgTypes[109]
+	mi := &file_connect_proto_msgTypes[110]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -8713,7 +8789,7 @@ func (x *UploadRequest_Whole) String() string {
 func (*UploadRequest_Whole) ProtoMessage() {}
 
 func (x *UploadRequest_Whole) ProtoReflect() protoreflect.Message {
-	mi := &file_connect_proto_msgTypes[109]
+	mi := &file_connect_proto_msgTypes[110]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -8752,7 +8828,7 @@ type UploadRequest_Batch struct {
 
 func (x *UploadRequest_Batch) Reset() {
 	*x = UploadRequest_Batch{}
-	mi := &file_connect_proto_msgTypes[110]
+	mi := &file_connect_proto_msgTypes[111]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -8764,7 +8840,7 @@ func (x *UploadRequest_Batch) String() string {
 func (*UploadRequest_Batch) ProtoMessage() {}
 
 func (x *UploadRequest_Batch) ProtoReflect() protoreflect.Message {
-	mi := &file_connect_proto_msgTypes[110]
+	mi := &file_connect_proto_msgTypes[111]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -8798,7 +8874,7 @@ type UploadRequest_Begin struct {
 
 func (x *UploadRequest_Begin) Reset() {
 	*x = UploadRequest_Begin{}
-	mi := &file_connect_proto_msgTypes[111]
+	mi := &file_connect_proto_msgTypes[112]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -8810,7 +8886,7 @@ func (x *UploadRequest_Begin) String() string {
 func (*UploadRequest_Begin) ProtoMessage() {}
 
 func (x *UploadRequest_Begin) ProtoReflect() protoreflect.Message {
-	mi := &file_connect_proto_msgTypes[111]
+	mi := &file_connect_proto_msgTypes[112]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -8857,7 +8933,7 @@ type UploadResponse_Summary struct {
 
 func (x *UploadResponse_Summary) Reset() {
 	*x = UploadResponse_Summary{}
-	mi := &file_connect_proto_msgTypes[112]
+	mi := &file_connect_proto_msgTypes[113]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -8869,7 +8945,7 @@ func (x *UploadResponse_Summary) String() string {
 func (*UploadResponse_Summary) ProtoMessage() {}
 
 func (x *UploadResponse_Summary) ProtoReflect() protoreflect.Message {
-	mi := &file_connect_proto_msgTypes[112]
+	mi := &file_connect_proto_msgTypes[113]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -8909,7 +8985,7 @@ type MergeAction_Assignment struct {
 
 func (x *MergeAction_Assignment) Reset() {
 	*x = MergeAction_Assignment{}
-	mi := &file_connect_proto_msgTypes[116]
+	mi := &file_connect_proto_msgTypes[117]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -8921,7 +8997,7 @@ func (x *MergeAction_Assignment) String() string {
 func (*MergeAction_Assignment) ProtoMessage() {}
 
 func (x *MergeAction_Assignment) ProtoReflect() protoreflect.Message {
-	mi := &file_connect_proto_msgTypes[116]
+	mi := &file_connect_proto_msgTypes[117]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -8961,7 +9037,7 @@ type Write_Table struct {
 
 func (x *Write_Table) Reset() {
 	*x = Write_Table{}
-	mi := &file_connect_proto_msgTypes[117]
+	mi := &file_connect_proto_msgTypes[118]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -8973,7 +9049,7 @@ func (x *Write_Table) String() string {
 func (*Write_Table) ProtoMessage() {}
 
 func (x *Write_Table) ProtoReflect() protoreflect.Message {
-	mi := &file_connect_proto_msgTypes[117]
+	mi := &file_connect_proto_msgTypes[118]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -9013,7 +9089,7 @@ type Relation_Common struct {
 
 func (x *Relation_Common) Reset() {
 	*x = Relation_Common{}
-	mi := &file_connect_proto_msgTypes[119]
+	mi := &file_connect_proto_msgTypes[120]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -9025,7 +9101,7 @@ func (x *Relation_Common) String() string {
 func (*Relation_Common) ProtoMessage() {}
 
 func (x *Relation_Common) ProtoReflect() protoreflect.Message {
-	mi := &file_connect_proto_msgTypes[119]
+	mi := &file_connect_proto_msgTypes[120]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -9067,7 +9143,7 @@ type Read_Files struct {
 
 func (x *Read_Files) Reset() {
 	*x = Read_Files{}
-	mi := &file_connect_proto_msgTypes[120]
+	mi := &file_connect_proto_msgTypes[121]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -9079,7 +9155,7 @@ func (x *Read_Files) String() string {
 func (*Read_Files) ProtoMessage() {}
 
 func (x *Read_Files) ProtoReflect() protoreflect.Message {
-	mi := &file_connect_proto_msgTypes[120]
+	mi := &file_connect_proto_msgTypes[121]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -9133,7 +9209,7 @@ type Read_Table struct {
 
 func (x *Read_Table) Reset() {
 	*x = Read_Table{}
-	mi := &file_connect_proto_msgTypes[121]
+	mi := &file_connect_proto_msgTypes[122]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -9145,7 +9221,7 @@ func (x *Read_Table) String() string {
 func (*Read_Table) ProtoMessage() {}
 
 func (x *Read_Table) ProtoReflect() protoreflect.Message {
-	mi := &file_connect_proto_msgTypes[121]
+	mi := &file_connect_proto_msgTypes[122]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -9184,7 +9260,7 @@ type Aggregate_Set struct {
 
 func (x *Aggregate_Set) Reset() {
 	*x = Aggregate_Set{}
-	mi := &file_connect_proto_msgTypes[124]
+	mi := &file_connect_proto_msgTypes[125]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -9196,7 +9272,7 @@ func (x *Aggregate_Set) String() string {
 func (*Aggregate_Set) ProtoMessage() {}
 
 func (x *Aggregate_Set) ProtoReflect() protoreflect.Message {
-	mi := &file_connect_proto_msgTypes[124]
+	mi := &file_connect_proto_msgTypes[125]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -9229,7 +9305,7 @@ type Aggregate_Pivot struct {
 
 func (x *Aggregate_Pivot) Reset() {
 	*x = Aggregate_Pivot{}
-	mi := &file_connect_proto_msgTypes[125]
+	mi := &file_connect_proto_msgTypes[126]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -9241,7 +9317,7 @@ func (x *Aggregate_Pivot) String() string {
 func (*Aggregate_Pivot) ProtoMessage() {}
 
 func (x *Aggregate_Pivot) ProtoReflect() protoreflect.Message {
-	mi := &file_connect_proto_msgTypes[125]
+	mi := &file_connect_proto_msgTypes[126]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -9280,7 +9356,7 @@ type Unpivot_Values struct {
 
 func (x *Unpivot_Values) Reset() {
 	*x = Unpivot_Values{}
-	mi := &file_connect_proto_msgTypes[127]
+	mi := &file_connect_proto_msgTypes[128]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -9292,7 +9368,7 @@ func (x *Unpivot_Values) String() string {
 func (*Unpivot_Values) ProtoMessage() {}
 
 func (x *Unpivot_Values) ProtoReflect() protoreflect.Message {
-	mi := &file_connect_proto_msgTypes[127]
+	mi := &file_connect_proto_msgTypes[128]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -9325,7 +9401,7 @@ type Replace_Change struct {
 
 func (x *Replace_Change) Reset() {
 	*x = Replace_Change{}
-	mi := &file_connect_proto_msgTypes[128]
+	mi := &file_connect_proto_msgTypes[129]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -9337,7 +9413,7 @@ func (x *Replace_Change) String() string {
 func (*Replace_Change) ProtoMessage() {}
 
 func (x *Replace_Change) ProtoReflect() protoreflect.Message {
-	mi := &file_connect_proto_msgTypes[128]
+	mi := &file_connect_proto_msgTypes[129]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -9350,7 +9426,7 @@ func (x *Replace_Change) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Replace_Change.ProtoReflect.Descriptor instead.
 func (*Replace_Change) Descriptor() ([]byte, []int) {
-	return file_connect_proto_rawDescGZIP(), []int{68, 0}
+	return file_connect_proto_rawDescGZIP(), []int{69, 0}
 }
 
 func (x *Replace_Change) GetFrom() *Literal {
@@ -9377,7 +9453,7 @@ type SampleBy_Stratum struct {
 
 func (x *SampleBy_Stratum) Reset() {
 	*x = SampleBy_Stratum{}
-	mi := &file_connect_proto_msgTypes[129]
+	mi := &file_connect_proto_msgTypes[130]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -9389,7 +9465,7 @@ func (x *SampleBy_Stratum) String() string {
 func (*SampleBy_Stratum) ProtoMessage() {}
 
 func (x *SampleBy_Stratum) ProtoReflect() protoreflect.Message {
-	mi := &file_connect_proto_msgTypes[129]
+	mi := &file_connect_proto_msgTypes[130]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -9402,7 +9478,7 @@ func (x *SampleBy_Stratum) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SampleBy_Stratum.ProtoReflect.Descriptor instead.
 func (*SampleBy_Stratum) Descriptor() ([]byte, []int) {
-	return file_connect_proto_rawDescGZIP(), []int{69, 0}
+	return file_connect_proto_rawDescGZIP(), []int{70, 0}
 }
 
 func (x *SampleBy_Stratum) GetValue() *Literal {
@@ -9429,7 +9505,7 @@ type Catalog_List struct {
 
 func (x *Catalog_List) Reset() {
 	*x = Catalog_List{}
-	mi := &file_connect_proto_msgTypes[130]
+	mi := &file_connect_proto_msgTypes[131]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -9441,7 +9517,7 @@ func (x *Catalog_List) String() string {
 func (*Catalog_List) ProtoMessage() {}
 
 func (x *Catalog_List) ProtoReflect() protoreflect.Message {
-	mi := &file_connect_proto_msgTypes[130]
+	mi := &file_connect_proto_msgTypes[131]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -9454,7 +9530,7 @@ func (x *Catalog_List) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Catalog_List.ProtoReflect.Descriptor instead.
 func (*Catalog_List) Descriptor() ([]byte, []int) {
-	return file_connect_proto_rawDescGZIP(), []int{73, 0}
+	return file_connect_proto_rawDescGZIP(), []int{74, 0}
 }
 
 func (x *Catalog_List) GetDatabase() string {
@@ -9480,7 +9556,7 @@ type Catalog_Pattern struct {
 
 func (x *Catalog_Pattern) Reset() {
 	*x = Catalog_Pattern{}
-	mi := &file_connect_proto_msgTypes[131]
+	mi := &file_connect_proto_msgTypes[132]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -9492,7 +9568,7 @@ func (x *Catalog_Pattern) String() string {
 func (*Catalog_Pattern) ProtoMessage() {}
 
 func (x *Catalog_Pattern) ProtoReflect() protoreflect.Message {
-	mi := &file_connect_proto_msgTypes[131]
+	mi := &file_connect_proto_msgTypes[132]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -9505,7 +9581,7 @@ func (x *Catalog_Pattern) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Catalog_Pattern.ProtoReflect.Descriptor instead.
 func (*Catalog_Pattern) Descriptor() ([]byte, []int) {
-	return file_connect_proto_rawDescGZIP(), []int{73, 1}
+	return file_connect_proto_rawDescGZIP(), []int{74, 1}
 }
 
 func (x *Catalog_Pattern) GetPattern() string {
@@ -9525,7 +9601,7 @@ type Catalog_Member struct {
 
 func (x *Catalog_Member) Reset() {
 	*x = Catalog_Member{}
-	mi := &file_connect_proto_msgTypes[132]
+	mi := &file_connect_proto_msgTypes[133]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -9537,7 +9613,7 @@ func (x *Catalog_Member) String() string {
 func (*Catalog_Member) ProtoMessage() {}
 
 func (x *Catalog_Member) ProtoReflect() protoreflect.Message {
-	mi := &file_connect_proto_msgTypes[132]
+	mi := &file_connect_proto_msgTypes[133]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -9550,7 +9626,7 @@ func (x *Catalog_Member) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Catalog_Member.ProtoReflect.Descriptor instead.
 func (*Catalog_Member) Descriptor() ([]byte, []int) {
-	return file_connect_proto_rawDescGZIP(), []int{73, 2}
+	return file_connect_proto_rawDescGZIP(), []int{74, 2}
 }
 
 func (x *Catalog_Member) GetName() string {
@@ -9581,7 +9657,7 @@ type Catalog_Create struct {
 
 func (x *Catalog_Create) Reset() {
 	*x = Catalog_Create{}
-	mi := &file_connect_proto_msgTypes[133]
+	mi := &file_connect_proto_msgTypes[134]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -9593,7 +9669,7 @@ func (x *Catalog_Create) String() string {
 func (*Catalog_Create) ProtoMessage() {}
 
 func (x *Catalog_Create) ProtoReflect() protoreflect.Message {
-	mi := &file_connect_proto_msgTypes[133]
+	mi := &file_connect_proto_msgTypes[134]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -9606,7 +9682,7 @@ func (x *Catalog_Create) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Catalog_Create.ProtoReflect.Descriptor instead.
 func (*Catalog_Create) Descriptor() ([]byte, []int) {
-	return file_connect_proto_rawDescGZIP(), []int{73, 3}
+	return file_connect_proto_rawDescGZIP(), []int{74, 3}
 }
 
 func (x *Catalog_Create) GetName() string {
@@ -9661,7 +9737,7 @@ type Catalog_Cache struct {
 
 func (x *Catalog_Cache) Reset() {
 	*x = Catalog_Cache{}
-	mi := &file_connect_proto_msgTypes[134]
+	mi := &file_connect_proto_msgTypes[135]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -9673,7 +9749,7 @@ func (x *Catalog_Cache) String() string {
 func (*Catalog_Cache) ProtoMessage() {}
 
 func (x *Catalog_Cache) ProtoReflect() protoreflect.Message {
-	mi := &file_connect_proto_msgTypes[134]
+	mi := &file_connect_proto_msgTypes[135]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -9686,7 +9762,7 @@ func (x *Catalog_Cache) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Catalog_Cache.ProtoReflect.Descriptor instead.
 func (*Catalog_Cache) Descriptor() ([]byte, []int) {
-	return file_connect_proto_rawDescGZIP(), []int{73, 4}
+	return file_connect_proto_rawDescGZIP(), []int{74, 4}
 }
 
 func (x *Catalog_Cache) GetName() string {
@@ -9703,6 +9779,66 @@ func (x *Catalog_Cache) GetLevel() *StorageLevel {
 	return nil
 }
 
+type Subquery_Layout struct {
+	state           protoimpl.MessageState `protogen:"open.v1"`
+	PartitionBy     []*Expr                `protobuf:"bytes,1,rep,name=partition_by,json=partitionBy,proto3" json:"partition_by,omitempty"`
+	OrderBy         []*SortKey             `protobuf:"bytes,2,rep,name=order_by,json=orderBy,proto3" json:"order_by,omitempty"`
+	SinglePartition bool                   `protobuf:"varint,3,opt,name=single_partition,json=singlePartition,proto3" json:"single_partition,omitempty"`
+	unknownFields   protoimpl.UnknownFields
+	sizeCache       protoimpl.SizeCache
+}
+
+func (x *Subquery_Layout) Reset() {
+	*x = Subquery_Layout{}
+	mi := &file_connect_proto_msgTypes[137]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Subquery_Layout) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Subquery_Layout) ProtoMessage() {}
+
+func (x *Subquery_Layout) ProtoReflect() protoreflect.Message {
+	mi := &file_connect_proto_msgTypes[137]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Subquery_Layout.ProtoReflect.Descriptor instead.
+func (*Subquery_Layout) Descriptor() ([]byte, []int) {
+	return file_connect_proto_rawDescGZIP(), []int{82, 0}
+}
+
+func (x *Subquery_Layout) GetPartitionBy() []*Expr {
+	if x != nil {
+		return x.PartitionBy
+	}
+	return nil
+}
+
+func (x *Subquery_Layout) GetOrderBy() []*SortKey {
+	if x != nil {
+		return x.OrderBy
+	}
+	return nil
+}
+
+func (x *Subquery_Layout) GetSinglePartition() bool {
+	if x != nil {
+		return x.SinglePartition
+	}
+	return false
+}
+
 type Window_Bound struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	CurrentRow    bool                   `protobuf:"varint,1,opt,name=current_row,json=currentRow,proto3" json:"current_row,omitempty"`
@@ -9714,7 +9850,7 @@ type Window_Bound struct {
 
 func (x *Window_Bound) Reset() {
 	*x = Window_Bound{}
-	mi := &file_connect_proto_msgTypes[136]
+	mi := &file_connect_proto_msgTypes[138]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -9726,7 +9862,7 @@ func (x *Window_Bound) String() string {
 func (*Window_Bound) ProtoMessage() {}
 
 func (x *Window_Bound) ProtoReflect() protoreflect.Message {
-	mi := &file_connect_proto_msgTypes[136]
+	mi := &file_connect_proto_msgTypes[138]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -9739,7 +9875,7 @@ func (x *Window_Bound) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Window_Bound.ProtoReflect.Descriptor instead.
 func (*Window_Bound) Descriptor() ([]byte, []int) {
-	return file_connect_proto_rawDescGZIP(), []int{88, 0}
+	return file_connect_proto_rawDescGZIP(), []int{89, 0}
 }
 
 func (x *Window_Bound) GetCurrentRow() bool {
@@ -9774,7 +9910,7 @@ type Window_Frame struct {
 
 func (x *Window_Frame) Reset() {
 	*x = Window_Frame{}
-	mi := &file_connect_proto_msgTypes[137]
+	mi := &file_connect_proto_msgTypes[139]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -9786,7 +9922,7 @@ func (x *Window_Frame) String() string {
 func (*Window_Frame) ProtoMessage() {}
 
 func (x *Window_Frame) ProtoReflect() protoreflect.Message {
-	mi := &file_connect_proto_msgTypes[137]
+	mi := &file_connect_proto_msgTypes[139]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -9799,7 +9935,7 @@ func (x *Window_Frame) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Window_Frame.ProtoReflect.Descriptor instead.
 func (*Window_Frame) Descriptor() ([]byte, []int) {
-	return file_connect_proto_rawDescGZIP(), []int{88, 1}
+	return file_connect_proto_rawDescGZIP(), []int{89, 1}
 }
 
 func (x *Window_Frame) GetUnit() Window_Unit {
@@ -9834,7 +9970,7 @@ type Literal_Decimal struct {
 
 func (x *Literal_Decimal) Reset() {
 	*x = Literal_Decimal{}
-	mi := &file_connect_proto_msgTypes[138]
+	mi := &file_connect_proto_msgTypes[140]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -9846,7 +9982,7 @@ func (x *Literal_Decimal) String() string {
 func (*Literal_Decimal) ProtoMessage() {}
 
 func (x *Literal_Decimal) ProtoReflect() protoreflect.Message {
-	mi := &file_connect_proto_msgTypes[138]
+	mi := &file_connect_proto_msgTypes[140]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -9859,7 +9995,7 @@ func (x *Literal_Decimal) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Literal_Decimal.ProtoReflect.Descriptor instead.
 func (*Literal_Decimal) Descriptor() ([]byte, []int) {
-	return file_connect_proto_rawDescGZIP(), []int{89, 0}
+	return file_connect_proto_rawDescGZIP(), []int{90, 0}
 }
 
 func (x *Literal_Decimal) GetDigits() string {
@@ -9894,7 +10030,7 @@ type Literal_Interval struct {
 
 func (x *Literal_Interval) Reset() {
 	*x = Literal_Interval{}
-	mi := &file_connect_proto_msgTypes[139]
+	mi := &file_connect_proto_msgTypes[141]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -9906,7 +10042,7 @@ func (x *Literal_Interval) String() string {
 func (*Literal_Interval) ProtoMessage() {}
 
 func (x *Literal_Interval) ProtoReflect() protoreflect.Message {
-	mi := &file_connect_proto_msgTypes[139]
+	mi := &file_connect_proto_msgTypes[141]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -9919,7 +10055,7 @@ func (x *Literal_Interval) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Literal_Interval.ProtoReflect.Descriptor instead.
 func (*Literal_Interval) Descriptor() ([]byte, []int) {
-	return file_connect_proto_rawDescGZIP(), []int{89, 1}
+	return file_connect_proto_rawDescGZIP(), []int{90, 1}
 }
 
 func (x *Literal_Interval) GetMonths() int32 {
@@ -9954,7 +10090,7 @@ type Literal_List struct {
 
 func (x *Literal_List) Reset() {
 	*x = Literal_List{}
-	mi := &file_connect_proto_msgTypes[140]
+	mi := &file_connect_proto_msgTypes[142]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -9966,7 +10102,7 @@ func (x *Literal_List) String() string {
 func (*Literal_List) ProtoMessage() {}
 
 func (x *Literal_List) ProtoReflect() protoreflect.Message {
-	mi := &file_connect_proto_msgTypes[140]
+	mi := &file_connect_proto_msgTypes[142]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -9979,7 +10115,7 @@ func (x *Literal_List) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Literal_List.ProtoReflect.Descriptor instead.
 func (*Literal_List) Descriptor() ([]byte, []int) {
-	return file_connect_proto_rawDescGZIP(), []int{89, 2}
+	return file_connect_proto_rawDescGZIP(), []int{90, 2}
 }
 
 func (x *Literal_List) GetType() *Type {
@@ -10008,7 +10144,7 @@ type Literal_Map struct {
 
 func (x *Literal_Map) Reset() {
 	*x = Literal_Map{}
-	mi := &file_connect_proto_msgTypes[141]
+	mi := &file_connect_proto_msgTypes[143]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -10020,7 +10156,7 @@ func (x *Literal_Map) String() string {
 func (*Literal_Map) ProtoMessage() {}
 
 func (x *Literal_Map) ProtoReflect() protoreflect.Message {
-	mi := &file_connect_proto_msgTypes[141]
+	mi := &file_connect_proto_msgTypes[143]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -10033,7 +10169,7 @@ func (x *Literal_Map) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Literal_Map.ProtoReflect.Descriptor instead.
 func (*Literal_Map) Descriptor() ([]byte, []int) {
-	return file_connect_proto_rawDescGZIP(), []int{89, 3}
+	return file_connect_proto_rawDescGZIP(), []int{90, 3}
 }
 
 func (x *Literal_Map) GetKeyType() *Type {
@@ -10074,7 +10210,7 @@ type Literal_Time struct {
 
 func (x *Literal_Time) Reset() {
 	*x = Literal_Time{}
-	mi := &file_connect_proto_msgTypes[142]
+	mi := &file_connect_proto_msgTypes[144]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -10086,7 +10222,7 @@ func (x *Literal_Time) String() string {
 func (*Literal_Time) ProtoMessage() {}
 
 func (x *Literal_Time) ProtoReflect() protoreflect.Message {
-	mi := &file_connect_proto_msgTypes[142]
+	mi := &file_connect_proto_msgTypes[144]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -10099,7 +10235,7 @@ func (x *Literal_Time) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Literal_Time.ProtoReflect.Descriptor instead.
 func (*Literal_Time) Descriptor() ([]byte, []int) {
-	return file_connect_proto_rawDescGZIP(), []int{89, 4}
+	return file_connect_proto_rawDescGZIP(), []int{90, 4}
 }
 
 func (x *Literal_Time) GetNanos() int64 {
@@ -10126,7 +10262,7 @@ type Type_Decimal struct {
 
 func (x *Type_Decimal) Reset() {
 	*x = Type_Decimal{}
-	mi := &file_connect_proto_msgTypes[143]
+	mi := &file_connect_proto_msgTypes[145]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -10138,7 +10274,7 @@ func (x *Type_Decimal) String() string {
 func (*Type_Decimal) ProtoMessage() {}
 
 func (x *Type_Decimal) ProtoReflect() protoreflect.Message {
-	mi := &file_connect_proto_msgTypes[143]
+	mi := &file_connect_proto_msgTypes[145]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -10151,7 +10287,7 @@ func (x *Type_Decimal) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Type_Decimal.ProtoReflect.Descriptor instead.
 func (*Type_Decimal) Descriptor() ([]byte, []int) {
-	return file_connect_proto_rawDescGZIP(), []int{90, 0}
+	return file_connect_proto_rawDescGZIP(), []int{91, 0}
 }
 
 func (x *Type_Decimal) GetScale() int32 {
@@ -10178,7 +10314,7 @@ type Type_Units struct {
 
 func (x *Type_Units) Reset() {
 	*x = Type_Units{}
-	mi := &file_connect_proto_msgTypes[144]
+	mi := &file_connect_proto_msgTypes[146]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -10190,7 +10326,7 @@ func (x *Type_Units) String() string {
 func (*Type_Units) ProtoMessage() {}
 
 func (x *Type_Units) ProtoReflect() protoreflect.Message {
-	mi := &file_connect_proto_msgTypes[144]
+	mi := &file_connect_proto_msgTypes[146]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -10203,7 +10339,7 @@ func (x *Type_Units) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Type_Units.ProtoReflect.Descriptor instead.
 func (*Type_Units) Descriptor() ([]byte, []int) {
-	return file_connect_proto_rawDescGZIP(), []int{90, 1}
+	return file_connect_proto_rawDescGZIP(), []int{91, 1}
 }
 
 func (x *Type_Units) GetFirst() int32 {
@@ -10230,7 +10366,7 @@ type Type_Array struct {
 
 func (x *Type_Array) Reset() {
 	*x = Type_Array{}
-	mi := &file_connect_proto_msgTypes[145]
+	mi := &file_connect_proto_msgTypes[147]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -10242,7 +10378,7 @@ func (x *Type_Array) String() string {
 func (*Type_Array) ProtoMessage() {}
 
 func (x *Type_Array) ProtoReflect() protoreflect.Message {
-	mi := &file_connect_proto_msgTypes[145]
+	mi := &file_connect_proto_msgTypes[147]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -10255,7 +10391,7 @@ func (x *Type_Array) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Type_Array.ProtoReflect.Descriptor instead.
 func (*Type_Array) Descriptor() ([]byte, []int) {
-	return file_connect_proto_rawDescGZIP(), []int{90, 2}
+	return file_connect_proto_rawDescGZIP(), []int{91, 2}
 }
 
 func (x *Type_Array) GetElement() *Type {
@@ -10283,7 +10419,7 @@ type Type_Map struct {
 
 func (x *Type_Map) Reset() {
 	*x = Type_Map{}
-	mi := &file_connect_proto_msgTypes[146]
+	mi := &file_connect_proto_msgTypes[148]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -10295,7 +10431,7 @@ func (x *Type_Map) String() string {
 func (*Type_Map) ProtoMessage() {}
 
 func (x *Type_Map) ProtoReflect() protoreflect.Message {
-	mi := &file_connect_proto_msgTypes[146]
+	mi := &file_connect_proto_msgTypes[148]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -10308,7 +10444,7 @@ func (x *Type_Map) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Type_Map.ProtoReflect.Descriptor instead.
 func (*Type_Map) Descriptor() ([]byte, []int) {
-	return file_connect_proto_rawDescGZIP(), []int{90, 3}
+	return file_connect_proto_rawDescGZIP(), []int{91, 3}
 }
 
 func (x *Type_Map) GetKey() *Type {
@@ -10344,7 +10480,7 @@ type Type_Field struct {
 
 func (x *Type_Field) Reset() {
 	*x = Type_Field{}
-	mi := &file_connect_proto_msgTypes[147]
+	mi := &file_connect_proto_msgTypes[149]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -10356,7 +10492,7 @@ func (x *Type_Field) String() string {
 func (*Type_Field) ProtoMessage() {}
 
 func (x *Type_Field) ProtoReflect() protoreflect.Message {
-	mi := &file_connect_proto_msgTypes[147]
+	mi := &file_connect_proto_msgTypes[149]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -10369,7 +10505,7 @@ func (x *Type_Field) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Type_Field.ProtoReflect.Descriptor instead.
 func (*Type_Field) Descriptor() ([]byte, []int) {
-	return file_connect_proto_rawDescGZIP(), []int{90, 4}
+	return file_connect_proto_rawDescGZIP(), []int{91, 4}
 }
 
 func (x *Type_Field) GetName() string {
@@ -10409,7 +10545,7 @@ type Type_Struct struct {
 
 func (x *Type_Struct) Reset() {
 	*x = Type_Struct{}
-	mi := &file_connect_proto_msgTypes[148]
+	mi := &file_connect_proto_msgTypes[150]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -10421,7 +10557,7 @@ func (x *Type_Struct) String() string {
 func (*Type_Struct) ProtoMessage() {}
 
 func (x *Type_Struct) ProtoReflect() protoreflect.Message {
-	mi := &file_connect_proto_msgTypes[148]
+	mi := &file_connect_proto_msgTypes[150]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -10434,7 +10570,7 @@ func (x *Type_Struct) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Type_Struct.ProtoReflect.Descriptor instead.
 func (*Type_Struct) Descriptor() ([]byte, []int) {
-	return file_connect_proto_rawDescGZIP(), []int{90, 5}
+	return file_connect_proto_rawDescGZIP(), []int{91, 5}
 }
 
 func (x *Type_Struct) GetFields() []*Type_Field {
@@ -10453,7 +10589,7 @@ type Type_Time struct {
 
 func (x *Type_Time) Reset() {
 	*x = Type_Time{}
-	mi := &file_connect_proto_msgTypes[149]
+	mi := &file_connect_proto_msgTypes[151]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -10465,7 +10601,7 @@ func (x *Type_Time) String() string {
 func (*Type_Time) ProtoMessage() {}
 
 func (x *Type_Time) ProtoReflect() protoreflect.Message {
-	mi := &file_connect_proto_msgTypes[149]
+	mi := &file_connect_proto_msgTypes[151]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -10478,7 +10614,7 @@ func (x *Type_Time) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Type_Time.ProtoReflect.Descriptor instead.
 func (*Type_Time) Descriptor() ([]byte, []int) {
-	return file_connect_proto_rawDescGZIP(), []int{90, 6}
+	return file_connect_proto_rawDescGZIP(), []int{91, 6}
 }
 
 func (x *Type_Time) GetPrecision() int32 {
@@ -10497,7 +10633,7 @@ type Type_UserDefined struct {
 
 func (x *Type_UserDefined) Reset() {
 	*x = Type_UserDefined{}
-	mi := &file_connect_proto_msgTypes[150]
+	mi := &file_connect_proto_msgTypes[152]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -10509,7 +10645,7 @@ func (x *Type_UserDefined) String() string {
 func (*Type_UserDefined) ProtoMessage() {}
 
 func (x *Type_UserDefined) ProtoReflect() protoreflect.Message {
-	mi := &file_connect_proto_msgTypes[150]
+	mi := &file_connect_proto_msgTypes[152]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -10522,7 +10658,7 @@ func (x *Type_UserDefined) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Type_UserDefined.ProtoReflect.Descriptor instead.
 func (*Type_UserDefined) Descriptor() ([]byte, []int) {
-	return file_connect_proto_rawDescGZIP(), []int{90, 7}
+	return file_connect_proto_rawDescGZIP(), []int{91, 7}
 }
 
 func (x *Type_UserDefined) GetStored() *Type {
@@ -10541,7 +10677,7 @@ type Type_Collated struct {
 
 func (x *Type_Collated) Reset() {
 	*x = Type_Collated{}
-	mi := &file_connect_proto_msgTypes[151]
+	mi := &file_connect_proto_msgTypes[153]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -10553,7 +10689,7 @@ func (x *Type_Collated) String() string {
 func (*Type_Collated) ProtoMessage() {}
 
 func (x *Type_Collated) ProtoReflect() protoreflect.Message {
-	mi := &file_connect_proto_msgTypes[151]
+	mi := &file_connect_proto_msgTypes[153]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -10566,7 +10702,7 @@ func (x *Type_Collated) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Type_Collated.ProtoReflect.Descriptor instead.
 func (*Type_Collated) Descriptor() ([]byte, []int) {
-	return file_connect_proto_rawDescGZIP(), []int{90, 8}
+	return file_connect_proto_rawDescGZIP(), []int{91, 8}
 }
 
 func (x *Type_Collated) GetCollation() string {
@@ -10585,7 +10721,7 @@ type Type_Length struct {
 
 func (x *Type_Length) Reset() {
 	*x = Type_Length{}
-	mi := &file_connect_proto_msgTypes[152]
+	mi := &file_connect_proto_msgTypes[154]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -10597,7 +10733,7 @@ func (x *Type_Length) String() string {
 func (*Type_Length) ProtoMessage() {}
 
 func (x *Type_Length) ProtoReflect() protoreflect.Message {
-	mi := &file_connect_proto_msgTypes[152]
+	mi := &file_connect_proto_msgTypes[154]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -10610,7 +10746,7 @@ func (x *Type_Length) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Type_Length.ProtoReflect.Descriptor instead.
 func (*Type_Length) Descriptor() ([]byte, []int) {
-	return file_connect_proto_rawDescGZIP(), []int{90, 9}
+	return file_connect_proto_rawDescGZIP(), []int{91, 9}
 }
 
 func (x *Type_Length) GetLength() int32 {
@@ -10974,7 +11110,7 @@ const file_connect_proto_rawDesc = "" +
 	"\tNO_METHOD\x10\x00\x12\x11\n" +
 	"\rSAVE_AS_TABLE\x10\x01\x12\x0f\n" +
 	"\vINSERT_INTO\x10\x02B\a\n" +
-	"\x05_path\"\xa0\x15\n" +
+	"\x05_path\"\xd8\x15\n" +
 	"\bRelation\x126\n" +
 	"\x06common\x18\x01 \x01(\v2\x1e.flint.connect.Relation.CommonR\x06common\x12'\n" +
 	"\x04read\x18\x02 \x01(\v2\x13.flint.connect.ReadR\x04read\x120\n" +
@@ -11008,7 +11144,8 @@ const file_connect_proto_rawDesc = "" +
 	"\aobserve\x18\x1d \x01(\v2\x14.flint.connect.NamedR\aobserve\x127\n" +
 	"\n" +
 	"map_groups\x18\x1f \x01(\v2\x18.flint.connect.MapGroupsR\tmapGroups\x12=\n" +
-	"\fmap_cogroups\x18  \x01(\v2\x1a.flint.connect.MapCogroupsR\vmapCogroups\x12'\n" +
+	"\fmap_cogroups\x18  \x01(\v2\x1a.flint.connect.MapCogroupsR\vmapCogroups\x126\n" +
+	"\twatermark\x18! \x01(\v2\x18.flint.connect.WatermarkR\twatermark\x12'\n" +
 	"\x04html\x18# \x01(\v2\x13.flint.connect.ShowR\x04html\x127\n" +
 	"\fcheckpointed\x18% \x01(\v2\x13.flint.connect.TextR\fcheckpointed\x12?\n" +
 	"\fpython_table\x18& \x01(\v2\x1c.flint.connect.TableFunctionR\vpythonTable\x12C\n" +
@@ -11216,7 +11353,11 @@ const file_connect_proto_rawDesc = "" +
 	"\x04root\x18\x01 \x01(\v2\x17.flint.connect.RelationR\x04root\x127\n" +
 	"\n" +
 	"references\x18\x02 \x03(\v2\x17.flint.connect.RelationR\n" +
-	"references\"e\n" +
+	"references\"h\n" +
+	"\tWatermark\x12-\n" +
+	"\x05input\x18\x01 \x01(\v2\x17.flint.connect.RelationR\x05input\x12\x16\n" +
+	"\x06column\x18\x02 \x01(\tR\x06column\x12\x14\n" +
+	"\x05delay\x18\x03 \x01(\tR\x05delay\"e\n" +
 	"\tTranspose\x12-\n" +
 	"\x05input\x18\x01 \x01(\v2\x17.flint.connect.RelationR\x05input\x12)\n" +
 	"\x05index\x18\x02 \x03(\v2\x13.flint.connect.ExprR\x05index\"6\n" +
@@ -11376,11 +11517,16 @@ const file_connect_proto_rawDesc = "" +
 	"\x05value\x18\x03 \x01(\v2\x13.flint.connect.ExprR\x05value\"I\n" +
 	"\bNamedArg\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12)\n" +
-	"\x05value\x18\x02 \x01(\v2\x13.flint.connect.ExprR\x05value\"\xc9\x01\n" +
+	"\x05value\x18\x02 \x01(\v2\x13.flint.connect.ExprR\x05value\"\xa2\x03\n" +
 	"\bSubquery\x12\x1a\n" +
 	"\brelation\x18\x01 \x01(\x03R\brelation\x120\n" +
-	"\x04kind\x18\x02 \x01(\x0e2\x1c.flint.connect.Subquery.KindR\x04kind\x12+\n" +
-	"\x06values\x18\x04 \x03(\v2\x13.flint.connect.ExprR\x06values\"B\n" +
+	"\x04kind\x18\x02 \x01(\x0e2\x1c.flint.connect.Subquery.KindR\x04kind\x126\n" +
+	"\x06layout\x18\x03 \x01(\v2\x1e.flint.connect.Subquery.LayoutR\x06layout\x12+\n" +
+	"\x06values\x18\x04 \x03(\v2\x13.flint.connect.ExprR\x06values\x1a\x9e\x01\n" +
+	"\x06Layout\x126\n" +
+	"\fpartition_by\x18\x01 \x03(\v2\x13.flint.connect.ExprR\vpartitionBy\x121\n" +
+	"\border_by\x18\x02 \x03(\v2\x16.flint.connect.SortKeyR\aorderBy\x12)\n" +
+	"\x10single_partition\x18\x03 \x01(\bR\x0fsinglePartition\"B\n" +
 	"\x04Kind\x12\x0f\n" +
 	"\vUNSPECIFIED\x10\x00\x12\n" +
 	"\n" +
@@ -11587,7 +11733,7 @@ func file_connect_proto_rawDescGZIP() []byte {
 }
 
 var file_connect_proto_enumTypes = make([]protoimpl.EnumInfo, 13)
-var file_connect_proto_msgTypes = make([]protoimpl.MessageInfo, 153)
+var file_connect_proto_msgTypes = make([]protoimpl.MessageInfo, 155)
 var file_connect_proto_goTypes = []any{
 	(InterruptRequest_Scope)(0),      // 0: flint.connect.InterruptRequest.Scope
 	(WriteTo_Mode)(0),                // 1: flint.connect.WriteTo.Mode
@@ -11666,164 +11812,166 @@ var file_connect_proto_goTypes = []any{
 	(*MapGroups)(nil),                // 74: flint.connect.MapGroups
 	(*MapCogroups)(nil),              // 75: flint.connect.MapCogroups
 	(*WithRelations)(nil),            // 76: flint.connect.WithRelations
-	(*Transpose)(nil),                // 77: flint.connect.Transpose
-	(*Uploaded)(nil),                 // 78: flint.connect.Uploaded
-	(*Fill)(nil),                     // 79: flint.connect.Fill
-	(*DropNulls)(nil),                // 80: flint.connect.DropNulls
-	(*Replace)(nil),                  // 81: flint.connect.Replace
-	(*SampleBy)(nil),                 // 82: flint.connect.SampleBy
-	(*TwoColumns)(nil),               // 83: flint.connect.TwoColumns
-	(*Quantiles)(nil),                // 84: flint.connect.Quantiles
-	(*Frequent)(nil),                 // 85: flint.connect.Frequent
-	(*Catalog)(nil),                  // 86: flint.connect.Catalog
-	(*Expr)(nil),                     // 87: flint.connect.Expr
-	(*Name)(nil),                     // 88: flint.connect.Name
-	(*Call)(nil),                     // 89: flint.connect.Call
-	(*Alias)(nil),                    // 90: flint.connect.Alias
-	(*Cast)(nil),                     // 91: flint.connect.Cast
-	(*UpdateField)(nil),              // 92: flint.connect.UpdateField
-	(*NamedArg)(nil),                 // 93: flint.connect.NamedArg
-	(*Subquery)(nil),                 // 94: flint.connect.Subquery
-	(*Function)(nil),                 // 95: flint.connect.Function
-	(*TableFunction)(nil),            // 96: flint.connect.TableFunction
-	(*Python)(nil),                   // 97: flint.connect.Python
-	(*Lambda)(nil),                   // 98: flint.connect.Lambda
-	(*Extract)(nil),                  // 99: flint.connect.Extract
-	(*SortKey)(nil),                  // 100: flint.connect.SortKey
-	(*Window)(nil),                   // 101: flint.connect.Window
-	(*Literal)(nil),                  // 102: flint.connect.Literal
-	(*Type)(nil),                     // 103: flint.connect.Type
-	(*ExecuteRequest_Reattach)(nil),  // 104: flint.connect.ExecuteRequest.Reattach
-	(*ExecuteRequest_Option)(nil),    // 105: flint.connect.ExecuteRequest.Option
-	(*ExecuteResponse_Batch)(nil),    // 106: flint.connect.ExecuteResponse.Batch
-	(*ExecuteResponse_Metrics)(nil),  // 107: flint.connect.ExecuteResponse.Metrics
-	(*ExecuteResponse_Observed)(nil), // 108: flint.connect.ExecuteResponse.Observed
-	(*ExecuteResponse_Progress)(nil), // 109: flint.connect.ExecuteResponse.Progress
-	(*Operator_Metric)(nil),          // 110: flint.connect.Operator.Metric
-	nil,                              // 111: flint.connect.Operator.MetricsEntry
-	(*AnalyzeRequest_Subject)(nil),   // 112: flint.connect.AnalyzeRequest.Subject
-	(*AnalyzeRequest_Persist)(nil),   // 113: flint.connect.AnalyzeRequest.Persist
-	(*AnalyzeRequest_Unpersist)(nil), // 114: flint.connect.AnalyzeRequest.Unpersist
-	(*AnalyzeRequest_Both)(nil),      // 115: flint.connect.AnalyzeRequest.Both
-	(*AnalyzeResponse_Schema)(nil),   // 116: flint.connect.AnalyzeResponse.Schema
-	(*AnalyzeResponse_Level)(nil),    // 117: flint.connect.AnalyzeResponse.Level
-	(*AnalyzeResponse_Hash)(nil),     // 118: flint.connect.AnalyzeResponse.Hash
-	(*ConfigRequest_Pairs)(nil),      // 119: flint.connect.ConfigRequest.Pairs
-	(*ConfigRequest_Operation)(nil),  // 120: flint.connect.ConfigRequest.Operation
-	(*UploadRequest_Chunk)(nil),      // 121: flint.connect.UploadRequest.Chunk
-	(*UploadRequest_Whole)(nil),      // 122: flint.connect.UploadRequest.Whole
-	(*UploadRequest_Batch)(nil),      // 123: flint.connect.UploadRequest.Batch
-	(*UploadRequest_Begin)(nil),      // 124: flint.connect.UploadRequest.Begin
-	(*UploadResponse_Summary)(nil),   // 125: flint.connect.UploadResponse.Summary
-	nil,                              // 126: flint.connect.UploadedResponse.ExistsEntry
-	nil,                              // 127: flint.connect.WriteTo.OptionsEntry
-	nil,                              // 128: flint.connect.WriteTo.PropertiesEntry
-	(*MergeAction_Assignment)(nil),   // 129: flint.connect.MergeAction.Assignment
-	(*Write_Table)(nil),              // 130: flint.connect.Write.Table
-	nil,                              // 131: flint.connect.Write.OptionsEntry
-	(*Relation_Common)(nil),          // 132: flint.connect.Relation.Common
-	(*Read_Files)(nil),               // 133: flint.connect.Read.Files
-	(*Read_Table)(nil),               // 134: flint.connect.Read.Table
-	nil,                              // 135: flint.connect.Read.Files.OptionsEntry
-	nil,                              // 136: flint.connect.Read.Table.OptionsEntry
-	(*Aggregate_Set)(nil),            // 137: flint.connect.Aggregate.Set
-	(*Aggregate_Pivot)(nil),          // 138: flint.connect.Aggregate.Pivot
-	nil,                              // 139: flint.connect.SQL.NamedEntry
-	(*Unpivot_Values)(nil),           // 140: flint.connect.Unpivot.Values
-	(*Replace_Change)(nil),           // 141: flint.connect.Replace.Change
-	(*SampleBy_Stratum)(nil),         // 142: flint.connect.SampleBy.Stratum
-	(*Catalog_List)(nil),             // 143: flint.connect.Catalog.List
-	(*Catalog_Pattern)(nil),          // 144: flint.connect.Catalog.Pattern
-	(*Catalog_Member)(nil),           // 145: flint.connect.Catalog.Member
-	(*Catalog_Create)(nil),           // 146: flint.connect.Catalog.Create
-	(*Catalog_Cache)(nil),            // 147: flint.connect.Catalog.Cache
-	nil,                              // 148: flint.connect.Catalog.Create.OptionsEntry
-	(*Window_Bound)(nil),             // 149: flint.connect.Window.Bound
-	(*Window_Frame)(nil),             // 150: flint.connect.Window.Frame
-	(*Literal_Decimal)(nil),          // 151: flint.connect.Literal.Decimal
-	(*Literal_Interval)(nil),         // 152: flint.connect.Literal.Interval
-	(*Literal_List)(nil),             // 153: flint.connect.Literal.List
-	(*Literal_Map)(nil),              // 154: flint.connect.Literal.Map
-	(*Literal_Time)(nil),             // 155: flint.connect.Literal.Time
-	(*Type_Decimal)(nil),             // 156: flint.connect.Type.Decimal
-	(*Type_Units)(nil),               // 157: flint.connect.Type.Units
-	(*Type_Array)(nil),               // 158: flint.connect.Type.Array
-	(*Type_Map)(nil),                 // 159: flint.connect.Type.Map
-	(*Type_Field)(nil),               // 160: flint.connect.Type.Field
-	(*Type_Struct)(nil),              // 161: flint.connect.Type.Struct
-	(*Type_Time)(nil),                // 162: flint.connect.Type.Time
-	(*Type_UserDefined)(nil),         // 163: flint.connect.Type.UserDefined
-	(*Type_Collated)(nil),            // 164: flint.connect.Type.Collated
-	(*Type_Length)(nil),              // 165: flint.connect.Type.Length
+	(*Watermark)(nil),                // 77: flint.connect.Watermark
+	(*Transpose)(nil),                // 78: flint.connect.Transpose
+	(*Uploaded)(nil),                 // 79: flint.connect.Uploaded
+	(*Fill)(nil),                     // 80: flint.connect.Fill
+	(*DropNulls)(nil),                // 81: flint.connect.DropNulls
+	(*Replace)(nil),                  // 82: flint.connect.Replace
+	(*SampleBy)(nil),                 // 83: flint.connect.SampleBy
+	(*TwoColumns)(nil),               // 84: flint.connect.TwoColumns
+	(*Quantiles)(nil),                // 85: flint.connect.Quantiles
+	(*Frequent)(nil),                 // 86: flint.connect.Frequent
+	(*Catalog)(nil),                  // 87: flint.connect.Catalog
+	(*Expr)(nil),                     // 88: flint.connect.Expr
+	(*Name)(nil),                     // 89: flint.connect.Name
+	(*Call)(nil),                     // 90: flint.connect.Call
+	(*Alias)(nil),                    // 91: flint.connect.Alias
+	(*Cast)(nil),                     // 92: flint.connect.Cast
+	(*UpdateField)(nil),              // 93: flint.connect.UpdateField
+	(*NamedArg)(nil),                 // 94: flint.connect.NamedArg
+	(*Subquery)(nil),                 // 95: flint.connect.Subquery
+	(*Function)(nil),                 // 96: flint.connect.Function
+	(*TableFunction)(nil),            // 97: flint.connect.TableFunction
+	(*Python)(nil),                   // 98: flint.connect.Python
+	(*Lambda)(nil),                   // 99: flint.connect.Lambda
+	(*Extract)(nil),                  // 100: flint.connect.Extract
+	(*SortKey)(nil),                  // 101: flint.connect.SortKey
+	(*Window)(nil),                   // 102: flint.connect.Window
+	(*Literal)(nil),                  // 103: flint.connect.Literal
+	(*Type)(nil),                     // 104: flint.connect.Type
+	(*ExecuteRequest_Reattach)(nil),  // 105: flint.connect.ExecuteRequest.Reattach
+	(*ExecuteRequest_Option)(nil),    // 106: flint.connect.ExecuteRequest.Option
+	(*ExecuteResponse_Batch)(nil),    // 107: flint.connect.ExecuteResponse.Batch
+	(*ExecuteResponse_Metrics)(nil),  // 108: flint.connect.ExecuteResponse.Metrics
+	(*ExecuteResponse_Observed)(nil), // 109: flint.connect.ExecuteResponse.Observed
+	(*ExecuteResponse_Progress)(nil), // 110: flint.connect.ExecuteResponse.Progress
+	(*Operator_Metric)(nil),          // 111: flint.connect.Operator.Metric
+	nil,                              // 112: flint.connect.Operator.MetricsEntry
+	(*AnalyzeRequest_Subject)(nil),   // 113: flint.connect.AnalyzeRequest.Subject
+	(*AnalyzeRequest_Persist)(nil),   // 114: flint.connect.AnalyzeRequest.Persist
+	(*AnalyzeRequest_Unpersist)(nil), // 115: flint.connect.AnalyzeRequest.Unpersist
+	(*AnalyzeRequest_Both)(nil),      // 116: flint.connect.AnalyzeRequest.Both
+	(*AnalyzeResponse_Schema)(nil),   // 117: flint.connect.AnalyzeResponse.Schema
+	(*AnalyzeResponse_Level)(nil),    // 118: flint.connect.AnalyzeResponse.Level
+	(*AnalyzeResponse_Hash)(nil),     // 119: flint.connect.AnalyzeResponse.Hash
+	(*ConfigRequest_Pairs)(nil),      // 120: flint.connect.ConfigRequest.Pairs
+	(*ConfigRequest_Operation)(nil),  // 121: flint.connect.ConfigRequest.Operation
+	(*UploadRequest_Chunk)(nil),      // 122: flint.connect.UploadRequest.Chunk
+	(*UploadRequest_Whole)(nil),      // 123: flint.connect.UploadRequest.Whole
+	(*UploadRequest_Batch)(nil),      // 124: flint.connect.UploadRequest.Batch
+	(*UploadRequest_Begin)(nil),      // 125: flint.connect.UploadRequest.Begin
+	(*UploadResponse_Summary)(nil),   // 126: flint.connect.UploadResponse.Summary
+	nil,                              // 127: flint.connect.UploadedResponse.ExistsEntry
+	nil,                              // 128: flint.connect.WriteTo.OptionsEntry
+	nil,                              // 129: flint.connect.WriteTo.PropertiesEntry
+	(*MergeAction_Assignment)(nil),   // 130: flint.connect.MergeAction.Assignment
+	(*Write_Table)(nil),              // 131: flint.connect.Write.Table
+	nil,                              // 132: flint.connect.Write.OptionsEntry
+	(*Relation_Common)(nil),          // 133: flint.connect.Relation.Common
+	(*Read_Files)(nil),               // 134: flint.connect.Read.Files
+	(*Read_Table)(nil),               // 135: flint.connect.Read.Table
+	nil,                              // 136: flint.connect.Read.Files.OptionsEntry
+	nil,                              // 137: flint.connect.Read.Table.OptionsEntry
+	(*Aggregate_Set)(nil),            // 138: flint.connect.Aggregate.Set
+	(*Aggregate_Pivot)(nil),          // 139: flint.connect.Aggregate.Pivot
+	nil,                              // 140: flint.connect.SQL.NamedEntry
+	(*Unpivot_Values)(nil),           // 141: flint.connect.Unpivot.Values
+	(*Replace_Change)(nil),           // 142: flint.connect.Replace.Change
+	(*SampleBy_Stratum)(nil),         // 143: flint.connect.SampleBy.Stratum
+	(*Catalog_List)(nil),             // 144: flint.connect.Catalog.List
+	(*Catalog_Pattern)(nil),          // 145: flint.connect.Catalog.Pattern
+	(*Catalog_Member)(nil),           // 146: flint.connect.Catalog.Member
+	(*Catalog_Create)(nil),           // 147: flint.connect.Catalog.Create
+	(*Catalog_Cache)(nil),            // 148: flint.connect.Catalog.Cache
+	nil,                              // 149: flint.connect.Catalog.Create.OptionsEntry
+	(*Subquery_Layout)(nil),          // 150: flint.connect.Subquery.Layout
+	(*Window_Bound)(nil),             // 151: flint.connect.Window.Bound
+	(*Window_Frame)(nil),             // 152: flint.connect.Window.Frame
+	(*Literal_Decimal)(nil),          // 153: flint.connect.Literal.Decimal
+	(*Literal_Interval)(nil),         // 154: flint.connect.Literal.Interval
+	(*Literal_List)(nil),             // 155: flint.connect.Literal.List
+	(*Literal_Map)(nil),              // 156: flint.connect.Literal.Map
+	(*Literal_Time)(nil),             // 157: flint.connect.Literal.Time
+	(*Type_Decimal)(nil),             // 158: flint.connect.Type.Decimal
+	(*Type_Units)(nil),               // 159: flint.connect.Type.Units
+	(*Type_Array)(nil),               // 160: flint.connect.Type.Array
+	(*Type_Map)(nil),                 // 161: flint.connect.Type.Map
+	(*Type_Field)(nil),               // 162: flint.connect.Type.Field
+	(*Type_Struct)(nil),              // 163: flint.connect.Type.Struct
+	(*Type_Time)(nil),                // 164: flint.connect.Type.Time
+	(*Type_UserDefined)(nil),         // 165: flint.connect.Type.UserDefined
+	(*Type_Collated)(nil),            // 166: flint.connect.Type.Collated
+	(*Type_Length)(nil),              // 167: flint.connect.Type.Length
 }
 var file_connect_proto_depIdxs = []int32{
 	50,  // 0: flint.connect.Plan.root:type_name -> flint.connect.Relation
 	41,  // 1: flint.connect.Plan.command:type_name -> flint.connect.Command
 	14,  // 2: flint.connect.ExecuteRequest.user:type_name -> flint.connect.User
 	15,  // 3: flint.connect.ExecuteRequest.plan:type_name -> flint.connect.Plan
-	105, // 4: flint.connect.ExecuteRequest.options:type_name -> flint.connect.ExecuteRequest.Option
-	106, // 5: flint.connect.ExecuteResponse.batch:type_name -> flint.connect.ExecuteResponse.Batch
-	107, // 6: flint.connect.ExecuteResponse.metrics:type_name -> flint.connect.ExecuteResponse.Metrics
+	106, // 4: flint.connect.ExecuteRequest.options:type_name -> flint.connect.ExecuteRequest.Option
+	107, // 5: flint.connect.ExecuteResponse.batch:type_name -> flint.connect.ExecuteResponse.Batch
+	108, // 6: flint.connect.ExecuteResponse.metrics:type_name -> flint.connect.ExecuteResponse.Metrics
 	38,  // 7: flint.connect.ExecuteResponse.sql_result:type_name -> flint.connect.Input
-	108, // 8: flint.connect.ExecuteResponse.observed:type_name -> flint.connect.ExecuteResponse.Observed
-	103, // 9: flint.connect.ExecuteResponse.schema:type_name -> flint.connect.Type
+	109, // 8: flint.connect.ExecuteResponse.observed:type_name -> flint.connect.ExecuteResponse.Observed
+	104, // 9: flint.connect.ExecuteResponse.schema:type_name -> flint.connect.Type
 	13,  // 10: flint.connect.ExecuteResponse.complete:type_name -> flint.connect.Empty
-	109, // 11: flint.connect.ExecuteResponse.progress:type_name -> flint.connect.ExecuteResponse.Progress
+	110, // 11: flint.connect.ExecuteResponse.progress:type_name -> flint.connect.ExecuteResponse.Progress
 	44,  // 12: flint.connect.ExecuteResponse.checkpointed:type_name -> flint.connect.Checkpointed
 	14,  // 13: flint.connect.ReattachRequest.user:type_name -> flint.connect.User
 	14,  // 14: flint.connect.ReleaseExecuteRequest.user:type_name -> flint.connect.User
 	13,  // 15: flint.connect.ReleaseExecuteRequest.all:type_name -> flint.connect.Empty
 	39,  // 16: flint.connect.ReleaseExecuteRequest.until:type_name -> flint.connect.Text
-	111, // 17: flint.connect.Operator.metrics:type_name -> flint.connect.Operator.MetricsEntry
+	112, // 17: flint.connect.Operator.metrics:type_name -> flint.connect.Operator.MetricsEntry
 	14,  // 18: flint.connect.AnalyzeRequest.user:type_name -> flint.connect.User
-	112, // 19: flint.connect.AnalyzeRequest.schema:type_name -> flint.connect.AnalyzeRequest.Subject
-	112, // 20: flint.connect.AnalyzeRequest.explain:type_name -> flint.connect.AnalyzeRequest.Subject
-	112, // 21: flint.connect.AnalyzeRequest.tree:type_name -> flint.connect.AnalyzeRequest.Subject
-	112, // 22: flint.connect.AnalyzeRequest.is_local:type_name -> flint.connect.AnalyzeRequest.Subject
-	112, // 23: flint.connect.AnalyzeRequest.is_streaming:type_name -> flint.connect.AnalyzeRequest.Subject
-	112, // 24: flint.connect.AnalyzeRequest.input_files:type_name -> flint.connect.AnalyzeRequest.Subject
+	113, // 19: flint.connect.AnalyzeRequest.schema:type_name -> flint.connect.AnalyzeRequest.Subject
+	113, // 20: flint.connect.AnalyzeRequest.explain:type_name -> flint.connect.AnalyzeRequest.Subject
+	113, // 21: flint.connect.AnalyzeRequest.tree:type_name -> flint.connect.AnalyzeRequest.Subject
+	113, // 22: flint.connect.AnalyzeRequest.is_local:type_name -> flint.connect.AnalyzeRequest.Subject
+	113, // 23: flint.connect.AnalyzeRequest.is_streaming:type_name -> flint.connect.AnalyzeRequest.Subject
+	113, // 24: flint.connect.AnalyzeRequest.input_files:type_name -> flint.connect.AnalyzeRequest.Subject
 	13,  // 25: flint.connect.AnalyzeRequest.version:type_name -> flint.connect.Empty
 	39,  // 26: flint.connect.AnalyzeRequest.ddl:type_name -> flint.connect.Text
-	115, // 27: flint.connect.AnalyzeRequest.same:type_name -> flint.connect.AnalyzeRequest.Both
-	112, // 28: flint.connect.AnalyzeRequest.hash:type_name -> flint.connect.AnalyzeRequest.Subject
-	113, // 29: flint.connect.AnalyzeRequest.persist:type_name -> flint.connect.AnalyzeRequest.Persist
-	114, // 30: flint.connect.AnalyzeRequest.unpersist:type_name -> flint.connect.AnalyzeRequest.Unpersist
+	116, // 27: flint.connect.AnalyzeRequest.same:type_name -> flint.connect.AnalyzeRequest.Both
+	113, // 28: flint.connect.AnalyzeRequest.hash:type_name -> flint.connect.AnalyzeRequest.Subject
+	114, // 29: flint.connect.AnalyzeRequest.persist:type_name -> flint.connect.AnalyzeRequest.Persist
+	115, // 30: flint.connect.AnalyzeRequest.unpersist:type_name -> flint.connect.AnalyzeRequest.Unpersist
 	38,  // 31: flint.connect.AnalyzeRequest.level:type_name -> flint.connect.Input
 	39,  // 32: flint.connect.AnalyzeRequest.json_to_ddl:type_name -> flint.connect.Text
-	116, // 33: flint.connect.AnalyzeResponse.schema:type_name -> flint.connect.AnalyzeResponse.Schema
+	117, // 33: flint.connect.AnalyzeResponse.schema:type_name -> flint.connect.AnalyzeResponse.Schema
 	39,  // 34: flint.connect.AnalyzeResponse.explain:type_name -> flint.connect.Text
 	39,  // 35: flint.connect.AnalyzeResponse.tree:type_name -> flint.connect.Text
 	37,  // 36: flint.connect.AnalyzeResponse.is_local:type_name -> flint.connect.Flag
 	37,  // 37: flint.connect.AnalyzeResponse.is_streaming:type_name -> flint.connect.Flag
 	40,  // 38: flint.connect.AnalyzeResponse.input_files:type_name -> flint.connect.Names
 	39,  // 39: flint.connect.AnalyzeResponse.version:type_name -> flint.connect.Text
-	116, // 40: flint.connect.AnalyzeResponse.ddl:type_name -> flint.connect.AnalyzeResponse.Schema
+	117, // 40: flint.connect.AnalyzeResponse.ddl:type_name -> flint.connect.AnalyzeResponse.Schema
 	37,  // 41: flint.connect.AnalyzeResponse.same:type_name -> flint.connect.Flag
-	118, // 42: flint.connect.AnalyzeResponse.hash:type_name -> flint.connect.AnalyzeResponse.Hash
+	119, // 42: flint.connect.AnalyzeResponse.hash:type_name -> flint.connect.AnalyzeResponse.Hash
 	13,  // 43: flint.connect.AnalyzeResponse.persist:type_name -> flint.connect.Empty
 	13,  // 44: flint.connect.AnalyzeResponse.unpersist:type_name -> flint.connect.Empty
-	117, // 45: flint.connect.AnalyzeResponse.level:type_name -> flint.connect.AnalyzeResponse.Level
+	118, // 45: flint.connect.AnalyzeResponse.level:type_name -> flint.connect.AnalyzeResponse.Level
 	39,  // 46: flint.connect.AnalyzeResponse.json_to_ddl:type_name -> flint.connect.Text
 	14,  // 47: flint.connect.ConfigRequest.user:type_name -> flint.connect.User
-	120, // 48: flint.connect.ConfigRequest.operation:type_name -> flint.connect.ConfigRequest.Operation
+	121, // 48: flint.connect.ConfigRequest.operation:type_name -> flint.connect.ConfigRequest.Operation
 	24,  // 49: flint.connect.ConfigResponse.pairs:type_name -> flint.connect.Pair
 	14,  // 50: flint.connect.InterruptRequest.user:type_name -> flint.connect.User
 	0,   // 51: flint.connect.InterruptRequest.scope:type_name -> flint.connect.InterruptRequest.Scope
 	14,  // 52: flint.connect.ReleaseRequest.user:type_name -> flint.connect.User
 	14,  // 53: flint.connect.UploadRequest.user:type_name -> flint.connect.User
-	123, // 54: flint.connect.UploadRequest.batch:type_name -> flint.connect.UploadRequest.Batch
-	124, // 55: flint.connect.UploadRequest.begin:type_name -> flint.connect.UploadRequest.Begin
-	121, // 56: flint.connect.UploadRequest.chunk:type_name -> flint.connect.UploadRequest.Chunk
-	125, // 57: flint.connect.UploadResponse.artifacts:type_name -> flint.connect.UploadResponse.Summary
+	124, // 54: flint.connect.UploadRequest.batch:type_name -> flint.connect.UploadRequest.Batch
+	125, // 55: flint.connect.UploadRequest.begin:type_name -> flint.connect.UploadRequest.Begin
+	122, // 56: flint.connect.UploadRequest.chunk:type_name -> flint.connect.UploadRequest.Chunk
+	126, // 57: flint.connect.UploadResponse.artifacts:type_name -> flint.connect.UploadResponse.Summary
 	14,  // 58: flint.connect.UploadedRequest.user:type_name -> flint.connect.User
-	126, // 59: flint.connect.UploadedResponse.exists:type_name -> flint.connect.UploadedResponse.ExistsEntry
+	127, // 59: flint.connect.UploadedResponse.exists:type_name -> flint.connect.UploadedResponse.ExistsEntry
 	50,  // 60: flint.connect.Input.input:type_name -> flint.connect.Relation
-	95,  // 61: flint.connect.Command.register_function:type_name -> flint.connect.Function
+	96,  // 61: flint.connect.Command.register_function:type_name -> flint.connect.Function
 	49,  // 62: flint.connect.Command.write:type_name -> flint.connect.Write
 	48,  // 63: flint.connect.Command.create_view:type_name -> flint.connect.CreateView
 	45,  // 64: flint.connect.Command.write_to:type_name -> flint.connect.WriteTo
 	42,  // 65: flint.connect.Command.sql:type_name -> flint.connect.RunSQL
-	96,  // 66: flint.connect.Command.register_table_function:type_name -> flint.connect.TableFunction
+	97,  // 66: flint.connect.Command.register_table_function:type_name -> flint.connect.TableFunction
 	43,  // 67: flint.connect.Command.checkpoint:type_name -> flint.connect.Checkpoint
 	44,  // 68: flint.connect.Command.remove_checkpoint:type_name -> flint.connect.Checkpointed
 	46,  // 69: flint.connect.Command.merge:type_name -> flint.connect.Merge
@@ -11832,25 +11980,25 @@ var file_connect_proto_depIdxs = []int32{
 	36,  // 72: flint.connect.Checkpoint.level:type_name -> flint.connect.StorageLevel
 	39,  // 73: flint.connect.Checkpointed.id:type_name -> flint.connect.Text
 	50,  // 74: flint.connect.WriteTo.input:type_name -> flint.connect.Relation
-	87,  // 75: flint.connect.WriteTo.partition_by:type_name -> flint.connect.Expr
-	127, // 76: flint.connect.WriteTo.options:type_name -> flint.connect.WriteTo.OptionsEntry
-	128, // 77: flint.connect.WriteTo.properties:type_name -> flint.connect.WriteTo.PropertiesEntry
+	88,  // 75: flint.connect.WriteTo.partition_by:type_name -> flint.connect.Expr
+	128, // 76: flint.connect.WriteTo.options:type_name -> flint.connect.WriteTo.OptionsEntry
+	129, // 77: flint.connect.WriteTo.properties:type_name -> flint.connect.WriteTo.PropertiesEntry
 	1,   // 78: flint.connect.WriteTo.mode:type_name -> flint.connect.WriteTo.Mode
-	87,  // 79: flint.connect.WriteTo.condition:type_name -> flint.connect.Expr
+	88,  // 79: flint.connect.WriteTo.condition:type_name -> flint.connect.Expr
 	50,  // 80: flint.connect.Merge.source:type_name -> flint.connect.Relation
-	87,  // 81: flint.connect.Merge.on:type_name -> flint.connect.Expr
-	87,  // 82: flint.connect.Merge.matched:type_name -> flint.connect.Expr
-	87,  // 83: flint.connect.Merge.not_matched:type_name -> flint.connect.Expr
-	87,  // 84: flint.connect.Merge.not_matched_by_source:type_name -> flint.connect.Expr
+	88,  // 81: flint.connect.Merge.on:type_name -> flint.connect.Expr
+	88,  // 82: flint.connect.Merge.matched:type_name -> flint.connect.Expr
+	88,  // 83: flint.connect.Merge.not_matched:type_name -> flint.connect.Expr
+	88,  // 84: flint.connect.Merge.not_matched_by_source:type_name -> flint.connect.Expr
 	2,   // 85: flint.connect.MergeAction.kind:type_name -> flint.connect.MergeAction.Kind
-	87,  // 86: flint.connect.MergeAction.condition:type_name -> flint.connect.Expr
-	129, // 87: flint.connect.MergeAction.assignments:type_name -> flint.connect.MergeAction.Assignment
+	88,  // 86: flint.connect.MergeAction.condition:type_name -> flint.connect.Expr
+	130, // 87: flint.connect.MergeAction.assignments:type_name -> flint.connect.MergeAction.Assignment
 	50,  // 88: flint.connect.CreateView.input:type_name -> flint.connect.Relation
 	50,  // 89: flint.connect.Write.input:type_name -> flint.connect.Relation
-	130, // 90: flint.connect.Write.table:type_name -> flint.connect.Write.Table
+	131, // 90: flint.connect.Write.table:type_name -> flint.connect.Write.Table
 	3,   // 91: flint.connect.Write.mode:type_name -> flint.connect.Write.Mode
-	131, // 92: flint.connect.Write.options:type_name -> flint.connect.Write.OptionsEntry
-	132, // 93: flint.connect.Relation.common:type_name -> flint.connect.Relation.Common
+	132, // 92: flint.connect.Write.options:type_name -> flint.connect.Write.OptionsEntry
+	133, // 93: flint.connect.Relation.common:type_name -> flint.connect.Relation.Common
 	51,  // 94: flint.connect.Relation.read:type_name -> flint.connect.Read
 	52,  // 95: flint.connect.Relation.project:type_name -> flint.connect.Project
 	53,  // 96: flint.connect.Relation.filter:type_name -> flint.connect.Filter
@@ -11881,260 +12029,265 @@ var file_connect_proto_depIdxs = []int32{
 	63,  // 121: flint.connect.Relation.observe:type_name -> flint.connect.Named
 	74,  // 122: flint.connect.Relation.map_groups:type_name -> flint.connect.MapGroups
 	75,  // 123: flint.connect.Relation.map_cogroups:type_name -> flint.connect.MapCogroups
-	71,  // 124: flint.connect.Relation.html:type_name -> flint.connect.Show
-	39,  // 125: flint.connect.Relation.checkpointed:type_name -> flint.connect.Text
-	96,  // 126: flint.connect.Relation.python_table:type_name -> flint.connect.TableFunction
-	76,  // 127: flint.connect.Relation.with_relations:type_name -> flint.connect.WithRelations
-	77,  // 128: flint.connect.Relation.transpose:type_name -> flint.connect.Transpose
-	89,  // 129: flint.connect.Relation.table_function:type_name -> flint.connect.Call
-	54,  // 130: flint.connect.Relation.lateral_join:type_name -> flint.connect.Join
-	78,  // 131: flint.connect.Relation.uploaded:type_name -> flint.connect.Uploaded
-	79,  // 132: flint.connect.Relation.fill:type_name -> flint.connect.Fill
-	80,  // 133: flint.connect.Relation.drop_nulls:type_name -> flint.connect.DropNulls
-	81,  // 134: flint.connect.Relation.replace:type_name -> flint.connect.Replace
-	62,  // 135: flint.connect.Relation.summary:type_name -> flint.connect.Columns
-	83,  // 136: flint.connect.Relation.crosstab:type_name -> flint.connect.TwoColumns
-	62,  // 137: flint.connect.Relation.describe:type_name -> flint.connect.Columns
-	83,  // 138: flint.connect.Relation.covariance:type_name -> flint.connect.TwoColumns
-	83,  // 139: flint.connect.Relation.correlation:type_name -> flint.connect.TwoColumns
-	84,  // 140: flint.connect.Relation.quantiles:type_name -> flint.connect.Quantiles
-	85,  // 141: flint.connect.Relation.frequent:type_name -> flint.connect.Frequent
-	82,  // 142: flint.connect.Relation.sample_by:type_name -> flint.connect.SampleBy
-	86,  // 143: flint.connect.Relation.catalog:type_name -> flint.connect.Catalog
-	134, // 144: flint.connect.Read.table:type_name -> flint.connect.Read.Table
-	133, // 145: flint.connect.Read.files:type_name -> flint.connect.Read.Files
-	50,  // 146: flint.connect.Project.input:type_name -> flint.connect.Relation
-	87,  // 147: flint.connect.Project.items:type_name -> flint.connect.Expr
-	50,  // 148: flint.connect.Filter.input:type_name -> flint.connect.Relation
-	87,  // 149: flint.connect.Filter.condition:type_name -> flint.connect.Expr
-	50,  // 150: flint.connect.Join.left:type_name -> flint.connect.Relation
-	50,  // 151: flint.connect.Join.right:type_name -> flint.connect.Relation
-	87,  // 152: flint.connect.Join.on:type_name -> flint.connect.Expr
-	5,   // 153: flint.connect.Join.kind:type_name -> flint.connect.Join.Kind
-	50,  // 154: flint.connect.SetOperation.left:type_name -> flint.connect.Relation
-	50,  // 155: flint.connect.SetOperation.right:type_name -> flint.connect.Relation
-	6,   // 156: flint.connect.SetOperation.kind:type_name -> flint.connect.SetOperation.Kind
-	50,  // 157: flint.connect.Sort.input:type_name -> flint.connect.Relation
-	100, // 158: flint.connect.Sort.keys:type_name -> flint.connect.SortKey
-	50,  // 159: flint.connect.Count.input:type_name -> flint.connect.Relation
-	50,  // 160: flint.connect.Aggregate.input:type_name -> flint.connect.Relation
-	7,   // 161: flint.connect.Aggregate.kind:type_name -> flint.connect.Aggregate.Kind
-	87,  // 162: flint.connect.Aggregate.keys:type_name -> flint.connect.Expr
-	87,  // 163: flint.connect.Aggregate.aggregates:type_name -> flint.connect.Expr
-	138, // 164: flint.connect.Aggregate.pivot:type_name -> flint.connect.Aggregate.Pivot
-	137, // 165: flint.connect.Aggregate.sets:type_name -> flint.connect.Aggregate.Set
-	139, // 166: flint.connect.SQL.named:type_name -> flint.connect.SQL.NamedEntry
-	87,  // 167: flint.connect.SQL.positional:type_name -> flint.connect.Expr
-	50,  // 168: flint.connect.Sample.input:type_name -> flint.connect.Relation
-	50,  // 169: flint.connect.Columns.input:type_name -> flint.connect.Relation
-	50,  // 170: flint.connect.Named.input:type_name -> flint.connect.Relation
-	87,  // 171: flint.connect.Named.args:type_name -> flint.connect.Expr
-	50,  // 172: flint.connect.Rename.input:type_name -> flint.connect.Relation
-	24,  // 173: flint.connect.Rename.renames:type_name -> flint.connect.Pair
-	50,  // 174: flint.connect.Drop.input:type_name -> flint.connect.Relation
-	87,  // 175: flint.connect.Drop.columns:type_name -> flint.connect.Expr
-	50,  // 176: flint.connect.WithColumns.input:type_name -> flint.connect.Relation
-	90,  // 177: flint.connect.WithColumns.columns:type_name -> flint.connect.Alias
-	50,  // 178: flint.connect.Unpivot.input:type_name -> flint.connect.Relation
-	87,  // 179: flint.connect.Unpivot.ids:type_name -> flint.connect.Expr
-	140, // 180: flint.connect.Unpivot.values:type_name -> flint.connect.Unpivot.Values
-	50,  // 181: flint.connect.Repartition.input:type_name -> flint.connect.Relation
-	50,  // 182: flint.connect.RepartitionBy.input:type_name -> flint.connect.Relation
-	87,  // 183: flint.connect.RepartitionBy.keys:type_name -> flint.connect.Expr
-	50,  // 184: flint.connect.Show.input:type_name -> flint.connect.Relation
-	50,  // 185: flint.connect.Conform.input:type_name -> flint.connect.Relation
-	103, // 186: flint.connect.Conform.schema:type_name -> flint.connect.Type
-	50,  // 187: flint.connect.MapPartitions.input:type_name -> flint.connect.Relation
-	95,  // 188: flint.connect.MapPartitions.function:type_name -> flint.connect.Function
-	50,  // 189: flint.connect.MapGroups.input:type_name -> flint.connect.Relation
-	87,  // 190: flint.connect.MapGroups.keys:type_name -> flint.connect.Expr
-	95,  // 191: flint.connect.MapGroups.function:type_name -> flint.connect.Function
-	50,  // 192: flint.connect.MapCogroups.left:type_name -> flint.connect.Relation
-	87,  // 193: flint.connect.MapCogroups.left_keys:type_name -> flint.connect.Expr
-	50,  // 194: flint.connect.MapCogroups.right:type_name -> flint.connect.Relation
-	87,  // 195: flint.connect.MapCogroups.right_keys:type_name -> flint.connect.Expr
-	95,  // 196: flint.connect.MapCogroups.function:type_name -> flint.connect.Function
-	50,  // 197: flint.connect.WithRelations.root:type_name -> flint.connect.Relation
-	50,  // 198: flint.connect.WithRelations.references:type_name -> flint.connect.Relation
-	50,  // 199: flint.connect.Transpose.input:type_name -> flint.connect.Relation
-	87,  // 200: flint.connect.Transpose.index:type_name -> flint.connect.Expr
-	50,  // 201: flint.connect.Fill.input:type_name -> flint.connect.Relation
-	102, // 202: flint.connect.Fill.values:type_name -> flint.connect.Literal
-	50,  // 203: flint.connect.DropNulls.input:type_name -> flint.connect.Relation
-	50,  // 204: flint.connect.Replace.input:type_name -> flint.connect.Relation
-	141, // 205: flint.connect.Replace.changes:type_name -> flint.connect.Replace.Change
-	50,  // 206: flint.connect.SampleBy.input:type_name -> flint.connect.Relation
-	87,  // 207: flint.connect.SampleBy.column:type_name -> flint.connect.Expr
-	142, // 208: flint.connect.SampleBy.strata:type_name -> flint.connect.SampleBy.Stratum
-	50,  // 209: flint.connect.TwoColumns.input:type_name -> flint.connect.Relation
-	50,  // 210: flint.connect.Quantiles.input:type_name -> flint.connect.Relation
-	50,  // 211: flint.connect.Frequent.input:type_name -> flint.connect.Relation
-	13,  // 212: flint.connect.Catalog.current_database:type_name -> flint.connect.Empty
-	39,  // 213: flint.connect.Catalog.use_database:type_name -> flint.connect.Text
-	144, // 214: flint.connect.Catalog.list_databases:type_name -> flint.connect.Catalog.Pattern
-	143, // 215: flint.connect.Catalog.list_tables:type_name -> flint.connect.Catalog.List
-	143, // 216: flint.connect.Catalog.list_functions:type_name -> flint.connect.Catalog.List
-	145, // 217: flint.connect.Catalog.list_columns:type_name -> flint.connect.Catalog.Member
-	39,  // 218: flint.connect.Catalog.get_database:type_name -> flint.connect.Text
-	145, // 219: flint.connect.Catalog.get_table:type_name -> flint.connect.Catalog.Member
-	145, // 220: flint.connect.Catalog.get_function:type_name -> flint.connect.Catalog.Member
-	39,  // 221: flint.connect.Catalog.database_exists:type_name -> flint.connect.Text
-	145, // 222: flint.connect.Catalog.table_exists:type_name -> flint.connect.Catalog.Member
-	145, // 223: flint.connect.Catalog.function_exists:type_name -> flint.connect.Catalog.Member
-	146, // 224: flint.connect.Catalog.create_table:type_name -> flint.connect.Catalog.Create
-	39,  // 225: flint.connect.Catalog.drop_view:type_name -> flint.connect.Text
-	39,  // 226: flint.connect.Catalog.drop_global_view:type_name -> flint.connect.Text
-	39,  // 227: flint.connect.Catalog.recover_partitions:type_name -> flint.connect.Text
-	39,  // 228: flint.connect.Catalog.is_cached:type_name -> flint.connect.Text
-	147, // 229: flint.connect.Catalog.cache_table:type_name -> flint.connect.Catalog.Cache
-	39,  // 230: flint.connect.Catalog.uncache_table:type_name -> flint.connect.Text
-	13,  // 231: flint.connect.Catalog.clear_cache:type_name -> flint.connect.Empty
-	39,  // 232: flint.connect.Catalog.refresh_table:type_name -> flint.connect.Text
-	39,  // 233: flint.connect.Catalog.refresh_path:type_name -> flint.connect.Text
-	13,  // 234: flint.connect.Catalog.current_catalog:type_name -> flint.connect.Empty
-	39,  // 235: flint.connect.Catalog.use_catalog:type_name -> flint.connect.Text
-	144, // 236: flint.connect.Catalog.list_catalogs:type_name -> flint.connect.Catalog.Pattern
-	102, // 237: flint.connect.Expr.literal:type_name -> flint.connect.Literal
-	88,  // 238: flint.connect.Expr.name:type_name -> flint.connect.Name
-	89,  // 239: flint.connect.Expr.call:type_name -> flint.connect.Call
-	39,  // 240: flint.connect.Expr.sql:type_name -> flint.connect.Text
-	88,  // 241: flint.connect.Expr.star:type_name -> flint.connect.Name
-	90,  // 242: flint.connect.Expr.alias:type_name -> flint.connect.Alias
-	91,  // 243: flint.connect.Expr.cast:type_name -> flint.connect.Cast
-	88,  // 244: flint.connect.Expr.regex:type_name -> flint.connect.Name
-	100, // 245: flint.connect.Expr.sort_key:type_name -> flint.connect.SortKey
-	98,  // 246: flint.connect.Expr.lambda:type_name -> flint.connect.Lambda
-	101, // 247: flint.connect.Expr.window:type_name -> flint.connect.Window
-	99,  // 248: flint.connect.Expr.extract:type_name -> flint.connect.Extract
-	92,  // 249: flint.connect.Expr.update_field:type_name -> flint.connect.UpdateField
-	40,  // 250: flint.connect.Expr.variable:type_name -> flint.connect.Names
-	95,  // 251: flint.connect.Expr.function:type_name -> flint.connect.Function
-	89,  // 252: flint.connect.Expr.named_call:type_name -> flint.connect.Call
-	93,  // 253: flint.connect.Expr.named_arg:type_name -> flint.connect.NamedArg
-	47,  // 254: flint.connect.Expr.merge_action:type_name -> flint.connect.MergeAction
-	94,  // 255: flint.connect.Expr.subquery:type_name -> flint.connect.Subquery
-	87,  // 256: flint.connect.Call.args:type_name -> flint.connect.Expr
-	87,  // 257: flint.connect.Alias.input:type_name -> flint.connect.Expr
-	87,  // 258: flint.connect.Cast.input:type_name -> flint.connect.Expr
-	103, // 259: flint.connect.Cast.type:type_name -> flint.connect.Type
-	8,   // 260: flint.connect.Cast.mode:type_name -> flint.connect.Cast.Mode
-	87,  // 261: flint.connect.UpdateField.input:type_name -> flint.connect.Expr
-	87,  // 262: flint.connect.UpdateField.value:type_name -> flint.connect.Expr
-	87,  // 263: flint.connect.NamedArg.value:type_name -> flint.connect.Expr
-	9,   // 264: flint.connect.Subquery.kind:type_name -> flint.connect.Subquery.Kind
-	87,  // 265: flint.connect.Subquery.values:type_name -> flint.connect.Expr
-	87,  // 266: flint.connect.Function.args:type_name -> flint.connect.Expr
-	97,  // 267: flint.connect.Function.python:type_name -> flint.connect.Python
-	87,  // 268: flint.connect.TableFunction.args:type_name -> flint.connect.Expr
-	97,  // 269: flint.connect.TableFunction.python:type_name -> flint.connect.Python
-	103, // 270: flint.connect.Python.result:type_name -> flint.connect.Type
-	87,  // 271: flint.connect.Lambda.body:type_name -> flint.connect.Expr
-	40,  // 272: flint.connect.Lambda.params:type_name -> flint.connect.Names
-	87,  // 273: flint.connect.Extract.input:type_name -> flint.connect.Expr
-	87,  // 274: flint.connect.Extract.key:type_name -> flint.connect.Expr
-	87,  // 275: flint.connect.SortKey.key:type_name -> flint.connect.Expr
-	10,  // 276: flint.connect.SortKey.direction:type_name -> flint.connect.SortKey.Direction
-	11,  // 277: flint.connect.SortKey.nulls:type_name -> flint.connect.SortKey.Nulls
-	87,  // 278: flint.connect.Window.function:type_name -> flint.connect.Expr
-	87,  // 279: flint.connect.Window.partition_by:type_name -> flint.connect.Expr
-	100, // 280: flint.connect.Window.order_by:type_name -> flint.connect.SortKey
-	150, // 281: flint.connect.Window.frame:type_name -> flint.connect.Window.Frame
-	103, // 282: flint.connect.Literal.null:type_name -> flint.connect.Type
-	151, // 283: flint.connect.Literal.decimal:type_name -> flint.connect.Literal.Decimal
-	152, // 284: flint.connect.Literal.interval:type_name -> flint.connect.Literal.Interval
-	153, // 285: flint.connect.Literal.array:type_name -> flint.connect.Literal.List
-	154, // 286: flint.connect.Literal.map:type_name -> flint.connect.Literal.Map
-	153, // 287: flint.connect.Literal.struct:type_name -> flint.connect.Literal.List
-	155, // 288: flint.connect.Literal.time:type_name -> flint.connect.Literal.Time
-	103, // 289: flint.connect.Literal.type:type_name -> flint.connect.Type
-	13,  // 290: flint.connect.Type.null:type_name -> flint.connect.Empty
-	13,  // 291: flint.connect.Type.binary:type_name -> flint.connect.Empty
-	13,  // 292: flint.connect.Type.boolean:type_name -> flint.connect.Empty
-	13,  // 293: flint.connect.Type.tiny_int:type_name -> flint.connect.Empty
-	13,  // 294: flint.connect.Type.small_int:type_name -> flint.connect.Empty
-	13,  // 295: flint.connect.Type.int:type_name -> flint.connect.Empty
-	13,  // 296: flint.connect.Type.big_int:type_name -> flint.connect.Empty
-	13,  // 297: flint.connect.Type.float:type_name -> flint.connect.Empty
-	13,  // 298: flint.connect.Type.double:type_name -> flint.connect.Empty
-	156, // 299: flint.connect.Type.decimal:type_name -> flint.connect.Type.Decimal
-	164, // 300: flint.connect.Type.text:type_name -> flint.connect.Type.Collated
-	165, // 301: flint.connect.Type.char:type_name -> flint.connect.Type.Length
-	165, // 302: flint.connect.Type.varchar:type_name -> flint.connect.Type.Length
-	13,  // 303: flint.connect.Type.date:type_name -> flint.connect.Empty
-	13,  // 304: flint.connect.Type.timestamp:type_name -> flint.connect.Empty
-	13,  // 305: flint.connect.Type.timestamp_ntz:type_name -> flint.connect.Empty
-	13,  // 306: flint.connect.Type.interval:type_name -> flint.connect.Empty
-	157, // 307: flint.connect.Type.months:type_name -> flint.connect.Type.Units
-	157, // 308: flint.connect.Type.micros:type_name -> flint.connect.Type.Units
-	158, // 309: flint.connect.Type.array:type_name -> flint.connect.Type.Array
-	161, // 310: flint.connect.Type.struct:type_name -> flint.connect.Type.Struct
-	159, // 311: flint.connect.Type.map:type_name -> flint.connect.Type.Map
-	163, // 312: flint.connect.Type.user_defined:type_name -> flint.connect.Type.UserDefined
-	39,  // 313: flint.connect.Type.unparsed:type_name -> flint.connect.Text
-	13,  // 314: flint.connect.Type.variant:type_name -> flint.connect.Empty
-	162, // 315: flint.connect.Type.time:type_name -> flint.connect.Type.Time
-	104, // 316: flint.connect.ExecuteRequest.Option.reattach:type_name -> flint.connect.ExecuteRequest.Reattach
-	20,  // 317: flint.connect.ExecuteResponse.Metrics.operators:type_name -> flint.connect.Operator
-	102, // 318: flint.connect.ExecuteResponse.Observed.values:type_name -> flint.connect.Literal
-	21,  // 319: flint.connect.ExecuteResponse.Progress.stages:type_name -> flint.connect.Stage
-	110, // 320: flint.connect.Operator.MetricsEntry.value:type_name -> flint.connect.Operator.Metric
-	15,  // 321: flint.connect.AnalyzeRequest.Subject.plan:type_name -> flint.connect.Plan
-	50,  // 322: flint.connect.AnalyzeRequest.Persist.relation:type_name -> flint.connect.Relation
-	36,  // 323: flint.connect.AnalyzeRequest.Persist.level:type_name -> flint.connect.StorageLevel
-	50,  // 324: flint.connect.AnalyzeRequest.Unpersist.relation:type_name -> flint.connect.Relation
-	15,  // 325: flint.connect.AnalyzeRequest.Both.first:type_name -> flint.connect.Plan
-	15,  // 326: flint.connect.AnalyzeRequest.Both.second:type_name -> flint.connect.Plan
-	103, // 327: flint.connect.AnalyzeResponse.Schema.type:type_name -> flint.connect.Type
-	36,  // 328: flint.connect.AnalyzeResponse.Level.level:type_name -> flint.connect.StorageLevel
-	24,  // 329: flint.connect.ConfigRequest.Pairs.pairs:type_name -> flint.connect.Pair
-	119, // 330: flint.connect.ConfigRequest.Operation.set:type_name -> flint.connect.ConfigRequest.Pairs
-	40,  // 331: flint.connect.ConfigRequest.Operation.get:type_name -> flint.connect.Names
-	119, // 332: flint.connect.ConfigRequest.Operation.get_or:type_name -> flint.connect.ConfigRequest.Pairs
-	40,  // 333: flint.connect.ConfigRequest.Operation.get_if_set:type_name -> flint.connect.Names
-	39,  // 334: flint.connect.ConfigRequest.Operation.get_all:type_name -> flint.connect.Text
-	40,  // 335: flint.connect.ConfigRequest.Operation.unset:type_name -> flint.connect.Names
-	40,  // 336: flint.connect.ConfigRequest.Operation.is_modifiable:type_name -> flint.connect.Names
-	121, // 337: flint.connect.UploadRequest.Whole.chunk:type_name -> flint.connect.UploadRequest.Chunk
-	122, // 338: flint.connect.UploadRequest.Batch.artifacts:type_name -> flint.connect.UploadRequest.Whole
-	121, // 339: flint.connect.UploadRequest.Begin.chunk:type_name -> flint.connect.UploadRequest.Chunk
-	37,  // 340: flint.connect.UploadedResponse.ExistsEntry.value:type_name -> flint.connect.Flag
-	87,  // 341: flint.connect.MergeAction.Assignment.column:type_name -> flint.connect.Expr
-	87,  // 342: flint.connect.MergeAction.Assignment.value:type_name -> flint.connect.Expr
-	4,   // 343: flint.connect.Write.Table.method:type_name -> flint.connect.Write.Method
-	135, // 344: flint.connect.Read.Files.options:type_name -> flint.connect.Read.Files.OptionsEntry
-	136, // 345: flint.connect.Read.Table.options:type_name -> flint.connect.Read.Table.OptionsEntry
-	87,  // 346: flint.connect.Aggregate.Set.keys:type_name -> flint.connect.Expr
-	87,  // 347: flint.connect.Aggregate.Pivot.column:type_name -> flint.connect.Expr
-	102, // 348: flint.connect.Aggregate.Pivot.values:type_name -> flint.connect.Literal
-	87,  // 349: flint.connect.SQL.NamedEntry.value:type_name -> flint.connect.Expr
-	87,  // 350: flint.connect.Unpivot.Values.values:type_name -> flint.connect.Expr
-	102, // 351: flint.connect.Replace.Change.from:type_name -> flint.connect.Literal
-	102, // 352: flint.connect.Replace.Change.to:type_name -> flint.connect.Literal
-	102, // 353: flint.connect.SampleBy.Stratum.value:type_name -> flint.connect.Literal
-	103, // 354: flint.connect.Catalog.Create.schema:type_name -> flint.connect.Type
-	148, // 355: flint.connect.Catalog.Create.options:type_name -> flint.connect.Catalog.Create.OptionsEntry
-	36,  // 356: flint.connect.Catalog.Cache.level:type_name -> flint.connect.StorageLevel
-	87,  // 357: flint.connect.Window.Bound.offset:type_name -> flint.connect.Expr
-	12,  // 358: flint.connect.Window.Frame.unit:type_name -> flint.connect.Window.Unit
-	149, // 359: flint.connect.Window.Frame.start:type_name -> flint.connect.Window.Bound
-	149, // 360: flint.connect.Window.Frame.end:type_name -> flint.connect.Window.Bound
-	103, // 361: flint.connect.Literal.List.type:type_name -> flint.connect.Type
-	102, // 362: flint.connect.Literal.List.items:type_name -> flint.connect.Literal
-	103, // 363: flint.connect.Literal.Map.key_type:type_name -> flint.connect.Type
-	103, // 364: flint.connect.Literal.Map.value_type:type_name -> flint.connect.Type
-	102, // 365: flint.connect.Literal.Map.keys:type_name -> flint.connect.Literal
-	102, // 366: flint.connect.Literal.Map.values:type_name -> flint.connect.Literal
-	103, // 367: flint.connect.Type.Array.element:type_name -> flint.connect.Type
-	103, // 368: flint.connect.Type.Map.key:type_name -> flint.connect.Type
-	103, // 369: flint.connect.Type.Map.value:type_name -> flint.connect.Type
-	103, // 370: flint.connect.Type.Field.type:type_name -> flint.connect.Type
-	160, // 371: flint.connect.Type.Struct.fields:type_name -> flint.connect.Type.Field
-	103, // 372: flint.connect.Type.UserDefined.stored:type_name -> flint.connect.Type
-	373, // [373:373] is the sub-list for method output_type
-	373, // [373:373] is the sub-list for method input_type
-	373, // [373:373] is the sub-list for extension type_name
-	373, // [373:373] is the sub-list for extension extendee
-	0,   // [0:373] is the sub-list for field type_name
+	77,  // 124: flint.connect.Relation.watermark:type_name -> flint.connect.Watermark
+	71,  // 125: flint.connect.Relation.html:type_name -> flint.connect.Show
+	39,  // 126: flint.connect.Relation.checkpointed:type_name -> flint.connect.Text
+	97,  // 127: flint.connect.Relation.python_table:type_name -> flint.connect.TableFunction
+	76,  // 128: flint.connect.Relation.with_relations:type_name -> flint.connect.WithRelations
+	78,  // 129: flint.connect.Relation.transpose:type_name -> flint.connect.Transpose
+	90,  // 130: flint.connect.Relation.table_function:type_name -> flint.connect.Call
+	54,  // 131: flint.connect.Relation.lateral_join:type_name -> flint.connect.Join
+	79,  // 132: flint.connect.Relation.uploaded:type_name -> flint.connect.Uploaded
+	80,  // 133: flint.connect.Relation.fill:type_name -> flint.connect.Fill
+	81,  // 134: flint.connect.Relation.drop_nulls:type_name -> flint.connect.DropNulls
+	82,  // 135: flint.connect.Relation.replace:type_name -> flint.connect.Replace
+	62,  // 136: flint.connect.Relation.summary:type_name -> flint.connect.Columns
+	84,  // 137: flint.connect.Relation.crosstab:type_name -> flint.connect.TwoColumns
+	62,  // 138: flint.connect.Relation.describe:type_name -> flint.connect.Columns
+	84,  // 139: flint.connect.Relation.covariance:type_name -> flint.connect.TwoColumns
+	84,  // 140: flint.connect.Relation.correlation:type_name -> flint.connect.TwoColumns
+	85,  // 141: flint.connect.Relation.quantiles:type_name -> flint.connect.Quantiles
+	86,  // 142: flint.connect.Relation.frequent:type_name -> flint.connect.Frequent
+	83,  // 143: flint.connect.Relation.sample_by:type_name -> flint.connect.SampleBy
+	87,  // 144: flint.connect.Relation.catalog:type_name -> flint.connect.Catalog
+	135, // 145: flint.connect.Read.table:type_name -> flint.connect.Read.Table
+	134, // 146: flint.connect.Read.files:type_name -> flint.connect.Read.Files
+	50,  // 147: flint.connect.Project.input:type_name -> flint.connect.Relation
+	88,  // 148: flint.connect.Project.items:type_name -> flint.connect.Expr
+	50,  // 149: flint.connect.Filter.input:type_name -> flint.connect.Relation
+	88,  // 150: flint.connect.Filter.condition:type_name -> flint.connect.Expr
+	50,  // 151: flint.connect.Join.left:type_name -> flint.connect.Relation
+	50,  // 152: flint.connect.Join.right:type_name -> flint.connect.Relation
+	88,  // 153: flint.connect.Join.on:type_name -> flint.connect.Expr
+	5,   // 154: flint.connect.Join.kind:type_name -> flint.connect.Join.Kind
+	50,  // 155: flint.connect.SetOperation.left:type_name -> flint.connect.Relation
+	50,  // 156: flint.connect.SetOperation.right:type_name -> flint.connect.Relation
+	6,   // 157: flint.connect.SetOperation.kind:type_name -> flint.connect.SetOperation.Kind
+	50,  // 158: flint.connect.Sort.input:type_name -> flint.connect.Relation
+	101, // 159: flint.connect.Sort.keys:type_name -> flint.connect.SortKey
+	50,  // 160: flint.connect.Count.input:type_name -> flint.connect.Relation
+	50,  // 161: flint.connect.Aggregate.input:type_name -> flint.connect.Relation
+	7,   // 162: flint.connect.Aggregate.kind:type_name -> flint.connect.Aggregate.Kind
+	88,  // 163: flint.connect.Aggregate.keys:type_name -> flint.connect.Expr
+	88,  // 164: flint.connect.Aggregate.aggregates:type_name -> flint.connect.Expr
+	139, // 165: flint.connect.Aggregate.pivot:type_name -> flint.connect.Aggregate.Pivot
+	138, // 166: flint.connect.Aggregate.sets:type_name -> flint.connect.Aggregate.Set
+	140, // 167: flint.connect.SQL.named:type_name -> flint.connect.SQL.NamedEntry
+	88,  // 168: flint.connect.SQL.positional:type_name -> flint.connect.Expr
+	50,  // 169: flint.connect.Sample.input:type_name -> flint.connect.Relation
+	50,  // 170: flint.connect.Columns.input:type_name -> flint.connect.Relation
+	50,  // 171: flint.connect.Named.input:type_name -> flint.connect.Relation
+	88,  // 172: flint.connect.Named.args:type_name -> flint.connect.Expr
+	50,  // 173: flint.connect.Rename.input:type_name -> flint.connect.Relation
+	24,  // 174: flint.connect.Rename.renames:type_name -> flint.connect.Pair
+	50,  // 175: flint.connect.Drop.input:type_name -> flint.connect.Relation
+	88,  // 176: flint.connect.Drop.columns:type_name -> flint.connect.Expr
+	50,  // 177: flint.connect.WithColumns.input:type_name -> flint.connect.Relation
+	91,  // 178: flint.connect.WithColumns.columns:type_name -> flint.connect.Alias
+	50,  // 179: flint.connect.Unpivot.input:type_name -> flint.connect.Relation
+	88,  // 180: flint.connect.Unpivot.ids:type_name -> flint.connect.Expr
+	141, // 181: flint.connect.Unpivot.values:type_name -> flint.connect.Unpivot.Values
+	50,  // 182: flint.connect.Repartition.input:type_name -> flint.connect.Relation
+	50,  // 183: flint.connect.RepartitionBy.input:type_name -> flint.connect.Relation
+	88,  // 184: flint.connect.RepartitionBy.keys:type_name -> flint.connect.Expr
+	50,  // 185: flint.connect.Show.input:type_name -> flint.connect.Relation
+	50,  // 186: flint.connect.Conform.input:type_name -> flint.connect.Relation
+	104, // 187: flint.connect.Conform.schema:type_name -> flint.connect.Type
+	50,  // 188: flint.connect.MapPartitions.input:type_name -> flint.connect.Relation
+	96,  // 189: flint.connect.MapPartitions.function:type_name -> flint.connect.Function
+	50,  // 190: flint.connect.MapGroups.input:type_name -> flint.connect.Relation
+	88,  // 191: flint.connect.MapGroups.keys:type_name -> flint.connect.Expr
+	96,  // 192: flint.connect.MapGroups.function:type_name -> flint.connect.Function
+	50,  // 193: flint.connect.MapCogroups.left:type_name -> flint.connect.Relation
+	88,  // 194: flint.connect.MapCogroups.left_keys:type_name -> flint.connect.Expr
+	50,  // 195: flint.connect.MapCogroups.right:type_name -> flint.connect.Relation
+	88,  // 196: flint.connect.MapCogroups.right_keys:type_name -> flint.connect.Expr
+	96,  // 197: flint.connect.MapCogroups.function:type_name -> flint.connect.Function
+	50,  // 198: flint.connect.WithRelations.root:type_name -> flint.connect.Relation
+	50,  // 199: flint.connect.WithRelations.references:type_name -> flint.connect.Relation
+	50,  // 200: flint.connect.Watermark.input:type_name -> flint.connect.Relation
+	50,  // 201: flint.connect.Transpose.input:type_name -> flint.connect.Relation
+	88,  // 202: flint.connect.Transpose.index:type_name -> flint.connect.Expr
+	50,  // 203: flint.connect.Fill.input:type_name -> flint.connect.Relation
+	103, // 204: flint.connect.Fill.values:type_name -> flint.connect.Literal
+	50,  // 205: flint.connect.DropNulls.input:type_name -> flint.connect.Relation
+	50,  // 206: flint.connect.Replace.input:type_name -> flint.connect.Relation
+	142, // 207: flint.connect.Replace.changes:type_name -> flint.connect.Replace.Change
+	50,  // 208: flint.connect.SampleBy.input:type_name -> flint.connect.Relation
+	88,  // 209: flint.connect.SampleBy.column:type_name -> flint.connect.Expr
+	143, // 210: flint.connect.SampleBy.strata:type_name -> flint.connect.SampleBy.Stratum
+	50,  // 211: flint.connect.TwoColumns.input:type_name -> flint.connect.Relation
+	50,  // 212: flint.connect.Quantiles.input:type_name -> flint.connect.Relation
+	50,  // 213: flint.connect.Frequent.input:type_name -> flint.connect.Relation
+	13,  // 214: flint.connect.Catalog.current_database:type_name -> flint.connect.Empty
+	39,  // 215: flint.connect.Catalog.use_database:type_name -> flint.connect.Text
+	145, // 216: flint.connect.Catalog.list_databases:type_name -> flint.connect.Catalog.Pattern
+	144, // 217: flint.connect.Catalog.list_tables:type_name -> flint.connect.Catalog.List
+	144, // 218: flint.connect.Catalog.list_functions:type_name -> flint.connect.Catalog.List
+	146, // 219: flint.connect.Catalog.list_columns:type_name -> flint.connect.Catalog.Member
+	39,  // 220: flint.connect.Catalog.get_database:type_name -> flint.connect.Text
+	146, // 221: flint.connect.Catalog.get_table:type_name -> flint.connect.Catalog.Member
+	146, // 222: flint.connect.Catalog.get_function:type_name -> flint.connect.Catalog.Member
+	39,  // 223: flint.connect.Catalog.database_exists:type_name -> flint.connect.Text
+	146, // 224: flint.connect.Catalog.table_exists:type_name -> flint.connect.Catalog.Member
+	146, // 225: flint.connect.Catalog.function_exists:type_name -> flint.connect.Catalog.Member
+	147, // 226: flint.connect.Catalog.create_table:type_name -> flint.connect.Catalog.Create
+	39,  // 227: flint.connect.Catalog.drop_view:type_name -> flint.connect.Text
+	39,  // 228: flint.connect.Catalog.drop_global_view:type_name -> flint.connect.Text
+	39,  // 229: flint.connect.Catalog.recover_partitions:type_name -> flint.connect.Text
+	39,  // 230: flint.connect.Catalog.is_cached:type_name -> flint.connect.Text
+	148, // 231: flint.connect.Catalog.cache_table:type_name -> flint.connect.Catalog.Cache
+	39,  // 232: flint.connect.Catalog.uncache_table:type_name -> flint.connect.Text
+	13,  // 233: flint.connect.Catalog.clear_cache:type_name -> flint.connect.Empty
+	39,  // 234: flint.connect.Catalog.refresh_table:type_name -> flint.connect.Text
+	39,  // 235: flint.connect.Catalog.refresh_path:type_name -> flint.connect.Text
+	13,  // 236: flint.connect.Catalog.current_catalog:type_name -> flint.connect.Empty
+	39,  // 237: flint.connect.Catalog.use_catalog:type_name -> flint.connect.Text
+	145, // 238: flint.connect.Catalog.list_catalogs:type_name -> flint.connect.Catalog.Pattern
+	103, // 239: flint.connect.Expr.literal:type_name -> flint.connect.Literal
+	89,  // 240: flint.connect.Expr.name:type_name -> flint.connect.Name
+	90,  // 241: flint.connect.Expr.call:type_name -> flint.connect.Call
+	39,  // 242: flint.connect.Expr.sql:type_name -> flint.connect.Text
+	89,  // 243: flint.connect.Expr.star:type_name -> flint.connect.Name
+	91,  // 244: flint.connect.Expr.alias:type_name -> flint.connect.Alias
+	92,  // 245: flint.connect.Expr.cast:type_name -> flint.connect.Cast
+	89,  // 246: flint.connect.Expr.regex:type_name -> flint.connect.Name
+	101, // 247: flint.connect.Expr.sort_key:type_name -> flint.connect.SortKey
+	99,  // 248: flint.connect.Expr.lambda:type_name -> flint.connect.Lambda
+	102, // 249: flint.connect.Expr.window:type_name -> flint.connect.Window
+	100, // 250: flint.connect.Expr.extract:type_name -> flint.connect.Extract
+	93,  // 251: flint.connect.Expr.update_field:type_name -> flint.connect.UpdateField
+	40,  // 252: flint.connect.Expr.variable:type_name -> flint.connect.Names
+	96,  // 253: flint.connect.Expr.function:type_name -> flint.connect.Function
+	90,  // 254: flint.connect.Expr.named_call:type_name -> flint.connect.Call
+	94,  // 255: flint.connect.Expr.named_arg:type_name -> flint.connect.NamedArg
+	47,  // 256: flint.connect.Expr.merge_action:type_name -> flint.connect.MergeAction
+	95,  // 257: flint.connect.Expr.subquery:type_name -> flint.connect.Subquery
+	88,  // 258: flint.connect.Call.args:type_name -> flint.connect.Expr
+	88,  // 259: flint.connect.Alias.input:type_name -> flint.connect.Expr
+	88,  // 260: flint.connect.Cast.input:type_name -> flint.connect.Expr
+	104, // 261: flint.connect.Cast.type:type_name -> flint.connect.Type
+	8,   // 262: flint.connect.Cast.mode:type_name -> flint.connect.Cast.Mode
+	88,  // 263: flint.connect.UpdateField.input:type_name -> flint.connect.Expr
+	88,  // 264: flint.connect.UpdateField.value:type_name -> flint.connect.Expr
+	88,  // 265: flint.connect.NamedArg.value:type_name -> flint.connect.Expr
+	9,   // 266: flint.connect.Subquery.kind:type_name -> flint.connect.Subquery.Kind
+	150, // 267: flint.connect.Subquery.layout:type_name -> flint.connect.Subquery.Layout
+	88,  // 268: flint.connect.Subquery.values:type_name -> flint.connect.Expr
+	88,  // 269: flint.connect.Function.args:type_name -> flint.connect.Expr
+	98,  // 270: flint.connect.Function.python:type_name -> flint.connect.Python
+	88,  // 271: flint.connect.TableFunction.args:type_name -> flint.connect.Expr
+	98,  // 272: flint.connect.TableFunction.python:type_name -> flint.connect.Python
+	104, // 273: flint.connect.Python.result:type_name -> flint.connect.Type
+	88,  // 274: flint.connect.Lambda.body:type_name -> flint.connect.Expr
+	40,  // 275: flint.connect.Lambda.params:type_name -> flint.connect.Names
+	88,  // 276: flint.connect.Extract.input:type_name -> flint.connect.Expr
+	88,  // 277: flint.connect.Extract.key:type_name -> flint.connect.Expr
+	88,  // 278: flint.connect.SortKey.key:type_name -> flint.connect.Expr
+	10,  // 279: flint.connect.SortKey.direction:type_name -> flint.connect.SortKey.Direction
+	11,  // 280: flint.connect.SortKey.nulls:type_name -> flint.connect.SortKey.Nulls
+	88,  // 281: flint.connect.Window.function:type_name -> flint.connect.Expr
+	88,  // 282: flint.connect.Window.partition_by:type_name -> flint.connect.Expr
+	101, // 283: flint.connect.Window.order_by:type_name -> flint.connect.SortKey
+	152, // 284: flint.connect.Window.frame:type_name -> flint.connect.Window.Frame
+	104, // 285: flint.connect.Literal.null:type_name -> flint.connect.Type
+	153, // 286: flint.connect.Literal.decimal:type_name -> flint.connect.Literal.Decimal
+	154, // 287: flint.connect.Literal.interval:type_name -> flint.connect.Literal.Interval
+	155, // 288: flint.connect.Literal.array:type_name -> flint.connect.Literal.List
+	156, // 289: flint.connect.Literal.map:type_name -> flint.connect.Literal.Map
+	155, // 290: flint.connect.Literal.struct:type_name -> flint.connect.Literal.List
+	157, // 291: flint.connect.Literal.time:type_name -> flint.connect.Literal.Time
+	104, // 292: flint.connect.Literal.type:type_name -> flint.connect.Type
+	13,  // 293: flint.connect.Type.null:type_name -> flint.connect.Empty
+	13,  // 294: flint.connect.Type.binary:type_name -> flint.connect.Empty
+	13,  // 295: flint.connect.Type.boolean:type_name -> flint.connect.Empty
+	13,  // 296: flint.connect.Type.tiny_int:type_name -> flint.connect.Empty
+	13,  // 297: flint.connect.Type.small_int:type_name -> flint.connect.Empty
+	13,  // 298: flint.connect.Type.int:type_name -> flint.connect.Empty
+	13,  // 299: flint.connect.Type.big_int:type_name -> flint.connect.Empty
+	13,  // 300: flint.connect.Type.float:type_name -> flint.connect.Empty
+	13,  // 301: flint.connect.Type.double:type_name -> flint.connect.Empty
+	158, // 302: flint.connect.Type.decimal:type_name -> flint.connect.Type.Decimal
+	166, // 303: flint.connect.Type.text:type_name -> flint.connect.Type.Collated
+	167, // 304: flint.connect.Type.char:type_name -> flint.connect.Type.Length
+	167, // 305: flint.connect.Type.varchar:type_name -> flint.connect.Type.Length
+	13,  // 306: flint.connect.Type.date:type_name -> flint.connect.Empty
+	13,  // 307: flint.connect.Type.timestamp:type_name -> flint.connect.Empty
+	13,  // 308: flint.connect.Type.timestamp_ntz:type_name -> flint.connect.Empty
+	13,  // 309: flint.connect.Type.interval:type_name -> flint.connect.Empty
+	159, // 310: flint.connect.Type.months:type_name -> flint.connect.Type.Units
+	159, // 311: flint.connect.Type.micros:type_name -> flint.connect.Type.Units
+	160, // 312: flint.connect.Type.array:type_name -> flint.connect.Type.Array
+	163, // 313: flint.connect.Type.struct:type_name -> flint.connect.Type.Struct
+	161, // 314: flint.connect.Type.map:type_name -> flint.connect.Type.Map
+	165, // 315: flint.connect.Type.user_defined:type_name -> flint.connect.Type.UserDefined
+	39,  // 316: flint.connect.Type.unparsed:type_name -> flint.connect.Text
+	13,  // 317: flint.connect.Type.variant:type_name -> flint.connect.Empty
+	164, // 318: flint.connect.Type.time:type_name -> flint.connect.Type.Time
+	105, // 319: flint.connect.ExecuteRequest.Option.reattach:type_name -> flint.connect.ExecuteRequest.Reattach
+	20,  // 320: flint.connect.ExecuteResponse.Metrics.operators:type_name -> flint.connect.Operator
+	103, // 321: flint.connect.ExecuteResponse.Observed.values:type_name -> flint.connect.Literal
+	21,  // 322: flint.connect.ExecuteResponse.Progress.stages:type_name -> flint.connect.Stage
+	111, // 323: flint.connect.Operator.MetricsEntry.value:type_name -> flint.connect.Operator.Metric
+	15,  // 324: flint.connect.AnalyzeRequest.Subject.plan:type_name -> flint.connect.Plan
+	50,  // 325: flint.connect.AnalyzeRequest.Persist.relation:type_name -> flint.connect.Relation
+	36,  // 326: flint.connect.AnalyzeRequest.Persist.level:type_name -> flint.connect.StorageLevel
+	50,  // 327: flint.connect.AnalyzeRequest.Unpersist.relation:type_name -> flint.connect.Relation
+	15,  // 328: flint.connect.AnalyzeRequest.Both.first:type_name -> flint.connect.Plan
+	15,  // 329: flint.connect.AnalyzeRequest.Both.second:type_name -> flint.connect.Plan
+	104, // 330: flint.connect.AnalyzeResponse.Schema.type:type_name -> flint.connect.Type
+	36,  // 331: flint.connect.AnalyzeResponse.Level.level:type_name -> flint.connect.StorageLevel
+	24,  // 332: flint.connect.ConfigRequest.Pairs.pairs:type_name -> flint.connect.Pair
+	120, // 333: flint.connect.ConfigRequest.Operation.set:type_name -> flint.connect.ConfigRequest.Pairs
+	40,  // 334: flint.connect.ConfigRequest.Operation.get:type_name -> flint.connect.Names
+	120, // 335: flint.connect.ConfigRequest.Operation.get_or:type_name -> flint.connect.ConfigRequest.Pairs
+	40,  // 336: flint.connect.ConfigRequest.Operation.get_if_set:type_name -> flint.connect.Names
+	39,  // 337: flint.connect.ConfigRequest.Operation.get_all:type_name -> flint.connect.Text
+	40,  // 338: flint.connect.ConfigRequest.Operation.unset:type_name -> flint.connect.Names
+	40,  // 339: flint.connect.ConfigRequest.Operation.is_modifiable:type_name -> flint.connect.Names
+	122, // 340: flint.connect.UploadRequest.Whole.chunk:type_name -> flint.connect.UploadRequest.Chunk
+	123, // 341: flint.connect.UploadRequest.Batch.artifacts:type_name -> flint.connect.UploadRequest.Whole
+	122, // 342: flint.connect.UploadRequest.Begin.chunk:type_name -> flint.connect.UploadRequest.Chunk
+	37,  // 343: flint.connect.UploadedResponse.ExistsEntry.value:type_name -> flint.connect.Flag
+	88,  // 344: flint.connect.MergeAction.Assignment.column:type_name -> flint.connect.Expr
+	88,  // 345: flint.connect.MergeAction.Assignment.value:type_name -> flint.connect.Expr
+	4,   // 346: flint.connect.Write.Table.method:type_name -> flint.connect.Write.Method
+	136, // 347: flint.connect.Read.Files.options:type_name -> flint.connect.Read.Files.OptionsEntry
+	137, // 348: flint.connect.Read.Table.options:type_name -> flint.connect.Read.Table.OptionsEntry
+	88,  // 349: flint.connect.Aggregate.Set.keys:type_name -> flint.connect.Expr
+	88,  // 350: flint.connect.Aggregate.Pivot.column:type_name -> flint.connect.Expr
+	103, // 351: flint.connect.Aggregate.Pivot.values:type_name -> flint.connect.Literal
+	88,  // 352: flint.connect.SQL.NamedEntry.value:type_name -> flint.connect.Expr
+	88,  // 353: flint.connect.Unpivot.Values.values:type_name -> flint.connect.Expr
+	103, // 354: flint.connect.Replace.Change.from:type_name -> flint.connect.Literal
+	103, // 355: flint.connect.Replace.Change.to:type_name -> flint.connect.Literal
+	103, // 356: flint.connect.SampleBy.Stratum.value:type_name -> flint.connect.Literal
+	104, // 357: flint.connect.Catalog.Create.schema:type_name -> flint.connect.Type
+	149, // 358: flint.connect.Catalog.Create.options:type_name -> flint.connect.Catalog.Create.OptionsEntry
+	36,  // 359: flint.connect.Catalog.Cache.level:type_name -> flint.connect.StorageLevel
+	88,  // 360: flint.connect.Subquery.Layout.partition_by:type_name -> flint.connect.Expr
+	101, // 361: flint.connect.Subquery.Layout.order_by:type_name -> flint.connect.SortKey
+	88,  // 362: flint.connect.Window.Bound.offset:type_name -> flint.connect.Expr
+	12,  // 363: flint.connect.Window.Frame.unit:type_name -> flint.connect.Window.Unit
+	151, // 364: flint.connect.Window.Frame.start:type_name -> flint.connect.Window.Bound
+	151, // 365: flint.connect.Window.Frame.end:type_name -> flint.connect.Window.Bound
+	104, // 366: flint.connect.Literal.List.type:type_name -> flint.connect.Type
+	103, // 367: flint.connect.Literal.List.items:type_name -> flint.connect.Literal
+	104, // 368: flint.connect.Literal.Map.key_type:type_name -> flint.connect.Type
+	104, // 369: flint.connect.Literal.Map.value_type:type_name -> flint.connect.Type
+	103, // 370: flint.connect.Literal.Map.keys:type_name -> flint.connect.Literal
+	103, // 371: flint.connect.Literal.Map.values:type_name -> flint.connect.Literal
+	104, // 372: flint.connect.Type.Array.element:type_name -> flint.connect.Type
+	104, // 373: flint.connect.Type.Map.key:type_name -> flint.connect.Type
+	104, // 374: flint.connect.Type.Map.value:type_name -> flint.connect.Type
+	104, // 375: flint.connect.Type.Field.type:type_name -> flint.connect.Type
+	162, // 376: flint.connect.Type.Struct.fields:type_name -> flint.connect.Type.Field
+	104, // 377: flint.connect.Type.UserDefined.stored:type_name -> flint.connect.Type
+	378, // [378:378] is the sub-list for method output_type
+	378, // [378:378] is the sub-list for method input_type
+	378, // [378:378] is the sub-list for extension type_name
+	378, // [378:378] is the sub-list for extension extendee
+	0,   // [0:378] is the sub-list for field type_name
 }
 
 func init() { file_connect_proto_init() }
@@ -12147,26 +12300,26 @@ func file_connect_proto_init() {
 	file_connect_proto_msgTypes[48].OneofWrappers = []any{}
 	file_connect_proto_msgTypes[55].OneofWrappers = []any{}
 	file_connect_proto_msgTypes[57].OneofWrappers = []any{}
-	file_connect_proto_msgTypes[67].OneofWrappers = []any{}
-	file_connect_proto_msgTypes[72].OneofWrappers = []any{}
-	file_connect_proto_msgTypes[75].OneofWrappers = []any{}
-	file_connect_proto_msgTypes[89].OneofWrappers = []any{}
-	file_connect_proto_msgTypes[119].OneofWrappers = []any{}
-	file_connect_proto_msgTypes[130].OneofWrappers = []any{}
+	file_connect_proto_msgTypes[68].OneofWrappers = []any{}
+	file_connect_proto_msgTypes[73].OneofWrappers = []any{}
+	file_connect_proto_msgTypes[76].OneofWrappers = []any{}
+	file_connect_proto_msgTypes[90].OneofWrappers = []any{}
+	file_connect_proto_msgTypes[120].OneofWrappers = []any{}
 	file_connect_proto_msgTypes[131].OneofWrappers = []any{}
 	file_connect_proto_msgTypes[132].OneofWrappers = []any{}
-	file_connect_proto_msgTypes[138].OneofWrappers = []any{}
-	file_connect_proto_msgTypes[142].OneofWrappers = []any{}
-	file_connect_proto_msgTypes[143].OneofWrappers = []any{}
+	file_connect_proto_msgTypes[133].OneofWrappers = []any{}
+	file_connect_proto_msgTypes[140].OneofWrappers = []any{}
 	file_connect_proto_msgTypes[144].OneofWrappers = []any{}
-	file_connect_proto_msgTypes[149].OneofWrappers = []any{}
+	file_connect_proto_msgTypes[145].OneofWrappers = []any{}
+	file_connect_proto_msgTypes[146].OneofWrappers = []any{}
+	file_connect_proto_msgTypes[151].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_connect_proto_rawDesc), len(file_connect_proto_rawDesc)),
 			NumEnums:      13,
-			NumMessages:   153,
+			NumMessages:   155,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -29,6 +29,10 @@ type Query struct {
 	ParseName func(text string) ([]string, error)
 	// ParseSchema reads a list of columns that is given as a string.
 	ParseSchema func(text string) (types.Schema, error)
+	// ParseExpr reads an expression that a table function gives as a string.
+	ParseExpr func(text string) (unresolved.Expr, error)
+	// Annotated, if set, is told of each column that an alias gives metadata to.
+	Annotated func(column logical.ColumnID, metadata string)
 	// Warn, if set, is told of hints that have no effect.
 	Warn func(message string)
 	// Parameters gives the values of ? and :name. An array that is the only member of an IN list stands for its elements.

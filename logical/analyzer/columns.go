@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/flint/flint/builtin/aggregate"
+	"github.com/flint/flint/catalog"
 	"github.com/flint/flint/logical"
 	"github.com/flint/flint/logical/unresolved"
 )
@@ -28,7 +29,7 @@ func (a *analyzer) withColumns(n *unresolved.WithColumns, in surroundings) *rela
 	placed := make([]bool, len(n.Names))
 	place := func(i int) {
 		placed[i] = true
-		a.selectItem(unresolved.Named(n.Exprs[i], n.Names[i]), s)
+		a.selectItem(&unresolved.Alias{Input: n.Exprs[i], Names: []string{n.Names[i]}, Metadata: n.Metadata[n.Names[i]]}, s)
 	}
 	for _, t := range input.visible() {
 		if i, ok := position[a.names.key(t.name)]; ok {
@@ -44,6 +45,8 @@ func (a *analyzer) withColumns(n *unresolved.WithColumns, in surroundings) *rela
 	}
 	if n.MustExist {
 		b.keepQualified()
+	} else if a.readsMetadata {
+		b.keepFileMetadata()
 	}
 	if a.err != nil {
 		return noColumns()
@@ -52,6 +55,15 @@ func (a *analyzer) withColumns(n *unresolved.WithColumns, in surroundings) *rela
 }
 
 const pipeSet = "|> SET"
+
+// keepFileMetadata leaves the metadata of the input's files in reach.
+func (b *block) keepFileMetadata() {
+	for _, t := range b.input.attributes {
+		if t.implied && t.name == catalog.MetadataColumn {
+			b.output.attributes = append(b.output.attributes, t)
+		}
+	}
+}
 
 // keepQualified leaves the columns of the input that are no items in reach, by their qualified names.
 func (b *block) keepQualified() {
@@ -88,6 +100,9 @@ func (a *analyzer) drop(n *unresolved.Drop, in surroundings) *relation {
 			}
 		}
 		if found, fields := source.find(name.Parts, a.names); len(fields) == 0 {
+			if n.Strict && slices.ContainsFunc(found, func(t attribute) bool { return t.column.ID != found[0].column.ID }) {
+				return a.failPlan("AMBIGUOUS_REFERENCE", "%s", choices(name.Parts, found))
+			}
 			dropped := logical.SetOf(columnsOf(found))
 			attributes = slices.DeleteFunc(attributes, func(t attribute) bool {
 				return dropped.Has(t.column.ID) && (name.Origin != nil || a.names.same(t.name, found[0].name))

@@ -1,6 +1,7 @@
 package analyzer
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/flint/flint/logical"
@@ -39,7 +40,7 @@ func (a *analyzer) transform(n *unresolved.Transform, in surroundings) *relation
 // cached reads kept rows in place of the input, under the input's own names.
 func (a *analyzer) cached(n *unresolved.Cached, in surroundings) *relation {
 	var input *relation
-	source, err := in.catalog.Cached(a.ctx, n, func() (logical.Plan, error) {
+	source, err := in.catalog.Cached(a.ctx, cmp.Or(n.SameAs, n), func() (logical.Plan, error) {
 		input = a.plan(n.Input, in)
 		// A file's metadata is not kept.
 		visible := slices.DeleteFunc(slices.Clone(input.attributes), func(t attribute) bool { return t.implied })

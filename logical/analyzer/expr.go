@@ -111,6 +111,8 @@ func (a *analyzer) exprNode(e unresolved.Expr, s *scope) logical.Expr {
 		return a.fail("INVALID_USAGE_OF_STAR_OR_REGEX", "* cannot be used here, in %s", s.clause)
 	case *unresolved.Lambda:
 		return a.fail("INVALID_LAMBDA_FUNCTION_CALL.NON_HIGHER_ORDER_FUNCTION", "only a higher-order function takes a lambda")
+	case *unresolved.TableArgument:
+		return a.fail(types.UnsupportedFeature+".TABLE_ARGUMENT", "only a table function in Python, in a FROM clause, takes a table")
 	case *unresolved.NamedArg:
 		return a.fail("NAMED_PARAMETERS_NOT_SUPPORTED", "the function does not take %s by name", quoted(n.Name))
 	}

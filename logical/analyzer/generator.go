@@ -30,8 +30,9 @@ func (a *analyzer) generator(n *unresolved.Call, names []string, s *scope) *logi
 		return nil
 	}
 	a.checkPlainCall(n)
-	f, args := byPosition(f, n.Args)
-	g := &logical.Generate{Rows: a.scalar(f, args, s), Outer: outer}
+	f, written := byPosition(f, n.Args)
+	args, argNames := a.arguments(f, written, s)
+	g := &logical.Generate{Rows: a.apply(a.prepared(f, args), args, argNames), Outer: outer}
 	if a.err != nil {
 		return g
 	}

@@ -107,6 +107,11 @@ func (a *analyzer) partitionHint(n *unresolved.Hint, s *scope) logical.Plan {
 		}
 		node.Keys = append(node.Keys, key)
 	}
+	for _, written := range n.Order {
+		key := logical.SortKey{Expr: a.expr(written.Expr, s), Descending: written.Descending, NullsFirst: written.NullsFirst}
+		a.checkOrderable(key.Expr.Type())
+		node.Keys = append(node.Keys, key)
+	}
 	switch {
 	case kind == logical.Shrink && (node.Partitions == 0 || node.Keys != nil):
 		a.fail("INVALID_PARAMETER_VALUE", "COALESCE takes only a number of partitions")

@@ -58,10 +58,13 @@ type namer struct {
 	out strings.Builder
 }
 
-// write fills each $ in a template with the next expression.
+// write fills each $ in a template with the next expression. Those that have no place are left out.
 func (w *namer) write(template string, operands ...unresolved.Expr) {
 	for _, operand := range operands {
-		before, after, _ := strings.Cut(template, "$")
+		before, after, hasPlace := strings.Cut(template, "$")
+		if !hasPlace {
+			break
+		}
 		w.out.WriteString(before)
 		w.expr(operand)
 		template = after

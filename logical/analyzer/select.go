@@ -130,6 +130,7 @@ func (a *analyzer) selectItem(e unresolved.Expr, s *scope) {
 	var names []string
 	if alias, ok := e.(*unresolved.Alias); ok {
 		e, names = alias.Input, alias.Names
+		defer a.annotateLast(s.block, alias.Metadata)
 	}
 	switch n := e.(type) {
 	case *unresolved.Name:
@@ -158,6 +159,13 @@ func (a *analyzer) selectItem(e unresolved.Expr, s *scope) {
 		names = []string{a.columnName(e)}
 	}
 	a.addAttribute(s.block, attribute{name: names[0], value: value})
+}
+
+// annotateLast reports the metadata, if there is any, of the item that was added last.
+func (a *analyzer) annotateLast(b *block, metadata string) {
+	if metadata != "" && a.err == nil && a.Annotated != nil && len(b.items) > 0 {
+		a.Annotated(b.items[len(b.items)-1].column.ID, metadata)
+	}
 }
 
 // pipeAggregate resolves the keys, which come out first, and the items of |> AGGREGATE.

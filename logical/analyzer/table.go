@@ -165,6 +165,9 @@ func (a *analyzer) tableFunction(call *unresolved.Call, in surroundings) *relati
 	if name := strings.ToLower(call.Name); name == changesByName || name == changesByPath {
 		return a.tableChanges(name, a.exprs(call.Args, s), in)
 	}
+	if r := a.callOnTable(call, s); r != nil {
+		return r
+	}
 	generate := a.generator(call, nil, s)
 	if generate == nil {
 		return a.failPlan("UNRESOLVABLE_TABLE_VALUED_FUNCTION", "%s is not a function that gives a table", quoted(call.Name))

@@ -183,3 +183,16 @@ func Share(input plan, from, to float64, seed int64) plan {
 		return &unresolved.Drop{Columns: []*unresolved.Name{number}, Input: &unresolved.Filter{Condition: within, Input: drawn}}
 	})
 }
+
+// Resample is a sample with replacement: each row comes a random number of times, whose mean is the fraction.
+func Resample(input plan, fraction float64, seed int64) plan {
+	const mostFraction = 1e6
+	if !(fraction >= 0 && fraction <= mostFraction) { //nolint:staticcheck // NaN must fail too
+		return invalid(errArgument, "the fraction of a sample with replacement must be from 0 to a million, not %v", fraction)
+	}
+	times := unresolved.Apply("poisson_quantile", random(seed), double(fraction))
+	copies := unresolved.Apply("explode", unresolved.Apply("array_repeat", unresolved.Bool(true), times))
+	marker := unresolved.Column("copy of the row")
+	repeated := &unresolved.WithColumns{Names: marker.Parts, Exprs: []expr{copies}, Input: input}
+	return &unresolved.Drop{Columns: []*unresolved.Name{marker}, Input: repeated}
+}

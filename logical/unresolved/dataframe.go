@@ -47,6 +47,8 @@ type Cached struct {
 	// Memory and Disk say where they may be.
 	Memory, Disk bool
 	Input        Plan
+	// SameAs, if set, is a node with an equal input, which is the key in place of this one.
+	SameAs *Cached
 	// Dropped is set by an Unpersist.
 	Dropped atomic.Bool
 }

@@ -68,6 +68,8 @@ type Alias struct {
 	spelling
 	Input Expr
 	Names []string
+	// Metadata is JSON that a client attaches to a column. Only schemas show it.
+	Metadata string
 }
 
 // Binary applies one of + - * / % div & | ^ || << >> >>> = <> < <= > >= <=>.
@@ -243,6 +245,15 @@ type Lambda struct {
 type Subquery struct {
 	spelling
 	Plan Plan
+}
+
+// TableArgument is TABLE(Plan) among the arguments of a table function, with the way in which its rows are shared out.
+type TableArgument struct {
+	spelling
+	Plan            Plan
+	SinglePartition bool
+	PartitionBy     []Expr
+	OrderBy         []SortKey
 }
 
 // Exists is EXISTS (Plan).

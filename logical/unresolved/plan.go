@@ -223,8 +223,10 @@ type Distribute struct {
 // arguments is for the whole input. A DataFrame's Repartition and Coalesce are hints too.
 type Hint struct {
 	sited
-	Name  string
-	Args  []Expr
+	Name string
+	Args []Expr
+	// Order has further keys of REPARTITION_BY_RANGE, with their directions.
+	Order []SortKey
 	Input Plan
 }
 
@@ -288,6 +290,8 @@ type WithColumns struct {
 	sited
 	Names []string
 	Exprs []Expr
+	// Metadata has that of an Alias, for some of Names.
+	Metadata map[string]string
 	// MustExist, as for |> SET, makes a name that the input lacks an error.
 	MustExist bool
 	Input     Plan
@@ -304,7 +308,9 @@ type Rename struct {
 type Drop struct {
 	sited
 	Columns []*Name
-	Input   Plan
+	// Strict makes a name that fits several columns an error. Otherwise they are all left out.
+	Strict bool
+	Input  Plan
 }
 
 // DropDuplicates keeps one row for each value of Columns, or if there are none, of all columns.

@@ -46,7 +46,7 @@ func (k Kind) Shape() Shape {
 		return Scalar
 	case 202, 252:
 		return Aggregate
-	case 300, 301:
+	case 300, 301, 302:
 		return Table
 	case 201, 206, 209, 210, 215, 216:
 		return Groups
@@ -58,14 +58,18 @@ func (k Kind) Shape() Shape {
 
 // Function is one that a client sent.
 type Function struct {
-	Pool    *Pool
-	Name    string
-	Kind    Kind
-	Pickle  []byte
-	Version string
+	Environment *Environment
+	Name        string
+	Kind        Kind
+	Pickle      []byte
+	Version     string
 	// Result is a struct of the columns, for a function that gives rows.
 	Result   types.Type
 	Volatile bool
+	// Analyzes is set for a table function whose method analyze gives the Result of each call.
+	Analyzes bool
+	// analysis is the pickle of what that method returned.
+	analysis []byte
 	// names has the name of each argument that is passed by one.
 	names []string
 }
@@ -89,6 +93,9 @@ type definition struct {
 	input, output types.Schema
 	// isOnce is set for a table function whose arguments are constants.
 	isOnce bool
+	// question is set to run the method analyze, and table to run a table function on a table.
+	question *question
+	table    *tableInput
 }
 
 var lastID atomic.Uint64
@@ -114,7 +121,10 @@ func (d *definition) begin(w *worker) error {
 			Kind              Kind
 			Names             []string
 			IsOnce            bool
-		}{string(id), d.Version, d.zone, d.Kind, d.names, d.isOnce})
+			Analysis          []byte
+			Question          *question
+			Table             *tableInput
+		}{string(id), d.Version, d.zone, d.Kind, d.names, d.isOnce, d.analysis, d.question, d.table})
 		schema, schemaErr := arrowio.Encode(d.output, vector.NewBatch(nil, typesOf(d.output)))
 		if err := cmp.Or(err, schemaErr); err != nil {
 			return err
@@ -155,6 +165,9 @@ func (f *Function) Builtin() *builtin.Function {
 	if f.Kind.Shape() >= Table {
 		declared.Kind, result = builtin.Generator, types.Array(f.Result)
 	}
+	if f.Kind.Shape() == Table {
+		declared.Foreign.Prepare = f.prepare
+	}
 	declared.Resolve = func(call *builtin.Call) (params []types.Type, _ types.Type, _ error) {
 		for _, arg := range call.Args {
 			params = append(params, arg.Type)
@@ -176,7 +189,7 @@ func (f *Function) Builtin() *builtin.Function {
 }
 
 func (d *definition) call(ctx context.Context, args *vector.Batch, out *vector.Vector) error {
-	return d.Pool.use(ctx, func(w *worker) (bool, error) {
+	return d.Environment.use(ctx, func(w *worker) (bool, error) {
 		if err := cmp.Or(d.begin(w), d.sendBatch(w, args)); err != nil {
 			return false, err
 		}
@@ -200,19 +213,23 @@ func (d *definition) call(ctx context.Context, args *vector.Batch, out *vector.V
 func (f *Function) BindTransform(input types.Schema, env *kernel.Env) (logical.TransformFunc, types.Schema, error) {
 	d := f.define(env, input, f.Result.Fields())
 	return func(task *core.Task, batches logical.Batches) logical.Batches {
-		return func(yield func(*vector.Batch, error) bool) {
-			isWanted := true
-			err := f.Pool.use(task.Context, func(w *worker) (bool, error) {
-				return d.stream(w, batches, func(batch *vector.Batch) bool {
-					isWanted = yield(batch, nil)
-					return isWanted
-				})
-			})
-			if err != nil && isWanted {
-				yield(nil, err)
-			}
-		}
+		return d.mapPartition(task.Context, batches)
 	}, d.output, nil
+}
+
+func (d *definition) mapPartition(ctx context.Context, batches logical.Batches) logical.Batches {
+	return func(yield func(*vector.Batch, error) bool) {
+		isWanted := true
+		err := d.Environment.use(ctx, func(w *worker) (bool, error) {
+			return d.stream(w, batches, func(batch *vector.Batch) bool {
+				isWanted = yield(batch, nil)
+				return isWanted
+			})
+		})
+		if err != nil && isWanted {
+			yield(nil, err)
+		}
+	}
 }
 
 // resultRows is the most rows in a batch that operators are given.

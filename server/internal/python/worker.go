@@ -50,6 +50,8 @@ type worker struct {
 type Pool struct {
 	program  string
 	mostIdle int
+	// folder has the files of the one session that the workers serve, or is empty if they are shared.
+	folder string
 
 	mu     sync.Mutex
 	idle   []*worker
@@ -97,7 +99,7 @@ func (p *Pool) take() (*worker, error) {
 		p.idle = p.idle[:last]
 		return w, nil
 	}
-	return start(p.program)
+	return start(p.program, p.folder)
 }
 
 func (p *Pool) keep(w *worker) bool {
@@ -110,8 +112,8 @@ func (p *Pool) keep(w *worker) bool {
 	return true
 }
 
-func start(program string) (*worker, error) {
-	process := exec.Command(program, "-c", script)
+func start(program, folder string) (*worker, error) {
+	process := exec.Command(program, "-c", script, folder)
 	process.Stderr = os.Stderr // what functions print goes there too
 	process.Env = slices.DeleteFunc(os.Environ(), func(entry string) bool {
 		return strings.HasPrefix(entry, "SPARK_CONNECT_AUTHENTICATE_TOKEN=") || strings.HasPrefix(entry, "FLINT_CLUSTER_TOKEN=")

@@ -32,25 +32,48 @@ def send_traceback():
     send(b"E", "".join(failure.format()).encode(errors="replace"))
 
 
-OWN_FUNCTIONS = {"serve", "call", "compute", "stream", "load"}
+OWN_FUNCTIONS = {"serve", "call", "compute", "stream", "load", "analyze", "evaluate_table", "stream_table", "send_all"}
 
 try:
+    import base64
+    import contextlib
     import datetime
     import decimal
     import functools
+    import glob
+    import importlib
     import inspect
+    import itertools
     import json
     import pickle
 
     import pyarrow as pa
+    from pyspark import cloudpickle
     from pyspark.sql import types
     from pyspark.sql.conversion import ArrowTableToRowsConversion, LocalDataToArrowConversion
     from pyspark.sql.pandas import types as pandas_types
+    from pyspark.sql.udtf import AnalyzeArgument, AnalyzeResult, SkipRestOfInputTableException
 except ImportError:
     send_traceback()
     sys.exit(1)
 
-ARROW_KINDS = {207, 209, 210, 215, 250, 251, 252}
+ARROW_KINDS = {207, 209, 210, 215, 250, 251, 252, 302}
+# This has the files of the session that the process serves, if it serves only one.
+FOLDER = sys.argv[1] and os.path.abspath(sys.argv[1])
+RESULT_ROWS = 2048
+
+
+def find_files():
+    """Makes the modules that the session has added so far importable, and its other files known to SparkFiles."""
+    from pyspark import SparkFiles
+
+    modules = os.path.join(FOLDER, "pyfiles")
+    archives = [path for path in glob.glob(os.path.join(glob.escape(modules), "*")) if path.endswith((".zip", ".egg", ".jar"))]
+    sys.path[1:1] = [path for path in (modules, *sorted(archives)) if path not in sys.path]
+    sys.path_importer_cache.pop(modules, None)
+    importlib.invalidate_caches()
+    SparkFiles._root_directory = os.path.join(FOLDER, "files")
+    SparkFiles._is_running_on_worker = True
 
 
 def read_table(payload):
@@ -238,6 +261,8 @@ class Function:
             self.form = Arrow()
         elif self.kind in range(200, 300):
             self.form = Pandas(self.header["Zone"])
+        if FOLDER:
+            find_files()
         loaded = pickle.loads(self.pickled)
         self.function = loaded if self.kind >= 300 else loaded[0]
 
@@ -249,10 +274,14 @@ class Function:
         return lambda *args: function(*[a for a, n in zip(args, names) if not n], **{n: a for a, n in zip(args, names) if n})
 
     def call(self):
-        is_stream = self.kind in (205, 207)
+        is_stream = self.kind in (205, 207) or self.header["Table"]
         table = None if is_stream else read_table(receive()[1])
         if self.function is None:
             self.load()
+        if self.header["Question"]:
+            return self.analyze(table)
+        if self.header["Table"]:
+            return self.stream_table()
         if is_stream:
             return self.stream()
         results = self.compute([whole(column) for column in table.columns], table.num_rows, self.schema[0].type)
@@ -273,6 +302,8 @@ class Function:
             if self.kind == 252:
                 return pa.array([v.as_py() if isinstance(v, pa.Scalar) else v for v in values], result)
             return self.form.array(self.form.pandas.Series(values, dtype=object), result)
+        if self.kind == 302:
+            return self.generate(([column.slice(row, 1) for column in columns] for row in range(count)), result)
         if self.kind >= 300:
             return self.generate(python_rows(columns, count), result)
         keys = python_values(columns[0]) if columns[0].type.num_fields else [()] * count
@@ -316,11 +347,11 @@ class Function:
 
     def generate(self, rows, result):
         if hasattr(self.function, "terminate") and not self.header["IsOnce"]:
-            raise NotImplementedError("Flint runs a table function with a method terminate only on constant arguments")
+            raise NotImplementedError("Flint runs a table function with a method terminate only on constants or a table")
         groups = []
         for row in rows:
             if self.results is None or self.header["IsOnce"]:
-                self.results = self.function()
+                self.results = self.instance()
             instance = self.results
             try:
                 given = list(self.by_name(instance.eval)(*row) or ())
@@ -328,26 +359,116 @@ class Function:
             finally:
                 if self.header["IsOnce"]:
                     getattr(instance, "cleanup", list)()
-            empty = (None,) * result.value_type.num_fields
-            groups.append(list(map(or_null(spark_type(result.value_type)), (empty if g is None else g for g in given))))
-        return arrow_values(groups, result)
+            groups.append(given)
+        row_type = result.value_type
+        if self.kind == 302:
+            none = pa.array([], row_type)
+            return lists([pa.concat_arrays([none, *(self.form.rows(part, row_type) for part in given)]) for given in groups], result)
+        convert = result_row(row_type)
+        return arrow_values([list(map(convert, given)) for given in groups], result)
+
+    def analyze(self, table):
+        question = self.header["Question"]
+        arguments = [
+            AnalyzeArgument(spark_type(column.type), python_values(whole(column))[0], at == question["Table"], question["IsConstant"][at])
+            for at, column in enumerate(table.columns)]
+        result = self.by_name(self.function.analyze)(*arguments)
+        if not isinstance(result, AnalyzeResult) or not isinstance(result.schema, types.StructType):
+            raise TypeError("analyze must return an AnalyzeResult whose schema is a StructType")
+        if question["Table"] < 0 and (result.withSinglePartition or result.partitionBy):
+            raise ValueError("analyze partitions a table, but the call has none")
+        columns = pa.RecordBatch.from_pylist([], pandas_types.to_arrow_schema(result.schema))
+        order = [{"SQL": key.name, "Descending": not key.ascending,
+                  "NullsFirst": key.ascending if key.overrideNullsFirst is None else key.overrideNullsFirst} for key in result.orderBy]
+        send(b"B", json.dumps({
+            "SinglePartition": result.withSinglePartition, "PartitionBy": [key.name for key in result.partitionBy], "OrderBy": order,
+            "Select": [{"SQL": column.name, "Alias": column.alias} for column in result.select],
+            "Pickle": base64.b64encode(cloudpickle.dumps(result)).decode(),
+        }).encode())
+        send_batch(columns)
+
+    def instance(self):
+        """Makes an object of a table function's class, with the result of analyze if it takes that."""
+        if self.header["Analysis"] and len(inspect.getfullargspec(self.function.__init__).args) > 1:
+            return self.function(pickle.loads(base64.b64decode(self.header["Analysis"])))
+        return self.function()
+
+    def evaluate_table(self):
+        """Yields the results for a partition of a table. The rows with equal keys go to one object."""
+        count = self.header["Table"]["Arguments"]
+        split = self.arrow_runs if self.kind == 302 else python_rows
+        rows = (row for table in input_tables() for row in split([whole(column) for column in table.columns], table.num_rows))
+        if self.header["Table"]["IsWhole"]:
+            groups = [((), rows)]
+        else:
+            groups = itertools.groupby(rows, lambda row: comparable(row[count:]))
+        for _, group in groups:
+            instance = self.instance()
+            evaluate = self.by_name(instance.eval)
+            try:
+                with contextlib.suppress(SkipRestOfInputTableException):
+                    for row in group:
+                        yield from evaluate(*row[:count]) or ()
+                yield from getattr(instance, "terminate", list)() or ()
+            finally:
+                getattr(instance, "cleanup", list)()
+
+    def arrow_runs(self, columns, count):
+        """Yields, for each run of rows with equal keys, the arguments in Arrow and then the keys."""
+        arguments, table = self.header["Table"]["Arguments"], self.header["Table"]["Table"]
+        start = 0
+        for key, run in itertools.groupby(python_rows(columns[arguments:], count), comparable):
+            length = sum(1 for _ in run)
+            pieces = [column.slice(start, length) for column in columns[:arguments]]
+            pieces[table] = pa.RecordBatch.from_struct_array(pieces[table])
+            yield (*pieces, *key)
+            start += length
+
+    def stream_table(self):
+        columns = pa.struct(list(self.schema))
+        if self.kind == 302:
+            parts = (self.form.rows(part, columns) for part in self.evaluate_table())
+        else:
+            rows = map(result_row(columns), self.evaluate_table())
+            parts = (arrow_values(part, columns) for part in iter(lambda: list(itertools.islice(rows, RESULT_ROWS)), []))
+        send_all(parts)
 
     def stream(self):
         def batches():
-            while True:
-                send(b"N")
-                kind, payload = receive()
-                if kind == b"D":
-                    return
-                table = read_table(payload)
+            for table in input_tables():
                 yield from table.to_batches() if self.kind == 207 else [self.form.frame(table)]
 
         columns = pa.struct(list(self.schema))
-        for part in self.function(batches()):
-            rows = self.form.rows(part, columns)
-            if len(rows):
-                send_batch(pa.RecordBatch.from_struct_array(rows))
-        send(b"D")
+        send_all(self.form.rows(part, columns) for part in self.function(batches()))
+
+
+def send_all(parts):
+    for rows in parts:
+        if len(rows):
+            send_batch(pa.RecordBatch.from_struct_array(rows))
+    send(b"D")
+
+
+def result_row(row_type):
+    """Returns what converts a row that a table function yields, where None stands for a row of NULLs."""
+    convert, empty = or_null(spark_type(row_type)), (None,) * row_type.num_fields
+    return lambda row: convert(empty if row is None else row)
+
+
+def input_tables():
+    while True:
+        send(b"N")
+        kind, payload = receive()
+        if kind == b"D":
+            return
+        yield read_table(payload)
+
+
+def comparable(key):
+    """Returns a value in which NaN equals itself, as it does in SQL."""
+    if isinstance(key, (tuple, list)):
+        return [comparable(part) for part in key]
+    return "NaN" if key != key else key
 
 
 def python_rows(columns, count):
