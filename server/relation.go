@@ -48,6 +48,8 @@ func (t *translator) node(r *wire.Relation) plan {
 		return t.setOperation(r.SetOperation)
 	case r.Aggregate != nil:
 		return t.aggregate(r.Aggregate)
+	case r.Sort != nil && len(r.Sort.Keys) == 0:
+		return malformed("key to sort by")
 	case r.Sort != nil:
 		return &unresolved.Sort{Input: t.relation(r.Sort.Input), Keys: mapped(r.Sort.Keys, t.sortKey), Local: !r.Sort.Global}
 	case r.Limit != nil:

@@ -188,7 +188,7 @@ func TestWithoutPythonOnlyItsFunctionsFail(t *testing.T) {
 
 func TestWhatIsUnknownOrTooDeepIsRefused(t *testing.T) {
 	c := connect(t, open(t))
-	for number, part := range map[protowire.Number]string{33: "streaming", 777: "the field 777"} {
+	for number, part := range map[protowire.Number]string{34: "streaming", 777: "the field 777"} {
 		inner := sqlPlan("SELECT 1").Root
 		inner.ProtoReflect().SetUnknown(protowire.AppendBytes(protowire.AppendTag(nil, number, protowire.BytesType), nil))
 		_, err := c.run(&wire.Plan{Root: &wire.Relation{Limit: &wire.Count{Input: inner, Count: 1}}})
@@ -274,8 +274,20 @@ func TestASlowStatementLeavesItsProfile(t *testing.T) {
 
 func TestUploadsAreCheckedAndAreNeverPaths(t *testing.T) {
 	c := connect(t, open(t))
-	for name, part := range map[string]string{"cache/../../x": "damaged", "pyfiles/../x.py": "files as artifacts"} {
-		batch := &wire.UploadRequest_Batch{Artifacts: []*wire.UploadRequest_Whole{{Name: name, Chunk: &wire.UploadRequest_Chunk{Data: []byte("x")}}}}
+	for name, part := range map[string]string{"cache/../../x": "damaged", "pyfiles/../x.py": "INVALID_ARTIFACT_PATH"} {
+		batch := &wire.UploadRequest_Batch{Artifacts: []*wire.UploadRequest_Whole{{Name: name, Chunk: chunkOf("x")}}}
 		wantError(t, c.call(t.Context(), "AddArtifacts", &wire.UploadRequest{Session: c.session, Batch: batch}).RecvMsg(&wire.Empty{}), part)
+	}
+}
+
+func TestEmptyListsAreRefused(t *testing.T) {
+	c := connect(t, open(t))
+	input := sqlPlan("SELECT 1").Root
+	for part, relation := range map[string]*wire.Relation{
+		"at least one grouping set": {Aggregate: &wire.Aggregate{Input: input, Kind: wire.Aggregate_GROUPING_SETS}},
+		"key to sort by":            {Sort: &wire.Sort{Input: input, Global: true}},
+	} {
+		_, err := c.run(&wire.Plan{Root: relation})
+		wantError(t, err, part)
 	}
 }

@@ -185,7 +185,7 @@ class Job(unittest.TestCase):
         with self.assertRaises(errors.ParseException):
             self.spark.sql("SELECT * FROM digits(TABLE(sales) PARTITION BY shop ORDER BY n, 10)")
         self.rows(Largest(F.lit("most"), self.sales.asTable()).select("most"), (6,), (8,))
-        with self.assertRaisesRegex(errors.AnalysisException, "No StructField named n"):
+        with self.assertRaisesRegex(errors.AnalysisException, "KEY_NOT_EXISTS"):
             Largest(F.lit("most"), self.spark.range(1).asTable()).collect()
         self.rows(Sizes(self.sales.asTable().partitionBy("product")), (3,), (1,))
 

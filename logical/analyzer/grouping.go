@@ -61,6 +61,9 @@ func (a *analyzer) groupBy(n *unresolved.Select, s *scope) {
 	b.sets = [][]int{nil}
 	for _, element := range elements {
 		choices := a.groupingSets(element, s)
+		if len(choices) == 0 { // SQL cannot say that, but a DataFrame can
+			a.fail("INVALID_ARGUMENT", "there must be at least one grouping set, which may be empty")
+		}
 		if !b.hasSets || !a.fewEnoughSets(len(b.sets)*len(choices)) {
 			continue
 		}
