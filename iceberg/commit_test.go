@@ -69,7 +69,7 @@ func TestAnotherWriterComesFirst(t *testing.T) {
 			s.refuses(c.ours, "ICEBERG_COMMIT_CONFLICT", "run the statement again")
 			s.want("FROM t", <-theirs)
 			// Each file that is left belongs to a snapshot.
-			s.want("SELECT sum(bigint(summary['added-data-files'])) FROM lake.db.t.snapshots", fmt.Sprint(len(s.filesIn("t", "data"))))
+			s.want("SELECT sum(bigint(summary['added-data-files'])) FROM lake.db.t.snapshots", fmt.Sprint(len(s.filesIn("data"))))
 		} else {
 			s.run(c.ours)
 			s.want("FROM t", c.want)
@@ -114,7 +114,7 @@ func TestLostAnswers(t *testing.T) {
 
 	s.atNextCommit(func(w http.ResponseWriter, _ *http.Request, _ http.Handler) { w.WriteHeader(http.StatusForbidden) })
 	s.refuses("INSERT INTO t VALUES (0)", "CATALOG_ACCESS_DENIED", "403")
-	if files := s.filesIn("t", ""); len(files) != 2*3 {
+	if files := s.filesIn(""); len(files) != 2*3 {
 		t.Errorf("two commits have left %v", files)
 	}
 

@@ -111,17 +111,17 @@ func (s session) metadataOf(table string) (copied object) {
 	return copied
 }
 
-// setSchema gives a table another, from the JSON of its fields.
-func (s session) setSchema(table, fields string) {
-	s.edit(table, func(m object) {
+// setSchema gives the table t another, from the JSON of its fields.
+func (s session) setSchema(fields string) {
+	s.edit("t", func(m object) {
 		schema := decode(strings.NewReader(fmt.Sprintf(`{"type": "struct", "schema-id": %d, "fields": [%s]}`, len(m["schemas"].([]any)), fields)))
 		apply(m, object{"action": "add-schema", "schema": schema})
 	})
 }
 
-// filesIn returns the paths of those in a folder of a table.
-func (s session) filesIn(table, folder string) (paths []string) {
-	_ = filepath.WalkDir(filepath.Join(s.metadataOf(table)["location"].(string), folder), func(path string, entry fs.DirEntry, err error) error {
+// filesIn returns the paths of those in a folder of the table t.
+func (s session) filesIn(folder string) (paths []string) {
+	_ = filepath.WalkDir(filepath.Join(s.metadataOf("t")["location"].(string), folder), func(path string, entry fs.DirEntry, err error) error {
 		if err == nil && (strings.HasSuffix(path, ".parquet") || strings.HasSuffix(path, ".avro")) {
 			paths = append(paths, path)
 		}

@@ -29,7 +29,7 @@ func onEach(t *testing.T, test func(s session), options ...flint.Option) {
 func TestColumnsGoByFieldID(t *testing.T) {
 	onEach(t, func(s session) {
 		s.run("CREATE TABLE t AS SELECT 1 AS n, 'old' AS gone, 1.5F AS x, named_struct('a', 2) AS s")
-		s.setSchema("t", `
+		s.setSchema(`
 			{"id": 4, "name": "renamed", "required": false, "type": {"type": "struct", "fields": [
 				{"id": 5, "name": "b", "required": true, "type": "long"},
 				{"id": 6, "name": "a", "required": false, "type": "date", "initial-default": "2020-02-29"}]}},
@@ -83,7 +83,7 @@ func TestEqualityDeletes(t *testing.T) {
 			apply(m, object{"action": "add-spec", "spec": object{"spec-id": 1, "fields": []any{}}})
 		})
 		s.commitForeign("t", equality("VALUES ('e')", 2))
-		s.setSchema("t", `{"id": 1, "name": "id", "required": false, "type": "int"}, {"id": 3, "name": "k", "required": false, "type": "int"}`)
+		s.setSchema(`{"id": 1, "name": "id", "required": false, "type": "int"}, {"id": 3, "name": "k", "required": false, "type": "int"}`)
 		s.want("FROM t", "1 | 0; 1 | 1; 2 | 0; 4 | 1")
 		s.want("SELECT count(*) FROM t", "4")
 
@@ -138,9 +138,9 @@ func TestWhatCannotBeReadIsRefusedByName(t *testing.T) {
 	s.run("CREATE TABLE orc (n INT)", "CREATE TABLE t AS SELECT 1 AS n")
 	s.commitForeign("orc", foreign{format: ice.OrcFile, data: []byte("ORC")})
 	s.refuses("FROM orc", feature, "ORC")
-	s.setSchema("t", `{"id": 2, "name": "n", "required": false, "type": "timestamp_ns"}`)
+	s.setSchema(`{"id": 2, "name": "n", "required": false, "type": "timestamp_ns"}`)
 	s.refuses("FROM t", feature, "timestamp_ns")
-	s.setSchema("t", `{"id": 3, "name": "n", "required": false, "type": "uuid"}`)
+	s.setSchema(`{"id": 3, "name": "n", "required": false, "type": "uuid"}`)
 	s.refuses("INSERT INTO t SELECT uuid()", feature, "uuid")
 	s.edit("t", func(m object) { m["properties"] = object{"encryption.key-id": "k"} })
 	s.refuses("FROM t", feature, "encrypted")
@@ -151,7 +151,7 @@ func TestWhatCannotBeReadIsRefusedByName(t *testing.T) {
 func TestDamageIsAnError(t *testing.T) {
 	s := open(t)
 	s.run("CREATE TABLE t AS SELECT 1 AS n")
-	for _, path := range s.filesIn("t", "metadata") {
+	for _, path := range s.filesIn("metadata") {
 		whole, err := os.ReadFile(path)
 		s.check(err)
 		// The marker that ends the last block also ends the header, so the second cut leaves a sound file with no entries.

@@ -17,15 +17,15 @@ func TestManifestsAndFilesAreSkipped(t *testing.T) {
 	// Without bounds, only the transforms can tell.
 	s.run("CREATE TABLE t (id INT, at TIMESTAMP) PARTITIONED BY (days(at), bucket(8, id)) TBLPROPERTIES ('write.metadata.metrics.default' = 'none')")
 	for day := 1; day <= 6; day++ {
-		before := s.filesIn("t", "metadata")
+		before := s.filesIn("metadata")
 		s.run(fmt.Sprintf("INSERT INTO t SELECT id, TIMESTAMP'2024-01-0%d 12:00' FROM range(40)", day))
-		for _, path := range s.filesIn("t", "metadata") {
+		for _, path := range s.filesIn("metadata") {
 			if day == 4 && !slices.Contains(before, path) && strings.HasSuffix(path, "-m0.avro") {
 				s.check(os.Remove(path))
 			}
 		}
 	}
-	for _, path := range s.filesIn("t", "data") {
+	for _, path := range s.filesIn("data") {
 		if !strings.Contains(path, "id_bucket=3") { // where the specification's example, 34, belongs
 			s.check(os.Remove(path))
 		}

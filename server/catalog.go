@@ -14,8 +14,6 @@ import (
 	"github.com/flint/flint/types"
 )
 
-const catalogName = "spark_catalog"
-
 // catalog answers a call of spark.catalog with statements. Clients read the columns of the answer by position.
 func (t *translator) catalog(c *wire.Catalog) plan {
 	rows, err := t.catalogRows(c)

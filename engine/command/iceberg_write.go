@@ -120,7 +120,7 @@ func (s *Statement) createIceberg(ctx context.Context, name []string, n *unresol
 func (s *Statement) storedAs(t *warehouse.Table, plan logical.Plan) logical.Plan {
 	project := &logical.Project{Input: plan, Columns: s.newColumns(t.Schema())}
 	for i, column := range plan.Output() {
-		var value logical.Expr = column.Ref()
+		value := column.Ref()
 		if wanted := project.Columns[i].Type; !wanted.Equal(column.Type) {
 			value = &logical.Cast{Input: value, To: wanted}
 		}
