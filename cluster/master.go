@@ -3,17 +3,17 @@ package cluster
 import (
 	"cmp"
 	"crypto/rand"
-	"regexp"
 	"strconv"
 	"strings"
 
 	"github.com/flint/flint"
 	"github.com/flint/flint/engine"
 	"github.com/flint/flint/internal/conf"
+	"github.com/flint/flint/internal/lazy"
 	"github.com/flint/flint/rdd/core"
 )
 
-var localCluster = regexp.MustCompile(`^local-cluster\[ *([1-9]\d{0,2}) *, *([1-9]\d{0,3}) *\]$`)
+var localCluster = lazy.Regexp(`^local-cluster\[ *([1-9]\d{0,2}) *, *([1-9]\d{0,3}) *\]$`)
 
 // Master makes a session the driver of a cluster.
 //
@@ -38,7 +38,7 @@ func start(url string, o *options, session engine.Options, settings conf.Setting
 		}
 		return d, nil
 	}
-	match := localCluster.FindStringSubmatch(url)
+	match := localCluster().FindStringSubmatch(url)
 	if match == nil {
 		return nil, errArgument.Errorf("a master is local-cluster[EXECUTORS,CORES] or flint://HOST:PORT, not %q", url)
 	}

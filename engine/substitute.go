@@ -1,16 +1,16 @@
 package engine
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/flint/flint/internal/conf"
+	"github.com/flint/flint/internal/lazy"
 	"github.com/flint/flint/internal/redact"
 	"github.com/flint/flint/types"
 )
 
-var reference = regexp.MustCompile(`\$\{(?:(?:spark|sparkconf|hivevar|hiveconf):)?([^\s}]+)\}`)
+var reference = lazy.Regexp(`\$\{(?:(?:spark|sparkconf|hivevar|hiveconf):)?([^\s}]+)\}`)
 
 // Values may refer to others, which these bound.
 const (
@@ -27,8 +27,8 @@ func substitute(text string, settings conf.Settings) (string, error) {
 	room := mostSubstitutedBytes
 	for range mostSubstitutionDepth {
 		isChanged := false
-		text = reference.ReplaceAllStringFunc(text, func(whole string) string {
-			for _, key := range []string{whole[2 : len(whole)-1], reference.FindStringSubmatch(whole)[1]} {
+		text = reference().ReplaceAllStringFunc(text, func(whole string) string {
+			for _, key := range []string{whole[2 : len(whole)-1], reference().FindStringSubmatch(whole)[1]} {
 				value, _ := settings.Text(key)
 				if _, isSet := slices.BinarySearch(keys, key); isSet && redact.Value(key, value) == value && room >= 0 {
 					isChanged = true

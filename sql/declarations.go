@@ -1,10 +1,10 @@
 package sql
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/flint/flint/internal/lazy"
 	"github.com/flint/flint/internal/sqlstate"
 	"github.com/flint/flint/logical/unresolved"
 	"github.com/flint/flint/types"
@@ -67,8 +67,8 @@ func (p *parser) misplacedDeclaration() {
 }
 
 var (
-	conditionName = regexp.MustCompile(`^\w+$`)
-	validState    = regexp.MustCompile(`^[A-Za-z0-9]{5}$`)
+	conditionName = lazy.Regexp(`^\w+$`)
+	validState    = lazy.Regexp(`^[A-Za-z0-9]{5}$`)
 )
 
 func (p *parser) conditionDeclaration() {
@@ -84,7 +84,7 @@ func (p *parser) conditionDeclaration() {
 	switch {
 	case len(parts) > 1:
 		p.failAt(first, invalidCondition+".QUALIFIED_CONDITION_NAME", "the name of a condition has only one part")
-	case !conditionName.MatchString(name):
+	case !conditionName().MatchString(name):
 		p.failAt(first, invalidCondition+".SPECIAL_CHARACTER_FOUND", "the name of a condition has only letters, digits and _")
 	case declared[name] != "":
 		p.failAt(first, "DUPLICATE_CONDITION_IN_SCOPE", "the condition %s is declared twice", name)
@@ -96,7 +96,7 @@ func (p *parser) sqlState() string {
 	p.accept("VALUE")
 	first := p.peek(0)
 	state := strings.ToUpper(p.string())
-	if !validState.MatchString(state) || slices.Contains([]string{"00", "01", "XX"}, state[:2]) {
+	if !validState().MatchString(state) || slices.Contains([]string{"00", "01", "XX"}, state[:2]) {
 		p.failAt(first, "INVALID_SQLSTATE", "a SQLSTATE has five letters or digits, and does not start with 00, 01 or XX")
 	}
 	return state

@@ -2,9 +2,9 @@ package sql
 
 import (
 	"math/big"
-	"regexp"
 	"strings"
 
+	"github.com/flint/flint/internal/lazy"
 	"github.com/flint/flint/logical/unresolved"
 	"github.com/flint/flint/types"
 )
@@ -22,9 +22,9 @@ var literalUnits = map[string]intervalUnit{
 }
 
 var (
-	intervalTerm   = regexp.MustCompile(`^\s*([+-]?)\s*(\d+\.?\d*|\.\d+)\s+([A-Z]+)(\s|$)`)
-	intervalAmount = regexp.MustCompile(`^\s*[+-]?\s*(\d+\.?\d*|\.\d+)\s*$`)
-	intervalPrefix = regexp.MustCompile(`^\s*INTERVAL\s`)
+	intervalTerm   = lazy.Regexp(`^\s*([+-]?)\s*(\d+\.?\d*|\.\d+)\s+([A-Z]+)(\s|$)`)
+	intervalAmount = lazy.Regexp(`^\s*[+-]?\s*(\d+\.?\d*|\.\d+)\s*$`)
+	intervalPrefix = lazy.Regexp(`^\s*INTERVAL\s`)
 )
 
 func isIntervalUnit(t token) bool {
@@ -46,7 +46,7 @@ func (p *parser) isIntervalTerm(ahead int) bool {
 func (p *parser) interval() unresolved.Expr {
 	keyword := p.advance()
 	if !p.isIntervalTerm(0) {
-		text := intervalPrefix.ReplaceAllString(strings.ToUpper(p.string()), "")
+		text := intervalPrefix().ReplaceAllString(strings.ToUpper(p.string()), "")
 		return p.sumOfTerms(keyword, text, invalidTypedLiteral)
 	}
 	var terms strings.Builder
@@ -56,7 +56,7 @@ func (p *parser) interval() unresolved.Expr {
 		if terms.Len() == 0 && p.accept("TO") {
 			return p.unitToUnit(amount, unit)
 		}
-		if !intervalAmount.MatchString(amount) {
+		if !intervalAmount().MatchString(amount) {
 			p.failAt(keyword, invalidInterval+".INVALID_VALUE", "%q is not a number", amount)
 		}
 		terms.WriteString(amount + " " + unit.key + " ")
@@ -102,7 +102,7 @@ func (p *parser) sumOfTerms(at token, text string, class types.ErrorClass) unres
 	const maxAmountLength = 40
 	total, first, last := new(big.Int), types.Second, types.Year
 	for rest := text; ; {
-		match := intervalTerm.FindStringSubmatch(rest)
+		match := intervalTerm().FindStringSubmatch(rest)
 		if match == nil || len(match[2]) > maxAmountLength {
 			p.failAt(at, class, "%q is not an interval", strings.TrimSpace(text))
 			return nil

@@ -4,10 +4,10 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/flint/flint/internal/lazy"
 	"github.com/flint/flint/types"
 )
 
@@ -64,11 +64,11 @@ func Canonical(path string) (string, bool) {
 	if scheme == "s3a" || scheme == "s3n" {
 		scheme = "s3"
 	}
-	return scheme + "://" + host + strings.TrimSuffix(rest, "/"), host != "" && !climbs.MatchString(rest)
+	return scheme + "://" + host + strings.TrimSuffix(rest, "/"), host != "" && !climbs().MatchString(rest)
 }
 
 // climbs matches what some server would take for a step up, even after decoding the path once more.
-var climbs = regexp.MustCompile(`(?i)(^|[/\\]|%2f|%5c)(\.|%2e){2}($|[/\\;]|%2f|%5c)`)
+var climbs = lazy.Regexp(`(?i)(^|[/\\]|%2f|%5c)(\.|%2e){2}($|[/\\;]|%2f|%5c)`)
 
 // resolveLinks follows the links in as much of a path as exists.
 func resolveLinks(path string) (string, bool) {

@@ -12,11 +12,11 @@ import (
 	"net/url"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/flint/flint/internal/lazy"
 	"github.com/flint/flint/internal/parallel"
 	"github.com/flint/flint/storage/store"
 	"github.com/flint/flint/types"
@@ -47,10 +47,10 @@ func IsIcebergMetadata(path string) bool {
 // HasIcebergTable reports whether a folder is that of one. What cannot be listed is taken for an ordinary folder.
 func (s *Storage) HasIcebergTable(ctx context.Context, folder string) bool {
 	entries, _ := s.List(ctx, store.Query{Folder: Join(folder, "metadata")})
-	return slices.ContainsFunc(entries, func(entry store.Info) bool { return icebergVersion.MatchString(filepath.Base(entry.Path)) })
+	return slices.ContainsFunc(entries, func(entry store.Info) bool { return icebergVersion().MatchString(filepath.Base(entry.Path)) })
 }
 
-var icebergVersion = regexp.MustCompile(`^(v\d+|\d+-[-0-9a-f]+)(\.gz)?\.metadata\.json`)
+var icebergVersion = lazy.Regexp(`^(v\d+|\d+-[-0-9a-f]+)(\.gz)?\.metadata\.json`)
 
 // checkLogsOf is checkLogs for a folder whose entries are not all at hand, and may be very many.
 func (w *walker) checkLogsOf(folder string) error {

@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"fmt"
 	"path/filepath"
-	"regexp"
 	"strconv"
 	"strings"
 
+	"github.com/flint/flint/internal/lazy"
 	"github.com/flint/flint/storage/commit"
 )
 
@@ -53,11 +53,11 @@ func escape(text string) string {
 	return escaped.String()
 }
 
-var escapeSequence = regexp.MustCompile(`%[0-9a-fA-F]{2}`)
+var escapeSequence = lazy.Regexp(`%[0-9a-fA-F]{2}`)
 
 // unescape, unlike a URL's, leaves a stray percent sign as it is.
 func unescape(text string) string {
-	return escapeSequence.ReplaceAllStringFunc(text, func(sequence string) string {
+	return escapeSequence().ReplaceAllStringFunc(text, func(sequence string) string {
 		c, _ := strconv.ParseUint(sequence[1:], 16, 8)
 		return string([]byte{byte(c)})
 	})

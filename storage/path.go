@@ -4,21 +4,22 @@ import (
 	"net/url"
 	"path"
 	"path/filepath"
-	"regexp"
 	"strings"
+
+	"github.com/flint/flint/internal/lazy"
 )
 
 // A path is the name of a local file, or a URL. The functions here serve both. A relative path, as within a table,
 // has the system's separator either way.
 
-var urlStart = regexp.MustCompile(`^([a-zA-Z][a-zA-Z0-9+.-]+)://[^/]*`)
+var urlStart = lazy.Regexp(`^([a-zA-Z][a-zA-Z0-9+.-]+)://[^/]*`)
 
 // splitURL returns the scheme and the host or bucket of a URL, and the rest. A local path has no root.
 func splitURL(path string) (root, rest string) {
 	if !strings.Contains(path, "://") {
 		return "", path
 	}
-	root = urlStart.FindString(path)
+	root = urlStart().FindString(path)
 	return root, path[len(root):]
 }
 

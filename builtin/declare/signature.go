@@ -3,7 +3,6 @@ package declare
 import (
 	"cmp"
 	"math"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -11,6 +10,7 @@ import (
 	"github.com/flint/flint/internal/cast"
 	"github.com/flint/flint/internal/coerce"
 	"github.com/flint/flint/internal/kernel"
+	"github.com/flint/flint/internal/lazy"
 	"github.com/flint/flint/internal/vector"
 	"github.com/flint/flint/types"
 )
@@ -35,15 +35,15 @@ type signature struct {
 type overloads []signature
 
 var (
-	signatureText = regexp.MustCompile(`^\w+\((.*)\) (.+)$`)
-	parameterText = regexp.MustCompile(
+	signatureText = lazy.Regexp(`^\w+\((.*)\) (.+)$`)
+	parameterText = lazy.Regexp(
 		`^(\[?)(?:, )?\w+ (CONSTANT )?((?:[A-Z_|<>,]+[A-Z>]|\(\d+,\d+\))+)(\.\.\.)?(?: = ('[^']*'|[\w.-]+))?\]*`)
 )
 
 // parseOverloads panics on a fault in the text, which the test of the function's examples then shows.
 func parseOverloads(text string, resultIsProse bool) (all overloads) {
 	for line := range strings.SplitSeq(text, "\n") {
-		parts := signatureText.FindStringSubmatch(line)
+		parts := signatureText().FindStringSubmatch(line)
 		if parts == nil {
 			panic("declare: cannot read the signature " + line)
 		}
@@ -60,7 +60,7 @@ func parseOverloads(text string, resultIsProse bool) (all overloads) {
 }
 
 func (s *signature) parseParameter(text string) (rest string) {
-	parts := parameterText.FindStringSubmatch(text)
+	parts := parameterText().FindStringSubmatch(text)
 	if parts == nil {
 		panic("declare: cannot read the parameter " + text)
 	}

@@ -2,7 +2,6 @@ package document
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -16,6 +15,7 @@ import (
 	"github.com/flint/flint/internal/coerce"
 	"github.com/flint/flint/internal/conf"
 	"github.com/flint/flint/internal/kernel"
+	"github.com/flint/flint/internal/lazy"
 	"github.com/flint/flint/internal/variant"
 	"github.com/flint/flint/internal/vector"
 	"github.com/flint/flint/types"
@@ -220,10 +220,10 @@ func inferring(format, examples string, typeOf func([]byte, *format.Options, con
 	}
 }
 
-var plainName = regexp.MustCompile(`^[a-zA-Z_]\w*$`)
+var plainName = lazy.Regexp(`^[a-zA-Z_]\w*$`)
 
 func spellName(name string) string {
-	if plainName.MatchString(name) {
+	if plainName().MatchString(name) {
 		return name
 	}
 	return "`" + strings.ReplaceAll(name, "`", "``") + "`"

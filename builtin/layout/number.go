@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"math"
-	"regexp"
 	"strconv"
 	"strings"
 
@@ -12,6 +11,7 @@ import (
 	"github.com/flint/flint/builtin/declare"
 	"github.com/flint/flint/internal/decimal"
 	"github.com/flint/flint/internal/kernel"
+	"github.com/flint/flint/internal/lazy"
 	"github.com/flint/flint/internal/vector"
 	"github.com/flint/flint/types"
 )
@@ -56,8 +56,8 @@ type numberPattern struct {
 
 var (
 	usualPattern = numberPattern{affixes: [4]string{2: "-"}, wholeDigits: 1, group: 3}
-	numberForm   = regexp.MustCompile(`^((?:'[^']*'|[^#0,.;'])*)([#,]*[0,]*)(?:(\.)(0*)(#*))?((?:'[^']*'|[^#0,.;'E])*)$`)
-	affixMarks   = regexp.MustCompile(`'[^']*'|¤`)
+	numberForm   = lazy.Regexp(`^((?:'[^']*'|[^#0,.;'])*)([#,]*[0,]*)(?:(\.)(0*)(#*))?((?:'[^']*'|[^#0,.;'E])*)$`)
+	affixMarks   = lazy.Regexp(`'[^']*'|¤`)
 )
 
 func compileNumberPattern(text string) (p numberPattern, err error) {
@@ -65,7 +65,7 @@ func compileNumberPattern(text string) (p numberPattern, err error) {
 		return usualPattern, nil
 	}
 	positive, negative, _ := strings.Cut(text, ";")
-	parts, negated := numberForm.FindStringSubmatch(positive), numberForm.FindStringSubmatch(negative)
+	parts, negated := numberForm().FindStringSubmatch(positive), numberForm().FindStringSubmatch(negative)
 	if parts == nil || negated == nil || strings.HasSuffix(parts[2], ",") {
 		return p, types.UnsupportedFeature.Errorf("format_number cannot use the pattern %q; one is '#,##0.00'", text)
 	}
@@ -82,10 +82,10 @@ func compileNumberPattern(text string) (p numberPattern, err error) {
 	if p.wholeDigits+p.least == 0 && parts[3] != "" { // Java reads #.## as 0.##, and .## as .0#
 		p.wholeDigits, p.least = min(len(parts[2]), 1), vector.OneIf(parts[2] == "")
 	}
-	bare := affixMarks.ReplaceAllString(positive, "")
+	bare := affixMarks().ReplaceAllString(positive, "")
 	p.shift = max(2*vector.OneIf(strings.Contains(bare, "%")), 3*vector.OneIf(strings.Contains(bare, "‰")))
 	for i, affix := range p.affixes {
-		p.affixes[i] = affixMarks.ReplaceAllStringFunc(affix, func(mark string) string {
+		p.affixes[i] = affixMarks().ReplaceAllStringFunc(affix, func(mark string) string {
 			return cmp.Or(strings.Trim(strings.Replace(mark, "¤", "$", 1), "'"), "'")
 		})
 	}

@@ -2,7 +2,6 @@ package layout
 
 import (
 	"bytes"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -12,6 +11,7 @@ import (
 	"github.com/flint/flint/builtin/declare"
 	"github.com/flint/flint/internal/decimal"
 	"github.com/flint/flint/internal/kernel"
+	"github.com/flint/flint/internal/lazy"
 	"github.com/flint/flint/internal/vector"
 	"github.com/flint/flint/types"
 )
@@ -37,7 +37,7 @@ type picture struct {
 	whole, scale int
 }
 
-var pictureForm = regexp.MustCompile(`^(M?S?)(\$?)((?:[09]+(?:,[09]+)*)?)(?:(\.)([09]*))?(M?S?)(>?)$`)
+var pictureForm = lazy.Regexp(`^(M?S?)(\$?)((?:[09]+(?:,[09]+)*)?)(?:(\.)([09]*))?(M?S?)(>?)$`)
 
 // pictureOf returns nil for a format that is NULL.
 func pictureOf(call *builtin.Call) (*picture, error) {
@@ -48,7 +48,7 @@ func pictureOf(call *builtin.Call) (*picture, error) {
 		return nil, nil
 	}
 	short := strings.NewReplacer("MI", "M", "PR", ">", "G", ",", "D", ".", "M", "?", ">", "?").Replace(strings.ToUpper(text))
-	parts := pictureForm.FindStringSubmatch(short)
+	parts := pictureForm().FindStringSubmatch(short)
 	if parts == nil || parts[3]+parts[5] == "" || strings.Count(short, "S") > 1 || strings.Count(short, "M") > 1 {
 		return nil, types.ErrorClass("INVALID_FORMAT.UNEXPECTED_TOKEN").Errorf("%q is not a number format such as 'S$9,999.00'", text)
 	}

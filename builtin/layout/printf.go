@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"fmt"
 	"math"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -17,6 +16,7 @@ import (
 	"github.com/flint/flint/internal/cast"
 	"github.com/flint/flint/internal/coerce"
 	"github.com/flint/flint/internal/kernel"
+	"github.com/flint/flint/internal/lazy"
 	"github.com/flint/flint/internal/variant"
 	"github.com/flint/flint/internal/vector"
 	"github.com/flint/flint/types"
@@ -55,7 +55,7 @@ type directive struct {
 	arg, width, precision int
 }
 
-var directiveForm = regexp.MustCompile(`^%(?:(\d{1,8})\$)?([-#+ 0,(<]*)(\d{0,8})(?:\.(\d{1,8}))?([a-zA-Z%])`)
+var directiveForm = lazy.Regexp(`^%(?:(\d{1,8})\$)?([-#+ 0,(<]*)(\d{0,8})(?:\.(\d{1,8}))?([a-zA-Z%])`)
 
 // allowedFlags holds the flags of each conversion, with a period if it takes a precision.
 var allowedFlags = map[byte]string{
@@ -70,7 +70,7 @@ func compileDirectives(format string) (all []directive, err error) {
 			all, rest = append(all, directive{text: plain}), rest[len(plain):]
 			continue
 		}
-		parts := directiveForm.FindStringSubmatch(rest)
+		parts := directiveForm().FindStringSubmatch(rest)
 		if parts == nil {
 			return nil, badFormat.Errorf("the format %q has a %% that starts no conversion", format)
 		}

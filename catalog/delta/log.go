@@ -6,11 +6,11 @@ import (
 	"fmt"
 	"net/url"
 	"path/filepath"
-	"regexp"
 	"strconv"
 	"strings"
 
 	"github.com/flint/flint/catalog/folder/write"
+	"github.com/flint/flint/internal/lazy"
 	"github.com/flint/flint/internal/memory"
 	"github.com/flint/flint/storage"
 	"github.com/flint/flint/storage/store"
@@ -41,7 +41,7 @@ type listing struct {
 }
 
 // logFileName has groups for the version, the word checkpoint, and the number of parts.
-var logFileName = regexp.MustCompile(
+var logFileName = lazy.Regexp(
 	`^(\d{20})\.(?:json|(checkpoint)\.(?:parquet|\d{10}\.(\d{10})\.parquet|[0-9a-fA-F-]{36}\.(?:json|parquet)))$`)
 
 func (l log) list(ctx context.Context, from int64) (listing, error) {
@@ -52,7 +52,7 @@ func (l log) list(ctx context.Context, from int64) (listing, error) {
 	found := listing{commits: map[int64]store.Info{}, checkpoints: map[int64][]store.Info{}, latest: -1}
 	partsOfSets := map[string][]store.Info{}
 	for _, entry := range entries {
-		name := logFileName.FindStringSubmatch(filepath.Base(entry.Path))
+		name := logFileName().FindStringSubmatch(filepath.Base(entry.Path))
 		if name == nil {
 			continue
 		}
@@ -151,7 +151,7 @@ func (l log) readCommits(ctx context.Context, in listing, first, last int64) ([]
 	return storage.MapFiles(ctx, files, func(file storage.File) ([]action, error) { return l.readActions(ctx, file.Info) })
 }
 
-var hasScheme = regexp.MustCompile(`^([a-zA-Z][a-zA-Z0-9+.-]*:)?/`)
+var hasScheme = lazy.Regexp(`^([a-zA-Z][a-zA-Z0-9+.-]*:)?/`)
 
 // locate returns where a path in the log leads. It is a URI, and unless it is absolute, starts in a folder.
 func locate(folder, uri string) string {
@@ -159,7 +159,7 @@ func locate(folder, uri string) string {
 	if decoded, err := url.PathUnescape(uri); err == nil { // early writers escaped nothing
 		path = decoded
 	}
-	if hasScheme.MatchString(uri) {
+	if hasScheme().MatchString(uri) {
 		return storage.Clean(path)
 	}
 	return storage.Join(folder, filepath.FromSlash(path))

@@ -2,12 +2,12 @@ package folder
 
 import (
 	"context"
-	"regexp"
 	"slices"
 
 	"github.com/flint/flint/format"
 	"github.com/flint/flint/format/text"
 	"github.com/flint/flint/internal/conf"
+	"github.com/flint/flint/internal/lazy"
 	"github.com/flint/flint/storage"
 )
 
@@ -15,12 +15,12 @@ import (
 const fallbackFormat = "csv"
 
 // notes are what people keep beside their data.
-var notes = regexp.MustCompile(`(?i)[/\\](readme|license|notes)[^/\\]*$|\.(md|pdf|html?|xlsx?|docx?|crc|ini|db)$`)
+var notes = lazy.Regexp(`(?i)[/\\](readme|license|notes)[^/\\]*$|\.(md|pdf|html?|xlsx?|docx?|crc|ini|db)$`)
 
 // isNote reports whether a file is passed over among data. A workbook is data only if there is no other.
 func isNote(file storage.File) bool {
 	f := formatOf(file)
-	return (f == nil || f.Name == "excel") && notes.MatchString(file.Path)
+	return (f == nil || f.Name == "excel") && notes().MatchString(file.Path)
 }
 
 // formatOf returns nil if the file's name does not tell.

@@ -1,7 +1,6 @@
 package folder
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
@@ -9,6 +8,7 @@ import (
 	"github.com/flint/flint/internal/calendar"
 	"github.com/flint/flint/internal/cast"
 	"github.com/flint/flint/internal/kernel"
+	"github.com/flint/flint/internal/lazy"
 	"github.com/flint/flint/internal/vector"
 	"github.com/flint/flint/storage"
 	"github.com/flint/flint/types"
@@ -58,23 +58,23 @@ func checkPartition(file storage.File, columns types.Schema) error {
 }
 
 var (
-	wholeNumber = regexp.MustCompile(`^[-+]?\d+$`)
-	fraction    = regexp.MustCompile(`^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$`)
-	code        = regexp.MustCompile(`^(-?0\d[\d.]*|\+\d+|\d+[eE]\d+|\d+\.\d+0)$`)
-	dateOrTime  = regexp.MustCompile(`^\d{4}-\d\d-\d\d( ([01]\d|2[0-3]):[0-5]\d:[0-5]\d(\.\d{1,6})?)?$`)
+	wholeNumber = lazy.Regexp(`^[-+]?\d+$`)
+	fraction    = lazy.Regexp(`^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$`)
+	code        = lazy.Regexp(`^(-?0\d[\d.]*|\+\d+|\d+[eE]\d+|\d+\.\d+0)$`)
+	dateOrTime  = lazy.Regexp(`^\d{4}-\d\d-\d\d( ([01]\d|2[0-3]):[0-5]\d:[0-5]\d(\.\d{1,6})?)?$`)
 )
 
 func partitionType(text string, keepCodes bool) types.Type {
 	switch {
 	case text == "":
 		return types.Null
-	case keepCodes && code.MatchString(text):
+	case keepCodes && code().MatchString(text):
 		return types.String
-	case wholeNumber.MatchString(text):
+	case wholeNumber().MatchString(text):
 		return wholeNumberType(text)
-	case fraction.MatchString(text):
+	case fraction().MatchString(text):
 		return types.Double
-	case dateOrTime.MatchString(text):
+	case dateOrTime().MatchString(text):
 		return dateOrTimeType(text)
 	}
 	return types.String

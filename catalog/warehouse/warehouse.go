@@ -7,10 +7,10 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/flint/flint/internal/lazy"
 	"github.com/flint/flint/storage"
 	"github.com/flint/flint/storage/commit"
 	"github.com/flint/flint/types"
@@ -49,11 +49,11 @@ type Name struct{ Database, Table string }
 // String returns the name as messages give it.
 func (n Name) String() string { return strings.TrimPrefix("`"+n.Database+"`.`"+n.Table+"`", "``.") }
 
-var plainName = regexp.MustCompile(`^[a-z0-9_]{1,128}$`)
+var plainName = lazy.Regexp(`^[a-z0-9_]{1,128}$`)
 
 // isValid is true only of a name that is one folder, inside its parent, on every system.
 func isValid(name string) bool {
-	return plainName.MatchString(name) && filepath.IsLocal(name) && !commit.IsReserved(name)
+	return plainName().MatchString(name) && filepath.IsLocal(name) && !commit.IsReserved(name)
 }
 
 func checkName(name string) error {

@@ -278,7 +278,7 @@ func (s *Statement) createFilled(ctx context.Context, t *warehouse.Table, replac
 }
 
 func (s *Statement) drop(ctx context.Context, n *unresolved.DropTable) error {
-	if (s.isDeltaPath(n.Name) || s.isIcebergPath(n.Name)) && !plainWord.MatchString(n.Name[1]) {
+	if (s.isDeltaPath(n.Name) || s.isIcebergPath(n.Name)) && !plainWord().MatchString(n.Name[1]) {
 		return errTableOperation.Errorf("a table that is known by its path has no name to drop; delete its folder")
 	}
 	if outside := s.newScope().outsideTable(n.Name); outside != nil {

@@ -2,12 +2,12 @@ package command
 
 import (
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/flint/flint/catalog"
 	"github.com/flint/flint/catalog/warehouse"
+	"github.com/flint/flint/internal/lazy"
 	"github.com/flint/flint/internal/redact"
 	"github.com/flint/flint/types"
 )
@@ -15,12 +15,12 @@ import (
 const errTemporary types.ErrorClass = "EXPECT_PERMANENT_VIEW_NOT_TEMP"
 
 var (
-	plainWord     = regexp.MustCompile(`^[A-Za-z_]\w*$`)
+	plainWord     = lazy.Regexp(`^[A-Za-z_]\w*$`)
 	stringEscapes = strings.NewReplacer(`\`, `\\`, `'`, `\'`)
 )
 
 func quoteName(name string) string {
-	if plainWord.MatchString(name) {
+	if plainWord().MatchString(name) {
 		return name
 	}
 	return "`" + strings.ReplaceAll(name, "`", "``") + "`"

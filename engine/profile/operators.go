@@ -1,11 +1,11 @@
 package profile
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/flint/flint/engine/explain"
+	"github.com/flint/flint/internal/lazy"
 	"github.com/flint/flint/internal/metrics"
 )
 
@@ -21,22 +21,22 @@ type operator struct {
 }
 
 var (
-	columnID = regexp.MustCompile(`#\d+`)
-	joinKeys = regexp.MustCompile(`^\[(.*?)\], \[(.*?)\], `)
-	hashKeys = regexp.MustCompile(`^hashpartitioning\((.*), \d+\)$`)
+	columnID = lazy.Regexp(`#\d+`)
+	joinKeys = lazy.Regexp(`^\[(.*?)\], \[(.*?)\], `)
+	hashKeys = lazy.Regexp(`^hashpartitioning\((.*), \d+\)$`)
 	// noise is what most operators of a kind have in common.
-	noise = regexp.MustCompile(`^keys=\[\], functions=|^keys=|, functions=.*|^(parquet|csv|json) | NULLS (FIRST|LAST)`)
+	noise = lazy.Regexp(`^keys=\[\], functions=|^keys=|, functions=.*|^(parquet|csv|json) | NULLS (FIRST|LAST)`)
 )
 
 func subjectOf(n *explain.Node) string {
-	subject := columnID.ReplaceAllString(n.Detail, "")
-	if keys := joinKeys.FindStringSubmatch(subject); keys != nil && strings.HasSuffix(n.Name, "Join") {
+	subject := columnID().ReplaceAllString(n.Detail, "")
+	if keys := joinKeys().FindStringSubmatch(subject); keys != nil && strings.HasSuffix(n.Name, "Join") {
 		subject = "on " + keys[1] + " = " + keys[2]
 	} else if n.Name == "Scan" {
 		subject, _, _ = strings.Cut(subject, " [")
 		subject = subject[strings.LastIndexAny(strings.TrimRight(subject, `/\`), `/\`)+1:]
 	}
-	return shortened(noise.ReplaceAllString(hashKeys.ReplaceAllString(subject, "by $1"), ""), 60)
+	return shortened(noise().ReplaceAllString(hashKeys().ReplaceAllString(subject, "by $1"), ""), 60)
 }
 
 // String names an operator within a sentence.

@@ -38,7 +38,7 @@ func (p *Page) parts() (parts []part) {
 	for _, o := range p.started() {
 		name, f := o.String(), o.Figures
 		if len(f.Expressions) > 0 && 2*f.Expressions[0].Time > f.Time {
-			name += ", mostly to " + shortened(columnID.ReplaceAllString(f.Expressions[0].Text, ""), 80)
+			name += ", mostly to " + shortened(columnID().ReplaceAllString(f.Expressions[0].Text, ""), 80)
 		}
 		if f.Time > 0 {
 			parts = append(parts, part{name, f.Time})

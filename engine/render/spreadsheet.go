@@ -1,9 +1,9 @@
 package render
 
 import (
-	"regexp"
 	"strings"
 
+	"github.com/flint/flint/internal/lazy"
 	"github.com/flint/flint/internal/vector"
 )
 
@@ -14,7 +14,7 @@ type spreadsheet struct{ output }
 const month = `(jan(uary)?|feb(ruary)?|mar(ch)?|apr(il)?|may|june?|july?|aug(ust)?|sep(t|tember)?|oct(ober)?|nov(ember)?|dec(ember)?)`
 
 // convertible matches what a spreadsheet takes for a formula, a number, a date, a time, a boolean or an error.
-var convertible = regexp.MustCompile(`(?i)^(?:\s*[=+\-@＝＋－＠]|[\t\r]|\s*[$€£(.]?\d[\d\s.,:/%)e+\-]*([ap]m)?$|(true|false|#n/a)$|` +
+var convertible = lazy.Regexp(`(?i)^(?:\s*[=+\-@＝＋－＠]|[\t\r]|\s*[$€£(.]?\d[\d\s.,:/%)e+\-]*([ap]m)?$|(true|false|#n/a)$|` +
 	month + `[\s\-/]*\d[\d\s,\-/]*$|\d+[\s\-/]*` + month + `[\d\s,\-/]*$)`)
 
 func newSpreadsheet(base output) *spreadsheet {
@@ -25,7 +25,7 @@ func newSpreadsheet(base output) *spreadsheet {
 }
 
 func asText(text string) string {
-	if convertible.MatchString(text) {
+	if convertible().MatchString(text) {
 		return "'" + text
 	}
 	return text

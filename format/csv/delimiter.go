@@ -3,25 +3,25 @@ package csv
 import (
 	"bytes"
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/flint/flint/format"
 	"github.com/flint/flint/format/text"
+	"github.com/flint/flint/internal/lazy"
 )
 
 var (
 	// Of equally good delimiters the comma comes last, since it is the likeliest to occur inside values.
 	delimiters            = []string{"\t", ";", "|", ","}
 	delimitersByExtension = map[string]string{".csv": ",", ".tsv": "\t", ".tab": "\t", ".psv": "|"}
-	excelHint             = regexp.MustCompile(`^"?sep=([^\r\n])"?[\r\n]`)
+	excelHint             = lazy.Regexp(`^"?sep=([^\r\n])"?[\r\n]`)
 )
 
 // detectDialect prefers the delimiter of the extension, if that splits every line evenly. Any other has to split the
 // first line. One column is the last resort.
 func (f *decoding) detectDialect(head *text.Chunk) (*sample, error) {
-	if hint := excelHint.FindSubmatch(head.Data[head.At:]); hint != nil {
+	if hint := excelHint().FindSubmatch(head.Data[head.At:]); hint != nil {
 		head.At = nextLine(head.Data, head.At)
 		return f.sampleWith(string(hint[1]), head), nil
 	} else if f.options.Has("sep") || f.options.Has("delimiter") {

@@ -1,13 +1,13 @@
 package excel
 
 import (
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/flint/flint/format"
 	"github.com/flint/flint/format/text"
+	"github.com/flint/flint/internal/lazy"
 	"github.com/flint/flint/types"
 )
 
@@ -22,11 +22,11 @@ type column struct {
 type columns []column
 
 // plainNumber is text that a number gives back: it has no leading zero, and no zero at the end of a fraction.
-var plainNumber = regexp.MustCompile(`^-?(0|[1-9][0-9]*)(\.[0-9]*[1-9])?$`)
+var plainNumber = lazy.Regexp(`^-?(0|[1-9][0-9]*)(\.[0-9]*[1-9])?$`)
 
 // asNumber returns the number that a cell of text spells, or else the cell.
 func (c cell) asNumber() cell {
-	if c.kind != freeText || len(c.text) > excelDigits || !plainNumber.MatchString(c.text) {
+	if c.kind != freeText || len(c.text) > excelDigits || !plainNumber().MatchString(c.text) {
 		return c
 	}
 	c.kind = integer

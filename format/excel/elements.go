@@ -5,9 +5,10 @@ import (
 	"encoding/xml"
 	"errors"
 	"io"
-	"regexp"
 	"strconv"
 	"unicode/utf16"
+
+	"github.com/flint/flint/internal/lazy"
 )
 
 // These are far more than any workbook needs. The decoder holds the whole of a token, and each element that is open.
@@ -73,14 +74,14 @@ func attribute(element xml.StartElement, name string) string {
 
 func isTrue(value string) bool { return value == "1" || value == "true" }
 
-var escapes = regexp.MustCompile(`(_x[[:xdigit:]]{4}_)+`)
+var escapes = lazy.Regexp(`(_x[[:xdigit:]]{4}_)+`)
 
 // unescape restores the characters that a workbook writes as _x000D_.
 func unescape(text []byte) string {
 	if !bytes.Contains(text, []byte("_x")) {
 		return string(text)
 	}
-	return escapes.ReplaceAllStringFunc(string(text), func(run string) string {
+	return escapes().ReplaceAllStringFunc(string(text), func(run string) string {
 		var units []uint16
 		for ; run != ""; run = run[len("_x000D_"):] {
 			unit, _ := strconv.ParseUint(run[2:6], 16, 16) // the pattern allows only digits

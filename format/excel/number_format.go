@@ -1,8 +1,9 @@
 package excel
 
 import (
-	"regexp"
 	"strings"
+
+	"github.com/flint/flint/internal/lazy"
 )
 
 // numberFormat is what a cell's format says that its number means. How it is shown otherwise, as with a percent sign, a
@@ -33,16 +34,16 @@ func builtInFormat(id int) numberFormat {
 
 var (
 	// decoration is what is shown as it is, or gives a colour, a condition or a locale.
-	decoration = regexp.MustCompile(`"[^"]*"|[\\_*].|\[[^\]]*\]|general|standard|boolean|am/pm|a/p`)
-	elapsed    = regexp.MustCompile(`^\[(h+|m+|s+)\]$`)
+	decoration = lazy.Regexp(`"[^"]*"|[\\_*].|\[[^\]]*\]|general|standard|boolean|am/pm|a/p`)
+	elapsed    = lazy.Regexp(`^\[(h+|m+|s+)\]$`)
 )
 
 // parseNumberFormat reads a format's code. That has English letters whatever the language of the user, with e, g and b for
 // the years and eras of other calendars.
 func parseNumberFormat(formatCode string) numberFormat {
 	const elapsedMark = "\x00"
-	letters := decoration.ReplaceAllStringFunc(strings.ToLower(formatCode), func(part string) string {
-		if elapsed.MatchString(part) {
+	letters := decoration().ReplaceAllStringFunc(strings.ToLower(formatCode), func(part string) string {
+		if elapsed().MatchString(part) {
 			return elapsedMark
 		}
 		return ""

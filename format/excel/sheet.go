@@ -5,11 +5,11 @@ import (
 	"encoding/xml"
 	"errors"
 	"fmt"
-	"regexp"
 	"strconv"
 	"strings"
 
 	"github.com/flint/flint/format/text"
+	"github.com/flint/flint/internal/lazy"
 )
 
 // sheet is the cells in an area of a worksheet.
@@ -218,11 +218,11 @@ func textCell(stored []byte) cell {
 }
 
 // sumFormula is a sum over some cells, or the total of a column in one of Excel's named tables.
-var sumFormula = regexp.MustCompile(`^(?:SUM\(|SUBTOTAL\(\d+,)([$A-Z0-9]+:[$A-Z0-9]+)\)$|^SUBTOTAL\(\d+,[^\[]*\[`)
+var sumFormula = lazy.Regexp(`^(?:SUM\(|SUBTOTAL\(\d+,)([$A-Z0-9]+:[$A-Z0-9]+)\)$|^SUBTOTAL\(\d+,[^\[]*\[`)
 
 // addsUpColumn reports whether the formula at a place sums cells above it.
 func addsUpColumn(formula []byte, at place) bool {
-	match := sumFormula.FindSubmatch(formula)
+	match := sumFormula().FindSubmatch(formula)
 	if match == nil || match[1] == nil {
 		return match != nil
 	}

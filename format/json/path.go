@@ -2,11 +2,11 @@ package json
 
 import (
 	"bytes"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/flint/flint/internal/lazy"
 	"github.com/flint/flint/internal/vector"
 )
 
@@ -21,12 +21,12 @@ type pathStep struct {
 
 const everyIndex = -1
 
-var pathStepForm = regexp.MustCompile(`^\s*(?:\.\s*([^.\[*][^.\[]*)|\['([^'?]+)'\]|\[(?:(\d{1,18})|\*)\])`)
+var pathStepForm = lazy.Regexp(`^\s*(?:\.\s*([^.\[*][^.\[]*)|\['([^'?]+)'\]|\[(?:(\d{1,18})|\*)\])`)
 
 // CompilePath reads a path such as $.a[0]['b c'][*], and reports whether it is one.
 func CompilePath(text string) (p Path, ok bool) {
 	for text, ok = strings.CutPrefix(text, "$"); ok && text != ""; {
-		parts := pathStepForm.FindStringSubmatch(text)
+		parts := pathStepForm().FindStringSubmatch(text)
 		if parts == nil || parts[2] == "*" {
 			return nil, false
 		}

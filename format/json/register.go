@@ -2,19 +2,19 @@ package json
 
 import (
 	"cmp"
-	"regexp"
 
 	"github.com/flint/flint/format"
 	"github.com/flint/flint/format/text"
+	"github.com/flint/flint/internal/lazy"
 )
 
-var startsAsJSON = regexp.MustCompile(`^\s*(\{\s*["}]|\[\s*[{\]])`)
+var startsAsJSON = lazy.Regexp(`^\s*(\{\s*["}]|\[\s*[{\]])`)
 
 func init() {
 	format.Register(&format.Format{
 		Name:       "json",
 		Extensions: []string{".json", ".jsonl", ".ndjson"},
-		Recognizes: startsAsJSON.Match,
+		Recognizes: startsAsJSON().Match,
 		Options: text.CommonOptions + "primitivesAsString prefersDecimal dropFieldIfAllNull inferTimestamp ignoreNullFields " +
 			"allowComments allowUnquotedFieldNames allowSingleQuotes allowNumericLeadingZeros allowNonNumericNumbers " +
 			"allowUnquotedControlChars allowBackslashEscapingAnyCharacter useUnsafeRow array singleVariantColumn",

@@ -131,7 +131,7 @@ func (r *Guesser) Add(g *Guess, text []byte) {
 		fits |= r.timeReadings(g, text)
 	}
 	if fits&^g.ruledOut == 0 {
-		isShortDate := shortYearLast.Match(text)
+		isShortDate := shortYearLast().Match(text)
 		g.clues |= when(isShortDate, hasShortYear) | when(!isShortDate, hasOtherStray)
 		g.addStray(string(text), 1)
 		return

@@ -2,12 +2,12 @@ package text
 
 import (
 	"bytes"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/flint/flint/internal/calendar"
+	"github.com/flint/flint/internal/lazy"
 	"github.com/flint/flint/internal/vector"
 	"github.com/flint/flint/types"
 )
@@ -98,11 +98,11 @@ func withShortcut(t types.Type, general Setter) Setter {
 }
 
 var (
-	yearFirst    = regexp.MustCompile(`^(\d{4})[-/](\d\d?)[-/](\d\d?)`)
-	yearDotted   = regexp.MustCompile(`^(\d{4})\.(\d\d)\.(\d\d)`) // with fewer digits, it is a version
-	yearLast     = regexp.MustCompile(`^(\d\d?)[-/.](\d\d?)[-/.](\d{4})`)
-	dayThenName  = regexp.MustCompile(`^(\d\d?)[- ]([A-Za-z]{3,9})[- ](\d{4})`)
-	nameThenDay  = regexp.MustCompile(`^([A-Za-z]{3,9}) (\d\d?),? (\d{4})`)
+	yearFirst    = lazy.Regexp(`^(\d{4})[-/](\d\d?)[-/](\d\d?)`)
+	yearDotted   = lazy.Regexp(`^(\d{4})\.(\d\d)\.(\d\d)`) // with fewer digits, it is a version
+	yearLast     = lazy.Regexp(`^(\d\d?)[-/.](\d\d?)[-/.](\d{4})`)
+	dayThenName  = lazy.Regexp(`^(\d\d?)[- ]([A-Za-z]{3,9})[- ](\d{4})`)
+	nameThenDay  = lazy.Regexp(`^([A-Za-z]{3,9}) (\d\d?),? (\d{4})`)
 	monthsByName = func() (names []string) {
 		for month := time.January; month <= time.December; month++ {
 			names = append(names, strings.ToLower(month.String()))
@@ -111,7 +111,7 @@ var (
 	}()
 )
 
-var shortYearLast = regexp.MustCompile(`^(?:[0-3]?\d[-/][0-3]?\d[-/]|[0-3]\d\.[01]\d\.|` +
+var shortYearLast = lazy.Regexp(`^(?:[0-3]?\d[-/][0-3]?\d[-/]|[0-3]\d\.[01]\d\.|` +
 	`[0-3]?\d[- ][A-Z][A-Za-z]{2}[- ])\d\d(?: \d\d?:|$)`)
 
 // cutDate reads the date at the start of text.
@@ -120,18 +120,18 @@ func cutDate(text []byte, monthFirst bool) (date int32, rest []byte, ok bool) {
 		return date, text[10:], true
 	}
 	var year, month, day []byte
-	parts := yearLast.FindSubmatch(text)
+	parts := yearLast().FindSubmatch(text)
 	if parts != nil && !monthFirst {
 		day, month, year = parts[1], parts[2], parts[3]
 	} else if parts != nil {
 		month, day, year = parts[1], parts[2], parts[3]
-	} else if parts = yearFirst.FindSubmatch(text); parts != nil {
+	} else if parts = yearFirst().FindSubmatch(text); parts != nil {
 		year, month, day = parts[1], parts[2], parts[3]
-	} else if parts = yearDotted.FindSubmatch(text); parts != nil {
+	} else if parts = yearDotted().FindSubmatch(text); parts != nil {
 		year, month, day = parts[1], parts[2], parts[3]
-	} else if parts = dayThenName.FindSubmatch(text); parts != nil {
+	} else if parts = dayThenName().FindSubmatch(text); parts != nil {
 		day, month, year = parts[1], parts[2], parts[3]
-	} else if parts = nameThenDay.FindSubmatch(text); parts != nil {
+	} else if parts = nameThenDay().FindSubmatch(text); parts != nil {
 		month, day, year = parts[1], parts[2], parts[3]
 	} else {
 		return 0, nil, false

@@ -4,13 +4,13 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/antchfx/xpath"
 
+	"github.com/flint/flint/internal/lazy"
 	"github.com/flint/flint/internal/vector"
 	"github.com/flint/flint/types"
 )
@@ -31,7 +31,7 @@ type Path struct {
 	readsNames bool
 }
 
-var nameCall = regexp.MustCompile(`(^|[^-\w])name\s*\(`)
+var nameCall = lazy.Regexp(`(^|[^-\w])name\s*\(`)
 
 // CompilePath compiles a path, and then passes it to a function of XPath, such as string, if that is not empty.
 func CompilePath(text, conversion string) (*Path, error) {
@@ -45,7 +45,7 @@ func CompilePath(text, conversion string) (*Path, error) {
 	if err != nil {
 		return nil, errPath.Errorf("%.100q is not an XPath: %w", text, err)
 	}
-	return &Path{text: text, expression: expression, readsNames: nameCall.MatchString(text)}, nil
+	return &Path{text: text, expression: expression, readsNames: nameCall().MatchString(text)}, nil
 }
 
 // Number returns the value of a path that was compiled with no conversion. The library's would take an exponent, which

@@ -2,7 +2,6 @@ package xml
 
 import (
 	"fmt"
-	"regexp"
 	"strings"
 	"unicode/utf8"
 
@@ -10,6 +9,7 @@ import (
 	"github.com/flint/flint/format/text"
 	"github.com/flint/flint/internal/conf"
 	"github.com/flint/flint/internal/kernel"
+	"github.com/flint/flint/internal/lazy"
 	"github.com/flint/flint/internal/vector"
 	"github.com/flint/flint/types"
 )
@@ -53,10 +53,10 @@ func (w *Writer) Append(dst []byte, v *vector.Vector, row int) ([]byte, error) {
 const nameStart = `:A-Z_a-z\x{C0}-\x{D6}\x{D8}-\x{F6}\x{F8}-\x{2FF}\x{370}-\x{37D}\x{37F}-\x{1FFF}\x{2070}-\x{218F}` +
 	`\x{2C00}-\x{2FEF}\x{3001}-\x{D7FF}\x{F900}-\x{FDCF}\x{FDF0}-\x{FFFC}\x{10000}-\x{EFFFF}`
 
-var validName = regexp.MustCompile(`^[` + nameStart + `][-.0-9\x{B7}\x{300}-\x{36F}` + nameStart + `]*$`)
+var validName = lazy.Regexp(`^[` + nameStart + `][-.0-9\x{B7}\x{300}-\x{36F}` + nameStart + `]*$`)
 
 func (w *Writer) name(name string) {
-	if !validName.MatchString(name) {
+	if !validName().MatchString(name) {
 		w.err = errContent.Errorf("%.60q cannot be a name in XML", name)
 	}
 	w.out = append(w.out, name...)

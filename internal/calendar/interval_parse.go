@@ -2,22 +2,22 @@ package calendar
 
 import (
 	"bytes"
-	"regexp"
 	"strings"
 
+	"github.com/flint/flint/internal/lazy"
 	"github.com/flint/flint/types"
 )
 
 // InvalidInterval is raised for text that is not an interval.
 const InvalidInterval types.ErrorClass = "INVALID_INTERVAL_FORMAT"
 
-var intervalLiteral = regexp.MustCompile(`(?i)^interval\s+([+-]?)'(.*)'\s+([a-z\s]+)$`)
+var intervalLiteral = lazy.Regexp(`(?i)^interval\s+([+-]?)'(.*)'\s+([a-z\s]+)$`)
 
 // ParseInterval reads a value of a year-month or day-time type t, in months or microseconds. The text is its fields,
 // such as 1 02:03:04.5, or a whole literal of that type.
 func ParseInterval(text []byte, t types.Type) (int64, error) {
 	s, sign := scanner{rest: Trim(text)}, int64(1)
-	if parts := intervalLiteral.FindSubmatch(s.rest); parts != nil {
+	if parts := intervalLiteral().FindSubmatch(s.rest); parts != nil {
 		s.rest, s.failed = parts[2], !strings.EqualFold(strings.Join(strings.Fields(string(parts[3])), " "), unitsOf(t))
 		if string(parts[1]) == "-" {
 			sign = -1

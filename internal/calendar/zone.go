@@ -2,10 +2,10 @@ package calendar
 
 import (
 	"math"
-	"regexp"
 	"strconv"
 	"time"
 
+	"github.com/flint/flint/internal/lazy"
 	"github.com/flint/flint/types"
 )
 
@@ -112,8 +112,8 @@ func (z *Zone) Named(name []byte) (*Zone, error) {
 }
 
 var (
-	offsetName = regexp.MustCompile(`^(?:UTC|GMT|UT)?([+-])(?:(\d\d?)(?::(\d\d?)(?::(\d\d))?)?|(\d\d)(\d\d)(\d\d)?)$`)
-	regionName = regexp.MustCompile(`^[A-Z][\w/+-]+$`)
+	offsetName = lazy.Regexp(`^(?:UTC|GMT|UT)?([+-])(?:(\d\d?)(?::(\d\d?)(?::(\d\d))?)?|(\d\d)(\d\d)(\d\d)?)$`)
+	regionName = lazy.Regexp(`^[A-Z][\w/+-]+$`)
 )
 
 // shortNames are the abbreviations that Java takes for zones.
@@ -133,7 +133,7 @@ func LoadLocation(name string) (*time.Location, error) {
 	if long, ok := shortNames[name]; ok {
 		name = long
 	}
-	if parts := offsetName.FindStringSubmatch(name); parts != nil {
+	if parts := offsetName().FindStringSubmatch(name); parts != nil {
 		hours, _ := strconv.Atoi(parts[2] + parts[5])
 		minutes, _ := strconv.Atoi(parts[3] + parts[6])
 		seconds, _ := strconv.Atoi(parts[4] + parts[7])
@@ -143,7 +143,7 @@ func LoadLocation(name string) (*time.Location, error) {
 			}
 			return time.FixedZone(name, offset), nil
 		}
-	} else if regionName.MatchString(name) && name != "Local" {
+	} else if regionName().MatchString(name) && name != "Local" {
 		if location, err := time.LoadLocation(name); err == nil {
 			return location, nil
 		}

@@ -3,11 +3,11 @@ package calendar
 import (
 	"cmp"
 	_ "embed" // the table of names
-	"regexp"
 	"strings"
 	"sync"
 	"time"
 
+	"github.com/flint/flint/internal/lazy"
 	"github.com/flint/flint/types"
 )
 
@@ -69,12 +69,12 @@ func longestName(zones map[string][]byte, text []byte) (id []byte, size int) {
 }
 
 // zoneID matches an offset, and any region, since the system may know of later ones than the table does.
-var zoneID = regexp.MustCompile(`^(?:(?:UTC|GMT|UT)?[+-]\d\d:\d\d(?::\d\d)?|[A-Z]\w*(?:/[\w+-]+)+|UT|Z)`)
+var zoneID = lazy.Regexp(`^(?:(?:UTC|GMT|UT)?[+-]\d\d:\d\d(?::\d\d)?|[A-Z]\w*(?:/[\w+-]+)+|UT|Z)`)
 
 // readZone reads the letter V or z. As in Java, a name stands for a region and not an offset: EST in July is EDT.
 func (r *reading) readZone(it *item, zone *Zone) {
 	table := zoneNames()
-	id := zoneID.Find(r.rest)
+	id := zoneID().Find(r.rest)
 	size := len(id)
 	preferLonger := func(zones map[string][]byte) {
 		if found, foundSize := longestName(zones, r.rest); foundSize > size {
@@ -96,7 +96,7 @@ func (r *reading) readZone(it *item, zone *Zone) {
 func (m *moment) appendZoneID(dst []byte) []byte {
 	id := m.zone.location.String()
 	sign := strings.IndexAny(id, "+-")
-	if sign < 0 || !offsetName.MatchString(id) {
+	if sign < 0 || !offsetName().MatchString(id) {
 		return append(dst, id...)
 	}
 	offset := m.zone.Offset(m.instant)
@@ -110,7 +110,7 @@ func (m *moment) appendZoneName(dst []byte, long bool) ([]byte, error) {
 	id := m.zone.location.String()
 	t := time.UnixMicro(m.instant).In(m.zone.location)
 	labels, known := zoneNames().written[id]
-	if !known && offsetName.MatchString(id) {
+	if !known && offsetName().MatchString(id) {
 		return m.appendZoneID(dst), nil
 	} else if !known {
 		labels = m.labelsByAbbreviation(t)

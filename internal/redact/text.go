@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/flint/flint/internal/lazy"
 	"github.com/flint/flint/types"
 )
 
@@ -67,7 +68,7 @@ func inOrder(secrets []span) []span {
 }
 
 // address matches a URL up to its closing quote, or else up to a space. Strings that stand side by side are one.
-var address = regexp.MustCompile(`(?i)` +
+var address = lazy.Regexp(`(?i)` +
 	`'https?://(?:[^'\\\n]|\\.|'\s*'[^\s'])*|` +
 	`"https?://(?:[^"\\\n]|\\.|"\s*"[^\s"])*|` +
 	"`https?://[^`\n]*|" +
@@ -80,7 +81,7 @@ func inWebURLs(text string) (secrets []span) {
 	if !strings.Contains(text, "://") {
 		return nil
 	}
-	for _, at := range address.FindAllStringIndex(text, -1) {
+	for _, at := range address().FindAllStringIndex(text, -1) {
 		start := at[0] + strings.Index(text[at[0]:], "://") + len("://")
 		rest := text[start:at[1]]
 		host := rest[:strings.IndexAny(rest+"/", "/?#")]
@@ -97,11 +98,11 @@ func inWebURLs(text string) (secrets []span) {
 const quoted = `'(?:[^'\\]|\\.)*'?|"(?:[^"\\]|\\.)*"?|` + "`[^`]*`?"
 
 var (
-	word       = regexp.MustCompile(`[\w.-]*\w|;`)
-	settingKey = regexp.MustCompile(`^(fs|spark)\.`)
+	word       = lazy.Regexp(`[\w.-]*\w|;`)
+	settingKey = lazy.Regexp(`^(fs|spark)\.`)
 	// A setting's value is the rest of its statement, and an option's is a literal.
-	settingValue = regexp.MustCompile(`(?s)^['"` + "`" + `]?\s*=?\s*((?:` + quoted + `|[^;])*)`)
-	optionValue  = regexp.MustCompile(`(?s)^['"` + "`" + `]?\s*(?:=>?)?\s*([rR]?(?:` + quoted + `)+|\w*)`)
+	settingValue = lazy.Regexp(`(?s)^['"` + "`" + `]?\s*=?\s*((?:` + quoted + `|[^;])*)`)
+	optionValue  = lazy.Regexp(`(?s)^['"` + "`" + `]?\s*(?:=>?)?\s*([rR]?(?:` + quoted + `)+|\w*)`)
 )
 
 // inValues finds the values of secret keys, in SET and in lists of options and properties. A key that can only be a
@@ -110,7 +111,7 @@ func inValues(text string) (secrets []span) {
 	previous := ""
 	inOptions := false
 	for done := 0; ; {
-		at := word.FindStringIndex(text[done:])
+		at := word().FindStringIndex(text[done:])
 		if at == nil {
 			return secrets
 		}
@@ -122,10 +123,10 @@ func inValues(text string) (secrets []span) {
 			inOptions = false
 		case key == "options", strings.HasSuffix(key, "properties"):
 			inOptions = true
-		case (previous == "set" || !inOptions && settingKey.MatchString(key)) && IsSecret(key):
-			value = settingValue
+		case (previous == "set" || !inOptions && settingKey().MatchString(key)) && IsSecret(key):
+			value = settingValue()
 		case inOptions && IsSecret(key):
-			value = optionValue
+			value = optionValue()
 		}
 		if value != nil {
 			found := value.FindStringSubmatchIndex(text[done:])

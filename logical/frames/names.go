@@ -1,9 +1,9 @@
 package frames
 
 import (
-	"regexp"
 	"strings"
 
+	"github.com/flint/flint/internal/lazy"
 	"github.com/flint/flint/logical/unresolved"
 	"github.com/flint/flint/types"
 )
@@ -22,12 +22,12 @@ func Column(name string, origin unresolved.Plan) unresolved.Expr {
 	return &unresolved.Name{Parts: parts, Origin: origin}
 }
 
-var namePart = regexp.MustCompile("^(?:`((?:[^`]|``)*)`|([^.`]+))(\\.|$)")
+var namePart = lazy.Regexp("^(?:`((?:[^`]|``)*)`|([^.`]+))(\\.|$)")
 
 // SplitName is looser than SQL: a part needs backquotes only for a dot or a backquote.
 func SplitName(name string) (parts []string, _ error) {
 	for rest := name; ; {
-		found := namePart.FindStringSubmatch(rest)
+		found := namePart().FindStringSubmatch(rest)
 		if found == nil {
 			return nil, types.ErrorClass("INVALID_ATTRIBUTE_NAME_SYNTAX").Errorf("%q is not a name; check its dots and backquotes", name)
 		}

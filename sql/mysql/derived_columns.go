@@ -1,19 +1,20 @@
 package mysql
 
 import (
-	"regexp"
 	"strings"
+
+	"github.com/flint/flint/internal/lazy"
 )
 
 const namePattern = "(?:[\\w$]+|`(?:[^`]|``)+`)"
 
 var (
 	// structure finds parentheses, and the quotes and comments that hide them.
-	structure = regexp.MustCompile(`(?s)[()]|'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|` + "`[^`]*`" + `|/\*.*?(?:\*/|$)|(?:--\s|#)[^\n]*`)
+	structure = lazy.Regexp(`(?s)[()]|'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|` + "`[^`]*`" + `|/\*.*?(?:\*/|$)|(?:--\s|#)[^\n]*`)
 	// startsQuery and aliasWithColumns match just inside and just after the parentheses of a derived table.
-	startsQuery      = regexp.MustCompile(`(?i)^[\s(]{0,200}(?:SELECT|WITH)\b`)
-	aliasWithColumns = regexp.MustCompile(`(?i)^\s*(AS\s+)?(` + namePattern + `)\s*(\(\s*` + namePattern + `(?:\s*,\s*` + namePattern + `)*\s*\))`)
-	followsQuery     = regexp.MustCompile(`(?i)^(?:IN|AND|OR|XOR|DIV|MOD|LIKE|BETWEEN|WHEN|THEN|ELSE|SELECT|FROM|WHERE|HAVING|ON|USING|JOIN)$`)
+	startsQuery      = lazy.Regexp(`(?i)^[\s(]{0,200}(?:SELECT|WITH)\b`)
+	aliasWithColumns = lazy.Regexp(`(?i)^\s*(AS\s+)?(` + namePattern + `)\s*(\(\s*` + namePattern + `(?:\s*,\s*` + namePattern + `)*\s*\))`)
+	followsQuery     = lazy.Regexp(`(?i)^(?:IN|AND|OR|XOR|DIV|MOD|LIKE|BETWEEN|WHEN|THEN|ELSE|SELECT|FROM|WHERE|HAVING|ON|USING|JOIN)$`)
 )
 
 // withoutDerivedColumns rewrites (query) AS t (a, b), which TiDB's grammar lacks, to name the columns in a WITH clause.
@@ -21,7 +22,7 @@ func withoutDerivedColumns(text string) string {
 	var pieces []string
 	var open []struct{ piece, at int }
 	copied := 0
-	for _, found := range structure.FindAllStringIndex(text, -1) {
+	for _, found := range structure().FindAllStringIndex(text, -1) {
 		at := found[0]
 		switch {
 		case at < copied:
@@ -31,8 +32,8 @@ func withoutDerivedColumns(text string) string {
 		case text[at] == ')' && len(open) > 0:
 			start := open[len(open)-1]
 			open = open[:len(open)-1]
-			alias := aliasWithColumns.FindStringSubmatch(text[at+1:])
-			if alias == nil || alias[1] == "" && followsQuery.MatchString(alias[2]) || !startsQuery.MatchString(text[start.at:]) {
+			alias := aliasWithColumns().FindStringSubmatch(text[at+1:])
+			if alias == nil || alias[1] == "" && followsQuery().MatchString(alias[2]) || !startsQuery().MatchString(text[start.at:]) {
 				continue
 			}
 			name, columns := alias[2], alias[3]

@@ -3,12 +3,12 @@ package mysql
 import (
 	"cmp"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/pingcap/tidb/pkg/parser"
 	"github.com/pingcap/tidb/pkg/parser/ast"
+	"github.com/flint/flint/internal/lazy"
 	"github.com/flint/flint/internal/redact"
 	"github.com/flint/flint/logical/unresolved"
 	"github.com/flint/flint/sql"
@@ -26,9 +26,9 @@ const (
 
 var (
 	// temporaryView finds the word that MySQL's CREATE VIEW lacks.
-	temporaryView = regexp.MustCompile(`(?is)^(?:\s|--[^\n]*\n|/\*.*?\*/)*CREATE\s+(?:OR\s+REPLACE\s+)?(TEMP|TEMPORARY)\s+VIEW\b`)
+	temporaryView = lazy.Regexp(`(?is)^(?:\s|--[^\n]*\n|/\*.*?\*/)*CREATE\s+(?:OR\s+REPLACE\s+)?(TEMP|TEMPORARY)\s+VIEW\b`)
 	// position is how TiDB's errors start.
-	position = regexp.MustCompile(`(?s)^line (\d+) column \d+ near "(.*)"`)
+	position = lazy.Regexp(`(?s)^line (\d+) column \d+ near "(.*)"`)
 )
 
 // parse reads one statement.
@@ -37,7 +37,7 @@ func parse(text string) (unresolved.Statement, error) {
 		return nil, tooComplex.Errorf("a statement in the MySQL dialect has at most %d bytes", maxBytes)
 	}
 	t, plain := &translator{parameters: map[int]*unresolved.Parameter{}}, text
-	if at := temporaryView.FindStringSubmatchIndex(text); at != nil {
+	if at := temporaryView().FindStringSubmatchIndex(text); at != nil {
 		t.temporary, plain = true, text[:at[2]]+strings.Repeat(" ", at[3]-at[2])+text[at[3]:]
 	}
 	tree, mysqlErr := parseTree(plain)
@@ -82,7 +82,7 @@ func parseTree(text string) (tree ast.StmtNode, err error) {
 	if tree, err = parser.New().ParseOneStmt(text, "", ""); err == nil {
 		return tree, nil
 	}
-	if found := position.FindStringSubmatch(err.Error()); found != nil {
+	if found := position().FindStringSubmatch(err.Error()); found != nil {
 		// It is the rest of the text, which may start in the middle of a secret.
 		near := ""
 		if at := strings.LastIndex(text, found[2]); at >= 0 {

@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"net/url"
 	"os"
-	"regexp"
 	"strings"
 
+	"github.com/flint/flint/internal/lazy"
 	"github.com/flint/flint/storage/store"
 	"github.com/flint/flint/types"
 )
@@ -18,10 +18,10 @@ const (
 
 var (
 	// accountHost admits only Azure's own hosts, so that no path can send a credential elsewhere.
-	accountHost = regexp.MustCompile(
+	accountHost = lazy.Regexp(
 		`^([a-z0-9]{3,24})\.(?:dfs|blob)\.(core\.(?:windows\.net|usgovcloudapi\.net|chinacloudapi\.cn))$`)
-	accountName   = regexp.MustCompile(`^[a-z0-9]{3,24}$`)
-	containerName = regexp.MustCompile(`^[a-z0-9$][a-z0-9-]{0,62}$`)
+	accountName   = lazy.Regexp(`^[a-z0-9]{3,24}$`)
+	containerName = lazy.Regexp(`^[a-z0-9$][a-z0-9-]{0,62}$`)
 )
 
 // account is a storage account, and the way in. With no key or signature, that is the default credential.
@@ -41,8 +41,8 @@ func newAccount(name, cloud string) account {
 // resolve returns the account and the container that the start of a path names.
 func (o options) resolve(authority string) (account, string, error) {
 	container, host, hasHost := strings.Cut(authority, "@")
-	match := accountHost.FindStringSubmatch(strings.ToLower(host))
-	if !containerName.MatchString(container) || hasHost && match == nil {
+	match := accountHost().FindStringSubmatch(strings.ToLower(host))
+	if !containerName().MatchString(container) || hasHost && match == nil {
 		return account{}, "", store.ErrNoBucket.Errorf("write az://container/path or " +
 			"abfss://container@account.dfs.core.windows.net/path, in lower case; no host outside Azure is accepted")
 	}
@@ -74,7 +74,7 @@ func (o options) defaultAccount() (account, error) {
 	if name == "" && found.key == "" && found.signature == "" {
 		return account{}, nil
 	}
-	if !accountName.MatchString(name) {
+	if !accountName().MatchString(name) {
 		return account{}, errBadSetting.Errorf("set AZURE_STORAGE_ACCOUNT_NAME to the name of the storage account, " +
 			"in lower-case letters and digits")
 	}
@@ -96,10 +96,10 @@ func parseConnectionString(text string) (account, error) {
 	address, err := url.Parse(found.endpoint)
 	isURL := err == nil && (address.Scheme == "http" || address.Scheme == "https") && address.Host != "" &&
 		address.User == nil && address.RawQuery == ""
-	if !isURL || fields["blobendpoint"] == "" && !accountName.MatchString(found.name) {
+	if !isURL || fields["blobendpoint"] == "" && !accountName().MatchString(found.name) {
 		return account{}, errBadSetting.Errorf("the Azure connection string needs a valid AccountName or BlobEndpoint")
 	}
-	if match := accountHost.FindStringSubmatch(address.Host); match != nil {
+	if match := accountHost().FindStringSubmatch(address.Host); match != nil {
 		found.name = match[1]
 		found.cloud = match[2]
 	}

@@ -8,9 +8,9 @@ import (
 	"net/http"
 	"net/url"
 	"os"
-	"regexp"
 	"strings"
 
+	"github.com/flint/flint/internal/lazy"
 	"github.com/flint/flint/storage/internal/object"
 	"github.com/flint/flint/storage/internal/transport"
 	"github.com/flint/flint/storage/store"
@@ -25,7 +25,7 @@ const (
 )
 
 var (
-	bucketName = regexp.MustCompile(`^[a-z0-9][a-z0-9._-]*$`)
+	bucketName = lazy.Regexp(`^[a-z0-9][a-z0-9._-]*$`)
 	// errCondition means one thing for a read, and another for a write.
 	errCondition = store.ErrFailed.Errorf("a condition of the request does not hold")
 	errNoBucket  = store.ErrNoBucket.Errorf("there is no such bucket; check its spelling")
@@ -43,7 +43,7 @@ type request struct {
 
 // objectsPath returns the API's path for the objects of a bucket.
 func objectsPath(bucket string) (string, error) {
-	if !bucketName.MatchString(bucket) {
+	if !bucketName().MatchString(bucket) {
 		return "", store.ErrNoBucket.Errorf("write gs://bucket/key, with only lower-case letters, digits, dots, " +
 			"hyphens and underscores in the bucket's name")
 	}

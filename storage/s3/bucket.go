@@ -5,16 +5,16 @@ import (
 	"context"
 	"errors"
 	"io/fs"
-	"regexp"
 	"sync/atomic"
 
 	sdk "github.com/aws/aws-sdk-go-v2/service/s3"
 
+	"github.com/flint/flint/internal/lazy"
 	"github.com/flint/flint/storage/store"
 )
 
 // bucketName leaves out ARNs, ports and user names, by which a path could choose the host.
-var bucketName = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._-]*$`)
+var bucketName = lazy.Regexp(`^[A-Za-z0-9][A-Za-z0-9._-]*$`)
 
 // bucket is a bucket's client, and what has been learnt of it.
 type bucket struct {
@@ -30,7 +30,7 @@ func (s *Store) bucket(ctx context.Context, name string) (*bucket, error) {
 	if known, ok := s.buckets[name]; ok {
 		return known, nil
 	}
-	if !bucketName.MatchString(name) {
+	if !bucketName().MatchString(name) {
 		return nil, store.ErrNoBucket.Errorf("write s3://bucket/key, with only letters, digits, dots, hyphens and " +
 			"underscores in the bucket's name")
 	}

@@ -106,7 +106,7 @@ func newClient(ctx context.Context, conn connection) (*client, error) {
 
 // check refuses what the SDK would otherwise quote in an error with each request.
 func (c *client) check() error {
-	if c.region != "" && !regionName.MatchString(c.region) {
+	if c.region != "" && !regionName().MatchString(c.region) {
 		return errBadSetting.Errorf("the region is not a name such as eu-west-1; " +
 			"check AWS_REGION and fs.s3a.endpoint.region")
 	}

@@ -5,11 +5,11 @@ import (
 	"errors"
 	"io/fs"
 	"net/http"
-	"regexp"
 
 	"github.com/aws/smithy-go"
 	smithyhttp "github.com/aws/smithy-go/transport/http"
 
+	"github.com/flint/flint/internal/lazy"
 	"github.com/flint/flint/storage/internal/transport"
 	"github.com/flint/flint/storage/store"
 )
@@ -26,8 +26,8 @@ const (
 )
 
 var (
-	regionName     = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9-]{0,62}$`)
-	expectedRegion = regexp.MustCompile(`region .* is wrong; expecting '([^']*)'`)
+	regionName     = lazy.Regexp(`^[A-Za-z0-9][A-Za-z0-9-]{0,62}$`)
+	expectedRegion = lazy.Regexp(`region .* is wrong; expecting '([^']*)'`)
 )
 
 // refusalOf returns what the server answered, if it reported an error.
@@ -49,10 +49,10 @@ func regionOf(err error) string {
 		return ""
 	}
 	region := reply.Response.Header.Get("X-Amz-Bucket-Region")
-	if match := expectedRegion.FindStringSubmatch(err.Error()); region == "" && match != nil {
+	if match := expectedRegion().FindStringSubmatch(err.Error()); region == "" && match != nil {
 		region = match[1]
 	}
-	if !regionName.MatchString(region) {
+	if !regionName().MatchString(region) {
 		return ""
 	}
 	return region

@@ -7,9 +7,9 @@ import (
 	"fmt"
 	"net"
 	"net/http"
-	"regexp"
 	"strings"
 
+	"github.com/flint/flint/internal/lazy"
 	"github.com/flint/flint/storage/store"
 )
 
@@ -48,12 +48,12 @@ type Refusal struct {
 	Code string
 }
 
-var plainCode = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9_.]{0,63}$`)
+var plainCode = lazy.Regexp(`^[A-Za-z][A-Za-z0-9_.]{0,63}$`)
 
 // String returns the status, and the code if that is one word.
 func (r Refusal) String() string {
 	name := http.StatusText(r.Status)
-	if plainCode.MatchString(r.Code) {
+	if plainCode().MatchString(r.Code) {
 		name = r.Code
 	}
 	return strings.TrimSpace(fmt.Sprintf("%d %s", r.Status, name))

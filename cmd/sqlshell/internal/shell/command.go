@@ -6,18 +6,20 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"regexp"
 	"runtime/debug"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/flint/flint"
 	"github.com/flint/flint/cluster"
+	"github.com/flint/flint/cmd/sqlshell/internal/heap"
 	"github.com/flint/flint/engine/render"
 	"github.com/flint/flint/iceberg"
 	"github.com/flint/flint/internal/conf"
+	"github.com/flint/flint/internal/lazy"
 	"github.com/flint/flint/internal/memory"
 	"github.com/flint/flint/internal/redact"
 	"github.com/flint/flint/remote"
@@ -45,6 +47,12 @@ const examples = `  sqlshell sales.csv shops.parquet           open a prompt, wi
 var ballast []byte //nolint:unused // it only has to be reachable
 
 const ballastBytes = 32 << 20
+
+// widenHeap runs the collector, which a short run has no need to wait for.
+func widenHeap() {
+	ballast = make([]byte, ballastBytes)
+	memory.UseHugePagesForHeap(2 * ballastBytes)
+}
 
 // Main runs the program, and returns its exit status.
 func Main() int {
@@ -104,7 +112,7 @@ func version() string {
 	return "unknown"
 }
 
-var localMaster = regexp.MustCompile(`^local(?:\[(\d{1,5}|\*)\])?$`)
+var localMaster = lazy.Regexp(`^local(?:\[(\d{1,5}|\*)\])?$`)
 
 // arguments returns the values of the parameters, as Session.SQL takes them.
 func (f *flags) arguments() (arguments []any, _ error) {
@@ -150,10 +158,9 @@ func (f *flags) options() ([]flint.Option, error) {
 		}
 		options = append(options, flint.MemoryLimit(limit))
 	} else {
-		ballast = make([]byte, ballastBytes)
-		memory.UseHugePagesForHeap(2 * ballastBytes)
+		time.AfterFunc(heap.StartTime, widenHeap)
 	}
-	if match := localMaster.FindStringSubmatch(f.master); match == nil && f.master != "" {
+	if match := localMaster().FindStringSubmatch(f.master); match == nil && f.master != "" {
 		master, err := f.clusterMaster()
 		if err != nil {
 			return nil, err

@@ -5,7 +5,6 @@ import (
 	"context"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -14,6 +13,7 @@ import (
 
 	"github.com/flint/flint"
 	"github.com/flint/flint/engine/render"
+	"github.com/flint/flint/internal/lazy"
 	"github.com/flint/flint/sql"
 	"github.com/flint/flint/types"
 )
@@ -44,14 +44,16 @@ func (c *completion) offer(kind string, values ...string) {
 }
 
 var (
-	dotStart = regexp.MustCompile(`^\s*(\.\w*)(?:(\s+)(.*))?$`)
-	lastWord = regexp.MustCompile(`[\pL\pN\pM_]*$`)
+	dotStart = lazy.Regexp(`^\s*(\.\w*)(?:(\s+)(.*))?$`)
+	lastWord = lazy.Regexp(`[\pL\pN\pM_]*$`)
 	// pathStep matches a name, any subscripts, and a dot.
-	pathStep  = regexp.MustCompile("([\\pL\\pN\\pM_]+|(?:`[^`]*`)+)(?:\\[[^\\]]*\\])*\\.")
-	pathAtEnd = regexp.MustCompile("(?:" + pathStep.String() + ")+$")
+	pathStep  = lazy.Regexp(stepPattern)
+	pathAtEnd = lazy.Regexp("(?:" + stepPattern + ")+$")
 	// beforeTable matches text that the name of a table follows.
-	beforeTable = regexp.MustCompile(`(?i)\b(` + tableWords + `)\s+$`)
+	beforeTable = lazy.Regexp(`(?i)\b(` + tableWords + `)\s+$`)
 )
+
+const stepPattern = "([\\pL\\pN\\pM_]+|(?:`[^`]*`)+)(?:\\[[^\\]]*\\])*\\."
 
 const tableWords = "from|join|into|overwrite|table|view|describe|summarize|copy|update|using|optimize|vacuum|restore|history|detail"
 
@@ -60,7 +62,7 @@ func (s *shell) complete(ctx context.Context, before, after string) *completion 
 	ctx, cancel := context.WithTimeout(ctx, completionTime)
 	defer cancel()
 	ending := func(word string) *completion { return &completion{before: before[:len(before)-len(word)], word: word} }
-	if parts := dotStart.FindStringSubmatch(before); parts != nil && parts[2] == "" {
+	if parts := dotStart().FindStringSubmatch(before); parts != nil && parts[2] == "" {
 		c := ending(parts[1])
 		for _, command := range dotCommands() {
 			c.offer("commands", command.name)
@@ -69,7 +71,7 @@ func (s *shell) complete(ctx context.Context, before, after string) *completion 
 	} else if parts != nil {
 		return s.completeArgument(ctx, ending(parts[3]), parts[1])
 	}
-	c := ending(lastWord.FindString(before))
+	c := ending(lastWord().FindString(before))
 	for span := range sql.Spans(before) {
 		switch {
 		case span.End < len(before):
@@ -124,7 +126,7 @@ func (s *shell) completeName(ctx context.Context, c *completion, statement strin
 		return c
 	}
 	tables := s.quotedTableNames(ctx)
-	if beforeTable.MatchString(c.before) {
+	if beforeTable().MatchString(c.before) {
 		if c.offer("tables", tables...); len(c.choices) > 0 {
 			return c
 		}
@@ -159,7 +161,7 @@ func (s *shell) completeName(ctx context.Context, c *completion, statement strin
 // fieldsAfter returns those of the struct that some text ends with, as "o.lines[0].item." does, or nil.
 func fieldsAfter(text string, columns types.Schema) types.Schema {
 	var fields types.Schema
-	for _, step := range pathStep.FindAllStringSubmatch(pathAtEnd.FindString(text), -1) {
+	for _, step := range pathStep().FindAllStringSubmatch(pathAtEnd().FindString(text), -1) {
 		name := strings.ReplaceAll(strings.Trim(step[1], "`"), "``", "`")
 		within := fields
 		if within == nil { // the names so far may be those of a table
@@ -201,7 +203,7 @@ func (s *shell) quotedTableNames(ctx context.Context) []string {
 
 // quotedName puts a name in backticks if it needs them.
 func quotedName(name string) string {
-	if name != "" && lastWord.FindString(name) == name && (name[0] < '0' || name[0] > '9') {
+	if name != "" && lastWord().FindString(name) == name && (name[0] < '0' || name[0] > '9') {
 		return name
 	}
 	return "`" + strings.ReplaceAll(name, "`", "``") + "`"

@@ -2,20 +2,20 @@ package shell
 
 import (
 	"context"
-	"regexp"
 	"strings"
 
 	"github.com/flint/flint"
+	"github.com/flint/flint/internal/lazy"
 	"github.com/flint/flint/sql"
 )
 
 // tablePath matches the start of a table's name, up to the dot before the cursor's word.
-var tablePath = regexp.MustCompile(`(?i)\b(?:` + tableWords + `|use|in|namespace|database)\s+((?:` + pathStep.String() + `)*)$`)
+var tablePath = lazy.Regexp(`(?i)\b(?:` + tableWords + `|use|in|namespace|database)\s+((?:` + stepPattern + `)*)$`)
 
 // offerQualified adds the catalogs, namespaces and tables that may follow the start of a name. It reports whether the
 // cursor is after a dot of one.
 func (s *shell) offerQualified(ctx context.Context, c *completion) bool {
-	match := tablePath.FindStringSubmatch(c.before)
+	match := tablePath().FindStringSubmatch(c.before)
 	if match == nil {
 		return false
 	}
@@ -51,10 +51,10 @@ func (c *completion) offerNames(kind string, names []string) {
 }
 
 // qualifiedTable matches a name of several parts where a table's stands.
-var qualifiedTable = regexp.MustCompile(`(?i)\b(?:from|join|into|update)\s+((?:` + pathStep.String() + ")+(?:[\\pL\\pN\\pM_]+|(?:`[^`]*`)+))")
+var qualifiedTable = lazy.Regexp(`(?i)\b(?:from|join|into|update)\s+((?:` + stepPattern + ")+(?:[\\pL\\pN\\pM_]+|(?:`[^`]*`)+))")
 
 func qualifiedTablesIn(statement string) (names []string) {
-	for _, match := range qualifiedTable.FindAllStringSubmatch(statement, maxGuessedTables) {
+	for _, match := range qualifiedTable().FindAllStringSubmatch(statement, maxGuessedTables) {
 		names = append(names, match[1])
 	}
 	return names

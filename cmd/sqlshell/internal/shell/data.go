@@ -7,12 +7,12 @@ import (
 	"fmt"
 	"net/url"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	_ "github.com/flint/flint/format/avro"  // registers itself, for the shell and its executors
 	_ "github.com/flint/flint/format/excel" // likewise
+	"github.com/flint/flint/internal/lazy"
 	"github.com/flint/flint/storage"
 )
 
@@ -41,8 +41,8 @@ func (s *shell) openData(ctx context.Context, paths []string) error {
 }
 
 var (
-	notInName  = regexp.MustCompile(`[^\pL\pN\pM_]+`)
-	extensions = regexp.MustCompile(`(\.[a-z][a-z0-9]*)?(\.(gz|zst|bz2|snappy\.parquet))?$`)
+	notInName  = lazy.Regexp(`[^\pL\pN\pM_]+`)
+	extensions = lazy.Regexp(`(\.[a-z][a-z0-9]*)?(\.(gz|zst|bz2|snappy\.parquet))?$`)
 )
 
 // viewName returns a name that needs no quotes: sales_2024 for "Sales 2024.csv.gz", and logs for logs/*.json.
@@ -60,8 +60,8 @@ func viewName(path string) string {
 	if absolute, err := storage.Abs(path); err == nil {
 		path = absolute
 	}
-	name := extensions.ReplaceAllString(strings.ToLower(filepath.Base(path)), "")
-	name = cmp.Or(strings.Trim(notInName.ReplaceAllString(name, "_"), "_"), "data")
+	name := extensions().ReplaceAllString(strings.ToLower(filepath.Base(path)), "")
+	name = cmp.Or(strings.Trim(notInName().ReplaceAllString(name, "_"), "_"), "data")
 	if name[0] >= '0' && name[0] <= '9' {
 		return "_" + name
 	}

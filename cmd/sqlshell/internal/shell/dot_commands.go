@@ -7,12 +7,12 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/flint/flint/engine/render"
+	"github.com/flint/flint/internal/lazy"
 )
 
 // dotCommand is a line that the shell itself obeys. Its argument is the rest of the line.
@@ -39,14 +39,14 @@ func dotCommands() []dotCommand {
 
 const defaultProfile = "flint-profile.html"
 
-var dotLine = regexp.MustCompile(`^\s*(\.[a-zA-Z]\w*)\s*(.*?)\s*;?\s*$`)
+var dotLine = lazy.Regexp(`^\s*(\.[a-zA-Z]\w*)\s*(.*?)\s*;?\s*$`)
 
 func isDotCommand(line string) bool {
-	return strings.HasPrefix(strings.TrimSpace(line), ".") && dotLine.MatchString(line)
+	return strings.HasPrefix(strings.TrimSpace(line), ".") && dotLine().MatchString(line)
 }
 
 func (s *shell) runDotCommand(ctx context.Context, line string) error {
-	parts, commands := dotLine.FindStringSubmatch(line), dotCommands()
+	parts, commands := dotLine().FindStringSubmatch(line), dotCommands()
 	name, argument := strings.Replace(strings.ToLower(parts[1]), ".exit", ".quit", 1), parts[2]
 	at := slices.IndexFunc(commands, func(c dotCommand) bool { return c.name == name })
 	if at < 0 {

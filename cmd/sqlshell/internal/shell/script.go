@@ -8,13 +8,13 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"regexp"
 	"strconv"
 	"strings"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"github.com/flint/flint/internal/lazy"
 	"github.com/flint/flint/sql"
 )
 
@@ -143,12 +143,12 @@ type inScript struct {
 }
 
 // position is how the parser points at a place in a statement.
-var position = regexp.MustCompile(`\(line (\d+), column \d+\)\n`)
+var position = lazy.Regexp(`\(line (\d+), column \d+\)\n`)
 
 // Error counts a position from the start of the script.
 func (e inScript) Error() string {
 	message := e.error.Error()
-	at := position.FindStringSubmatchIndex(message)
+	at := position().FindStringSubmatchIndex(message)
 	if at == nil {
 		return message
 	}
