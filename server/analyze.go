@@ -5,10 +5,10 @@ import (
 	"context"
 	"hash/crc32"
 	"reflect"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/flint/flint/builtin/document"
 	"github.com/flint/flint/catalog"
 	"github.com/flint/flint/catalog/folder"
 	"github.com/flint/flint/internal/redact"
@@ -147,34 +147,10 @@ func (t *translator) answer(request *wire.AnalyzeRequest, response *wire.Analyze
 func ddlOf(fields []*wire.Type_Field, schema types.Schema) string {
 	columns := make([]string, len(schema))
 	for i, f := range schema {
-		columns[i] = ddlName(f.Name) + " " + ddlType(f.Type)
+		columns[i] = document.SpellName(f.Name) + " " + document.SpellType(f.Type)
 		if !fields[i].Nullable {
 			columns[i] += " NOT NULL"
 		}
 	}
 	return strings.Join(columns, ",")
-}
-
-var plainName = regexp.MustCompile(`^[a-zA-Z_]\w*$`)
-
-func ddlName(name string) string {
-	if plainName.MatchString(name) {
-		return name
-	}
-	return "`" + strings.ReplaceAll(name, "`", "``") + "`"
-}
-
-// ddlType spells a type as Spark's DDL does.
-func ddlType(t types.Type) string {
-	//exhaustive:ignore any other type is spelled by its name
-	switch t.Kind() {
-	case types.KindArray:
-		return "ARRAY<" + ddlType(t.Element()) + ">"
-	case types.KindMap:
-		return "MAP<" + ddlType(t.Key()) + ", " + ddlType(t.Element()) + ">"
-	case types.KindStruct:
-		fields := mapped(t.Fields(), func(f types.Field) string { return ddlName(f.Name) + ": " + ddlType(f.Type) })
-		return "STRUCT<" + strings.Join(fields, ", ") + ">"
-	}
-	return strings.ToUpper(t.String())
 }

@@ -215,30 +215,33 @@ func inferring(format, examples string, typeOf func([]byte, *format.Options, con
 				return nil, err
 			}
 			t, err := typeOf(call.Args[0].Constant.Bytes(0), o, call.Settings)
-			return kernel.Always(vector.ConstantText(types.String, spell(t))), cmp.Or(err, o.Err())
+			return kernel.Always(vector.ConstantText(types.String, SpellType(t))), cmp.Or(err, o.Err())
 		},
 	}
 }
 
 var plainName = lazy.Regexp(`^[a-zA-Z_]\w*$`)
 
-func spellName(name string) string {
+// SpellName quotes a name only if it needs that.
+func SpellName(name string) string {
 	if plainName().MatchString(name) {
 		return name
 	}
 	return "`" + strings.ReplaceAll(name, "`", "``") + "`"
 }
 
-// spell writes a type that inference gives as SQL.
-func spell(t types.Type) string {
+// SpellType writes a type as Spark's DDL does.
+func SpellType(t types.Type) string {
 	//exhaustive:ignore any other type is spelled by its name
 	switch t.Kind() {
 	case types.KindArray:
-		return "ARRAY<" + spell(t.Element()) + ">"
+		return "ARRAY<" + SpellType(t.Element()) + ">"
+	case types.KindMap:
+		return "MAP<" + SpellType(t.Key()) + ", " + SpellType(t.Element()) + ">"
 	case types.KindStruct:
 		var fields []string
 		for _, field := range t.Fields() {
-			fields = append(fields, spellName(field.Name)+": "+spell(field.Type))
+			fields = append(fields, SpellName(field.Name)+": "+SpellType(field.Type))
 		}
 		return "STRUCT<" + strings.Join(fields, ", ") + ">"
 	}

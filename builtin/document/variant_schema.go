@@ -172,7 +172,7 @@ func (s *shape) appendSQL(dst []byte) []byte {
 			if i > 0 {
 				dst = append(dst, ", "...)
 			}
-			dst = s.Fields[name].appendSQL(append(dst, spellName(name)+": "...))
+			dst = s.Fields[name].appendSQL(append(dst, SpellName(name)+": "...))
 		}
 		return append(dst, '>')
 	}
