@@ -90,6 +90,10 @@ func (q *Query) Collect(ctx context.Context, p logical.Plan, mostRows, mostBytes
 }
 
 func (q *Query) stream(ctx context.Context, p logical.Plan, yield func(*vector.Batch) bool) error {
+	if row := q.constantRow(p); row != nil && ctx.Err() == nil {
+		yield(row)
+		return nil
+	}
 	columns := logical.TypesOf(p.Output())
 	if limit, ok := p.(*physical.CollectLimit); ok {
 		yield = limited(limit, columns, yield)

@@ -95,11 +95,16 @@ func (e *Executor) Launch(ctx context.Context, a *dag.Attempt) {
 
 // growStack makes the stack large while it is still empty. Otherwise it is copied again and again, each time deeper in
 // a plan's operators, which shows in the time of a short stage.
+func growStack() { largeFrame(false) }
+
+// largeFrame needs its room whether it uses it or not, and clears it only if it does.
 //
 //go:noinline
-func growStack() {
-	var frame [24 << 10]byte
-	runtime.KeepAlive(&frame)
+func largeFrame(isUsed bool) {
+	if isUsed {
+		var frame [24 << 10]byte
+		runtime.KeepAlive(&frame)
+	}
 }
 
 // Kill tells an attempt to stop.

@@ -47,6 +47,7 @@ func (s *Stream[T]) Read(ctx context.Context, run func(context.Context) error, y
 	s.admit(0)
 	go func() {
 		defer close(ended)
+		growStack()
 		err = parallel.Protect(func() error { return run(ctx) })
 	}()
 	defer func() {

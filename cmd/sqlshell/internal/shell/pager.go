@@ -27,7 +27,7 @@ func pagerCommand() []string {
 // isRepeatable reports whether running a statement again changes nothing. Giving rows does not show that: UPDATE does.
 func isRepeatable(text string) bool {
 	switch strings.ToUpper(firstWord(text)) {
-	case "SHOW", "DESC", "DESCRIBE", "SET":
+	case "SELECT", "SHOW", "DESC", "DESCRIBE", "SET":
 		return true
 	}
 	_, isQuery := engine.Verbatim(text, unresolved.Parameters{}).(*unresolved.Query)
