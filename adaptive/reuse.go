@@ -4,9 +4,13 @@ import (
 	"context"
 	"reflect"
 	"slices"
+	"sync"
+
+	"github.com/zeebo/xxh3"
 
 	"github.com/flint/flint/catalog"
 	"github.com/flint/flint/internal/conf"
+	"github.com/flint/flint/internal/vector"
 	"github.com/flint/flint/logical"
 	"github.com/flint/flint/physical"
 )
@@ -20,20 +24,20 @@ const (
 )
 
 type reusableStage struct {
-	form  logical.Plan
+	form  *form
 	stage *physical.Stage
 }
 
 // reuseOrRun adds to stages one with the rows of each exchange. Those that have to run do so side by side.
 func (r *Runner) reuseOrRun(ctx context.Context, exchanges []*physical.Exchange, stages map[physical.StageID]*physical.Stage) error {
 	var fresh, repeats []*physical.Exchange
-	var forms []logical.Plan
+	var forms []*form
 	for _, exchange := range exchanges {
-		var form logical.Plan
+		var own *form
 		if conf.ExchangeReuse.Get(r.settings()) && physical.IsDeterministic(exchange) {
-			form = canonical(exchange)
+			own = formOf(exchange)
 		}
-		isEqual := func(other logical.Plan) bool { return form != nil && reflect.DeepEqual(other, form) }
+		isEqual := own.equals
 		if at := slices.IndexFunc(r.reusable, func(s reusableStage) bool { return isEqual(s.form) }); at >= 0 {
 			again := *r.reusable[at].stage
 			again.Layout = exchange.Layout
@@ -44,7 +48,7 @@ func (r *Runner) reuseOrRun(ctx context.Context, exchanges []*physical.Exchange,
 			repeats = append(repeats, exchange)
 		} else {
 			fresh = append(fresh, logical.MapInputs(exchange, r.arrangeReads).(*physical.Exchange))
-			forms = append(forms, form)
+			forms = append(forms, own)
 		}
 	}
 	started, err := r.start(ctx, fresh...)
@@ -62,6 +66,33 @@ func (r *Runner) reuseOrRun(ctx context.Context, exchanges []*physical.Exchange,
 		return err
 	}
 	return r.reuseOrRun(ctx, repeats, stages)
+}
+
+// form is what stages are compared by. Most differ in their outline, which is far cheaper than the whole.
+type form struct {
+	outline uint64
+	whole   func() logical.Plan
+}
+
+func formOf(exchange *physical.Exchange) *form {
+	f := &form{whole: sync.OnceValue(func() logical.Plan { return canonical(exchange) })}
+	logical.Walk(exchange, func(p logical.Plan) bool {
+		switch n := p.(type) {
+		case *physical.Stage:
+			f.outline = vector.Mix(f.outline, uint64(n.ID))
+		case *physical.Scan:
+			f.outline = vector.Mix(f.outline, xxh3.HashString(n.Source.Identity()))
+		default:
+			f.outline++
+		}
+		return true
+	})
+	return f
+}
+
+// equals is false for nil, which is that of a stage that may not be reused.
+func (f *form) equals(other *form) bool {
+	return f != nil && other != nil && f.outline == other.outline && reflect.DeepEqual(f.whole(), other.whole())
 }
 
 // sourceIdentity stands for a source in a comparison.
@@ -91,6 +122,7 @@ func canonical(exchange *physical.Exchange) logical.Plan {
 		case *physical.Join:
 			c := *n
 			c.Reason = ""
+			c.PlannedTable = 0
 			return &c
 		case *physical.Scan:
 			c := *n

@@ -56,9 +56,11 @@ func (r *Runner) readyExchanges(p logical.Plan) []*physical.Exchange {
 	if !joins || len(exchanges) < 2 {
 		return exchanges
 	}
-	slices.SortStableFunc(exchanges, func(a, b *physical.Exchange) int {
-		return cmp.Compare(r.Planner.Estimates.Bytes(a), r.Planner.Estimates.Bytes(b))
-	})
+	bytes := make(map[*physical.Exchange]float64, len(exchanges))
+	for _, e := range exchanges {
+		bytes[e] = r.Planner.Estimates.Bytes(e)
+	}
+	slices.SortStableFunc(exchanges, func(a, b *physical.Exchange) int { return cmp.Compare(bytes[a], bytes[b]) })
 	if first := exchanges[0]; !r.isTinyBroadcast(first) {
 		return exchanges[:1]
 	}

@@ -46,7 +46,7 @@ func NameKey(session conf.Settings) func(name string) string {
 }
 
 func checkNames(names []string, key func(string) string) error {
-	seen := map[string]bool{}
+	seen := make(map[string]bool, len(names))
 	for _, name := range names {
 		if seen[key(name)] {
 			return types.ErrorClass("COLUMN_ALREADY_EXISTS").Errorf("there are two columns named %s", name)

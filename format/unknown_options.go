@@ -28,7 +28,7 @@ func WarnOfOptions(kind string, options map[string]string, warn func(string)) {
 	if f == nil {
 		f = ByExtension("." + kind)
 	}
-	if f == nil || warn == nil {
+	if f == nil || warn == nil || len(options) == 0 {
 		return
 	}
 	known := strings.Fields(commonOptions + f.Options)

@@ -38,6 +38,8 @@ type Join struct {
 	logical.JoinKeys
 	// Reason says why the strategy was chosen, with the sizes behind it.
 	Reason string
+	// PlannedTable is the bytes that the table of the build side was estimated at, when the strategy was chosen.
+	PlannedTable float64
 	// Skewed is set if both inputs are finished shuffles, and the join would gain from splitting some partitions.
 	// ForcesSplit is set if they are then split even at the cost of another exchange above.
 	Skewed, ForcesSplit bool

@@ -169,6 +169,7 @@ func (n *Join) adopt(c candidate, sides []side) bool {
 			n.Strategy = c.strategy
 			n.BuildLeft = s.isLeft
 			n.Reason = why
+			n.PlannedTable = s.table
 			return true
 		}
 	}

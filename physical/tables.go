@@ -72,11 +72,14 @@ func (pl *Planner) ownTableBytes(n Node) float64 {
 	if !ok || !j.Strategy.IsBroadcast() || j.Chunked {
 		return 0
 	}
-	s := pl.sideOf(&j.Join, j.JoinKeys, j.BuildLeft)
-	if s.sizes == nil {
-		return min(s.table, pl.share(stageTablesShare)) // if it does turn out larger, it is not broadcast
+	build := j.Right
+	if j.BuildLeft {
+		build = j.Left
 	}
-	return s.table
+	if StageOf(build) == nil {
+		return min(j.PlannedTable, pl.share(stageTablesShare)) // if it does turn out larger, it is not broadcast
+	}
+	return pl.sideOf(&j.Join, j.JoinKeys, j.BuildLeft).table
 }
 
 // endStagesBelow makes room for the tables of a planned node's stage: each of its inputs that has too many is made a

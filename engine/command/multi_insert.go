@@ -19,6 +19,7 @@ func (s *Statement) multiInsert(ctx context.Context, n *unresolved.MultiInsert) 
 	var total write.Result
 	for i, insert := range n.Inserts {
 		s.read = nil
+		clear(s.listed)
 		clear(s.deltas)
 		clear(s.icebergs)
 		s.written = &write.Result{}

@@ -249,7 +249,7 @@ func (s *scope) Files(ctx context.Context, n *unresolved.Files) (*analyzer.Relat
 	request := s.requestFor(n)
 	request.Options = options
 	request.Defers = s.mayDefer()
-	source, err := s.track(s.formats.Open(ctx, request))
+	source, err := s.track(s.openOnce(ctx, request))
 	if n.Format == "" && errors.Is(err, storage.ErrDeltaTable) && len(n.Paths) == 1 {
 		// The path may also lead to a part of the table, which is refused.
 		if found, deltaErr := s.deltaFiles(ctx, n); !errors.Is(deltaErr, delta.ErrNoTable) {
@@ -260,6 +260,28 @@ func (s *scope) Files(ctx context.Context, n *unresolved.Files) (*analyzer.Relat
 		return s.icebergFiles(ctx, n)
 	}
 	return &analyzer.Relation{Source: source}, cmp.Or(err, analyzer.RefuseVersions(n.Options, "a plain file"))
+}
+
+// openOnce lists some files once, however often the statement names them.
+func (s *Statement) openOnce(ctx context.Context, r folder.Request) (*folder.Source, error) {
+	key := listingKey{format: r.Format, defers: r.Defers}
+	if len(r.Paths) != 1 || len(r.Options) > 0 || r.Schema != nil || r.FS != nil {
+		return s.formats.Open(ctx, r)
+	}
+	key.path = r.Paths[0]
+	if known := s.listed[key]; known != nil {
+		return known, nil
+	}
+	source, err := s.formats.Open(ctx, r)
+	if err == nil {
+		s.listed[key] = source
+	}
+	return source, err
+}
+
+type listingKey struct {
+	format, path string
+	defers       bool
 }
 
 // mayDefer reports false while a cache is being checked, whose signature has to cover every file.

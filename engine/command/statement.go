@@ -45,6 +45,8 @@ type Statement struct {
 	host Host
 	// read holds the files that the statement's queries read.
 	read []*folder.Source
+	// listed has those that it has opened by a path alone.
+	listed map[listingKey]*folder.Source
 	// deltas has the Delta tables that it has opened, by their paths, so that it sees one version of each.
 	deltas map[string]*delta.Table
 	// icebergs is the same for Iceberg tables, by their paths or whole names.
@@ -67,6 +69,7 @@ type Statement struct {
 func (c *Catalog) Begin(host Host) *Statement {
 	s := &Statement{
 		Catalog: c, host: host, filling: map[warehouse.Name]bool{}, deltas: map[string]*delta.Table{}, icebergs: map[string]table.Versioned{},
+		listed: map[listingKey]*folder.Source{},
 	}
 	in := c.currentUnder(host.Query.Env.Settings)
 	host.Query.Database = in.database
