@@ -634,7 +634,7 @@ func Curdate() Column {
 	return flint.Call("curdate")
 }
 
-// CurrentCatalog calls current_catalog. Returns the name of the one catalog.
+// CurrentCatalog calls current_catalog. Returns the name of the current catalog.
 //
 //	current_catalog() STRING
 func CurrentCatalog() Column {

@@ -11,11 +11,11 @@ import (
 	"github.com/flint/flint/builtin/document"
 	"github.com/flint/flint/catalog"
 	"github.com/flint/flint/catalog/folder"
+	"github.com/flint/flint/format"
 	"github.com/flint/flint/internal/redact"
 	"github.com/flint/flint/internal/wire"
 	"github.com/flint/flint/logical"
 	"github.com/flint/flint/logical/unresolved"
-	"github.com/flint/flint/storage"
 	"github.com/flint/flint/types"
 )
 
@@ -52,7 +52,9 @@ func (t *translator) answerOnPlan(r *wire.Relation, request *wire.AnalyzeRequest
 	case request.IsStreaming != nil:
 		response.IsStreaming = &wire.Flag{}
 	case request.InputFiles != nil:
-		response.InputFiles = &wire.Names{Names: filesOf(analyzed)}
+		files, err := filesOf(t.ctx, analyzed)
+		response.InputFiles = &wire.Names{Names: files}
+		return err
 	default:
 		response.Hash = &wire.AnalyzeResponse_Hash{Hash: int32(crc32.ChecksumIEEE([]byte(types.Struct(unnamedColumns(analyzed)...).String())))}
 	}
@@ -85,17 +87,29 @@ func essenceOf(p logical.Plan) logical.Plan {
 	})
 }
 
-func filesOf(p logical.Plan) (paths []string) {
+// filesOf returns the paths that a plan reads, with those that are listed only when a scan wants them.
+func filesOf(ctx context.Context, p logical.Plan) ([]string, error) {
+	var sources []*folder.Source
 	logical.Walk(p, func(p logical.Plan) bool {
 		if scan, isScan := p.(*logical.Scan); isScan {
 			if source, hasFiles := scan.Source.(*folder.Source); hasFiles {
-				paths = append(paths, mapped(source.Files, func(file storage.File) string { return redact.URLs(file.Path) })...)
+				sources = append(sources, source)
 			}
 		}
 		return true
 	})
+	var paths []string
+	for _, source := range sources {
+		whole, err := source.Listed(ctx, &format.Scan{})
+		if err != nil {
+			return nil, err
+		}
+		for _, file := range whole.Files {
+			paths = append(paths, redact.URLs(file.Path))
+		}
+	}
 	slices.Sort(paths)
-	return slices.Compact(paths)
+	return slices.Compact(paths), nil
 }
 
 // explainModes is by the number that a client sends.

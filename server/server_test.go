@@ -25,6 +25,7 @@ import (
 	"github.com/flint/flint/internal/arrowio"
 	"github.com/flint/flint/internal/cast"
 	"github.com/flint/flint/internal/wire"
+	"github.com/flint/flint/storage/store"
 	"github.com/flint/flint/types"
 )
 
@@ -289,5 +290,19 @@ func TestEmptyListsAreRefused(t *testing.T) {
 	} {
 		_, err := c.run(&wire.Plan{Root: relation})
 		wantError(t, err, part)
+	}
+}
+
+// A folder on a store with so many partitions is listed only as far as a scan needs.
+func TestInputFilesAreAllTheFiles(t *testing.T) {
+	c := connect(t, open(t, flint.Store(&store.Memory{})))
+	_, err := c.parent.Exec(t.Context(), `CREATE TABLE t USING parquet PARTITIONED BY (p) LOCATION 'memory://b/t'
+		AS SELECT id, id AS p FROM range(40)`)
+	check(t, err)
+	subject := &wire.AnalyzeRequest_Subject{Plan: sqlPlan("SELECT * FROM parquet.`memory://b/t`")}
+	response := &wire.AnalyzeResponse{}
+	check(t, c.call(t.Context(), "AnalyzePlan", &wire.AnalyzeRequest{Session: c.session, InputFiles: subject}).RecvMsg(response))
+	if files := response.InputFiles.Names; len(files) != 40 {
+		t.Errorf("got %q, want a file for each of 40 partitions", files)
 	}
 }
