@@ -10,8 +10,9 @@ import (
 // References returns the columns that expressions read from outside themselves, through subqueries too.
 func References(exprs ...Expr) ColumnSet {
 	var set ColumnSet
+	add := func(c Column) { set.Add(c.ID) }
 	for _, e := range exprs {
-		EachReference(e, func(c Column) { set.Add(c.ID) })
+		EachReference(e, add)
 	}
 	return set
 }

@@ -8,11 +8,19 @@ func MapExprs(p Plan, f func(Expr) Expr) Plan { return p.Fields(Visitor{expr: f}
 
 // MapOperands returns e with f applied to each of its operands.
 func MapOperands(e Expr, f func(Expr) Expr) Expr {
-	switch e.(type) {
-	case *Ref, *Literal:
+	if isLeaf(e) {
 		return e
 	}
 	return e.Fields(Visitor{expr: f})
+}
+
+// isLeaf reports whether e is of the commonest kinds, which have no operands. A walk over those need allocate nothing.
+func isLeaf(e Expr) bool {
+	switch e.(type) {
+	case *Ref, *Literal:
+		return true
+	}
+	return false
 }
 
 // Inputs returns the inputs of p.
@@ -46,7 +54,10 @@ func Exprs(p Plan) []Expr {
 
 // Operands returns the operands of e.
 func Operands(e Expr) []Expr {
-	var operands []Expr
+	if isLeaf(e) {
+		return nil
+	}
+	operands := make([]Expr, 0, 2)
 	MapOperands(e, func(operand Expr) Expr {
 		operands = append(operands, operand)
 		return operand
@@ -97,6 +108,10 @@ func Walk(p Plan, f func(Plan) bool) {
 
 // WalkExpr is Walk for an expression.
 func WalkExpr(e Expr, f func(Expr) bool) {
+	if isLeaf(e) {
+		f(e)
+		return
+	}
 	var visit func(Expr) Expr
 	visit = func(e Expr) Expr {
 		if f(e) {
@@ -109,6 +124,9 @@ func WalkExpr(e Expr, f func(Expr) bool) {
 
 // Contains reports whether any node of e passes the test.
 func Contains(e Expr, test func(Expr) bool) bool {
+	if isLeaf(e) {
+		return test(e)
+	}
 	found := false
 	WalkExpr(e, func(e Expr) bool {
 		found = found || test(e)

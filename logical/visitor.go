@@ -67,17 +67,24 @@ func (v *Visitor) Columns(list *[]Column) {
 	}
 }
 
-// ExprRows visits each expression of each row.
+// ExprRows visits each expression of each row. Inlined into another package, this method and the next three would move the
+// caller's copy of its node to the heap, at every visit.
+//
+//go:noinline
 func (v *Visitor) ExprRows(rows *[][]Expr) {
 	visitEach(v, rows, func(w Visitor, row []Expr) ([]Expr, bool) { w.Exprs(&row); return row, w.changed })
 }
 
 // SortKeys visits the expression of each key.
+//
+//go:noinline
 func (v *Visitor) SortKeys(keys *[]SortKey) {
 	visitEach(v, keys, func(w Visitor, key SortKey) (SortKey, bool) { w.Expr(&key.Expr); return key, w.changed })
 }
 
 // Aggregates visits the expressions of each call.
+//
+//go:noinline
 func (v *Visitor) Aggregates(calls *[]AggregateCall) {
 	visitEach(v, calls, func(w Visitor, call AggregateCall) (AggregateCall, bool) {
 		w.Exprs(&call.Args)
@@ -87,6 +94,8 @@ func (v *Visitor) Aggregates(calls *[]AggregateCall) {
 }
 
 // WindowCalls visits the expressions of each call and of its frame.
+//
+//go:noinline
 func (v *Visitor) WindowCalls(calls *[]WindowCall) {
 	visitEach(v, calls, func(w Visitor, call WindowCall) (WindowCall, bool) {
 		w.Exprs(&call.Args)

@@ -11,6 +11,7 @@ import (
 	"io/fs"
 	"runtime"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"github.com/flint/flint/internal/parallel"
@@ -108,7 +109,10 @@ type Input interface {
 	io.ReaderAt
 	io.Closer
 	// ReadSomeAt fills at least the start of a buffer that lies within the file, and as much more as is at hand.
+	// Nothing that is made of those bytes may be passed on before Confirm.
 	ReadSomeAt(buffer []byte, offset int64, least int) (int, error)
+	// Confirm fails if ReadSomeAt may have given bytes of a changed file. One call serves many reads.
+	Confirm() error
 }
 
 // Open opens the file, for reads that the context governs. They fail once it has been changed or removed.
@@ -158,6 +162,8 @@ type checkedInput struct {
 	size     int64
 	modified time.Time
 	isPinned bool
+	// reads counts those that have ended, of which the first confirmed are known to be right.
+	reads, confirmed atomic.Int64
 }
 
 func (in *checkedInput) check() error {
@@ -168,17 +174,30 @@ func (in *checkedInput) check() error {
 	return err
 }
 
-// ReadAt checks after it reads: a write sets the file's time before its bytes can be seen.
 func (in *checkedInput) ReadAt(buffer []byte, offset int64) (int, error) {
-	n, err := in.openFile.ReadAt(buffer, offset)
-	if changed := in.check(); changed != nil {
+	n, err := in.ReadSomeAt(buffer, offset, len(buffer))
+	if changed := in.Confirm(); changed != nil {
 		return 0, changed
 	}
 	return n, err
 }
 
 func (in *checkedInput) ReadSomeAt(buffer []byte, offset int64, _ int) (int, error) {
-	return in.ReadAt(buffer, offset)
+	defer in.reads.Add(1)
+	return in.openFile.ReadAt(buffer, offset)
+}
+
+// Confirm can come after the reads, as a write sets the file's time before its bytes can be seen.
+func (in *checkedInput) Confirm() error {
+	reads := in.reads.Load()
+	if in.confirmed.Load() == reads {
+		return nil
+	}
+	if err := in.check(); err != nil {
+		return err
+	}
+	in.confirmed.Store(reads)
+	return nil
 }
 
 // ReadError says where an error was met, and gives it a class if it has none. Nil and a cancellation stay as they are.

@@ -43,6 +43,9 @@ func (in *remoteInput) ReadAt(buffer []byte, offset int64) (int, error) {
 	return n, err
 }
 
+// Confirm has nothing to do, as each request is pinned to the file's version.
+func (*remoteInput) Confirm() error { return nil }
+
 func (in *remoteInput) ReadSomeAt(buffer []byte, offset int64, least int) (int, error) {
 	n := in.cursor.copyFetched(in.file, buffer, offset)
 	if n >= least {

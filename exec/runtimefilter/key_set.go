@@ -215,6 +215,7 @@ func (s *KeySet) Predicates(column logical.Column) []format.Predicate {
 // Tester is one goroutine's means of testing a column against a set.
 type Tester struct {
 	set    *KeySet
+	arena  *memory.Arena
 	flat   *vector.Vector
 	wide   []int64
 	hashes []uint64
@@ -227,13 +228,13 @@ type Tester struct {
 // IsEmpty reports whether no row can pass.
 func (s *KeySet) IsEmpty() bool { return s.count == 0 }
 
-// NewTester returns a tester that flattens columns into scratch.
-func (s *KeySet) NewTester(scratch *vector.Vector) *Tester {
-	return &Tester{set: s, flat: scratch}
+// NewTester returns a tester for columns of a type, whose buffers come from the arena.
+func (s *KeySet) NewTester(arena *memory.Arena, t types.Type) *Tester {
+	return &Tester{set: s, arena: arena, flat: vector.NewIn(arena, t)}
 }
 
 func (k *Tester) hash(flat *vector.Vector) []uint64 {
-	k.hashes = vector.Sized(k.hashes, flat.Len())
+	k.hashes = memory.Resize(k.arena, k.hashes, flat.Len())
 	clear(k.hashes)
 	vector.Hash(flat, k.hashes)
 	return k.hashes
@@ -251,13 +252,13 @@ func (k *Tester) SelectMembers(v *vector.Vector) []int32 {
 			k.passes.Add(int64(entry))
 		}
 	}
-	k.rows = vector.Sized(k.rows, v.Len())
+	k.rows = memory.Resize(k.arena, k.rows, v.Len())
 	return simd.SelectCodes(k.rows, v.Codes(), k.passes, v.Dictionary.Values.Len())
 }
 
 func (k *Tester) selectFlat(v *vector.Vector) []int32 {
 	s, kept := k.set, 0
-	k.rows = vector.Sized(k.rows, v.Len())
+	k.rows = memory.Resize(k.arena, k.rows, v.Len())
 	switch {
 	case s.count == 0:
 	case s.exact && v.Layout() == vector.Int32:

@@ -107,7 +107,7 @@ func partitionFilter(c *operator.Compiler, n *physical.Scan, filters []scanFilte
 			if at := slices.Index(names, n.Columns[f.position].Name); at >= 0 && len(kept) > 0 {
 				column := vector.New(columns[at].Type)
 				column.Append(folders.Columns[at], kept)
-				kept = operator.RowsAt(nil, kept, f.set.NewTester(nil).SelectMembers(column))
+				kept = operator.RowsAt(nil, kept, f.set.NewTester(nil, column.Type).SelectMembers(column))
 			}
 		}
 		return kept, nil

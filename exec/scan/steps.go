@@ -83,7 +83,7 @@ func scanSteps(t *operator.Task, n *physical.Scan, filters []scanFilter, bound *
 	}
 	for _, f := range filters {
 		column := n.Columns[f.position : f.position+1]
-		tester := f.set.NewTester(vector.NewIn(t.Scratch, column[0].Type))
+		tester := f.set.NewTester(t.Scratch, column[0].Type)
 		test := func(batch *vector.Batch) ([]int32, error) { return tester.SelectMembers(batch.Columns[0]), nil }
 		add(scanStep{positions: []int{f.position}, coded: true, test: test, optional: true}, column)
 	}

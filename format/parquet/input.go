@@ -1,6 +1,7 @@
 package parquet
 
 import (
+	"cmp"
 	"errors"
 	"math"
 
@@ -14,7 +15,7 @@ import (
 const (
 	// padding is the capacity that every page has beyond its end, so that decoders can load whole words.
 	padding = simd.SnappySlack
-	// windowSize is the least that is read at once: a read costs two system calls, so small pages come with their headers.
+	// windowSize is the least that is read at once: a read costs a system call, so small pages come with their headers.
 	// With its padding, it fills one of the arena's sizes.
 	windowSize = 16<<10 - padding
 )
@@ -124,6 +125,9 @@ func (in *input) read(offset int64, size int) ([]byte, error) {
 	}
 	return in.window, nil
 }
+
+// confirmed returns the outcome of some decoding, or else the change of the file that makes it worthless.
+func (in *input) confirmed(outcome error) error { return cmp.Or(in.file.Confirm(), outcome) }
 
 // readThrift decodes a structure of unknown length, and returns the offset after it.
 func readThrift[T any](in *input, offset int64, into *T) (int64, error) {

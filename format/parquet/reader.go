@@ -84,7 +84,7 @@ func (r *reader) openGroup(ctx context.Context, split *groupSplit) (err error) {
 	if r.candidates == nil {
 		r.candidates, err = r.footer.candidateRows(&r.input, group, r.scan.Predicates)
 	}
-	return r.describe(err)
+	return r.describe(r.input.confirmed(err))
 }
 
 func (r *reader) openFile(ctx context.Context, f *footer) error {
@@ -163,6 +163,7 @@ func (r *reader) Column(position int, rows []int32, coded bool) (*vector.Vector,
 		r.begin(position)
 	}
 	v, err := r.columns[position].read(r.start, r.n, rows, coded)
+	err = r.input.confirmed(err)
 	if errors.Is(err, format.ErrRunTooLarge) {
 		r.takeRunBack()
 		return nil, err

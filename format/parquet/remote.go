@@ -49,7 +49,7 @@ func (f *footer) narrow(ctx context.Context, splits []*groupSplit, predicates []
 		var in input
 		in.reset(file, f.file.Size)
 		splits[i].candidates, err = f.candidateRows(&in, &f.RowGroups[splits[i].group], predicates)
-		return err
+		return in.confirmed(err)
 	})
 	splits = slices.DeleteFunc(splits, func(split *groupSplit) bool { return len(split.candidates) == 0 })
 	return splits, storage.ReadError(f.file.Path, err)

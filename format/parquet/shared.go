@@ -82,7 +82,7 @@ func (p *pages) sharedBody(header *pageHeader, offset int64) *sharedPage {
 	if first {
 		defer close(page.ready)
 		page.err = errShortPage // in case of a panic
-		page.err = p.fillBody(page.body, header, offset)
+		page.err = in.confirmed(p.fillBody(page.body, header, offset))
 	}
 	return page
 }

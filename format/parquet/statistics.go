@@ -131,7 +131,7 @@ func (f *footer) readDictionaryHeaders(ctx context.Context, group *rowGroup) {
 	in.reset(file, f.file.Size)
 	for i, n := range leaves {
 		var header pageHeader
-		if _, err := readThrift(&in, headers.Ranges[i].Start, &header); err == nil {
+		if _, err := readThrift(&in, headers.Ranges[i].Start, &header); in.confirmed(err) == nil {
 			f.dictionaries[n] = header
 		}
 	}
