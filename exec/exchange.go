@@ -85,7 +85,7 @@ func (q *Query) boundsOf(ctx context.Context, sample *stage, n *physical.Exchang
 	order := new(sorting.Sorter).Sort(keys.Columns, operator.OrdersOf(n.Keys), keys.Len)
 	bounds := vector.NewBatch(nil, operator.TypesOf(exprs))
 	for p := 1; p < n.Partitions; p++ {
-		last := max(p*len(order)/n.Partitions-1, 0)
+		last := (p*len(order) - 1) / n.Partitions // the earlier partitions take the odd rows, as in Spark
 		bounds.Append(keys, order[last:last+1])
 	}
 	return bounds, nil

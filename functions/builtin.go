@@ -594,6 +594,13 @@ func CountIf(condition Column) Column {
 	return flint.Call("count_if", condition)
 }
 
+// CountMinSketch calls count_min_sketch. Returns a count-min sketch of integers, strings or binaries, from which Spark's CountMinSketch estimates how often each occurs.
+//
+//	count_min_sketch(x ANY, epsilon CONSTANT DOUBLE, confidence CONSTANT DOUBLE, seed CONSTANT BIGINT) BINARY
+func CountMinSketch(x, epsilon, confidence, seed Column) Column {
+	return flint.Call("count_min_sketch", x, epsilon, confidence, seed)
+}
+
 // CovarPop calls covar_pop. Returns the population covariance, over the pairs that have no NULL.
 //
 //	covar_pop(y DOUBLE, x DOUBLE) DOUBLE
@@ -1088,6 +1095,34 @@ func HistogramNumeric(x, bins Column) Column {
 	return flint.Call("histogram_numeric", x, bins)
 }
 
+// HllSketchAgg calls hll_sketch_agg. Returns a HyperLogLog sketch of integers, strings or binaries, with 2 to the power of lgConfigK buckets: 4 to 21, and 12 by default.
+//
+//	hll_sketch_agg(x ANY[, lgConfigK INT]) BINARY
+func HllSketchAgg(x Column, more ...Column) Column {
+	return flint.Call("hll_sketch_agg", append([]Column{x}, more...)...)
+}
+
+// HllSketchEstimate calls hll_sketch_estimate. Estimates the number of distinct values in a HyperLogLog sketch.
+//
+//	hll_sketch_estimate(sketch BINARY) BIGINT
+func HllSketchEstimate(sketch Column) Column {
+	return flint.Call("hll_sketch_estimate", sketch)
+}
+
+// HllUnion calls hll_union. Merges two HyperLogLog sketches. Those of different sizes are an error, unless that is allowed.
+//
+//	hll_union(first BINARY, second BINARY, allowDifferentLgConfigK BOOLEAN = false) BINARY
+func HllUnion(first, second Column, more ...Column) Column {
+	return flint.Call("hll_union", append([]Column{first, second}, more...)...)
+}
+
+// HllUnionAgg calls hll_union_agg. Merges HyperLogLog sketches. Those of different sizes are an error, unless that is allowed.
+//
+//	hll_union_agg(sketch BINARY[, allowDifferentLgConfigK CONSTANT BOOLEAN]) BINARY
+func HllUnionAgg(sketch Column, more ...Column) Column {
+	return flint.Call("hll_union_agg", append([]Column{sketch}, more...)...)
+}
+
 // Hour calls hour. Returns the hour.
 //
 //	hour(t TIMESTAMP|TIMESTAMP_NTZ|TIME) INT
@@ -1219,6 +1254,159 @@ func JSONObjectKeys(json Column) Column {
 //	json_tuple(json ANY, name ANY, names ANY...) rows
 func JSONTuple(json, name Column, more ...Column) Column {
 	return flint.Call("json_tuple", append([]Column{json, name}, more...)...)
+}
+
+// KllMergeAggBigint calls kll_merge_agg_bigint. Merges KLL sketches. Without a k, the result has that of the first.
+//
+//	kll_merge_agg_bigint(sketch BINARY[, k CONSTANT INT]) BINARY
+func KllMergeAggBigint(sketch Column, more ...Column) Column {
+	return flint.Call("kll_merge_agg_bigint", append([]Column{sketch}, more...)...)
+}
+
+// KllMergeAggDouble calls kll_merge_agg_double. Merges KLL sketches. Without a k, the result has that of the first.
+//
+//	kll_merge_agg_double(sketch BINARY[, k CONSTANT INT]) BINARY
+func KllMergeAggDouble(sketch Column, more ...Column) Column {
+	return flint.Call("kll_merge_agg_double", append([]Column{sketch}, more...)...)
+}
+
+// KllMergeAggFloat calls kll_merge_agg_float. Merges KLL sketches. Without a k, the result has that of the first.
+//
+//	kll_merge_agg_float(sketch BINARY[, k CONSTANT INT]) BINARY
+func KllMergeAggFloat(sketch Column, more ...Column) Column {
+	return flint.Call("kll_merge_agg_float", append([]Column{sketch}, more...)...)
+}
+
+// KllSketchAggBigint calls kll_sketch_agg_bigint. Returns a KLL sketch, for quantiles. Its size and accuracy grow with k: 8 to 65535, and 200 by default.
+//
+//	kll_sketch_agg_bigint(x BIGINT[, k CONSTANT INT]) BINARY
+func KllSketchAggBigint(x Column, more ...Column) Column {
+	return flint.Call("kll_sketch_agg_bigint", append([]Column{x}, more...)...)
+}
+
+// KllSketchAggDouble calls kll_sketch_agg_double. Returns a KLL sketch, for quantiles. Its size and accuracy grow with k: 8 to 65535, and 200 by default.
+//
+//	kll_sketch_agg_double(x DOUBLE[, k CONSTANT INT]) BINARY
+func KllSketchAggDouble(x Column, more ...Column) Column {
+	return flint.Call("kll_sketch_agg_double", append([]Column{x}, more...)...)
+}
+
+// KllSketchAggFloat calls kll_sketch_agg_float. Returns a KLL sketch, for quantiles. Its size and accuracy grow with k: 8 to 65535, and 200 by default.
+//
+//	kll_sketch_agg_float(x FLOAT[, k CONSTANT INT]) BINARY
+func KllSketchAggFloat(x Column, more ...Column) Column {
+	return flint.Call("kll_sketch_agg_float", append([]Column{x}, more...)...)
+}
+
+// KllSketchGetNBigint calls kll_sketch_get_n_bigint. Returns the number of values in a KLL sketch.
+//
+//	kll_sketch_get_n_bigint(sketch BINARY) BIGINT
+func KllSketchGetNBigint(sketch Column) Column {
+	return flint.Call("kll_sketch_get_n_bigint", sketch)
+}
+
+// KllSketchGetNDouble calls kll_sketch_get_n_double. Returns the number of values in a KLL sketch.
+//
+//	kll_sketch_get_n_double(sketch BINARY) BIGINT
+func KllSketchGetNDouble(sketch Column) Column {
+	return flint.Call("kll_sketch_get_n_double", sketch)
+}
+
+// KllSketchGetNFloat calls kll_sketch_get_n_float. Returns the number of values in a KLL sketch.
+//
+//	kll_sketch_get_n_float(sketch BINARY) BIGINT
+func KllSketchGetNFloat(sketch Column) Column {
+	return flint.Call("kll_sketch_get_n_float", sketch)
+}
+
+// KllSketchGetQuantileBigint calls kll_sketch_get_quantile_bigint. Estimates the value at a rank from 0 to 1, or at each of several.
+//
+//	kll_sketch_get_quantile_bigint(sketch BINARY, rank CONSTANT DOUBLE) BIGINT
+//	kll_sketch_get_quantile_bigint(sketch BINARY, ranks CONSTANT ARRAY<DOUBLE>) ARRAY<BIGINT>
+func KllSketchGetQuantileBigint(sketch, rank Column) Column {
+	return flint.Call("kll_sketch_get_quantile_bigint", sketch, rank)
+}
+
+// KllSketchGetQuantileDouble calls kll_sketch_get_quantile_double. Estimates the value at a rank from 0 to 1, or at each of several.
+//
+//	kll_sketch_get_quantile_double(sketch BINARY, rank CONSTANT DOUBLE) DOUBLE
+//	kll_sketch_get_quantile_double(sketch BINARY, ranks CONSTANT ARRAY<DOUBLE>) ARRAY<DOUBLE>
+func KllSketchGetQuantileDouble(sketch, rank Column) Column {
+	return flint.Call("kll_sketch_get_quantile_double", sketch, rank)
+}
+
+// KllSketchGetQuantileFloat calls kll_sketch_get_quantile_float. Estimates the value at a rank from 0 to 1, or at each of several.
+//
+//	kll_sketch_get_quantile_float(sketch BINARY, rank CONSTANT DOUBLE) FLOAT
+//	kll_sketch_get_quantile_float(sketch BINARY, ranks CONSTANT ARRAY<DOUBLE>) ARRAY<FLOAT>
+func KllSketchGetQuantileFloat(sketch, rank Column) Column {
+	return flint.Call("kll_sketch_get_quantile_float", sketch, rank)
+}
+
+// KllSketchGetRankBigint calls kll_sketch_get_rank_bigint. Estimates the share of the values that are at most one value, or each of several.
+//
+//	kll_sketch_get_rank_bigint(sketch BINARY, value CONSTANT BIGINT) DOUBLE
+//	kll_sketch_get_rank_bigint(sketch BINARY, values CONSTANT ARRAY<BIGINT>) ARRAY<DOUBLE>
+func KllSketchGetRankBigint(sketch, value Column) Column {
+	return flint.Call("kll_sketch_get_rank_bigint", sketch, value)
+}
+
+// KllSketchGetRankDouble calls kll_sketch_get_rank_double. Estimates the share of the values that are at most one value, or each of several.
+//
+//	kll_sketch_get_rank_double(sketch BINARY, value CONSTANT DOUBLE) DOUBLE
+//	kll_sketch_get_rank_double(sketch BINARY, values CONSTANT ARRAY<DOUBLE>) ARRAY<DOUBLE>
+func KllSketchGetRankDouble(sketch, value Column) Column {
+	return flint.Call("kll_sketch_get_rank_double", sketch, value)
+}
+
+// KllSketchGetRankFloat calls kll_sketch_get_rank_float. Estimates the share of the values that are at most one value, or each of several.
+//
+//	kll_sketch_get_rank_float(sketch BINARY, value CONSTANT FLOAT) DOUBLE
+//	kll_sketch_get_rank_float(sketch BINARY, values CONSTANT ARRAY<FLOAT>) ARRAY<DOUBLE>
+func KllSketchGetRankFloat(sketch, value Column) Column {
+	return flint.Call("kll_sketch_get_rank_float", sketch, value)
+}
+
+// KllSketchMergeBigint calls kll_sketch_merge_bigint. Merges two KLL sketches.
+//
+//	kll_sketch_merge_bigint(first BINARY, second BINARY) BINARY
+func KllSketchMergeBigint(first, second Column) Column {
+	return flint.Call("kll_sketch_merge_bigint", first, second)
+}
+
+// KllSketchMergeDouble calls kll_sketch_merge_double. Merges two KLL sketches.
+//
+//	kll_sketch_merge_double(first BINARY, second BINARY) BINARY
+func KllSketchMergeDouble(first, second Column) Column {
+	return flint.Call("kll_sketch_merge_double", first, second)
+}
+
+// KllSketchMergeFloat calls kll_sketch_merge_float. Merges two KLL sketches.
+//
+//	kll_sketch_merge_float(first BINARY, second BINARY) BINARY
+func KllSketchMergeFloat(first, second Column) Column {
+	return flint.Call("kll_sketch_merge_float", first, second)
+}
+
+// KllSketchToStringBigint calls kll_sketch_to_string_bigint. Describes a KLL sketch.
+//
+//	kll_sketch_to_string_bigint(sketch BINARY) STRING
+func KllSketchToStringBigint(sketch Column) Column {
+	return flint.Call("kll_sketch_to_string_bigint", sketch)
+}
+
+// KllSketchToStringDouble calls kll_sketch_to_string_double. Describes a KLL sketch.
+//
+//	kll_sketch_to_string_double(sketch BINARY) STRING
+func KllSketchToStringDouble(sketch Column) Column {
+	return flint.Call("kll_sketch_to_string_double", sketch)
+}
+
+// KllSketchToStringFloat calls kll_sketch_to_string_float. Describes a KLL sketch.
+//
+//	kll_sketch_to_string_float(sketch BINARY) STRING
+func KllSketchToStringFloat(sketch Column) Column {
+	return flint.Call("kll_sketch_to_string_float", sketch)
 }
 
 // Kurtosis calls kurtosis. Returns the excess kurtosis.
@@ -2420,6 +2608,55 @@ func Tan(x Column) Column {
 //	tanh(x DOUBLE) DOUBLE
 func Tanh(x Column) Column {
 	return flint.Call("tanh", x)
+}
+
+// ThetaDifference calls theta_difference. Returns a theta sketch of the values that only the first has.
+//
+//	theta_difference(first BINARY, second BINARY) BINARY
+func ThetaDifference(first, second Column) Column {
+	return flint.Call("theta_difference", first, second)
+}
+
+// ThetaIntersection calls theta_intersection. Returns the intersection of two theta sketches.
+//
+//	theta_intersection(first BINARY, second BINARY) BINARY
+func ThetaIntersection(first, second Column) Column {
+	return flint.Call("theta_intersection", first, second)
+}
+
+// ThetaIntersectionAgg calls theta_intersection_agg. Returns the intersection of theta sketches, of which there must be one.
+//
+//	theta_intersection_agg(sketch BINARY) BINARY
+func ThetaIntersectionAgg(sketch Column) Column {
+	return flint.Call("theta_intersection_agg", sketch)
+}
+
+// ThetaSketchAgg calls theta_sketch_agg. Returns a theta sketch of numbers, strings, binaries or arrays of integers, with up to 2 to the power of lgNomEntries hashes: 5 to 26, and 12 by default.
+//
+//	theta_sketch_agg(x ANY[, lgNomEntries INT]) BINARY
+func ThetaSketchAgg(x Column, more ...Column) Column {
+	return flint.Call("theta_sketch_agg", append([]Column{x}, more...)...)
+}
+
+// ThetaSketchEstimate calls theta_sketch_estimate. Estimates the number of distinct values in a theta sketch.
+//
+//	theta_sketch_estimate(sketch BINARY) BIGINT
+func ThetaSketchEstimate(sketch Column) Column {
+	return flint.Call("theta_sketch_estimate", sketch)
+}
+
+// ThetaUnion calls theta_union. Returns the union of two theta sketches.
+//
+//	theta_union(first BINARY, second BINARY, lgNomEntries INT = 12) BINARY
+func ThetaUnion(first, second Column, more ...Column) Column {
+	return flint.Call("theta_union", append([]Column{first, second}, more...)...)
+}
+
+// ThetaUnionAgg calls theta_union_agg. Returns the union of theta sketches.
+//
+//	theta_union_agg(sketch BINARY[, lgNomEntries INT]) BINARY
+func ThetaUnionAgg(sketch Column, more ...Column) Column {
+	return flint.Call("theta_union_agg", append([]Column{sketch}, more...)...)
 }
 
 // Time calls time. Returns CAST(x AS TIME).

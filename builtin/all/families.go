@@ -13,6 +13,7 @@ import (
 	_ "github.com/flint/flint/builtin/misc"
 	_ "github.com/flint/flint/builtin/numeric"
 	_ "github.com/flint/flint/builtin/pattern"
+	_ "github.com/flint/flint/builtin/sketch"
 	_ "github.com/flint/flint/builtin/special"
 	_ "github.com/flint/flint/builtin/statistics"
 	_ "github.com/flint/flint/builtin/text"

@@ -29,7 +29,7 @@ func init() {
 				if len(entries) == 0 {
 					return kernel.ErrNull
 				}
-				h := histogram{limit: int(limit), state: tieSeed}
+				h := histogram{limit: int(limit), random: declare.NewJavaRandom(tieSeed)}
 				for i, entry := range entries {
 					if i%longStretch == longStretch-1 && arena.IsAbandoned() {
 						break
@@ -47,24 +47,13 @@ func init() {
 type histogram struct {
 	bins  []bin
 	limit int
-	// state is that of the java.util.Random with which Spark breaks ties.
-	state uint64
+	// random breaks ties.
+	random declare.JavaRandom
 }
 
 type bin struct{ centre, height float64 }
 
-const (
-	multiplier = 0x5DEECE66D
-	tieSeed    = 31183 ^ multiplier
-)
-
-func (h *histogram) random() float64 {
-	next := func(bits int) uint64 {
-		h.state = (h.state*multiplier + 0xB) & (1<<48 - 1)
-		return h.state >> (48 - bits)
-	}
-	return float64(next(26)<<27+next(27)) / (1 << 53)
-}
+const tieSeed = 31183
 
 func (h *histogram) add(x float64) {
 	at, found := slices.BinarySearchFunc(h.bins, x, func(b bin, x float64) int { return cmp.Compare(b.centre, x) })
@@ -81,7 +70,7 @@ func (h *histogram) add(x float64) {
 		if gap(i) < gap(nearest) {
 			nearest, ties = i, 1
 		} else if gap(i) == gap(nearest) {
-			if ties++; h.random() <= 1/ties {
+			if ties++; h.random.Double() <= 1/ties {
 				nearest = i
 			}
 		}

@@ -182,7 +182,8 @@ func (a *analyzer) byPosition(function string, params []unresolved.ColumnDefinit
 // namedParameters holds the built-in functions that take arguments by name.
 var namedParameters = map[string][]unresolved.ColumnDefinition{
 	"explode": {{Name: "collection"}}, "posexplode": {{Name: "collection"}}, "inline": {{Name: "input"}},
-	"variant_explode": {{Name: "input"}},
+	"variant_explode":  {{Name: "input"}},
+	"count_min_sketch": {{Name: "column"}, {Name: "epsilon"}, {Name: "confidence"}, {Name: "seed"}},
 	"mask": {
 		{Name: "str"}, {Name: "upperChar", Default: unresolved.Text("X")}, {Name: "lowerChar", Default: unresolved.Text("x")},
 		{Name: "digitChar", Default: unresolved.Text("n")}, {Name: "otherChar", Default: unresolved.Null()},

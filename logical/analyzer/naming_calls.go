@@ -41,8 +41,9 @@ const (
 
 // shownDefaults holds, for each parameter of a function, what Spark writes where its argument is left out.
 var shownDefaults = map[string]string{
-	"approx_top_k": ";5;10000",
-	"substring":    ";;2147483647", "substr": ";;2147483647", "round": ";0", "bround": ";0", "split": ";;-1",
+	"approx_top_k": ";5;10000", "hll_sketch_agg": ";12", "hll_union_agg": ";false", "hll_union": ";;false",
+	"theta_sketch_agg": ";12", "theta_union_agg": ";12", "theta_union": ";;12",
+	"substring": ";;2147483647", "substr": ";;2147483647", "round": ";0", "bround": ";0", "split": ";;-1",
 	"lpad": ";; ", "rpad": ";; ", "replace": ";;", "overlay": ";;;-1", "mask": ";X;x;n;NULL", "locate": ";;1", "position": ";;1",
 	"listagg": ";NULL", "string_agg": ";NULL", "sort_array": ";true", "str_to_map": ";,;:", "months_between": ";;true",
 	"percentile": ";;1", "percentile_approx": ";;10000", "approx_percentile": ";;10000", "sentences": ";;",
@@ -94,8 +95,31 @@ func isTrue(e unresolved.Expr) bool {
 	return ok && logical.IsBool(&logical.Literal{Value: literal.Value}, true)
 }
 
+// inDeclaredOrder returns the arguments of a valid call of a built-in function as if none were given by name.
+func inDeclaredOrder(function string, written []unresolved.Expr) []unresolved.Expr {
+	firstNamed := slices.IndexFunc(written, is[*unresolved.NamedArg])
+	params := namedParameters[function]
+	if firstNamed < 0 || firstNamed > len(params) || params == nil {
+		return written
+	}
+	args := slices.Clone(written[:firstNamed])
+	for _, p := range params[firstNamed:] {
+		arg := p.Default
+		for _, e := range written {
+			if named, isNamed := e.(*unresolved.NamedArg); isNamed && strings.EqualFold(named.Name, p.Name) {
+				arg = named
+			}
+		}
+		if arg == nil {
+			return written
+		}
+		args = append(args, arg)
+	}
+	return args
+}
+
 func (w *namer) plainCall(name string, n *unresolved.Call) {
-	args := n.Args
+	args := inDeclaredOrder(name, n.Args)
 	if shown, ok := shownArguments[name]; ok {
 		args = args[:min(shown, len(args))]
 	}
