@@ -58,13 +58,25 @@ func init() {
 
 // Where things are in an encoded sketch.
 const (
-	hllSizeAt, hllTableSizeAt, hllFlagsAt, hllModeAt = 3, 4, 5, 7
-	hllSetCountAt, hllExceptionsAt, hllRegistersAt   = 8, 36, 40
-	// A sketch is a list of hashes, then a set of them, and at last dense: a register for each bucket.
-	hllModeMask, hllList, hllSet, hllDense = 3, 0, 1, 2
-	// hllStale is the flag that has a reader sum up the registers again.
-	hllStale = 32
+	hllSizeAt       = 3
+	hllTableSizeAt  = 4
+	hllFlagsAt      = 5
+	hllModeAt       = 7
+	hllSetCountAt   = 8
+	hllExceptionsAt = 36
+	hllRegistersAt  = 40
 )
+
+// The modes. A sketch is a list of hashes, then a set of them, and at last dense, with a register for each bucket.
+const (
+	hllList = iota
+	hllSet
+	hllDense
+	hllModeMask
+)
+
+// hllStale is the flag that has a reader sum up the registers again.
+const hllStale = 32
 
 // decodeHLL has to be guarded.
 func decodeHLL(encoded []byte) (hll.HllSketch, error) {

@@ -19,7 +19,13 @@ type kllHeader struct {
 }
 
 func kllHeaderOf[T item](sketch *kll.ItemsSketch[T], encoded []byte) kllHeader {
-	const flagsAt, leastKAt, levelsAt, firstLevelAt, sortedFlag = 3, 16, 18, 20, 2
+	const (
+		flagsAt      = 3
+		leastKAt     = 16
+		levelsAt     = 18
+		firstLevelAt = 20
+		sortedFlag   = 2
+	)
 	k := int(sketch.GetK())
 	h := kllHeader{leastK: k, levels: 1, freeItems: k - int(sketch.GetN()), isSorted: encoded[flagsAt]&sortedFlag != 0}
 	if sketch.GetN() > 1 { // or else it has the short form

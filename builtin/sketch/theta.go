@@ -83,7 +83,11 @@ func init() {
 const hashBytes = 8
 
 func decodeTheta(encoded []byte) (*theta.CompactSketch, error) {
-	const versionAt, bitsPerHashAt, compressed = 1, 3, 4
+	const (
+		versionAt     = 1
+		bitsPerHashAt = 3
+		compressed    = 4
+	)
 	return guarded(thetaFamily, func() (*theta.CompactSketch, error) {
 		if encoded[versionAt] == compressed && encoded[bitsPerHashAt] == 0 {
 			return nil, errLayout
