@@ -36,8 +36,10 @@ type Transform struct {
 	Bound   types.Schema
 	Args    []Expr
 	Grouped bool
-	Columns []Column
-	Input   Plan
+	// IsForeign is set if Run hands the rows to another language.
+	IsForeign bool
+	Columns   []Column
+	Input     Plan
 }
 
 // Output implements Plan.

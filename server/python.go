@@ -73,7 +73,9 @@ func (t *translator) pythonNode(r *wire.Relation) plan {
 	case r.MapPartitions != nil:
 		input := t.relation(r.MapPartitions.Input)
 		f, err := t.mapper(r.MapPartitions.Function)
-		return shaped(f, err, python.Partitions, func() plan { return &unresolved.Transform{Name: f.Name, Bind: f.BindTransform, Input: input} })
+		return shaped(f, err, python.Partitions, func() plan {
+			return &unresolved.Transform{Name: f.Name, Bind: f.BindTransform, IsForeign: true, Input: input}
+		})
 	case r.MapGroups != nil:
 		groups := t.groups(r.MapGroups.Input, r.MapGroups.Keys, "rows")
 		f, err := t.mapper(r.MapGroups.Function)

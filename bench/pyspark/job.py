@@ -50,6 +50,29 @@ class Job(unittest.TestCase):
         parts = self.spark.range(1000).randomSplit([1.0, 3.0], seed=7)
         self.assertEqual(sorted(row.id for part in parts for row in part.collect()), list(range(1000)))
 
+    def test_the_size_of_batches(self):
+        @F.pandas_udf("long")
+        def batch_size(n: pd.Series) -> pd.Series:
+            return n * 0 + len(n)
+
+        numbers = self.spark.range(25_000, numPartitions=1)
+        for setting, wanted in ((None, 10_000), (70, 70), (0, 16_384)):
+            if setting is not None:
+                self.spark.conf.set("spark.sql.execution.arrow.maxRecordsPerBatch", setting)
+            self.rows(numbers.select(F.max(batch_size("id"))), (wanted,))
+            sizes = numbers.mapInPandas(lambda frames: (pd.DataFrame({"n": [len(frame)]}) for frame in frames), "n long")
+            self.rows(sizes.select(F.max("n")), (wanted,))
+
+    def test_stages_with_batches_of_other_sizes(self):
+        def answers(negated):
+            df = self.spark.range(60_000).select("id", negated("id").alias("n"), F.col("id").cast("string").alias("s"))
+            ranked = df.select("s", F.rank().over(Window.partitionBy(F.col("n") % 3).orderBy("n")).alias("r"))
+            frames = (df.orderBy("n").limit(20_000), ranked, df.groupBy(F.col("n") % 9999).agg(F.max("s")), df.repartition(3).cache(),
+                      *(df.alias("a").join(df.alias("b").hint(how), F.col("a.id") == -F.col("b.n")) for how in ("merge", "broadcast")))
+            return [frame.select(F.count("*"), F.sum(F.hash("*"))).first() for frame in frames]
+
+        self.assertEqual(answers(F.pandas_udf(lambda n: -n, "long")), answers(F.negative))
+
     def test_values_go_there_and_back(self):
         row = (datetime.date(2024, 2, 29), datetime.datetime(2024, 2, 29, 1, 2, 3, 4), decimal.Decimal("1.50"), b"\0", [1, None], {"k": [2]},
                datetime.timedelta(days=-1, microseconds=1))

@@ -35,7 +35,8 @@ func (kind kllKind[T]) register() {
 	name, upper := kind.itemType.String(), strings.ToUpper(kind.itemType.String())
 	sketch := fmt.Sprintf("kll_sketch_agg_%s(CAST(x AS %s))", name, upper)
 	example := func(call, result string) string {
-		return declare.Over(strings.NewReplacer("$T", name, "$S", sketch).Replace(call), "1, 2, 3, 4, 5", result)
+		call = strings.ReplaceAll(call, "$T", name)
+		return declare.Over(strings.ReplaceAll(call, "$S", sketch), "1, 2, 3, 4, 5", result)
 	}
 	declare.Register(declare.Function{
 		Sig:      fmt.Sprintf("kll_sketch_agg_%s(x %s[, k CONSTANT INT]) BINARY", name, upper),

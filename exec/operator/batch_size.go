@@ -4,52 +4,87 @@ import (
 	"math/bits"
 	"slices"
 
+	"github.com/flint/flint/internal/conf"
 	"github.com/flint/flint/internal/vector"
 	"github.com/flint/flint/logical"
 	"github.com/flint/flint/physical"
 	"github.com/flint/flint/types"
 )
 
-// ForStage returns r with fewer rows to a batch, if a plan's rows are so wide, or its operators and expressions so many,
-// that the batches of one task would take too much together.
+// ForStage returns r with the rows to a batch that suit a plan. They are fewer if its rows are so wide, or its operators and
+// expressions so many, that the batches of one task would take too much together.
 func (r *Runtime) ForStage(p logical.Plan) *Runtime {
 	const batchesPerTask = 8
-	widest, total := rowBytes(p)
-	rows := max(min(r.BatchBytes/widest, batchesPerTask*r.BatchBytes/total), 1)
-	narrowed := *r
-	narrowed.BatchRows = min(r.BatchRows, 1<<(bits.Len64(uint64(rows))-1)) // slabs come in powers of two
-	return &narrowed
+	load := loadOf(p)
+	fitting := max(min(r.BatchBytes/load.widest, batchesPerTask*r.BatchBytes/load.total), 1)
+	own := *r
+	if load.callsForeign {
+		own.BatchRows = foreignBatchRows(r.Env.Settings)
+	}
+	own.BatchRows = min(own.BatchRows, 1<<(bits.Len64(uint64(fitting))-1)) // slabs come in powers of two
+	return &own
 }
 
-// rowBytes returns the fixed bytes of the widest row in a plan, and those of all rows and values that are alive at once.
-func rowBytes(p logical.Plan) (widest, total int64) {
-	const bytesPerValue = 16
-	widest = 1
-	for _, column := range p.Output() {
-		widest += fixedBytes(column.Type)
+// foreignBatchRows is by default more than usual, since a call to another process costs far more than a miss in the cache.
+func foreignBatchRows(settings conf.Settings) int {
+	most := conf.BatchRows.GetOr(settings, conf.MaxBatchRows)
+	if wanted := conf.ForeignBatchRows.Get(settings); wanted > 0 {
+		return min(wanted, most)
 	}
-	own := widest
-	for _, e := range logical.Exprs(p) {
-		logical.WalkExpr(e, func(e logical.Expr) bool {
-			switch e.(type) {
-			case *logical.Ref, *logical.Literal:
-			default:
-				own += bytesPerValue
-			}
-			return true
-		})
-	}
+	return most
+}
+
+// rowLoad is what one row asks of a plan.
+type rowLoad struct {
+	// widest is the fixed bytes of the widest row, and total those of all rows and values that are alive at once.
+	widest, total int64
+	// callsForeign is set if a function in another language is called.
+	callsForeign bool
+}
+
+func loadOf(p logical.Plan) rowLoad {
+	load := ownLoad(p)
 	_, isUnion := p.(*physical.Union)
+	var below int64
 	for _, input := range logical.Inputs(p) {
-		inputWidest, inputTotal := rowBytes(input)
-		widest = max(widest, inputWidest)
+		inputLoad := loadOf(input)
+		load.widest = max(load.widest, inputLoad.widest)
+		load.callsForeign = load.callsForeign || inputLoad.callsForeign
 		if isUnion {
-			total = max(total, inputTotal)
+			below = max(below, inputLoad.total)
 		} else {
-			total += inputTotal
+			below += inputLoad.total
 		}
 	}
-	return widest, total + own
+	load.total += below
+	return load
+}
+
+// ownLoad is loadOf for a node without its inputs.
+func ownLoad(p logical.Plan) rowLoad {
+	const bytesPerValue = 16
+	load := rowLoad{widest: 1}
+	for _, column := range p.Output() {
+		load.widest += fixedBytes(column.Type)
+	}
+	load.total = load.widest
+	if transform, ok := p.(*physical.Transform); ok {
+		load.callsForeign = transform.IsForeign
+	}
+	count := func(e logical.Expr) bool {
+		switch n := e.(type) {
+		case *logical.Ref, *logical.Literal:
+			return false
+		case *logical.Call:
+			load.callsForeign = load.callsForeign || n.Function.Foreign != nil
+		}
+		load.total += bytesPerValue
+		return true
+	}
+	for _, e := range logical.Exprs(p) {
+		logical.WalkExpr(e, count)
+	}
+	return load
 }
 
 func fixedBytes(t types.Type) int64 {

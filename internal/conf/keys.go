@@ -1,11 +1,21 @@
 package conf
 
+import (
+	"math"
+)
+
 const maxPartitions = 1 << 16
+
+// MaxBatchRows bounds the rows of any batch.
+const MaxBatchRows = 1 << 14
 
 // Keys for planning and execution.
 var (
 	BatchRows = declare("flint.batch.rows", "4096",
-		"The most rows in one batch.", between(1, 1<<14))
+		"The most rows in one batch.", between(1, MaxBatchRows))
+	ForeignBatchRows = declare("spark.sql.execution.arrow.maxRecordsPerBatch", "10000",
+		"The most rows that a Python function gets at once, unless it takes a group. 0 or less means 16,384, which is never passed.",
+		between(math.MinInt32, math.MaxInt32))
 	ValidatePlans = declare("flint.optimizer.validate", "false",
 		"Checks the plan after each optimizer rule, and names a rule that breaks it.", parseBool)
 	VerifyAnswers = declare("flint.optimizer.verify", "false",

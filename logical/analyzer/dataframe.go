@@ -33,7 +33,7 @@ func (a *analyzer) transform(n *unresolved.Transform, in surroundings) *relation
 	}
 	return relationOf(&logical.Transform{
 		Name: n.Name, Run: run, Args: logical.Refs(input.Output()), Grouped: n.Grouped, Columns: a.columnsFor(schema), Input: input,
-		Origin: n.Origin, Bound: logical.SchemaOf(input.Output()),
+		Origin: n.Origin, IsForeign: n.IsForeign, Bound: logical.SchemaOf(input.Output()),
 	})
 }
 

@@ -65,7 +65,7 @@ func (a *analyzer) callOnTable(n *unresolved.Call, s *scope) *relation {
 			items[i] = unresolved.Named(item, "_"+strconv.Itoa(i))
 		}
 		rows := &unresolved.Select{Items: items, From: laidOut(input, layout)}
-		return &unresolved.Transform{Name: n.Name, Bind: bindTableCall(call, layout.SinglePartition), Input: rows}
+		return &unresolved.Transform{Name: n.Name, Bind: bindTableCall(call, layout.SinglePartition), IsForeign: true, Input: rows}
 	}
 	return a.plan(&unresolved.Deferred{Input: table.Plan, Build: build}, s.surroundings)
 }

@@ -34,11 +34,12 @@ type Deferred struct {
 // together, and in the order of that column.
 type Transform struct {
 	sited
-	Name    string
-	Bind    logical.BindTransform
-	Origin  *logical.Origin
-	Grouped bool
-	Input   Plan
+	Name      string
+	Bind      logical.BindTransform
+	Origin    *logical.Origin
+	Grouped   bool
+	IsForeign bool
+	Input     Plan
 }
 
 // Cached keeps the rows of its input between statements. The node's address is the key that they are kept under.
