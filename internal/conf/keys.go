@@ -12,7 +12,7 @@ const MaxBatchRows = 1 << 14
 // Keys for planning and execution.
 var (
 	BatchRows = declare("flint.batch.rows", "4096",
-		"The most rows in one batch.", between(1, MaxBatchRows))
+		"The most rows in one batch. Unless it is set, a stage that calls Python goes by maxRecordsPerBatch.", between(1, MaxBatchRows))
 	ForeignBatchRows = declare("spark.sql.execution.arrow.maxRecordsPerBatch", "10000",
 		"The most rows that a Python function gets at once, unless it takes a group. 0 or less means 16,384, which is never passed.",
 		between(math.MinInt32, math.MaxInt32))
